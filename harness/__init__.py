@@ -1,0 +1,3 @@
+from harness.core.errors import InputError
+
+__all__ = ["InputError"]

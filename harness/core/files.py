@@ -1,0 +1,40 @@
+"""Digests, safe names and atomic writes, for everything that the harness stores."""
+
+import hashlib
+import json
+import os
+import re
+import uuid
+from pathlib import Path
+from typing import Any
+
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+
+
+def digest(value: Any, length: int = 16) -> str:
+    """A stable digest of a JSON value. ASCII escapes let it take lone surrogates."""
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()[:length]
+
+
+def safe_name(name: str) -> str:
+    """A file name that is legal on Windows, and that no other name shares, even in another case."""
+    safe = re.sub(r"[^a-z0-9._-]+", "-", name.lower())[:80].strip(".-")
+    if safe and safe == name and not _WINDOWS_DEVICE.match(safe):
+        return safe
+    return f"{safe.replace('.', '-')}-{digest(name, 6)}"
+
+
+def write_atomic(path: Path, text: str, *, durable: bool = False) -> None:
+    """Write a whole file or nothing. With `durable`, it also outlives a power cut."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with scratch.open("wb") as file:
+            file.write(text.encode("utf-8", "backslashreplace"))
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
