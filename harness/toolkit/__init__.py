@@ -1,0 +1,156 @@
+"""What a kit's parser, floors and generator are built from. Bad input raises InputError.
+
+Reading a pack::
+
+    parts = split_sections(text, {"head": "ACCOUNT", "rows": "JOURNAL", "notes": "NOTES"})
+    opened = labelled(parts["head"], "opened", DATE).value      # parts[TOP]: above any heading
+    size, rate = labelled(parts["head"], "Tier 1, first", INT, "kWh", scaled(4, "c/kWh")).values
+    rows = read_rows(parts["rows"], ID, DATE, choice("FEE", "DRAW"), AMOUNT, REST, at_least=1)
+    unique(rows)
+    ref, day, kind, cents, memo = rows[0].values    # and .number, .text, .note, .whole
+    notes = read_notes(parts["notes"])              # each with .text and .number
+
+A string among the cells is fixed wording. The cells are ID, WORD, DATE, DATE_RANGE, MONTH (its
+first day), MONTH_RANGE, INT, AMOUNT (cents), TEXT (words in mid-row), REST (to the end of the
+line), NOTE (REST, with the lines wrapped or printed below it), choice, scaled, or_dash, maybe and
+matching. Declare `matching` cells once, at module level. "NOTE:" lines under a row are its
+`.notes`. `with at_line(n):` numbers an error of your own.
+
+Values:      decode, read_text, parse_cents, parse_int, parse_scaled, parse_date, parse_month
+Arithmetic:  divide_half_away, add_months, month_end, months_between
+Prose:       find_dates, mask_dates, find_amounts, sentences, words, negated, affirms
+Quotes:      locate, quote_earns_credit, fold
+Generators:  Deck, apportion, separability, spell_date, spell_month, format_cents, format_scaled
+Label gates: sweep
+"""
+
+from harness.toolkit.cells import (
+    AMOUNT,
+    DATE,
+    DATE_RANGE,
+    ID,
+    INT,
+    MONTH,
+    MONTH_RANGE,
+    NOTE,
+    REST,
+    TEXT,
+    WORD,
+    Cell,
+    choice,
+    matching,
+    maybe,
+    or_dash,
+    scaled,
+)
+from harness.toolkit.dates import (
+    DATE_PATTERN,
+    MONTH_PATTERN,
+    FoundDate,
+    find_dates,
+    mask_dates,
+    parse_date,
+    parse_month,
+)
+from harness.toolkit.decoding import decode, read_text
+from harness.toolkit.labels import labelled, labelled_or_none
+from harness.toolkit.layout import TOP, Line, Section, numbered, split_sections
+from harness.toolkit.messages import at_line, shown
+from harness.toolkit.money import (
+    FoundAmount,
+    divide_half_away,
+    find_amounts,
+    format_cents,
+    format_scaled,
+    parse_cents,
+    parse_int,
+    parse_scaled,
+)
+from harness.toolkit.months import (
+    DATE_STYLES,
+    MONTH_NAMES,
+    MONTH_STYLES,
+    add_months,
+    month_end,
+    months_between,
+    spell_date,
+    spell_month,
+)
+from harness.toolkit.notes import Note, read_notes
+from harness.toolkit.phrases import affirms, negated, sentences, words
+from harness.toolkit.pools import Deck, Separability, apportion, separability
+from harness.toolkit.quotes import fold, locate, quote_earns_credit
+from harness.toolkit.shapes import Row
+from harness.toolkit.sweep import sweep
+from harness.toolkit.tables import read_rows, unique
+
+__all__ = [
+    "AMOUNT",
+    "DATE",
+    "DATE_PATTERN",
+    "DATE_RANGE",
+    "DATE_STYLES",
+    "ID",
+    "INT",
+    "MONTH",
+    "MONTH_NAMES",
+    "MONTH_PATTERN",
+    "MONTH_RANGE",
+    "MONTH_STYLES",
+    "NOTE",
+    "REST",
+    "TEXT",
+    "TOP",
+    "WORD",
+    "Cell",
+    "Deck",
+    "FoundAmount",
+    "FoundDate",
+    "Line",
+    "Note",
+    "Row",
+    "Section",
+    "Separability",
+    "add_months",
+    "affirms",
+    "apportion",
+    "at_line",
+    "choice",
+    "decode",
+    "divide_half_away",
+    "find_amounts",
+    "find_dates",
+    "fold",
+    "format_cents",
+    "format_scaled",
+    "labelled",
+    "labelled_or_none",
+    "locate",
+    "mask_dates",
+    "matching",
+    "maybe",
+    "month_end",
+    "months_between",
+    "negated",
+    "numbered",
+    "or_dash",
+    "parse_cents",
+    "parse_date",
+    "parse_int",
+    "parse_month",
+    "parse_scaled",
+    "quote_earns_credit",
+    "read_notes",
+    "read_rows",
+    "read_text",
+    "scaled",
+    "sentences",
+    "separability",
+    "shown",
+    "spell_date",
+    "spell_month",
+    "split_sections",
+    "sweep",
+    "unique",
+    "words",
+]

@@ -1,0 +1,106 @@
+"""Numbered lines, and the sections of a pack."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from harness.core.errors import InputError
+
+TOP = "top"
+
+_WORD = re.compile(r"[^\W_]+")
+_BRACKETS = re.compile(r"[(\[].*[)\]]")
+_NUMBERING = re.compile(r"^(?:section )?[0-9]+ ")
+_END = re.compile(r"\W*end\s+of\s+(?:file|workpaper|pack|packet)\b\W*(?:\w\S*\s*)?", re.IGNORECASE)
+_DECORATION = " \t\f-=_*#~—–─═"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A line as printed, numbered from 1."""
+
+    number: int
+    text: str
+
+    @property
+    def indent(self) -> int:
+        return len(self.text[: len(self.text) - len(self.text.lstrip())].expandtabs(4))
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """The lines under a heading, less blank lines and rules. `heading` keeps its brackets."""
+
+    title: str
+    heading: Line
+    lines: tuple[Line, ...]
+
+    @property
+    def text(self) -> str:
+        """All of it as one paragraph."""
+        return " ".join(" ".join(line.text for line in self.lines).split())
+
+
+def numbered(text: str) -> list[Line]:
+    """Every line that says something. Blank lines and rules are counted, and left out."""
+    return [
+        Line(number, line.rstrip())
+        for number, line in enumerate(text.split("\n"), 1)
+        if _WORD.search(line)
+    ]
+
+
+def split_sections(
+    text: str, headings: Mapping[str, str], *, optional: Collection[str] = ()
+) -> dict[str, Section]:
+    """Cut a pack at its headings, given as {name: heading}, in whatever order they come.
+
+    `TOP` names the lines above the first. A name in `optional` whose heading is absent gets an
+    empty section. A closing "END OF FILE" line belongs to no section.
+    """
+    lines = numbered(text)
+    if lines and len(lines[-1].text) < 200 and _END.fullmatch(lines[-1].text):
+        lines.pop()
+    names = {_heading_key(heading): name for name, heading in headings.items()}
+    places: dict[str, list[int]] = {name: [] for name in headings}
+    for index, line in enumerate(lines):
+        bare = line.text.strip(_DECORATION)
+        if len(bare) < 600 and (name := names.get(_heading_key(bare))):
+            places[name].append(index)
+    starts = {_only(lines, found, headings[name]): name for name, found in places.items() if found}
+    order = list(headings)
+    for position, name in enumerate(order):
+        if not places[name] and name not in optional:
+            later = [lines[places[n][0]].number for n in order[position:] if places[n]]
+            where = later[0] if later else lines[-1].number if lines else 1
+            raise InputError(f"the section {headings[name]!r} is missing", line=where)
+    sections = {name: Section(title, Line(1, ""), ()) for name, title in headings.items()}
+    cuts = [*sorted(starts), len(lines)]
+    sections[TOP] = Section("the top of the file", Line(1, ""), tuple(lines[: cuts[0]]))
+    for start, end in pairwise(cuts):
+        name = starts[start]
+        sections[name] = Section(headings[name], lines[start], tuple(lines[start + 1 : end]))
+    return sections
+
+
+@lru_cache(maxsize=2048)
+def _heading_key(text: str) -> str:
+    if text.endswith((".", ",", ";")):
+        return ""  # The tail of a wrapped sentence.
+    plain = _BRACKETS.sub("", text).replace("&", " and ").casefold()
+    return _NUMBERING.sub("", " ".join(_WORD.findall(plain)))
+
+
+def _only(lines: list[Line], found: list[int], title: str) -> int:
+    """The one true heading. A wrapped line with the same words stands further in."""
+    if len(found) > 1:
+        margin = min(lines[index].indent for index in found)
+        found = [i for i in found if lines[i].indent == margin or lines[i].text.isupper()]
+    if len(found) > 1:
+        raise InputError(
+            f"the section {title!r} is repeated; it first stands on line {lines[found[0]].number}",
+            line=lines[found[1]].number,
+        )
+    return found[0]

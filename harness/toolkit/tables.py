@@ -1,0 +1,156 @@
+"""Table rows, told apart from the prose and the wrapped notes around them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from harness.core.errors import InputError
+from harness.toolkit.cells import NOTE, Cell
+from harness.toolkit.layout import Line, Section
+from harness.toolkit.messages import shown
+from harness.toolkit.notes import MARKER, ends_sentence
+from harness.toolkit.shapes import Part, Row, columns, fold_hyphens, mismatch, read_values, shape
+
+_FIGURE = re.compile(r"(?<!\S)[-+($]{0,2}[0-9]\S*(?<![.,;])(?!\S)")
+_FIRST = re.compile(r"(\S+)(\s?)")
+_DIGIT = re.compile(r"[0-9]")
+
+
+@dataclass(slots=True)
+class _Draft:
+    """A row, and the lines between it and the next."""
+
+    line: Line
+    indent: int
+    values: list[Any]
+    below: list[Line] = field(default_factory=list)
+
+
+def read_rows(section: Section, *parts: Part, at_least: int = 0) -> list[Row]:
+    """Every row of a section. Column headings, labelled lines and prose are passed over.
+
+    A line that looks like a row and does not fit `parts` is an InputError. So is a table with
+    fewer than `at_least` rows.
+    """
+    cells = [part for part in parts if isinstance(part, Cell)]
+    firm = sum(isinstance(part, str) or not part.loose for part in parts)
+    plain = shape(parts)
+    drafts: list[_Draft] = []
+    in_prose = False  # The line above is not a bare row, and stops in mid-sentence.
+    for line in section.lines:
+        printed = columns(line.text)
+        folded = fold_hyphens(printed)
+        match = plain.match(folded)
+        if not match and "\t" in folded and _DIGIT.search(folded):
+            match = shape(parts, spaced=True).match(folded)
+        indent = line.indent
+        deeper = bool(drafts) and indent > drafts[-1].indent
+        if match and not (firm <= 2 and _only_mentions(folded, firm, deeper, in_prose)):
+            drafts.append(_Draft(line, indent, read_values(cells, match, printed, line.number)))
+            in_prose = parts[-1] is NOTE and not ends_sentence(printed)
+            continue
+        if not match and _looks_like_row(parts, firm, folded, deeper, in_prose):
+            cause = f"cannot read this row of {section.title}: {mismatch(parts, folded)}"
+            raise InputError(cause, line=line.number)
+        if drafts:
+            drafts[-1].below.append(line)
+        in_prose = not ends_sentence(printed)
+    if len(drafts) < at_least:
+        cause = f"{section.title} has {len(drafts)} rows, and needs at least {at_least}"
+        raise InputError(cause, line=section.heading.number)
+    return [_finish(draft, parts[-1] is NOTE, draft is drafts[-1]) for draft in drafts]
+
+
+def _opening(line: str) -> tuple[str, bool, str]:
+    """A line's first word, whether a column gap follows it, and the rest."""
+    match = _FIRST.match(line)
+    assert match  # A section has no blank lines.
+    rest = line[match.end() :]
+    stretched = " " not in rest and rest.count("\t") > 1 and rest[:1].islower()
+    return match[1], match[2] == "\t" and not stretched, rest
+
+
+def _only_mentions(line: str, firm: int, deeper: bool, in_prose: bool) -> bool:
+    """Whether a line that fits a loose table (an id and a note, say) is wrapped prose."""
+    first, gap, rest = _opening(line)
+    if gap:
+        return False
+    if firm == 2:
+        return deeper and in_prose and "\t" not in line
+    carries_on = not rest or rest[0].islower() or first.endswith(",")
+    return (deeper and (in_prose or carries_on)) or (in_prose and carries_on)
+
+
+def _looks_like_row(
+    parts: tuple[Part, ...], firm: int, line: str, deeper: bool, in_prose: bool
+) -> bool:
+    if MARKER.match(line) or not _DIGIT.search(line):
+        return False
+    line = line[:1000]
+    first, gap, rest = _opening(line)
+    figures = len(_FIGURE.findall(line))
+    if figures >= 3 and 2 * figures > len(line.split()) and (firm > 3 or "\t" in line):
+        return True
+    if firm > 3 and (shape(parts[1:]).match(rest) or shape(parts[1:]).match(line)):
+        return True  # Only its first cell is damaged or gone.
+    if first.endswith((".", ",", ";", ":")):
+        return False
+    if gap and _DIGIT.search(first):
+        return not (deeper and rest[:1].islower())
+    if not shape(parts[:1], whole=False).match(line):
+        return False
+    if deeper and in_prose:
+        return firm > 3 and bool(shape(parts[:3], whole=False).match(line))
+    second_is_firm = len(parts) > 1 and (isinstance(parts[1], str) or not parts[1].loose)
+    if (second_is_firm and shape(parts[:2], whole=False).match(line)) or rest[:1].isdigit():
+        return True
+    return not in_prose and not deeper and not rest[:1].islower()
+
+
+def _finish(draft: _Draft, wraps: bool, is_last: bool) -> Row:
+    """Give a row its wrapped lines and its marked notes. Other lines below it are prose."""
+    if not draft.below:
+        return Row(tuple(draft.values), draft.line.number, draft.line.text.strip())
+    own: list[str] = [draft.values[-1]] if wraps and draft.values[-1] else []
+    notes: list[list[str]] = []
+    wrapped: list[str] = []
+    target = own if wraps else None
+    hanging = False  # The note stands further in than its row.
+    for line in draft.below:
+        text = " ".join(line.text.split())
+        deeper = line.indent > draft.indent
+        if marker := MARKER.match(text):
+            notes.append(target := [text[marker.end() :].strip()])
+        elif target is None:
+            continue
+        elif deeper or not target or not is_last or _carries_on(target[-1], line, draft, hanging):
+            target.append(text)
+        else:
+            target = None
+            continue
+        hanging = hanging or deeper
+        wrapped.append(line.text.strip())
+    values = [*draft.values[:-1], " ".join(own)] if wraps else draft.values
+    joined = tuple(" ".join(note).strip() for note in notes)
+    return Row(
+        tuple(values), draft.line.number, draft.line.text.strip(), joined, "", tuple(wrapped)
+    )
+
+
+def _carries_on(so_far: str, line: Line, draft: _Draft, hanging: bool) -> bool:
+    """Under the last row, tell the rest of its note from a closing remark on the table."""
+    if line.text.lstrip()[0].islower() or line.indent < draft.indent:
+        return True
+    return not hanging and (draft.indent == 0 or not ends_sentence(so_far))
+
+
+def unique(rows: Iterable[Row], what: str = "id", *, cell: int = 0) -> None:
+    """Raise InputError at the first row that repeats an earlier row's id."""
+    seen: dict[str, int] = {}
+    for row in rows:
+        name = str(row[cell])
+        first = seen.setdefault(name.casefold(), row.number)
+        if first != row.number:
+            cause = f"the {what} {shown(name)} is repeated; it first stands on line {first}"
+            raise InputError(cause, line=row.number)
