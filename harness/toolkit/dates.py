@@ -40,9 +40,12 @@ _NAMED_MONTH = rf"{_NAME}{_GAP}(?:of\s+)?{_YEAR}"
 
 # The shapes of a date and a month, for use inside a larger case-insensitive pattern.
 DATE_PATTERN = rf"(?:{_WEEKDAY}(?:the\s+)?{_FULL}{_MIDNIGHT}|{_YEAR}[01][0-9][0-3][0-9])"
-MONTH_PATTERN = rf"(?:[0-9]{{4}}[-/.][0-9]{{1,2}}|[0-9]{{1,2}}[-/.][0-9]{{4}}|{_NAMED_MONTH}|{_YEAR}[- ]{_NAME})"
+MONTH_PATTERN = (
+    r"(?:[0-9]{4}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{4}"
+    rf"|{_NAMED_MONTH}|{_YEAR}[- ]{_NAME})"
+)
 _IN_PROSE = (
-    r"(?<![\w$])(?<![a-z]-)(?<![0-9][.,/])"
+    r"\b(?=\w)(?<!\$)(?:(?<![a-z]-)|(?<=mid-))(?<![0-9][.,/])"
     rf"(?:(?P<day>{_FULL})(?:t[0-9:]{{5,8}}z?)?"
     rf"|(?P<month>{_NAMED_MONTH}|(?:{_YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/{_YEAR})"
     rf"(?![-/][0-9]))|(?P<yearless>{_DAY_MONTH}|{_MONTH_DAY})|(?P<bare>{_NAME}))"

@@ -49,7 +49,7 @@ def labelled_or_none(
             continue
         values = read_values(cells, match, printed[found.end() :], line.number)
         remark = " ".join(printed[found.end() + match.end() :].split())
-        # Prose may begin with a label too. A column gap, then the label's own case, tell them apart.
+        # Prose may begin with a label too. A column gap, then letter case, tell them apart.
         rank = (set_off, found[0].startswith(label.split()[0]))
         rows.append((rank, Row(tuple(values), line.number, line.text.strip(), remark=remark)))
     best = max((rank for rank, _ in rows), default=(False, False))
@@ -69,7 +69,7 @@ def labelled_or_none(
 def _label(label: str, unless: tuple[str, ...]) -> tuple[str, re.Pattern[str]]:
     others = "".join(rf"(?!{literal_pattern(other)}(?!\w))" for other in unless)
     pattern = (
-        rf"(?<!\S){others}{literal_pattern(label)}(?: \([^()]{{0,80}}\)(?=:?\s))?"
+        rf"(?<!\S){others}{literal_pattern(label)}(?:\s\([^()]{{0,80}}\)(?=:?\s))?"
         r"(?P<gap>\s?[:=]\s?|\s?\.{3,80}\s?|,?\s|$)"
     )
     return re.split(r"[\s,:-]", label.strip())[0].lower(), re.compile(pattern, re.IGNORECASE)

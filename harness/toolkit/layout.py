@@ -11,7 +11,7 @@ from harness.core.errors import InputError
 TOP = "top"
 
 _WORD = re.compile(r"[^\W_]+")
-_BRACKETS = re.compile(r"[(\[].*[)\]]")
+_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _NUMBERING = re.compile(r"^(?:section )?[0-9]+ ")
 _END = re.compile(r"\W*end\s+of\s+(?:file|workpaper|pack|packet)\b\W*(?:\w\S*\s*)?", re.IGNORECASE)
 _DECORATION = " \t\f-=_*#~—–─═"
@@ -89,7 +89,8 @@ def split_sections(
 def _heading_key(text: str) -> str:
     if text.endswith((".", ",", ";")):
         return ""  # The tail of a wrapped sentence.
-    plain = _BRACKETS.sub("", text).replace("&", " and ").casefold()
+    plain = _BRACKETS.sub("", _BRACKETS.sub("", text))  # Twice, for brackets in brackets.
+    plain = plain.replace("&", " and ").casefold()
     return _NUMBERING.sub("", " ".join(_WORD.findall(plain)))
 
 

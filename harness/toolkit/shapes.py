@@ -60,14 +60,15 @@ def fold_hyphens(text: str) -> str:
 @lru_cache(maxsize=1024)
 def shape(parts: tuple[Part, ...], *, spaced: bool = False, whole: bool = True) -> re.Pattern[str]:
     """The pattern of a line that holds these parts, or (not `whole`) that begins with them."""
-    pattern = ""
+    pattern = gap = ""
     for part in parts:
-        gap = r"[,:]?\s" if pattern else ""
         if isinstance(part, str):
-            pattern += gap + literal_pattern(part)
+            pattern += (gap and r"[,:]?\s") + literal_pattern(part)
         else:
             piece = f"{gap}({(spaced and part.spaced) or part.pattern})"
             pattern += f"(?:{piece})?" if part.optional else piece
+        # A comma after a number could be a list or a broken figure, so it ends no column.
+        gap = r"\s" if isinstance(part, Cell) and part.spaced else r"[,:]?\s"
     return re.compile(pattern + ("$" if whole else r"(?=[.,;]?(?:\s|$))"), re.IGNORECASE)
 
 

@@ -13,6 +13,8 @@ from harness.toolkit.notes import MARKER, ends_sentence
 from harness.toolkit.shapes import Part, Row, columns, fold_hyphens, mismatch, read_values, shape
 
 _FIGURE = re.compile(r"(?<!\S)[-+($]{0,2}[0-9]\S*(?<![.,;])(?!\S)")
+# A column that holds just one figure, with spaces between its thousands.
+_SPACED = re.compile(r"\t[-+($]{0,2}[0-9]{1,3}(?: [0-9]{3}){1,6}(?:[.,][0-9]{1,9})?\)?(?:\t|$)")
 _FIRST = re.compile(r"(\S+)(\s?)")
 _DIGIT = re.compile(r"[0-9]")
 
@@ -38,16 +40,17 @@ def read_rows(section: Section, *parts: Part, at_least: int = 0) -> list[Row]:
     plain = shape(parts)
     drafts: list[_Draft] = []
     in_prose = False  # The line above is not a bare row, and stops in mid-sentence.
+    in_columns = False  # The last row was set out with column gaps.
     for line in section.lines:
         printed = columns(line.text)
         folded = fold_hyphens(printed)
-        match = plain.match(folded)
-        if not match and "\t" in folded and _DIGIT.search(folded):
-            match = shape(parts, spaced=True).match(folded)
+        match = shape(parts, spaced=True).match(folded) if _SPACED.search(folded) else None
+        match = match or plain.match(folded)
         indent = line.indent
         deeper = bool(drafts) and indent > drafts[-1].indent
-        if match and not (firm <= 2 and _only_mentions(folded, firm, deeper, in_prose)):
+        if match and not (firm <= 2 and _only_mentions(folded, firm, deeper, in_prose, in_columns)):
             drafts.append(_Draft(line, indent, read_values(cells, match, printed, line.number)))
+            in_columns = "\t" in folded
             in_prose = parts[-1] is NOTE and not ends_sentence(printed)
             continue
         if not match and _looks_like_row(parts, firm, folded, deeper, in_prose):
@@ -71,7 +74,7 @@ def _opening(line: str) -> tuple[str, bool, str]:
     return match[1], match[2] == "\t" and not stretched, rest
 
 
-def _only_mentions(line: str, firm: int, deeper: bool, in_prose: bool) -> bool:
+def _only_mentions(line: str, firm: int, deeper: bool, in_prose: bool, in_columns: bool) -> bool:
     """Whether a line that fits a loose table (an id and a note, say) is wrapped prose."""
     first, gap, rest = _opening(line)
     if gap:
@@ -79,7 +82,7 @@ def _only_mentions(line: str, firm: int, deeper: bool, in_prose: bool) -> bool:
     if firm == 2:
         return deeper and in_prose and "\t" not in line
     carries_on = not rest or rest[0].islower() or first.endswith(",")
-    return (deeper and (in_prose or carries_on)) or (in_prose and carries_on)
+    return (deeper and in_prose) or (carries_on and (deeper or in_prose or in_columns))
 
 
 def _looks_like_row(
@@ -97,7 +100,7 @@ def _looks_like_row(
     if first.endswith((".", ",", ";", ":")):
         return False
     if gap and _DIGIT.search(first):
-        return not (deeper and rest[:1].islower())
+        return not (deeper and (rest[:1].islower() or (in_prose and " " not in line)))
     if not shape(parts[:1], whole=False).match(line):
         return False
     if deeper and in_prose:
@@ -105,7 +108,11 @@ def _looks_like_row(
     second_is_firm = len(parts) > 1 and (isinstance(parts[1], str) or not parts[1].loose)
     if (second_is_firm and shape(parts[:2], whole=False).match(line)) or rest[:1].isdigit():
         return True
-    return not in_prose and not deeper and not rest[:1].islower()
+    if rest[:1].islower():
+        return figures >= 2 and 2 * figures >= len(line.split())
+    # A column heading leaves the line above unfinished too, so look at this line's own words.
+    more_data = bool(_DIGIT.search(rest)) and firm > 2 and not ends_sentence(line)
+    return not deeper and (more_data or not in_prose)
 
 
 def _finish(draft: _Draft, wraps: bool, is_last: bool) -> Row:
