@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from harness.core.errors import InputError
-from harness.toolkit.cells import NOTE, Cell
+from harness.toolkit.cells import NOTE, WORD, Cell
 from harness.toolkit.layout import Line, Section
 from harness.toolkit.messages import shown
 from harness.toolkit.notes import MARKER, ends_sentence
@@ -16,6 +16,7 @@ _FIGURE = re.compile(r"(?<!\S)[-+($]{0,2}[0-9]\S*(?<![.,;])(?!\S)")
 # A column that holds just one figure, with spaces between its thousands.
 _SPACED = re.compile(r"\t[-+($]{0,2}[0-9]{1,3}(?: [0-9]{3}){1,6}(?:[.,][0-9]{1,9})?\)?(?:\t|$)")
 _FIRST = re.compile(r"(\S+)(\s?)")
+_PLAIN_WORDS = re.compile(r"[a-z]+,?\t[a-z]+\b")
 _DIGIT = re.compile(r"[0-9]")
 
 
@@ -70,7 +71,7 @@ def _opening(line: str) -> tuple[str, bool, str]:
     match = _FIRST.match(line)
     assert match  # A section has no blank lines.
     rest = line[match.end() :]
-    stretched = " " not in rest and rest.count("\t") > 1 and rest[:1].islower()
+    stretched = " " not in rest and bool(_PLAIN_WORDS.match(rest))
     return match[1], match[2] == "\t" and not stretched, rest
 
 
@@ -88,10 +89,17 @@ def _only_mentions(line: str, firm: int, deeper: bool, in_prose: bool, in_column
 def _looks_like_row(
     parts: tuple[Part, ...], firm: int, line: str, deeper: bool, in_prose: bool
 ) -> bool:
-    if MARKER.match(line) or not _DIGIT.search(line):
+    if MARKER.match(line):
         return False
     line = line[:1000]
     first, gap, rest = _opening(line)
+    set_like_a_row = gap and " " in rest and not deeper and not first.endswith((".", ":"))
+    # Where only a note follows the id, a plain word in its place is a column heading.
+    telling = firm > 1 or not first.isalpha()
+    if set_like_a_row and telling and shape(parts[1:]).match(rest):
+        return True
+    if not _DIGIT.search(line):
+        return False
     figures = len(_FIGURE.findall(line))
     if figures >= 3 and 2 * figures > len(line.split()) and (firm > 3 or "\t" in line):
         return True
@@ -103,6 +111,8 @@ def _looks_like_row(
         return not (deeper and (rest[:1].islower() or (in_prose and " " not in line)))
     if not shape(parts[:1], whole=False).match(line):
         return False
+    if firm > 2 and any(shape(near).match(line) for near in _one_cell_off(parts)):
+        return True
     if deeper and in_prose:
         return firm > 3 and bool(shape(parts[:3], whole=False).match(line))
     second_is_firm = len(parts) > 1 and (isinstance(parts[1], str) or not parts[1].loose)
@@ -113,6 +123,11 @@ def _looks_like_row(
     # A column heading leaves the line above unfinished too, so look at this line's own words.
     more_data = bool(_DIGIT.search(rest)) and firm > 2 and not ends_sentence(line)
     return not deeper and (more_data or not in_prose)
+
+
+def _one_cell_off(parts: tuple[Part, ...]) -> list[tuple[Part, ...]]:
+    """The row's shape with any word allowed in place of its second or third part."""
+    return [(*parts[:index], WORD, *parts[index + 1 :]) for index in (1, 2)]
 
 
 def _finish(draft: _Draft, wraps: bool, is_last: bool) -> Row:

@@ -200,3 +200,18 @@ def test_a_broken_first_row_is_not_taken_for_more_of_the_column_heading():
     text = "row driver batch source count state\nA-1 AUTH B-7 auth switch 410 PSTED"
     with pytest.raises(InputError, match="line 2"):
         tk.read_rows(section(text), tk.ID, tk.WORD, tk.ID, tk.TEXT, tk.INT, tk.choice("POSTED"))
+
+
+@pytest.mark.parametrize("variant", ["clean", "single spaces"])
+@pytest.mark.parametrize("place", range(4))
+def test_a_word_in_place_of_any_cell_never_loses_the_row(variant, place):
+    cells = ["E-1", "2026-03-02", "2026-03-04", "OPEN"]
+    cells[place] = "unknown"
+    text = VARIANTS[variant]("id  seen  due  state\n" + "   ".join(cells))
+    with pytest.raises(InputError, match="line 2"):
+        tk.read_rows(section(text), tk.ID, tk.DATE, tk.DATE, tk.choice("OPEN"), tk.NOTE)
+
+
+def test_a_note_with_a_damaged_id_is_refused():
+    with pytest.raises(InputError, match="expected an id"):
+        tk.read_rows(section("N-?   It holds from today."), tk.ID, tk.NOTE)
