@@ -57,7 +57,7 @@ LOAD_CHANGES: dict[str, tuple[str, ...]] = {
     ),
 }
 
-# The note speaks of the named load change, but no load change of any kind took place here.
+# The note speaks of the named load change, but records no load change at this premise.
 LOAD_DECOYS: dict[str, tuple[str, ...]] = {
     "solar_interconnection": (
         "Solar interconnection application received on {date}; work has yet to start.",
@@ -133,7 +133,7 @@ METER_EVENTS: dict[str, tuple[str, ...]] = {
         "Dial scaling looked wrong, so the technician reset it to a new constant on {date}.",
         "Register reconfiguration is done, though the paperwork has not come back.",
         "Meter was not replaced, but its register was set up afresh with new settings on {date}.",
-        "Changed how this meter's register counts kWh, as requested by the shop. Order closed.",
+        "Changed how this meter's register counts kWh, as the meter lab requested. Order closed.",
     ),
 }
 
@@ -157,7 +157,7 @@ METER_DECOYS: dict[str, tuple[str, ...]] = {
         "Technician reconfigured the register at the corner store on {date}, a separate premise.",
         "Register reprogramming is proposed for this route, pending approval.",
         "Ticket shows the register reconfigured on {date}, but that work was never done.",
-        "Shop asked for new register settings here; the supervisor turned the job down.",
+        "Meter lab asked for new register settings here; the supervisor turned the job down.",
     ),
 }
 
