@@ -5,6 +5,7 @@ Placeholders: {batch} and {other} are batch ids; {version} and {replacement} are
 versions; {code} is a fee code; {row} is a correction's row id and {bulletin} the bulletin that
 made it; {days} is a number of days. {date} is the day of what the note records, {until} a
 version's deferred start, and {effective} a replacement's start. A wording has at most one date.
+In a decoy, {date} must be on or before the AS AT date, since some decoys undo an event on it.
 """
 
 # POSTED batch {batch} was reversed or voided (on {date}, if given), so it is not billable.
