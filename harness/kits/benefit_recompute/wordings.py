@@ -130,7 +130,7 @@ MEMBER_AGED_DECOYS: tuple[str, ...] = (
 
 # A household member receives a disability-based payment throughout the review period.
 DISABILITY_PAYMENT: tuple[str, ...] = (
-    "A household member receives a disability-based payment in every month under review.",
+    "A household member receives a disability-based payment every month.",
     "The applicant has drawn a disability pension since before these months, without a break.",
     "Client cannot work and was paid a monthly award for that impairment all period.",
     "The client's disability claim was denied at first, then won on appeal and paid throughout.",
@@ -138,11 +138,8 @@ DISABILITY_PAYMENT: tuple[str, ...] = (
     "The disability application is no longer pending; the client was paid for all these months.",
     "The head of household's income has long included an incapacity benefit, still in payment.",
     "The applicant's disability payments may be reviewed next year but ran the whole period.",
-    "Deposits seen in each month are the client's own award for a permanent disabling injury.",
-    (
-        "Someone on this case receives long-term disability benefits. They "
-        "have not lapsed at any point."
-    ),
+    "Each month's deposit is the client's own award for a disabling injury.",
+    "A member's long-term disability benefits have not lapsed at any point.",
     "A former employer pays the applicant a pension for total disability, as it has all along.",
     "Verified with the payer: client was on disability for every month reviewed.",
 )
@@ -152,9 +149,9 @@ DISABILITY_PAYMENT_DECOYS: tuple[str, ...] = (
     "A household member has applied for a disability-based payment and awaits a decision.",
     "The applicant's sister, who lives elsewhere, has drawn a disability pension for years.",
     "Client reports a bad back but was paid no award for that impairment in the period.",
-    "The client's disability claim was denied at first, then denied again on appeal.",
+    "The client's disability claim was denied at first, then heard on appeal and denied again.",
     "The landlord, who lives across town, gets a check each month on account of blindness.",
-    "The disability application was still pending through all of these months.",
+    "The client's disability application was still pending, and unpaid, through all these months.",
     "The head of household asked about an incapacity benefit and chose not to apply.",
     "The applicant's disability payments ended years before the period and never resumed.",
     "Deposits first taken for a disability award turned out to be child support.",
