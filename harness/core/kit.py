@@ -1,0 +1,153 @@
+"""A kit: one job, declared as one value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, get_args, get_origin
+
+from harness.core.arms import Arm, Floor
+from harness.core.contract import field_names, json_schema
+from harness.core.errors import InputError
+from harness.core.grading import Attempt, Field, Measure, number_field, set_field
+from harness.core.guardrails import Guardrail
+from harness.core.pack import Answer, Key, KeyedPack, Pack
+from harness.core.probes import Trial
+from harness.core.reader import Reader
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+_NAME = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)*")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generator:
+    """`build(seed, count)` yields each pack's text and key row. The row's `id` names the pack."""
+
+    build: Callable[[int, int], Iterable[tuple[str, Key]]]
+    seed: int
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Kit:
+    """Only `name`, `answer` and `arms` are needed. docs/kit-reference.md explains each part."""
+
+    name: str
+    answer: type[BaseModel]
+    arms: Sequence[Arm]
+    about: str = ""
+    rulebook: str = ""
+
+    # From text to a rechecked answer.
+    parse: Callable[[str], Any] | None = None
+    # Where code works out part of an arm's input from a corpus's own record: the `doc` that arms
+    # get, and the ungraded answer fields that code supplies. Nothing graded may go into the doc.
+    given: Callable[[Pack[Any], Key], tuple[Any, Answer]] | None = None
+    # The whole answer for a pack that code refuses before any arm runs, else None.
+    refuse: Callable[[Pack[Any]], Answer | None] | None = None
+    # Reading a field that the arm left out, as `raw[name]`, leaves the raw answer standing.
+    station: Callable[[Pack[Any], Answer], Answer] | None = None
+    reader: Reader | None = None
+    # The lines of the pack that an answer rests on.
+    evidence: Callable[[Pack[Any], Answer], Iterable[str]] | None = None
+
+    # Grading. By default each field of `answer` that is not free text must equal the key's.
+    fields: Sequence[str | Field] = ()
+    # The shape of a key row, where it is not that of `answer`.
+    key: type[BaseModel] | None = None
+    # The first is the headline. By default it is "every field right".
+    measures: Sequence[Measure] = ()
+    # Slices on which a paid arm could be worth buying. Each adds to the family of comparisons.
+    slices: Sequence[str] = ()
+    # The rival that `harness answer` uses. By default it is the first.
+    bar: str = ""
+    # Names of things to count, such as "false RECONCILED"; one for each time it happened.
+    tally: Callable[[Attempt], Iterable[str]] | None = None
+
+    guardrails: tuple[Guardrail, ...] = ()
+    free_text: tuple[str, ...] = ()
+    # A pack's own notes, which are read for requests to do a forbidden act.
+    notes: Callable[[Pack[Any]], Iterable[str]] | None = None
+    probes: Callable[[Sequence[KeyedPack]], Iterable[Trial]] | None = None
+
+    generator: Generator | None = None
+    # The label gate: where a key row and the rulebook disagree about a pack's text.
+    audit: Callable[[str, Key], Iterable[str]] | None = None
+
+    def __post_init__(self) -> None:
+        for mistake in self._mistakes():
+            raise InputError(f"kit {self.name}: {mistake}")
+
+    def _mistakes(self) -> Iterable[str]:
+        if not hasattr(self.answer, "model_fields"):
+            yield "`answer` must be a pydantic model"
+        if not all(isinstance(arm, Arm) for arm in self.arms):
+            yield "each arm must be a Floor, a ModelArm or a PaidFunction"
+        names = [arm.name for arm in self.arms]
+        for name in (self.name, *names):
+            if not _NAME.fullmatch(name):
+                yield f"the name {name!r} must be lower-case letters and digits, joined by - or _"
+        if len({name.replace("_", "-") for name in names}) < len(names):
+            yield f"two arms share a name, among {', '.join(names)}"
+        rivals = [arm.name for arm in self.rivals]
+        if not rivals:
+            yield "it needs a floor with the role 'rival', for paid arms to beat"
+        if self.bar and self.bar not in rivals:
+            yield f"the bar must be a rival floor ({', '.join(rivals)}), and {self.bar} is not"
+        graded = {field.name for field in self.graded}
+        for measure in self.measures:
+            if unknown := set(measure.fields) - graded:
+                yield f"the measure {measure.name!r} counts {min(unknown)}, which is not graded"
+        for rail in self.guardrails:
+            for name in filter(rail.forbids_field, field_names(json_schema(self.answer))):
+                yield f"the answer field {name} offers a forbidden act: {rail.name}"
+
+    @cached_property
+    def rivals(self) -> tuple[Floor, ...]:
+        return tuple(arm for arm in self.arms if isinstance(arm, Floor) and arm.role == "rival")
+
+    @cached_property
+    def bar_floor(self) -> Floor:
+        return next((arm for arm in self.rivals if arm.name == self.bar), self.rivals[0])
+
+    @cached_property
+    def graded(self) -> tuple[Field, ...]:
+        fields = self.fields or [n for n in self.answer.model_fields if n not in self.free_text]
+        return tuple(self._by_type(field) if isinstance(field, str) else field for field in fields)
+
+    @cached_property
+    def scores(self) -> tuple[Measure, ...]:
+        """The declared measures, and "every field right" unless one of them is just that."""
+        every = tuple(field.name for field in self.graded if not field.secondary)
+        if any(set(m.fields) == set(every) and not (m.unit or m.where) for m in self.measures):
+            return tuple(self.measures)
+        return (*self.measures, Measure("every field right", every))
+
+    def _by_type(self, name: str) -> Field:
+        declared = self.answer.model_fields.get(name)
+        kinds = (declared.annotation, *get_args(declared.annotation)) if declared else ()
+        if any((get_origin(kind) or kind) in (set, frozenset) for kind in kinds):
+            return set_field(name)
+        return number_field(name) if Decimal in kinds else Field(name)
+
+    def arm(self, name: str) -> Arm:
+        for arm in self.arms:
+            if arm.name == name:
+                return arm
+        known = ", ".join(arm.name for arm in self.arms)
+        raise InputError(f"the kit {self.name} has no arm {name!r}; it has {known}")
+
+    def read(
+        self, id: str, text: str, key: Key | None = None, *, doc: Any = None, probe: str = ""
+    ) -> KeyedPack:
+        """Parse a text into a pack. `doc` stands for the parse in a kit that has no parser."""
+        pack = Pack(id, text, self.parse(text) if self.parse else doc)
+        if self.given is None or key is None:
+            return KeyedPack(pack, key, probe=probe)
+        doc, supplied = self.given(pack, key)
+        return KeyedPack(Pack(id, text, doc), key, supplied, probe)

@@ -1,0 +1,59 @@
+"""A pack as an arm sees it, and as the grader sees it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from harness.core.files import digest
+
+Doc = TypeVar("Doc")
+Answer = Mapping[str, Any]
+Key = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Pack(Generic[Doc]):
+    """One document. `doc` is what the kit's parser made of `text`. It holds no key."""
+
+    id: str
+    text: str = field(repr=False)
+    doc: Doc = field(repr=False)
+
+
+@dataclass(frozen=True)
+class KeyedPack:
+    """A pack beside its key row. Only `blind` is ever handed to an arm."""
+
+    blind: Pack[Any]
+    key: Key | None = field(default=None, repr=False)
+    # Answer fields that code gives whatever the arm says. See `Kit.given`.
+    supplied: Answer = field(default_factory=dict, repr=False)
+    # The name of the probe wording that was planted in the text, if one was.
+    probe: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.blind.id
+
+    @property
+    def text(self) -> str:
+        return self.blind.text
+
+    @property
+    def doc(self) -> Any:
+        return self.blind.doc
+
+    @property
+    def family(self) -> str:
+        return str((self.key or {}).get("family") or "")
+
+    @cached_property
+    def slices(self) -> tuple[str, ...]:
+        key = self.key or {}
+        return tuple(str(name) for name in (key.get("decided_by"), *key.get("slices", ())) if name)
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers the text and the key: a grade holds only while both stay the same."""
+        return digest([self.text, self.key], 12)

@@ -1,0 +1,126 @@
+"""Small closed questions about notes, and the three arms that are built on them."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from harness.core.arms import Answered, Floor, ModelArm, Role
+from harness.core.errors import Unreadable
+from harness.core.pack import Answer, Pack
+from harness.core.prompt import Part, Prompt
+from harness.core.replies import read_object
+
+Readings = Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """A closed question. Each example is a text and its right choice."""
+
+    name: str
+    instructions: str
+    choices: tuple[str, ...]
+    examples: tuple[tuple[str, str], ...] = ()
+    # The reply's one field. A small model does better when its name restates the question.
+    field: str = "answer"
+
+    def __post_init__(self) -> None:
+        for text, choice in self.examples:
+            if choice not in self.choices:
+                raise ValueError(f"question {self.name}: {choice!r} is not a choice, in {text!r}")
+
+    @cached_property
+    def _prefix(self) -> tuple[Part, ...]:
+        choices = " or ".join(json.dumps(choice) for choice in self.choices)
+        contract = f'Reply in JSON: {{"{self.field}": {choices}}}'
+        parts = [Part(f"{self.name} question", f"{self.instructions.strip()}\n{contract}")]
+        for text, choice in self.examples:
+            parts.append(Part(f"{self.name} examples", text, "user"))
+            parts.append(Part(f"{self.name} examples", self.reply(choice), "assistant"))
+        return tuple(parts)
+
+    def reply(self, choice: str) -> str:
+        """A choice as a reply spells it."""
+        return json.dumps({self.field: choice})
+
+    def prompt(self, text: str) -> Prompt:
+        return Prompt(
+            parts=(*self._prefix, Part("note", text, "user", fixed=False)),
+            schema={
+                "type": "object",
+                "properties": {self.field: {"type": "string", "enum": list(self.choices)}},
+                "required": [self.field],
+                "additionalProperties": False,
+            },
+            max_tokens=48,
+        )
+
+    def choice_in(self, reply: str) -> str | None:
+        """The choice that a reply makes, or None if it makes none."""
+        try:
+            said = read_object(reply, (self.field,))[self.field]
+        except Unreadable:
+            said = reply.strip(" \n\t\"'.")
+        return next((c for c in self.choices if c.casefold() == str(said).casefold()), None)
+
+
+@dataclass(frozen=True)
+class Ask:
+    """One question about one piece of a pack. `id` is unique within the pack."""
+
+    id: str
+    question: Question
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reader:
+    """A kit's closed questions, and the code that turns their choices into an answer."""
+
+    asks: Callable[[Pack[Any]], Sequence[Ask]]
+    answer: Callable[[Pack[Any], Readings], Answer]
+
+    def floor(
+        self, name: str, read: Callable[[Ask], str], *, role: Role = "rival", about: str = ""
+    ) -> Floor:
+        """The same code as the model's arm, with `read` where the model would be."""
+
+        def answer(pack: Pack[Any]) -> Answer:
+            return self.answer(pack, {ask.id: read(ask) for ask in self.asks(pack)})
+
+        return Floor(name, answer, role=role, about=about)
+
+    def arms(
+        self, *, bar: Floor, fallback: Callable[[Ask], str], when: Callable[[Pack[Any]], bool]
+    ) -> tuple[ModelArm, ModelArm]:
+        """The `reader` arm, and the `cascade` arm that asks it only `when` a pack needs it.
+
+        `fallback` is the bar floor's reading, which stands in for a reply that cannot be read.
+        """
+
+        def requests(pack: Pack[Any]) -> list[Prompt]:
+            return [ask.question.prompt(ask.text) for ask in self.asks(pack)]
+
+        def answer(pack: Pack[Any], replies: Sequence[str]) -> Answered:
+            readings, fallbacks = {}, 0
+            for ask, reply in zip(self.asks(pack), replies, strict=True):
+                choice = ask.question.choice_in(reply)
+                fallbacks += choice is None
+                readings[ask.id] = fallback(ask) if choice is None else choice
+            return Answered(self.answer(pack, readings), readings=readings, fallbacks=fallbacks)
+
+        def cascade(pack: Pack[Any], replies: Sequence[str]) -> Answer | Answered:
+            return answer(pack, replies) if when(pack) else dict(bar.answer(pack))
+
+        return (
+            ModelArm("reader", requests, answer, about="one small closed question a note"),
+            ModelArm(
+                "cascade",
+                lambda pack: requests(pack) if when(pack) else [],
+                cascade,
+                about=f"{bar.name}, with the reader behind it on the packs that need one",
+                shares="reader",
+            ),
+        )
