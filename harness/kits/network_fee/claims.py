@@ -1,0 +1,108 @@
+"""What each note might say about a thing that the pack prints. Code does the ids and dates."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from harness import Ask, Question
+from harness.toolkit import FoundDate, find_dates, fold
+
+from .invoice import HELD, POSTED, Invoice
+from .questions import BATCH, CODE, CORRECTION, HOLD, VERSION
+from .timing import timing
+
+_TOKEN = re.compile(r"(?<![\w.-])[a-z]{1,12}[-_.]?[0-9][a-z0-9]*(?:[-._][a-z0-9]*[0-9][a-z]?)*", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One question about one subject of one note, and what a yes would touch."""
+
+    ask: Ask
+    subject: str
+    # The note dates the event after AS AT.
+    late: bool
+    effective: date | None
+    replacement: str | None = None
+
+
+def _ids(text: str) -> list[str]:
+    return list(dict.fromkeys(token.upper() for token in _TOKEN.findall(text)))
+
+
+def _prefix(name: str) -> str:
+    return re.split(r"[0-9]", name, maxsplit=1)[0]
+
+
+def _subjects(invoice: Invoice) -> dict[str, list[tuple[Question, str]]]:
+    """For each id that a note could use, the questions that it raises and their subjects."""
+    found: dict[str, list[tuple[Question, str]]] = {}
+    for version in invoice.versions:
+        if version.effective <= invoice.month:
+            found[version.id] = [(VERSION, version.id)]
+    for row in invoice.rows:
+        found[row.code] = [(CODE, row.code)]
+        if row.correction:
+            for name in (row.id, *_ids(row.source)):
+                if name not in (row.version, row.code):
+                    found.setdefault(name, []).append((CORRECTION, row.id))
+    for batch in invoice.activity:
+        if question := {POSTED: BATCH, HELD: HOLD}.get(batch.status):
+            for name in (batch.id, batch.batch):
+                found.setdefault(name, []).append((question, batch.id))
+    return found
+
+
+def mentions_anything(invoice: Invoice) -> list[str]:
+    """The notes that name a batch, version, row, bulletin or fee code."""
+    known = {*_subjects(invoice), *(version.id for version in invoice.versions)}
+    known |= {name for row in invoice.rows for name in (row.id, *_ids(row.source))}
+    known |= {name for row in invoice.activity for name in (row.id, row.batch)}
+    known |= {line.code for line in invoice.lines}
+    return [note for note in invoice.notes if not known.isdisjoint(_ids(fold(note)))]
+
+
+def claims(invoice: Invoice) -> Iterator[Claim]:
+    subjects = _subjects(invoice)
+    for position, printed in enumerate(invoice.notes, 1):
+        note = fold(printed)
+        named = _ids(note)
+        asked: dict[tuple[str, str], tuple[Question, list[str]]] = {}
+        for name in named:
+            for question, subject in subjects.get(name, ()):
+                asked.setdefault((question.name, subject), (question, []))[1].append(name)
+        if not asked:
+            continue
+        dates = find_dates(note, invoice.as_at, strict=False)
+        when = timing(note, dates)
+        undated = _mask_dates(note, dates, invoice.month)
+        for (kind, subject), (question, names) in asked.items():
+            takes_effect = question in (VERSION, CODE)
+            events = when.done if takes_effect else [d.day for d in dates if not d.is_month]
+            others = [n for n in named if n not in names and _prefix(n) == _prefix(subject)]
+            yield Claim(
+                Ask(f"note {position} {kind} {subject}", question, _mask_ids(undated, names)),
+                subject,
+                late=any(day > invoice.as_at for day in events),
+                effective=max(when.effective or when.done, default=None),
+                replacement=others[0] if question is VERSION and others else None,
+            )
+
+
+def _mask_dates(note: str, dates: list[FoundDate], month: date) -> str:
+    pieces, position = [], 0
+    for found in dates:
+        if not found.is_month:
+            mask = "that day"
+        elif found.day == month:
+            mask = "the billed month"
+        else:
+            mask = "a later month" if found.day > month else "an earlier month"
+        pieces += [note[position : found.start], mask]
+        position = found.end
+    return "".join(pieces) + note[position:]
+
+
+def _mask_ids(note: str, names: list[str]) -> str:
+    return _TOKEN.sub(lambda token: "B" if token[0].upper() in names else "C", note)
