@@ -1,0 +1,1 @@
+"""Estimated reads: how far off was the billing, and is the estimation rule wrong?"""
