@@ -14,9 +14,9 @@ from .vocabulary import still_by_word_list
 
 _ENTRY_FORMS = (
     "{id} (recorded {recorded}, effective {effective}): {text}",
-    "{id} (effective {effective}, recorded {recorded}): {text}",
-    "{id}: {text} Recorded {recorded}, effective {effective}.",
     "{id}: {text} Effective {effective}, recorded {recorded}.",
+    "Recorded {recorded}, effective {effective}, {id}: {text}",
+    "{text} ({id}, effective {effective}, recorded {recorded})",
 )
 
 

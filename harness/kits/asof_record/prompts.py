@@ -20,20 +20,21 @@ def briefing(packet: Packet, caveats: tuple[Caveat, ...]) -> str:
     return f"Question: {packet.asked}\nAs-of date: {packet.as_of}\nCaveats:\n{listed}"
 
 
-def check_for_leaks(packet: Packet, prompt: str) -> None:
+def check_for_leaks(packet: Packet, caveats: tuple[Caveat, ...], prompt: str) -> None:
     """Refuse a prompt that adds a kind, a flag, a status or an amount to the entries' own text."""
-    own = {entry.id: entry.text for entry in packet.entries}
+    texts = {entry.id: entry.text for entry in packet.entries}
+    own = {caveat.sentence: texts.get(caveat.anchor, "") for caveat in caveats}
     for line in prompt.split("\n"):
-        anchor = line.partition(" ")[0].rstrip(":")
-        added = line.replace(own.get(anchor, ""), "", 1).replace(packet.subject, "")
+        added = line.replace(own.get(line, ""), "", 1).replace(packet.subject, "")
         leaks = [added[a.start : a.end] for a in find_amounts(added)] + _LEAK.findall(added)
         if leaks:
             raise HardRuleError(f"the prompt would give away {leaks[0]!r}, so it was not sent")
 
 
 def show(pack: Pack[Packet]) -> str:
-    text = briefing(pack.doc, handed(pack.doc))
-    check_for_leaks(pack.doc, f"{TASK}\n{WRITING_RULES}\n{text}")
+    caveats = handed(pack.doc)
+    text = briefing(pack.doc, caveats)
+    check_for_leaks(pack.doc, caveats, f"{TASK}\n{WRITING_RULES}\n{text}")
     return text
 
 
