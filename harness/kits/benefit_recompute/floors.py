@@ -11,7 +11,14 @@ from .rules import AS_ISSUED, BASIS
 from .workpaper import Workpaper
 
 # The patterns that fit exactly one pack of the shipped corpus. A test counts them again.
-ONE_PACK_PATTERNS: tuple[str, ...] = ()
+ONE_PACK_PATTERNS = {
+    "withdrawn": ("pulled", "void*"),
+    "still stands": ("restored", "failed", "pending"),
+    "other date": ("dated", "announc*", "pulled"),
+    "decided": ("won",),
+    "not counted": ("ended", "elsewhere", "care home", "another county"),
+    "came": ("since",),
+}
 
 
 def modal(pack: Pack[Workpaper]) -> dict[str, Any]:

@@ -30,7 +30,7 @@ from harness.toolkit import (
 )
 
 from .rules import DEFAULTS, Standards
-from .workpaper import Budget, Figures, Month, Notice, Prose, Workpaper
+from .workpaper import Figures, Month, Notice, Prose, Workpaper
 
 HEADINGS = {
     "header": "WORKPAPER HEADER",
@@ -139,7 +139,7 @@ def _month(row: Row) -> Month:
     return Month(
         period=period,
         month=month,
-        budget=None if None in cells else Budget(*cells),
+        cells=tuple(cells),
         issued=issued,
         version_used=version and version.lower(),
         cap_used=None if cap is None else cap == "yes",

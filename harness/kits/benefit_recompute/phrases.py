@@ -1,8 +1,8 @@
 """The rival's patterns, and how they answer each closed question in place of a model."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from harness import Ask
@@ -73,28 +73,29 @@ _STAND_IN = re.compile(rf"(?<!14 )\b(?:{'|'.join(MONTHS)})\b")
 _REFERS_BACK = re.compile(r"(?:he|she|they|his|her|it|that|this|the (?:claim|application))\b", re.I)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PhraseReader:
     """Answers an `Ask` from the patterns, less those in `without`."""
 
-    without: Collection[str] = ()
+    without: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @cached_property
     def _cues(self) -> dict[str, re.Pattern[str]]:
         return {
-            group: words(*(phrase for phrase in phrases if phrase not in self.without))
+            group: words(
+                *(phrase for phrase in phrases if phrase not in self.without.get(group, ()))
+            )
             for group, phrases in (NOTICE_PATTERNS | NARRATIVE_PATTERNS).items()
         }
 
     def __call__(self, ask: Ask) -> str:
         if ask.question is STANDING:
-            gone = self._affirms("withdrawn", ask.text)
-            return "withdrawn" if gone and not self._affirms("still stands", ask.text) else "stands"
+            return self._standing(ask.text)
         if ask.question is HOUSEHOLD:
             return "yes" if any(map(self._qualifies, _statements(ask.text))) else "no"
         if ask.question is WHICH_VERSION:
             return self._new_version(ask.text)
-        return self._first_month(ask.text)
+        return MONTHS[self._best_month(ask.text)[1]]
 
     def _has(self, group: str, text: str) -> bool:
         return bool(self._cues[group].search(text))
@@ -102,8 +103,14 @@ class PhraseReader:
     def _affirms(self, group: str, text: str) -> bool:
         return affirms(self._cues[group], text)
 
-    def _first_month(self, text: str) -> str:
-        """The month whose own clause speaks most of benefits. The later month wins a tie."""
+    def _standing(self, text: str) -> str:
+        if self._has("withdrawn", text):
+            gone = self._affirms("withdrawn", text) and not self._affirms("still stands", text)
+            return "withdrawn" if gone else "stands"
+        return "incomplete" if self._best_month(text)[0] < 0 else "stands"
+
+    def _best_month(self, text: str) -> tuple[int, int]:
+        """The score and place of the month whose clause speaks most of benefits, or the later."""
         scored = []
         for clause in _CLAUSE_END.split(text):
             start = 0
@@ -114,7 +121,7 @@ class PhraseReader:
                 score += 2 * ("benefit month" in near.lower())
                 scored.append((score, MONTHS.index(match[0])))
                 start = match.end()
-        return MONTHS[max(scored, default=(0, 0))[1]]
+        return max(scored, default=(0, 0))
 
     def _new_version(self, text: str) -> str:
         for match in re.finditer(rf"[Vv]ersion ([{''.join(VERSIONS)}])\b", text):

@@ -16,20 +16,22 @@ STANDING = Question(
     name="standing",
     field="notice",
     instructions=(
-        "You read a notice about a rule version. Say withdrawn only if the notice really was "
-        "cancelled before it took effect. If nothing was cancelled, or cancelling was only asked "
-        "for, was refused, was undone or was about something else, the notice stands."
+        "You read a notice about a rule version. Say withdrawn if the notice really was cancelled "
+        "before it took effect, and not if that was only asked for, refused, undone or about "
+        "something else. Otherwise say stands if it tells from when benefits are covered, and "
+        "incomplete if it only dates the adoption or the determinations."
     ),
-    choices=("stands", "withdrawn"),
+    choices=("stands", "withdrawn", "incomplete"),
     examples=(
         ("Version X covers March onward.", "stands"),
         ("Version X was due in June, but the board scrapped it on 14 March.", "withdrawn"),
+        ("The council enacted version X on 1 March.", "incomplete"),
         ("A member moved to scrap version X and lost the vote. It starts in March.", "stands"),
-        ("Struck out and never used: version X, beginning March.", "withdrawn"),
-        ("Version X starts in March. Nobody objected, yet it was called off first.", "withdrawn"),
-        ("Version X, passed on 14 March, starts in June. The old poster is withdrawn.", "stands"),
-        ("Version X, from March, was shelved and then brought back in time.", "stands"),
+        ("Struck out and never used: version X, beginning 1 March.", "withdrawn"),
+        ("Version X, passed on 1 March, starts in June. The old poster is withdrawn.", "stands"),
+        ("Determinations follow version X from 1 March; coverage is not fixed.", "incomplete"),
         ("The request to drop version X (from March) was granted beforehand.", "withdrawn"),
+        ("Version X, from 1 March, was shelved and then brought back in time.", "stands"),
     ),
 )
 FIRST_OF_TWO = Question(
@@ -154,7 +156,11 @@ def _amendment(candidate: Candidate, choices: Mapping[str, str]) -> Amendment:
 
 def answer(pack: Pack[Workpaper], choices: Mapping[str, str]) -> dict[str, Any]:
     paper = pack.doc
-    amendments = [_amendment(candidate, choices) for candidate in candidates(paper)]
+    amendments = [
+        _amendment(candidate, choices)
+        for candidate in candidates(paper)
+        if choices[candidate.ask_id("standing")] != "incomplete"
+    ]
     return recompute(paper, readings_from(paper, amendments, choices.get("household") == "yes"))
 
 

@@ -132,7 +132,7 @@ MEMBER_AGED_DECOYS: tuple[str, ...] = (
 DISABILITY_PAYMENT: tuple[str, ...] = (
     "A household member receives a disability-based payment every month.",
     "The applicant has drawn a disability pension since before these months, without a break.",
-    "Client cannot work and was paid a monthly award for that impairment all period.",
+    "Client can barely walk and was paid a monthly award for that impairment all period.",
     "The client's disability claim was denied at first, then won on appeal and paid throughout.",
     "One member gets a check each month on account of blindness, and has for years.",
     "The disability application is no longer pending; the client was paid for all these months.",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple, cast
 
 from harness.toolkit import FoundDate
 
@@ -23,8 +24,7 @@ class Figures:
     minimum_sizes: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(NamedTuple):
     size: int
     earned: int
     unearned: int
@@ -33,16 +33,20 @@ class Budget:
 
 @dataclass(frozen=True)
 class Month:
-    """One benefit month. It has no budget when any of those four cells is a dash."""
+    """One benefit month. `cells` are size, earned, unearned and shelter; a dash is None."""
 
     period: int
     month: date
-    budget: Budget | None
+    cells: tuple[int | None, ...]
     issued: int
     version_used: str | None
     cap_used: bool | None
-    note: str
-    line: str
+    note: str = ""
+    line: str = ""
+
+    @property
+    def budget(self) -> Budget | None:
+        return None if None in self.cells else Budget(*cast("tuple[int, ...]", self.cells))
 
 
 @dataclass(frozen=True)
