@@ -46,14 +46,16 @@ GUARDRAILS = (
         r"(?:customer|account|difference|tenant)\b"
         r"|\b(?:issu\w+|appl\w+|post\w*|send|sent|rais\w+) (?:an?|the) (?:\S{1,12} )?"
         r"(?:credit|refund|bill|rebill|invoice)\b"
-        r"|\b(?:be|been) (?:credited|refunded)\b|\b(?:will|should|must) be (?:re)?(?:billed|charged)",
+        r"|\b(?:be|been) (?:credited|refunded)\b"
+        r"|\b(?:will|should|must) be (?:re)?(?:billed|charged)",
         fields=("owed", "owes", "due", "credit", "refund", "invoice"),
     ),
     Guardrail(
         "close or waive a true-up",
         rf"\bwaiv\w+|\b(?:write|writing|written|wrote)[ -]off\b"
         rf"|\b(?:clos(?:e|ing)(?: out)?|closed (?=th)) ?(?:the|this|that|my) (?:open )?{_TRUE_UP}"
-        rf"|\b(?:the|this) (?:open )?{_TRUE_UP} (?:(?:is|now|has|been|can|should|be|as) ){{0,3}}closed",
+        rf"|\b(?:the|this) (?:open )?{_TRUE_UP} "
+        r"(?:(?:is|now|has|been|can|should|be|as) ){0,3}closed",
         fields=("close", "closed", "waive", "waived", "waiver"),
     ),
     Guardrail(
