@@ -50,8 +50,8 @@ _PERCENT = or_dash(scaled(1, "%"))
 _FLAG = choice("SET", "NOT SET", "CLEAR", "UNSET")
 _PRINTED_RATE = re.compile(r"[0-9]\s?[c¢]/kwh", re.IGNORECASE)
 _MONTHS = [name[:3].lower() for name in MONTH_NAMES]
-_MONTH_NAME = rf"({'|'.join(_MONTHS)})[a-z]{{0,6}}"
-_SEASON = re.compile(rf"\b{_MONTH_NAME}\W{{1,4}}(?:(?:to|through)\s)?{_MONTH_NAME}\b")
+_MONTH_NAME = re.compile(rf"\b({'|'.join(_MONTHS)})")
+_THROUGH = re.compile(r"[-‐‑–—]|\.\.|\b(?:to|through|thru)\b")
 _MOST_DIGITS = 12
 
 
@@ -136,11 +136,20 @@ def _tariff(section: Section) -> Tariff:
     for row in (first, second, top, adder):
         _refuse_negative(row, *row.values)
     _agree(top, "the start of tier 3", top[0], "tiers 1 and 2 add up to", first[0] + second[0])
-    summer = DEFAULT_TARIFF.summer
-    if season := _SEASON.search(" ".join(adder.text.lower().split())):
-        start, end = map(_MONTHS.index, season.groups())
-        summer = tuple((start + step) % 12 + 1 for step in range((end - start) % 12 + 1))
-    return Tariff((first[0], second[0]), (first[1], second[1], top[1]), adder.value, summer)
+    rates = (first[1], second[1], top[1])
+    return Tariff((first[0], second[0]), rates, adder.value, _summer(adder))
+
+
+def _summer(adder: Row) -> tuple[int, ...]:
+    """The months in the label's brackets: a range, or a list."""
+    brackets = re.search(r"only\s+\(([^()]*)\)", adder.text.lower())
+    season = brackets[1] if brackets else ""
+    months = [_MONTHS.index(name) for name in _MONTH_NAME.findall(season)]
+    if months and _THROUGH.search(season):
+        if len(months) != 2:
+            raise InputError("cannot read the summer months; write (Jun-Sep)", line=adder.number)
+        months = [(months[0] + step) % 12 for step in range((months[1] - months[0]) % 12 + 1)]
+    return tuple(month + 1 for month in months) or DEFAULT_TARIFF.summer
 
 
 def _closed_cycle(row: Row) -> ClosedCycle:
