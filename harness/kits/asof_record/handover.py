@@ -62,5 +62,7 @@ def given(pack: Pack[Packet], key: Mapping[str, Any]) -> tuple[Packet, Mapping[s
         meaning not in ("moves", "still") for meaning in planted.values()
     ):
         raise InputError("the key's `planted` must give 'moves' or 'still' for each entry's id")
-    outcome = work_out(pack.doc, {id for id, meaning in planted.items() if meaning == "still"})
+    outcome = work_out(
+        pack.doc, {id.upper() for id, meaning in planted.items() if meaning == "still"}
+    )
     return replace(pack.doc, caveats=as_caveats(pack.doc, outcome.findings)), outcome.fields()

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 
-from harness.toolkit import find_amounts, find_dates
+from harness.toolkit import ID, find_amounts, find_dates
 
 from .rules import LIMIT, RULEBOOK_WORDS
 
@@ -31,25 +30,27 @@ def plain_hyphens(text: str) -> str:
     return text if text.isascii() else text.translate(_HYPHENS)
 
 
-@lru_cache(maxsize=256)
-def _names(odd_anchors: tuple[str, ...]) -> re.Pattern[str]:
-    options = [*map(re.escape, odd_anchors), _NUMERIC_DATE, f"(?-i:{_WORDS})", _ID]
-    return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(options)})(?![a-z0-9])", re.IGNORECASE)
-
-
 def tokens(text: str, as_of: date, anchors: tuple[str, ...]) -> Iterator[Token]:
     """Every date, amount, id, line token and upper-case rulebook word."""
-    text = plain_hyphens(text)
     taken: set[int] = set()
+    for token in _candidates(plain_hyphens(text), as_of, set(anchors)):
+        span = range(token.start, token.end)
+        if taken.isdisjoint(span):
+            taken.update(span)
+            yield token
+
+
+def _candidates(text: str, as_of: date, anchors: set[str]) -> Iterator[Token]:
+    """In order of precedence. Anchors come first, since a user's ids may have any shape."""
+    for word in re.finditer(rf"\b{ID.pattern}\b", text, re.IGNORECASE):
+        if word[0].upper() in anchors:
+            yield Token(word[0].upper(), *word.span())
     for day in find_dates(text, as_of, months=False, strict=False):
-        taken.update(range(day.start, day.end))
         yield Token(day.day, day.start, day.end)
     for amount in find_amounts(text):
-        taken.update(range(amount.start, amount.end))
         yield Token(abs(amount.cents), amount.start, amount.end)
-    odd = (anchor for anchor in anchors if not re.fullmatch(_ID, anchor, re.IGNORECASE))
-    for name in _names(tuple(sorted(odd, key=len, reverse=True))).finditer(text):
-        if name.end() - 1 not in taken:
+    for pattern in (_NUMERIC_DATE, f"(?-i:{_WORDS})|{_ID}"):
+        for name in re.finditer(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])", text, re.IGNORECASE):
             yield Token(name[0].upper(), *name.span())
 
 
