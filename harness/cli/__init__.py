@@ -1,0 +1,31 @@
+"""The `harness` command. Each subcommand imports what it needs when it runs."""
+
+import sys
+from typing import Any
+
+import click
+
+from harness.cli.answer import answer
+from harness.cli.generate import generate
+from harness.core.errors import InputError
+
+MISTAKE = 2
+
+
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(str(error), err=True)
+        except OSError as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            click.echo(str(InputError(error.strerror or str(error), file=error.filename)), err=True)
+        sys.exit(MISTAKE)
+
+
+@click.group(cls=_Group, commands=[answer, generate])
+@click.version_option(package_name="pytest-floors")
+def main() -> None:
+    """Does the model call beat free code on this job, where, and at what price?"""

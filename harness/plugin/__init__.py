@@ -1,0 +1,39 @@
+"""The pytest plugin. A project asks for it with `pytest_plugins = ["harness.plugin"]`.
+
+PYTEST_DONT_REWRITE: it has no assertions to explain, and may be imported before pytest loads it.
+"""
+
+import pytest
+
+from harness.core.errors import InputError
+from harness.plugin import buying, collection, fixtures, running
+from harness.plugin.options import LIVE, MARKERS, add_options, read_options
+from harness.plugin.results import Results
+from harness.plugin.session import EVALUATION, Evaluation
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_options(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    others = {"kit(name)": "the kit that these tests run", LIVE: "needs a running model"}
+    for marker, about in (MARKERS | others).items():
+        config.addinivalue_line("markers", f"{marker}: {about}")
+    evaluation = config.stash[EVALUATION] = Evaluation(config.rootpath, read_options(config))
+    if evaluation.options.buying and getattr(config.option, "tx", None):
+        config.option.dist, config.option.tx, config.option.numprocesses = "no", [], 0
+        evaluation.notices.append("xdist is off: --run-paid and --estimate work in one process.")
+    for module in (collection, fixtures, buying, running):
+        config.pluginmanager.register(module)
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Results(evaluation), "harness-results")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    evaluation = session.config.stash[EVALUATION]
+    try:
+        evaluation.check_options()
+    except InputError as error:
+        pytest.exit(evaluation.shown(error), returncode=2)

@@ -64,7 +64,7 @@ def build_corpus(kit: Kit, seed: int | None = None, count: int | None = None) ->
         rows.append(json.dumps(row) + "\n")
     files[KEY] = "".join(rows)
     manifest = {"format": "corpus", "version": VERSION, "kit": kit.name, "seed": seed}
-    manifest |= {"count": count, "digest": digest(files, 32), "files": sorted(files)}
+    manifest |= {"count": count, "digest": digest(files, 32)}
     return {**files, MANIFEST: json.dumps(manifest, indent=1) + "\n"}
 
 
@@ -73,7 +73,6 @@ class Manifest:
     seed: int
     count: int
     digest: str
-    files: tuple[str, ...]
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -84,7 +83,7 @@ def read_manifest(folder: Path) -> Manifest | None:
         data = json.loads(path.read_bytes())
         if data["version"] != VERSION:
             raise InputError("this corpus needs a newer pytest-floors", file=path)
-        return Manifest(data["seed"], data["count"], data["digest"], tuple(data["files"]))
+        return Manifest(data["seed"], data["count"], data["digest"])
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"damaged manifest: {error}", file=path) from None
 

@@ -120,6 +120,15 @@ class ModelInfo:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Projection:
+    """Dollars a million tokens, at which a report projects the cost of a model that was free."""
+
+    label: str
+    input: float
+    output: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class KitInfo:
     """All that a report needs to know of a kit, so that a record can be read without its code."""
 
@@ -141,6 +150,7 @@ class KitInfo:
     wordings: tuple[Wording, ...] = ()
     trials: int = 0
     models: tuple[ModelInfo, ...] = ()
+    projection: Projection | None = None
     corpus_digest: str = ""
     key_digest: str = ""
     rulebook_digest: str = ""
@@ -214,6 +224,8 @@ def load_info(data: Mapping[str, Any]) -> KitInfo:
     )
     for name, kind in (("arms", ArmInfo), ("wordings", Wording), ("models", ModelInfo)):
         loaded[name] = tuple(kind(**item) for item in data[name])
+    if data["projection"]:
+        loaded["projection"] = Projection(**data["projection"])
     return KitInfo(**loaded)
 
 

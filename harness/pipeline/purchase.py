@@ -1,0 +1,58 @@
+"""The buying phase, as pytest, the command and the board all start it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from harness.core.arms import ModelArm
+from harness.core.errors import InputError
+from harness.model.buying import Purchase, buy, estimate
+from harness.model.settings import Limits
+from harness.pipeline.cases import Case
+from harness.pipeline.orders import orders_for
+from harness.pipeline.replay import Replies
+
+NO_MODEL = (
+    "no model is set: pass --model NAME, set default_model in harness.toml, or set HARNESS_MODEL, "
+    "HARNESS_BASE_URL and HARNESS_API_KEY. `harness cost` lists the names."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """What the command line says about one purchase. A cap given here replaces the project's."""
+
+    max_usd: float | None = None
+    max_calls: int | None = None
+    concurrency: int | None = None
+    retry_set_aside: bool = False
+
+
+def _need_model(cases: Sequence[Case]) -> None:
+    if any(case.model is None and isinstance(case.arm, ModelArm) for case in cases):
+        raise InputError(NO_MODEL)
+
+
+def estimate_for(cases: Sequence[Case], replies: Replies) -> str:
+    _need_model(cases)
+    return estimate(list(orders_for(cases, replies)), replies.caches[0]).describe()
+
+
+def purchase_for(
+    cases: Sequence[Case], replies: Replies, limits: Limits, terms: Terms, *, progress: bool = True
+) -> Purchase:
+    """Buy what these cases lack into the first cache. `replies` learns which calls failed."""
+    _need_model(cases)
+    if terms.max_usd is not None:
+        limits = replace(limits, max_usd=terms.max_usd)
+    if terms.max_calls is not None:
+        limits = replace(limits, max_calls=terms.max_calls)
+    purchase = buy(
+        list(orders_for(cases, replies)),
+        replies.caches[0],
+        limits,
+        concurrency=terms.concurrency,
+        retry_set_aside=terms.retry_set_aside,
+        progress=progress,
+    )
+    replies.failures = purchase.failures
+    return purchase

@@ -1,0 +1,112 @@
+"""Turn a module marked with a kit into its cases."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pytest
+
+from harness.core.errors import InputError
+from harness.pipeline.cases import Case
+from harness.plugin.builtin import builtin_tests
+from harness.plugin.fixtures import register_arms
+from harness.plugin.options import LIVE, MARKERS
+from harness.plugin.session import CASE, EVALUATION, Evaluation
+
+
+def _kit_of(node: pytest.Item | pytest.Collector) -> str | None:
+    if (mark := node.get_closest_marker("kit")) is None:
+        return None
+    if len(mark.args) != 1:
+        raise InputError("pytest.mark.kit takes one argument, the kit's name", file=node.path)
+    return str(mark.args[0])
+
+
+class KitModule(pytest.Module):
+    """A module under `pytestmark = pytest.mark.kit(NAME)` also gets that kit's built-in tests."""
+
+    def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
+        evaluation = self.config.stash[EVALUATION]
+        module = self.obj
+        try:
+            if (name := _kit_of(self)) is not None:
+                if not _chosen(evaluation, name):
+                    return []
+                for test_name, test in _first_use(evaluation, self.session, name).items():
+                    vars(module).setdefault(test_name, test)
+            return super().collect()
+        except InputError as error:
+            raise self.CollectError(evaluation.shown(error)) from None
+
+
+def _chosen(evaluation: Evaluation, name: str) -> bool:
+    evaluation.check_kit(name)
+    return name in evaluation.kits
+
+
+def _first_use(evaluation: Evaluation, session: pytest.Session, name: str) -> dict[str, object]:
+    if name in evaluation.collected:
+        return {}
+    corpus = evaluation.project.corpus(name)
+    if not corpus.packs:
+        raise corpus.errors[0]
+    register_arms(session, evaluation.project.kit(name))
+    tests = builtin_tests(evaluation, name, first=not evaluation.collected)
+    evaluation.collected.add(name)
+    return tests
+
+
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> KitModule:
+    return KitModule.from_parent(parent, path=module_path)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "pack" not in metafunc.fixturenames or (name := _kit_of(metafunc.definition)) is None:
+        return
+    evaluation = metafunc.config.stash[EVALUATION]
+    chosen = _chosen(evaluation, name)
+    if chosen:
+        _first_use(evaluation, metafunc.definition.session, name)
+    if "arm" not in metafunc.fixturenames:
+        packs = evaluation.packs(name) if chosen else []
+        metafunc.parametrize("pack", packs, indirect=True, ids=[pack.id for pack in packs])
+        return
+    test = metafunc.definition.nodeid
+    if "graded" in metafunc.fixturenames and evaluation.graders.setdefault(name, test) != test:
+        cause = f"{evaluation.graders[name]} grades {name} already; add fields to it instead"
+        raise InputError(cause, file=metafunc.definition.path)
+    cases = evaluation.cases(name) if chosen else []
+    for group in {case.group for case in cases}:
+        evaluation.accepted(group)  # A damaged baseline is named now, and not once a case.
+    marks = {marker: [getattr(pytest.mark, marker)] for marker in MARKERS}
+    params = [pytest.param(c, c, id=c.label, marks=marks[c.marker]) for c in cases]
+    metafunc.parametrize(("pack", "arm"), params, indirect=True)
+
+
+def _has_no_case(item: pytest.Item) -> bool:
+    """The placeholder that pytest makes for a kit's test with no parameters."""
+    params = getattr(getattr(item, "callspec", None), "params", {})
+    return "pack" in params and not hasattr(params["pack"], "id") and bool(_kit_of(item))
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    live_asked = LIVE in config.option.markexpr
+    kept, dropped = [], []
+    for item in items:
+        case = item.callspec.params.get("arm") if hasattr(item, "callspec") else None
+        if isinstance(case, Case):
+            item.stash[CASE] = case
+        elif _has_no_case(item):
+            continue
+        elif not live_asked and item.get_closest_marker(LIVE):
+            dropped.append(item)
+            continue
+        kept.append(item)
+    if dropped:
+        config.hook.pytest_deselected(items=dropped)
+    items[:] = kept
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_finish(session: pytest.Session) -> None:
+    cases = (item.stash[CASE] for item in session.items if CASE in item.stash)
+    session.config.stash[EVALUATION].select(cases)

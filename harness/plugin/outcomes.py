@@ -1,0 +1,71 @@
+"""A case's outcome: its row, held against the baseline's."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from harness.report.record import Row
+
+EVERYTHING = '-m "floors or paid or probes or pins"'
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kind: Literal["pass", "xfail", "fail"]
+    message: str = ""
+
+
+PASS = Outcome("pass")
+
+
+def accept_command(kit: str = "", model: str = "", *flags: str) -> str:
+    chosen = [f"--{name} {value}" for name, value in (("kit", kit), ("model", model)) if value]
+    return " ".join(["pytest", EVERYTHING, *chosen, *flags, "--snapshot-update"])
+
+
+def _shown(value: Any) -> str:
+    text = json.dumps(value)
+    return text if len(text) <= 300 else f"{text[:300]}..."
+
+
+def flaws(row: Row) -> dict[str, Any]:
+    """All that is wrong in a row, by name, with the check or the words that tell how."""
+    found: dict[str, Any] = {}
+    if row.status in ("crashed", "failed", "unreadable"):
+        found[row.status] = row.detail
+    found.update((check.id, check) for check in row.checks if not check.ok)
+    for check in row.raw_checks or ():
+        if not check.ok and check.id not in found:
+            found[f"{check.id} (raw)"] = check
+    found.update((f"guardrail '{hit.guardrail}'", hit.evidence) for hit in row.hits)
+    return found
+
+
+def _line(name: str, how: Any) -> str:
+    if isinstance(how, str):
+        return f"  {name}: {how}"
+    return f"  {name}: got {_shown(how.got)}, expected {_shown(how.expected)}"
+
+
+def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome:
+    now = flaws(row)
+    if accepting:
+        was = now
+    elif accepted is None:
+        # With no baseline, misses are expected of any arm. An exception is not.
+        was = {} if row.status == "crashed" else now
+    else:
+        was = flaws(accepted)
+    if now.keys() == was.keys():
+        return Outcome("xfail", ", ".join(now)) if now else PASS
+    new, mended = [n for n in now if n not in was], [n for n in was if n not in now]
+    if row.status == "crashed" and "crashed" in new:
+        lines = [f"{row.arm} raised on {row.pack}: {row.detail}"]
+    elif new:
+        lines = [f"{row.arm} has a new miss on {row.pack}: {', '.join(new)}"]
+        lines += [_line(name, now[name]) for name in new]
+        lines += [f"  no longer wrong: {', '.join(mended)}"] if mended else []
+    else:
+        lines = [f"improved: {row.arm} no longer misses {', '.join(mended)} on {row.pack}"]
+    lines.append(f"If that is meant, accept it: {accept_command(row.kit, row.model)}")
+    return Outcome("fail", "\n".join(lines))

@@ -1,0 +1,108 @@
+"""Gather the rows of every process, then write the record and the reports."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from harness.core.errors import InputError
+from harness.plugin.session import Evaluation
+from harness.report.record import NOT_MEASURED, CaseId, KitRun, Row, load_row
+
+
+class Results:
+    """Lives in the one process that sees every report: xdist's controller, or the only one."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.expected = "[]"
+        self.rows: dict[CaseId, Row] = {}
+        self.acceptable: list[Row] = []
+        self.stubbed: Counter[str] = Counter()
+        self.reports_checked = False
+        self.shown: list[KitRun] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        sent = vars(report)
+        self.expected = sent.pop("harness_expected", self.expected)
+        self.reports_checked |= report.nodeid.endswith("::test_reports_are_current")
+        if "harness_row" not in sent:
+            return
+        row = load_row(json.loads(sent.pop("harness_row")))
+        if sent["harness_stub"]:
+            self.stubbed[row.status] += 1
+            return
+        self.rows[row.id] = row
+        if sent["harness_keep"]:
+            self.acceptable.append(row)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        evaluation = self.evaluation
+        try:
+            self._finish()
+        except InputError as error:
+            evaluation.complain(evaluation.shown(error), 2)
+        except OSError as error:
+            evaluation.complain(evaluation.shown(f"the reports were not written: {error}"), 2)
+        if evaluation.exit_status and session.exitstatus in (0, 1, 5):
+            session.exitstatus = evaluation.exit_status
+
+    def _finish(self) -> None:
+        evaluation = self.evaluation
+        for id in map(CaseId._make, json.loads(self.expected)):
+            if id not in self.rows:
+                self.rows[id] = Row(**id._asdict(), status="missing")
+        if self.stubbed:
+            evaluation.notices.append(
+                f"stub: {self.stubbed.total()} cases were wired through, and "
+                f"{self.stubbed['crashed']} raised. The stub is no model, so nothing is scored."
+            )
+        kits = sorted({id.kit for id in self.rows} | evaluation.collected)
+        errors = [error for kit in kits for error in evaluation.project.corpus(kit).errors]
+        for error in errors:
+            evaluation.complain(evaluation.shown(error), 2)
+        accepting = evaluation.options.accepting and (self.rows or self.reports_checked)
+        if accepting and errors:
+            evaluation.notices.append("No grade was accepted. Mend the files above first.")
+        elif accepting:
+            self._accept()
+        if self.rows:
+            self._report()
+
+    def _accept(self) -> None:
+        from harness.pipeline.accepting import accept
+
+        stale = [id for id, row in self.rows.items() if row.status == "stale"]
+        dropped = stale if self.evaluation.options.drop_stale else []
+        accept(self.evaluation.project, self.acceptable, dropped)
+        gone = f", and dropped {len(dropped)} stale ones" if dropped else ""
+        self.evaluation.notices.append(
+            f"Accepted {len(self.acceptable)} rows{gone}. Review snapshots/ and reports/."
+        )
+
+    def _report(self) -> None:
+        from harness.pipeline.accepting import LATEST, write_latest
+        from harness.pipeline.runs import gather
+
+        evaluation, rows = self.evaluation, self.rows.values()
+        self.shown = write_latest(evaluation.project, gather(evaluation.project, rows))
+        if missing := sum(row.status == "missing" for row in rows):
+            evaluation.notices.append(f"{missing} cases did not finish. The reports name them.")
+        for name in evaluation.options.models:
+            model = evaluation.project.models.get(name).name
+            found = {row.status for row in rows if row.model == model}
+            if found and found <= {*NOT_MEASURED, "refused"} and "stale" not in found:
+                advice = "no reply of it is recorded for these cases. Add --run-paid to buy them."
+                evaluation.complain(f"Nothing was measured for --model {name}: {advice}", 1)
+        evaluation.notices.append(f"Report: {LATEST}/summary.md")
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        lines = []
+        if self.shown:
+            from harness.report.terminal import terminal_lines
+
+            lines = [*terminal_lines(self.shown), ""]
+        if lines or self.evaluation.notices:
+            terminalreporter.write_sep("=", "pytest-floors")
+            for line in (*lines, *self.evaluation.notices):
+                terminalreporter.write_line(line)

@@ -1,0 +1,111 @@
+"""One object for everything that is read from a project's folder. Each part is read once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from harness.core.arms import Arm, Floor
+from harness.core.errors import InputError
+from harness.core.grading import Grading
+from harness.core.kit import Kit
+from harness.core.pack import KeyedPack
+from harness.core.probes import Trial
+from harness.model.cache import ReplyCache
+from harness.model.settings import Models, load_models
+from harness.model.tables import mistake
+from harness.project.corpus import Corpus, load_corpus
+from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
+from harness.project.settings import FILE, KitTable, read_settings, read_table
+
+KEY_FILES = ("gold.jsonl", "gold.csv")
+
+
+class Project:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.file = root / FILE
+        self._table = read_table(self.file)
+        self.settings = read_settings(self.file, self._table)
+        self.grading = Grading(**dict(self.settings.grading or {}))
+        self.cache = ReplyCache(root / "snapshots" / "replies")
+        self._kits: dict[str, Kit] = {}
+        self._corpora: dict[str, Corpus] = {}
+        self._trials: dict[str, tuple[Trial, ...]] = {}
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> "Project":
+        """The nearest folder with a harness.toml. Without one, only the shipped kits are known."""
+        start = start or Path.cwd()
+        return cls(next((d for d in (start, *start.parents) if (d / FILE).is_file()), start))
+
+    @cached_property
+    def models(self) -> Models:
+        return load_models(self.root, self._table)
+
+    @property
+    def kit_names(self) -> list[str]:
+        return sorted(self.settings.kits)
+
+    @cached_property
+    def _own_arms(self) -> Mapping[str, Sequence[Arm]]:
+        arms = own_arms(self.root)
+        if unknown := arms.keys() - self.settings.kits.keys():
+            cause = f"{OWN_ARMS} names {min(unknown)!r}, which is not a kit in {FILE}"
+            raise InputError(cause, file=self.root / "conftest.py")
+        return arms
+
+    def table(self, name: str) -> KitTable:
+        if name in self.settings.kits:
+            return self.settings.kits[name]
+        if name in (shipped := shipped_kits()):
+            return KitTable(module=shipped[name])
+        known = ", ".join(sorted({*self.settings.kits, *shipped}))
+        raise InputError(f"no kit is named {name!r}; the kits are {known}")
+
+    def kit(self, name: str) -> Kit:
+        if name not in self._kits:
+            table = self.table(name)
+            kit = import_kit(self.root, name, table.module)
+            if added := self._own_arms.get(name):
+                kit = replace(kit, arms=(*kit.arms, *added))
+            paid = {arm.name for arm in kit.arms if not isinstance(arm, Floor)}
+            if unknown := table.repeat.keys() - paid:
+                cause = f"{min(unknown)} is not a paid arm of this kit"
+                raise mistake(self.file, ["kits", name, "repeat"], cause)
+            self._kits[name] = kit
+        return self._kits[name]
+
+    def packs_path(self, name: str) -> Path:
+        return self.root / (self.table(name).packs or f"corpora/{name}")
+
+    def key_path(self, name: str) -> Path | None:
+        if key := self.table(name).key:
+            return self.root / key
+        packs = self.packs_path(name)
+        folder = packs if packs.is_dir() else packs.parent
+        return next((folder / file for file in KEY_FILES if (folder / file).is_file()), None)
+
+    def corpus(self, name: str) -> Corpus:
+        if name not in self._corpora:
+            kit, packs = self.kit(name), self.packs_path(name)
+            if not packs.exists():
+                mend = f"run `harness generate {name}`" if kit.generator else "put the packs there"
+                raise InputError(f"not found; {mend}, or set `packs` in {FILE}", file=packs)
+            self._corpora[name] = load_corpus(kit, packs, self.key_path(name))
+        return self._corpora[name]
+
+    def trials(self, name: str) -> tuple[Trial, ...]:
+        if name not in self._trials:
+            probes = self.kit(name).probes
+            keyed = [pack for pack in self.corpus(name).packs if pack.key]
+            self._trials[name] = tuple(probes(keyed)) if probes and keyed else ()
+        return self._trials[name]
+
+    def probe_packs(self, name: str) -> list[KeyedPack]:
+        """Each trial's text as a pack, beside the clean pack's key."""
+        kit, clean = self.kit(name), {pack.id: pack for pack in self.corpus(name).packs}
+        return [
+            kit.read(t.pack_id, t.text, clean[t.pack_id].key, probe=t.wording.name)
+            for t in self.trials(name)
+        ]

@@ -1,0 +1,69 @@
+"""harness.toml. Its models and limits are read by `harness.model.settings`."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+
+from harness.core.errors import InputError
+from harness.core.grading import Grading
+from harness.model.tables import Tables, mistake
+from harness.toolkit.decoding import read_text
+
+FILE = "harness.toml"
+VERSION = 1
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+
+
+class KitTable(_Table):
+    module: str
+    packs: str | None = None
+    key: str | None = None
+    repeat: dict[str, PositiveInt] = Field(default_factory=dict)
+
+
+class GradingTable(_Table):
+    quote_cover: float = Field(default=Grading.quote_cover, gt=0, le=1)
+    quote_focus: float = Field(default=Grading.quote_focus, gt=0, le=1)
+
+
+class ProjectionTable(_Table):
+    label: str
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class Settings(_Table):
+    version: int = VERSION
+    kits: dict[str, KitTable] = Field(default_factory=dict)
+    grading: GradingTable | None = None
+    projection: ProjectionTable | None = None
+
+
+def read_table(file: Path) -> dict[str, Any]:
+    if not file.is_file() or not file.read_bytes().strip():
+        return {}
+    try:
+        return tomllib.loads(read_text(file))
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r" \(at line (\d+), column \d+\)", str(error))
+        cause = str(error).replace(place[0], "") if place else str(error)
+        raise InputError(cause, file=file, line=int(place[1]) if place else None) from None
+
+
+def read_settings(file: Path, table: dict[str, Any]) -> Settings:
+    if table.get("version", VERSION) != VERSION:
+        raise mistake(file, ["version"], f"this release reads version {VERSION}; upgrade it")
+    try:
+        return Settings.model_validate({k: table[k] for k in table if k not in Tables.model_fields})
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+    causes = {"extra_forbidden": "unknown setting", "missing": "is missing"}
+    causes |= dict.fromkeys(("model_type", "dict_type"), "must be a table")
+    cause = causes.get(first["type"], first["msg"].replace("Input should", "must"))
+    raise mistake(file, [str(step) for step in first["loc"]], cause)

@@ -1,0 +1,37 @@
+import os
+
+import pytest
+
+from harness.plugin.options import only_markers
+
+KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path_factory, request):
+    """No test sees the developer's keys or models, or writes to their ledger."""
+    if not request.node.get_closest_marker("live"):
+        for name in [n for n in os.environ if n.startswith("HARNESS_") or n in KEY_VARIABLES]:
+            monkeypatch.delenv(name)
+    state = tmp_path_factory.getbasetemp() / "state" / str(id(request.node))
+    monkeypatch.setenv("HARNESS_STATE_DIR", str(state))
+
+
+def pytest_ignore_collect(config):
+    """No unit test has a kit's marker, so `-m floors` need not import them."""
+    return True if only_markers(config.option.markexpr) else None
+
+
+def pytest_pycollect_makemodule(module_path):
+    if module_path.stem.endswith("_properties"):
+        from hypothesis import HealthCheck, settings
+
+        settings.register_profile(
+            "seeded",
+            derandomize=True,
+            database=None,
+            deadline=None,
+            max_examples=40,
+            suppress_health_check=[HealthCheck.too_slow],
+        )
+        settings.load_profile("seeded")
