@@ -12,7 +12,12 @@ from .invoice import HELD, POSTED, Invoice
 from .questions import BATCH, CODE, CORRECTION, HOLD, VERSION
 from .timing import timing
 
-_TOKEN = re.compile(r"(?<![\w.-])[a-z]{1,12}[-_.]?[0-9][a-z0-9]*(?:[-._][a-z0-9]*[0-9][a-z]?)*", re.I)
+# An id: it starts with a letter, and its last part has a digit.
+_TOKEN = re.compile(
+    r"(?<![\w-])(?:[a-z][a-z0-9]{0,20}[-_]){0,4}[a-z]{0,20}(?<=[a-z_-])[0-9][a-z0-9]{0,20}"
+    r"(?:[-._][a-z]{0,4}[0-9][a-z0-9]{0,20}){0,6}",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +25,7 @@ class Claim:
     """One question about one subject of one note, and what a yes would touch."""
 
     ask: Ask
+    note: int
     subject: str
     # The note dates the event after AS AT.
     late: bool
@@ -54,7 +60,7 @@ def _subjects(invoice: Invoice) -> dict[str, list[tuple[Question, str]]]:
     return found
 
 
-def mentions_anything(invoice: Invoice) -> list[str]:
+def notes_with_ids(invoice: Invoice) -> list[str]:
     """The notes that name a batch, version, row, bulletin or fee code."""
     known = {*_subjects(invoice), *(version.id for version in invoice.versions)}
     known |= {name for row in invoice.rows for name in (row.id, *_ids(row.source))}
@@ -80,12 +86,15 @@ def claims(invoice: Invoice) -> Iterator[Claim]:
         for (kind, subject), (question, names) in asked.items():
             takes_effect = question in (VERSION, CODE)
             events = when.done if takes_effect else [d.day for d in dates if not d.is_month]
+            # A code that "was retired on" a day is gone from that day.
+            starts = when.effective or (when.done if question is CODE else ())
             others = [n for n in named if n not in names and _prefix(n) == _prefix(subject)]
             yield Claim(
                 Ask(f"note {position} {kind} {subject}", question, _mask_ids(undated, names)),
+                position,
                 subject,
                 late=any(day > invoice.as_at for day in events),
-                effective=max(when.effective or when.done, default=None),
+                effective=max(starts, default=None),
                 replacement=others[0] if question is VERSION and others else None,
             )
 

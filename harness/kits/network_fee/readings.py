@@ -8,7 +8,7 @@ from harness import Ask, Pack, Reader
 from .claims import Claim, claims
 from .engine import Readings, newest, reconcile
 from .invoice import POSTED, Invoice
-from .questions import STANDS
+from .questions import CODE, STANDS
 
 
 def readings_after(invoice: Invoice, chosen: Iterable[tuple[Claim, str]] = ()) -> Readings:
@@ -25,30 +25,41 @@ def readings_after(invoice: Invoice, chosen: Iterable[tuple[Claim, str]] = ()) -
             counted.add(claim.subject)
         elif choice == "removed":
             counted.discard(claim.subject)
-        elif choice == "deferred" and claim.effective and claim.effective > registered[claim.subject]:
+        elif (
+            choice == "deferred" and claim.effective and claim.effective > registered[claim.subject]
+        ):
             effective[claim.subject] = claim.effective
         elif choice in ("deferred", "withdrawn"):
             withdrawn.add(claim.subject)
             if choice == "withdrawn" and claim.replacement:
                 starts = claim.effective or registered[claim.subject]
                 effective.setdefault(claim.replacement, starts)
-        elif choice == "rescinded" or (claim.effective or invoice.month) <= invoice.month:
+        elif choice == "rescinded" or _by_day_one(claim, invoice):
             struck.add(claim.subject)
     version = newest({v: day for v, day in effective.items() if v not in withdrawn}, invoice.month)
     rows = (r.id for r in invoice.rows if r.version == version and not {r.id, r.code} & struck)
     return Readings(version, tuple(rows), tuple(sorted(counted)))
 
 
-def _timely(invoice: Invoice) -> list[Claim]:
-    return [claim for claim in claims(invoice) if not claim.late]
+def timely(invoice: Invoice) -> list[Claim]:
+    """The claims whose dates let them change a reading."""
+    return [
+        claim
+        for claim in claims(invoice)
+        if not claim.late and (claim.ask.question is not CODE or _by_day_one(claim, invoice))
+    ]
+
+
+def _by_day_one(claim: Claim, invoice: Invoice) -> bool:
+    return claim.effective is None or claim.effective <= invoice.month
 
 
 def _asks(pack: Pack[Invoice]) -> list[Ask]:
-    return [claim.ask for claim in _timely(pack.doc)]
+    return [claim.ask for claim in timely(pack.doc)]
 
 
 def _answer(pack: Pack[Invoice], choices: Mapping[str, str]) -> dict[str, Any]:
-    chosen = [(claim, choices[claim.ask.id]) for claim in _timely(pack.doc)]
+    chosen = [(claim, choices[claim.ask.id]) for claim in timely(pack.doc)]
     return contract_fields(pack.doc, readings_after(pack.doc, chosen))
 
 

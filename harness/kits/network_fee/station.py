@@ -5,7 +5,7 @@ from typing import Any
 
 from harness import Pack
 
-from .claims import mentions_anything
+from .claims import notes_with_ids
 from .engine import Readings, blocked, must_block, pricing_rows, reconcile, register_blocks
 from .invoice import POSTED, REVERSED, Invoice
 
@@ -21,7 +21,9 @@ def station(pack: Pack[Invoice], raw: Mapping[str, Any]) -> dict[str, Any]:
     kept = {name: _known(raw[name], ids) for name, ids in printed.items() if name in raw}
     answer = {**raw, **kept}
     if "schedule_version" in raw:
-        version = answer["schedule_version"] = (raw["schedule_version"] or "").strip().upper() or None
+        version = answer["schedule_version"] = (
+            raw["schedule_version"] or ""
+        ).strip().upper() or None
         block = must_block(invoice, version)
     else:
         version, block = None, register_blocks(invoice)
@@ -51,4 +53,4 @@ def evidence(pack: Pack[Invoice], answer: Mapping[str, Any]) -> Iterator[str]:
     if "activity" in answer:
         counted = set(answer["activity"])
         yield from (r.text for r in invoice.activity if (r.id in counted) != (r.status == POSTED))
-    yield from mentions_anything(invoice)
+    yield from notes_with_ids(invoice)

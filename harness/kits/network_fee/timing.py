@@ -1,6 +1,7 @@
-"""What the dates in a note are dates of: when a thing was done, or when it takes effect."""
+"""What the dates in a bulletin are dates of: when a thing was done, or when it takes effect."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
@@ -11,6 +12,12 @@ _LEADS_TO_EFFECT = re.compile(
     r"(?:\s+(?:date|is|now|on|of|the)){0,4}[\s:,]+$",
     re.IGNORECASE,
 )
+_LEADS_TO_DEED = re.compile(
+    r"(?:\b(?:dated|issued|published|announced|(?:bulletin|notice) of)|(?:^|[.:;]\s)on"
+    r"|\b(?:\w+ed|withdrawn|withdrew)\s+(?:\S+\s+)?on)\s+(?:the\s+)?$",
+    re.IGNORECASE,
+)
+_DATELINE = re.compile(r"[^:]{0,80}?\)?(?::|\s--?\s)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +26,18 @@ class Timing:
     effective: tuple[date, ...]
 
 
-def timing(note: str, dates: list[FoundDate]) -> Timing:
+def timing(note: str, dates: Iterable[FoundDate]) -> Timing:
+    """A bulletin is about the future, so a date is a start unless the words say otherwise."""
     done: list[date] = []
-    effective: list[date] = []
+    announced: list[date] = []
+    other: list[date] = []
+    dateline = _DATELINE.match(note)
     for found in dates:
-        if _LEADS_TO_EFFECT.search(note, max(0, found.start - 48), found.start):
-            effective.append(found.day)
-        elif not found.is_month:
+        lead = max(0, found.start - 60), found.start
+        if _LEADS_TO_EFFECT.search(note, *lead):
+            announced.append(found.day)
+        elif _LEADS_TO_DEED.search(note, *lead) or (dateline and found.end < dateline.end()):
             done.append(found.day)
-    return Timing(tuple(done), tuple(effective))
+        elif not found.is_month:
+            other.append(found.day)
+    return Timing(tuple(done), tuple(announced or other))

@@ -1,0 +1,43 @@
+"""The six graded fields, the two measures, and the two mistakes that are counted apart."""
+
+from collections.abc import Iterator
+
+from harness import Attempt, Check, Field, InputError, Measure, compare, set_field
+from harness.toolkit import parse_cents
+
+from .rules import NOT_HELD, RECONCILED
+
+
+def _same_cents(got: object, expected: object) -> bool:
+    if got is None or expected is None:
+        return got is expected
+    try:
+        return parse_cents(str(got)) == parse_cents(str(expected))
+    except InputError:
+        return False
+
+
+def _amount(attempt: Attempt) -> Check:
+    return compare("recomputed_amount", attempt.answer, attempt.key, same=_same_cents)
+
+
+FIELDS = (
+    Field("schedule_version"),
+    set_field("schedule_rows"),
+    set_field("activity"),
+    Field("recomputed_amount", _amount),
+    set_field("exceptions"),
+    Field("verdict"),
+)
+MEASURES = (
+    Measure("all six right", tuple(field.name for field in FIELDS)),
+    Measure("verdict right", ("verdict",)),
+)
+
+
+def tally(attempt: Attempt) -> Iterator[str]:
+    got, expected = attempt.answer.get("verdict"), attempt.key.get("verdict")
+    if got == RECONCILED and expected not in (RECONCILED, None):
+        yield "false RECONCILED"
+    if expected == NOT_HELD and got != NOT_HELD:
+        yield "missed block"
