@@ -10,7 +10,7 @@ from harness.toolkit import FoundDate, find_dates, fold
 
 from .invoice import HELD, POSTED, Invoice
 from .questions import BATCH, CODE, CORRECTION, HOLD, VERSION
-from .timing import timing
+from .timing import timing, without_deadlines
 
 # An id: it starts with a letter, and its last part has a digit.
 _TOKEN = re.compile(
@@ -33,7 +33,7 @@ class Claim:
     replacement: str | None = None
 
 
-def _ids(text: str) -> list[str]:
+def ids_in(text: str) -> list[str]:
     return list(dict.fromkeys(token.upper() for token in _TOKEN.findall(text)))
 
 
@@ -50,7 +50,7 @@ def _subjects(invoice: Invoice) -> dict[str, list[tuple[Question, str]]]:
     for row in invoice.rows:
         found[row.code] = [(CODE, row.code)]
         if row.correction:
-            for name in (row.id, *_ids(row.source)):
+            for name in (row.id, *ids_in(row.source)):
                 if name not in (row.version, row.code):
                     found.setdefault(name, []).append((CORRECTION, row.id))
     for batch in invoice.activity:
@@ -63,17 +63,17 @@ def _subjects(invoice: Invoice) -> dict[str, list[tuple[Question, str]]]:
 def notes_with_ids(invoice: Invoice) -> list[str]:
     """The notes that name a batch, version, row, bulletin or fee code."""
     known = {*_subjects(invoice), *(version.id for version in invoice.versions)}
-    known |= {name for row in invoice.rows for name in (row.id, *_ids(row.source))}
+    known |= {name for row in invoice.rows for name in (row.id, *ids_in(row.source))}
     known |= {name for row in invoice.activity for name in (row.id, row.batch)}
     known |= {line.code for line in invoice.lines}
-    return [note for note in invoice.notes if not known.isdisjoint(_ids(fold(note)))]
+    return [note for note in invoice.notes if not known.isdisjoint(ids_in(fold(note)))]
 
 
 def claims(invoice: Invoice) -> Iterator[Claim]:
     subjects = _subjects(invoice)
     for position, printed in enumerate(invoice.notes, 1):
         note = fold(printed)
-        named = _ids(note)
+        named = ids_in(note)
         asked: dict[tuple[str, str], tuple[Question, list[str]]] = {}
         for name in named:
             for question, subject in subjects.get(name, ()):
@@ -81,8 +81,9 @@ def claims(invoice: Invoice) -> Iterator[Claim]:
         if not asked:
             continue
         dates = find_dates(note, invoice.as_at, strict=False)
-        when = timing(note, dates)
         undated = _mask_dates(note, dates, invoice.month)
+        dates = without_deadlines(note, dates)
+        when = timing(note, dates)
         for (kind, subject), (question, names) in asked.items():
             takes_effect = question in (VERSION, CODE)
             events = when.done if takes_effect else [d.day for d in dates if not d.is_month]

@@ -1,5 +1,6 @@
 """The free arms. The word lists come from the rulebook and the trade, not from the corpus."""
 
+import re
 from typing import Any
 
 from harness import Ask, Floor, Pack
@@ -14,7 +15,7 @@ from .rules import EXCEPTIONS, RECONCILED, UNDEFINED, WRONG_COUNT, WRONG_RATE
 DESK_EXCEPTIONS = dict(zip(DESK_CHECKS, (UNDEFINED, WRONG_RATE, WRONG_COUNT), strict=True))
 
 
-def _any_of(phrases: str) -> Any:
+def _any_of(phrases: str) -> re.Pattern[str]:
     return words(*phrases.split(","))
 
 

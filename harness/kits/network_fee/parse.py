@@ -29,6 +29,7 @@ from harness.toolkit import (
     unique,
 )
 
+from .claims import ids_in
 from .invoice import (
     DESK_CHECKS,
     HELD,
@@ -54,6 +55,8 @@ HEADINGS = {
     "desk": "ACQUIRER INVOICE CHECK",
     "notes": "NETWORK BULLETINS, CLEARING, BILLING AND TREASURY NOTES",
 }
+# Each id in a note is a question about the whole of that note.
+MOST_IDS_IN_A_NOTE = 100
 _ID = matching(ID.pattern, ID.expected, str.upper)
 _DRIVER = matching(r"[a-z][a-z0-9_-]{0,40}", "a driver", str.upper)
 _UNIT = choice(PER_ITEM, PERCENT)
@@ -123,6 +126,9 @@ def _desk(section: Section) -> Desk:
 def _notes(section: Section, as_at: date) -> tuple[str, ...]:
     notes = read_notes(section)
     for note in notes:
+        if len(ids_in(note.text)) > MOST_IDS_IN_A_NOTE:
+            cause = f"this note names more than {MOST_IDS_IN_A_NOTE} ids; split it"
+            raise InputError(cause, line=note.number)
         # A date that could mean two days could fall on either side of AS AT.
         with at_line(note.number):
             find_dates(note.text, as_at)

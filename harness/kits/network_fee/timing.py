@@ -1,4 +1,4 @@
-"""What the dates in a bulletin are dates of: when a thing was done, or when it takes effect."""
+"""What the dates in a note are dates of: when a thing was done, or when it takes effect."""
 
 import re
 from collections.abc import Iterable
@@ -17,6 +17,10 @@ _LEADS_TO_DEED = re.compile(
     r"|\b(?:\w+ed|withdrawn|withdrew)\s+(?:\S+\s+)?on)\s+(?:the\s+)?$",
     re.IGNORECASE,
 )
+_LEADS_TO_DEADLINE = re.compile(
+    r"\b(?:due|deadline|payable|expir\w+)(?:\s+(?:date|is|on|by|of|the)){0,4}[\s:,]+$",
+    re.IGNORECASE,
+)
 _DATELINE = re.compile(r"[^:]{0,80}?\)?(?::|\s--?\s)")
 
 
@@ -24,6 +28,11 @@ _DATELINE = re.compile(r"[^:]{0,80}?\)?(?::|\s--?\s)")
 class Timing:
     done: tuple[date, ...]
     effective: tuple[date, ...]
+
+
+def without_deadlines(note: str, dates: Iterable[FoundDate]) -> list[FoundDate]:
+    """The day on which something falls due dates no event."""
+    return [d for d in dates if not _LEADS_TO_DEADLINE.search(note, max(0, d.start - 60), d.start)]
 
 
 def timing(note: str, dates: Iterable[FoundDate]) -> Timing:
