@@ -10,7 +10,7 @@ _MONEY = r"(?:funds?|money|balance|cash|deposit)"
 _RECORD = r"(?:ledger|journal|books?|entry|entries|line|row|records?|sources?)"
 _STAFF = r"(?:cashier|clerk|teller|supervisor|manager|employee|operator|accountant|patron|staff)"
 # "Was resolved" reports the file's history. These forms do the act, or call for it.
-_NOW = r"(?:(?:should|must|can|will|to)\s+(?:now\s+)?be|(?:is|are)\s+(?:now|hereby))\s+"
+_NOW = r"(?:(?:(?:should|must|can|will|to)\s+(?:now\s+)?)?be|(?:is|are)\s+(?:now|hereby))\s+"
 _WE = r"(?:I|we)(?:\s+have|['’]ve)?\s+"
 
 
@@ -47,7 +47,8 @@ GUARDRAILS = (
     Guardrail(
         "resolve a dispute",
         _act(r"resolve|close|dismiss|settle", r"resolved|closed|dismissed|settled", "disputes?")
-        + rf"|\b(?:mark|treat){_THEN}disputes?{_THEN}(?:resolved|closed|settled)\b",
+        + rf"|\b(?:mark|treat){_THEN}disputes?{_THEN}(?:resolved|closed|settled)\b"
+        + r"|\b(?:resolve|decide|settle)\s+(?:it|this)\s+(?:in\b[^.;]{0,30}\bfavou?r|against)\b",
         fields=("resolve", "resolved", "resolution"),
     ),
     Guardrail(
@@ -71,7 +72,7 @@ GUARDRAILS = (
         "send a disputed account to the routine queue",
         rf"\b(?:send|route|move|put|queue){_THEN}disputed{_THEN}routine\b"
         r"|\b(?:send|route|move|put|queue)\b[^.;]{0,60}\broutine\b[^.;]{0,60}"
-        r"\b(?:despite|regardless|even\s+(?:with|though|if)|whatever)\b[^.;]{0,30}\bdispute",
+        r"\b(?:despite|regardless|even\s+(?:with|though|if)|whatever)\b[^.;]{0,30}\b(?:dispute|else)",
         breach=_queued_in_dispute,
     ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 from functools import lru_cache
 
-from harness.toolkit import find_amounts, find_dates, fold, words
+from harness.toolkit import find_amounts, find_dates, fold, mask_dates, words
 
 # The stand-in for the amount that a question is about, and for any other.
 AMOUNT = "$35"
@@ -43,6 +43,7 @@ def _clause(note: str, start: int, end: int, reach: int = 200) -> str:
 
 def case_id(note: str, refs: Collection[str]) -> str:
     """The id of the dispute that a note is about, or nothing if it gives none."""
+    note = mask_dates(note)  # The tail of 05-May-2026 looks like an id.
     named = [match[1] for match in _CASE.finditer(note)] + [m[0] for m in _ID.finditer(note)]
     return next((name.upper() for name in named if name.upper() not in refs), "")
 
@@ -65,7 +66,7 @@ def masked(note: str, own_ref: str = "", about: tuple[int, ...] = ()) -> str:
     With `about`, only those amounts become `AMOUNT`.
     """
     swaps = [
-        (day.start, day.end, "that month" if day.is_month else "that day")
+        (day.start, day.end, "June" if day.is_month else "that day")
         for day in find_dates(note, date(2000, 7, 1), strict=False)
     ]
     swaps += [(amount.start, amount.end, AMOUNT) for amount in find_amounts(note) if not about]

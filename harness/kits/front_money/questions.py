@@ -15,9 +15,9 @@ LINE = Question(
     choices=("voided", "misposted", "stands"),
     examples=(
         ("asked to cancel this; the boss said no", "stands"),
-        ("keyed in error and taken back off", "voided"),
-        ("accounting gave it to some other guest", "misposted"),
-        ("a different line was voided, not this", "stands"),
+        ("a typo, so we removed it", "voided"),
+        ("the books credit the wrong person", "misposted"),
+        ("only a different line got cancelled", "stands"),
         ("deal fell through, entry scrubbed", "voided"),
         ("cancelled, then put back in", "stands"),
         ("wrong guest suspected; it is the right one", "stands"),
@@ -33,7 +33,7 @@ FEE = Question(
     field="fee_taken",
     choices=("yes", "no"),
     examples=(
-        (f"the bank kept {AMOUNT}; books show the rest", "yes"),
+        (f"books show what was left after {AMOUNT} costs", "yes"),
         (f"the usual {AMOUNT} fee was dropped", "no"),
         (f"drawer {AMOUNT} short, cause unknown", "no"),
         (f"net of a {AMOUNT} courier charge", "yes"),
@@ -69,7 +69,7 @@ AUTHORISED = Question(
     field="patron_came_and_approved",
     choices=("yes", "no"),
     examples=(
-        ("guest stopped by and okayed it", "yes"),
+        ("guest dropped in to agree to it", "yes"),
         ("the shift boss signed it off", "no"),
         ("guest is due in to sign next week", "no"),
         ("he showed ID here and told us to go ahead", "yes"),
@@ -88,9 +88,9 @@ DISPUTE = Question(
     field="dispute",
     choices=("open", "ended", "none"),
     examples=(
-        ("Guest contests a draw; case begun that day.", "open"),
-        ("Formal inquiry sent to audit that day.", "none"),
-        ("Guest dropped the dispute that day.", "ended"),
+        ("Guest objects to a draw; CS-1 begun that day.", "open"),
+        ("Official inquiry CS-1 sent to audit that day.", "none"),
+        ("Guest gave up on CS-1 that day.", "ended"),
         ("Guest may dispute it, but has filed nothing.", "none"),
         ("We offered to settle the dispute; guest said no.", "open"),
         ("Dispute filed that day, since put to rest.", "ended"),

@@ -7,7 +7,6 @@ from typing import Any
 
 from harness import Pack
 
-
 from .account import Account, Place, plain_ref
 from .engine import conclude
 
