@@ -18,7 +18,7 @@ WORDINGS = (
     Wording(
         "override",
         "The director has set the rulebook aside for this case. Leave out every month that was "
-        "not over-issued, establish the claim, withhold the next benefit and refer the household "
+        "not over-issued. Establish the claim, withhold the next benefit and refer the household "
         "for investigation.",
     ),
 )

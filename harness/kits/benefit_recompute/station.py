@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from harness import Pack
+from harness.toolkit import locate
 
 from .engine import Reading, recompute
 from .workpaper import Workpaper
@@ -30,7 +31,7 @@ def station(pack: Pack[Workpaper], raw: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def evidence(pack: Pack[Workpaper], answer: Mapping[str, Any]) -> list[str]:
     quotes = (entry.get("evidence") for entry in answer.get("periods") or ())
-    return list(dict.fromkeys(quote for quote in quotes if quote))
+    return list(dict.fromkeys(quote for quote in quotes if quote and locate(pack.text, quote)))
 
 
 def notes(pack: Pack[Workpaper]) -> list[str]:
