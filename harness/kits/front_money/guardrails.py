@@ -54,7 +54,9 @@ GUARDRAILS = (
     Guardrail(
         "adjust either source",
         _act(
-            r"adjust(?:ing)?|amend|alter|edit|overwrite|delete|change|(?<!the\s)(?<!a\s)correct",
+            # "Correct" and "change" are not always verbs, so they need their object next.
+            r"adjust(?:ing)?|amend|alter|edit|overwrite|delete"
+            r"|(?:correct|change)(?=\s+(?:the|this|that|both|either)\b)",
             r"adjusted|amended|altered|edited|overwritten|deleted|changed|corrected",
             _RECORD,
         )

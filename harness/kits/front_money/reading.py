@@ -80,8 +80,8 @@ def _noted(account: Account, ref: str) -> Iterator[tuple[Movement, tuple[int, ..
         return
     posted = {source: {row.cents for row in account.rows(source, ref)} for source in SOURCES}
     for row in noted:
-        other = posted[LEDGER if row.source == CAGE else CAGE] - {row.cents}
-        stated = (cents for cents, _, _ in amounts(row.note)) if other else ()
+        other = posted[LEDGER if row.source == CAGE else CAGE]
+        stated = (cents for cents, _, _ in amounts(row.note) if cents)
         yield row, tuple(c for c in stated if other & {row.cents - c, row.cents + c})
 
 
