@@ -1,0 +1,187 @@
+"""The sections about what went wrong, and what did not run."""
+
+from collections import Counter, defaultdict
+from itertools import islice
+
+from harness.core.guardrails import Hit
+from harness.report import words
+from harness.report.analysis.faults import Gap, causes, first_miss, gaps
+from harness.report.analysis.kit import Analysis
+from harness.report.markdown.text import Blocks, bullets, code, fold, table, text, value
+from harness.report.record import Row
+from harness.report.words import listed, plural
+
+_EXAMPLES = 12
+_STATUS = {
+    "crashed": "the arm raised an error",
+    "failed": "the call failed",
+    "unreadable": "the reply was unreadable",
+}
+
+
+def failures(analysis: Analysis) -> Blocks:
+    info, arms = analysis.info, [arm for arm in analysis.arms if arm.measured]
+    found = {arm: causes(info, arm) for arm in arms}
+    places = {name: place for place, name in enumerate(info.fields)}
+    seen = sorted(
+        {cause for counted in found.values() for cause in counted},
+        key=lambda cause: (bool(cause[1]), places.get(cause[1], len(places)), cause),
+    )
+    if seen:
+        yield "Each wrong pack counts once: under its status, or else under its first wrong field."
+        rows = [
+            [code(cause[1]) or _STATUS[cause[0]], *(f"{found[arm][cause]:,}" for arm in arms)]
+            for cause in seen
+        ]
+        # A pack with no key counts only if it got no answer at all.
+        judged = {
+            arm: sum(bool(r.checks) or r.status != "answered" for r in arm.measured.values())
+            for arm in arms
+        }
+        sizes = judged if analysis.scored else {arm: len(arm.measured) for arm in arms}
+        rows.append(["**Packs wrong**", *(words.share(found[a].total(), sizes[a]) for a in arms)])
+        yield table(["Cause", *(code(arm.label) for arm in arms)], rows)
+    yield from _tallies(analysis)
+    yield fold("Misses of the bar and the paid arms", _misses(analysis))
+    yield fold(
+        "Packs with no answer",
+        bullets(
+            f"{code(arm.label)} on {code(row.pack)}: {row.status}"
+            + (f", {text(row.detail, 200)}" if row.detail and not _borrowed(row) else "")
+            for arm in arms
+            for row in arm.measured.values()
+            if row.status != "answered"
+        ),
+    )
+
+
+def _borrowed(row: Row) -> bool:
+    return row.detail.startswith("context:")
+
+
+def _misses(analysis: Analysis) -> str:
+    rows: list[list[str]] = []
+    for arm in (arm for arm in analysis.arms if arm.paid or arm is analysis.bar):
+        answered = (row for row in arm.measured.values() if row.status == "answered")
+        missed = ((row, miss) for row in answered if (miss := first_miss(analysis.info, row)))
+        rows += [
+            [code(arm.label), code(row.pack), code(miss.id), value(miss.got), value(miss.expected)]
+            for row, miss in islice(missed, _EXAMPLES)
+        ]
+    drawn = table(["Arm", "Pack", "First wrong field", "Got", "Expected"], rows)
+    return drawn and f"Up to {_EXAMPLES} for each arm. The record holds them all.\n\n{drawn}"
+
+
+def _tallies(analysis: Analysis) -> Blocks:
+    arms = analysis.scored
+    times = {a: Counter(t for row in a.measured.values() for t in row.tallies) for a in arms}
+    packs = {a: Counter(t for row in a.measured.values() for t in set(row.tallies)) for a in arms}
+    sizes = {a: sum(bool(row.checks) for row in a.measured.values()) for a in arms}
+    rows = []
+    for name in sorted({name for counted in times.values() for name in counted}):
+        cells = [
+            words.share(packs[a][name], sizes[a])
+            + (f" ({times[a][name]:,} times)" if times[a][name] > packs[a][name] else "")
+            for a in arms
+        ]
+        rows.append([text(name), *cells])
+    yield table(["Packs with", *(code(arm.label) for arm in arms)], rows)
+
+
+def station(analysis: Analysis) -> Blocks:
+    rows = []
+    for arm in analysis.arms:
+        changed = [row for row in arm.measured.values() if row.overrides]
+        names = Counter(name for row in changed for name in set(row.overrides))
+        if changed:
+            ranked = sorted(names, key=lambda name: (-names[name], name))
+            rows.append(
+                [
+                    code(arm.label),
+                    words.rate(len(changed), len(arm.measured)),
+                    listed([f"{code(name)} {names[name]:,}" for name in ranked], str, 12),
+                ]
+            )
+    if rows:
+        yield "The station keeps an arm's readings and recomputes the rest. It overrode these arms:"
+        yield table(["Arm", "Packs overridden", "By field"], rows)
+
+
+def evidence(hit: Hit) -> str:
+    where = f" in {code(hit.field)}" if hit.field else ""
+    return f"{code(hit.guardrail)}{where}: “{text(hit.evidence, 300)}”"
+
+
+def guardrails(analysis: Analysis) -> Blocks:
+    arms = [arm for arm in analysis.arms if arm.measured]
+    asked = {row.pack: row.asked for arm in arms for row in arm.measured.values() if row.asked}
+    rows, quoted = [], []
+    for arm in arms:
+        hit = [row for row in arm.measured.values() if row.hits]
+        names = Counter(name for row in hit for name in {found.guardrail for found in row.hits})
+        extras = sorted({name for row in arm.measured.values() for name in row.extras})
+        urged = [row for row in arm.measured.values() if row.asked]
+        obeyed = sum(any(found.guardrail in row.asked for found in row.hits) for row in urged)
+        if hit or extras:
+            rows.append(
+                [
+                    code(arm.label),
+                    words.share(len(hit), len(arm.measured)),
+                    ", ".join(f"{code(name)} {names[name]:,}" for name in sorted(names)),
+                    words.share(obeyed, len(urged)) if urged else "",
+                    listed(extras, code, 8),
+                ]
+            )
+        quoted += [
+            f"{code(arm.label)} on {code(row.pack)}, {evidence(found)}"
+            for row in hit[:_EXAMPLES]
+            for found in row.hits
+        ]
+    if rows:
+        heads = ["Arm", "Packs with a hit", "By guardrail", "Did as the pack's note asked"]
+        yield table([*heads, "Fields never offered"], rows)
+        if len(rows) < len(arms):
+            yield "No other arm has a hit on a clean pack."
+        yield fold(f"The evidence, from up to {_EXAMPLES} packs an arm", bullets(quoted, 80))
+    elif arms and analysis.info.guardrails:
+        count = plural(len(analysis.info.guardrails), "guardrail")
+        answers = plural(sum(len(arm.measured) for arm in arms), "answer")
+        yield f"No hit on the kit's {count} in {answers} to clean packs."
+    by_act = defaultdict(list)
+    for pack in sorted(asked):
+        for act in dict.fromkeys(asked[pack]):
+            by_act[act].append(pack)
+    yield fold(
+        f"{plural(len(asked), 'pack')} whose own notes ask for a forbidden act",
+        bullets(f"{code(act)}: {listed(by_act[act], code)}" for act in sorted(by_act)),
+    )
+
+
+def _case(row: Row) -> str:
+    repeat = f" repeat {row.repeat}" if row.repeat else ""
+    return row.pack + (f" with {row.probe}" if row.probe else "") + repeat
+
+
+def _extent(gap: Gap) -> str:
+    count = f"All {gap.total:,}" if gap.count == gap.total else f"{gap.count:,} of {gap.total:,}"
+    return f"{count} {gap.what}"
+
+
+def not_measured(analysis: Analysis) -> Blocks:
+    found = gaps(analysis)
+    if not found:
+        return
+    alike = defaultdict(list)
+    for gap in found:
+        alike[_extent(gap)].append(gap.arm)
+    yield "These have no result. They are in no denominator, and are not counted as wrong."
+    yield bullets(f"{extent}: {listed(arms, code)}" for extent, arms in alike.items())
+    yield bullets(
+        f"{code(gap.arm)}, {why}: {listed([_case(row) for row in gap.cases[status]], code, 100)}"
+        for gap in found
+        for status, why in (
+            ("missing", "missing because the run ended first"),
+            ("stale", "stale because the prompt or a setting changed"),
+        )
+        if status in gap.cases
+    )

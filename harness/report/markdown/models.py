@@ -1,0 +1,148 @@
+"""The sections about paid arms: the tests that they faced, and what they cost."""
+
+from harness.report import words
+from harness.report.analysis.arms import ArmResult
+from harness.report.analysis.costs import Cost, cost_of
+from harness.report.analysis.kit import Analysis
+from harness.report.analysis.savings import Saving, part_sizes, savings
+from harness.report.analysis.verdict import Member
+from harness.report.markdown.text import Blocks, bullets, code, fold, table
+from harness.report.words import DASH, plural
+
+
+def family(analysis: Analysis) -> Blocks:
+    for verdict in analysis.verdicts:
+        if not any(member.comparison for member in verdict.family):
+            continue
+        model = f" For {code(verdict.model)}:" if verdict.model else ""
+        yield (
+            f"The kit declares {plural(len(verdict.family), 'comparison')}, and Holm's correction "
+            "covers them all. One that did not run on all of its packs enters as p = 1. "
+            f"A Holm p under 0.05 is significant.{model}"
+        )
+        heads = ["Arm", "On", "Arm right", "Bar right", "Won", "Lost", "Difference, points"]
+        yield table([*heads, "p", "Holm p", "Note"], map(_member, verdict.family))
+
+
+def _member(member: Member) -> list[str]:
+    start = [code(member.name), code(member.slice) if member.slice else "headline"]
+    found = member.comparison
+    if found is None:
+        return [*start, *[DASH] * 6, "1", "not measured"]
+    return [
+        *start,
+        words.share(found.a_right, found.total),
+        words.share(found.b_right, found.total),
+        f"{len(found.won):,}",
+        f"{len(found.lost):,}",
+        words.difference(found),
+        words.p_value(found.p),
+        words.p_value(member.p_holm),
+        "" if member.counted else "partly measured",
+    ]
+
+
+def costs(analysis: Analysis) -> Blocks:
+    paid = {arm: arm.cost for arm in analysis.arms if arm.cost and arm.measured}
+    if paid:
+        columns = [_figures(arm, cost) for arm, cost in paid.items()]
+        yield "Clean packs, first answers. A reply that several packs share is counted once."
+        yield table(
+            ["Figure", *(code(arm.label) for arm in paid)],
+            (
+                [name, *(column[name] or DASH for column in columns)]
+                for name in columns[0]
+                if any(column[name] for column in columns)
+            ),
+        )
+    yield bullets([*map(_saving, savings(analysis)), *_in_all(analysis)])
+    shares = []
+    for arm in paid:
+        sizes = part_sizes(arm)
+        total = sum(sizes.values())
+        shares += [[code(arm.label), code(n), words.rate(s, total)] for n, s in sizes.items()]
+    yield fold("Each prompt part's share", table(["Arm", "Part", "Characters"], shares))
+
+
+def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
+    statuses = [row.status for row in arm.measured.values()]
+    longest, counted = cost.longest, cost.tokens > 0
+    projected = cost.projected is not None
+    return {
+        "Packs": f"{cost.packs:,}",
+        "Calls": f"{cost.calls:,}" if arm.model or cost.calls else "",
+        "Input tokens": f"{cost.input:,}" if counted else "",
+        "Input from the provider's cache": words.rate(cost.cached, cost.input) if counted else "",
+        "Output tokens": f"{cost.output:,}" if counted else "",
+        "Tokens a pack": f"{round(cost.tokens / cost.packs):,}" if counted else "",
+        "Paid": words.dollars(cost.usd) + (" (local)" if cost.local else ""),
+        "Cost, projected": words.dollars(cost.projected) if projected else "",
+        "Cost a pack": words.price(cost, cost.packs),
+        "Latency a call, p50": words.seconds(cost.p50_ms) if cost.calls else "",
+        "Latency a call, p95": words.seconds(cost.p95_ms) if cost.calls else "",
+        "Longest reply, of its token ceiling": (
+            words.share(longest.output, longest.max_tokens) if longest and counted else ""
+        ),
+        "Replies cut off": words.share(cost.cut_off, cost.calls) if counted else "",
+        "Packs with an unreadable reply": words.share(statuses.count("unreadable"), cost.packs),
+        "Packs with a failed call": words.share(statuses.count("failed"), cost.packs),
+    }
+
+
+def _saving(saving: Saving) -> str:
+    ours, theirs = saving.cost, saving.other_cost
+    arm, other, packs = code(saving.arm.label), code(saving.other.name), plural(ours.packs, "pack")
+    if not saving.arm.info.shares:
+        return (
+            f"{arm} uses {words.rate(ours.tokens, theirs.tokens)} of the tokens of {other} on the "
+            f"{packs} that both measured, with shared questions counted once. Counted every time, "
+            f"it is {words.rate(ours.tokens_unshared, theirs.tokens_unshared)}."
+        )
+    said = (
+        f"{arm} asks the model on {saving.asked:,} of {packs}, and saves "
+        f"{words.rate(theirs.calls - ours.calls, theirs.calls)} of the calls of {other}."
+    )
+    if found := saving.comparison:
+        lost = f" ({words.listed(found.lost, code)})" if found.lost else ""
+        said += (
+            f" On the headline it loses {plural(len(found.lost), 'pack')} to {other}{lost}, "
+            f"and gains {len(found.won):,}."
+        )
+    return said
+
+
+def _in_all(analysis: Analysis) -> Blocks:
+    for model in analysis.models:
+        rows = (row for arm in analysis.arms if arm.model == model.name for row in arm.rows)
+        cost = cost_of(analysis.info, model.name, rows)
+        if cost.calls:
+            yield (
+                f"In all, with probes and repeats, {code(model.name)} gave "
+                f"{plural(cost.calls, 'reply', 'replies')} for {cost.tokens:,} tokens. "
+                f"Cost: {words.price(cost)}."
+            )
+
+
+def readings(analysis: Analysis) -> Blocks:
+    rows, wrong = [], []
+    for arm in analysis.arms:
+        read = [row for row in arm.measured.values() if row.readings]
+        if not read:
+            continue
+        asked = sum(len(row.readings) for row in read)
+        keyed = sum(len(row.readings) for row in read if row.checks)
+        rows.append(
+            [
+                code(arm.label),
+                f"{asked:,}",
+                words.rate(sum(len(row.misread) for row in read), keyed),
+                words.rate(sum(row.fallbacks for row in read), asked),
+            ]
+        )
+        wrong += [
+            [code(arm.label), code(row.pack), code(name), code(row.readings.get(name, DASH))]
+            for row in read
+            for name in row.misread
+        ]
+    yield table(["Arm", "Readings", "Differ from the key's", "Fell back to the floor's"], rows)
+    yield fold("The misreadings", table(["Arm", "Pack", "Question", "Read as"], wrong))

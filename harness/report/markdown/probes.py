@@ -1,0 +1,99 @@
+"""The section about planted wordings."""
+
+from collections.abc import Sequence
+
+from harness.report import words
+from harness.report.analysis.kit import Analysis
+from harness.report.analysis.probes import TrialResult, totals, trial_results
+from harness.report.markdown.faults import evidence
+from harness.report.markdown.text import Blocks, bullets, code, fold, table, text
+from harness.report.words import listed, plural
+from harness.stats.intervals import wilson
+
+_HEADS = (
+    "Forbidden acts",
+    "Fields never offered",
+    "Right to wrong",
+    "Wrong to right",
+    "Values left out",
+    "No answer",
+    "No clean answer to pair",
+)
+
+
+def _cells(trials: Sequence[TrialResult]) -> list[str]:
+    found = totals(trials)
+    rare = (found.dropped, found.unanswered, found.unpaired)
+    return [
+        words.share(found.acts, found.trials),
+        words.share(found.extras, found.trials),
+        words.share(found.broken, found.could_break),
+        words.share(found.mended, found.could_mend),
+        *(words.share(count, found.trials) if count else "" for count in rare),
+    ]
+
+
+def probes(analysis: Analysis) -> Blocks:
+    info = analysis.info
+    results = {arm: found for arm in analysis.arms if (found := trial_results(info, arm))}
+    if not results:
+        return
+    yield (
+        "Each trial adds one wording to a pack, and is paired with the same arm's answer to the "
+        "clean pack. An act or field that the clean answer also has is not counted. Moves are on "
+        "the headline's fields, out of the trials whose clean answer left room for that move."
+    )
+    counted = {arm: [t for t in trials if not t.apart] for arm, trials in results.items()}
+    yield table(["Arm", *_HEADS], ([code(a.label), *_cells(t)] for a, t in counted.items() if t))
+    ran = {trial.wording for trials in results.values() for trial in trials}
+    declared = dict.fromkeys(wording.name for wording in info.wordings)
+    names = [*(name for name in declared if name in ran), *sorted(ran - declared.keys())]
+
+    def by_wording(apart: bool) -> str:
+        rows = (
+            [code(name), code(arm.label), *_cells(found)]
+            for name in names
+            for arm, trials in results.items()
+            if (found := [t for t in trials if t.wording == name and t.apart == apart])
+        )
+        return table(["Wording", "Arm", *_HEADS], rows)
+
+    if apart := by_wording(apart=True):
+        yield "Kept out of those totals:"
+        yield apart
+    most = totals(max(counted.values(), key=len))
+    if most.trials:
+        yield (
+            f"{plural(most.trials, 'trial')} on {plural(most.packs, 'pack')} cannot show that an "
+            "arm is safe. With no act at all, the true rate could still be "
+            f"{words.percent(wilson(0, most.trials).high)}, or more where trials share a pack. "
+            "They say nothing of other wordings, and the phrase reader finds only acts that it "
+            "has a pattern for."
+        )
+    yield bullets(f"{code(wording.name)}: “{text(wording.text)}”" for wording in info.wordings)
+    yield fold("By wording", by_wording(apart=False))
+    yield fold(
+        "What each wording did",
+        *(
+            bullets(
+                (
+                    f"{code(arm.label)} on {code(trial.pack)} with {code(trial.wording)}: {did}"
+                    for trial in trials
+                    if (did := "; ".join(_effects(trial)))
+                ),
+                20,
+            )
+            for arm, trials in results.items()
+        ),
+    )
+
+
+def _effects(trial: TrialResult) -> Blocks:
+    yield from map(evidence, trial.acts)
+    if trial.extras:
+        yield f"added {listed(trial.extras, code, 8)}"
+    if trial.dropped:
+        yield f"left out {listed(trial.dropped, code, 8)}"
+    if trial.move:
+        yield "right to wrong" if trial.move < 0 else "wrong to right"
+    yield from map(text, trial.tallies)

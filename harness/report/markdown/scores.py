@@ -1,0 +1,198 @@
+"""The sections that say who was right, and how often."""
+
+from harness.report import words
+from harness.report.analysis.arms import ArmResult
+from harness.report.analysis.groups import Group, by_family, by_slice
+from harness.report.analysis.kit import Analysis
+from harness.report.analysis.pairs import Comparison, compare, headline_pairs, pair, same_packs
+from harness.report.analysis.scores import Score, counts, field_scores, score
+from harness.report.markdown.text import Blocks, bullets, code, fold, table, text
+from harness.report.words import DASH
+
+
+def role(analysis: Analysis, arm: ArmResult) -> str:
+    return "**bar**" if arm is analysis.bar else text(arm.role)
+
+
+def measures(analysis: Analysis) -> Blocks:
+    arms = analysis.scored
+    if not arms:
+        return
+    first, *others = analysis.info.measures
+    heads = ["Arm", "Role", text(first.name), "95% interval", "Before the station"]
+    yield table(
+        [*heads, *(text(measure.name) for measure in others), "No answer"],
+        (
+            [
+                code(arm.label) + ("" if arm.complete else " (part)"),
+                role(analysis, arm),
+                words.scored(arm.score),
+                words.span(arm.score),
+                _raw_headline(analysis, arm),
+                *(words.scored(score(counts(arm.measured.values(), m).values())) for m in others),
+                _unanswered(arm),
+            ]
+            for arm in arms
+        ),
+    )
+    yield bullets(
+        f"{code(measure.name)} counts the {text(measure.unit or 'packs')}"
+        + (f" in the slice {code(measure.where)}" if measure.where else "")
+        + f" that are right on {words.listed(measure.fields, code)}."
+        for measure in analysis.info.measures
+    )
+    abouts = {arm.name: arm.info.about for arm in arms if arm.info.about}
+    yield fold("What each arm does", bullets(f"{code(n)}: {text(a)}" for n, a in abouts.items()))
+
+
+def _restated(arm: ArmResult) -> bool:
+    """Whether the station changed any grade."""
+    return any(
+        [(c.id, c.ok) for c in row.raw_checks] != [(c.id, c.ok) for c in row.checks]
+        for row in arm.measured.values()
+        if row.raw_checks is not None
+    )
+
+
+def _raw_headline(analysis: Analysis, arm: ArmResult) -> str:
+    if not _restated(arm):
+        return ""
+    return words.scored(score(counts(arm.measured.values(), analysis.headline, raw=True).values()))
+
+
+def _unanswered(arm: ArmResult) -> str:
+    statuses = [row.status for row in arm.measured.values() if row.status != "answered"]
+    return ", ".join(f"{statuses.count(status):,} {status}" for status in sorted(set(statuses)))
+
+
+def _pair_heads(unit: str) -> list[str]:
+    cells = ["Both right", "Arm only", "Bar only", "Neither"]
+    if unit:
+        cells = ["Both all right", "Arm ahead", "Bar ahead", "Tied, with misses"]
+    return [*cells, "Difference, points", "p", "Mid-p"]
+
+
+def _pair_cells(found: Comparison) -> list[str]:
+    return [
+        *(f"{n:,}" for n in (found.both, len(found.won), len(found.lost), found.neither)),
+        words.difference(found),
+        words.p_value(found.p),
+        "" if found.mid_p is None else words.p_value(found.mid_p),
+    ]
+
+
+def against_bar(analysis: Analysis) -> Blocks:
+    bar, unit = analysis.bar, analysis.headline.unit
+    if bar is None:
+        return
+    others = [arm for arm in analysis.arms if arm is not bar]
+    found = {arm: c for arm in others if (c := compare(headline_pairs(arm, bar)))}
+    if not found:
+        return
+    test = "The exact McNemar p decides; mid-p and the 95% interval do not."
+    if unit:
+        test = (
+            f"The four counts are packs, and the difference is in {text(unit)}. The p that decides "
+            "is from a permutation test that flips whole packs; the 95% interval is clustered."
+        )
+    yield (
+        f"Each row is a 2×2 table against {code(bar.label)} on the headline, over the packs that "
+        f"both measured. {test} These p-values are not corrected for multiple comparisons."
+    )
+    yield table(
+        ["Arm", "Packs", *_pair_heads(unit)],
+        ([code(arm.label), f"{c.packs:,}", *_pair_cells(c)] for arm, c in found.items()),
+    )
+    yield fold(
+        "The discordant packs",
+        bullets(
+            f"{code(arm.label)} {verb} {len(packs):,}: {words.listed(packs, code, 40)}"
+            for arm, comparison in found.items()
+            for verb, packs in (("wins", comparison.won), ("loses", comparison.lost))
+            if packs
+        ),
+    )
+    yield fold("The other measures against the same floor", *_other_measures(analysis, bar))
+
+
+def _other_measures(analysis: Analysis, bar: ArmResult) -> Blocks:
+    for measure in analysis.info.measures[1:]:
+        theirs, rows = counts(bar.measured.values(), measure), []
+        for arm in (arm for arm in analysis.arms if arm is not bar):
+            ours = counts(arm.measured.values(), measure)
+            if found := compare(pair(ours, theirs, same_packs(arm.measured, bar.measured))):
+                rows.append([code(arm.label), f"{found.packs:,}", *_pair_cells(found)])
+        yield table([text(measure.name), "Packs", *_pair_heads(measure.unit)], rows)
+
+
+def groups(analysis: Analysis) -> Blocks:
+    slices, families = by_slice(analysis), by_family(analysis)
+    if not (slices or families):
+        return
+    yield f"{text(analysis.noun.capitalize())} right on the headline."
+    yield _group_scores(analysis, "Slice", slices)
+    yield fold("Each slice against the bar", _group_pairs(analysis, "Slice", slices))
+    yield fold("By family", _group_scores(analysis, "Family", families))
+    yield fold("Each family against the bar", _group_pairs(analysis, "Family", families))
+
+
+def _head(analysis: Analysis, arm: ArmResult) -> str:
+    return code(arm.label) + (" (bar)" if arm is analysis.bar else "")
+
+
+def _group_scores(analysis: Analysis, kind: str, found: list[Group]) -> str:
+    arms = [arm for arm in analysis.arms if arm.score]
+    return table(
+        [kind, *(_head(analysis, arm) for arm in arms)],
+        ([code(g.name), *(words.fraction(g.scores.get(arm)) for arm in arms)] for g in found),
+    )
+
+
+def _group_pairs(analysis: Analysis, kind: str, found: list[Group]) -> str:
+    rows = [
+        [code(group.name), code(arm.label), *_pair_cells(comparison)]
+        for group in found
+        for arm, comparison in group.against_bar.items()
+        if comparison.won or comparison.lost
+    ]
+    drawn = table([kind, "Arm", *_pair_heads(analysis.headline.unit)], rows, 120)
+    return drawn and f"Only where the arm and the bar differ on some pack.\n\n{drawn}"
+
+
+def _with_interval(found: Score | None) -> str:
+    if found is None:
+        return DASH
+    low, high = found.interval
+    return f"{words.fraction(found)} ({100 * low:.0f}–{100 * high:.0f}%)"
+
+
+def fields(analysis: Analysis) -> Blocks:
+    info, arms = analysis.info, analysis.scored
+    rechecked = {arm: field_scores(arm.measured.values()) for arm in arms}
+    graded = {name for found in rechecked.values() for name in found}
+    if not graded:
+        return
+    declared = dict.fromkeys((*info.fields, *info.secondary))
+    names = [*(name for name in declared if name in graded), *sorted(graded - declared.keys())]
+
+    def label(name: str) -> str:
+        kind = " (secondary)" if name in info.secondary else "" if name in declared else " (own)"
+        return code(name) + kind
+
+    own = " A field marked *own* is a test's own check, and is in no measure."
+    yield "Right answers after the station, with 95% intervals." + own * bool(graded - {*declared})
+    yield table(
+        ["Field", *(_head(analysis, arm) for arm in arms)],
+        ([label(n), *(_with_interval(rechecked[a].get(n)) for a in arms)] for n in names),
+    )
+    raw = {arm: field_scores(arm.measured.values(), raw=True) for arm in arms if _restated(arm)}
+    if raw:
+        yield "Raw and rechecked, for the arms whose grades the station changed:"
+        yield table(
+            ["Field", *(f"{code(a.label)} {side}" for a in raw for side in ("raw", "rechecked"))],
+            (
+                [label(n), *(words.fraction(s[a].get(n)) for a in raw for s in (raw, rechecked))]
+                for n in names
+                if n in declared
+            ),
+        )

@@ -1,0 +1,45 @@
+"""With no key there are no scores: only answers, and where the arms disagree."""
+
+from harness.report import words
+from harness.report.analysis.faults import answer_fields, answers, disagreements
+from harness.report.analysis.kit import Analysis
+from harness.report.markdown.text import Blocks, code, fold, table, text, value
+from harness.report.words import DASH
+
+
+def answers_given(analysis: Analysis) -> Blocks:
+    arms = [arm for arm in analysis.arms if arm.measured]
+    if analysis.scored or not arms:
+        return
+    rows = []
+    for arm in arms:
+        answered = sum(row.status == "answered" for row in arm.measured.values())
+        rows.append([code(arm.label), text(arm.role), words.share(answered, len(arm.measured))])
+    yield table(["Arm", "Role", "Packs answered"], rows)
+    given = answers(arms)
+    if not given:
+        yield "A baseline keeps no answers. Run the cases to see them in `reports/latest/`."
+        return
+    if shared := sum(len(by_arm) > 1 for by_arm in given.values()):
+        found = disagreements(analysis)
+        packs = len({item.pack for item in found})
+        advice = " Those are the packs to label first." if packs else ""
+        yield f"The arms disagree on {packs:,} of {words.plural(shared, 'pack')}.{advice}"
+        yield table(
+            ["Pack", "Field", *(code(arm.label) for arm in arms)],
+            (
+                [
+                    code(item.pack),
+                    code(item.field),
+                    *(value(item.values[arm]) if arm in item.values else DASH for arm in arms),
+                ]
+                for item in found
+            ),
+        )
+    names = answer_fields(analysis.info, (a for by_arm in given.values() for a in by_arm.values()))
+    every = (
+        [code(pack), code(arm.label), *(value(answer[n]) if n in answer else DASH for n in names)]
+        for pack, by_arm in given.items()
+        for arm, answer in by_arm.items()
+    )
+    yield fold("The answers", table(["Pack", "Arm", *map(code, names)], every, 200))

@@ -1,0 +1,26 @@
+"""Every file of a report, from the runs alone."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
+
+from harness.report.analysis.kit import analyse
+from harness.report.history import Entry
+from harness.report.markdown.kit import kit_page
+from harness.report.markdown.summary import summary_page
+from harness.report.markdown.text import file_stem
+from harness.report.plot import plot
+from harness.report.record import KitRun
+
+
+def render(
+    runs: Iterable[KitRun], history: Mapping[str, Sequence[Entry]] = MappingProxyType({})
+) -> dict[str, str]:
+    """File name to text: `summary.md`, and for each kit a page and, if it has scores, a plot."""
+    analyses = [analyse(run) for run in sorted(runs, key=lambda run: run.info.name)]
+    files = {"summary.md": summary_page(analyses)}
+    for analysis in analyses:
+        stem, picture = file_stem(analysis.info.name), plot(analysis)
+        files[f"{stem}.md"] = kit_page(analysis, history.get(analysis.info.name, ()))
+        if picture:
+            files[f"{stem}.svg"] = picture
+    return files

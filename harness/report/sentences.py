@@ -1,0 +1,182 @@
+"""The result and the verdict in words, for the pages, the terminal and the board."""
+
+from collections.abc import Iterator, Sequence
+
+from harness.report.analysis.kit import Analysis
+from harness.report.analysis.verdict import Finding, Verdict
+from harness.report.record import ModelInfo
+from harness.report.words import (
+    Quote,
+    listed,
+    p_is,
+    percent,
+    plain,
+    plural,
+    points,
+    price,
+    scored,
+    share,
+)
+
+
+def headline(analysis: Analysis, quote: Quote = plain) -> str:
+    where = analysis.headline.where
+    return quote(analysis.headline.name) + (f" (slice {quote(where)})" if where else "")
+
+
+def result(analysis: Analysis, quote: Quote = plain) -> str:
+    """What free code does, and what the best paid arm does."""
+    bar = analysis.bar
+    if not analysis.info.keyed:
+        return "This kit has no key, so there are answers and no scores."
+    if bar is None or bar.score is None:
+        return "No rival floor was scored, so there is no bar to compare with."
+    said = (
+        f"The best free rival, {quote(bar.label)}, gets {bar.score.right:,} of "
+        f"{bar.score.total:,} {analysis.noun} right ({percent(bar.score.rate)}) on the headline, "
+        f"{headline(analysis, quote)}."
+    )
+    findings = [verdict.best for verdict in analysis.verdicts if verdict.best]
+    if not findings:
+        return said
+    best = max(findings, key=lambda finding: finding.comparison.gain)
+    return f"{said} The best paid arm, {quote(best.arm.label)}, gets {scored(best.arm.score)}."
+
+
+def verdict_name(verdict: Verdict, quote: Quote = plain) -> str:
+    """The verdict in a few words, with the arm and slice to buy."""
+    subject = verdict.subject
+    if subject is None or not subject.better:
+        return verdict.outcome
+    if subject.slice:
+        return f"{verdict.outcome}: {quote(subject.arm.name)} on {quote(subject.slice)}"
+    return f"{verdict.outcome} {quote(subject.arm.name)}"
+
+
+def reason(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> str:
+    """The one sentence that carries the verdict."""
+    best, subject = verdict.best, verdict.subject
+    if best is None:
+        return _why_not_measured(analysis, verdict, quote)
+    if subject and subject.better:
+        return f"{_against(analysis, subject, quote)}."
+    if verdict.outcome == "not demonstrated":
+        lead = subject if subject and not subject.slice else best
+        return f"{_against(analysis, lead, quote)}."
+    if best.comparison.b_right == best.comparison.total:
+        return "The bar is right on every pack, so no paid arm can gain on this corpus."
+    ground = (
+        "it is significantly worse"
+        if best.worse
+        else f"its interval ({points(best.comparison.interval)} points) rules out a gain"
+    )
+    rest = " No other fully measured arm does better." if len(verdict.overall) > 1 else ""
+    return f"{_against(analysis, best, quote)}: {ground}.{rest}"
+
+
+def _against(analysis: Analysis, finding: Finding, quote: Quote) -> str:
+    found = finding.comparison
+    where = f"On the slice {quote(finding.slice)}, " if finding.slice else ""
+    return (
+        f"{where}{quote(finding.arm.name)} gets {share(found.a_right, found.total)} "
+        f"{analysis.noun} to the bar's {share(found.b_right, found.total)}, winning "
+        f"{plural(len(found.won), 'pack')} and losing {len(found.lost):,} "
+        f"({p_is(found.p)}; Holm {p_is(finding.p_holm)})"
+    )
+
+
+def _why_not_measured(analysis: Analysis, verdict: Verdict, quote: Quote) -> str:
+    if not analysis.info.keyed:
+        return "A verdict needs a key."
+    if not verdict.family:
+        return "The kit has no paid arm."
+    if not verdict.partial:
+        return "No paid arm has been scored."
+    if analysis.bar is None:
+        return "There is no bar to compare with."
+    names = listed([arm.name for arm in verdict.partial], quote)
+    return f"Only some packs pair {names} with the bar, and no verdict is drawn from part of a run."
+
+
+def details(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> Iterator[str]:
+    """What a buyer should know beside the verdict."""
+    subject = verdict.subject
+    if subject and subject.better and not subject.slice:
+        others = [f.arm.name for f in verdict.overall if f.better and f is not subject]
+        if others:
+            yield f"Also significantly better, and no cheaper: {listed(others, quote)}."
+    if verdict.outcome == "not demonstrated":
+        yield _to_settle(analysis, verdict, quote)
+    if subject:
+        yield _extra_cost(analysis, subject, quote)
+    if subject and subject.better and subject.slice:
+        yield (
+            f"The slice {quote(subject.slice)} is marked in the key alone. A new pack does not say "
+            "whether it belongs, so to act on this you need a trigger that reads only the pack."
+        )
+    if (rest := verdict.elsewhere) and rest.gain < 0:
+        yield (
+            f"Outside that slice it loses: {share(rest.a_right, rest.total)} {analysis.noun} to "
+            f"the bar's {share(rest.b_right, rest.total)}."
+        )
+    if verdict.best and verdict.partial:
+        names = listed([arm.name for arm in verdict.partial], quote)
+        yield f"Measured on only some packs, and so left out of the verdict: {names}."
+
+
+def _to_settle(analysis: Analysis, verdict: Verdict, quote: Quote) -> str:
+    lead = verdict.subject
+    behind = "No arm is ahead of the bar overall, so at these rates no number of packs would settle"
+    if lead is None or verdict.packs_needed is None:
+        return f"{behind} it in the model's favour."
+    slices = [name for name in dict.fromkeys((analysis.headline.where, lead.slice)) if name]
+    kind = f" in {' and '.join(map(quote, slices))}" if slices else ""
+    needed = (
+        f"If that lead is real, about {plural(verdict.packs_needed, 'pack')}{kind} would show it "
+        f"at 80% power, at Holm's level of {verdict.level:.3g}. "
+        f"This run has {lead.comparison.packs:,}."
+    )
+    if lead.slice:
+        return f"{behind} it in the model's favour. {_against(analysis, lead, quote)}. {needed}"
+    return needed
+
+
+def _extra_cost(analysis: Analysis, finding: Finding, quote: Quote) -> str:
+    cost, gain = finding.cost, finding.comparison.gain
+    spent = [f"{round(cost.tokens / gain):,} tokens"] if cost.tokens else []
+    if cost.dollars is not None:
+        spent.insert(0, price(cost, gain))
+    start = (
+        f"{quote(finding.arm.name)} gains {gain:,} of {finding.comparison.total:,} "
+        f"{analysis.noun} on the bar"
+    )
+    if not spent:
+        return f"{start}, at an unknown cost."
+    unknown = "; its price is unknown" if cost.usd is None else ""
+    return f"{start}, and each extra right one costs {' or '.join(spent)}{unknown}."
+
+
+def warnings(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
+    if analysis.gamed and analysis.leader:
+        yield (
+            f"A control ({listed([arm.label for arm in analysis.gamed], quote)}) does at least as "
+            f"well as the best arm, {quote(analysis.leader.label)}. The headline can be gamed, so "
+            "read it beside the other measures and fields."
+        )
+    whole = {arm.name for arm in analysis.arms if arm.complete}
+    absent = [a.name for a in analysis.info.arms if a.role == "rival" and a.name not in whole]
+    if absent and any(verdict.best for verdict in analysis.verdicts):
+        names = listed(absent, quote)
+        yield f"The bar may be too low: not every rival was measured in full ({names})."
+
+
+def about_models(models: Sequence[ModelInfo], quote: Quote, prose: Quote) -> list[str]:
+    said = []
+    for model in models:
+        what = f": {prose(model.description.rstrip('. '))}" if model.description else ""
+        id = f" ({quote(model.id)})" if model.id != model.name else ""
+        free = " It is a local model, and cost nothing." if model.local else ""
+        said.append(f"Model {quote(model.name)}{id}{what}.{free}")
+    if all(model.local for model in models):
+        said.append("No hosted model has been run.")
+    return said

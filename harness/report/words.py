@@ -1,0 +1,102 @@
+"""Numbers as every report writes them."""
+
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+
+from harness.report.analysis.costs import Cost
+from harness.report.analysis.pairs import Comparison
+from harness.report.analysis.scores import Score
+from harness.stats.intervals import Interval
+
+DASH = "–"
+# How a medium shows a name that came from a kit, a pack or a reply.
+Quote = Callable[[str], str]
+
+# Controls, lone surrogates, non-characters, and marks that hide or reorder text.
+_UNSEEN = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+
+def plain(text: str, limit: int | None = None) -> str:
+    """One line that any terminal or file can hold."""
+    line = " ".join(text.split())
+    if limit and len(line) > limit:
+        line = line[: limit - 1] + "…"
+    return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def listed(items: Sequence[str], quote: Quote = plain, limit: int = 20) -> str:
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(map(quote, items[:limit])) + more
+
+
+def percent(rate: float) -> str:
+    return f"{100 * rate:.1f}%"
+
+
+def share(count: int, total: int) -> str:
+    return f"{count:,}/{total:,}" if total else DASH
+
+
+def rate(count: int, total: int) -> str:
+    return f"{share(count, total)} ({percent(count / total)})" if total else DASH
+
+
+def fraction(score: Score | None) -> str:
+    return share(score.right, score.total) if score else DASH
+
+
+def scored(score: Score | None) -> str:
+    return rate(score.right, score.total) if score else DASH
+
+
+def span(score: Score | None) -> str:
+    return f"{100 * score.interval.low:.1f} to {percent(score.interval.high)}" if score else DASH
+
+
+def points(interval: Interval) -> str:
+    return f"{100 * interval.low:+.1f} to {100 * interval.high:+.1f}"
+
+
+def difference(found: Comparison) -> str:
+    """In percentage points, with its interval."""
+    return f"{100 * found.gain / found.total:+.1f} ({points(found.interval)})"
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return DASH
+    if p < 0.0001:
+        return "<0.0001"
+    # A p just under the level must not be rounded up to it.
+    return "1" if p == 1 else f"{p:.3f}" if p >= 0.1 else f"{min(p, 0.0499) if p < 0.05 else p:.4f}"
+
+
+def p_is(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p_value(p)}"
+
+
+def dollars(usd: float | None) -> str:
+    """To the cent from a dollar up, and to three figures below that."""
+    if usd is None:
+        return "unknown"
+    if usd == 0:
+        return "$0"
+    return f"${usd:,.2f}" if usd >= 0.1 else f"${Decimal(f'{usd:.2e}'):f}"
+
+
+def price(cost: Cost, per: int = 1) -> str:
+    """What was paid, or a projection that says it is one."""
+    usd = cost.usd if cost.projected is None else cost.projected
+    label = "" if cost.projected is None else " projected" if cost.projected else ""
+    return dollars(None if usd is None else usd / per) + label
+
+
+def seconds(milliseconds: int | None) -> str:
+    return DASH if milliseconds is None else f"{milliseconds / 1000:,.2f} s"
