@@ -1,21 +1,23 @@
 """How many packs would show a lead, if the lead seen so far is the true one."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from math import ceil, fsum, gcd, sqrt
+from random import Random
 from statistics import NormalDist
 
 from harness.stats.binomial import binomial
 
 POWER = 0.8
-# With more discordant packs than this, the normal approximation is within a point of exact.
-_EXACT_UP_TO = 200
+# Past this many discordant packs, the normal approximation is good enough.
+_NORMAL_FROM = 200
+_DRAWS = 1000
 
 
 @lru_cache(maxsize=4096)
-def _power_given(discordant: int, losing: float, alpha: float) -> float:
+def _mcnemar_given(discordant: int, losing: float, alpha: float) -> float:
     """The chance of few enough losses, among this many discordant packs, to be significant."""
     start, null = binomial(discordant, 0.5)
     too_many = start + bisect_left(list(accumulate(null)), alpha / 2)
@@ -23,41 +25,61 @@ def _power_given(discordant: int, losing: float, alpha: float) -> float:
     return fsum(chances[: max(0, too_many - start)])
 
 
+@lru_cache(maxsize=16)
+def _sign_flip_given(moves: tuple[int, ...], alpha: float, most: int) -> list[float]:
+    """The sign-flip test's power with 0 to `most` discordant packs, by seeded resampling."""
+    # Of a generator's methods, only random() keeps its stream across versions of Python.
+    random, found, width = Random(0).random, [0] * (most + 1), most + 1
+    slot = (1 << width) - 1
+    for _ in range(_DRAWS):
+        drawn = [moves[int(random() * len(moves))] for _ in range(most)]
+        mask = (1 << width * (1 - sum(move for move in drawn if move < 0))) - 1
+        # Slot s of this integer counts the patterns of signs that lose s units or fewer. One
+        # shift and add takes in one more pack, which makes every size of sample cheap to test.
+        patterns, lost = mask // slot, 0
+        for packs, move in enumerate(drawn, 1):
+            patterns = (patterns + (patterns << width * abs(move))) & mask
+            lost += max(0, -move)
+            found[packs] += (patterns >> width * lost) & slot < alpha / 2 * (1 << packs)
+    return [count / _DRAWS for count in found]
+
+
+def _power(packs: int, discordance: float, given: Callable[[int], float]) -> float:
+    start, chances = binomial(packs, discordance)
+    return fsum(chance * given(n) for n, chance in enumerate(chances, start) if chance > 1e-9)
+
+
 def mcnemar_power(packs: int, win: float, loss: float, alpha: float) -> float:
     """The chance that the exact test finds for A, which wins and loses these shares of packs."""
-    start, chances = binomial(packs, win + loss)
-    return fsum(
-        chance * _power_given(discordant, loss / (win + loss), alpha)
-        for discordant, chance in enumerate(chances, start)
-        if discordant and chance > 1e-9
-    )
+    return _power(packs, win + loss, lambda n: _mcnemar_given(n, loss / (win + loss), alpha))
 
 
-def packs_needed(differences: Sequence[int], alpha: float, power: float = POWER) -> int | None:
-    """From each pack's difference, zeros included. None if A is not ahead."""
-    n, lead = len(differences), sum(differences)
-    if lead <= 0:
-        return None
-    mean, square = lead / n, sum(d * d for d in differences) / n
+def _normal_estimate(differences: Sequence[int], alpha: float) -> int:
+    mean = sum(differences) / len(differences)
+    square = sum(d * d for d in differences) / len(differences)
     z = NormalDist().inv_cdf
-    spread = z(1 - alpha / 2) * sqrt(square) + z(power) * sqrt(max(0.0, square - mean * mean))
+    spread = z(1 - alpha / 2) * sqrt(square) + z(POWER) * sqrt(max(0.0, square - mean * mean))
     # Solve packs * mean - step = spread * sqrt(packs); the step corrects for continuity.
     root = (spread + sqrt(spread * spread + 4 * mean * gcd(*differences))) / (2 * mean)
-    estimate = ceil(root * root)
-    win, loss = sum(d > 0 for d in differences) / n, sum(d < 0 for d in differences) / n
-    if len({abs(d) for d in differences if d}) > 1:
-        # No sizes can make up for too few packs that differ at all.
-        return max(estimate, _exact(win + loss, 0.0, alpha, power, estimate))
-    if estimate * (win + loss) > _EXACT_UP_TO:
+    return ceil(root * root)
+
+
+def packs_needed(differences: Sequence[int], alpha: float) -> int | None:
+    """For 80% power, from each pack's difference, zeros included. None if A is not ahead."""
+    if sum(differences) <= 0:
+        return None
+    moves = tuple(sorted(d for d in differences if d))
+    discordance, estimate = len(moves) / len(differences), _normal_estimate(differences, alpha)
+    if estimate * discordance > _NORMAL_FROM:
         return estimate
-    return _exact(win, loss, alpha, power, estimate)
+    most = ceil(estimate * discordance + 3 * sqrt(estimate * discordance))
+    losing = sum(move < 0 for move in moves) / len(moves)
+    resampled = _sign_flip_given(moves, alpha, most) if len(set(map(abs, moves))) > 1 else None
 
+    def given(n: int) -> float:
+        return resampled[min(n, most)] if resampled else _mcnemar_given(n, losing, alpha)
 
-def _exact(win: float, loss: float, alpha: float, power: float, guess: int) -> int:
     def enough(packs: int) -> bool:
-        return mcnemar_power(packs, win, loss, alpha) >= power
+        return _power(packs, discordance, given) >= POWER
 
-    high = 1
-    while not enough(high):
-        high = min(2 * high, high + guess // 4 + 1)
-    return bisect_left(range(high), True, key=enough)
+    return bisect_left(range(2 * estimate), True, key=enough)

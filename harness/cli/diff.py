@@ -1,0 +1,42 @@
+"""`harness diff`: which packs moved between two runs, and whether that is more than noise."""
+
+import click
+
+
+@click.command("diff")
+@click.argument("before", metavar="A")
+@click.argument("after", metavar="B")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "markdown"]),
+    default="text",
+    show_default=True,
+    help="Markdown suits a pull request or a job summary.",
+)
+def diff(before: str, after: str, style: str) -> None:
+    """Compare two runs, pack by pack. A is before and B is after.
+
+    Each is a run.jsonl, a folder that holds one, or a git revision, whose baseline is read.
+
+    Exits 1 on a significant loss or a new guardrail hit, and 2 if the runs cannot be compared.
+    """
+    from pathlib import Path
+
+    from harness.report.analysis.diff import diff_runs, exit_status
+    from harness.report.diff import render_diff
+    from harness.report.revisions import load_side
+    from harness.report.words import plain
+
+    def find_root() -> Path:
+        from harness.project import Project
+
+        return Project.find().root
+
+    old, new = load_side(before, find_root), load_side(after, find_root)
+    if not (old and new):
+        click.echo(f"Nothing to compare: {plain(after if old else before)} has no results.")
+        return
+    diffs = diff_runs(old, new)
+    click.echo(render_diff(diffs, style), nl=False)
+    click.get_current_context().exit(exit_status(diffs))

@@ -1,0 +1,144 @@
+"""The difference between two runs, as text or as markdown for a pull request."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tabulate import tabulate
+
+from harness.report import words
+from harness.report.analysis.costs import Cost
+from harness.report.analysis.diff import ArmDiff, Change, KitDiff
+from harness.report.markdown import text as markdown
+from harness.report.words import DASH, Quote, listed, plain, plural
+
+
+@dataclass(frozen=True)
+class Style:
+    heading: str
+    name: Quote
+    prose: Callable[[str, int], str]
+    table: Callable[[Sequence[str], list[list[str]]], str]
+
+
+def _text_table(heads: Sequence[str], rows: list[list[str]]) -> str:
+    cells = [[cell.replace(DASH, "-") for cell in row] for row in rows]
+    return tabulate(cells, heads, disable_numparse=True) if rows else ""
+
+
+STYLES = {
+    "text": Style("{}", plain, plain, _text_table),
+    "markdown": Style("### {}", markdown.code, markdown.text, markdown.table),
+}
+
+
+def render_diff(diffs: Sequence[KitDiff], format: str) -> str:
+    style = STYLES[format]
+    blocks = [_overall(diffs, style)]
+    for kit in diffs:
+        title = f"{kit.info.name}: {kit.info.measures[0].name}"
+        blocks += [style.heading.format(style.prose(title, 200)), *_kit(kit, style)]
+    return markdown.page(blocks)
+
+
+def _overall(diffs: Sequence[KitDiff], style: Style) -> str:
+    arms = [(f"{kit.info.name} {arm.label}", arm) for kit in diffs for arm in kit.arms]
+    found = {
+        "Cannot be compared": [kit.info.name for kit in diffs if kit.obstacles],
+        "A significant loss": [name for name, arm in arms if arm.moves.significant_loss],
+        "A new guardrail hit": [name for name, arm in arms if arm.new_hits],
+    }
+    said = [f"{what}: {listed(names, style.name)}." for what, names in found.items() if names]
+    if said:
+        return " ".join(said)
+    if not any(arm.before and arm.after for _, arm in arms):
+        return "Nothing to compare: no arm was measured in both runs."
+    return "No significant loss, and no new guardrail hit."
+
+
+def _kit(kit: KitDiff, style: Style) -> Iterator[str]:
+    if kit.only:
+        yield f"Only the {'earlier' if kit.only == 'before' else 'later'} run has this kit."
+        return
+    if kit.obstacles:
+        yield f"These runs cannot be compared. They differ in: {', '.join(kit.obstacles)}."
+        return
+    if kit.changes:
+        yield _changed(kit.changes, style)
+    heads = ["Arm", "Before", "After", "Fixed", "Broken", "p"]
+    yield style.table(heads, [[style.name(arm.label), *_scores(arm)] for arm in kit.arms])
+    paid = [arm for arm in kit.arms if arm.cost_before or arm.cost_after]
+    heads = ["Before -> after", "Cost a pack", "Tokens a pack", "p50", "p95"]
+    yield style.table(heads, [[style.name(arm.label), *_costs(arm)] for arm in paid])
+    for arm in kit.arms:
+        yield markdown.bullets(f"{style.name(arm.label)}: {note}" for note in _notes(arm, style))
+    if not kit.changes and all(a.before and a.after and not a.moved for a in kit.arms):
+        yield "Nothing changed on the cases that both runs measured."
+
+
+def _changed(changes: Iterable[Change], style: Style) -> str:
+    named = (c.what + (f" ({listed(c.names, style.name)})" if c.names else "") for c in changes)
+    return f"Changed: {'; '.join(named)}."
+
+
+def _scores(arm: ArmDiff) -> list[str]:
+    found = arm.moves.comparison
+    if found is None:
+        sides = (words.fraction(side.score if side else None) for side in (arm.before, arm.after))
+        return [*sides, DASH, DASH, DASH]
+    return [
+        words.share(found.b_right, found.total),
+        words.share(found.a_right, found.total),
+        f"{len(found.won):,}",
+        f"{len(found.lost):,}",
+        words.p_value(found.p),
+    ]
+
+
+def _figures(cost: Cost | None) -> list[str]:
+    if cost is None:
+        return [DASH] * 4
+    return [
+        words.price(cost, cost.packs),
+        f"{round(cost.tokens / cost.packs):,}" if cost.tokens else DASH,
+        words.seconds(cost.p50_ms),
+        words.seconds(cost.p95_ms),
+    ]
+
+
+def _costs(arm: ArmDiff) -> list[str]:
+    sides = zip(_figures(arm.cost_before), _figures(arm.cost_after), strict=True)
+    return [f"{before} -> {after}" for before, after in sides]
+
+
+def _notes(arm: ArmDiff, style: Style) -> Iterator[str]:
+    moves = arm.moves
+    if arm.changes:
+        yield _changed(arm.changes, style)
+    if moves.significant_loss:
+        yield f"A significant loss ({words.p_is(moves.p)})."
+    for what, packs in (("Fixed", moves.fixed), ("Broken", moves.broken)):
+        if packs:
+            yield f"{what}: {listed(packs, style.name)}."
+    if moves.band and arm.moved:
+        yield f"The move is {moves.against_band()}."
+    if arm.checks_fixed or arm.checks_broken:
+        yield (
+            f"Over all fields and probes, {plural(arm.checks_fixed, 'check')} fixed and "
+            f"{arm.checks_broken:,} broken."
+        )
+    for row, hit in arm.new_hits:
+        probe = f" with {style.name(row.probe)}" if row.probe else ""
+        yield (
+            f"New guardrail hit on {style.name(row.pack)}{probe}, {style.name(hit.guardrail)}: "
+            f'"{style.prose(hit.evidence, 300)}"'
+        )
+    if arm.first_hits:
+        cases = plural(arm.first_hits, "case")
+        yield f"Guardrail hits on {cases} that only the later run measured."
+    if (found := moves.comparison) and arm.before and arm.after:
+        had, has = len(arm.before.headline), len(arm.after.headline)
+        if max(had, has) > found.packs:
+            yield (
+                f"Compared on the {plural(found.packs, 'pack')} that both runs scored, of "
+                f"{had:,} before and {has:,} after."
+            )
