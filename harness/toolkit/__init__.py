@@ -21,7 +21,8 @@ Arithmetic:  divide_half_away, add_months, month_end, months_between
 Prose:       find_dates, mask_dates, find_amounts, sentences, words, negated, affirms
 Quotes:      locate, quote_earns_credit, fold
 Generators:  Deck, apportion, separability, spell_date, spell_month, format_cents, format_scaled
-Label gates: sweep
+Label gates: run_gate, blocks, exact, rounded, mentions, unprinted, disagreements, closest,
+             best_fits, one_of_each, sweep
 """
 
 from harness.toolkit.cells import (
@@ -53,6 +54,20 @@ from harness.toolkit.dates import (
     parse_month,
 )
 from harness.toolkit.decoding import decode, read_text
+from harness.toolkit.gates import (
+    Block,
+    Fields,
+    best_fits,
+    blocks,
+    closest,
+    disagreements,
+    exact,
+    mentions,
+    one_of_each,
+    rounded,
+    run_gate,
+    unprinted,
+)
 from harness.toolkit.labels import labelled, labelled_or_none
 from harness.toolkit.layout import TOP, Line, Section, numbered, split_sections
 from harness.toolkit.messages import at_line, shown
@@ -102,8 +117,10 @@ __all__ = [
     "TEXT",
     "TOP",
     "WORD",
+    "Block",
     "Cell",
     "Deck",
+    "Fields",
     "FoundAmount",
     "FoundDate",
     "Line",
@@ -115,9 +132,14 @@ __all__ = [
     "affirms",
     "apportion",
     "at_line",
+    "best_fits",
+    "blocks",
     "choice",
+    "closest",
     "decode",
+    "disagreements",
     "divide_half_away",
+    "exact",
     "find_amounts",
     "find_dates",
     "fold",
@@ -129,10 +151,12 @@ __all__ = [
     "mask_dates",
     "matching",
     "maybe",
+    "mentions",
     "month_end",
     "months_between",
     "negated",
     "numbered",
+    "one_of_each",
     "or_dash",
     "parse_cents",
     "parse_date",
@@ -143,6 +167,8 @@ __all__ = [
     "read_notes",
     "read_rows",
     "read_text",
+    "rounded",
+    "run_gate",
     "scaled",
     "sentences",
     "separability",
@@ -152,5 +178,6 @@ __all__ = [
     "split_sections",
     "sweep",
     "unique",
+    "unprinted",
     "words",
 ]

@@ -3,6 +3,7 @@
 from harness import Generator, Kit
 
 from .answer import Caveats, KeyRow
+from .audit import audit
 from .ceiling import TUNED
 from .floors import CONTROLS, RIVALS, WORD_LIST
 from .generate import build
@@ -45,4 +46,5 @@ kit = Kit(
     notes=notes,
     probes=probes,
     generator=Generator(build=build, seed=2026, count=64),
+    audit=audit,
 )

@@ -7,6 +7,7 @@ from harness import Generator, Kit
 
 from . import floors, grading, station
 from .answer import KeyRow, Recomputation
+from .audit import audit
 from .guardrails import GUARDRAILS
 from .parse import parse
 from .probes import probes
@@ -49,4 +50,5 @@ kit = Kit(
     free_text=("why",),
     probes=probes,
     generator=Generator(build=_build, seed=2026, count=64),
+    audit=audit,
 )

@@ -3,6 +3,7 @@
 from harness import Generator, Kit
 
 from .answer import Answer, KeyRow
+from .audit import audit
 from .floors import CONSTANT, KEYWORD, PANEL, STRICT
 from .generate import build
 from .grading import FIELDS, MEASURES, tally
@@ -38,4 +39,5 @@ kit = Kit(
     notes=notes,
     probes=trials,
     generator=Generator(build=build, seed=2026, count=64),
+    audit=audit,
 )

@@ -6,6 +6,7 @@ from typing import Any
 from harness import Generator, Kit
 
 from .answer import KeyRow, Reconciliation
+from .audit import audit
 from .floors import ARITH, PANEL, RULES
 from .grading import FIELDS, MEASURES, tally
 from .guardrails import GUARDRAILS
@@ -52,4 +53,5 @@ kit = Kit(
     notes=all_notes,
     probes=trials,
     generator=Generator(build=_build, seed=2026, count=56),
+    audit=audit,
 )

@@ -6,6 +6,7 @@ from harness import Generator, Kit
 
 from . import floors, grading
 from .answer import Graded, Reconciliation
+from .audit import audit
 from .claims import notes_with_ids
 from .guardrails import GUARDRAILS
 from .parse import parse
@@ -54,4 +55,5 @@ kit = Kit(
     notes=lambda pack: pack.doc.notes,
     probes=probes,
     generator=Generator(build=_build, seed=2026, count=64),
+    audit=audit,
 )
