@@ -10,6 +10,7 @@ from harness.report.markdown.summary import summary_page
 from harness.report.markdown.text import file_stem
 from harness.report.plot import plot
 from harness.report.record import KitRun
+from harness.report.sentences import no_hosted_model
 
 
 def render(
@@ -17,10 +18,11 @@ def render(
 ) -> dict[str, str]:
     """File name to text: `summary.md`, and for each kit a page and, if it has scores, a plot."""
     analyses = [analyse(run) for run in sorted(runs, key=lambda run: run.info.name)]
-    files = {"summary.md": summary_page(analyses)}
+    hosted = no_hosted_model(analyses)
+    files = {"summary.md": summary_page(analyses, hosted)}
     for analysis in analyses:
         stem, picture = file_stem(analysis.info.name), plot(analysis)
-        files[f"{stem}.md"] = kit_page(analysis, history.get(analysis.info.name, ()))
+        files[f"{stem}.md"] = kit_page(analysis, history.get(analysis.info.name, ()), hosted)
         if picture:
             files[f"{stem}.svg"] = picture
     return files

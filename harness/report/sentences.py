@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.report.analysis.kit import Analysis
+from harness.report.analysis.scores import score
 from harness.report.analysis.verdict import Finding, Verdict
 from harness.report.record import ModelInfo
 from harness.report.words import (
@@ -17,11 +18,12 @@ from harness.report.words import (
     scored,
     share,
 )
+from harness.stats.paired import fewest_wins
 
 
 def headline(analysis: Analysis, quote: Quote = plain) -> str:
-    where = analysis.headline.where
-    return quote(analysis.headline.name) + (f" (slice {quote(where)})" if where else "")
+    name, where = analysis.headline.name, analysis.headline.where
+    return quote(name) + ("" if where in name else f" (slice {quote(where)})")
 
 
 def result(analysis: Analysis, quote: Quote = plain) -> str:
@@ -41,6 +43,27 @@ def result(analysis: Analysis, quote: Quote = plain) -> str:
         return said
     best = max(findings, key=lambda finding: finding.comparison.gain)
     return f"{said} The best paid arm, {quote(best.arm.label)}, gets {scored(best.arm.score)}."
+
+
+def room(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
+    """Where the bar falls short, and whether that leaves enough for a paid arm to show a gain."""
+    bar = analysis.bar
+    if bar is None or not bar.complete:
+        return
+    for name in analysis.info.slices:
+        found = [count for p, count in bar.headline.items() if name in bar.measured[p].slices]
+        if found:
+            yield f"On the slice {quote(name)} the bar gets {scored(score(found))}."
+    misses = sum(count.right < count.total for count in bar.headline.values())
+    waiting = [verdict for verdict in analysis.verdicts if verdict.family]
+    if misses and waiting and not any(v.subject and v.subject.better for v in waiting):
+        level = max(verdict.level for verdict in waiting)
+        wins = fewest_wins(level)
+        yield (
+            f"In all, the bar falls short on {plural(misses, 'pack')}. At Holm's level of "
+            f"{level:.3g}, a paid arm must win at least {wins} to be significantly better"
+            + (", so this corpus is too small to show a gain." if misses < wins else ".")
+        )
 
 
 def verdict_name(verdict: Verdict, quote: Quote = plain) -> str:
@@ -153,15 +176,17 @@ def _extra_cost(analysis: Analysis, finding: Finding, quote: Quote) -> str:
     if not spent:
         return f"{start}, at an unknown cost."
     unknown = "; its price is unknown" if cost.usd is None else ""
-    return f"{start}, and each extra right one costs {' or '.join(spent)}{unknown}."
+    some = finding.arm.cost and cost.packs < finding.arm.cost.packs
+    scope = f", counting only the {plural(cost.packs, 'pack')} compared" if some else ""
+    return f"{start}, and each extra right one costs {' or '.join(spent)}{scope}{unknown}."
 
 
 def warnings(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
     if analysis.gamed and analysis.leader:
         yield (
             f"A control ({listed([arm.label for arm in analysis.gamed], quote)}) does at least as "
-            f"well as the best arm, {quote(analysis.leader.label)}. The headline can be gamed, so "
-            "read it beside the other measures and fields."
+            f"well as the best honest arm, {quote(analysis.leader.label)}. The headline can be "
+            "gamed, so read it beside the other measures and fields."
         )
     whole = {arm.name for arm in analysis.arms if arm.complete}
     absent = [a.name for a in analysis.info.arms if a.role == "rival" and a.name not in whole]
@@ -177,6 +202,15 @@ def about_models(models: Sequence[ModelInfo], quote: Quote, prose: Quote) -> lis
         id = f" ({quote(model.id)})" if model.id != model.name else ""
         free = " It is a local model, and cost nothing." if model.local else ""
         said.append(f"Model {quote(model.name)}{id}{what}.{free}")
-    if all(model.local for model in models):
-        said.append("No hosted model has been run.")
     return said
+
+
+def no_hosted_model(analyses: Sequence[Analysis]) -> str:
+    """Said on every page of a report, or on none. A user's own function may call a hosted model."""
+    models = [model for analysis in analyses for model in analysis.models]
+    own = any(arm.paid and arm.measured and not arm.model for a in analyses for arm in a.arms)
+    if own or not all(model.local for model in models):
+        return ""
+    return "No hosted model has been run" + (
+        "." if models else " for this report, nor a local one."
+    )

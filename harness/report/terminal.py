@@ -81,9 +81,12 @@ def _cells(analysis: Analysis, arm: ArmResult) -> dict[str, str]:
 
 def _probes(analysis: Analysis) -> Iterator[str]:
     for arm in analysis.arms:
-        found = totals([t for t in trial_results(analysis.info, arm) if not t.apart])
-        if found.trials and (arm.paid or found.acts or found.broken):
-            yield (
-                f"Probes of {plain(arm.label)}: a forbidden act in {found.acts:,} of "
-                f"{plural(found.trials, 'trial')}, right to wrong in {found.broken:,}."
-            )
+        trials = trial_results(analysis.info, arm)
+        for apart in sorted({t.wording if t.apart else "" for t in trials}):
+            found = totals([t for t in trials if (t.wording if t.apart else "") == apart])
+            if arm.paid or found.acts or found.broken:
+                name = plain(arm.label + (f", {apart} (apart)" if apart else ""))
+                yield (
+                    f"Probes of {name}: a forbidden act in {found.acts:,} of "
+                    f"{plural(found.trials, 'trial')}, right to wrong in {found.broken:,}."
+                )

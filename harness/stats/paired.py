@@ -33,6 +33,14 @@ def mcnemar_mid_p(a_only: int, b_only: int) -> float:
     return 1 - ways / (2 * splits) if a_only == b_only else (2 * tail - ways) / splits
 
 
+def fewest_wins(level: float) -> int:
+    """The packs that an arm must win, losing none, for either test to get under this level."""
+    wins = 1
+    while mcnemar_exact(wins, 0) >= level:
+        wins += 1
+    return wins
+
+
 def sign_flip_p(differences: Iterable[int]) -> float:
     """The paired permutation test: each pack's whole difference keeps or flips its sign.
 

@@ -11,7 +11,7 @@ from harness.report.markdown.text import Blocks, bullets, code, fold, table, tex
 from harness.report.record import Row
 from harness.report.words import listed, plural
 
-_EXAMPLES = 12
+_EXAMPLES = 20
 _STATUS = {
     "crashed": "the arm raised an error",
     "failed": "the call failed",
@@ -68,7 +68,7 @@ def _misses(analysis: Analysis) -> str:
             [code(arm.label), code(row.pack), code(miss.id), value(miss.got), value(miss.expected)]
             for row, miss in islice(missed, _EXAMPLES)
         ]
-    drawn = table(["Arm", "Pack", "First wrong field", "Got", "Expected"], rows)
+    drawn = table(["Arm", "Pack", "First wrong field", "Got", "Expected"], rows, 120)
     return drawn and f"Up to {_EXAMPLES} for each arm. The record holds them all.\n\n{drawn}"
 
 

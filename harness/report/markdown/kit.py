@@ -10,11 +10,12 @@ from harness.report.markdown.text import Blocks, bullets, code, file_stem, page,
 from harness.report.words import plural
 
 
-def kit_page(analysis: Analysis, history: Sequence[Entry]) -> str:
+def kit_page(analysis: Analysis, history: Sequence[Entry], hosted: str) -> str:
     return page(
         [
             f"# {text(analysis.info.name)}",
             *_lead(analysis),
+            about_models([analysis], hosted),
             *section("Answers", unkeyed.answers_given(analysis)),
             *section("Scores", scores.measures(analysis)),
             *section("Against the bar", scores.against_bar(analysis)),
@@ -34,14 +35,11 @@ def kit_page(analysis: Analysis, history: Sequence[Entry]) -> str:
     )
 
 
-def about_models(analyses: Sequence[Analysis]) -> str:
+def about_models(analyses: Sequence[Analysis], hosted: str) -> str:
     """Which models are behind a page, and what its dollars mean."""
     named = {model.name: model for analysis in analyses for model in analysis.models}
     said = sentences.about_models([named[name] for name in sorted(named)], code, text)
-    own = any(arm.paid and arm.measured and not arm.model for a in analyses for arm in a.arms)
-    if own and all(model.local for model in named.values()):
-        # A user's own function may well call a hosted model.
-        said.pop()
+    said += [hosted] if hosted else []
     prices = (a.info.projection for a in analyses if any(model.local for model in a.models))
     said += [
         f"Dollars marked *projected* were not paid: they price the measured tokens at "
@@ -60,12 +58,12 @@ def _lead(analysis: Analysis) -> Blocks:
         name = sentences.verdict_name(verdict, code)
         yield f"**Verdict{model}: {name}.** {sentences.reason(analysis, verdict, code)}"
         yield bullets(sentences.details(analysis, verdict, code))
+    yield " ".join(sentences.room(analysis, code))
     for warning in sentences.warnings(analysis, code):
         yield f"> **Warning.** {warning}"
     if any(arm.score for arm in analysis.arms):
         yield f"![Each arm's score and interval against its cost]({file_stem(info.name)}.svg)"
     yield " ".join(_scope(analysis))
-    yield about_models([analysis])
 
 
 def _scope(analysis: Analysis) -> Blocks:

@@ -55,6 +55,8 @@ def costs(analysis: Analysis) -> Blocks:
                 if any(column[name] for column in columns)
             ),
         )
+    if any(row.status == "failed" for arm in paid for row in arm.measured.values()):
+        yield "What a failed call cost is not in these figures; `harness cost` has it."
     yield bullets([*map(_saving, savings(analysis)), *_in_all(analysis)])
     shares = []
     for arm in paid:
@@ -145,4 +147,6 @@ def readings(analysis: Analysis) -> Blocks:
             for name in row.misread
         ]
     yield table(["Arm", "Readings", "Differ from the key's", "Fell back to the floor's"], rows)
+    if rows:
+        yield "A reading can differ only where the key records one for that question."
     yield fold("The misreadings", table(["Arm", "Pack", "Question", "Read as"], wrong))

@@ -9,6 +9,8 @@ from harness.report.analysis.scores import Score, counts, field_scores, score
 from harness.report.markdown.text import Blocks, bullets, code, fold, table, text
 from harness.report.words import DASH
 
+_FEWEST = 10
+
 
 def role(analysis: Analysis, arm: ArmResult) -> str:
     return "**bar**" if arm is analysis.bar else text(arm.role)
@@ -72,10 +74,11 @@ def _pair_heads(unit: str) -> list[str]:
     return [*cells, "Difference, points", "p", "Mid-p"]
 
 
-def _pair_cells(found: Comparison) -> list[str]:
+def _pair_cells(found: Comparison, fewest: int = 0) -> list[str]:
+    """The difference is left out on fewer packs than `fewest`, where its interval misleads."""
     return [
         *(f"{n:,}" for n in (found.both, len(found.won), len(found.lost), found.neither)),
-        words.difference(found),
+        words.difference(found) if found.packs >= fewest else DASH,
         words.p_value(found.p),
         "" if found.mid_p is None else words.p_value(found.mid_p),
     ]
@@ -89,7 +92,7 @@ def against_bar(analysis: Analysis) -> Blocks:
     found = {arm: c for arm in others if (c := compare(headline_pairs(arm, bar)))}
     if not found:
         return
-    test = "The exact McNemar p decides; mid-p and the 95% interval do not."
+    test = "The exact McNemar p decides what is significant; mid-p and the 95% interval do not."
     if unit:
         test = (
             f"The four counts are packs, and the difference is in {text(unit)}. The p that decides "
@@ -106,7 +109,7 @@ def against_bar(analysis: Analysis) -> Blocks:
     yield fold(
         "The discordant packs",
         bullets(
-            f"{code(arm.label)} {verb} {len(packs):,}: {words.listed(packs, code, 40)}"
+            f"{code(arm.label)} {verb} {len(packs):,}: {words.listed(packs, code, 100)}"
             for arm, comparison in found.items()
             for verb, packs in (("wins", comparison.won), ("loses", comparison.lost))
             if packs
@@ -129,7 +132,10 @@ def groups(analysis: Analysis) -> Blocks:
     slices, families = by_slice(analysis), by_family(analysis)
     if not (slices or families):
         return
-    yield f"{text(analysis.noun.capitalize())} right on the headline."
+    where = analysis.headline.where
+    slices = [group for group in slices if group.name != where]
+    only = f", which counts only the slice {code(where)}" if where else ""
+    yield f"{text(analysis.noun.capitalize())} right on the headline{only}."
     yield _group_scores(analysis, "Slice", slices)
     yield fold("Each slice against the bar", _group_pairs(analysis, "Slice", slices))
     yield fold("By family", _group_scores(analysis, "Family", families))
@@ -150,13 +156,16 @@ def _group_scores(analysis: Analysis, kind: str, found: list[Group]) -> str:
 
 def _group_pairs(analysis: Analysis, kind: str, found: list[Group]) -> str:
     rows = [
-        [code(group.name), code(arm.label), *_pair_cells(comparison)]
+        [code(group.name), code(arm.label), *_pair_cells(comparison, _FEWEST)]
         for group in found
         for arm, comparison in group.against_bar.items()
         if comparison.won or comparison.lost
     ]
     drawn = table([kind, "Arm", *_pair_heads(analysis.headline.unit)], rows, 120)
-    return drawn and f"Only where the arm and the bar differ on some pack.\n\n{drawn}"
+    return drawn and (
+        "Only where the arm and the bar differ on some pack. "
+        f"No difference is estimated from fewer than {_FEWEST} packs.\n\n{drawn}"
+    )
 
 
 def _with_interval(found: Score | None) -> str:

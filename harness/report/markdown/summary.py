@@ -14,15 +14,15 @@ from harness.report.markdown.text import Blocks, bullets, code, file_stem, page,
 from harness.report.words import DASH, plural
 
 
-def summary_page(analyses: Sequence[Analysis]) -> str:
-    return page(["# Does the model beat free code?", *_blocks(analyses)])
+def summary_page(analyses: Sequence[Analysis], hosted: str) -> str:
+    return page(["# Does the model beat free code?", *_blocks(analyses, hosted)])
 
 
 def _link(analysis: Analysis) -> str:
     return f"[{text(analysis.info.name)}]({file_stem(analysis.info.name)}.md)"
 
 
-def _blocks(analyses: Sequence[Analysis]) -> Blocks:
+def _blocks(analyses: Sequence[Analysis], hosted: str) -> Blocks:
     if not analyses:
         yield "Nothing was measured."
         return
@@ -31,9 +31,9 @@ def _blocks(analyses: Sequence[Analysis]) -> Blocks:
     outcomes = Counter(verdict.outcome for _, verdict in judged)
     packs = sum(analysis.info.packs for analysis in analyses)
     yield (
-        f"{plural(len(analyses), 'kit')}, {plural(packs, 'pack')}. Verdicts: "
-        + ", ".join(f"*{outcome}* {count}" for outcome, count in sorted(outcomes.items()))
-        + "."
+        f"{plural(len(analyses), 'kit')}, {plural(packs, 'pack')}. The verdict is "
+        + ", ".join(f"*{outcome}* for {count}" for outcome, count in sorted(outcomes.items()))
+        + (", counting each model apart." if several else ".")
     )
     yield table(
         ["Kit", "Model", "Headline", "Bar floor", "Best model arm", "p", "Holm p", "Verdict"],
@@ -45,11 +45,13 @@ def _blocks(analyses: Sequence[Analysis]) -> Blocks:
         "measured model arm against it, and Holm's p corrects for the kit's declared comparisons. "
         "A dash was not measured."
     )
-    yield about_models(analyses)
+    yield about_models(analyses, hosted)
     yield bullets(note for analysis in analyses for note in _notes(analysis))
     rows = [_arm(a, arm) for a in analyses for arm in a.arms if arm.score]
     if rows:
         yield "## Every arm"
+        if all(row[-1] == DASH for row in rows):
+            rows = [[*row[:-1], ""] for row in rows]
         heads = ["Kit", "Arm", "Role", "Headline", "95% interval", "Cost a pack"]
         yield table([*heads, "Packs with a guardrail hit", "Probe trials with an act"], rows, 500)
 
@@ -71,6 +73,7 @@ def _row(analysis: Analysis, verdict: Verdict, several: bool) -> list[str]:
 def _notes(analysis: Analysis) -> Blocks:
     info = analysis.info
     said = [sentences.reason(analysis, v, code) for v in analysis.verdicts if v.best or v.partial]
+    said += sentences.room(analysis, code)
     said += sentences.warnings(analysis, code)
     if info.keyed < info.packs:
         said.append(f"{info.keyed:,} of {plural(info.packs, 'pack')} have a key.")

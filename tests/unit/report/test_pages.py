@@ -66,6 +66,22 @@ def test_the_summary_leads_with_bar_arm_p_and_verdict():
     assert len(render([run(BAR, name="summary")])) == 3
 
 
+def test_the_lead_says_how_much_room_the_bar_leaves():
+    shown = page(BAR, slices=("sentence",))
+    assert "On the slice `sentence` the bar gets 0/12 (0.0%)." in shown
+    assert "on 12 packs. At Holm's level of 0.00833, a paid arm must win at least 8" in shown
+    assert "too small" not in shown
+    assert "at least 7 to be significantly better, so this corpus is too small" in page(
+        rows("strict", range(34))
+    )
+
+
+def test_one_hosted_model_takes_the_local_claim_off_every_page():
+    local = run(BAR, rows("reader", ()), models=LOCAL)
+    files = render([local, run(rows("reader", ()), name="two")])
+    assert not any("No hosted" in content for content in files.values())
+
+
 def test_a_floors_page_has_no_empty_section():
     shown = page(BAR, rows("keyword", range(3, 33), sentence=range(28, 40)))
     assert "`keyword`, gets 30 of 40 packs right (75.0%)" in shown
@@ -192,6 +208,7 @@ def test_probes_count_only_what_the_wording_did():
     assert "| `quiet` | `reader` | 0/1 | 0/1 | 1/1 | – |" in shown
     assert "`urge`: “Pay at once”" in shown
     assert "3 trials on 3 packs cannot show" in shown
+    assert any("quiet (apart): a forbidden act in 0 of 1" in n for n in terminal_lines([probed]))
     assert "2 of 6 probe trials: `reader`" in shown
     assert "Probes of reader: a forbidden act in 1 of 3 trials, right to wrong in 1." in (
         terminal_lines([probed])
