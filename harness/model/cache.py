@@ -121,9 +121,10 @@ def read_file(path: Path) -> tuple[Reply, str | None] | None:
         raise InputError(f"is in format {version}; upgrade pytest-floors to read it", file=path)
     if wrong := "version" if version != VERSION else _wrong_field(stored):
         raise InputError(f"damaged reply, {wrong!r} is missing or wrong; {_MEND}", file=path)
-    if stored["key"] != path.stem:
+    if stored["key"] != path.name.partition(".")[0]:
         raise InputError(f"holds the reply to another request; {_MEND}", file=path)
-    fields = {name: stored[name] for name in _TYPES} | {"usage": Usage(**stored["usage"])}
+    fields: dict[str, Any] = {name: stored[name] for name in _TYPES}
+    fields["usage"] = Usage(**stored["usage"])
     return Reply(**fields), stored.get("reason")
 
 
@@ -157,6 +158,13 @@ class ReplyCache:
         """Why a request that was paid for has no admitted reply, if that is so."""
         found = read_file(self.set_aside_path(model_id, key))
         return None if found is None else str(found[1] or "no reason was recorded")
+
+    def set_aside_at(self, model_id: str, key: str) -> int | None:
+        """When it was set aside, which tells one attempt's file from the next."""
+        try:
+            return self.set_aside_path(model_id, key).stat().st_mtime_ns
+        except OSError:
+            return None
 
     def put(self, reply: Reply, reason: str | None = None) -> Path:
         """Admit a reply or, with a reason, set it aside. Nothing paid for is overwritten."""
