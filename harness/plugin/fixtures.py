@@ -68,10 +68,14 @@ def register_arms(session: pytest.Session, kit: Kit) -> None:
     """Each is a function from a pack to the raw answer, which a conftest.py can override."""
     for declared in kit.arms:
         name = fixture_name(kit.name, declared.name)
+        overrides = session._fixturemanager.getfixturedefs(name, session) or ()
         if isinstance(declared, Floor):
             pytest.register_fixture(name=name, func=_floor(declared), node=session, scope="session")
         else:
             pytest.register_fixture(name=name, func=_paid(declared), node=session)
+        # The root conftest.py's fixtures belong to the session too, where the later one wins.
+        for own in overrides:
+            pytest.register_fixture(name=name, func=own.func, node=session, scope=own.scope)
 
 
 def _floor(floor: Floor) -> Callable[[], object]:
