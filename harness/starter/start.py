@@ -1,0 +1,141 @@
+"""Plan every file, check that nothing is in the way, then write those that are not there."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.core.errors import InputError
+from harness.pipeline.pins import PROMPTS
+from harness.project import Project
+from harness.project.corpus import build_corpus, write_corpus
+from harness.project.settings import FILE
+from harness.report import baseline
+from harness.starter import host, kits, workflows
+from harness.starter.first_run import accept_first
+from harness.starter.templating import fill
+from harness.starter.wiring import wire
+
+_GIT_FILES = {".gitignore": "gitignore", ".gitattributes": "gitattributes"}
+
+
+@dataclass(frozen=True)
+class Started:
+    """Paths in the project, a folder standing for all its files, and what is left to do."""
+
+    written: list[str]
+    kept: list[str]
+    advice: list[str]
+
+
+def start(folder: Path, kit: str = kits.STARTER) -> Started:
+    kits.check_name(kit)
+    root = folder.resolve()
+    project = Project(root)
+    table = project.settings.kits.get(kit)
+    module = table.module if table else kits.free_module(root, kit)
+    wiring = wire(root, kit, module.rpartition(".")[2])
+    repository = host.repository_of(root)
+
+    files = {FILE: fill("harness.toml.in") + _table(kit, module), **wiring.files}
+    files |= {name: fill(template) for name, template in _GIT_FILES.items()}
+    files |= workflows.workflows(folder=root.relative_to(repository).as_posix())
+    files[workflows.REQUIREMENTS] = workflows.requirements(workflows.installed_from())
+    if module.startswith(kits.usual_module(kit)) and not kits.has_module(root, module):
+        files |= kits.kit_files(kit, module)
+    packs = project.packs_path(kit) if table else root / "corpora" / kit
+    needs_packs = not (table and table.packs) and not packs.exists()
+    if needs_packs and kit == kits.STARTER:
+        files |= kits.starter_corpus()
+
+    accepted = (root / baseline.FOLDER / kit / baseline.HEADER).exists()
+    _refuse_obstacles(root, files, [] if accepted else list(_others_reports(root, kit, not table)))
+    written = []
+    if table is None and project.file.exists():
+        _add_table(project.file, _table(kit, module))
+        written.append(f"{FILE}: [kits.{kit}], added at its end")
+        del files[FILE]
+    new = [name for name, text in files.items() if _create(root / name, text)]
+    written += dict.fromkeys(_shown(name, module) for name in new)
+    if needs_packs and kit != kits.STARTER:
+        write_corpus(packs, build_corpus(Project(root).kit(kit)))
+        written.append(f"corpora/{kit}/")
+    if not accepted:
+        accept_first(root, kit, wiring.eval_module)
+        written += [f"{PROMPTS}/{kit}/", f"{baseline.FOLDER}/{kit}/", f"reports/{kit}.md"]
+    advice = [*wiring.advice, *_git_advice(root), *_ci_advice(root, repository)]
+    return Started(written, [name for name in files if name not in new], advice)
+
+
+def _table(kit: str, module: str) -> str:
+    return f'\n[kits.{kit}]\nmodule = "{module}"\n'
+
+
+def _shown(name: str, module: str) -> str:
+    bulk = name.startswith((f"{module}/", "corpora/"))
+    return f"{name.rpartition('/')[0]}/" if bulk else name
+
+
+def _create(path: Path, text: str) -> bool:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(text.encode())
+    except FileExistsError:
+        return False
+    return True
+
+
+def _add_table(file: Path, table: str) -> None:
+    """Every byte that is there stays as it is."""
+    try:
+        tomllib.loads(file.read_bytes().decode("utf-8-sig") + "\n" + table)
+    except ValueError:
+        wanted = " with ".join(table.strip().split("\n"))
+        raise InputError(f"add {wanted} to this file, then run this again", file=file) from None
+    with file.open("ab") as opened:
+        opened.write(table.encode())
+
+
+def _others_reports(root: Path, kit: str, is_new: bool) -> Iterator[Path]:
+    """Files that the first run would replace, and that the harness did not write."""
+    reports = root / "reports"
+    if is_new:
+        yield from reports.glob(f"{kit}.*")
+        yield from reports.glob(f"history/{kit}.jsonl")
+        yield from (root / PROMPTS / kit).glob("*")
+    if not (root / baseline.FOLDER).exists():
+        yield from reports.glob("summary.md")
+    if not (reports / "latest" / "run.jsonl").exists() or not (root / FILE).exists():
+        yield from reports.glob("latest/*")
+
+
+def _refuse_obstacles(root: Path, files: Mapping[str, str], in_the_way: list[Path]) -> None:
+    if in_the_way:
+        cause = f"the harness keeps a file of its own here; {host.elsewhere(root)}"
+        raise InputError(cause, file=in_the_way[0])
+    outputs = ("corpora/*", "reports/latest/*", f"{PROMPTS}/*", f"{baseline.FOLDER}/*")
+    for folder in sorted(
+        {parent for name in (*files, *outputs) for parent in (root / name).parents}
+    ):
+        if folder.exists() and not folder.is_dir():
+            raise InputError("is a file where a folder is needed; nothing was written", file=folder)
+
+
+def _git_advice(root: Path) -> Iterator[str]:
+    for name, template in _GIT_FILES.items():
+        lines = (root / name).read_text("utf-8-sig", "replace").splitlines()
+        have = {line.strip().strip("/") for line in lines}
+        wanted = [line for line in fill(template).splitlines() if not line.startswith("#")]
+        if lacking := [line for line in wanted if line.strip("/") not in have]:
+            yield f"Add these lines to {name}:" + "".join(f"\n    {line}" for line in lacking)
+
+
+def _ci_advice(root: Path, repository: Path) -> Iterator[str]:
+    if workflows.FILL_IN.encode() in (root / workflows.REQUIREMENTS).read_bytes():
+        yield (
+            f"For CI, fill in the marked line of {workflows.REQUIREMENTS} with a git or https "
+            "address of pytest-floors. It is not on PyPI, and this copy came from no such address."
+        )
+    if repository != root:
+        yield f"For CI, move .github/workflows/* to {repository / '.github' / 'workflows'}."

@@ -1,0 +1,64 @@
+"""The two GitHub Actions workflows, and the address from which they install the harness."""
+
+import json
+import re
+from importlib import metadata
+from urllib.parse import urlsplit
+
+from harness.starter.templating import fill
+
+DISTRIBUTION = "pytest-floors"
+REQUIREMENTS = "requirements-floors.txt"
+FILL_IN = f"# FILL IN: replace this line with {DISTRIBUTION} @ git+https://HOST/PATH@COMMIT"
+
+_INSTALL = f"""\
+python -m venv .venv
+.venv/bin/pip install -r {REQUIREMENTS}
+if [ ! -x .venv/bin/harness ]; then
+  echo "::error::Fill in the marked line of {REQUIREMENTS}"
+  exit 1
+fi"""
+
+
+def workflows(*, folder: str = ".", install: str = _INSTALL, checks: str = "") -> dict[str, str]:
+    """`folder` is the project's place in its repository. `install` must leave a .venv there."""
+    setup = fill("setup.yml", install=install.replace("\n", "\n" + " " * 10)).rstrip("\n")
+    last = f"      - name: Run every offline check\n        run: {checks}\n" if checks else ""
+    return {
+        f".github/workflows/{name}": fill(name, folder=json.dumps(folder), setup=setup) + more
+        for name, more in (("floors.yml", last), ("floors-buy.yml", ""))
+    }
+
+
+def installed_from() -> str | None:
+    try:
+        return address_in(metadata.distribution(DISTRIBUTION).read_text("direct_url.json") or "")
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def address_in(direct_url: str) -> str | None:
+    """What pip recorded of an install, if another machine could install from it too."""
+    try:
+        record = json.loads(direct_url)
+        url = urlsplit(record["url"])
+        git = record.get("vcs_info", {}).get("vcs") == "git"
+        commit = record["vcs_info"]["commit_id"] if git else ""
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
+    # A query may be a signature, and a user name a token. Neither belongs in a committed file.
+    if url.scheme not in (("https", "ssh") if git else ("https",)) or url.query:
+        return None
+    if not git and "archive_info" not in record:
+        return None
+    user = "git@" if url.scheme == "ssh" else ""
+    address = f"{url.scheme}://{user}{url.netloc.rpartition('@')[2]}{url.path}"
+    address = f"git+{address}@{commit}" if git else address
+    if record.get("subdirectory"):
+        address += f"#subdirectory={record['subdirectory']}"
+    return address if re.fullmatch(r"[!-~]+", address) else None
+
+
+def requirements(address: str | None) -> str:
+    line = f"{DISTRIBUTION} @ {address}" if address else FILL_IN
+    return f"# What the workflows install. Add any package that your kits import.\n{line}\n"
