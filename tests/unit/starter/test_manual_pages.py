@@ -1,0 +1,41 @@
+import dataclasses
+import json
+import re
+
+import harness
+from support.manual import DOCS, follow
+
+
+def test_the_tutorial_runs_as_printed(tmp_path):
+    reports = tmp_path / "my-evals" / "reports" / "latest"
+    pages = [
+        (reports / "tickets.md").read_text()
+        for command in follow("first-kit.md", tmp_path)
+        if "--kit tickets" in command and command.endswith("--snapshot-update")
+    ]
+    whole_key, part_of_a_key, no_key = pages
+    assert "4/6" in whole_key
+    assert "2/3" in part_of_a_key
+    assert "T-5" in no_key
+    assert "95%" not in no_key
+    answers = (tmp_path / "my-evals" / "snapshots" / "replies" / "own-functions").iterdir()
+    assert len(list(answers)) == 6
+
+
+def test_the_references_examples_run_as_printed(tmp_path):
+    (tmp_path / "harness.toml").write_text("version = 1\n")
+    (tmp_path / "conftest.py").write_text('pytest_plugins = ["harness.plugin"]\n')
+    assert len(list(follow("kit-reference.md", tmp_path))) == 2
+    lines = (tmp_path / "reports" / "latest" / "run.jsonl").read_text().splitlines()
+    rows = [row for row in map(json.loads, lines) if row.get("arm") == "rules"]
+    # Only the overriding fixture knows that toys are personal.
+    toys = next(row for row in rows if row["pack"] == "C-1")
+    assert toys["answer"]["personal"] == [2]
+    assert toys["checks"]["within the claim"] is True
+
+
+def test_the_reference_has_every_public_name_and_part_of_a_kit():
+    page = (DOCS / "kit-reference.md").read_text()
+    assert [name for name in harness.__all__ if not re.search(rf"`{name}[`(]", page)] == []
+    parts = [field.name for field in dataclasses.fields(harness.Kit)]
+    assert [part for part in parts if f"\n| `{part}` |" not in page] == []
