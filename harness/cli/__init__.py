@@ -6,7 +6,10 @@ from typing import Any
 import click
 
 from harness.cli.answer import answer
+from harness.cli.diff import diff
 from harness.cli.generate import generate
+from harness.cli.init import init
+from harness.cli.prune import prune
 from harness.core.errors import InputError
 
 MISTAKE = 2
@@ -25,7 +28,7 @@ class _Group(click.Group):
         sys.exit(MISTAKE)
 
 
-@click.group(cls=_Group, commands=[answer, generate])
+@click.group(cls=_Group, commands=[answer, diff, generate, init, prune])
 @click.version_option(package_name="pytest-floors")
 def main() -> None:
     """Does the model call beat free code on this job, where, and at what price?"""
