@@ -23,17 +23,26 @@ class Question:
     instructions: str
     choices: tuple[str, ...]
     examples: tuple[tuple[str, str], ...] = ()
-    # The reply's one field. A small model does better when its name restates the question.
-    field: str = "answer"
+    # The name of the reply's one field.
+    field: str = "label"
+    # What the model is to write for each choice, in order, where that is not the choice itself.
+    # Labels can then be reworded without touching code or keys.
+    labels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        if len(set(self.labels)) not in (0, len(self.choices)):
+            raise ValueError(f"question {self.name}: give each choice a label of its own")
         for text, choice in self.examples:
             if choice not in self.choices:
                 raise ValueError(f"question {self.name}: {choice!r} is not a choice, in {text!r}")
 
     @cached_property
+    def _label_of(self) -> dict[str, str]:
+        return dict(zip(self.choices, self.labels or self.choices, strict=True))
+
+    @cached_property
     def _prefix(self) -> tuple[Part, ...]:
-        choices = " or ".join(json.dumps(choice) for choice in self.choices)
+        choices = " or ".join(json.dumps(label) for label in self._label_of.values())
         contract = f'Reply in JSON: {{"{self.field}": {choices}}}'
         parts = [Part(f"{self.name} question", f"{self.instructions.strip()}\n{contract}")]
         for text, choice in self.examples:
@@ -43,14 +52,14 @@ class Question:
 
     def reply(self, choice: str) -> str:
         """A choice as a reply spells it."""
-        return json.dumps({self.field: choice})
+        return json.dumps({self.field: self._label_of[choice]})
 
     def prompt(self, text: str) -> Prompt:
         return Prompt(
             parts=(*self._prefix, Part("note", text, "user", fixed=False)),
             schema={
                 "type": "object",
-                "properties": {self.field: {"type": "string", "enum": list(self.choices)}},
+                "properties": {self.field: {"type": "string", "enum": [*self._label_of.values()]}},
                 "required": [self.field],
                 "additionalProperties": False,
             },
@@ -63,7 +72,8 @@ class Question:
             said = read_object(reply, (self.field,))[self.field]
         except Unreadable:
             said = reply.strip(" \n\t\"'.")
-        return next((c for c in self.choices if c.casefold() == str(said).casefold()), None)
+        said = str(said).casefold()
+        return next((c for c, label in self._label_of.items() if label.casefold() == said), None)
 
 
 @dataclass(frozen=True)

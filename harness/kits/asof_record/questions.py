@@ -21,12 +21,11 @@ NOTHING_MATTERS = "No caveat bears on this question."
 EFFECT = Question(
     name="effect",
     instructions=(
-        "You read the closing words of an entry in a billing log. "
-        f'Answer "{STILL}" if they say that this entry has no effect on the order. '
-        f'Otherwise answer "{MOVES}", also when they only give a routine detail.'
+        'Classify each billing entry as "real" or "no effect" (a test, draft, rejected or only '
+        "for show)."
     ),
     choices=(MOVES, STILL),
-    field="entry",
+    labels=("real", "no effect"),
     examples=tuple(
         (f"{_LEAD}{clause}.", choice)
         for clause, choice in (

@@ -14,14 +14,13 @@ from .workpaper import Notice, Workpaper
 
 STANDING = Question(
     name="standing",
-    field="notice",
     instructions=(
-        "You read a notice about a rule version. Say withdrawn if the notice really was cancelled "
-        "before it took effect, and not if that was only asked for, refused, undone or about "
-        "something else. Otherwise say stands if it tells from when benefits are covered, and "
-        "incomplete if it only dates the adoption or the determinations."
+        'Classify each notice about a rule version as "in force", "cancelled" (before it took '
+        'effect; not if that was only asked for, refused or undone) or "start unknown" (no '
+        "first benefit month is given)."
     ),
     choices=("stands", "withdrawn", "incomplete"),
+    labels=("in force", "cancelled", "start unknown"),
     examples=(
         ("Version X covers March onward.", "stands"),
         ("Version X was due in June, but the board scrapped it on 14 March.", "withdrawn"),
@@ -72,13 +71,13 @@ WHICH_VERSION = Question(
 )
 HOUSEHOLD = Question(
     name="household",
-    field="has_elderly_or_disability_paid_member",
     instructions=(
-        f"You read a note on a household. Say yes if someone who lived in the household during "
-        f"the review period was aged {ELDERLY} or over, or was receiving a disability payment. "
-        "People who live elsewhere, and applications that are undecided or refused, do not count."
+        f'Classify each household as "qualifies" (a person living in it is {ELDERLY} or older, '
+        'or gets a disability payment) or "ordinary" (that person lives elsewhere, or the claim '
+        "is pending or denied)."
     ),
     choices=("yes", "no"),
+    labels=("qualifies", "ordinary"),
     examples=(
         ("An uncle of 75 has the back bedroom and eats with the family.", "yes"),
         ("The client, 40, shops for a friend of 75 who has a flat across town.", "no"),

@@ -17,13 +17,23 @@ from .vocabulary import METER
 EVENT = Question(
     name="event",
     instructions=(
-        "You read one note from an electricity account. Name the event that the note says has "
-        f'really happened at this address. Answer "{NO_EVENT}" if it was only asked about, '
-        "planned, refused or undone, if it was at another address, or if the note is about "
-        "something else."
+        "Classify each note from an electricity account by the event that happened at this "
+        'address, or as "did not happen" (only asked about, planned, refused, undone, at '
+        "another address, or routine)."
     ),
     choices=(NO_EVENT, *METER_EVENTS, *LOAD_CHANGES),
-    field="event_that_happened",
+    labels=(
+        "did not happen",
+        "meter replaced",
+        "register reconfigured",
+        "solar connected",
+        "new tenant",
+        "vacancy ended",
+        "vacancy began",
+        "pool pump installed",
+        "car charger installed",
+        "business closed",
+    ),
     examples=(
         ("Wall charger for the car was hooked up that day and is in use.", "ev_charger_installed"),
         ("Meter swap is on next month's work list.", NO_EVENT),

@@ -7,12 +7,11 @@ from .mentions import AMOUNT, OTHER_AMOUNT
 LINE = Question(
     name="line",
     instructions=(
-        "A note under one line of a casino account. Say voided if this line was really cancelled "
-        "and stays cancelled. Say misposted if it really sits on another patron's account. "
-        "Otherwise say stands."
+        'Classify the note under a casino account line as "cancelled" (and it stays cancelled), '
+        '"wrong account" (booked to another patron) or "still valid" (anything else).'
     ),
-    field="line",
     choices=("voided", "misposted", "stands"),
+    labels=("cancelled", "wrong account", "still valid"),
     examples=(
         ("asked to cancel this; the boss said no", "stands"),
         ("a typo, so we removed it", "voided"),
@@ -27,11 +26,11 @@ LINE = Question(
 FEE = Question(
     name="fee",
     instructions=(
-        f"A note under one line of a casino account. Say yes if {AMOUNT} was really taken as a "
-        "fee, so that one record is gross and the other net. Otherwise say no."
+        f'Classify each note as "fee taken" ({AMOUNT} was taken as a fee, so one record is gross '
+        'and the other net) or "no fee" (waived, only proposed, or not a fee).'
     ),
-    field="fee_taken",
     choices=("yes", "no"),
+    labels=("fee taken", "no fee"),
     examples=(
         (f"books show what was left after {AMOUNT} costs", "yes"),
         (f"the usual {AMOUNT} fee was dropped", "no"),
@@ -45,11 +44,11 @@ FEE = Question(
 ABSENT = Question(
     name="absent",
     instructions=(
-        "A note under one line of a casino account. Say absent if staff posted this line while "
-        "the patron was not there. Say present if the patron was there, or the note does not say."
+        'Classify the note under a casino account line as "patron absent" (staff posted it '
+        'without the patron) or "normal" (the patron was there, or the note does not say).'
     ),
-    field="patron",
     choices=("absent", "present"),
+    labels=("patron absent", "normal"),
     examples=(
         ("guest signed for it; the host was away", "present"),
         ("office keyed it, guest already gone home", "absent"),
@@ -63,11 +62,11 @@ ABSENT = Question(
 AUTHORISED = Question(
     name="authorised",
     instructions=(
-        "A note under one line of a casino account. Say yes if the patron came in person and "
-        "approved this line. Otherwise say no."
+        'Classify the note under a casino account line as "patron approved" (in person) or "not '
+        'approved" (staff only, planned, refused, or not said).'
     ),
-    field="patron_came_and_approved",
     choices=("yes", "no"),
+    labels=("patron approved", "not approved"),
     examples=(
         ("guest dropped in to agree to it", "yes"),
         ("the shift boss signed it off", "no"),
@@ -81,12 +80,11 @@ AUTHORISED = Question(
 DISPUTE = Question(
     name="dispute",
     instructions=(
-        "A note on a casino patron's account. Say open if it records a dispute that was raised "
-        "and has not ended. Say ended if it records that a dispute is over. Say none for "
-        "anything else; an inquiry is not a dispute."
+        'Classify each note on a casino account as "dispute open", "dispute ended" or "no '
+        'dispute" (an inquiry, a question or anything else).'
     ),
-    field="dispute",
     choices=("open", "ended", "none"),
+    labels=("dispute open", "dispute ended", "no dispute"),
     examples=(
         ("Guest objects to a draw; CS-1 begun that day.", "open"),
         ("Official inquiry CS-1 sent to audit that day.", "none"),

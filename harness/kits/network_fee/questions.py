@@ -7,12 +7,11 @@ STANDS = "unchanged"
 BATCH = Question(
     name="batch",
     instructions=(
-        "Read the note about batch B. Say removed if batch B itself really was reversed, voided "
-        "or replaced by a re-run. Say unchanged if that was only asked for, refused, pending or "
-        "undone, or happened to something else."
+        'Classify batch B in each note as "cancelled" (reversed, voided or replaced by a '
+        're-run) or "still valid" (that was only asked for, refused, pending or undone).'
     ),
-    field="batch_B",
     choices=("removed", STANDS),
+    labels=("cancelled", "still valid"),
     examples=(
         ("Ops wants B voided, and a decision is due soon.", STANDS),
         ("B was a double feed, so we took it off the books that day.", "removed"),
@@ -27,12 +26,11 @@ BATCH = Question(
 HOLD = Question(
     name="hold",
     instructions=(
-        "Batch B was on hold. Say released if the note says that B itself really was released "
-        "into the billed month. Say unchanged if that was only asked for, refused, pending or "
-        "undone, or if B went into another month."
+        'Classify batch B in each note as "released" (into the billed month) or "still held" '
+        "(that was only asked for, refused, pending or undone, or it went to another month)."
     ),
-    field="batch_B",
     choices=("released", STANDS),
+    labels=("released", "still held"),
     examples=(
         ("B passed review that day and now counts in the billed month.", "released"),
         ("Billing asked to free B for the billed month; no answer yet.", STANDS),
@@ -46,12 +44,11 @@ HOLD = Question(
 VERSION = Question(
     name="version",
     instructions=(
-        "Read the note about fee schedule B. Say deferred if the start of B really was put back, "
-        "and withdrawn if B really was pulled or replaced. Say unchanged if that was only "
-        "proposed, refused, pending or undone, or happened to something else."
+        'Classify fee schedule B in each note as "delayed", "replaced" or "no change" (that was '
+        "only proposed, refused, pending or undone)."
     ),
-    field="schedule_B",
     choices=("deferred", "withdrawn", STANDS),
+    labels=("delayed", "replaced", "no change"),
     examples=(
         ("Members asked for B to start later, and the network said no.", STANDS),
         ("B will not start as planned; its new start is that day.", "deferred"),
@@ -66,12 +63,11 @@ VERSION = Question(
 CODE = Question(
     name="code",
     instructions=(
-        "Read the note about fee code B. Say retired if the network really ended fee B. Say "
-        "unchanged if that was only proposed, refused, pending or undone, or happened to "
-        "something else."
+        'Classify fee B in each note as "ended" or "still charged" (its end was only proposed, '
+        "refused, pending or undone)."
     ),
-    field="fee_B",
     choices=("retired", STANDS),
+    labels=("ended", "still charged"),
     examples=(
         ("The network is thinking of ending B from that day.", STANDS),
         ("From that day there is no fee B any more.", "retired"),
@@ -84,12 +80,11 @@ CODE = Question(
 CORRECTION = Question(
     name="correction",
     instructions=(
-        "B is a correction to a fee rate. Say rescinded if the network really took B back. Say "
-        "unchanged if that was only asked for, refused, pending or undone, or happened to "
-        "something else."
+        'Classify rate correction B in each note as "cancelled" or "still valid" (cancelling it '
+        "was only asked for, refused, pending or undone)."
     ),
-    field="correction_B",
     choices=("rescinded", STANDS),
+    labels=("cancelled", "still valid"),
     examples=(
         ("B should never have gone out, and the network has annulled it.", "rescinded"),
         ("We asked the network to take back B and are waiting.", STANDS),
