@@ -186,6 +186,11 @@ class ReplyCache:
             if reply := _admitted(path):
                 yield reply
 
+    def set_aside_replies(self, folder: str) -> Iterator[Reply]:
+        for path in sorted((self.root / folder / SET_ASIDE).glob("*.json")):
+            if found := read_file(path):
+                yield found[0]
+
     def files(self) -> Iterator[tuple[str, Path]]:
         """Every stored file with its key, set aside or not."""
         for pattern in ("*/*.json", f"*/{SET_ASIDE}/*.json"):

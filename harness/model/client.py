@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+import ssl
 import time
-from collections.abc import Callable
-from contextlib import aclosing, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from typing import Any
 
 import httpx
@@ -32,18 +33,42 @@ class Client:
         self._model = model
         self._reached = False
         self._window: int | None = None
-        host = origin(model.base_url or "")[1]
-        self._http = httpx.AsyncClient(
-            headers=request_headers(model),
+        # Loading the certificates is slow, and a plain-HTTP server needs none.
+        secure = origin(model.base_url or "")[0] == "https"
+        self._tls = (
+            httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        )
+        self._idle: list[httpx.AsyncClient] = []
+
+    async def close(self) -> None:
+        for http in self._idle:
+            await http.aclose()
+
+    @contextmanager
+    def _connection(self) -> Iterator[httpx.AsyncClient]:
+        """A client for each call under way: one shared pool costs the square of its size."""
+        http = self._idle.pop() if self._idle else self._new_connection()
+        try:
+            yield http
+        finally:
+            self._idle.append(http)
+
+    def _new_connection(self) -> httpx.AsyncClient:
+        host = origin(self._model.base_url or "")[1]
+        return httpx.AsyncClient(
+            headers=request_headers(self._model),
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
+            verify=self._tls,
             follow_redirects=False,
             # A proxy from the environment has no business with a server on this machine.
             trust_env=host not in ("127.0.0.1", "localhost", "::1"),
         )
 
-    async def close(self) -> None:
-        await self._http.aclose()
+    @asynccontextmanager
+    async def _post(self, url: str, body: dict[str, Any]) -> AsyncIterator[httpx.Response]:
+        with self._connection() as http:
+            async with http.stream("POST", url, content=json.dumps(body)) as response:
+                yield response
 
     async def call(
         self, prompt: Prompt, heard: Transcript, on_first_event: Callable[[], None]
@@ -84,8 +109,7 @@ class Client:
     ) -> Fault | None:
         model = self._model
         max_tokens = prompt.max_tokens + model.extra_output_tokens
-        body = json.dumps(request_body(model, prompt))
-        async with self._http.stream("POST", request_url(model), content=body) as response:
+        async with self._post(request_url(model), request_body(model, prompt)) as response:
             self._reached = True
             response.encoding = "utf-8"
             if not response.is_success:
@@ -136,7 +160,7 @@ class Client:
     async def _truncation(self, prompt: Prompt, usage: Usage) -> str | None:
         if self._model.service != "ollama":
             return was_cut(prompt, usage, self._model.context_tokens)
-        self._window = self._window or await self._ollama_window()
+        self._window = self._window or await self.ollama_window()
         window = self._window or self._model.context_tokens
         if cut := was_cut(prompt, usage, window):
             return cut
@@ -144,12 +168,12 @@ class Client:
             return await self.ask_ollama_if_cut(prompt)
         return None
 
-    async def _ollama_window(self) -> int | None:
+    async def ollama_window(self) -> int | None:
         """The context that the model is loaded with, which harness.toml may have wrong."""
         names = {self._model.model.lower(), f"{self._model.model.lower()}:latest"}
-        with suppress(httpx.HTTPError, *_MALFORMED):
+        with suppress(httpx.HTTPError, *_MALFORMED), self._connection() as http:
             url = f"{server_root(self._model)}/api/ps"
-            for loaded in (await self._http.get(url, timeout=_CONNECT_SECONDS)).json()["models"]:
+            for loaded in (await http.get(url, timeout=_CONNECT_SECONDS)).json()["models"]:
                 if loaded["name"].lower() in names:
                     return int(loaded["context_length"])
         return None
@@ -163,8 +187,8 @@ class Client:
             "truncate": False,
             "options": {"num_predict": 1},
         }
-        with suppress(httpx.HTTPError):
-            response = await self._http.post(
+        with suppress(httpx.HTTPError), self._connection() as http:
+            response = await http.post(
                 f"{server_root(self._model)}/api/chat",
                 content=json.dumps(body),
                 timeout=self._model.deadline_seconds,

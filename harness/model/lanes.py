@@ -150,14 +150,14 @@ class ModelLane(Lane[Order]):
         try:
             fault = await self._client.call(order.prompt, heard, lambda: self.passed(order))
         except asyncio.CancelledError:
-            self._record(order, attempt, heard, began, Fault("the call was interrupted"))
+            await self._record(order, attempt, heard, began, Fault("the call was interrupted"))
             raise
         if fault and fault.charge == "unsent":
             till.ledger.cancel(attempt)
             return fault
         if fault:
             self._quiet_until = max(self._quiet_until, time.monotonic() + fault.retry_after)
-        if not self._record(order, attempt, heard, began, fault):
+        if not await self._record(order, attempt, heard, began, fault):
             return fault
         if fault is None:
             self._failures_in_a_row = 0
@@ -167,7 +167,7 @@ class ModelLane(Lane[Order]):
             self._note_failure(fault)
         return None
 
-    def _record(
+    async def _record(
         self, order: Order, attempt: int, heard: Transcript, began: datetime, fault: Fault | None
     ) -> bool:
         """Store and price what came. False if nothing did, so that there is nothing to keep."""
@@ -188,7 +188,7 @@ class ModelLane(Lane[Order]):
             usd=None if usd is None else round(usd, 12),
             max_tokens=order.max_tokens,
         )
-        self.till.keep(order, reply, fault.message.rstrip(".") if fault else None)
+        await self.till.keep(order, reply, fault.message.rstrip(".") if fault else None)
         self.till.settle(order, attempt, "set aside" if fault else "admitted", usd)
         return True
 
@@ -210,15 +210,9 @@ class FunctionLane(Lane[FunctionOrder]):
         if (attempt := await self.till.reserve(order)) is None:
             return
         call = asyncio.wrap_future(self._threads.submit(_call_function, order))
-        while not call.done():
-            try:
-                await asyncio.shield(call)
-            except asyncio.CancelledError:
-                # A thread cannot be stopped, so its reply is worth waiting for.
-                self.till.stop("The run was cancelled.", weight=0)
-        result = call.result()
+        result = await self.till.see_through(call)
         if isinstance(result, Reply):
-            self.till.keep(order, result)
+            await self.till.keep(order, result)
         else:
             self.till.fail(order, result)
         self.till.settle(order, attempt, "failed" if isinstance(result, str) else "admitted", None)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from harness.model.cache import Reply, ReplyCache, file_text
 from harness.model.ledger import CapReached, Ledger, ledger_path
@@ -17,6 +18,8 @@ from harness.model.settings import Model
 from harness.model.windows import inside, next_opening
 
 POLL_SECONDS = 0.05
+
+Result = TypeVar("Result")
 
 
 @dataclass(kw_only=True)
@@ -99,6 +102,15 @@ class Till:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), seconds)
 
+    async def see_through(self, work: asyncio.Future[Result]) -> Result:
+        """Wait for a thread even if cancelled: it cannot be stopped, and it holds a reply."""
+        while not work.done():
+            try:
+                await asyncio.wait([work])
+            except asyncio.CancelledError:
+                self.stop("The run was cancelled.", weight=0)
+        return work.result()
+
     async def reserve(self, order: AnyOrder) -> int | None:
         """Leave to make one attempt, or None once the run has stopped."""
         while not self.stopped:
@@ -125,10 +137,12 @@ class Till:
         except sqlite3.Error as error:
             self.stop(ledger_trouble(error))
 
-    def keep(self, order: AnyOrder, reply: Reply, reason: str | None = None) -> None:
+    async def keep(self, order: AnyOrder, reply: Reply, reason: str | None = None) -> None:
         """Store what was paid for: admitted or, with a reason, set aside."""
         try:
-            self.cache.put(reply, reason)
+            # In a thread, so that waiting for the disk holds up no other call.
+            loop = asyncio.get_running_loop()
+            await self.see_through(loop.run_in_executor(None, self.cache.put, reply, reason))
         except OSError as error:
             self._keep_elsewhere(reply, reason, error)
         if reason:
