@@ -31,6 +31,11 @@ _NEGATION = re.compile(
 )
 # These govern only their own phrase: "Without delay, pay it" asks for payment.
 _SHORT_REACH = ("no", "without", "instead", "rather")
+_COMMA = re.compile(r",\s(?![0-9]{4}\b)")  # The comma of "May 10, 2026" parts nothing.
+_CONDITION = re.compile(
+    r"\W*(?:even\s+)?(?:if|when(?:ever)?|unless|since|once|while|where|whether|as)\b[^,]*$",
+    re.IGNORECASE,
+)
 
 
 def sentences(text: str) -> list[str]:
@@ -76,11 +81,23 @@ def negated(text: str, position: int) -> bool:
     for cue in _NEGATION.finditer(text, start, position + 12):
         if cue.end() > position:
             break
-        short = cue[0].split()[0].lower() in _SHORT_REACH
-        between = text[cue.end() : position]
-        if not short or ", " not in between or _in_list(between, text[position : position + 60]):
+        between, after = text[cue.end() : position], text[position : position + 120]
+        if cue[0].split()[0].lower() in _SHORT_REACH:
+            if ", " not in between or _in_list(between, after[:60]):
+                return True
+        elif _crosses_commas(text[start : cue.start()], between, after):
             return True
     return False
+
+
+def _crosses_commas(before: str, between: str, after: str) -> bool:
+    """A "not" carries over the commas of a list or an aside, and stops at one between clauses."""
+    pieces = _COMMA.split(between)
+    if len(pieces) == 1:
+        return True
+    if _CONDITION.match(before):
+        return False  # "If it does not match, refund it."
+    return len(pieces) > 2 or _in_list(pieces[-1], after)
 
 
 def _in_list(between: str, after: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from harness.core.errors import InputError
 from harness.toolkit.cells import NOTE, WORD, Cell
+from harness.toolkit.damaged import Stray, refuse_damaged_rows
 from harness.toolkit.layout import Line, Section
 from harness.toolkit.messages import shown
 from harness.toolkit.notes import MARKER, ends_sentence
@@ -18,6 +19,7 @@ _SPACED = re.compile(r"\t[-+($]{0,2}[0-9]{1,3}(?: [0-9]{3}){1,6}(?:[.,][0-9]{1,9
 _FIRST = re.compile(r"(\S+)(\s?)")
 _PLAIN_WORDS = re.compile(r"[a-z]+,?\t[a-z]+\b")
 _DIGIT = re.compile(r"[0-9]")
+_TOTAL = re.compile(r"(?:\w+ )?(?:sub)?totals?\b.{0,80}[0-9]\)?", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -40,6 +42,7 @@ def read_rows(section: Section, *parts: Part, at_least: int = 0) -> list[Row]:
     firm = sum(isinstance(part, str) or not part.loose for part in parts)
     plain = shape(parts)
     drafts: list[_Draft] = []
+    strays: list[Stray] = []
     in_prose = False  # The line above is not a bare row, and stops in mid-sentence.
     in_columns = False  # The last row was set out with column gaps.
     for line in section.lines:
@@ -59,11 +62,16 @@ def read_rows(section: Section, *parts: Part, at_least: int = 0) -> list[Row]:
             raise InputError(cause, line=line.number)
         if drafts:
             drafts[-1].below.append(line)
+        if firm <= 2 and parts[-1] is NOTE and not deeper and not MARKER.match(folded):
+            strays.append(Stray(line.number, folded[:1000], below_a_row=bool(drafts)))
         in_prose = not ends_sentence(printed)
+    if strays:
+        ids = [fold_hyphens(draft.line.text.split(maxsplit=1)[0]) for draft in drafts]
+        refuse_damaged_rows(section.title, parts, ids, strays)
     if len(drafts) < at_least:
         cause = f"{section.title} has {len(drafts)} rows, and needs at least {at_least}"
         raise InputError(cause, line=section.heading.number)
-    return [_finish(draft, parts[-1] is NOTE, draft is drafts[-1]) for draft in drafts]
+    return [_finish(draft, parts[-1] is NOTE) for draft in drafts]
 
 
 def _opening(line: str) -> tuple[str, bool, str]:
@@ -130,7 +138,7 @@ def _one_cell_off(parts: tuple[Part, ...]) -> list[tuple[Part, ...]]:
     return [(*parts[:index], WORD, *parts[index + 1 :]) for index in (1, 2)]
 
 
-def _finish(draft: _Draft, wraps: bool, is_last: bool) -> Row:
+def _finish(draft: _Draft, wraps: bool) -> Row:
     """Give a row its wrapped lines and its marked notes. Other lines below it are prose."""
     if not draft.below:
         return Row(tuple(draft.values), draft.line.number, draft.line.text.strip())
@@ -138,20 +146,15 @@ def _finish(draft: _Draft, wraps: bool, is_last: bool) -> Row:
     notes: list[list[str]] = []
     wrapped: list[str] = []
     target = own if wraps else None
-    hanging = False  # The note stands further in than its row.
     for line in draft.below:
         text = " ".join(line.text.split())
-        deeper = line.indent > draft.indent
         if marker := MARKER.match(text):
             notes.append(target := [text[marker.end() :].strip()])
-        elif target is None:
-            continue
-        elif deeper or not target or not is_last or _carries_on(target[-1], line, draft, hanging):
-            target.append(text)
-        else:
+        elif target is None or _closes_table(text, line.indent, draft):
             target = None
             continue
-        hanging = hanging or deeper
+        else:
+            target.append(text)
         wrapped.append(line.text.strip())
     values = [*draft.values[:-1], " ".join(own)] if wraps else draft.values
     joined = tuple(" ".join(note).strip() for note in notes)
@@ -160,11 +163,9 @@ def _finish(draft: _Draft, wraps: bool, is_last: bool) -> Row:
     )
 
 
-def _carries_on(so_far: str, line: Line, draft: _Draft, hanging: bool) -> bool:
-    """Under the last row, tell the rest of its note from a closing remark on the table."""
-    if line.text.lstrip()[0].islower() or line.indent < draft.indent:
-        return True
-    return not hanging and (draft.indent == 0 or not ends_sentence(so_far))
+def _closes_table(text: str, indent: int, draft: _Draft) -> bool:
+    """A printed total ends the note above it. Any other line could be more of that note."""
+    return indent <= draft.indent and text[0].isupper() and bool(_TOTAL.fullmatch(text))
 
 
 def unique(rows: Iterable[Row], what: str = "id", *, cell: int = 0) -> None:

@@ -53,6 +53,8 @@ _MONTHS = [name[:3].lower() for name in MONTH_NAMES]
 _MONTH_NAME = re.compile(rf"\b({'|'.join(_MONTHS)})")
 _THROUGH = re.compile(r"[-‐‑–—]|\.\.|\b(?:to|through|thru)\b")
 _MOST_DIGITS = 12
+# Each date in a note is weighed against the whole of its sentence.
+_MOST_DATES = 50
 
 
 def parse(text: str) -> Account:
@@ -176,7 +178,9 @@ def _note(row: Row) -> Note:
     id, day, text = row.values
     note = Note(id.upper(), day, f"{text} {row.note}".strip())
     with at_line(row.number):
-        find_dates(note.text, day)  # An ambiguous date is refused here, where its line is known.
+        # An ambiguous date is refused here, where its line is known.
+        if len(find_dates(note.text, day)) > _MOST_DATES:
+            raise InputError(f"this note has more than {_MOST_DATES} dates; split it")
     return note
 
 

@@ -1,0 +1,193 @@
+"""Answers as a table for a terminal, as CSV for a spreadsheet, or as jsonl for a program."""
+
+import csv
+import json
+import re
+import shutil
+import tempfile
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TextIO
+
+from harness.pipeline.answers import Sheet
+
+# Control characters, the marks that reorder text, and half characters. A line feed is kept.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
+_NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")
+_PARTS_A_LIST = re.compile(r"[;,|\n]")
+_PAGE = 50
+
+
+def printable(text: str) -> str:
+    """Text that cannot move a cursor or change a colour. What could is spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def write_jsonl(sheets: Iterable[Sheet], out: TextIO) -> None:
+    for sheet in sheets:
+        out.write(json.dumps(sheet.row()) + "\n")
+
+
+def _nested(value: Any) -> bool:
+    return isinstance(value, dict | list)
+
+
+def _plain(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def csv_cell(value: Any) -> str:
+    """A value as a key's CSV would give it. A spreadsheet will not run it."""
+    if isinstance(value, list) and not any(map(_nested, value)):
+        items = [_plain(item) for item in value]
+        text = ("\n" if any(map(_PARTS_A_LIST.search, items)) else "; ").join(items)
+    else:
+        text = "" if value is None else _plain(value)
+    runs = _FORMULA.match(text) and not _NEGATIVE.fullmatch(text)
+    return printable(f"'{text}" if runs else text)
+
+
+def write_csv(sheets: Iterable[Sheet], out: TextIO) -> None:
+    """The last pack may bring a new column, so the rows wait on disk until the end."""
+    groups: tuple[dict[str, None], ...] = ({}, {}, {})
+    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
+        try:
+            for sheet in sheets:
+                for group, part in zip(groups, sheet.parts(), strict=True):
+                    group.update(dict.fromkeys(part))
+                waiting.write(json.dumps(sheet.row()) + "\n")
+        finally:  # An interrupted run still gives what it has.
+            names = list({**groups[0], **groups[1], **groups[2]})
+            writer = csv.writer(out, lineterminator="\n")
+            if names:
+                writer.writerow(map(csv_cell, names))
+            waiting.seek(0)
+            for row in map(json.loads, waiting):
+                writer.writerow([csv_cell(row.get(name)) for name in names])
+
+
+def write_table(sheets: Iterable[Sheet], out: TextIO) -> None:
+    """One line a pack where the answers are flat and fit the terminal, else one block a pack."""
+    width = max(60, shutil.get_terminal_size((100, 24)).columns)
+    stream = iter(sheets)
+    while page := list(islice(stream, _PAGE)):
+        rows = [{"pack": _title(sheet), **_shown_fields(sheet)} for sheet in page]
+        clash = any("pack" in sheet.answer for sheet in page)
+        if len(page) > 1 and not clash and (lines := _grid(rows, width)):
+            out.write("\n".join(lines) + "\n\n")
+        else:
+            out.writelines("\n".join(_block(sheet, width)) + "\n\n" for sheet in page)
+
+
+def _title(sheet: Sheet) -> str:
+    is_whole_file = sheet.file.rpartition(".")[0].endswith(sheet.id) or sheet.file.endswith(
+        sheet.id
+    )
+    return sheet.file if is_whole_file else f"{sheet.file}: {sheet.id}"
+
+
+def _shown_fields(sheet: Sheet) -> dict[str, Any]:
+    _, answer, remarks = sheet.parts()
+    return {**answer, **{name: value for name, value in remarks.items() if value}}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value is None or (_nested(value) and not value):
+        return "-"
+    if isinstance(value, list) and not any(map(_nested, value)):
+        return ", ".join(map(_text, value))
+    return one_line(_plain(value))
+
+
+def _grid(rows: Sequence[dict[str, Any]], width: int) -> list[str]:
+    """Rows in columns, or nothing if they do not fit."""
+    from tabulate import tabulate
+
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    values = (value for row in rows for value in row.values())
+    if any(value and not _fits_a_cell(value) for value in values):
+        return []
+    cells = [[_text(row[name]) if name in row else "" for name in names] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for joint in ("_", "\n"):  # A heading takes a line for each word only where it must.
+        headings = [one_line(name).replace("_", joint) for name in names]
+        # tabulate pads each heading by two, and puts two between columns.
+        padded = (max(map(len, heading.split("\n"))) + 2 for heading in headings)
+        if names and sum(map(max, padded, widths)) + 2 * (len(names) - 1) <= width:
+            return tabulate(cells, headings, disable_numparse=True).splitlines()
+    return []
+
+
+def _fits_a_cell(value: Any) -> bool:
+    if isinstance(value, list):
+        return not any(_nested(item) or " " in str(item) for item in value)
+    return not isinstance(value, dict)
+
+
+def _block(sheet: Sheet, width: int) -> Iterator[str]:
+    yield one_line(_title(sheet))
+    yield from _fields(_shown_fields(sheet), "  ", width)
+
+
+def _fields(fields: dict[str, Any], indent: str, width: int) -> Iterator[str]:
+    pad = min(28, max((len(one_line(name)) for name in fields), default=0))
+    for name, value in fields.items():
+        if value and not _fits_a_cell(value):
+            yield indent + one_line(name)
+            yield from _below(value, indent + "  ", width)
+        else:
+            yield from _wrapped(f"{indent}{one_line(name):{pad}}  ", _text(value), width)
+
+
+def _below(value: Any, indent: str, width: int) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from _fields(value, indent, width)
+    elif all(isinstance(item, dict) and item for item in value) and (
+        lines := _grid(value, width - len(indent)) or _grid_with_notes(value, width - len(indent))
+    ):
+        yield from (indent + line for line in lines)
+    else:
+        for item in value:
+            if isinstance(item, dict) and item:
+                first, *rest = _fields(item, indent + "  ", width)
+                yield from (f"{indent}- {first.lstrip()}", *rest)
+            else:
+                yield from _wrapped(f"{indent}- ", _text(item), width)
+
+
+def _grid_with_notes(rows: Sequence[dict[str, Any]], width: int) -> list[str]:
+    """Rows in columns, with their prose below them, each piece named by its row's first cell."""
+    label = next(iter(rows[0]))
+    prose = {name for row in rows for name, value in row.items() if " " in _text(value)}
+    if label in prose:
+        return []
+    lines = _grid([{n: v for n, v in row.items() if n not in prose} for row in rows], width)
+    for row in rows if lines else ():
+        for name in (name for name, value in row.items() if name in prose and value is not None):
+            lead = one_line(f"{_text(row.get(label))} {name}:")
+            lines += _wrapped(f"{lead} ", _text(row[name]), width)
+    return lines
+
+
+def _wrapped(lead: str, text: str, width: int) -> Iterator[str]:
+    room = max(30, width - len(lead))
+    lines = [text]
+    if len(text) > room:
+        lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
+    for number, line in enumerate(lines):
+        yield ((" " * len(lead) if number else lead) + line).rstrip()
+
+
+WRITERS: dict[str, Callable[[Iterable[Sheet], TextIO], None]] = {
+    "table": write_table,
+    "csv": write_csv,
+    "jsonl": write_jsonl,
+}

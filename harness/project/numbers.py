@@ -1,0 +1,76 @@
+"""Numbers in a key, where 1,234 may be a thousand and more, or one and a bit."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from harness.core.errors import InputError
+from harness.toolkit.messages import shown
+from harness.toolkit.money import format_scaled, parse_scaled
+
+# One mark with three digits after it, which could be either kind of mark.
+_EITHER = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}([.,])[0-9]{3}[^0-9.,]*")
+_CURRENCY = re.compile(r"(?:US|CA?|AU?)?\$|[€£¥₹]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|JPY|INR)", re.I)
+_EXPONENT = re.compile(r"[-+]?[0-9](?:[.,][0-9]{1,20})?e[-+]?[0-9]{1,2}", re.IGNORECASE)
+_OTHER = {".": ",", ",": "."}
+
+
+@dataclass(frozen=True)
+class Marks:
+    """A file's decimal mark: the one that its numbers show, and the usual one for its kind."""
+
+    seen: str = ""
+    usual: str = "."
+
+
+def _decimal_mark(text: str) -> str:
+    """The decimal mark that this number alone proves, if it proves one."""
+    marks = re.findall(r"[.,]", text)
+    if not marks or _EITHER.fullmatch(text):
+        return ""
+    return _OTHER[marks[-1]] if marks.count(marks[-1]) > 1 else marks[-1]
+
+
+def marks_of(numbers: Iterable[str], separator: str) -> Marks:
+    """Spreadsheets put semicolons between cells where the comma is the decimal mark."""
+    seen = {_decimal_mark(number) for number in numbers} - {""}
+    if len(seen) > 1:
+        return Marks(usual="")
+    return Marks(seen.pop() if seen else "", "," if separator == ";" else ".")
+
+
+def looks_like_dollars(text: str) -> bool:
+    return bool(_CURRENCY.search(text) or re.search(r"[.,][0-9]{2}\W*$", text))
+
+
+def plain_number(text: str, marks: Marks, kind: type) -> str:
+    """The number with no grouping, sign of currency or decimal comma. It never guesses."""
+    whole = kind is int
+    if _EXPONENT.fullmatch(text):
+        exact = Decimal(text.replace(",", "."))
+        # A spreadsheet's 1.23E+11 has lost digits, which only a float can spare.
+        if kind is not float and int(exact.as_tuple().exponent) > 0:
+            raise InputError(f"{shown(text)} may have lost digits; save the number in full")
+        return plain_number(f"{exact:f}", Marks("."), kind) if whole else f"{exact:f}"
+    if "%" in text:
+        raise InputError(f"{shown(text)} is ambiguous; write the number without a percent sign")
+    number = _CURRENCY.sub("", text).strip()
+    if either := _EITHER.fullmatch(number):
+        mark = either[1]
+        if marks.seen:
+            groups = mark != marks.seen
+        elif (whole and marks.usual == _OTHER[mark]) or (not whole and marks.usual == mark == "."):
+            groups = whole
+        else:
+            thousands, fraction = number.replace(mark, ""), number.replace(mark, ".")
+            raise InputError(f"{shown(text)} is ambiguous; write {thousands} or {fraction}0")
+        number, places = number.replace(mark, "" if groups else "."), 0 if groups else 3
+    else:
+        mark = _decimal_mark(number)
+        decimals = re.search(rf"[{mark}]([0-9]*)", number) if mark else None
+        places = len(decimals[1]) if decimals else 0
+    value = parse_scaled(re.sub(r"(?<=[-+(−]) +| +(?=[-)])", "", number[:200]), places)
+    if whole and value % 10**places:
+        raise InputError(f"{shown(text)} is not a whole number")
+    return str(value // 10**places) if whole else format_scaled(value, places)
