@@ -108,7 +108,10 @@ def test_every_layout_reads_the_same(variant):
             ),
             ("LD-02", "gravel", None, "SENT", "", ""),
         ],
-        "log": ["The gate was shut, so LG-2 records a second visit.", "Gate open."],
+        "log": [
+            "The gate was shut, so LG-2 records a second visit.",
+            "Gate open. The log is kept by the depot.",
+        ],
         "notes": ["One note that wraps over two lines.", "Another.", "A marked one. It goes on."],
     }
 
@@ -149,7 +152,7 @@ def test_an_id_that_starts_a_wrapped_line_is_no_row():
     rows = tk.read_rows(section(text), tk.ID, tk.NOTE)
     assert [row.values for row in rows] == [
         ("N-1", "Holds until N-2 starts."),
-        ("N-2", "Holds After That."),
+        ("N-2", "Holds After That. N-1 is the older."),
     ]
 
 
