@@ -8,7 +8,9 @@ import click
 @click.command()
 @click.argument("kit")
 @click.option("--seed", type=int, help="Default: that of the corpus in --out, else the kit's.")
-@click.option("--count", type=click.IntRange(1, 100_000), help="How many packs. Default: as --seed.")
+@click.option(
+    "--count", type=click.IntRange(1, 100_000), help="How many packs. Default: as --seed."
+)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

@@ -15,7 +15,6 @@ from harness.pipeline.replay import Fetched, answering
 from harness.report.record import Call, Row
 
 
-
 def _identity(case: Case) -> dict[str, Any]:
     pack = case.pack
     return {

@@ -47,7 +47,7 @@ def stale_message(evaluation: Evaluation, group: Group) -> str:
         [
             f"stale: {_title(group)}: {'; '.join(causes)}.",
             f"{count} replies are stale, behind {len(found.stale)} accepted cases.",
-            f"To buy this kit's again: {cost}",
+            f"For the whole kit: {cost}",
             f"Buy and accept: {buy_again_command(kit, model)}",
             "  (Leave out --snapshot-update to see what moves first.)",
             f"Or give these results up: {accept_command(kit, model, '--drop-stale')}",

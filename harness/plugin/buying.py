@@ -14,7 +14,8 @@ def _paid_cases(evaluation: Evaluation) -> list[Case]:
         case
         for group, cases in evaluation.selected.items()
         for case in cases
-        if case.paid and (not evaluation.options.only_stale or case.id in evaluation.accepted(group))
+        if case.paid
+        and (not evaluation.options.only_stale or case.id in evaluation.accepted(group))
     ]
 
 

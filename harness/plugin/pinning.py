@@ -51,7 +51,9 @@ def storable(text: str) -> str:
     return text.replace("\r", "\\r").encode("utf-8", "backslashreplace").decode()
 
 
-def pin_differences(snapshot: SnapshotAssertion, root: Path, texts: Mapping[Path, str]) -> list[str]:
+def pin_differences(
+    snapshot: SnapshotAssertion, root: Path, texts: Mapping[Path, str]
+) -> list[str]:
     """Hold each text to its pin. Returns a short diff of those that differ."""
     lines = []
     for path, text in texts.items():

@@ -164,4 +164,6 @@ def test_safe_names_are_legal_on_windows_and_never_collide():
     safe = [safe_name(name) for name in names]
     assert len({name.lower() for name in safe}) == len(names)
     assert not {"con", "nul"} & {name.partition(".")[0] for name in safe}
-    assert all(name and set(name) <= set("abcdefghijklmnopqrstuvwxyz0123456789._-") for name in safe)
+    assert all(
+        name and set(name) <= set("abcdefghijklmnopqrstuvwxyz0123456789._-") for name in safe
+    )

@@ -1,0 +1,37 @@
+"""More than one process, and runs that do not finish."""
+
+import re
+
+
+def test_two_workers_write_the_same_bytes_as_one_process(project):
+    # A lone surrogate and a large negative number are both fatal in xdist's own serialiser.
+    project.edit("refunds_kit.py", '"why": "Read it."', '"why": "\\ud800", "n": -2**40')
+    assert project.run("--snapshot-update").ret == 0
+    alone = project.files("reports", "snapshots")
+    for name in alone:
+        (project.root / name).unlink()
+    assert project.run("-n 2 --snapshot-update").ret == 0
+    assert project.files("reports", "snapshots") == alone
+
+
+def missing(project):
+    return [row["pack"] for row in project.rows() if row["status"] == "missing"]
+
+
+def test_the_case_of_a_worker_that_dies_is_reported_missing(project):
+    dying = "def rules(pack):\n    if pack.id == 'R4': __import__('os')._exit(1)\n"
+    project.edit("refunds_kit.py", "def rules(pack):\n", dying)
+    assert project.run("-m floors --arm rules -n 1").ret == 1
+    assert missing(project) == ["R4"]
+    assert re.search(r"missing.*R4", project.read("reports/latest/refunds.md"), re.I | re.S)
+
+
+def test_an_interrupted_run_names_the_cases_that_it_did_not_reach(project):
+    stopping = "def rules(pack):\n    if pack.id == 'R4': raise KeyboardInterrupt\n"
+    project.edit("refunds_kit.py", "def rules(pack):\n", stopping)
+    result = project.pytester.runpytest_inprocess(
+        "-m", "floors", "--arm", "rules", no_reraise_ctrlc=True
+    )
+    assert result.ret == 2
+    assert missing(project) == ["R4", "R5", "R6"]
+    result.stdout.fnmatch_lines(["3 cases did not finish*"])
