@@ -54,7 +54,9 @@ def has_model(root: Path, kit: str, model: str) -> bool:
 
 def parse_runs(files: Mapping[str, str]) -> list[KitRun]:
     """Each kit's header and rows, from the baseline's files as a checkout or a revision has them."""
-    rows = [row for name, text in files.items() if name.endswith(".jsonl") for row in _rows(text, name)]
+    rows = [
+        row for name, text in files.items() if name.endswith(".jsonl") for row in _rows(text, name)
+    ]
     rows.sort(key=lambda row: row.id)
     infos = [_info(text, name) for name, text in sorted(files.items()) if name.endswith(HEADER)]
     return [KitRun(info, tuple(row for row in rows if row.kit == info.name)) for info in infos]
@@ -89,7 +91,7 @@ def update(root: Path, rows: Iterable[Row], drop: Collection[CaseId] = ()) -> No
         changes[row.kit, row.model, row.arm][row.id] = row.lean()
     for group, changed in changes.items():
         merged = {**load_arm(root, *group), **changed}
-        lines = [dump_row(row) for id in sorted(merged) if (row := merged[id]) is not None]
+        lines = [dump_row(kept) for id in sorted(merged) if (kept := merged[id]) is not None]
         if lines:
             write_atomic(_path(root, *group), "\n".join([format_line("baseline"), *lines, ""]))
         else:

@@ -100,9 +100,10 @@ def reason(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> str:
 def _against(analysis: Analysis, finding: Finding, quote: Quote) -> str:
     found = finding.comparison
     where = f"On the slice {quote(finding.slice)}, " if finding.slice else ""
+    rival = f"{quote(finding.against)}'s" if finding.against else "the bar's"
     return (
         f"{where}{quote(finding.arm.name)} gets {share(found.a_right, found.total)} "
-        f"{analysis.noun} to the bar's {share(found.b_right, found.total)}, winning "
+        f"{analysis.noun} to {rival} {share(found.b_right, found.total)}, winning "
         f"{plural(len(found.won), 'pack')} and losing {len(found.lost):,} "
         f"({p_is(found.p)}; Holm {p_is(finding.p_holm)})"
     )
@@ -171,7 +172,7 @@ def _extra_cost(analysis: Analysis, finding: Finding, quote: Quote) -> str:
         spent.insert(0, price(cost, gain))
     start = (
         f"{quote(finding.arm.name)} gains {gain:,} of {finding.comparison.total:,} "
-        f"{analysis.noun} on the bar"
+        f"{analysis.noun} on {quote(finding.against) if finding.against else 'the bar'}"
     )
     if not spent:
         return f"{start}, at an unknown cost."

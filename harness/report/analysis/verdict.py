@@ -21,6 +21,8 @@ class Member:
 
     name: str
     slice: str = ""
+    # The rival that it was compared with, where another does better than the bar on the slice.
+    against: str = ""
     comparison: Comparison | None = None
     # What the arm cost on the packs compared.
     cost: Cost | None = None
@@ -35,6 +37,7 @@ class Finding:
 
     arm: ArmResult
     slice: str
+    against: str
     comparison: Comparison
     cost: Cost
     p_holm: float
@@ -71,12 +74,20 @@ class Verdict:
 
 def decide(info: KitInfo, model: str, arms: Sequence[ArmResult], bar: ArmResult | None) -> Verdict:
     mine = {arm.name: arm for arm in arms if arm.paid and arm.model == model}
-    members = list(_members(info, mine, bar))
+    rivals = [arm for arm in arms if arm.role == "rival" and arm.complete]
+    members = list(_members(info, mine, bar, rivals))
     adjusted = holm([m.comparison.p if m.counted and m.comparison else 1.0 for m in members])
     family = tuple(replace(m, p_holm=p) for m, p in zip(members, adjusted, strict=True))
     findings = _cheapest_first(
         [
-            Finding(arm=mine[m.name], slice=m.slice, comparison=c, cost=m.cost, p_holm=m.p_holm)
+            Finding(
+                arm=mine[m.name],
+                slice=m.slice,
+                against=m.against,
+                comparison=c,
+                cost=m.cost,
+                p_holm=m.p_holm,
+            )
             for m in family
             if m.counted and (c := m.comparison) and m.cost
         ]
@@ -94,19 +105,34 @@ def decide(info: KitInfo, model: str, arms: Sequence[ArmResult], bar: ArmResult 
     return _conclude(verdict, findings) if overall else verdict
 
 
-def _members(info: KitInfo, mine: dict[str, ArmResult], bar: ArmResult | None) -> Iterator[Member]:
+def _best_on(slice: str, bar: ArmResult, rivals: Sequence[ArmResult]) -> ArmResult:
+    """A slice can be just the packs that the bar misses, and there any guess would beat it."""
+
+    def right(arm: ArmResult) -> int:
+        return sum(
+            n.right for pack, n in arm.headline.items() if slice in arm.measured[pack].slices
+        )
+
+    return max([bar, *rivals], key=right) if slice else bar
+
+
+def _members(
+    info: KitInfo, mine: dict[str, ArmResult], bar: ArmResult | None, rivals: Sequence[ArmResult]
+) -> Iterator[Member]:
     for name in (arm.name for arm in info.arms if arm.role == "paid"):
         arm = mine.get(name)
         if arm is None or bar is None:
             yield from (Member(name=name, slice=slice) for slice in ("", *info.slices))
             continue
-        pairs = headline_pairs(arm, bar)
-        whole = len(pairs) == len(arm.headline) == len(bar.headline)
         for slice in ("", *info.slices):
+            rival = _best_on(slice, bar, rivals)
+            pairs = headline_pairs(arm, rival)
+            whole = len(pairs) == len(arm.headline) == len(rival.headline)
             part = within(pairs, arm, slice) if slice else pairs
             yield Member(
                 name=name,
                 slice=slice,
+                against="" if rival is bar else rival.name,
                 comparison=compare(part),
                 cost=cost_of(info, arm.model, (arm.measured[pack] for pack in part)),
                 counted=bool(part) and whole and arm.complete and bar.complete,

@@ -29,6 +29,8 @@ def _member(member: Member) -> list[str]:
     found = member.comparison
     if found is None:
         return [*start, *[DASH] * 6, "1", "not measured"]
+    notes = [] if member.counted else ["partly measured"]
+    notes += [f"against {code(member.against)}, the best rival here"] if member.against else []
     return [
         *start,
         words.share(found.a_right, found.total),
@@ -38,7 +40,7 @@ def _member(member: Member) -> list[str]:
         words.difference(found),
         words.p_value(found.p),
         words.p_value(member.p_holm),
-        "" if member.counted else "partly measured",
+        "; ".join(notes),
     ]
 
 

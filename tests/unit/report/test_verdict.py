@@ -81,6 +81,15 @@ def test_buy_only_on_a_slice_warns_of_the_key_and_of_losses_elsewhere():
     assert judged(*arms)[0].outcome == "not demonstrated"
 
 
+def test_on_a_slice_a_paid_arm_must_beat_the_best_rival_there():
+    hard = {"sentence": range(28, 40)}
+    arms = rows("strict", range(28), **hard), rows("reader", range(8, 40), **hard)
+    verdict, _ = judged(*arms, rows("keyword", range(20, 38), **hard), slices=("sentence",))
+    [member] = [m for m in verdict.family if (m.name, m.slice) == ("reader", "sentence")]
+    assert (member.against, member.comparison.gain) == ("keyword", 2)
+    assert verdict.outcome == "not demonstrated"
+
+
 def test_a_lead_on_a_slice_alone_gets_its_own_power_figure():
     hard = {"sentence": range(28, 40)}
     arms = rows("strict", range(28), **hard), rows("reader", range(5, 32), **hard)
