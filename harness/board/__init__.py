@@ -1,0 +1,1 @@
+"""The board: a local web page over a project's corpora and run records."""

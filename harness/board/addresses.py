@@ -1,0 +1,44 @@
+"""Where each page is: as a URL of the live board, and as a file of an export."""
+
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from harness.core.files import digest, safe_name
+
+STYLESHEET = "board.css"
+PLOT = "plot.svg"
+
+
+@dataclass(frozen=True)
+class Address:
+    """A pack's id is any text at all, so it travels in the query and never in the path."""
+
+    page: str = ""
+    kit: str = ""
+    query: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, page: str = "", kit: str = "", /, **query: object) -> "Address":
+        return cls(page, kit, tuple(sorted((n, str(value)) for n, value in query.items() if value)))
+
+    def get(self, name: str) -> str:
+        return dict(self.query).get(name, "")
+
+    @property
+    def url(self) -> str:
+        path = f"/kits/{quote(self.kit, safe='')}/{self.page}" if self.kit else f"/{self.page}"
+        return f"{path}?{urlencode(self.query, errors='replace')}" if self.query else path
+
+    @property
+    def file(self) -> str:
+        folder = f"kits/{safe_name(self.kit)}/" if self.kit else ""
+        if self.page in (STYLESHEET, PLOT):
+            return folder + self.page
+        stem = self.page or "index"
+        if self.page == "pack":
+            stem += f"-{safe_name(self.get('id').lower())[:40]}"
+        return f"{folder}{stem}{f'-{digest(self.query, 10)}' if self.query else ''}.html"
+
+
+class NotFound(Exception):
+    """An address names something that the project does not have."""

@@ -1,0 +1,115 @@
+"""The key and every arm's answer, laid side by side."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from harness.board.replaying import Played
+from harness.core.grading import ABSENT, Check
+from harness.core.pack import Key
+from harness.report.record import Row
+
+
+@dataclass(frozen=True)
+class Value:
+    """`ok` is None where nothing grades it."""
+
+    got: Any
+    ok: bool | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    rechecked: Value
+    # Only where the station changed it.
+    raw: Value | None = None
+
+
+@dataclass(frozen=True)
+class FieldLine:
+    name: str
+    key: Value | None
+    cells: list[Cell | None]
+
+    @property
+    def differs(self) -> bool:
+        given = [cell.rechecked.got for cell in self.cells if cell]
+        return len({json.dumps(value, sort_keys=True) for value in given}) > 1
+
+
+def _graded_cell(row: Row | None, id: str) -> Cell | None:
+    after = next((check for check in row.checks if check.id == id), None) if row else None
+    if row is None or after is None:
+        return None
+    before = next((check for check in row.before_station if check.id == id), after)
+
+    def value(check: Check) -> Value:
+        # A baseline keeps no value for a right answer.
+        lean = row.answer is None and check.ok and check.got is None
+        return Value("(as recorded)" if lean else check.got, check.ok)
+
+    return Cell(value(after), None if value(before) == value(after) else value(before))
+
+
+def graded(played: Sequence[Played]) -> dict[str, list[FieldLine]]:
+    """By unit, such as a month; those about the whole pack come first, under no name."""
+    rows = [arm.row for arm in played if arm.row]
+    checks: dict[str, Check] = {}
+    for row in sorted(rows, key=lambda row: row.answer is None):
+        for check in row.checks:
+            checks.setdefault(check.id, check)
+    units: dict[str, list[FieldLine]] = {"": []}
+    for id, check in checks.items():
+        cells = [_graded_cell(arm.row, id) for arm in played]
+        line = FieldLine(check.field, Value(check.expected), cells)
+        units.setdefault(check.unit, []).append(line)
+    return {unit: lines for unit, lines in units.items() if lines}
+
+
+def _flat(answer: Mapping[str, Any] | None) -> Iterator[tuple[tuple[str, str], Any]]:
+    """Each value by group and name. Each record in a list is a group."""
+    for name, value in (answer or {}).items():
+        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+            yield ("", name), f"({len(value)} below)"
+            for number, item in enumerate(value, 1):
+                yield from (((f"{name} {number}", inner), got) for inner, got in item.items())
+        else:
+            yield ("", name), value
+
+
+def whole(played: Sequence[Played], key: Key | None) -> dict[str, list[FieldLine]]:
+    """Every field that any arm gave, graded or not."""
+    after = [dict(_flat(arm.row.answer if arm.row else None)) for arm in played]
+    before = [dict(_flat(arm.row.raw if arm.row else None)) for arm in played]
+    keyed = dict(_flat(key))
+    groups: dict[str, list[FieldLine]] = {"": []}
+    for place in dict.fromkeys(place for answer in (*after, *before) for place in answer):
+        cells: list[Cell | None] = []
+        for now, raw in zip(after, before, strict=True):
+            got = now.get(place, ABSENT)
+            changed = place in raw and raw[place] != got
+            cell = Cell(Value(got), Value(raw[place]) if changed else None)
+            cells.append(cell if place in now or place in raw else None)
+        line = FieldLine(place[1], Value(keyed[place]) if place in keyed else None, cells)
+        groups.setdefault(place[0], []).append(line)
+    return {group: lines for group, lines in groups.items() if lines}
+
+
+def readings(played: Sequence[Played], key: Key | None) -> list[FieldLine]:
+    """A reader's choice for each closed question."""
+    made = [arm.row.readings if arm.row else {} for arm in played]
+    truth = (key or {}).get("readings") or {}
+    return [
+        FieldLine(
+            id,
+            Value(truth[id]) if id in truth else None,
+            [
+                Cell(Value(own[id], own[id] == truth[id] if id in truth else None))
+                if id in own
+                else None
+                for own in made
+            ],
+        )
+        for id in dict.fromkeys(id for own in made for id in own)
+    ]

@@ -1,0 +1,97 @@
+"""The live board: its routes, and the server that listens for them."""
+
+import os
+import secrets
+import socket
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response, g, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+
+from harness.board.addresses import PLOT, STYLESHEET, Address, NotFound
+from harness.board.asking import Purse
+from harness.board.rendering import Renderer, encoded, stylesheet
+from harness.board.security import HEADERS, HOST, PLOT_POLICY, objection
+from harness.board.state import State, Watcher
+from harness.board.trying import try_page
+from harness.core.errors import InputError
+
+LARGEST_FORM = 5_000_000
+_SVG = "image/svg+xml"
+
+
+def _renderer(state: State | None) -> Renderer:
+    return Renderer(state, lambda address: address.url, live=True)
+
+
+def _problem(title: str, message: str, status: int) -> Response:
+    text = _renderer(g.get("state")).template("problem", {"title": title, "message": message})
+    return Response(encoded(text), status)
+
+
+def create_app(root: Path, purse: Purse | None = None) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config.update(MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
+    watcher, token, purse = Watcher(root), secrets.token_urlsafe(32), purse or Purse()
+
+    @app.before_request
+    def admit() -> Response | None:
+        if why := objection(request, token):
+            return Response(why + "\n", 403, mimetype="text/plain")
+        if request.endpoint != "style":
+            g.state = watcher.current()
+        return None
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        if response.mimetype == _SVG:
+            response.headers["Content-Security-Policy"] = PLOT_POLICY
+        return response
+
+    @app.get(f"/{STYLESHEET}")
+    def style() -> Response:
+        return Response(stylesheet(), mimetype="text/css")
+
+    @app.get("/favicon.ico")
+    def no_icon() -> Response:
+        return Response(status=204)
+
+    @app.get("/")
+    @app.get("/kits/<kit>/")
+    @app.get("/kits/<kit>/<page>")
+    def read(kit: str = "", page: str = "") -> Response:
+        address = Address.of(page, kit, **(request.args.to_dict() if kit else {}))
+        text = _renderer(g.state).page(address)
+        return Response(encoded(text), mimetype=_SVG if page == PLOT else "text/html")
+
+    @app.route("/kits/<kit>/try", methods=["GET", "POST"])
+    def attempt(kit: str) -> Response:
+        form = request.form if request.method == "POST" else None
+        context = try_page(g.state, g.state.view(kit), purse, request.args, form)
+        return Response(encoded(_renderer(g.state).template("try", context | {"token": token})))
+
+    app.register_error_handler(NotFound, lambda e: _problem("Not found", str(e), 404))
+    app.register_error_handler(InputError, lambda e: _problem("A file needs mending", str(e), 500))
+    app.register_error_handler(HTTPException, lambda e: _problem(e.name, e.description, e.code))
+    return app
+
+
+class _Quiet(WSGIRequestHandler):
+    def log_request(self, *_: Any, **__: Any) -> None:
+        """The terminal is kept for errors."""
+
+
+def listen(app: Flask, port: int) -> BaseWSGIServer:
+    """Port 0 takes any that is free."""
+    try:
+        # Bound here, because Werkzeug would print its own advice and exit.
+        bound = socket.create_server((HOST, port))
+    except OSError as error:
+        why = os.strerror(error.errno) if error.errno else str(error)
+        raise InputError(f"cannot listen on port {port} ({why}); pass another --port") from None
+    with bound:
+        port, handle = bound.getsockname()[1], bound.fileno()
+        return make_server(HOST, port, app, threaded=True, request_handler=_Quiet, fd=handle)

@@ -1,0 +1,64 @@
+"""Nicknames in place of the names, ids and descriptions of models."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from harness.board.records import Overlay
+from harness.core.files import safe_name
+from harness.report.record import CaseId, KitRun, ModelInfo
+
+
+class Nicknames:
+    """With no models, it changes nothing."""
+
+    def __init__(self, models: Iterable[ModelInfo] = ()) -> None:
+        self._by_name: dict[str, str] = {}
+        self._hidden: dict[str, str] = {}
+        for model in models:
+            nickname = self._by_name.get(model.name) or self._choose(model)
+            self._by_name[model.name] = nickname
+            # The id also names a folder of replies, which an error may point at.
+            for text in filter(None, (model.name, model.id, safe_name(model.id), model.description)):
+                self._hidden.setdefault(text.lower(), nickname)
+        # A nickname may hold a name, as "small local model" does, and must be left whole.
+        self._hidden |= {nickname.lower(): nickname for nickname in self._by_name.values()}
+        either = "|".join(map(re.escape, sorted(self._hidden, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE)
+
+    def _choose(self, model: ModelInfo) -> str:
+        # A model with no nickname set goes by its name, which would hide nothing.
+        own = model.nickname not in ("", model.name, model.id)
+        stem, number = model.nickname if own else "model", 1
+        nickname = stem if own else "model 1"
+        while nickname in self._by_name.values():
+            number += 1
+            nickname = f"{stem} {number}"
+        return nickname
+
+    def of(self, name: str) -> str:
+        return self._by_name.get(name, name)
+
+    def real(self, shown: str) -> str:
+        return next((name for name, nick in self._by_name.items() if nick == shown), shown)
+
+    def hide(self, text: str) -> str:
+        """For what a model or its server wrote, which may name the model anywhere."""
+        if not self._hidden:
+            return text
+        return self._pattern.sub(lambda found: self._hidden.get(found[0].lower(), "model"), text)
+
+    def rename(self, shown: Overlay) -> Overlay:
+        if not self._by_name:
+            return shown
+
+        def ids(found: frozenset[CaseId]) -> frozenset[CaseId]:
+            return frozenset(id._replace(model=self.of(id.model)) for id in found)
+
+        info = shown.run.info
+        models = (
+            ModelInfo(name=self.of(m.name), id=self.of(m.name), local=m.local) for m in info.models
+        )
+        rows = (replace(r, model=self.of(r.model)) if r.model else r for r in shown.run.rows)
+        run = KitRun(replace(info, models=tuple(models)), tuple(rows))
+        return replace(shown, run=run, latest=ids(shown.latest), changed=ids(shown.changed))

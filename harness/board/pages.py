@@ -1,0 +1,127 @@
+"""What each read-only page shows. Every figure comes from the analysis behind the reports."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import combinations
+from math import ceil
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from harness.board import answers, grid
+from harness.board.addresses import Address, NotFound
+from harness.board.quoting import PROBE, quoted, quotes_by
+from harness.board.replaying import Played, play
+from harness.board.state import KitView, State
+from harness.core.errors import InputError
+from harness.core.pack import KeyedPack
+from harness.pipeline.replay import Replies
+from harness.report.analysis.probes import totals, trial_results
+
+Context = dict[str, Any]
+
+
+def overview(state: State) -> Context:
+    views, broken = [], {}
+    for name in state.project.kit_names:
+        try:
+            views.append(state.view(name))
+        except InputError as error:
+            broken[name] = str(error)
+    models = {model.name: model for view in views for model in view.analysis.models}
+    return {"views": views, "broken": broken, "models": [models[name] for name in sorted(models)]}
+
+
+def kit(state: State, view: KitView, address: Address, live: bool) -> Context:
+    chosen = grid.Filter.at(address)
+    packs = grid.select(view, chosen)
+    pages = max(1, ceil(len(packs) / grid.PAGE))
+    asked = address.get("page") or "1"
+    if asked not in map(str, range(1, pages + 1)):
+        raise NotFound(f"These packs have no page {asked!r}.")
+    page = int(asked)
+    # An export has one file for each filter, so its filters do not combine.
+    scope = chosen.scope if live else grid.Filter()
+    measured = [c.label for c in view.columns if c.result and c.result.measured]
+    return {
+        "chosen": chosen,
+        "scope": scope,
+        "conditions": grid.describe(view, chosen),
+        "measure": grid.measure_of(view, chosen.field),
+        "lines": grid.lines(view, packs[(page - 1) * grid.PAGE :][: grid.PAGE], chosen.field),
+        "found": len(packs),
+        "page": page,
+        "pages": pages,
+        "tables": grid.tables(view, chosen, scope),
+        "measured": measured,
+        "pairs": list(combinations(measured, 2)),
+        "unkept": not view.analysis.scored and bool(measured) and not view.shown.latest,
+    }
+
+
+def answered(state: State, view: KitView, pack: KeyedPack, played: Sequence[Played]) -> Context:
+    """The parts that a corpus's pack and a pasted one have in common."""
+    quotes = quotes_by(state.project.kit(view.name), pack, played)
+    if pack.probe:
+        clean = set(view.shelf.pack(pack.id).text.split("\n"))
+        quotes[PROBE] = [line for line in pack.text.split("\n") if line not in clean]
+    shown = [arm for arm in played if arm.measured]
+    readers = [arm for arm in shown if arm.row and arm.row.readings]
+    return {
+        "pack": pack,
+        "played": played,
+        "shown": shown,
+        "text": quoted(pack.text, quotes),
+        "graded": answers.graded(shown),
+        "whole": answers.whole(shown, pack.key),
+        "readers": readers,
+        "readings": answers.readings(readers, pack.key),
+    }
+
+
+def pack(state: State, view: KitView, address: Address, live: bool) -> Context:
+    found = view.shelf.pack(address.get("id"), address.get("probe"))
+    replies = Replies([state.project.cache])
+    played = [play(state, view, column, found, replies) for column in view.columns]
+    ids = view.shelf.ids
+    place = bisect_left(ids, found.id)
+    wordings = [w.name for w in view.info.wordings]
+    return answered(state, view, found, played) | {
+        "previous": ids[place - 1] if place else "",
+        "next": ids[place + 1] if place + 1 < len(ids) else "",
+        "trials": [w for w in wordings if any((found.id, w) in c.rows for c in view.columns)],
+    }
+
+
+def rulebook(state: State, view: KitView, address: Address, live: bool) -> Context:
+    # No raw HTML, image or link: a rulebook can neither run anything nor fetch it.
+    markdown = MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
+    tokens = markdown.parse(state.project.kit(view.name).rulebook)
+    for token in tokens:
+        token.attrs.pop("style", None)
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(6, int(token.tag[1]) + 1)}"
+    return {"rulebook": Markup(markdown.renderer.render(tokens, markdown.options, {}))}
+
+
+def probes(state: State, view: KitView, address: Address, live: bool) -> Context:
+    results = {c: trial_results(view.info, c.result) for c in view.columns if c.result}
+    trials = {place for column in view.columns for place in column.rows if place[1]}
+    return {
+        "totals": [
+            (column, apart, totals(found))
+            for apart in (False, True)
+            for column, every in results.items()
+            if (found := [trial for trial in every if trial.apart == apart])
+        ],
+        "trials": sorted(trials),
+        "results": {(c, t.pack, t.wording): t for c, every in results.items() for t in every},
+    }
+
+
+def history(state: State, view: KitView, address: Address, live: bool) -> Context:
+    return {"entries": list(enumerate(state.history(view.name), 1))[::-1]}
+
+
+KIT_PAGES = {"": kit, "pack": pack, "rulebook": rulebook, "probes": probes, "history": history}

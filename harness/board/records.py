@@ -1,0 +1,84 @@
+"""The rows that the board shows for a kit: the baseline, with the latest run laid over it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from harness.pipeline.runs import with_context
+from harness.project import Project
+from harness.report.record import SCORED, CaseId, KitRun, Row
+from harness.report.words import plural
+
+# A case that the latest run never reached says nothing against its accepted row.
+_SILENT = ("unmeasured", "missing")
+
+
+@dataclass(frozen=True)
+class Overlay:
+    run: KitRun
+    # The cases taken from the latest run, and those of them that differ from an accepted row.
+    latest: frozenset[CaseId] = frozenset()
+    changed: frozenset[CaseId] = frozenset()
+    accepted: bool = False
+
+    @property
+    def source(self) -> str:
+        if not self.latest:
+            return "Showing the accepted baseline." if self.accepted else "Nothing is recorded."
+        if not self.accepted:
+            return "Showing the latest run. No baseline has been accepted."
+        return (
+            f"Showing the accepted baseline, with {plural(len(self.latest), 'row')} from the "
+            f"latest run laid over it ({len(self.changed) or 'none'} changed)."
+        )
+
+
+def outcome(row: Row) -> tuple[object, ...]:
+    """What must match for two rows to be the same result."""
+    grades = sorted((check.id, check.ok) for check in row.checks)
+    return row.status, row.input, grades, sorted(hit.guardrail for hit in row.hits)
+
+
+def overlay(accepted: KitRun | None, latest: KitRun | None) -> Overlay | None:
+    if latest is None:
+        return Overlay(accepted, accepted=True) if accepted else None
+    arms = {arm.name for arm in latest.info.arms}
+    base = {row.id: row for row in accepted.rows if row.arm in arms} if accepted else {}
+    fresh = {row.id: row for row in latest.rows}
+    fresh = {id: row for id, row in fresh.items() if row.status not in _SILENT or id not in base}
+    changed = (id for id, row in fresh.items() if id in base and outcome(base[id]) != outcome(row))
+    merged = base | fresh
+    # A run with no model leaves placeholders, which a model's own rows make needless.
+    modelled = {id.arm for id in merged if id.model}
+    kept = sorted(id for id in merged if id.model or id.arm not in modelled)
+    models = {m.name: m for run in (accepted, latest) if run for m in run.info.models}
+    info = replace(latest.info, models=tuple(models[name] for name in sorted(models)))
+    return Overlay(
+        KitRun(info, tuple(merged[id] for id in kept)),
+        frozenset(id for id, row in fresh.items() if row.status not in _SILENT),
+        frozenset(changed),
+        accepted is not None,
+    )
+
+
+def completed(project: Project, run: KitRun) -> KitRun:
+    """The run with a bar and clean answers to compare with, as its report has them."""
+    have: Mapping[tuple[str, str], set[str]] = defaultdict(set)
+    for row in run.rows:
+        if not row.probe:
+            have[row.model, row.arm].add(row.pack)
+    paid = {arm.name for arm in run.info.arms if arm.role == "paid"}
+    rivals = [have["", arm.name] for arm in run.info.arms if arm.role == "rival"]
+
+    def lacks(row: Row) -> bool:
+        if row.probe:
+            return row.pack not in have[row.model, row.arm]
+        return row.arm in paid and any(row.pack not in packs for packs in rivals)
+
+    # Working it out parses the whole corpus, so that is done only when something is lacking.
+    if not any(row.status in SCORED and lacks(row) for row in run.rows):
+        return run
+    try:
+        return with_context(project, run)
+    except KeyError:  # The record has a pack that the corpus no longer has.
+        return run

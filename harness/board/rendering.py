@@ -1,0 +1,100 @@
+"""From an address to the text of its page, for the live board and for an export."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import escape
+
+from harness.board import pages
+from harness.board.addresses import PLOT, STYLESHEET, Address, NotFound
+from harness.board.marks import mark
+from harness.board.quoting import KEY
+from harness.board.state import State
+from harness.report import sentences, words
+from harness.report.analysis.costs import cost_of
+from harness.report.plot import plot
+
+# No script at all, and nothing from another host.
+POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'"
+
+
+def as_text(value: Any) -> str:
+    """A value of an answer. A string that could pass for another value keeps its quotes."""
+    if isinstance(value, str) and value.strip() not in ("", "null", "true", "false"):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+@pass_context
+def _said(context: Context, text: object) -> str:
+    """For text from a model, its server or an error, which may name the model or a folder."""
+    state: State | None = context["state"]
+    if state is None:
+        return str(text)
+    return state.names.hide(str(text).replace(f"{state.project.root}{os.sep}", ""))
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("harness.board"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(said=_said, as_text=as_text)
+    environment.globals.update(
+        words=words, sentences=sentences, mark=mark, cost_of=cost_of, POLICY=POLICY, KEY=KEY
+    )
+    return environment
+
+
+@dataclass(frozen=True)
+class Renderer:
+    # None only on the page that says why the project cannot be read.
+    state: State | None
+    href: Callable[[Address], str]
+    live: bool
+
+    def template(self, name: str, context: pages.Context) -> str:
+        def link(page: str = "", kit: str = "", /, **query: object) -> str:
+            return self.href(Address.of(page, kit, **query))
+
+        shared = {"state": self.state, "link": link, "live": self.live, "view": None, "tab": name}
+        text = _templates().get_template(f"{name}.html").render(shared | context)
+        # A server can echo a key, in an error or in a reply.
+        for secret in self.state.secrets if self.state else ():
+            text = text.replace(str(escape(secret)), "[key hidden]")
+        return text
+
+    def page(self, address: Address) -> str:
+        assert self.state is not None
+        if address == Address(STYLESHEET):
+            return stylesheet()
+        if address == Address():
+            return self.template("overview", pages.overview(self.state))
+        view = self.state.view(address.kit)
+        if address.page == PLOT and (picture := plot(view.analysis)):
+            return picture
+        if address.page not in pages.KIT_PAGES:
+            raise NotFound("The board has no such page.")
+        context = pages.KIT_PAGES[address.page](self.state, view, address, self.live)
+        return self.template(address.page or "kit", context | {"view": view})
+
+
+def stylesheet() -> str:
+    return (files("harness.board") / "static" / STYLESHEET).read_text("utf-8")
+
+
+def encoded(text: str) -> bytes:
+    """A reply may hold half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode("utf-8", "backslashreplace")

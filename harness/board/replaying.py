@@ -1,0 +1,149 @@
+"""One pack through the pipeline for each arm, beside what the record says of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from harness.board.records import outcome
+from harness.board.state import Column, KitView, State
+from harness.core.arms import ModelArm
+from harness.core.errors import InputError
+from harness.core.pack import KeyedPack
+from harness.core.prompt import Part, Prompt
+from harness.core.station import refusal
+from harness.model.cache import Reply
+from harness.pipeline.cases import Case
+from harness.pipeline.replay import Fetched, Replies
+from harness.pipeline.rows import provenance, run_case
+from harness.report.record import NOT_MEASURED, SCORED, Row
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request and its reply. A user's own paid function has no prompt."""
+
+    prompt: Prompt | None
+    reply: Reply | None
+
+    @property
+    def varying(self) -> list[Part]:
+        return [part for part in self.prompt.parts if not part.fixed] if self.prompt else []
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Played:
+    column: Column
+    # The replay; or, where there is nothing to replay, the recorded row.
+    row: Row | None
+    recorded: Row | None = None
+    exchanges: tuple[Exchange, ...] = ()
+    # How the replay and the record part ways, if they do.
+    notice: str = ""
+
+    @property
+    def measured(self) -> bool:
+        return self.row is not None and self.row.status not in NOT_MEASURED
+
+    @cached_property
+    def by_prefix(self) -> Mapping[tuple[Part, ...], list[Exchange]]:
+        """A reader's many calls share a few fixed openings, and each is shown once."""
+        found: dict[tuple[Part, ...], list[Exchange]] = {}
+        for exchange in self.exchanges:
+            parts = exchange.prompt.parts if exchange.prompt else ()
+            found.setdefault(tuple(part for part in parts if part.fixed), []).append(exchange)
+        return found
+
+
+def play(state: State, view: KitView, column: Column, pack: KeyedPack, replies: Replies) -> Played:
+    kit = state.project.kit(view.name)
+    recorded = column.rows.get((pack.id, pack.probe))
+    kept = recorded if recorded and recorded.status not in NOT_MEASURED else None
+
+    def as_recorded(why: str, exchanges: tuple[Exchange, ...] = ()) -> Played:
+        notice = why + (" The recorded grades are shown." if kept else "")
+        return Played(column=column, row=kept, recorded=kept, exchanges=exchanges, notice=notice)
+
+    arm = next((arm for arm in kit.arms if arm.name == column.name), None)
+    if arm is None:
+        return as_recorded("The kit no longer has this arm.")
+    try:
+        case = Case(kit, pack, arm, state.model(column.model))
+        if column.model and case.model is None:
+            return as_recorded("Its model is no longer in the settings, so it cannot be replayed.")
+        fetched = replies.fetch(case)
+        exchanges = _exchanges(case, fetched, replies)
+    except InputError as error:
+        return as_recorded(f"It cannot be replayed: {error}.")
+    if fetched.state == "absent":
+        if kept and kept.status == "failed":
+            return Played(column=column, row=kept, recorded=kept, exchanges=exchanges)
+        if kept and kept.status in SCORED:
+            return as_recorded(f"The reply is stale: {_why_stale(case, fetched, kept)}.", exchanges)
+        stale = recorded is not None and recorded.status == "stale"
+        notice = "The reply is stale: the prompt or a setting changed." if stale else ""
+        return Played(
+            column=column, row=recorded if stale else None, exchanges=exchanges, notice=notice
+        )
+    try:
+        row = run_case(case, fetched, state.project.grading)
+    except Exception as error:  # A kit's grader or guardrail. It costs this one column.
+        return as_recorded(f"Grading it raised {type(error).__name__}: {error}.", exchanges)
+    if kept is None:
+        return Played(column=column, row=row, exchanges=exchanges)
+    # A test's own checks are in the record alone, and hold while the rest of the row does.
+    graded = {field.name for field in kit.graded} | {check.field for check in row.checks}
+    own = tuple(check for check in kept.checks if check.field not in graded)
+    joined = replace(row, checks=row.checks + own)
+    notice = _difference(joined, kept)
+    row = row if notice else joined
+    return Played(column=column, row=row, recorded=kept, exchanges=exchanges, notice=notice)
+
+
+def _exchanges(case: Case, fetched: Fetched, replies: Replies) -> tuple[Exchange, ...]:
+    if fetched.state == "ready":
+        pairs = zip(fetched.requests, fetched.replies, strict=True)
+        return tuple(Exchange(request.prompt, reply) for request, reply in pairs)
+    if case.model or not isinstance(case.arm, ModelArm):
+        return tuple(Exchange(request.prompt, replies.get(request)) for request in fetched.requests)
+    # With no model there are no requests, and still a prompt to read.
+    try:
+        refused = refusal(case.kit, case.pack.blind) is not None
+        prompts = () if refused else case.arm.requests(case.pack.blind)
+    except Exception as error:
+        raise InputError(f"making its prompt raised {type(error).__name__}: {error}") from error
+    return tuple(Exchange(prompt, None) for prompt in prompts)
+
+
+def _why_stale(case: Case, fetched: Fetched, was: Row) -> str:
+    now = provenance(case, fetched)
+    changed = [
+        f"the {kind} {name}"
+        for kind, old, new in (
+            ("prompt part", was.parts, now["parts"]),
+            ("setting", was.settings, now["settings"]),
+        )
+        for name in sorted({*old, *new})
+        if old.get(name) != new.get(name)
+    ]
+    return f"{', '.join(changed)} changed" if changed else "it is no longer in the cache"
+
+
+def _difference(row: Row, was: Row) -> str:
+    if row.input != was.input:
+        return "The pack or its key has changed since the record. This is a replay of it as it is."
+    if [call.digest for call in row.calls] != [call.digest for call in was.calls]:
+        return "The replay differs from the record: the cache now holds another reply."
+    then = {check.id: check for check in was.checks}
+    moved = [
+        check.id
+        for check in row.checks
+        if (old := then.get(check.id))
+        and (old.ok != check.ok or (not old.ok and old.got != check.got))
+    ]
+    if outcome(row) == outcome(was) and not moved:
+        return ""
+    on = f" on {', '.join(moved)}" if moved else ""
+    return (
+        f"The replay differs from the record{on}. The code has changed since, or a fixture "
+        "overrides this arm under pytest. The grid shows the record."
+    )

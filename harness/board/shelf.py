@@ -1,0 +1,97 @@
+"""A corpus, read one pack at a time, so that a page never waits for ten thousand parses."""
+
+import json
+import re
+from functools import cached_property
+from typing import Any
+
+from harness.board.addresses import NotFound
+from harness.core.errors import InputError
+from harness.core.pack import Key, KeyedPack
+from harness.project import Project
+from harness.project.keys import read_key
+from harness.project.sources import Source, read_pack, sources
+from harness.toolkit.decoding import decode
+
+TRIED = "your text"
+
+
+class Shelf:
+    def __init__(self, project: Project, name: str) -> None:
+        self._project, self._name = project, name
+
+    @cached_property
+    def _sources(self) -> dict[str, Source]:
+        path = self._project.packs_path(self._name)
+        found: dict[str, Source] = {}
+        for source in sources(path) if path.exists() else ():
+            if isinstance(source, Source):
+                found.setdefault(source.id, source)
+        return found
+
+    @cached_property
+    def _keys(self) -> dict[str, Key]:
+        path = self._project.key_path(self._name)
+        rows = read_key(self._project.kit(self._name), path)[0] if path else {}
+        return {id: row.values for id, row in rows.items()}
+
+    @cached_property
+    def _trials(self) -> dict[tuple[str, str], KeyedPack]:
+        return {(pack.id, pack.probe): pack for pack in self._project.probe_packs(self._name)}
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return sorted(self._sources)
+
+    def pack(self, id: str, probe: str = "") -> KeyedPack:
+        """The id is looked up, and never joined to a path."""
+        if id not in self._sources:
+            raise NotFound(f"The corpus of {self._name} has no pack {id!r}.")
+        if not probe:
+            return read_pack(self._project.kit(self._name), self._sources[id], self._keys.get(id))
+        if (id, probe) not in self._trials:
+            raise NotFound(f"The pack {id} has no trial with the wording {probe!r}.")
+        return self._trials[id, probe]
+
+    def pasted(self, text: str) -> KeyedPack:
+        """Text from the form, read as a file or a table's row would be. It has no key."""
+        text = decode(text.encode("utf-8", "replace"))
+        if not text.strip():
+            raise InputError("there is no text to answer")
+        kit = self._project.kit(self._name)
+        try:
+            return kit.read(TRIED, text, doc=None if kit.parse else self._cells(text))
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"the parser raised {type(error).__name__}: {error}") from error
+
+    def _cells(self, text: str) -> dict[str, Any] | None:
+        """Where the corpus is a table, the row that this text spells."""
+        sample = next((source.cells for source in self._sources.values()), None)
+        if sample is None:
+            return None
+        names = [name for name in sample if name != "id"]
+        if names == ["text"]:
+            return {"id": TRIED, "text": text}
+        before, *rest = re.split(rf"(?m)^({'|'.join(map(re.escape, names))}): ?", text)
+        given = dict(zip(rest[::2], rest[1::2], strict=True))
+        if before.strip() or sorted(rest[::2]) != sorted(names):
+            raise InputError(f"write one 'name: value' line for each of {', '.join(names)}")
+        return {"id": TRIED} | {n: _like(sample[n], n, given[n].rstrip("\n")) for n in names}
+
+
+def _like(sample: Any, name: str, text: str) -> Any:
+    """A jsonl row can hold numbers and lists, which its text shows as Python or JSON does."""
+    if isinstance(sample, str):
+        return text
+    from ast import literal_eval
+
+    for read in (json.loads, literal_eval):
+        try:
+            return read(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError):
+            continue
+    if sample is None:
+        return text
+    raise InputError(f"{name} must be a value like {sample!r}")

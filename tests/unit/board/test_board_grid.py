@@ -1,0 +1,133 @@
+import re
+
+import pytest
+
+
+def test_the_overview_gives_the_reports_own_verdict(board, accepted):
+    report = (accepted / "reports" / "bills.md").read_text().replace("`", "")
+    name, reason = re.search(r"\*\*Verdict for acme: (.+?)\.\*\* (.+)", report).groups()
+    assert f"{name.capitalize()} model: acme {reason}" in board.text("/")
+    assert board.html("/kits/bills/plot.svg") == (accepted / "reports" / "bills.svg").read_text()
+
+
+def test_each_cell_says_its_result_in_words(board):
+    rows = re.findall(
+        r'<tr><th scope="row"><a href="[^"]+id=(\w+)">(.*?)</tr>', board.html("/kits/bills/"), re.S
+    )
+    said = {id: re.findall(r'aria-label="([^"]+)"', cells) for id, cells in rows}
+    assert said["B2"] == ["right", "right", "wrong", "guardrail hit", "right", "right"]
+    assert said["B4"][2] == "wrong: the reply cannot be read"
+    assert said["B5"] == ["refused by code"] * 5
+
+
+@pytest.mark.parametrize(
+    ("query", "packs"),
+    [
+        ("", "B1 B2 B3 B4 B5"),
+        ("family=paid", "B1 B3"),
+        ("slice=tricky", "B3 B4"),
+        ("family=paid&slice=tricky", "B3"),
+        ("field=due", "B1 B2 B3 B4"),
+        ("a=whole&b=keyword", "B2 B3"),
+        ("a=whole&b=keyword&field=paid&slice=tricky", "B3"),
+        ("a=whole&b=whole", ""),
+        ("misses=keyword", "B3 B4"),
+        ("a=whole", "B1 B2 B3 B4 B5"),
+    ],
+)
+def test_filters(board, query, packs):
+    assert board.packs(query) == packs.split()
+
+
+def test_each_mcnemar_cell_leads_to_as_many_packs_as_it_counts(board):
+    cells = re.findall(
+        r'href="/kits/bills/\?([^"#]*cell=[^"#]+)#packs"[^>]*>(\d+)<', board.html("/kits/bills/")
+    )
+    found = {query.replace("&amp;", "&"): int(count) for query, count in cells}
+    assert len(found) == 16
+    assert {query: len(board.packs(query)) for query in found} == found
+    whole = [board.packs(f"a=whole&b=keyword&cell={c}") for c in ("both", "a", "b", "neither")]
+    assert whole == [["B1"], ["B3"], ["B2"], ["B4"]]
+
+
+@pytest.mark.parametrize(
+    "query", ["family=x", "slice=x", "field=x", "a=x&b=whole", "cell=x", "page=2", "page=x"]
+)
+def test_a_filter_that_names_nothing_is_not_an_empty_grid(board, query):
+    assert "Not found" in board.text(f"/kits/bills/?{query}", 404)
+
+
+def test_pages_keep_the_filter(board, monkeypatch):
+    monkeypatch.setattr("harness.board.grid.PAGE", 2)
+    assert board.packs("field=due&page=2") == ["B3", "B4"]
+    assert "?field=due&amp;page=2#packs" in board.html("/kits/bills/?field=due")
+
+
+def test_the_probes_history_and_rulebook(board):
+    assert "B2 with urge = ✗ broke – – –" in board.text("/kits/bills/probes")
+    assert "reader acme every field right 4/4 (100.0%)" in board.text("/kits/bills/history")
+    rulebook = board.html("/kits/bills/rulebook")
+    assert "<h2>Bills</h2>" in rulebook
+    assert "<script" not in rulebook
+    assert "<img" not in rulebook
+
+
+def test_a_new_project_is_told_what_to_run_and_the_run_is_noticed(bare, visit, record):
+    board = visit(bare)
+    assert "No results yet. Run the free floors" in board.text("/")
+    assert board.packs() == ["B1", "B2", "B3", "B4", "B5"]
+    assert "No result has been accepted" in board.text("/kits/bills/history")
+    assert "pytest -m probes" in board.text("/kits/bills/probes")
+    record(bare, model=None)
+    assert "Showing the latest run. No baseline" in board.text("/")
+    assert "B1 ✗ ✓ – – –" in board.text("/kits/bills/")
+    record(bare, arms=["keyword"], accept=True)
+    assert "rows from the latest run laid over it (none changed)" in board.text("/")
+
+
+def test_the_latest_run_lies_over_the_baseline(root, visit, record):
+    board = visit(root)
+    assert "Showing the accepted baseline." in board.text("/kits/bills/")
+    (root / "corpora/bills/B3.txt").write_text("fee 30\nIt was paid.\n")
+    record(root, model=None)
+    assert "10 rows from the latest run laid over it (2 changed)" in board.text("/kits/bills/")
+    assert board.packs("changed=1") == ["B3"]
+    # The model's accepted rows stay, with no second column for the run that had no model.
+    assert "B3 ✗ Δ ✓ Δ ✓ ✓ ✓ paid" in board.text("/kits/bills/")
+
+
+def test_a_paid_run_alone_gets_the_bar_that_its_report_has(root, visit, record):
+    import shutil
+
+    shutil.rmtree(root / "snapshots/grades")
+    record(root, arms=["reader"])
+    assert "The best free rival, keyword, gets 2 of 4" in visit(root).text("/kits/bills/")
+
+
+def test_with_no_key_arms_disagree_on_their_answers(bare, visit, record):
+    (bare / "corpora/bills/gold.jsonl").unlink()
+    record(bare, arms=["never", "keyword"], accept=True)
+    board = visit(bare)
+    assert "A baseline keeps no answers" in board.text("/kits/bills/")
+    record(bare, arms=["never", "keyword"])
+    assert "This kit has no key" in board.text("/")
+    assert board.packs("a=never&b=keyword") == ["B1", "B4"]
+    assert "B1 10 0 –" in board.text("/kits/bills/?field=due")
+    assert "due ≠ differ 10 0" in board.text("/kits/bills/pack?id=B1")
+
+
+def test_a_damaged_record_is_named(root, visit):
+    board = visit(root)
+    (root / "reports/latest").mkdir()
+    (root / "reports/latest/run.jsonl").write_text("{")
+    assert "reports/latest/run.jsonl:1: damaged" in board.text("/")
+    assert "reports/latest/run.jsonl:1: damaged" in board.text("/kits/bills/", 500)
+
+
+def test_months_are_counted_in_their_cell():
+    from harness.board.marks import mark
+    from support import runs
+
+    months = runs.MONTHS[0]
+    assert mark(runs.row("strict", 1, [True, False, True]), months).sign == "✗ 2/3"
+    assert mark(runs.row("strict", 1, [True, True]), months).words == "2/2 months right"
