@@ -19,7 +19,9 @@ class Nicknames:
             nickname = self._by_name.get(model.name) or self._choose(model)
             self._by_name[model.name] = nickname
             # The id also names a folder of replies, which an error may point at.
-            for text in filter(None, (model.name, model.id, safe_name(model.id), model.description)):
+            for text in filter(
+                None, (model.name, model.id, safe_name(model.id), model.description)
+            ):
                 self._hidden.setdefault(text.lower(), nickname)
         # A nickname may hold a name, as "small local model" does, and must be left whole.
         self._hidden |= {nickname.lower(): nickname for nickname in self._by_name.values()}

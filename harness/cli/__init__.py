@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from harness.cli.answer import answer
+from harness.cli.board import board
+from harness.cli.cost import cost
 from harness.cli.diff import diff
 from harness.cli.generate import generate
 from harness.cli.init import init
@@ -28,7 +30,7 @@ class _Group(click.Group):
         sys.exit(MISTAKE)
 
 
-@click.group(cls=_Group, commands=[answer, diff, generate, init, prune])
+@click.group(cls=_Group, commands=[answer, board, cost, diff, generate, init, prune])
 @click.version_option(package_name="pytest-floors")
 def main() -> None:
     """Does the model call beat free code on this job, where, and at what price?"""
