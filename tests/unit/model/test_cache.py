@@ -123,5 +123,9 @@ def test_the_stub_fits_the_schema():
 
 def test_replaying_imports_nothing_heavy():
     heavy = "{'httpx', 'genai_prices', 'rich', 'sqlite3', 'pytest'}"
-    code = f"import sys, harness.model.stub; print({heavy} & sys.modules.keys())"
+    # Coverage, when it is on, has imported sqlite3 already.
+    code = (
+        f"import sys; heavy = {heavy} - sys.modules.keys(); "
+        "import harness.model.stub; print(heavy & sys.modules.keys())"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
