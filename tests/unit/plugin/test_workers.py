@@ -1,6 +1,11 @@
 """More than one process, and runs that do not finish."""
 
 import re
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
 
 
 def test_two_workers_write_the_same_bytes_as_one_process(project):
@@ -35,3 +40,27 @@ def test_an_interrupted_run_names_the_cases_that_it_did_not_reach(project):
     assert result.ret == 2
     assert missing(project) == ["R4", "R5", "R6"]
     result.stdout.fnmatch_lines(["3 cases did not finish*"])
+
+
+def test_socket_workers_in_their_own_copies_give_the_same_record(project, server, tmp_path):
+    assert project.run("--run-paid --snapshot-update").ret == 0
+    alone = project.files("reports/latest")
+    shutil.rmtree(project.root / "reports/latest")
+    with ExitStack() as stack:
+        workers = [start_worker(stack, project.root, tmp_path / name) for name in "ab"]
+        # This copy's floor would fail, so a pass shows that the workers ran their own.
+        project.edit("refunds_kit.py", "LIMIT = 50", "LIMIT = 5")
+        assert project.run(f"--dist load {' '.join(workers)}").ret == 0
+    assert project.files("reports/latest") == alone
+
+
+def start_worker(stack, root, copy):
+    shutil.copytree(root, copy)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+    command = [sys.executable, "-u", "-m", "execnet.script.socketserver", address]
+    worker = stack.enter_context(subprocess.Popen(command, cwd=copy, stdout=subprocess.PIPE))
+    stack.callback(worker.kill)
+    assert any(b"Entering Accept loop" in line for line in worker.stdout)
+    return f"--tx socket={address}//chdir={copy}"
