@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NoReturn
+from unicodedata import normalize
 
 from harness.core.errors import InputError
 from harness.toolkit.decoding import LIMIT, clean, read_lines
@@ -43,7 +44,7 @@ def column_name(heading: str) -> str:
 
 def bare_name(name: str) -> str:
     """What is left to compare of two names when case and spacing do not matter."""
-    return column_name(name).replace("_", "")
+    return column_name(normalize("NFKC", name)).replace("_", "")
 
 
 def read_rows(path: Path) -> Iterator[TableRow | InputError]:
