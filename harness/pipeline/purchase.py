@@ -32,9 +32,10 @@ def _need_model(cases: Sequence[Case]) -> None:
         raise InputError(NO_MODEL)
 
 
-def estimate_for(cases: Sequence[Case], replies: Replies) -> str:
+def estimate_for(cases: Sequence[Case], replies: Replies, *, retry_set_aside: bool = False) -> str:
     _need_model(cases)
-    return estimate(list(orders_for(cases, replies)), replies.caches[0]).describe()
+    orders = list(orders_for(cases, replies))
+    return estimate(orders, replies.caches[0], retry_set_aside=retry_set_aside).describe()
 
 
 def purchase_for(

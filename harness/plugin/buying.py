@@ -36,7 +36,8 @@ def pytest_runtestloop(session: pytest.Session) -> bool | None:
     )
     try:
         if options.estimate:
-            evaluation.notices.append(f"Estimate: {estimate_for(cases, evaluation.replies)}")
+            cost = estimate_for(cases, evaluation.replies, retry_set_aside=terms.retry_set_aside)
+            evaluation.notices.append(f"Estimate: {cost}")
             return True
         purchase = purchase_for(cases, evaluation.replies, evaluation.project.models.limits, terms)
     except InputError as error:
