@@ -26,3 +26,12 @@ lint: .venv
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
 	touch $@
+
+bench: .venv .venv-peers/installed
+	$(BIN)/python bench/run.py
+
+# The peers bring pytest plugins of their own, so they get another environment.
+.venv-peers/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet -e ".[peers]"
+	touch $@

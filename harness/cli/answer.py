@@ -68,7 +68,7 @@ def answer(
         progress.say("The stub checks the wiring. These are not a model's answers.")
     packs: Iterable[Loaded | InputError] = load_packs(answerer.kit, files)
     if estimate:
-        _estimate(answerer, progress.watch(packs))
+        _estimate(answerer, progress.watch(packs), terms["retry_set_aside"])
     else:
         if run_paid:
             packs = list(packs)
@@ -100,12 +100,13 @@ def _check_options(answerer: Answerer, model: str | None, buys: bool, cap: float
         raise InputError("--max-usd must be an amount of dollars")
 
 
-def _estimate(answerer: Answerer, packs: Iterable[Loaded]) -> None:
+def _estimate(answerer: Answerer, packs: Iterable[Loaded], retry_set_aside: bool) -> None:
     from harness.pipeline.answers import own_replies
     from harness.pipeline.purchase import estimate_for
 
     cases = [answerer.case(pack) for _, pack in packs]
-    click.echo(f"Estimate: {estimate_for(cases, own_replies(answerer.project))}")
+    cost = estimate_for(cases, own_replies(answerer.project), retry_set_aside=retry_set_aside)
+    click.echo(f"Estimate: {cost}")
 
 
 def _buy(

@@ -87,7 +87,7 @@ def out_of_date(project: Project, kits: Collection[str]) -> Iterator[str]:
             continue
         now = kit_info(project, name, [model.name for model in run.info.models], run.info.models)
         if changed := [f for f, was in vars(run.info).items() if getattr(now, f) != was]:
-            yield f"{name}: the kit has changed since its grades were accepted ({', '.join(changed)})"
+            yield f"{name}: changed since its grades were accepted: {', '.join(changed)}"
         inputs = current_inputs(project, name)
         if old := [row for row in run.rows if inputs.get((row.probe, row.pack)) != row.input]:
             arms = ", ".join(sorted({row.arm for row in old}))

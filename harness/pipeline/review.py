@@ -55,9 +55,8 @@ def _withhold_unreached(fetched: dict[Case, Fetched], accepted: Mapping[CaseId, 
         series = case.marker, case.repeat
         if found.requests:
             reached[series] = found.state != "absent"
-        elif found.state == "ready" and not found.error and case.id not in accepted:
-            if not reached.get(series, any_bought):
-                fetched[case] = replace(found, state="absent")
+        elif not (reached.get(series, any_bought) or case.id in accepted or found.error):
+            fetched[case] = replace(found, state="absent") if found.state == "ready" else found
 
 
 def what_changed(case: Case, fetched: Fetched, was: Row) -> list[str]:

@@ -49,7 +49,8 @@ def load_corpus(kit: Kit, packs: Path, key: Path | None) -> Corpus:
     ]
     if not seen and not errors:
         errors.append(InputError("there are no packs (.txt files) here", file=packs))
-    return Corpus(tuple(loaded[id] for id in sorted(loaded)), tuple(errors))
+    distinct = {str(error): error for error in errors}
+    return Corpus(tuple(loaded[id] for id in sorted(loaded)), tuple(distinct.values()))
 
 
 def build_corpus(kit: Kit, seed: int | None = None, count: int | None = None) -> dict[str, str]:

@@ -53,7 +53,7 @@ def import_kit(root: Path, name: str, module: str) -> Kit:
 
 
 def own_arms(root: Path) -> Mapping[str, Sequence[Arm]]:
-    """`harness_arms` of conftest.py, read here so that the command sees the arms that pytest does."""
+    """`harness_arms` of conftest.py, read here so that the command sees them as pytest does."""
     path = root / "conftest.py"
     if not path.is_file() or OWN_ARMS.encode() not in path.read_bytes():
         return {}

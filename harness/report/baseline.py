@@ -53,7 +53,7 @@ def has_model(root: Path, kit: str, model: str) -> bool:
 
 
 def parse_runs(files: Mapping[str, str]) -> list[KitRun]:
-    """Each kit's header and rows, from the baseline's files as a checkout or a revision has them."""
+    """Each kit's header and rows, from the baseline's files in a checkout or a revision."""
     rows = [
         row for name, text in files.items() if name.endswith(".jsonl") for row in _rows(text, name)
     ]

@@ -191,7 +191,7 @@ def _load_checks(stored: Mapping[str, Any]) -> tuple[Check, ...]:
 
 
 def dump_row(row: Row) -> str:
-    """One line of ASCII, which also travels safely from an xdist worker. Empty parts are left out."""
+    """One line of ASCII, which travels safely from an xdist worker. Empty parts are left out."""
     data = {name: value for name in _ROW_FIELDS if (value := getattr(row, name))}
     for name in ("checks", "raw_checks"):
         if name in data:

@@ -22,6 +22,7 @@ def pytest_ignore_collect(config):
     return True if only_markers(config.option.markexpr) else None
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path):
     if module_path.stem.endswith("_properties"):
         from hypothesis import HealthCheck, settings

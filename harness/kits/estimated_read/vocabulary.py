@@ -1,5 +1,7 @@
 """The trade's words for each event, and for whether it took place."""
 
+from functools import lru_cache
+
 from harness.toolkit import words
 
 _OCCUPANT = ("tenant*", "renter*", "occupant*", "resident*", "household", "family", "lessee*")
@@ -60,6 +62,7 @@ ELSEWHERE = words(
 NOT_SO = words("not", "wasn't", "isn't", "hasn't", "didn't", "couldn't")
 
 
+@lru_cache(maxsize=256)
 def topic(text: str) -> str | None:
     """The event that a text speaks of, whether or not it took place."""
     for event, pattern in EQUIPMENT.items():

@@ -1,0 +1,40 @@
+"""What an earlier release stored must open whole, and its replies must still be found."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+VERSIONS = sorted((Path(__file__).parents[1] / "stored").glob("v*"))
+each_version = pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
+
+
+@each_version
+def test_settings_replies_pins_and_baseline_replay(project, stored):
+    shutil.copytree(stored, project.root, dirs_exist_ok=True)
+    result = project.run("-k 'not reports_are_current'")
+    assert result.ret == 0
+    assert "skipped" not in result.parseoutcomes()
+    assert sum(len(row.get("calls", ())) for row in project.rows()) == 13
+
+
+@each_version
+def test_the_record_and_the_history_open(stored):
+    from harness.report import history
+    from harness.report.record import read_record
+
+    [run] = read_record(stored / "run.jsonl")
+    assert (run.info.name, len(run.rows)) == ("refunds", 30)
+    assert len(history.load(stored)["refunds"]) == 3
+
+
+@each_version
+def test_the_ledger_opens(stored):
+    from harness.model.ledger import ledger_path, spend
+
+    ledger_path().parent.mkdir(parents=True)
+    with closing(sqlite3.connect(ledger_path())) as db:
+        db.executescript((stored / "ledger.sql").read_text())
+    assert [(found.model, found.calls) for found in spend()] == [("fake-1", 14)]
