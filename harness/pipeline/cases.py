@@ -51,8 +51,9 @@ def plan(
     repeats: Mapping[str, int],
 ) -> Iterator[Case]:
     """With no model, a model arm still has its cases, so that they show as not measured."""
+    or_none: Sequence[Model | None] = models or [None]
     for pack in packs:
         for arm in arms:
-            for model in (isinstance(arm, ModelArm) and models) or [None]:
+            for model in or_none if isinstance(arm, ModelArm) else [None]:
                 for repeat in range(1 if pack.probe else repeats.get(arm.name, 1)):
                     yield Case(kit, pack, arm, model, repeat)

@@ -13,8 +13,22 @@ def _own_environment(monkeypatch, tmp_path_factory, request):
     if not request.node.get_closest_marker("live"):
         for name in [n for n in os.environ if n.startswith("HARNESS_") or n in KEY_VARIABLES]:
             monkeypatch.delenv(name)
+    # Measuring each subprocess of a test would double its time.
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
     state = tmp_path_factory.getbasetemp() / "state" / str(id(request.node))
     monkeypatch.setenv("HARNESS_STATE_DIR", str(state))
+
+
+@pytest.fixture
+def unmeasured():
+    """Pause coverage, for a long loop over code that other tests cover."""
+    import coverage
+
+    if measuring := coverage.Coverage.current():
+        measuring.stop()
+    yield
+    if measuring:
+        measuring.start()
 
 
 def pytest_ignore_collect(config):

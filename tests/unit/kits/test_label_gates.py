@@ -376,6 +376,7 @@ def test_a_gate_imports_nothing_of_its_kit(name):
 
 
 @pytest.mark.parametrize("name", KITS)
+@pytest.mark.usefixtures("unmeasured")
 def test_a_corpus_ten_times_the_size_from_another_seed_passes(name):
     generator = kit(name).generator
     packs = list(generator.build(generator.seed + 1, 10 * generator.count))

@@ -200,6 +200,7 @@ def test_months_are_tested_by_whole_pack():
     assert verdict.outcome == "not demonstrated"
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_equal_arms_are_bought_in_at_most_five_runs_in_a_hundred():
     rng, runs, bought = random.Random(7), 500, 0
     made = {
