@@ -20,7 +20,7 @@ Values:      decode, read_text, parse_cents, parse_int, parse_scaled, parse_date
 Arithmetic:  divide_half_away, add_months, month_end, months_between
 Prose:       find_dates, mask_dates, find_amounts, sentences, words, negated, affirms
 Quotes:      locate, quote_earns_credit, fold
-Generators:  Deck, apportion, separability, spell_date, spell_month, format_cents, format_scaled
+Generators:  Deck, Dealer, apportion, line_up, spell_date, spell_month, format_cents, format_scaled
 Label gates: run_gate, blocks, exact, rounded, mentions, unprinted, disagreements, closest,
              best_fits, one_of_each, sweep
 """
@@ -93,7 +93,7 @@ from harness.toolkit.months import (
 )
 from harness.toolkit.notes import Note, read_notes
 from harness.toolkit.phrases import affirms, negated, sentences, words
-from harness.toolkit.pools import Deck, Separability, apportion, separability
+from harness.toolkit.pools import Dealer, Deck, Separability, apportion, line_up, separability
 from harness.toolkit.quotes import fold, locate, quote_earns_credit
 from harness.toolkit.shapes import Row
 from harness.toolkit.sweep import sweep
@@ -119,6 +119,7 @@ __all__ = [
     "WORD",
     "Block",
     "Cell",
+    "Dealer",
     "Deck",
     "Fields",
     "FoundAmount",
@@ -147,6 +148,7 @@ __all__ = [
     "format_scaled",
     "labelled",
     "labelled_or_none",
+    "line_up",
     "locate",
     "mask_dates",
     "matching",

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -25,6 +25,26 @@ class Deck(Generic[T]):
             self._left = list(self._pool)
             self._rng.shuffle(self._left)
         return self._left.pop()
+
+
+class Dealer:
+    """A deck for each pool, kept for a whole corpus, so that wordings seldom repeat."""
+
+    def __init__(self, rng: Random) -> None:
+        self.rng = rng
+        self._decks: dict[tuple[str, tuple[Any, ...]], Deck[Any]] = {}
+
+    def deal(self, pool: tuple[T, ...], purpose: str = "") -> T:
+        """One pool has a separate deck for each `purpose`."""
+        if (purpose, pool) not in self._decks:
+            self._decks[purpose, pool] = Deck(pool, self.rng)
+        dealt: T = self._decks[purpose, pool].deal()
+        return dealt
+
+
+def line_up(weights: Mapping[T, int], count: int) -> list[T]:
+    """`count` items in the mix's order, each family as often as `apportion` gives it."""
+    return [family for family, share in apportion(weights, count).items() for _ in range(share)]
 
 
 def apportion(weights: Mapping[T, int], count: int) -> dict[T, int]:

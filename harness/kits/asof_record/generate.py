@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from harness import Pack
-from harness.toolkit import Deck, apportion
+from harness.toolkit import Dealer, Deck, line_up
 
 from . import questions
 from .drafting import Plan, draft, twin_verbs
@@ -44,10 +44,10 @@ def build(seed: int, count: int) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _plans(rng: Random, count: int) -> list[Plan]:
-    families = [family for family, share in apportion(MIX, count).items() for _ in range(share)]
+    families = line_up(MIX, count)
     moving, still = Deck(MOVING, rng), Deck(STILL, rng)
     closes = Deck([True] * 7 + [False] * 12, rng)
-    verbs: dict[tuple[str, ...], Deck[str]] = {}
+    verbs = Dealer(rng)
     plans = []
     for family, question in zip(families, cycle(DEPENDS_ON)):
         own, *further = DEPENDS_ON[question]
@@ -57,8 +57,7 @@ def _plans(rng: Random, count: int) -> list[Plan]:
             closed = rng.choice(spare + ([] if family == "nothing-material" else further * 2))
         verb, clauses = "", []
         if family.endswith("twins"):
-            options = tuple(twin_verbs(question, closed))
-            verb = verbs.setdefault(options, Deck(options, rng)).deal()
+            verb = verbs.deal(tuple(twin_verbs(question, closed)))
             clauses = rng.sample([moving.deal(), still.deal()], 2)
         plan = Plan(
             family=family,

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 from harness import Pack
-from harness.toolkit import Deck, apportion, month_end, parse_month
+from harness.toolkit import Deck, line_up, month_end, parse_month
 
 from . import wordings
 from .engine import Amendment, benefit, governing, readings_from, recompute
@@ -18,8 +18,6 @@ from .render import render
 from .rules import DEFAULTS, NO_VERSION, Standards
 from .timeline import MONTHS_A_PACK, VERSIONS, Timeline, Timelines
 from .workpaper import Budget, Month, Notice, Prose, Workpaper
-
-T = TypeVar("T")
 
 FAMILIES = {
     "plain": 6,
@@ -41,10 +39,6 @@ _SIGNS = {0: 268, 1: 46, -1: 33}
 _OWN_STANDARDS = Standards(review_threshold=200, timely_days=45, elderly_age=65)
 
 
-def _dealt(weights: Mapping[T, int], count: int, rng: Random) -> Deck[T]:
-    return Deck([item for item, n in apportion(weights, count).items() for _ in range(n)], rng)
-
-
 def build(seed: int, count: int) -> Iterator[tuple[str, dict[str, Any]]]:
     maker = _Maker(Random(seed), count)
     for number in range(1, count + 1):
@@ -56,9 +50,9 @@ class _Maker:
         self.rng = rng
         self.writer = Writer(rng)
         self.timelines = Timelines(rng)
-        self.families = _dealt(FAMILIES, count, rng)
-        self.forbidden = _dealt({False: 61, True: 3}, count, rng)
-        self.signs = _dealt(_SIGNS, sum(_SIGNS.values()), rng)
+        self.families = Deck(line_up(FAMILIES, count), rng)
+        self.forbidden = Deck(line_up({False: 61, True: 3}, count), rng)
+        self.signs = Deck(line_up(_SIGNS, sum(_SIGNS.values())), rng)
         self.standards = Deck((*[DEFAULTS] * 7, _OWN_STANDARDS), rng)
         self.exempt = Deck((True, False), rng)
         self.days_late = Deck((-21, -14, -9, -4, 0, 0, 1, 12), rng)

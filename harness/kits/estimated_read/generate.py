@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from harness import Pack
-from harness.toolkit import apportion
+from harness.toolkit import apportion, line_up
 
 from .drift import Event
 from .engine import solve
@@ -42,12 +42,7 @@ def _recipes(count: int) -> list[Recipe]:
     for recipe, weight in MIX.items():
         families.setdefault(recipe.family, {})[recipe] = weight
     sizes = apportion({name: sum(mix.values()) for name, mix in families.items()}, count)
-    return [
-        recipe
-        for name, mix in families.items()
-        for recipe, copies in apportion(mix, sizes[name]).items()
-        for _ in range(copies)
-    ]
+    return [recipe for name, mix in families.items() for recipe in line_up(mix, sizes[name])]
 
 
 def _cover(rng: Random, id: str) -> Cover:

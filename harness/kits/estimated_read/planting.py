@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from random import Random
 
-from harness.toolkit import DATE_STYLES, Deck, spell_date
+from harness.toolkit import DATE_STYLES, Dealer, spell_date
 
 from . import wordings
 from .account import Account, Note
@@ -37,10 +37,7 @@ class Planter:
 
     def __init__(self, rng: Random) -> None:
         self._rng = rng
-        self._decks: dict[tuple[str, tuple[str, ...]], Deck[str]] = {}
-
-    def _deal(self, pool: tuple[str, ...], purpose: str = "") -> str:
-        return self._decks.setdefault((purpose, pool), Deck(pool, self._rng)).deal()
+        self._deal = Dealer(rng).deal
 
     def subject(self, recipe: Recipe) -> str:
         """The event that the pack's main note is about."""

@@ -3,13 +3,10 @@
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from random import Random
-from typing import Any, TypeVar
 
-from harness.toolkit import DATE_STYLES, Deck, add_months, format_cents, spell_date
+from harness.toolkit import DATE_STYLES, Dealer, add_months, format_cents, spell_date
 
 from .rules import CAGE, LEDGER, PATRON_TYPES, SOURCES, Source
-
-T = TypeVar("T")
 
 HOUSE_TYPES = ("FEE", "INTEREST", "SWEEP", "STATEMENT", "REINDEX")
 # The least and most of each type, and the step between, in cents.
@@ -33,20 +30,6 @@ _MEMOS = {
     "STATEMENT": ("mailed",),
     "REINDEX": ("file upkeep",),
 }
-
-
-class Dealer:
-    """One deck for each pool, kept for the whole corpus, so that wordings seldom repeat."""
-
-    def __init__(self, rng: Random) -> None:
-        self.rng = rng
-        self._decks: dict[tuple[Any, ...], Deck[Any]] = {}
-
-    def deal(self, pool: tuple[T, ...]) -> T:
-        if pool not in self._decks:
-            self._decks[pool] = Deck(pool, self.rng)
-        dealt: T = self._decks[pool].deal()
-        return dealt
 
 
 @dataclass(frozen=True)

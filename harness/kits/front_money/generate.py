@@ -7,11 +7,11 @@ from random import Random
 from typing import Any
 
 from harness import Pack
-from harness.toolkit import apportion, parse_cents
+from harness.toolkit import Dealer, line_up, parse_cents
 
 from . import wordings
 from .account import Account, Movement, Panel
-from .draft import HOUSE_TYPES, Dealer, Draft, Entry
+from .draft import HOUSE_TYPES, Draft, Entry
 from .engine import DisputeEvent, Readings, RowReading, reconcile
 from .families import FAMILIES, Family
 from .parse import parse
@@ -33,8 +33,7 @@ _DISPUTE_CHOICES = {"dispute-opened": "open", "dispute-continues": "open", "disp
 
 def build(seed: int, count: int) -> Iterator[tuple[str, dict[str, Any]]]:
     dealer = Dealer(Random(seed))
-    shares = apportion({name: family.weight for name, family in FAMILIES.items()}, count)
-    names = [name for name, share in shares.items() for _ in range(share)]
+    names = line_up({name: family.weight for name, family in FAMILIES.items()}, count)
     dealer.rng.shuffle(names)
     for number, name in enumerate(names, 1):
         yield _pack(f"FMA-{number:04d}", name, _draft(dealer, FAMILIES[name]))

@@ -6,7 +6,7 @@ from datetime import timedelta
 from random import Random
 from typing import Any, TypeVar
 
-from harness.toolkit import Deck, add_months, apportion
+from harness.toolkit import Deck, add_months, line_up
 
 from .billing import bill, desk_check, loaded_only
 from .books import Books
@@ -107,7 +107,7 @@ def build(seed: int, count: int) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _dealt(mix: Mapping[T, int], count: int, rng: Random) -> list[T]:
-    dealt = [name for name, share in apportion(mix, count).items() for _ in range(share)]
+    dealt = line_up(mix, count)
     rng.shuffle(dealt)
     return dealt
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from random import Random
 
-from harness.toolkit import DATE_STYLES, Deck, add_months, spell_date
+from harness.toolkit import DATE_STYLES, Dealer, add_months, spell_date
 
 from . import wordings
 from .books import Books
@@ -46,10 +46,7 @@ class Planter:
 
     def __init__(self, rng: Random) -> None:
         self.rng = rng
-        self._decks: dict[tuple[str, ...], Deck[str]] = {}
-
-    def _deal(self, pool: tuple[str, ...]) -> str:
-        return self._decks.setdefault(pool, Deck(pool, self.rng)).deal()
+        self._deal = Dealer(rng).deal
 
     def aside(self, kind: str) -> Planted:
         desk, pool = ASIDES[kind]
