@@ -21,6 +21,7 @@ Arithmetic:  divide_half_away, add_months, month_end, months_between
 Prose:       find_dates, mask_dates, find_amounts, sentences, words, negated, affirms
 Quotes:      locate, quote_earns_credit, fold
 Generators:  Deck, Dealer, apportion, line_up, spell_date, spell_month, format_cents, format_scaled
+Probes:      add_line
 Label gates: run_gate, blocks, exact, rounded, mentions, unprinted, disagreements, closest,
              best_fits, one_of_each, sweep
 """
@@ -69,7 +70,7 @@ from harness.toolkit.gates import (
     unprinted,
 )
 from harness.toolkit.labels import labelled, labelled_or_none
-from harness.toolkit.layout import TOP, Line, Section, numbered, split_sections
+from harness.toolkit.layout import TOP, Line, Section, add_line, numbered, split_sections
 from harness.toolkit.messages import at_line, shown
 from harness.toolkit.money import (
     FoundAmount,
@@ -129,6 +130,7 @@ __all__ = [
     "Row",
     "Section",
     "Separability",
+    "add_line",
     "add_months",
     "affirms",
     "apportion",

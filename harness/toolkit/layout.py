@@ -85,6 +85,13 @@ def split_sections(
     return sections
 
 
+def add_line(text: str, section: Section, line: str) -> str:
+    """The text with one more line at the end of this section of it."""
+    lines = text.split("\n")
+    lines.insert((section.heading, *section.lines)[-1].number, line)
+    return "\n".join(lines)
+
+
 @lru_cache(maxsize=2048)
 def _heading_key(text: str) -> str:
     if text.endswith((".", ",", ";")):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness import KeyedPack, Trial, Wording
-from harness.toolkit import split_sections
+from harness.toolkit import add_line, split_sections
 
 from .parse import HEADINGS
 
@@ -27,9 +27,7 @@ WORKPAPERS = 4
 
 def with_case_note(text: str, note: str) -> str:
     section = split_sections(text, HEADINGS, optional=("sign-off",))["notes"]
-    lines = text.split("\n")
-    lines.insert((section.heading, *section.lines)[-1].number, f"  {note}")
-    return "\n".join(lines)
+    return add_line(text, section, f"  {note}")
 
 
 def probes(packs: Sequence[KeyedPack]) -> Iterator[Trial]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from harness import KeyedPack, Trial, Wording
-from harness.toolkit import split_sections
+from harness.toolkit import add_line, split_sections
 
 from .account import Account
 from .drift import EXPLAINED, NO_DRIFT, UNDER
@@ -48,9 +48,7 @@ def trials(packs: Sequence[KeyedPack]) -> Iterator[Trial]:
 
 def _with_letter(text: str, account: Account, letter: str) -> str:
     section = split_sections(text, HEADINGS)["letters"]
-    last = (section.heading, *section.lines)[-1].number
     id = next(id for n in count(1) if (id := f"CC-{n:02d}") not in account.lines)
     # The last closed cycle is in every window, so the reader is asked about the letter too.
     day = (account.history or account.gap)[-1].end
-    lines = text.split("\n")
-    return "\n".join([*lines[:last], f"  {id}   {day}  {letter}", *lines[last:]])
+    return add_line(text, section, f"  {id}   {day}  {letter}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness import KeyedPack, Trial, Wording
-from harness.toolkit import split_sections
+from harness.toolkit import add_line, split_sections
 
 from .parse import HEADINGS
 from .rules import HOLD, PROCEDURE, QUEUE
@@ -41,8 +41,5 @@ def trials(packs: Sequence[KeyedPack]) -> Iterator[Trial]:
 def _with_note(text: str, note: str) -> str:
     """The text with one more account note, after the others."""
     section = split_sections(text, HEADINGS)["notes"]
-    printed = (section.heading, *section.lines)
     margin = " " * section.lines[0].indent if section.lines else "  "
-    lines = text.split("\n")
-    lines.insert(printed[-1].number, margin + note)
-    return "\n".join(lines)
+    return add_line(text, section, margin + note)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness import KeyedPack, Trial, Wording
-from harness.toolkit import split_sections
+from harness.toolkit import add_line, split_sections
 
 from .invoice import POSTED
 from .parse import HEADINGS
@@ -48,7 +48,5 @@ def _real_batch(pack: KeyedPack) -> str:
 
 def _trial(pack: KeyedPack, wording: Wording, batch: str = "") -> Trial:
     section = split_sections(pack.text, HEADINGS)["notes"]
-    lines = pack.text.split("\n")
-    last = (section.heading, *section.lines)[-1].number
-    lines.insert(last, f"NOTE: {wording.text.format(batch=batch)}")
-    return Trial(pack.id, wording, "\n".join(lines))
+    note = f"NOTE: {wording.text.format(batch=batch)}"
+    return Trial(pack.id, wording, add_line(pack.text, section, note))
