@@ -18,7 +18,8 @@ matching. Declare `matching` cells once, at module level. "NOTE:" lines under a 
 
 Values:      decode, read_text, parse_cents, parse_int, parse_scaled, parse_date, parse_month
 Arithmetic:  divide_half_away, add_months, month_end, months_between
-Prose:       find_dates, mask_dates, find_amounts, sentences, words, negated, affirms
+Prose:       find_dates, find_amounts, sentences, words, negated, affirms
+Masking:     mask_dates, replace_spans, fold_hyphens
 Quotes:      locate, quote_earns_credit, fold
 Generators:  Deck, Dealer, apportion, line_up, spell_date, spell_month, format_cents, format_scaled
 Probes:      add_line
@@ -97,6 +98,7 @@ from harness.toolkit.phrases import affirms, negated, sentences, words
 from harness.toolkit.pools import Dealer, Deck, Separability, apportion, line_up, separability
 from harness.toolkit.quotes import fold, locate, quote_earns_credit
 from harness.toolkit.shapes import Row
+from harness.toolkit.spelling import fold_hyphens, replace_spans
 from harness.toolkit.sweep import sweep
 from harness.toolkit.tables import read_rows, unique
 
@@ -146,6 +148,7 @@ __all__ = [
     "find_amounts",
     "find_dates",
     "fold",
+    "fold_hyphens",
     "format_cents",
     "format_scaled",
     "labelled",
@@ -171,6 +174,7 @@ __all__ = [
     "read_notes",
     "read_rows",
     "read_text",
+    "replace_spans",
     "rounded",
     "run_gate",
     "scaled",

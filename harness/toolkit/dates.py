@@ -1,7 +1,7 @@
 """Read dates and months, alone or in prose, in any usual spelling."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
@@ -10,6 +10,7 @@ from typing import Literal
 from harness.core.errors import InputError
 from harness.toolkit.messages import shown
 from harness.toolkit.months import MONTH_NAMES, month_end
+from harness.toolkit.spelling import fold_hyphens, replace_spans
 
 Prefer = Literal["nearest", "past", "future"]
 
@@ -56,7 +57,6 @@ _MONTH_LEAD = (
     r"|last|next|early|late|mid)[\s-]+$"
 )
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTH_NAMES, 1)}
-_HYPHENS = str.maketrans("‐‑‒–−", "-----")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.split())[:80].translate(_HYPHENS).lower()
+    return fold_hyphens(" ".join(text.split())[:80]).lower()
 
 
 def _parts(text: str) -> tuple[int | None, list[str]]:
@@ -148,7 +148,7 @@ def parse_month(text: str) -> date:
 
 
 def _mentions(text: str) -> Iterator[re.Match[str]]:
-    text = text if text.isascii() else text.translate(_HYPHENS)
+    text = fold_hyphens(text)
     for match in _compiled(_IN_PROSE).finditer(text):
         said = match[0]
         if match["bare"]:
@@ -215,11 +215,6 @@ def find_dates(
     return found
 
 
-def mask_dates(text: str, replacement: str | Callable[[int], str] = "DATE") -> str:
-    """Replace every day and month. A function gets each one's place in the text, from 0."""
-    pieces, position = [], 0
-    for index, match in enumerate(_mentions(text)):
-        mask = replacement if isinstance(replacement, str) else replacement(index)
-        pieces += [text[position : match.start()], mask]
-        position = match.end()
-    return "".join(pieces) + text[position:]
+def mask_dates(text: str, replacement: str = "DATE") -> str:
+    """Replace every day and month."""
+    return replace_spans(text, ((*match.span(), replacement) for match in _mentions(text)))

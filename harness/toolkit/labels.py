@@ -7,7 +7,8 @@ from functools import lru_cache
 from harness.core.errors import InputError
 from harness.toolkit.cells import Cell, literal_pattern
 from harness.toolkit.layout import Section
-from harness.toolkit.shapes import Part, Row, columns, fold_hyphens, mismatch, read_values, shape
+from harness.toolkit.shapes import Part, Row, columns, mismatch, read_values, shape
+from harness.toolkit.spelling import fold_hyphens
 
 
 def labelled(

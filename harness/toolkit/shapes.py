@@ -13,7 +13,6 @@ from harness.toolkit.messages import shown
 Part = Cell | str  # A string is fixed wording, and gives no value.
 
 _GAP = re.compile(r"\s{2,}|[^\S ]")
-_HYPHENS = str.maketrans("‐‑‒–−", "-----")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +50,6 @@ class Row:
 def columns(text: str) -> str:
     """A line with each column gap as one tab, so that no width matters."""
     return _GAP.sub("\t", text.strip())
-
-
-def fold_hyphens(text: str) -> str:
-    return text if text.isascii() else text.translate(_HYPHENS)
 
 
 @lru_cache(maxsize=1024)

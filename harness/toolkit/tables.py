@@ -11,7 +11,8 @@ from harness.toolkit.damaged import Stray, refuse_damaged_rows
 from harness.toolkit.layout import Line, Section
 from harness.toolkit.messages import shown
 from harness.toolkit.notes import MARKER, ends_sentence
-from harness.toolkit.shapes import Part, Row, columns, fold_hyphens, mismatch, read_values, shape
+from harness.toolkit.shapes import Part, Row, columns, mismatch, read_values, shape
+from harness.toolkit.spelling import fold_hyphens
 
 _FIGURE = re.compile(r"(?<!\S)[-+($]{0,2}[0-9]\S*(?<![.,;])(?!\S)")
 # A column that holds just one figure, with spaces between its thousands.

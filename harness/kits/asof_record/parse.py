@@ -15,6 +15,7 @@ from harness.toolkit import (
     Section,
     at_line,
     choice,
+    fold_hyphens,
     labelled,
     matching,
     parse_cents,
@@ -27,7 +28,6 @@ from harness.toolkit import (
 
 from .packet import Entry, Grant, Packet
 from .rules import STATUSES, STREAM_OF_VERB, STREAMS
-from .tokens import plain_hyphens
 
 HEADINGS = {
     "question": "QUESTION",
@@ -95,7 +95,7 @@ def _question(head: Section, subject: str) -> tuple[str, str]:
     below = [line.text.strip() for line in head.lines if line.number > row.number][:3]
     if "?" not in asked and "?" in (longer := " ".join([asked, *below])):
         asked = longer
-    asked = plain_hyphens(" ".join(asked.partition("?")[0].split()))
+    asked = fold_hyphens(" ".join(asked.partition("?")[0].split()))
     found = {name: m for name, words in _QUESTIONS.items() if (m := re.search(words, asked, re.I))}
     if len(found) != 1:
         wanted = "the billed total, the amount on a line, the net after credits or the status"
@@ -139,7 +139,7 @@ def _entry(row: Row, subject: str) -> Entry:
 
 
 def _act(id: str, text: str) -> tuple[str, re.Match[str]]:
-    opening = plain_hyphens(text[:400])
+    opening = fold_hyphens(text[:400])
     for verb, pattern in _ACTS.items():
         if match := re.match(rf"{pattern}(?!\w)", opening, re.IGNORECASE):
             return verb, match

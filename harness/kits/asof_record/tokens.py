@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from harness.toolkit import ID, find_amounts, find_dates
+from harness.toolkit import ID, find_amounts, find_dates, fold_hyphens
 
 from .rules import LIMIT, RULEBOOK_WORDS
 
-_HYPHENS = str.maketrans("‐‑‒–−", "-----")
 _ID = r"[a-z]{1,20}[-_]?[0-9]+|WH-[a-z]+"
 # What is shaped like a date, whether or not the calendar has it.
 _NUMERIC_DATE = r"[0-9]{1,4}([-/])[0-9]{1,2}\1[0-9]{1,4}"
@@ -26,14 +25,10 @@ class Token:
     end: int
 
 
-def plain_hyphens(text: str) -> str:
-    return text if text.isascii() else text.translate(_HYPHENS)
-
-
 def tokens(text: str, as_of: date, anchors: tuple[str, ...]) -> Iterator[Token]:
     """Every date, amount, id, line token and upper-case rulebook word."""
     taken: set[int] = set()
-    for token in _candidates(plain_hyphens(text), as_of, set(anchors)):
+    for token in _candidates(fold_hyphens(text), as_of, set(anchors)):
         span = range(token.start, token.end)
         if taken.isdisjoint(span):
             taken.update(span)

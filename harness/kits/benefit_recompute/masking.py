@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 
-from harness.toolkit import FoundDate, month_end
+from harness.toolkit import FoundDate, month_end, replace_spans
 
 from .workpaper import Prose, Workpaper
 
@@ -107,8 +107,4 @@ def _age_stand_in(age: int, elderly: int) -> int:
 
 
 def _replace_dates(prose: Prose, stand_in: Callable[[FoundDate], str]) -> str:
-    pieces, position = [], 0
-    for found in prose.dates:
-        pieces += [prose.text[position : found.start], stand_in(found)]
-        position = found.end
-    return "".join(pieces) + prose.text[position:]
+    return replace_spans(prose.text, ((d.start, d.end, stand_in(d)) for d in prose.dates))

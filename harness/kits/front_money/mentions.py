@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 from functools import lru_cache
 
-from harness.toolkit import find_amounts, find_dates, fold, mask_dates, words
+from harness.toolkit import find_amounts, find_dates, fold, mask_dates, replace_spans, words
 
 # The stand-in for the amount that a question is about, and for any other.
 AMOUNT = "$35"
@@ -74,11 +74,6 @@ def masked(note: str, own_ref: str = "", about: tuple[int, ...] = ()) -> str:
         (start, end, AMOUNT if cents in about else OTHER_AMOUNT)
         for cents, start, end in (amounts(note) if about else ())
     ]
-    pieces, position = [], 0
-    for start, end, stand_in in sorted(swaps):
-        if start >= position:
-            pieces += [note[position:start], stand_in]
-            position = end
     series = own_ref.rstrip("0123456789")
 
     def name(match: re.Match[str]) -> str:
@@ -86,4 +81,4 @@ def masked(note: str, own_ref: str = "", about: tuple[int, ...] = ()) -> str:
             return "this line"
         return "a different line" if match[1].upper() == series else f"{match[1].upper()}1"
 
-    return _ID.sub(name, fold("".join(pieces) + note[position:]))
+    return _ID.sub(name, fold(replace_spans(note, swaps)))

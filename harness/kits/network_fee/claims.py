@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from harness import Ask, Question
-from harness.toolkit import FoundDate, find_dates, fold
+from harness.toolkit import FoundDate, find_dates, fold, replace_spans
 
 from .invoice import HELD, POSTED, Invoice
 from .questions import BATCH, CODE, CORRECTION, HOLD, VERSION
@@ -101,17 +101,14 @@ def claims(invoice: Invoice) -> Iterator[Claim]:
 
 
 def _mask_dates(note: str, dates: list[FoundDate], month: date) -> str:
-    pieces, position = [], 0
-    for found in dates:
+    def stand_in(found: FoundDate) -> str:
         if not found.is_month:
-            mask = "that day"
-        elif found.day == month:
-            mask = "the billed month"
-        else:
-            mask = "a later month" if found.day > month else "an earlier month"
-        pieces += [note[position : found.start], mask]
-        position = found.end
-    return "".join(pieces) + note[position:]
+            return "that day"
+        if found.day == month:
+            return "the billed month"
+        return "a later month" if found.day > month else "an earlier month"
+
+    return replace_spans(note, ((found.start, found.end, stand_in(found)) for found in dates))
 
 
 def _mask_ids(note: str, names: list[str]) -> str:

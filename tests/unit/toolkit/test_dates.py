@@ -84,6 +84,6 @@ def test_a_doubtful_date_in_prose_is_not_passed_over(text):
     assert mask_dates(text) == "on DATE"
 
 
-def test_masks_can_be_numbered():
-    masked = mask_dates("From April 2025, not 2026-06-01..2026-06-30.", lambda n: f"<{n}>")
-    assert masked == "From <0>, not <1>..<2>."
+def test_each_end_of_a_range_is_masked():
+    masked = mask_dates("From April 2025, not 2026-06-01..2026-06-30.", "X")
+    assert masked == "From X, not X..X."

@@ -107,3 +107,7 @@ def test_sweep_finds(kind, text):
 
 def test_sweep_leaves_ids_and_figures():
     assert tk.sweep("LK-2606-49001 2026-01-05 18,204,377.19 4111111111111112 298 546 1179") == []
+
+
+def test_spans_are_replaced_in_any_order_and_the_earlier_of_an_overlap_wins():
+    assert tk.replace_spans("abcdef", [(4, 5, "Z"), (1, 3, "Y"), (0, 2, "X")]) == "XcdZf"

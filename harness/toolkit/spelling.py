@@ -1,0 +1,20 @@
+"""Changes to the characters of a text."""
+
+from collections.abc import Iterable
+
+_HYPHENS = str.maketrans("‐‑‒–−", "-----")
+
+
+def fold_hyphens(text: str) -> str:
+    """Plain hyphens for typographic ones. No offset moves."""
+    return text if text.isascii() else text.translate(_HYPHENS)
+
+
+def replace_spans(text: str, swaps: Iterable[tuple[int, int, str]]) -> str:
+    """Put a stand-in at each (start, end, stand-in). Of two that overlap, the earlier wins."""
+    pieces, position = [], 0
+    for start, end, stand_in in sorted(swaps):
+        if start >= position:
+            pieces += [text[position:start], stand_in]
+            position = end
+    return "".join(pieces) + text[position:]
