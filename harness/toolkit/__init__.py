@@ -82,6 +82,7 @@ from harness.toolkit.money import (
     parse_cents,
     parse_int,
     parse_scaled,
+    same_cents,
 )
 from harness.toolkit.months import (
     DATE_STYLES,
@@ -177,6 +178,7 @@ __all__ = [
     "replace_spans",
     "rounded",
     "run_gate",
+    "same_cents",
     "scaled",
     "sentences",
     "separability",

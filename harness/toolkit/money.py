@@ -88,6 +88,16 @@ def parse_cents(text: str) -> int:
     return parse_scaled(text, 2)
 
 
+def same_cents(got: object, expected: object) -> bool:
+    """Whether two printed amounts are equal. None equals only None, and a non-number nothing."""
+    if got is None or expected is None:
+        return got is expected
+    try:
+        return parse_cents(str(got)) == parse_cents(str(expected))
+    except InputError:
+        return False
+
+
 def parse_int(text: str) -> int:
     """A whole number as printed."""
     return parse_scaled(text, 0)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from harness import Attempt, Check, Field, InputError, Measure, compare
-from harness.toolkit import parse_cents
+from harness import Attempt, Check, Field, Measure, compare
+from harness.toolkit import same_cents
 
 from .account import Account, Movement, plain_ref
 from .rules import SOURCES, Source
@@ -75,15 +75,8 @@ def _sources(attempt: Attempt) -> Check:
     return _check("sources", attempt, got, expected, ok)
 
 
-def _same_amount(got: Any, expected: Any) -> bool:
-    try:
-        return parse_cents(str(got)) == parse_cents(str(expected))
-    except InputError:
-        return False
-
-
 def _balance(attempt: Attempt) -> Check:
-    return compare("closing_balance", attempt.answer, attempt.key, same=_same_amount)
+    return compare("closing_balance", attempt.answer, attempt.key, same=same_cents)
 
 
 def tally(attempt: Attempt) -> Iterator[str]:

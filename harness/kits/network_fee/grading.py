@@ -2,23 +2,14 @@
 
 from collections.abc import Iterator
 
-from harness import Attempt, Check, Field, InputError, Measure, compare, set_field
-from harness.toolkit import parse_cents
+from harness import Attempt, Check, Field, Measure, compare, set_field
+from harness.toolkit import same_cents
 
 from .rules import NOT_HELD, RECONCILED
 
 
-def _same_cents(got: object, expected: object) -> bool:
-    if got is None or expected is None:
-        return got is expected
-    try:
-        return parse_cents(str(got)) == parse_cents(str(expected))
-    except InputError:
-        return False
-
-
 def _amount(attempt: Attempt) -> Check:
-    return compare("recomputed_amount", attempt.answer, attempt.key, same=_same_cents)
+    return compare("recomputed_amount", attempt.answer, attempt.key, same=same_cents)
 
 
 FIELDS = (
