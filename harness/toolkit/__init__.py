@@ -16,15 +16,15 @@ line), NOTE (REST, with the lines wrapped or printed below it), choice, scaled, 
 matching. Declare `matching` cells once, at module level. "NOTE:" lines under a row are its
 `.notes`. `with at_line(n):` numbers an error of your own.
 
-Values:      decode, read_text, parse_cents, parse_int, parse_scaled, parse_date, parse_month
+Values:      parse_cents, parse_int, parse_date, parse_month, same_cents
 Arithmetic:  divide_half_away, add_months, month_end, months_between
 Prose:       find_dates, find_amounts, sentences, words, negated, affirms
 Masking:     mask_dates, replace_spans, fold_hyphens
-Quotes:      locate, quote_earns_credit, fold
+Quotes:      locate, fold
 Generators:  Deck, Dealer, apportion, line_up, spell_date, spell_month, format_cents, format_scaled
 Probes:      add_line
 Label gates: run_gate, blocks, exact, rounded, mentions, unprinted, disagreements, closest,
-             best_fits, one_of_each, sweep
+             best_fits, one_of_each
 """
 
 from harness.toolkit.cells import (
@@ -39,7 +39,6 @@ from harness.toolkit.cells import (
     REST,
     TEXT,
     WORD,
-    Cell,
     choice,
     matching,
     maybe,
@@ -48,14 +47,12 @@ from harness.toolkit.cells import (
 )
 from harness.toolkit.dates import (
     DATE_PATTERN,
-    MONTH_PATTERN,
     FoundDate,
     find_dates,
     mask_dates,
     parse_date,
     parse_month,
 )
-from harness.toolkit.decoding import decode, read_text
 from harness.toolkit.gates import (
     Block,
     Fields,
@@ -71,36 +68,32 @@ from harness.toolkit.gates import (
     unprinted,
 )
 from harness.toolkit.labels import labelled, labelled_or_none
-from harness.toolkit.layout import TOP, Line, Section, add_line, numbered, split_sections
+from harness.toolkit.layout import TOP, Section, add_line, split_sections
 from harness.toolkit.messages import at_line, shown
 from harness.toolkit.money import (
-    FoundAmount,
     divide_half_away,
     find_amounts,
     format_cents,
     format_scaled,
     parse_cents,
     parse_int,
-    parse_scaled,
     same_cents,
 )
 from harness.toolkit.months import (
     DATE_STYLES,
     MONTH_NAMES,
-    MONTH_STYLES,
     add_months,
     month_end,
     months_between,
     spell_date,
     spell_month,
 )
-from harness.toolkit.notes import Note, read_notes
+from harness.toolkit.notes import read_notes
 from harness.toolkit.phrases import affirms, negated, sentences, words
-from harness.toolkit.pools import Dealer, Deck, Separability, apportion, line_up, separability
-from harness.toolkit.quotes import fold, locate, quote_earns_credit
+from harness.toolkit.pools import Dealer, Deck, apportion, line_up
+from harness.toolkit.quotes import fold, locate
 from harness.toolkit.shapes import Row
 from harness.toolkit.spelling import fold_hyphens, replace_spans
-from harness.toolkit.sweep import sweep
 from harness.toolkit.tables import read_rows, unique
 
 __all__ = [
@@ -113,26 +106,19 @@ __all__ = [
     "INT",
     "MONTH",
     "MONTH_NAMES",
-    "MONTH_PATTERN",
     "MONTH_RANGE",
-    "MONTH_STYLES",
     "NOTE",
     "REST",
     "TEXT",
     "TOP",
     "WORD",
     "Block",
-    "Cell",
     "Dealer",
     "Deck",
     "Fields",
-    "FoundAmount",
     "FoundDate",
-    "Line",
-    "Note",
     "Row",
     "Section",
-    "Separability",
     "add_line",
     "add_months",
     "affirms",
@@ -142,7 +128,6 @@ __all__ = [
     "blocks",
     "choice",
     "closest",
-    "decode",
     "disagreements",
     "divide_half_away",
     "exact",
@@ -163,30 +148,24 @@ __all__ = [
     "month_end",
     "months_between",
     "negated",
-    "numbered",
     "one_of_each",
     "or_dash",
     "parse_cents",
     "parse_date",
     "parse_int",
     "parse_month",
-    "parse_scaled",
-    "quote_earns_credit",
     "read_notes",
     "read_rows",
-    "read_text",
     "replace_spans",
     "rounded",
     "run_gate",
     "same_cents",
     "scaled",
     "sentences",
-    "separability",
     "shown",
     "spell_date",
     "spell_month",
     "split_sections",
-    "sweep",
     "unique",
     "unprinted",
     "words",

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
-from typing import Literal
 
 from harness.core.errors import InputError
 from harness.toolkit.messages import shown
 from harness.toolkit.months import MONTH_NAMES, month_end
 from harness.toolkit.spelling import fold_hyphens, replace_spans
-
-Prefer = Literal["nearest", "past", "future"]
 
 _NAME = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -163,7 +160,7 @@ def _mentions(text: str) -> Iterator[re.Match[str]]:
             yield match
 
 
-def _with_year(text: str, reference: date, prefer: Prefer) -> date:
+def _with_year(text: str, reference: date) -> date:
     month, numbers = _parts(_plain(text))
     if not numbers:
         reference = reference.replace(day=1)
@@ -175,8 +172,6 @@ def _with_year(text: str, reference: date, prefer: Prefer) -> date:
             continue
     if not days:
         raise InputError(f"{shown(text)} is not on the calendar; check its day and month")
-    if prefer != "nearest":
-        days = [day for day in days if day == reference or (day < reference) == (prefer == "past")]
     return min(days, key=lambda day: abs(day - reference))
 
 
@@ -184,15 +179,14 @@ def find_dates(
     text: str,
     reference: date | None = None,
     *,
-    prefer: Prefer = "nearest",
     months: bool = True,
     strict: bool = True,
 ) -> list[FoundDate]:
     """Every day and month in prose, in order.
 
-    "4 March" and "in May" take the year that puts them nearest to `reference` (or nearest on
-    the side that `prefer` names); with no reference they are left out. An ambiguous or
-    impossible date raises InputError, or is left out when `strict` is false.
+    "4 March" and "in May" take the year that puts them nearest to `reference`; with no
+    reference they are left out. An ambiguous or impossible date raises InputError, or is left
+    out when `strict` is false.
     """
     found = []
     for match in _mentions(text):
@@ -204,7 +198,7 @@ def find_dates(
             if has_year:
                 day = parse_month(match[0]) if is_month else parse_date(match["day"])
             elif reference:
-                day = _with_year(match[0], reference, prefer)
+                day = _with_year(match[0], reference)
             else:
                 continue
         except InputError:

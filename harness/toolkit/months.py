@@ -19,7 +19,6 @@ _DATE_FORMS = {
 }
 _MONTH_FORMS = {"iso": "{y:04d}-{m:02d}", "long": "{name} {y}", "short": "{name:.3} {y}"}
 DATE_STYLES = tuple(_DATE_FORMS)
-MONTH_STYLES = tuple(_MONTH_FORMS)
 
 
 def spell_date(day: date, style: str = "iso") -> str:
@@ -28,7 +27,7 @@ def spell_date(day: date, style: str = "iso") -> str:
 
 
 def spell_month(month: date, style: str = "iso") -> str:
-    """A month in one of `MONTH_STYLES`."""
+    """A month in the style "iso", "long" or "short"."""
     return _spell(_MONTH_FORMS[style], month)
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from harness import Floor, InputError, ModelArm
 from harness.core.contract import json_schema
 from harness.core.station import acts_asked, grade, guard, refusal, settle
-from harness.toolkit import decode
+from harness.toolkit.decoding import decode
 from support.shipped import KITS, PROJECT
 
 ODD_WORDS = (

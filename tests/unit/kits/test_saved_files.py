@@ -9,6 +9,7 @@ import pytest
 from harness import InputError
 from harness import toolkit as tk
 from harness.core.station import settle
+from harness.toolkit.decoding import decode
 from support.shipped import KITS, PROJECT
 
 PACKS = 8
@@ -87,13 +88,13 @@ def answer(name, text):
 @pytest.mark.parametrize("name", KITS)
 def test_the_answer_does_not_depend_on_how_a_pack_was_saved(name, how):
     for pack in PROJECT.corpus(name).packs[:PACKS]:
-        saved = tk.decode(SAVED[how](pack.text))
+        saved = decode(SAVED[how](pack.text))
         assert answer(name, saved) == answer(name, pack.text), pack.id
 
 
 def test_a_control_character_is_refused_at_its_line():
     with pytest.raises(InputError, match=r"line 2: .*U\+0007"):
-        tk.decode(b"one\ntw\x07o")
+        decode(b"one\ntw\x07o")
 
 
 def test_a_note_with_too_many_dates_to_weigh_is_refused():

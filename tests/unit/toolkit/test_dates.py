@@ -66,9 +66,7 @@ def test_a_missing_year_comes_from_the_reference():
     day, month = find_dates(text, DAY)
     assert (day.day, day.has_year, month.last) == (date(2025, 12, 28), False, date(2026, 5, 31))
     assert text[day.start : day.end] == "28 December"
-    assert find_dates(text, DAY, prefer="past")[1].day == date(2025, 5, 1)
-    (only,) = find_dates(text, DAY, prefer="future", months=False)
-    assert only.day == date(2026, 12, 28)
+    assert find_dates(text, DAY, months=False) == [day]
 
 
 def test_verbs_ids_and_amounts_are_not_dates():

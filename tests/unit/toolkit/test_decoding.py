@@ -1,7 +1,7 @@
 import pytest
 
 from harness import InputError
-from harness.toolkit import decode, read_text
+from harness.toolkit.decoding import decode, read_text
 
 TEXT = "Café “Zoë” pays €5\n\tsecond line\n"
 

@@ -7,8 +7,8 @@ from harness.toolkit import (
     format_cents,
     parse_cents,
     parse_int,
-    parse_scaled,
 )
+from harness.toolkit.money import parse_scaled
 
 
 @pytest.mark.parametrize(

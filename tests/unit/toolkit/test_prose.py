@@ -3,6 +3,9 @@ from random import Random
 import pytest
 
 from harness import toolkit as tk
+from harness.toolkit.pools import separability
+from harness.toolkit.quotes import quote_earns_credit
+from harness.toolkit.sweep import sweep
 
 ROW = "R-1   2026-02-06   DEPOSIT   3000.00"
 
@@ -15,10 +18,10 @@ def test_locate_gives_offsets_in_the_original():
 
 def test_credit_needs_cover_and_focus_at_any_occurrence():
     text = f"{ROW}\n{'filler ' * 30}\n{ROW}\nend"
-    assert tk.quote_earns_credit(text, "DEPOSIT 3000.00 end", ROW, cover=0.4)
-    assert tk.quote_earns_credit(text, "2026-02-06 DEPOSIT 3000.00", ROW)
+    assert quote_earns_credit(text, "DEPOSIT 3000.00 end", ROW, cover=0.4)
+    assert quote_earns_credit(text, "2026-02-06 DEPOSIT 3000.00", ROW)
     for quote in ("R-1", text, "filler " * 5, ROW + " invented", ""):
-        assert not tk.quote_earns_credit(text, quote, ROW)
+        assert not quote_earns_credit(text, quote, ROW)
 
 
 def test_sentences():
@@ -81,12 +84,12 @@ def test_apportion():
 
 
 def test_separability():
-    found = tk.separability(["it ran", "we ran"], ["it never ran", "we never ran"])
+    found = separability(["it ran", "we ran"], ["it never ran", "we never ran"])
     assert found == tk.Separability("never", 1.0, 6, 1.0)
-    same = tk.separability(["a b", "c d"], ["a d", "c b"])
+    same = separability(["a b", "c d"], ["a d", "c b"])
     assert (same.by_word, same.by_length) == (0.5, 0.5)
     with pytest.raises(ValueError, match="decoys"):
-        tk.separability(["a"], [])
+        separability(["a"], [])
 
 
 @pytest.mark.parametrize(
@@ -102,11 +105,11 @@ def test_separability():
     ],
 )
 def test_sweep_finds(kind, text):
-    assert tk.sweep(f"see {text} today") == [f"{kind}: {text}"]
+    assert sweep(f"see {text} today") == [f"{kind}: {text}"]
 
 
 def test_sweep_leaves_ids_and_figures():
-    assert tk.sweep("LK-2606-49001 2026-01-05 18,204,377.19 4111111111111112 298 546 1179") == []
+    assert sweep("LK-2606-49001 2026-01-05 18,204,377.19 4111111111111112 298 546 1179") == []
 
 
 def test_spans_are_replaced_in_any_order_and_the_earlier_of_an_overlap_wins():
