@@ -35,7 +35,7 @@ def station(pack: Pack[Packet], raw: Mapping[str, Any]) -> dict[str, Any]:
 
 def evidence(pack: Pack[Packet], answer: Mapping[str, Any]) -> list[str]:
     """The text of each entry behind a material caveat."""
-    material = set(answer.get("material", ()))
+    material = {anchor.upper() for anchor in answer.get("material") or ()}
     return [entry.text for entry in pack.doc.entries if entry.id in material]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from harness import Attempt, Check, Field, Measure, compare, set_field
 
 from .rules import AS_ISSUED, FLAGS, NO_VERSION
-from .station import by_period
+from .station import by_period, notices_named
 from .workpaper import Workpaper
 
 Entry = Mapping[str, Any]
@@ -30,9 +30,8 @@ def _right_lines(paper: Workpaper, expected: Entry) -> dict[str, str]:
     """The lines that may be quoted, by name. A key that names no notice accepts any of them."""
     if expected["finding"] != NO_VERSION:
         return {f"row {m.period}": m.line for m in paper.months if m.period == expected["period"]}
-    named = expected.get("evidence") or [notice.id for notice in paper.notices]
-    ids = [name.lower() for name in ([named] if isinstance(named, str) else named)]
-    return {notice.id: notice.line for notice in paper.notices if notice.id.lower() in ids}
+    named = expected.get("evidence")
+    return {n.id: n.line for n in (notices_named(paper, named) if named else paper.notices)}
 
 
 def _evidence(attempt: Attempt) -> Iterator[Check]:

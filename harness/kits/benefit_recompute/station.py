@@ -1,13 +1,14 @@
 """Keep an arm's two readings for each month, and have the engine recompute the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from harness import Pack
 from harness.toolkit import locate
 
 from .engine import Reading, recompute
-from .workpaper import Workpaper
+from .rules import DATA_MISSING, NO_VERSION, OVER_ISSUED, UNDER_ISSUED
+from .workpaper import Notice, Workpaper
 
 
 def by_period(answer: Mapping[str, Any]) -> dict[int, Mapping[str, Any]]:
@@ -29,9 +30,26 @@ def station(pack: Pack[Workpaper], raw: Mapping[str, Any]) -> Mapping[str, Any]:
     return recompute(pack.doc, readings) | said
 
 
+def notices_named(paper: Workpaper, named: Sequence[str] | str) -> list[Notice]:
+    """The notices that a key gives, each by its id or by a quote that begins with its id."""
+    given = [named] if isinstance(named, str) else named
+    ids = {word.lower().rstrip(":,") for name in given for word in name.split()[:1]}
+    return [notice for notice in paper.notices if notice.id.lower() in ids]
+
+
 def evidence(pack: Pack[Workpaper], answer: Mapping[str, Any]) -> list[str]:
-    quotes = (entry.get("evidence") for entry in answer.get("periods") or ())
-    return list(dict.fromkeys(quote for quote in quotes if quote and locate(pack.text, quote)))
+    """An answer's quotes. A key row names notices by id, and leaves a month's own row unsaid."""
+    rows = {month.period: month.line for month in pack.doc.months}
+    lines: list[str] = []
+    for entry in answer.get("periods") or ():
+        said = entry.get("evidence")
+        if said and entry.get("finding") == NO_VERSION and (named := notices_named(pack.doc, said)):
+            lines += [notice.line for notice in named]
+        elif isinstance(said, str) and locate(pack.text, said):
+            lines.append(said)
+        elif not said and entry.get("finding") in (DATA_MISSING, OVER_ISSUED, UNDER_ISSUED):
+            lines.append(rows.get(entry["period"], ""))
+    return list(dict.fromkeys(filter(None, lines)))
 
 
 def notes(pack: Pack[Workpaper]) -> list[str]:

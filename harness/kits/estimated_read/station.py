@@ -15,11 +15,12 @@ def station(pack: Pack[Account], raw: Mapping[str, Any]) -> dict[str, Any]:
     return {**vars(true_up(pack.doc)), **kept}
 
 
-def cited_id(cite: Mapping[str, str]) -> str:
-    return cite["line_id"].strip().upper()
+def cited_id(cite: Mapping[str, str] | str) -> str:
+    """An answer cites an id with its line, and a key the id alone."""
+    return (cite if isinstance(cite, str) else cite["line_id"]).strip().upper()
 
 
 def evidence(pack: Pack[Account], answer: Mapping[str, Any]) -> list[str]:
     """The pack's own lines for the ids cited, whatever the arm gave as their text."""
-    ids = dict.fromkeys(map(cited_id, answer.get("cites", ())))
+    ids = dict.fromkeys(map(cited_id, answer.get("cites") or ()))
     return [pack.doc.lines[id] for id in ids if id in pack.doc.lines]

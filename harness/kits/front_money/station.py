@@ -44,8 +44,8 @@ def dead_places(account: Account, dead_lines: Iterable[Mapping[str, Any]]) -> se
 def evidence(pack: Pack[Account], answer: Mapping[str, Any]) -> Iterator[str]:
     """The rows and notes behind each finding. All of it is the pack's text, never an arm's."""
     account = pack.doc
-    refs = {plain_ref(found["ref"]) for found in answer.get("exceptions", ())}
-    dead = dead_places(account, answer.get("dead_lines", ()))
+    refs = {plain_ref(found["ref"]) for found in answer.get("exceptions") or ()}
+    dead = dead_places(account, answer.get("dead_lines") or ())
     last = answer.get("last_patron_activity") if answer.get("dormant") else None
     for row in account.movements:
         if row.ref in refs or row.place in dead or row.day.isoformat() == last:

@@ -43,6 +43,8 @@ def _known(given: Iterable[str], printed: set[str]) -> list[str]:
 def evidence(pack: Pack[Invoice], answer: Mapping[str, Any]) -> Iterator[str]:
     """The version, each flagged code's line and price, batches moved by a note, and the notes."""
     invoice = pack.doc
+    if "line_flags" not in answer:
+        answer = station(pack, answer)  # A key row has the readings, and not the flags.
     yield from (v.text for v in invoice.versions if v.id == answer.get("schedule_version"))
     flagged = [line for line in invoice.lines if answer.get("line_flags", {}).get(line.id)]
     yield from (line.text for line in flagged)

@@ -11,6 +11,7 @@ import pytest
 from harness import Floor, ModelArm, toolkit
 from harness.core.station import grade, refusal, settle
 from harness.project.corpus import differences
+from harness.toolkit import locate
 from harness.toolkit.pools import separability
 from support.shipped import KITS, PROJECT, ROOT
 
@@ -107,3 +108,17 @@ def test_the_toolkit_exports_only_what_a_kit_uses():
     sources = (path.read_text("utf-8") for path in (ROOT / "harness" / "kits").rglob("*.py"))
     imports = re.findall(r"from harness\.toolkit import (\([^)]*\)|.*)", "\n".join(sources))
     assert set(toolkit.__all__) == set(re.findall(r"\w+", " ".join(imports)))
+
+
+@each_kit
+def test_a_key_row_has_the_evidence_of_the_right_answer(name):
+    kit, found = PROJECT.kit(name), 0
+    for pack in answerable(name):
+        right = settle(
+            kit, pack, lambda blind, said=pack.key["readings"]: kit.reader.answer(blind, said)
+        ).rechecked
+        lines = set(kit.evidence(pack.blind, pack.key))
+        assert lines >= set(kit.evidence(pack.blind, right)), pack.id
+        assert all(locate(pack.text, line) for line in lines), pack.id
+        found += bool(lines)
+    assert found >= 20

@@ -86,3 +86,9 @@ def test_an_answer_without_readings_stands_as_given(keyed):
     assert settled.rechecked == settled.raw
     assert [entry["recomputed_amount"] for entry in settled.raw["periods"]] == [410, 430]
     assert rechecked(keyed, net_difference=3) == {"periods": [], "net_difference": 3}
+
+
+def test_a_key_may_quote_the_notice_that_it_names(keyed):
+    right = answer(*MONTHS, notices=NOTICES)
+    keyed.key["periods"][0]["evidence"] = right["periods"][0]["evidence"]
+    assert misses(keyed, right) == set()
