@@ -19,6 +19,18 @@ def _months(attempt: Attempt) -> Iterator[tuple[str, Entry, Entry]]:
         yield str(expected["period"]), given.get(expected["period"], {}), expected
 
 
+def _version(attempt: Attempt) -> Iterator[Check]:
+    """The parser puts versions in lower case, so a key's "V2" must equal the engine's "v2"."""
+
+    def same(got: object, expected: object) -> bool:
+        if isinstance(got, str) and isinstance(expected, str):
+            return got.lower() == expected.lower()
+        return got == expected
+
+    for unit, got, key in _months(attempt):
+        yield compare("version_applied", got, key, same=same, unit=unit)
+
+
 def _monthly(name: str) -> Field:
     def grade(attempt: Attempt) -> list[Check]:
         return [compare(name, got, key, unit=unit) for unit, got, key in _months(attempt)]
@@ -44,8 +56,9 @@ def _evidence(attempt: Attempt) -> Iterator[Check]:
         yield check
 
 
-_BY_VALUE = ("version_applied", "cap_exempt", "finding", "basis", "recomputed_amount", "difference")
+_BY_VALUE = ("cap_exempt", "finding", "basis", "recomputed_amount", "difference")
 FIELDS = (
+    Field("version_applied", _version, needs="periods"),
     *map(_monthly, _BY_VALUE),
     Field("evidence", _evidence, needs="periods"),
     Field("net_difference"),

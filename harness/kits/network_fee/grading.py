@@ -8,14 +8,29 @@ from harness.toolkit import same_cents
 from .rules import NOT_HELD, RECONCILED
 
 
+def _plain(ids: object) -> object:
+    if isinstance(ids, list):
+        return {str(name).strip().upper() for name in ids}
+    return ids.strip().upper() if isinstance(ids, str) else ids
+
+
+def _ids(name: str) -> Field:
+    """An id, or a set of them. The parser puts ids in upper case, and a key need not."""
+
+    def grade(attempt: Attempt) -> Check:
+        return compare(name, attempt.answer, attempt.key, same=lambda a, b: _plain(a) == _plain(b))
+
+    return Field(name, grade)
+
+
 def _amount(attempt: Attempt) -> Check:
     return compare("recomputed_amount", attempt.answer, attempt.key, same=same_cents)
 
 
 FIELDS = (
-    Field("schedule_version"),
-    set_field("schedule_rows"),
-    set_field("activity"),
+    _ids("schedule_version"),
+    _ids("schedule_rows"),
+    _ids("activity"),
     Field("recomputed_amount", _amount),
     set_field("exceptions"),
     Field("verdict"),

@@ -92,3 +92,9 @@ def test_a_key_may_quote_the_notice_that_it_names(keyed):
     right = answer(*MONTHS, notices=NOTICES)
     keyed.key["periods"][0]["evidence"] = right["periods"][0]["evidence"]
     assert misses(keyed, right) == set()
+
+
+@pytest.mark.parametrize(("version", "wrong"), [("V1", set()), ("V2", {"version_applied[2]"})])
+def test_a_key_may_spell_a_version_in_capitals(keyed, version, wrong):
+    keyed.key["periods"][1]["version_applied"] = version
+    assert misses(keyed, answer(*MONTHS, notices=NOTICES)) == wrong

@@ -1,7 +1,9 @@
 import pytest
 
+from harness.core.grading import Grading
+from harness.core.station import grade
 from harness.kits.network_fee import kit
-from support.network_fee import pack_with
+from support.network_fee import pack_with, text_with
 
 POSTED = ["A-1", "A-2", "A-5"]
 ROWS = ["R-3", "R-4", "R-5", "R-6"]
@@ -91,3 +93,11 @@ def test_the_cascade_asks_only_where_a_note_names_something():
     cascade = kit.arm("cascade")
     assert not cascade.requests(pack_with(notes=["A batch was voided somewhere."]))
     assert len(cascade.requests(pack_with(notes=["BT-12 was voided."]))) == 1
+
+
+@pytest.mark.parametrize(("version", "right"), [("sv-2", True), ("sv-1", False)])
+def test_a_key_may_spell_ids_as_its_pack_does(version, right):
+    pack = kit.read("T-1", text_with().replace("SV-", "sv-").replace("\nA-", "\na-")).blind
+    key = {"schedule_version": version, "activity": ["a-1", "a-2", "a-5"]}
+    checks = grade(kit, pack, kit.bar_floor.answer(pack), key, Grading())
+    assert [check.ok for check in checks] == [right, True]
