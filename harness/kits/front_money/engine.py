@@ -1,7 +1,7 @@
 """The seven rules. The engine is told what the notes mean, and reads none itself."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -28,11 +28,12 @@ class RowReading:
 
 @dataclass(frozen=True, kw_only=True)
 class DisputeEvent:
-    """A dispute opens or ends. `case` is its id, where the note gives one."""
+    """A dispute opens or ends. `case` is its id and `about` its references, where given."""
 
     opens: bool
     day: date | None = None
     case: str = ""
+    about: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -104,17 +105,27 @@ def dispute_in_force(events: Iterable[DisputeEvent], end: date) -> bool:
     # Notes may be printed newest first. With any undated, the printed order is all there is.
     if all(event.day for event in counted):
         counted.sort(key=lambda event: event.day or end)
-    running: dict[str, None] = {}
+    running: list[DisputeEvent] = []
     for event in counted:
-        # An event without an id is about the latest dispute that is still running.
-        case = event.case or next(reversed(running), "")
-        if case not in running:
-            running.pop("", None)
+        known = _spoken_of(event, running)
+        if known:
+            running.remove(known)
         if event.opens:
-            running[case] = None
-        else:
-            running.pop(case, None)
+            known = known or event
+            running.append(
+                replace(event, case=event.case or known.case, about=event.about | known.about)
+            )
     return bool(running)
+
+
+def _spoken_of(event: DisputeEvent, running: Sequence[DisputeEvent]) -> DisputeEvent | None:
+    """The dispute with the same id, else the same reference, else the latest that could be it."""
+    latest_first = running[::-1]
+    same_id = [one for one in latest_first if event.case and one.case == event.case]
+    unnamed = [one for one in latest_first if not (event.case and one.case)]
+    same_ref = [one for one in unnamed if one.about & event.about]
+    possible = [one for one in unnamed if not (event.about and one.about)]
+    return next(iter(same_id + same_ref + possible), None)
 
 
 def disposition(kinds: Sequence[str], dormant: bool, disputed: bool) -> str:

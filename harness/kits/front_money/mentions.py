@@ -41,11 +41,13 @@ def _clause(note: str, start: int, end: int, reach: int = 200) -> str:
     return f"{before} {_CLAUSE_END.split(note[end : end + reach])[0]}"
 
 
-def case_id(note: str, refs: Collection[str]) -> str:
-    """The id of the dispute that a note is about, or nothing if it gives none."""
+def dispute_ids(note: str, refs: Collection[str]) -> tuple[str, frozenset[str]]:
+    """The id that a note gives its dispute, or nothing; and which of `refs` the note names."""
     note = mask_dates(note)  # The tail of 05-May-2026 looks like an id.
-    named = [match[1] for match in _CASE.finditer(note)] + [m[0] for m in _ID.finditer(note)]
-    return next((name.upper() for name in named if name.upper() not in refs), "")
+    found = [match[1] for match in _CASE.finditer(note)] + [m[0] for m in _ID.finditer(note)]
+    named = [name.upper() for name in found]
+    case = next((name for name in named if name not in refs), "")
+    return case, frozenset(name for name in named if name in refs)
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,7 @@ from harness.toolkit import words
 
 from .account import Account, Movement
 from .engine import DisputeEvent, Readings, RowReading, reconcile
-from .mentions import ENDS, OPENS, VOIDS, amounts, case_id, dated, masked
+from .mentions import ENDS, OPENS, VOIDS, amounts, dated, dispute_ids, masked
 from .questions import ABSENT, AUTHORISED, DISPUTE, FEE, LINE
 from .rules import CAGE, LEDGER, PATRON_TYPES, SOURCES
 
@@ -103,14 +103,14 @@ def _row_reading(row: Movement, fees: tuple[int, ...], choices: Mapping[str, str
 def _events(account: Account, note: str, choice: str | None) -> Iterator[DisputeEvent]:
     if choice not in ("open", "ended"):
         return
-    case = case_id(note, account.by_ref)
+    case, about = dispute_ids(note, account.by_ref)
     opened = min(dated(note, account.end, OPENS), default=None)
     ended = max(dated(note, account.end, ENDS), default=None)
     # A note that ends a dispute may tell of its opening too, and the end may come too late.
     if choice == "open" or (opened and ended and opened < ended):
-        yield DisputeEvent(opens=True, day=opened, case=case)
+        yield DisputeEvent(opens=True, day=opened, case=case, about=about)
     if choice == "ended":
-        yield DisputeEvent(opens=False, day=ended, case=case)
+        yield DisputeEvent(opens=False, day=ended, case=case, about=about)
 
 
 READER = Reader(asks=asks, answer=answer)

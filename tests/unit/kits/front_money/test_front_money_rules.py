@@ -160,3 +160,20 @@ def test_the_engine_raises_if_a_changed_order_would_queue_a_dispute(monkeypatch)
     assert engine.disposition(["amount"], dormant=False, disputed=False) == rules.QUEUE
     with pytest.raises(HardRuleError):
         engine.disposition(["amount"], dormant=False, disputed=True)
+
+
+@pytest.mark.parametrize(
+    ("endings", "in_force"),
+    [
+        (["The dispute over R-11 was settled."], True),
+        (["The dispute over R-12 was settled."], True),
+        (["The dispute was settled."], True),
+        (["The dispute over R-11 was settled.", "The dispute over R-11 is closed."], True),
+        (["The dispute over R-11 was settled.", "The dispute over R-12 was settled."], False),
+    ],
+)
+def test_two_disputes_with_no_ids_are_told_apart_by_their_references(endings, in_force):
+    notes = ["Patron disputes R-11.", "Patron disputes R-12.", *endings]
+    pack = pack_of([DEPOSIT, row(12, "06-21", "DRAW", "50.00")], notes=notes)
+    choices = {f"note_{n + 1}_dispute": "open" if n < 2 else "ended" for n in range(len(notes))}
+    assert read_as(pack, **choices)["dispute_in_force"] is in_force
