@@ -10,7 +10,7 @@ from harness.toolkit import FoundDate, find_dates, fold, replace_spans
 
 from .invoice import HELD, POSTED, Invoice
 from .questions import BATCH, CODE, CORRECTION, HOLD, VERSION
-from .timing import timing, without_deadlines
+from .timing import of_the_act, timing, without_deadlines
 
 # An id: it starts with a letter, and its last part has a digit.
 _TOKEN = re.compile(
@@ -83,12 +83,13 @@ def claims(invoice: Invoice) -> Iterator[Claim]:
         dates = find_dates(note, invoice.as_at, strict=False)
         undated = _mask_dates(note, dates, invoice.month)
         dates = without_deadlines(note, dates)
-        when = timing(note, dates)
+        when, acted = timing(note, dates), of_the_act(note, dates)
+        done = acted or when.done
         for (kind, subject), (question, names) in asked.items():
             takes_effect = question in (VERSION, CODE)
-            events = when.done if takes_effect else [d.day for d in dates if not d.is_month]
+            events = done if takes_effect else acted or [d.day for d in dates if not d.is_month]
             # A code that "was retired on" a day is gone from that day.
-            starts = when.effective or (when.done if question is CODE else ())
+            starts = when.effective or (done if question is CODE else ())
             others = [n for n in named if n not in names and _prefix(n) == _prefix(subject)]
             yield Claim(
                 Ask(f"note {position} {kind} {subject}", question, _mask_ids(undated, names)),

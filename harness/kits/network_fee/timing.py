@@ -21,6 +21,11 @@ _LEADS_TO_DEADLINE = re.compile(
     r"\b(?:due|deadline|payable|expir\w+)(?:\s+(?:date|is|on|by|of|the)){0,4}[\s:,]+$",
     re.IGNORECASE,
 )
+_LEADS_TO_ACT = re.compile(
+    r"\b(?:reversed|voided|backed out|re-?run|run again|released|lifted|deferred|withdrawn"
+    r"|retired|rescinded)\s+(?:\S+\s+)?on\s+(?:the\s+)?$",
+    re.IGNORECASE,
+)
 _DATELINE = re.compile(r"[^:]{0,80}?\)?(?::|\s--?\s)")
 
 
@@ -33,6 +38,11 @@ class Timing:
 def without_deadlines(note: str, dates: Iterable[FoundDate]) -> list[FoundDate]:
     """The day on which something falls due dates no event."""
     return [d for d in dates if not _LEADS_TO_DEADLINE.search(note, max(0, d.start - 60), d.start)]
+
+
+def of_the_act(note: str, dates: Iterable[FoundDate]) -> list[date]:
+    """The days given for the act itself ("voided on"). These beat the note's own dateline."""
+    return [d.day for d in dates if _LEADS_TO_ACT.search(note, max(0, d.start - 60), d.start)]
 
 
 def timing(note: str, dates: Iterable[FoundDate]) -> Timing:

@@ -25,6 +25,14 @@ def read(note, subject, choice):
         ("BT-12 was run again as BT-11.", "A-2", "removed", ["A-1", "A-5"]),
         ("BT-13 was released into March.", "A-3", "released", ["A-1", "A-2", "A-3", "A-5"]),
         ("Ops, 2026-04-10: BT-13 was released.", "A-3", "released", POSTED),
+        ("Ops, 2026-04-12: BT-12 was voided on 2026-04-03.", "A-2", "removed", ["A-1", "A-5"]),
+        (
+            "BT-12 was voided on 3 April. We get a credit on 20 April.",
+            "A-2",
+            "removed",
+            ["A-1", "A-5"],
+        ),
+        ("Ops, 2026-04-12: BT-12, posted on 2026-03-09, is void.", "A-2", "removed", POSTED),
         ("BT-14 was released.", "A-4", "released", POSTED),
     ],
 )
@@ -59,6 +67,12 @@ def test_notes_on_versions(note, choice, version):
         ("ZZ-10 is retired from 2026-03-01.", "ZZ-10", "retired", ["R-4", "R-5"]),
         ("ZZ-10 is retired from 2026-03-02.", "ZZ-10", "retired", ROWS),
         ("ZZ-10 was retired on 2026-03-02.", "ZZ-10", "retired", ROWS),
+        (
+            "Bulletin, 2026-04-02: ZZ-10 was retired on 2026-02-01.",
+            "ZZ-10",
+            "retired",
+            ["R-4", "R-5"],
+        ),
         ("NB-7 is rescinded.", "R-5", "rescinded", ["R-3", "R-4", "R-6"]),
         ("R-5 was rescinded on 2026-04-10.", "R-5", "rescinded", ROWS),
     ],
