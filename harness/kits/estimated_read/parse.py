@@ -49,6 +49,7 @@ _RATE = scaled(RATE_PLACES, "c/kWh", "¢/kWh")
 _PERCENT = or_dash(scaled(1, "%"))
 _FLAG = choice("SET", "NOT SET", "CLEAR", "UNSET")
 _PRINTED_RATE = re.compile(r"[0-9]\s?[c¢]/kwh", re.IGNORECASE)
+_IN_DOLLARS = re.compile(r"[$€£]|USD", re.IGNORECASE)
 _MONTHS = [name[:3].lower() for name in MONTH_NAMES]
 _MONTH_NAME = re.compile(rf"\b({'|'.join(_MONTHS)})")
 _THROUGH = re.compile(r"[-‐‑–—]|\.\.|\b(?:to|through|thru)\b")
@@ -137,6 +138,8 @@ def _tariff(section: Section) -> Tariff:
     adder = labelled(section, "Summer adder, Tier 3 only", _RATE)
     for row in (first, second, top, adder):
         _refuse_negative(row, *row.values)
+        if _IN_DOLLARS.search(" ".join(row.text.split()).removesuffix(row.remark)):
+            raise InputError("write this rate in cents, as in 10.43 c/kWh", line=row.number)
     _agree(top, "the start of tier 3", top[0], "tiers 1 and 2 add up to", first[0] + second[0])
     rates = (first[1], second[1], top[1])
     return Tariff((first[0], second[0]), rates, adder.value, _summer(adder))

@@ -24,6 +24,7 @@ TEXT = printed(RISING, notes=[("SO-01", 40, "Gate oiled."), ("CC-01", 50, "Asked
         ("register 21000", "register 121000", "does not fit a register"),
         ("1000 kWh", "-1000 kWh", "cannot be negative"),
         ("10.4300", "ten", "cannot read 'Tier 1, first'"),
+        ("10.4300 c/kWh", "$0.1043 per kWh", "write this rate in cents"),
         ("1020", "1O20", "cannot read this row"),
         ("(Jun-Sep)", "(Jun-Jul, Sep)", "summer months"),
         ("CC-01", "SO-01", "repeated"),
@@ -78,3 +79,7 @@ def test_a_wrapped_note_is_joined():
 
 def test_an_empty_panel_printed_nothing():
     assert parse(without("BS-0")).panel == Panel(None, False)
+
+
+def test_a_remark_may_give_a_rate_in_dollars_too():
+    assert parse(TEXT.replace("10.4300 c/kWh", "10.4300 c/kWh  (or $0.1043)")) == parse(TEXT)
