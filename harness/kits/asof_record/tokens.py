@@ -26,7 +26,7 @@ class Token:
 
 
 def tokens(text: str, as_of: date, anchors: tuple[str, ...]) -> Iterator[Token]:
-    """Every date, amount, id, line token and upper-case rulebook word."""
+    """All that an answer could invent: dates, amounts, ids, lines and capitalised terms."""
     taken: set[int] = set()
     for token in _candidates(fold_hyphens(text), as_of, set(anchors)):
         span = range(token.start, token.end)

@@ -2,7 +2,7 @@
 
 The wordings are invented and model-labelled. Placeholders: {version} is a rule version; {first}
 is its first benefit month, as a month or as that month's first day; {other} is a full date that
-is no first benefit month (an adoption date, or a date for determinations); {age} is in years.
+is no first benefit month (it dates the adoption, or use in determinations); {age} is in years.
 """
 
 # In force: {version} governs from benefit month {first}.
@@ -41,7 +41,7 @@ NOTICE_WITH_DETERMINATIONS: tuple[str, ...] = (
     "Payments for {first} onward use version {version}, with determinations switching on {other}.",
 )
 
-# Gives only an adoption date or a date for determinations, so it governs no month.
+# Dates only its adoption or its use in determinations, so it governs no month.
 NOTICE_WITHOUT_FIRST_MONTH: tuple[str, ...] = (
     "Version {version} was adopted on {other}.",
     "Version {version} applies to determinations made from {other}.",

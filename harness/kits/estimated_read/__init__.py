@@ -1,4 +1,4 @@
-"""Estimated reads: how far off was the billing, and is the estimation rule wrong?"""
+"""Estimated reads: true up the bills, and judge whether the meter's estimates drift."""
 
 from harness import Generator, Kit
 

@@ -1,4 +1,4 @@
-"""The arm that sends the rulebook and the pack in one call."""
+"""The `whole` arm, which leaves every step to the model."""
 
 from harness import whole_arm
 

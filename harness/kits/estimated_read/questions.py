@@ -73,7 +73,7 @@ def answer(pack: Pack[Account], readings: Mapping[str, str]) -> dict[str, Any]:
 
 
 def needs_reading(pack: Pack[Account]) -> bool:
-    """The cascade's trigger: the numbers look persistent, or a note speaks of the meter."""
+    """The cascade's trigger: persistent errors, or any mention of the meter."""
     persistent = trend(pack.doc).call.verdict in PERSISTENT
     return persistent or any(METER.search(note.text) for note in pack.doc.notes)
 

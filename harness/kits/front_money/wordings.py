@@ -128,7 +128,7 @@ MISPOSTED_DECOYS: tuple[str, ...] = (
     "report that it was booked to some other patron proved false",
 )
 
-# Under a DEPOSIT, WITHDRAWAL, DRAW or RETURN: the cage posted it in the patron's absence, so it
+# Under a DEPOSIT, WITHDRAWAL, DRAW or RETURN: staff keyed it while the patron was away, so it
 # is not the patron's activity. The line is live.
 PATRON_ABSENT: tuple[str, ...] = (
     "posted by the cage in the patron's absence",

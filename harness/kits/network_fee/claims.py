@@ -61,7 +61,7 @@ def _subjects(invoice: Invoice) -> dict[str, list[tuple[Question, str]]]:
 
 
 def notes_with_ids(invoice: Invoice) -> list[str]:
-    """The notes that name a batch, version, row, bulletin or fee code."""
+    """The notes that mention an id from the pack's tables."""
     known = {*_subjects(invoice), *(version.id for version in invoice.versions)}
     known |= {name for row in invoice.rows for name in (row.id, *ids_in(row.source))}
     known |= {name for row in invoice.activity for name in (row.id, row.batch)}
