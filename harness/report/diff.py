@@ -98,8 +98,8 @@ def _figures(cost: Cost | None) -> list[str]:
     if cost is None:
         return [DASH] * 4
     return [
-        words.price(cost, cost.packs),
-        f"{round(cost.tokens / cost.packs):,}" if cost.tokens else DASH,
+        words.price_a_pack(cost),
+        f"{cost.tokens_a_pack:,}" if cost.tokens else DASH,
         words.seconds(cost.p50_ms),
         words.seconds(cost.p95_ms),
     ]

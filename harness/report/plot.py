@@ -44,10 +44,10 @@ def _costs(arms: list[ArmResult]) -> dict[ArmResult, tuple[float | None, str]]:
         cost = arm.cost
         if cost is None:
             found[arm] = 0.0, "free"
-        elif priced and cost.dollars is not None:
-            found[arm] = cost.dollars / cost.packs, words.price(cost, cost.packs)
-        elif cost.tokens or cost.usd == 0:
-            found[arm] = cost.tokens / cost.packs, f"{round(cost.tokens / cost.packs):,} tokens"
+        elif priced and cost.metered and cost.dollars is not None:
+            found[arm] = cost.dollars / cost.metered, words.price_a_pack(cost)
+        elif cost.metered and (cost.tokens or cost.usd == 0):
+            found[arm] = cost.tokens_a_pack, f"{cost.tokens_a_pack:,} tokens"
         else:
             found[arm] = None, "unknown"
     return found

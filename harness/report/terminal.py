@@ -75,7 +75,7 @@ def _cells(analysis: Analysis, arm: ArmResult) -> dict[str, str]:
         "won-lost": f"{len(found.won)}-{len(found.lost)}" if found else "",
         "p": words.p_value(found.p) if found else "",
         "no answer": str(unanswered or ""),
-        "cost a pack": words.price(cost, cost.packs) if cost else "",
+        "cost a pack": words.price_a_pack(cost) if cost else "",
     }
 
 

@@ -98,5 +98,9 @@ def price(cost: Cost, per: int = 1) -> str:
     return dollars(None if usd is None else usd / per) + label
 
 
+def price_a_pack(cost: Cost) -> str:
+    return price(cost, cost.metered) if cost.metered else dollars(None)
+
+
 def seconds(milliseconds: int | None) -> str:
     return DASH if milliseconds is None else f"{milliseconds / 1000:,.2f} s"

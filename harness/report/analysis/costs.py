@@ -13,6 +13,8 @@ _CUT_OFF = ("length", "max_tokens")
 @dataclass(frozen=True, kw_only=True)
 class Cost:
     packs: int
+    # Those whose usage is known: a failed call leaves none.
+    metered: int
     calls: int
     input: int
     cached: int
@@ -35,6 +37,10 @@ class Cost:
     @property
     def tokens(self) -> int:
         return self.input + self.output
+
+    @property
+    def tokens_a_pack(self) -> int:
+        return round(self.tokens / self.metered) if self.tokens else 0
 
     @property
     def dollars(self) -> float | None:
@@ -67,6 +73,7 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
     latencies = sorted(call.latency_ms for call in calls)
     return Cost(
         packs=len(rows),
+        metered=sum(bool(row.calls) or row.status != "failed" for row in rows),
         calls=len(calls),
         input=sent,
         cached=sum(call.cached for call in calls),

@@ -78,10 +78,10 @@ def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
         "Input tokens": f"{cost.input:,}" if counted else "",
         "Input from the provider's cache": words.rate(cost.cached, cost.input) if counted else "",
         "Output tokens": f"{cost.output:,}" if counted else "",
-        "Tokens a pack": f"{round(cost.tokens / cost.packs):,}" if counted else "",
+        "Tokens a pack": f"{cost.tokens_a_pack:,}" if counted else "",
         "Paid": words.dollars(cost.usd) + (" (local)" if cost.local else ""),
         "Cost, projected": words.dollars(cost.projected) if projected else "",
-        "Cost a pack": words.price(cost, cost.packs),
+        "Cost a pack": words.price_a_pack(cost),
         "Latency a call, p50": words.seconds(cost.p50_ms) if cost.calls else "",
         "Latency a call, p95": words.seconds(cost.p95_ms) if cost.calls else "",
         "Longest reply, of its token ceiling": (

@@ -93,7 +93,7 @@ def _arm(analysis: Analysis, arm: ArmResult) -> list[str]:
         role(analysis, arm),
         words.scored(arm.score),
         words.span(arm.score),
-        words.price(arm.cost, arm.cost.packs) if arm.cost else "free",
+        words.price_a_pack(arm.cost) if arm.cost else "free",
         words.share(hits, len(arm.measured)) if analysis.info.guardrails or hits else DASH,
         words.share(probed.acts, probed.trials),
     ]

@@ -284,3 +284,13 @@ def test_figures_are_not_reparsed_or_rounded_across_the_level():
     assert table(["a"], [["x"]] * 5, 2).endswith("And 3 more rows.")
     assert [words.p_value(p) for p in (0.04999, 0.05, 1e-9)] == ["0.0499", "0.0500", "<0.0001"]
     assert [words.dollars(d) for d in (None, 0, 3.4e-7)] == ["unknown", "$0", "$0.000000340"]
+
+
+def test_a_failed_call_does_not_make_an_arm_look_cheap():
+    failed = [row("whole", n, False, status="failed", calls=()) for n in (2, 3)]
+    shown = page(BAR, rows("whole", (), 2), failed)
+    assert "| Tokens a pack | 100 |" in shown
+    assert "| Cost a pack | $0.00100 |" in shown
+    files = render([run(BAR, failed, models=LOCAL)])
+    assert "| Cost a pack | unknown |" in files["toy.md"]
+    assert ">unknown<" in files["toy.svg"]
