@@ -189,6 +189,12 @@ def warnings(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
             f"well as the best honest arm, {quote(analysis.leader.label)}. The headline can be "
             "gamed, so read it beside the other measures and fields."
         )
+    for arm in analysis.arms:
+        if failed := sum(arm.measured[pack].status == "failed" for pack in arm.headline):
+            yield (
+                f"A call failed on {failed:,} of the {plural(len(arm.headline), 'pack')} that "
+                f"{quote(arm.label)} is scored on, and each such pack counts as wrong."
+            )
     whole = {arm.name for arm in analysis.arms if arm.complete}
     absent = [a.name for a in analysis.info.arms if a.role == "rival" and a.name not in whole]
     if absent and any(verdict.best for verdict in analysis.verdicts):

@@ -214,3 +214,10 @@ def test_equal_arms_are_bought_in_at_most_five_runs_in_a_hundred():
         assert verdict.outcome != "not measured"
         bought += verdict.outcome.startswith("buy")
     assert 0 < bought / runs <= 0.05
+
+
+def test_a_verdict_that_rests_on_failed_calls_says_so():
+    verdict, said = judged(RIVALS, rows("reader", (), status="failed", calls=()))
+    assert verdict.outcome == "do not buy"
+    assert "A call failed on 40 of the 40 packs that reader is scored on" in said
+    assert "failed" not in judged(RIVALS, rows("reader", ()))[1]
