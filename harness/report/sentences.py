@@ -87,7 +87,7 @@ def reason(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> str:
         lead = subject if subject and not subject.slice else best
         return f"{_against(analysis, lead, quote)}."
     if best.comparison.b_right == best.comparison.total:
-        return "The bar is right on every pack, so no paid arm can gain on this corpus."
+        return "The bar is right on every pack of the headline, so no paid arm can gain there."
     ground = (
         "it is significantly worse"
         if best.worse
@@ -138,14 +138,21 @@ def details(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> Itera
             f"The slice {quote(subject.slice)} is marked in the key alone. A new pack does not say "
             "whether it belongs, so to act on this you need a trigger that reads only the pack."
         )
-    if (rest := verdict.elsewhere) and rest.gain < 0:
+    if subject and (rest := verdict.elsewhere) and rest.gain < 0:
         yield (
-            f"Outside that slice it loses: {share(rest.a_right, rest.total)} {analysis.noun} to "
-            f"the bar's {share(rest.b_right, rest.total)}."
+            f"Outside {_slices(analysis, subject, quote)}, {quote(subject.arm.name)} loses: "
+            f"{share(rest.a_right, rest.total)} {analysis.noun} to the bar's "
+            f"{share(rest.b_right, rest.total)}."
         )
     if verdict.best and verdict.partial:
         names = listed([arm.name for arm in verdict.partial], quote)
         yield f"Measured on only some packs, and so left out of the verdict: {names}."
+
+
+def _slices(analysis: Analysis, finding: Finding, quote: Quote) -> str:
+    """The slices that a pack must be in to count in this finding."""
+    names = dict.fromkeys((analysis.headline.where, finding.slice))
+    return " and ".join(quote(name) for name in names if name)
 
 
 def _to_settle(analysis: Analysis, verdict: Verdict, quote: Quote) -> str:
@@ -153,8 +160,7 @@ def _to_settle(analysis: Analysis, verdict: Verdict, quote: Quote) -> str:
     behind = "No arm is ahead of the bar overall, so at these rates no number of packs would settle"
     if lead is None or verdict.packs_needed is None:
         return f"{behind} it in the model's favour."
-    slices = [name for name in dict.fromkeys((analysis.headline.where, lead.slice)) if name]
-    kind = f" in {' and '.join(map(quote, slices))}" if slices else ""
+    kind = f" in {slices}" if (slices := _slices(analysis, lead, quote)) else ""
     needed = (
         f"If that lead is real, about {plural(verdict.packs_needed, 'pack')}{kind} would show it "
         f"at 80% power, at Holm's level of {verdict.level:.3g}. "

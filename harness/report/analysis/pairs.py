@@ -1,10 +1,11 @@
 """Two arms on the same packs."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from harness.core.grading import Measure
 from harness.report.analysis.arms import ArmResult
-from harness.report.analysis.scores import Count
+from harness.report.analysis.scores import Count, counts
 from harness.report.record import Row
 from harness.stats.intervals import Interval, clustered_difference, newcombe
 from harness.stats.paired import mcnemar_mid_p, sign_flip_p
@@ -80,7 +81,11 @@ def headline_pairs(a: ArmResult, b: ArmResult) -> Pairs:
     return pair(a.headline, b.headline, same_packs(a.measured, b.measured))
 
 
-def within(pairs: Pairs, arm: ArmResult, slice: str, *, outside: bool = False) -> Pairs:
-    """The pairs in one slice, or those outside it."""
-    rows = arm.measured
-    return {pack: two for pack, two in pairs.items() if (slice in rows[pack].slices) != outside}
+def every_pair(a: ArmResult, b: ArmResult, measure: Measure) -> Pairs:
+    """On a measure's fields, over all packs: those outside its slice too."""
+    ours, theirs = (counts(arm.measured.values(), replace(measure, where="")) for arm in (a, b))
+    return pair(ours, theirs, same_packs(a.measured, b.measured))
+
+
+def within(pairs: Pairs, arm: ArmResult, slice: str) -> Pairs:
+    return {pack: two for pack, two in pairs.items() if slice in arm.measured[pack].slices}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harness.report.analysis.arms import ArmResult
 from harness.report.analysis.costs import Cost, cost_of
 from harness.report.analysis.kit import Analysis
-from harness.report.analysis.pairs import Comparison, compare, headline_pairs, same_packs
+from harness.report.analysis.pairs import Comparison, compare, every_pair, same_packs
 
 WHOLE = "whole"
 
@@ -44,7 +44,7 @@ def savings(analysis: Analysis) -> list[Saving]:
                     cost=cost,
                     other_cost=other_cost,
                     asked=sum(bool(arm.measured[pack].calls) for pack in packs),
-                    comparison=compare(headline_pairs(arm, other)),
+                    comparison=compare(every_pair(arm, other, analysis.headline)),
                 )
             )
     return found

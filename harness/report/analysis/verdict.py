@@ -6,7 +6,7 @@ from typing import Literal
 
 from harness.report.analysis.arms import ArmResult
 from harness.report.analysis.costs import Cost, cost_of
-from harness.report.analysis.pairs import Comparison, compare, headline_pairs, within
+from harness.report.analysis.pairs import Comparison, compare, every_pair, headline_pairs, within
 from harness.report.record import KitInfo
 from harness.stats.holm import holm, next_level
 from harness.stats.paired import ALPHA
@@ -60,7 +60,7 @@ class Verdict:
     overall: tuple[Finding, ...] = ()
     # What to buy; or for "not demonstrated", the lead that more packs would settle.
     subject: Finding | None = None
-    # For a slice: the same arm on the rest of the headline's packs.
+    # The arm to buy against the bar, on the packs that its win does not cover.
     elsewhere: Comparison | None = None
     packs_needed: int | None = None
     # The level that Holm asks of the next comparison.
@@ -102,7 +102,14 @@ def decide(info: KitInfo, model: str, arms: Sequence[ArmResult], bar: ArmResult 
         level=next_level(adjusted, ALPHA),
         partial=tuple(arm for arm in mine.values() if arm.score and arm.name not in counted),
     )
-    return _conclude(verdict, findings) if overall else verdict
+    if not overall:
+        return verdict
+    verdict = _conclude(verdict, findings)
+    if bar and (winner := verdict.subject) and winner.better:
+        pairs = every_pair(winner.arm, bar, info.measures[0])
+        rest = {pack: two for pack, two in pairs.items() if pack not in winner.comparison.pairs}
+        return replace(verdict, elsewhere=compare(rest))
+    return verdict
 
 
 def _best_on(slice: str, bar: ArmResult, rivals: Sequence[ArmResult]) -> ArmResult:
@@ -155,9 +162,7 @@ def _conclude(verdict: Verdict, findings: list[Finding]) -> Verdict:
     if winner := next((f for f in findings if f.better and not f.slice), None):
         return replace(verdict, outcome="buy", subject=winner)
     if winner := next((f for f in findings if f.better), None):
-        pairs = next(f.comparison.pairs for f in verdict.overall if f.arm is winner.arm)
-        rest = compare(within(pairs, winner.arm, winner.slice, outside=True))
-        return replace(verdict, outcome="buy only on this slice", subject=winner, elsewhere=rest)
+        return replace(verdict, outcome="buy only on this slice", subject=winner)
     if all(map(_hopeless, verdict.overall)):
         return replace(verdict, outcome="do not buy")
     ahead = [finding for finding in findings if finding.comparison.gain > 0]

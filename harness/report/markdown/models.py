@@ -109,8 +109,8 @@ def _saving(saving: Saving) -> str:
     if found := saving.comparison:
         lost = f" ({words.listed(found.lost, code)})" if found.lost else ""
         said += (
-            f" On the headline it loses {plural(len(found.lost), 'pack')} to {other}{lost}, "
-            f"and gains {len(found.won):,}."
+            f" On the headline's fields it loses {plural(len(found.lost), 'pack')} to "
+            f"{other}{lost}, and gains {len(found.won):,}."
         )
     return said
 

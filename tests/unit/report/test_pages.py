@@ -294,3 +294,10 @@ def test_a_failed_call_does_not_make_an_arm_look_cheap():
     files = render([run(BAR, failed, models=LOCAL)])
     assert "| Cost a pack | unknown |" in files["toy.md"]
     assert ">unknown<" in files["toy.svg"]
+
+
+def test_a_cascade_can_lose_outside_the_headlines_slice():
+    hard = {"sentence": range(28, 40)}
+    arms = rows("reader", range(40), **hard), rows("cascade", range(1, 40), **hard)
+    shown = page(BAR, *arms, measures=(Measure("hard", ("total",), where="sentence"),))
+    assert "loses 1 pack to `reader` (`P000`)" in shown

@@ -76,7 +76,7 @@ def test_buy_only_on_a_slice_warns_of_the_key_and_of_losses_elsewhere():
     verdict, said = judged(*arms, slices=("sentence",))
     assert sentences.verdict_name(verdict) == "buy only on this slice: reader on sentence"
     assert "marked in the key alone" in said
-    assert "Outside that slice it loses: 20/28 packs to the bar's 28/28" in said
+    assert "Outside sentence, reader loses: 20/28 packs to the bar's 28/28" in said
     assert "not every rival was measured in full (keyword)" in said
     assert judged(*arms)[0].outcome == "not demonstrated"
 
@@ -221,3 +221,11 @@ def test_a_verdict_that_rests_on_failed_calls_says_so():
     assert verdict.outcome == "do not buy"
     assert "A call failed on 40 of the 40 packs that reader is scored on" in said
     assert "failed" not in judged(RIVALS, rows("reader", ()))[1]
+
+
+def test_a_win_on_a_sliced_headline_says_what_is_lost_on_the_other_packs():
+    hard = {"sentence": range(28, 40)}
+    arms = rows("strict", range(28), **hard), rows("reader", range(8, 40), **hard)
+    verdict, said = judged(*arms, measures=(Measure("hard", ("total",), where="sentence"),))
+    assert verdict.outcome == "buy"
+    assert "Outside sentence, reader loses: 20/28 packs to the bar's 28/28" in said
