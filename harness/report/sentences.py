@@ -138,14 +138,21 @@ def details(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> Itera
             f"The slice {quote(subject.slice)} is marked in the key alone. A new pack does not say "
             "whether it belongs, so to act on this you need a trigger that reads only the pack."
         )
-    if subject and (rest := verdict.elsewhere) and rest.gain < 0:
+    yield from limits(analysis, verdict, quote)
+
+
+def limits(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> Iterator[str]:
+    """The details without which a verdict would mislead, however briefly it is given."""
+    if (subject := verdict.subject) and (rest := verdict.elsewhere) and rest.gain < 0:
         yield (
             f"Outside {_slices(analysis, subject, quote)}, {quote(subject.arm.name)} loses: "
             f"{share(rest.a_right, rest.total)} {analysis.noun} to the bar's "
             f"{share(rest.b_right, rest.total)}."
         )
     if verdict.best and verdict.partial:
-        names = listed([arm.name for arm in verdict.partial], quote)
+        names = ", ".join(
+            f"{quote(arm.name)} ({plural(len(arm.measured), 'pack')})" for arm in verdict.partial
+        )
         yield f"Measured on only some packs, and so left out of the verdict: {names}."
 
 
@@ -157,9 +164,12 @@ def _slices(analysis: Analysis, finding: Finding, quote: Quote) -> str:
 
 def _to_settle(analysis: Analysis, verdict: Verdict, quote: Quote) -> str:
     lead = verdict.subject
-    behind = "No arm is ahead of the bar overall, so at these rates no number of packs would settle"
+    behind = (
+        "No fully measured arm is ahead of the bar overall, so at these rates no number of packs "
+        "would settle it in the model's favour."
+    )
     if lead is None or verdict.packs_needed is None:
-        return f"{behind} it in the model's favour."
+        return behind
     kind = f" in {slices}" if (slices := _slices(analysis, lead, quote)) else ""
     needed = (
         f"If that lead is real, about {plural(verdict.packs_needed, 'pack')}{kind} would show it "
@@ -167,7 +177,7 @@ def _to_settle(analysis: Analysis, verdict: Verdict, quote: Quote) -> str:
         f"This run has {lead.comparison.packs:,}."
     )
     if lead.slice:
-        return f"{behind} it in the model's favour. {_against(analysis, lead, quote)}. {needed}"
+        return f"{behind} {_against(analysis, lead, quote)}. {needed}"
     return needed
 
 

@@ -44,6 +44,7 @@ def _kit(analysis: Analysis) -> Iterator[str]:
         model = f" for {plain(verdict.model)}" if verdict.model else ""
         name, why = sentences.verdict_name(verdict), sentences.reason(analysis, verdict)
         yield f"Verdict{model}: {name}. {why}"
+        yield from sentences.limits(analysis, verdict)
     yield from (f"Warning: {warning}" for warning in sentences.warnings(analysis))
 
 

@@ -42,8 +42,9 @@ def _blocks(analyses: Sequence[Analysis], hosted: str) -> Blocks:
     )
     yield (
         "The bar is the best free rival. The p-value is the exact paired test of the best fully "
-        "measured model arm against it, and Holm's p corrects for the kit's declared comparisons. "
-        "A dash was not measured."
+        "measured model arm against it on the headline, and Holm's p corrects for the kit's "
+        "declared comparisons. A verdict that names a slice or another arm rests on its own test, "
+        "given below. A dash was not measured."
     )
     yield about_models(analyses, hosted)
     yield bullets(note for analysis in analyses for note in _notes(analysis))
@@ -72,7 +73,10 @@ def _row(analysis: Analysis, verdict: Verdict, several: bool) -> list[str]:
 
 def _notes(analysis: Analysis) -> Blocks:
     info = analysis.info
-    said = [sentences.reason(analysis, v, code) for v in analysis.verdicts if v.best or v.partial]
+    said = []
+    for verdict in (v for v in analysis.verdicts if v.best or v.partial):
+        said.append(sentences.reason(analysis, verdict, code))
+        said += sentences.limits(analysis, verdict, code)
     said += sentences.room(analysis, code)
     said += sentences.warnings(analysis, code)
     if info.keyed < info.packs:

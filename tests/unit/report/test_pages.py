@@ -301,3 +301,11 @@ def test_a_cascade_can_lose_outside_the_headlines_slice():
     arms = rows("reader", range(40), **hard), rows("cascade", range(1, 40), **hard)
     shown = page(BAR, *arms, measures=(Measure("hard", ("total",), where="sentence"),))
     assert "loses 1 pack to `reader` (`P000`)" in shown
+
+
+def test_the_summary_and_the_terminal_give_a_verdicts_limits():
+    reader = rows("reader", range(8, 40), sentence=range(28, 40))
+    found = run(BAR, reader, rows("whole", range(4), 4), slices=("sentence",))
+    for shown in (render([found])["summary.md"].replace("`", ""), "".join(terminal_lines([found]))):
+        assert "Outside sentence, reader loses: 20/28 packs to the bar's 28/28" in shown
+        assert "left out of the verdict: whole (4 packs)." in shown
