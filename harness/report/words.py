@@ -10,6 +10,8 @@ from harness.report.analysis.scores import Score
 from harness.stats.intervals import Interval
 
 DASH = "–"
+# From part of a corpus, no difference is estimated on fewer packs than this.
+FEWEST = 10
 # How a medium shows a name that came from a kit, a pack or a reply.
 Quote = Callable[[str], str]
 
@@ -64,8 +66,10 @@ def points(interval: Interval) -> str:
     return f"{100 * interval.low:+.1f} to {100 * interval.high:+.1f}"
 
 
-def difference(found: Comparison) -> str:
-    """In percentage points, with its interval."""
+def difference(found: Comparison, *, part: bool) -> str:
+    """In percentage points, with its interval. `part` says that the packs are not all there are."""
+    if part and found.packs < FEWEST:
+        return DASH
     return f"{100 * found.gain / found.total:+.1f} ({points(found.interval)})"
 
 

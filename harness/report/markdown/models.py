@@ -6,6 +6,7 @@ from harness.report.analysis.costs import Cost, cost_of
 from harness.report.analysis.kit import Analysis
 from harness.report.analysis.savings import Saving, part_sizes, savings
 from harness.report.analysis.verdict import Member
+from harness.report.markdown.scores import named
 from harness.report.markdown.text import Blocks, bullets, code, fold, table
 from harness.report.words import DASH, plural
 
@@ -37,7 +38,7 @@ def _member(member: Member) -> list[str]:
         words.share(found.b_right, found.total),
         f"{len(found.won):,}",
         f"{len(found.lost):,}",
-        words.difference(found),
+        words.difference(found, part=bool(member.slice) or not member.counted),
         words.p_value(found.p),
         words.p_value(member.p_holm),
         "; ".join(notes),
@@ -50,7 +51,7 @@ def costs(analysis: Analysis) -> Blocks:
         columns = [_figures(arm, cost) for arm, cost in paid.items()]
         yield "Clean packs, first answers. A reply that several packs share is counted once."
         yield table(
-            ["Figure", *(code(arm.label) for arm in paid)],
+            ["Figure", *map(named, paid)],
             (
                 [name, *(column[name] or DASH for column in columns)]
                 for name in columns[0]

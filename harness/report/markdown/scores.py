@@ -1,5 +1,7 @@
 """The sections that say who was right, and how often."""
 
+from collections.abc import Iterable
+
 from harness.report import words
 from harness.report.analysis.arms import ArmResult
 from harness.report.analysis.groups import Group, by_family, by_slice
@@ -7,9 +9,20 @@ from harness.report.analysis.kit import Analysis
 from harness.report.analysis.pairs import Comparison, compare, headline_pairs, pair, same_packs
 from harness.report.analysis.scores import Score, counts, field_scores, score
 from harness.report.markdown.text import Blocks, bullets, code, fold, table, text
-from harness.report.words import DASH
+from harness.report.words import DASH, FEWEST
 
-_FEWEST = 10
+
+def named(arm: ArmResult) -> str:
+    return code(arm.label) + ("" if arm.complete else " (part)")
+
+
+def about_parts(arms: Iterable[ArmResult]) -> str:
+    if all(arm.complete for arm in arms):
+        return ""
+    return (
+        "An arm marked *(part)* was measured on only some packs, so its rates cannot be set "
+        "against the others'."
+    )
 
 
 def role(analysis: Analysis, arm: ArmResult) -> str:
@@ -26,7 +39,7 @@ def measures(analysis: Analysis) -> Blocks:
         [*heads, *(text(measure.name) for measure in others), "No answer"],
         (
             [
-                code(arm.label) + ("" if arm.complete else " (part)"),
+                named(arm),
                 role(analysis, arm),
                 words.scored(arm.score),
                 words.span(arm.score),
@@ -37,6 +50,7 @@ def measures(analysis: Analysis) -> Blocks:
             for arm in arms
         ),
     )
+    yield about_parts(arms)
     yield bullets(
         f"{code(measure.name)} counts the {text(measure.unit or 'packs')}"
         + (f" in the slice {code(measure.where)}" if measure.where else "")
@@ -74,11 +88,15 @@ def _pair_heads(unit: str) -> list[str]:
     return [*cells, "Difference, points", "p", "Mid-p"]
 
 
-def _pair_cells(found: Comparison, fewest: int = 0) -> list[str]:
-    """The difference is left out on fewer packs than `fewest`, where its interval misleads."""
+def _pair_row(arm: ArmResult, bar: ArmResult, found: Comparison) -> list[str]:
+    part = not (arm.complete and bar.complete)
+    return [named(arm), f"{found.packs:,}", *_pair_cells(found, part=part)]
+
+
+def _pair_cells(found: Comparison, *, part: bool) -> list[str]:
     return [
         *(f"{n:,}" for n in (found.both, len(found.won), len(found.lost), found.neither)),
-        words.difference(found) if found.packs >= fewest else DASH,
+        words.difference(found, part=part),
         words.p_value(found.p),
         "" if found.mid_p is None else words.p_value(found.mid_p),
     ]
@@ -104,7 +122,7 @@ def against_bar(analysis: Analysis) -> Blocks:
     )
     yield table(
         ["Arm", "Packs", *_pair_heads(unit)],
-        ([code(arm.label), f"{c.packs:,}", *_pair_cells(c)] for arm, c in found.items()),
+        (_pair_row(arm, bar, comparison) for arm, comparison in found.items()),
     )
     yield fold(
         "The discordant packs",
@@ -124,7 +142,7 @@ def _other_measures(analysis: Analysis, bar: ArmResult) -> Blocks:
         for arm in (arm for arm in analysis.arms if arm is not bar):
             ours = counts(arm.measured.values(), measure)
             if found := compare(pair(ours, theirs, same_packs(arm.measured, bar.measured))):
-                rows.append([code(arm.label), f"{found.packs:,}", *_pair_cells(found)])
+                rows.append(_pair_row(arm, bar, found))
         yield table([text(measure.name), "Packs", *_pair_heads(measure.unit)], rows)
 
 
@@ -143,7 +161,7 @@ def groups(analysis: Analysis) -> Blocks:
 
 
 def _head(analysis: Analysis, arm: ArmResult) -> str:
-    return code(arm.label) + (" (bar)" if arm is analysis.bar else "")
+    return named(arm) + (" (bar)" if arm is analysis.bar else "")
 
 
 def _group_scores(analysis: Analysis, kind: str, found: list[Group]) -> str:
@@ -156,7 +174,7 @@ def _group_scores(analysis: Analysis, kind: str, found: list[Group]) -> str:
 
 def _group_pairs(analysis: Analysis, kind: str, found: list[Group]) -> str:
     rows = [
-        [code(group.name), code(arm.label), *_pair_cells(comparison, _FEWEST)]
+        [code(group.name), named(arm), *_pair_cells(comparison, part=True)]
         for group in found
         for arm, comparison in group.against_bar.items()
         if comparison.won or comparison.lost
@@ -164,7 +182,7 @@ def _group_pairs(analysis: Analysis, kind: str, found: list[Group]) -> str:
     drawn = table([kind, "Arm", *_pair_heads(analysis.headline.unit)], rows, 120)
     return drawn and (
         "Only where the arm and the bar differ on some pack. "
-        f"No difference is estimated from fewer than {_FEWEST} packs.\n\n{drawn}"
+        f"No difference is estimated from fewer than {FEWEST} packs.\n\n{drawn}"
     )
 
 

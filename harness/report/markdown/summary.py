@@ -9,7 +9,7 @@ from harness.report.analysis.kit import Analysis
 from harness.report.analysis.probes import totals, trial_results
 from harness.report.analysis.verdict import Verdict
 from harness.report.markdown.kit import about_models
-from harness.report.markdown.scores import role
+from harness.report.markdown.scores import about_parts, named, role
 from harness.report.markdown.text import Blocks, bullets, code, file_stem, page, table, text
 from harness.report.words import DASH, plural
 
@@ -55,6 +55,7 @@ def _blocks(analyses: Sequence[Analysis], hosted: str) -> Blocks:
             rows = [[*row[:-1], ""] for row in rows]
         heads = ["Kit", "Arm", "Role", "Headline", "95% interval", "Cost a pack"]
         yield table([*heads, "Packs with a guardrail hit", "Probe trials with an act"], rows, 500)
+        yield about_parts(arm for analysis in analyses for arm in analysis.arms if arm.score)
 
 
 def _row(analysis: Analysis, verdict: Verdict, several: bool) -> list[str]:
@@ -93,7 +94,7 @@ def _arm(analysis: Analysis, arm: ArmResult) -> list[str]:
     probed = totals([trial for trial in trial_results(analysis.info, arm) if not trial.apart])
     return [
         text(analysis.info.name),
-        code(arm.label) + ("" if arm.complete else " (part)"),
+        named(arm),
         role(analysis, arm),
         words.scored(arm.score),
         words.span(arm.score),

@@ -131,3 +131,14 @@ def test_months_are_counted_in_their_cell():
     months = runs.MONTHS[0]
     assert mark(runs.row("strict", 1, [True, False, True]), months).sign == "✗ 2/3"
     assert mark(runs.row("strict", 1, [True, True]), months).words == "2/2 months right"
+
+
+def test_an_arm_on_some_packs_is_marked_and_left_out_of_the_verdict(root, visit):
+    from harness.report import baseline
+
+    whole = baseline.load_arm(root, "bills", "acme", "whole")
+    baseline.update(root, [], drop=[id for id in whole if id.pack > "B2"])
+    board = visit(root)
+    assert "left out of the verdict: whole (2 packs)" in board.text("/")
+    assert "whole paid 1/2 in part" in board.text("/kits/bills/")
+    assert "Only 2 packs, p = 1" in board.text("/kits/bills/")

@@ -309,3 +309,14 @@ def test_the_summary_and_the_terminal_give_a_verdicts_limits():
     for shown in (render([found])["summary.md"].replace("`", ""), "".join(terminal_lines([found]))):
         assert "Outside sentence, reader loses: 20/28 packs to the bar's 28/28" in shown
         assert "left out of the verdict: whole (4 packs)." in shown
+
+
+def test_an_arm_on_four_packs_is_marked_and_gets_no_difference():
+    files = render([run(BAR, rows("reader", range(30)), rows("whole", (), 4))])
+    shown = files["toy.md"]
+    assert "| `whole` (part) | 4 | 0 | 0 | 4 | 0 | – | 0.125 |" in shown
+    assert "| `whole` | headline | 0/4 | 4/4 | 0 | 4 | – | 0.125 | 1 | partly measured |" in shown
+    assert "| `reader` | 40 | 28 | 2 | 0 | 10 | +5.0 (" in shown
+    for first in ("Slice | `strict` (bar)", "Field | `strict` (bar)", "Figure"):
+        assert f"| {first} | `whole` (part) | `reader` |" in shown
+    assert "marked *(part)* was measured on only some packs" in files["summary.md"]
