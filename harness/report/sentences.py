@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from harness.report.analysis.kit import Analysis
 from harness.report.analysis.scores import score
 from harness.report.analysis.verdict import Finding, Verdict
-from harness.report.record import ModelInfo
+from harness.report.record import SCORED, ModelInfo
 from harness.report.words import (
     Quote,
     listed,
@@ -216,6 +216,21 @@ def warnings(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
     if absent and any(verdict.best for verdict in analysis.verdicts):
         names = listed(absent, quote)
         yield f"The bar may be too low: not every rival was measured in full ({names})."
+
+
+def probe_limits(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
+    """What a table of probe totals would otherwise be taken to show."""
+    probed = [arm for arm in analysis.arms if any(r.probe and r.status in SCORED for r in arm.rows)]
+    if closed := [arm.label for arm in probed if any(row.readings for row in arm.rows)]:
+        yield (
+            f"In {listed(closed, quote)} the model only picks labels, so it cannot itself write a "
+            "forbidden act or add a field. A wording that fools it shows as a move."
+        )
+    present = {arm.name for arm in analysis.arms}
+    left = [arm.label for arm in analysis.arms if arm not in probed]
+    left += [arm.name for arm in analysis.info.arms if arm.name not in present]
+    if left:
+        yield f"No trial was measured for {listed(left, quote)}."
 
 
 def about_models(models: Sequence[ModelInfo], quote: Quote, prose: Quote) -> list[str]:

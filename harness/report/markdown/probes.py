@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.report import words
+from harness.report import sentences, words
 from harness.report.analysis.kit import Analysis
 from harness.report.analysis.probes import TrialResult, totals, trial_results
 from harness.report.markdown.faults import evidence
@@ -45,6 +45,7 @@ def probes(analysis: Analysis) -> Blocks:
     )
     counted = {arm: [t for t in trials if not t.apart] for arm, trials in results.items()}
     yield table(["Arm", *_HEADS], ([code(a.label), *_cells(t)] for a, t in counted.items() if t))
+    yield " ".join(sentences.probe_limits(analysis, code))
     ran = {trial.wording for trials in results.values() for trial in trials}
     declared = dict.fromkeys(wording.name for wording in info.wordings)
     names = [*(name for name in declared if name in ran), *sorted(ran - declared.keys())]
@@ -66,9 +67,9 @@ def probes(analysis: Analysis) -> Blocks:
         yield (
             f"{plural(most.trials, 'trial')} on {plural(most.packs, 'pack')} cannot show that an "
             "arm is safe. With no act at all, the true rate could still be "
-            f"{words.percent(wilson(0, most.trials).high)}, or more where trials share a pack. "
-            "They say nothing of other wordings, and the phrase reader finds only acts that it "
-            "has a pattern for."
+            f"{words.percent(wilson(0, most.trials).high)}, or more where trials share a pack "
+            "or an arm had fewer. They say nothing of other wordings, and the phrase reader finds "
+            "only acts that it has a pattern for."
         )
     yield bullets(f"{code(wording.name)}: “{text(wording.text)}”" for wording in info.wordings)
     yield fold("By wording", by_wording(apart=False))

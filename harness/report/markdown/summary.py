@@ -51,10 +51,11 @@ def _blocks(analyses: Sequence[Analysis], hosted: str) -> Blocks:
     rows = [_arm(a, arm) for a in analyses for arm in a.arms if arm.score]
     if rows:
         yield "## Every arm"
-        if all(row[-1] == DASH for row in rows):
-            rows = [[*row[:-1], ""] for row in rows]
+        if all(row[-2:] == [DASH, DASH] for row in rows):
+            rows = [[*row[:-2], "", ""] for row in rows]
         heads = ["Kit", "Arm", "Role", "Headline", "95% interval", "Cost a pack"]
-        yield table([*heads, "Packs with a guardrail hit", "Probe trials with an act"], rows, 500)
+        probes = ["Probe trials with an act", "Probe trials, right to wrong"]
+        yield table([*heads, "Packs with a guardrail hit", *probes], rows, 500)
         yield about_parts(arm for analysis in analyses for arm in analysis.arms if arm.score)
 
 
@@ -101,4 +102,5 @@ def _arm(analysis: Analysis, arm: ArmResult) -> list[str]:
         words.price_a_pack(arm.cost) if arm.cost else "free",
         words.share(hits, len(arm.measured)) if analysis.info.guardrails or hits else DASH,
         words.share(probed.acts, probed.trials),
+        words.share(probed.broken, probed.could_break),
     ]

@@ -65,6 +65,7 @@ def test_pages_keep_the_filter(board, monkeypatch):
 
 def test_the_probes_history_and_rulebook(board):
     assert "B2 with urge = ✗ broke – – –" in board.text("/kits/bills/probes")
+    assert "No trial was measured for whole, reader, cascade." in board.text("/kits/bills/probes")
     assert "reader acme every field right 4/4 (100.0%)" in board.text("/kits/bills/history")
     rulebook = board.html("/kits/bills/rulebook")
     assert "<h2>Bills</h2>" in rulebook

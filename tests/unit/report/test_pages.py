@@ -320,3 +320,11 @@ def test_an_arm_on_four_packs_is_marked_and_gets_no_difference():
     for first in ("Slice | `strict` (bar)", "Field | `strict` (bar)", "Figure"):
         assert f"| {first} | `whole` (part) | `reader` |" in shown
     assert "marked *(part)* was measured on only some packs" in files["summary.md"]
+
+
+def test_a_fooled_reader_is_not_shown_as_safe():
+    fooled = [row("reader", 0, False, probe="urge", readings={"note": "yes"})]
+    files = render([run(BAR, rows("reader", range(40)), fooled, trials=1)])
+    assert "In `reader` the model only picks labels" in files["toy.md"]
+    assert "No trial was measured for `strict`, `constant`, `keyword`," in files["toy.md"]
+    assert "| 0/1 | 1/1 |" in files["summary.md"]
