@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tabulate import tabulate
 
-from harness.report import words
+from harness.report import sentences, words
 from harness.report.analysis.costs import Cost
 from harness.report.analysis.diff import ArmDiff, Change, KitDiff
 from harness.report.markdown import text as markdown
@@ -46,6 +46,9 @@ def _overall(diffs: Sequence[KitDiff], style: Style) -> str:
         "Cannot be compared": [kit.info.name for kit in diffs if kit.obstacles],
         "A significant loss": [name for name, arm in arms if arm.moves.significant_loss],
         "A new guardrail hit": [name for name, arm in arms if arm.new_hits],
+        "Compared only in part, as cases are stale or missing": [
+            kit.info.name for kit in diffs if kit.unfinished
+        ],
     }
     said = [f"{what}: {listed(names, style.name)}." for what, names in found.items() if names]
     if said:
@@ -64,6 +67,7 @@ def _kit(kit: KitDiff, style: Style) -> Iterator[str]:
         return
     if kit.changes:
         yield _changed(kit.changes, style)
+    yield " ".join(sentences.unfinished(kit.unfinished))
     heads = ["Arm", "Before", "After", "Fixed", "Broken", "p"]
     yield style.table(heads, [[style.name(arm.label), *_scores(arm)] for arm in kit.arms])
     paid = [arm for arm in kit.arms if arm.cost_before or arm.cost_after]

@@ -1,11 +1,12 @@
 """The result and the verdict in words, for the pages, the terminal and the board."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from harness.report.analysis.kit import Analysis
 from harness.report.analysis.scores import score
 from harness.report.analysis.verdict import Finding, Verdict
-from harness.report.record import SCORED, ModelInfo
+from harness.report.record import SCORED, ModelInfo, Row
 from harness.report.words import (
     Quote,
     listed,
@@ -216,6 +217,14 @@ def warnings(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
     if absent and any(verdict.best for verdict in analysis.verdicts):
         names = listed(absent, quote)
         yield f"The bar may be too low: not every rival was measured in full ({names})."
+
+
+def unfinished(rows: Iterable[Row]) -> Iterator[str]:
+    """The cases that should have a result, and have none."""
+    statuses = Counter(row.status for row in rows)
+    for status in ("missing", "stale"):
+        if statuses[status]:
+            yield f"Not measured: {plural(statuses[status], status + ' case')}."
 
 
 def probe_limits(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:

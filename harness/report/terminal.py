@@ -37,9 +37,7 @@ def _kit(analysis: Analysis) -> Iterator[str]:
             differ = len({found.pack for found in disagreements(analysis)})
             yield f"The arms disagree on {differ:,} of {plural(shared, 'pack')}."
     yield from _probes(analysis)
-    for status in ("missing", "stale"):
-        if count := sum(row.status == status for arm in analysis.arms for row in arm.rows):
-            yield f"Not measured: {plural(count, status + ' case')}."
+    yield from sentences.unfinished(row for arm in analysis.arms for row in arm.rows)
     for verdict in analysis.verdicts:
         model = f" for {plain(verdict.model)}" if verdict.model else ""
         name, why = sentences.verdict_name(verdict), sentences.reason(analysis, verdict)

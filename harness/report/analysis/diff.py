@@ -53,6 +53,8 @@ class KitDiff:
     obstacles: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
     arms: tuple[ArmDiff, ...] = ()
+    # Cases of the later run that are stale or did not finish, and so are in no comparison.
+    unfinished: tuple[Row, ...] = ()
 
 
 def diff_runs(before: Sequence[KitRun], after: Sequence[KitRun]) -> list[KitDiff]:
@@ -90,7 +92,8 @@ def _kit(before: KitRun, after: KitRun) -> KitDiff:
         changes.append(Change("the declared bar, from and to", (a.bar, b.bar)))
     rescored = KitRun(replace(a, measures=b.measures), before.rows)
     arms = tuple(_arm(a, b, *two) for two in _matched(gather(rescored), gather(after)))
-    return KitDiff(info=b, changes=tuple(changes), arms=arms)
+    unfinished = tuple(row for row in after.rows if row.status in ("stale", "missing"))
+    return KitDiff(info=b, changes=tuple(changes), arms=arms, unfinished=unfinished)
 
 
 def _matched(

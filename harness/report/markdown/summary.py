@@ -83,9 +83,7 @@ def _notes(analysis: Analysis) -> Blocks:
     said += sentences.warnings(analysis, code)
     if info.keyed < info.packs:
         said.append(f"{info.keyed:,} of {plural(info.packs, 'pack')} have a key.")
-    for status in ("missing", "stale"):
-        if count := sum(row.status == status for arm in analysis.arms for row in arm.rows):
-            said.append(f"Not measured: {plural(count, status + ' case')}.")
+    said += sentences.unfinished(row for arm in analysis.arms for row in arm.rows)
     if said:
         yield f"**{text(info.name)}.** {' '.join(said)}"
 

@@ -144,3 +144,10 @@ def test_without_git_the_message_says_so(project, monkeypatch):
     monkeypatch.setenv("PATH", str(project))
     with pytest.raises(InputError, match="git cannot be run"):
         invoke("HEAD", ".")
+
+
+def test_stale_replies_are_not_reported_as_no_loss(compare):
+    stale = rows("reader", (), status="stale", checks=(), calls=())
+    _, said = compare([run(BAR, rows("reader", range(40)))], [run(BAR, stale)])
+    assert said.startswith("Compared only in part, as cases are stale or missing: `toy`.")
+    assert "Not measured: 40 stale cases." in said
