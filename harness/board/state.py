@@ -18,6 +18,7 @@ from harness.pipeline.runs import kit_info
 from harness.project import Project
 from harness.report import baseline, history
 from harness.report.analysis.arms import ArmResult
+from harness.report.analysis.bands import Band, band
 from harness.report.analysis.kit import analyse
 from harness.report.analysis.pairs import Comparison
 from harness.report.record import KitRun, ModelInfo, Row, read_record
@@ -69,6 +70,12 @@ class KitView:
         lacking = (arm for arm in self.info.arms if arm.name not in present)
         found += [Column(label=a.name, name=a.name, role=a.role, about=a.about) for a in lacking]
         return sorted(found, key=lambda column: column.role == "paid")
+
+    @cached_property
+    def bands(self) -> dict[str, Band]:
+        """By label, for the arms that were repeated."""
+        found = {arm.label: band(self.analysis.headline, arm.rows) for arm in self.analysis.arms}
+        return {label: spread for label, spread in found.items() if spread}
 
     def column(self, label: str) -> Column:
         for column in self.columns:

@@ -143,3 +143,18 @@ def test_an_arm_on_some_packs_is_marked_and_left_out_of_the_verdict(root, visit)
     assert "left out of the verdict: whole (2 packs)" in board.text("/")
     assert "whole paid 1/2 in part" in board.text("/kits/bills/")
     assert "Only 2 packs, p = 1" in board.text("/kits/bills/")
+
+
+def test_a_repeated_arm_shows_its_band(root, visit, board):
+    from dataclasses import replace
+
+    from harness.report import baseline
+
+    again = [
+        replace(r, repeat=1) for r in baseline.load_arm(root, "bills", "acme", "reader").values()
+    ]
+    again[0] = replace(again[0], checks=tuple(c._replace(ok=False) for c in again[0].checks))
+    baseline.update(root, again)
+    for page in ("/", "/kits/bills/"):
+        assert "reader over 2 repeats: 3/4 to 4/4, with 1 pack that" in visit(root).text(page)
+        assert "Band of" not in board.text(page)
