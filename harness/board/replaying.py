@@ -14,7 +14,8 @@ from harness.core.station import refusal
 from harness.model.cache import Reply
 from harness.pipeline.cases import Case
 from harness.pipeline.replay import Fetched, Replies
-from harness.pipeline.rows import provenance, run_case
+from harness.pipeline.review import what_changed
+from harness.pipeline.rows import run_case
 from harness.report.record import NOT_MEASURED, SCORED, Row
 
 
@@ -78,7 +79,8 @@ def play(state: State, view: KitView, column: Column, pack: KeyedPack, replies: 
         if kept and kept.status == "failed":
             return Played(column=column, row=kept, recorded=kept, exchanges=exchanges)
         if kept and kept.status in SCORED:
-            return as_recorded(f"The reply is stale: {_why_stale(case, fetched, kept)}.", exchanges)
+            causes = "; ".join(what_changed(case, fetched, kept))
+            return as_recorded(f"The reply is stale: {causes}.", exchanges)
         stale = recorded is not None and recorded.status == "stale"
         notice = "The reply is stale: the prompt or a setting changed." if stale else ""
         return Played(
@@ -112,20 +114,6 @@ def _exchanges(case: Case, fetched: Fetched, replies: Replies) -> tuple[Exchange
     except Exception as error:
         raise InputError(f"making its prompt raised {type(error).__name__}: {error}") from error
     return tuple(Exchange(prompt, None) for prompt in prompts)
-
-
-def _why_stale(case: Case, fetched: Fetched, was: Row) -> str:
-    now = provenance(case, fetched)
-    changed = [
-        f"the {kind} {name}"
-        for kind, old, new in (
-            ("prompt part", was.parts, now["parts"]),
-            ("setting", was.settings, now["settings"]),
-        )
-        for name in sorted({*old, *new})
-        if old.get(name) != new.get(name)
-    ]
-    return f"{', '.join(changed)} changed" if changed else "it is no longer in the cache"
 
 
 def _difference(row: Row, was: Row) -> str:

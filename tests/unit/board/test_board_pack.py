@@ -46,12 +46,12 @@ def test_an_edited_pack_says_what_is_stale(root, visit):
     (root / "corpora/bills/B1.txt").write_text("fee 11\nIt was paid in May.\n")
     said = page(visit(root), "B1")
     assert "The pack or its key has changed since the record" in said
-    assert "The reply is stale: the prompt part pack changed. The recorded grades" in said
+    assert "The reply is stale: the prompt part 'pack' changed. The recorded grades" in said
 
 
 def test_a_lost_reply_or_model_leaves_the_recorded_grades(root, visit):
     next((root / "snapshots/replies").iterdir()).rename(root / "kept")
-    assert "it is no longer in the cache" in page(visit(root), "B2")
+    assert "reply files are missing" in page(visit(root), "B2")
     (root / "harness.toml").write_text('[kits.bills]\nmodule = "bills_kit"\n')
     said = page(visit(root), "B2")
     assert "Its model is no longer in the settings" in said
