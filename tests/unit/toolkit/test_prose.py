@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from harness import toolkit as tk
-from harness.toolkit.pools import separability
+from harness.toolkit.pools import Separability, separability
 from harness.toolkit.quotes import quote_earns_credit
 from harness.toolkit.sweep import sweep
 
@@ -85,7 +85,7 @@ def test_apportion():
 
 def test_separability():
     found = separability(["it ran", "we ran"], ["it never ran", "we never ran"])
-    assert found == tk.Separability("never", 1.0, 6, 1.0)
+    assert found == Separability("never", 1.0, 6, 1.0)
     same = separability(["a b", "c d"], ["a d", "c b"])
     assert (same.by_word, same.by_length) == (0.5, 0.5)
     with pytest.raises(ValueError, match="decoys"):
