@@ -42,21 +42,26 @@ def _fetch(case: Case, replies: Replies) -> Fetched:
 
 
 def _withhold_unreached(fetched: dict[Case, Fetched], accepted: Mapping[CaseId, Row]) -> None:
-    """A pack that needs no call is measured only as far as the buying around it has reached.
+    """A pack that needs no call shares the fate of the last pack before it that needs one.
 
-    Otherwise a cascade would be scored on its easy packs alone before one reply was bought.
+    Otherwise a cascade would be scored on its easy packs alone: before one reply was bought, and
+    again once its replies had gone stale.
     """
-    asking = [(case, found.state != "absent") for case, found in fetched.items() if found.requests]
+    asking = [case for case, found in fetched.items() if found.requests]
     if not asking:
         return
-    reached = {(case.marker, case.repeat): bought for case, bought in reversed(asking)}
-    any_bought = any(bought for _, bought in asking)
+    bought = {case for case in asking if fetched[case].state != "absent"}
+    # Packs before the first that asks follow that one. A series in which none asks follows any.
+    leaders = {(case.marker, case.repeat): case for case in reversed(asking)}
+    any_leader = next((case for case in asking if case in bought), asking[0])
     for case, found in fetched.items():
         series = case.marker, case.repeat
         if found.requests:
-            reached[series] = found.state != "absent"
-        elif not (reached.get(series, any_bought) or case.id in accepted or found.error):
-            fetched[case] = replace(found, state="absent") if found.state == "ready" else found
+            leaders[series] = case
+        elif found.state == "ready" and not found.error:
+            leader = leaders.get(series, any_leader)
+            if leader not in bought and (leader.id in accepted or case.id not in accepted):
+                fetched[case] = replace(found, state="absent")
 
 
 def what_changed(case: Case, fetched: Fetched, was: Row) -> list[str]:

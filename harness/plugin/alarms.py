@@ -38,6 +38,7 @@ def stale_message(evaluation: Evaluation, group: Group) -> str:
     causes = dict.fromkeys(
         cause
         for case, was in found.stale.items()
+        if found.fetched[case].requests
         for cause in what_changed(case, found.fetched[case], was)
     )
     requests = (request for case in found.stale for request in found.fetched[case].requests)

@@ -1,0 +1,45 @@
+"""Cascades, second tests, renamed packs and passing models, where they meet the baseline."""
+
+import pytest
+
+RECORD = "--run-paid --snapshot-update"
+# It asks about R3 and R5 alone.
+CASCADE = """
+from harness import ModelArm
+from refunds_kit import kit, rules
+
+whole = kit.arm("whole")
+cascade = ModelArm(
+    "cascade",
+    lambda pack: whole.requests(pack) if "cracked" in pack.text else [],
+    lambda pack, replies: whole.answer(pack, replies) if replies else rules(pack),
+)
+harness_arms = {"refunds": [cascade]}
+"""
+
+
+@pytest.fixture
+def cascade(project, server):
+    project.append("conftest.py", CASCADE)
+    return project
+
+
+def statuses(project):
+    return [row["status"] for row in project.rows() if "probe" not in row]
+
+
+def test_a_cascade_is_measured_as_far_as_the_buying_has_reached(cascade):
+    cascade.run("-m paid --arm cascade").assert_outcomes(skipped=6)
+    cascade.run("-m paid --arm cascade --run-paid --max-calls 1")
+    assert statuses(cascade) == ["answered"] * 4 + ["unmeasured"] * 2
+
+
+def test_a_stale_cascade_is_not_left_with_its_easy_packs(cascade):
+    cascade.run(f"{RECORD} --arm cascade")
+    cascade.edit("rulebook.md", "unusable", "broken")
+    result = cascade.run("-m paid --arm cascade")
+    result.assert_outcomes(failed=1, skipped=5)
+    result.stdout.fnmatch_lines(["stale: *: the prompt part 'rulebook' changed.", "2 replies are*"])
+    assert statuses(cascade) == ["stale"] * 6
+    assert cascade.run_advice(result, "give these results up").ret == 0
+    assert cascade.files("snapshots/grades/refunds/fake") == {}
