@@ -7,7 +7,7 @@ import pytest
 
 from harness.core.errors import InputError
 from harness.plugin.session import Evaluation
-from harness.report.record import NOT_MEASURED, CaseId, KitRun, Row, load_row
+from harness.report.record import CaseId, KitRun, Row, load_row
 
 
 class Results:
@@ -90,8 +90,10 @@ class Results:
             evaluation.notices.append(f"{missing} cases did not finish. The reports name them.")
         for name in evaluation.options.models:
             model = evaluation.project.models.get(name).name
-            found = {row.status for row in rows if row.model == model}
-            if found and found <= {*NOT_MEASURED, "refused"} and "stale" not in found:
+            own = [row for row in rows if row.model == model]
+            # A pack that needs no call says nothing of the model. A stale arm has its own message.
+            heard = any(row.calls or row.status in ("failed", "stale") for row in own)
+            if not heard and any(row.status == "unmeasured" for row in own):
                 advice = "no reply of it is recorded for these cases. Add --run-paid to buy them."
                 evaluation.complain(f"Nothing was measured for --model {name}: {advice}", 1)
         evaluation.notices.append(f"Report: {LATEST}/summary.md")

@@ -43,3 +43,9 @@ def test_a_stale_cascade_is_not_left_with_its_easy_packs(cascade):
     assert statuses(cascade) == ["stale"] * 6
     assert cascade.run_advice(result, "give these results up").ret == 0
     assert cascade.files("snapshots/grades/refunds/fake") == {}
+
+
+def test_a_pack_that_needs_no_call_does_not_measure_a_named_model(cascade):
+    result = cascade.run("-m paid --model fake --limit 1")
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(["Nothing was measured for --model fake*"])
