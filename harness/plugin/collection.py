@@ -108,5 +108,6 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_finish(session: pytest.Session) -> None:
-    cases = (item.stash[CASE] for item in session.items if CASE in item.stash)
-    session.config.stash[EVALUATION].select(cases)
+    items = [item for item in session.items if CASE in item.stash]
+    graded = {item.stash[CASE] for item in items if "graded" in getattr(item, "fixturenames", ())}
+    session.config.stash[EVALUATION].select({item.stash[CASE] for item in items}, graded)

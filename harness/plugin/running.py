@@ -141,7 +141,8 @@ def _outcome(evaluation: Evaluation, case: Case, row: Row) -> Outcome:
         return Outcome("fail", row.detail) if row.status == "crashed" else PASS
     accepted = evaluation.accepted(case.group).get(row.id)
     if case.paid and case in (review := evaluation.review(case.group)).changed:
-        speaker = next(c for c in review.changed if review.fetched[c].state == "ready")
+        ready = (c for c in review.changed if review.fetched[c].state == "ready")
+        speaker = next(c for c in ready if c in evaluation.graded)
         if case is speaker and not accepting and not review.stale:
             return Outcome("fail", changed_message(evaluation, case.group))
         accepted = None

@@ -2,8 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -33,9 +34,12 @@ class Evaluation:
         self.collected: set[str] = set()
         self.graders: dict[str, str] = {}
         self.selected: dict[Group, list[Case]] = defaultdict(list)
+        # The selected cases that a test grades, and so records.
+        self.graded: Collection[Case] = ()
         self.announced = False
         self.notices: list[str] = []
         self.exit_status = 0
+        self._cases: dict[str, list[Case]] = {}
         self._accepted: dict[Group, dict[CaseId, Row]] = {}
         self._reviews: dict[Group, Review] = {}
 
@@ -102,6 +106,12 @@ class Evaluation:
         return list({model.name: model for model in map(known.get, names)}.values())
 
     def cases(self, name: str) -> list[Case]:
+        """Every test of a kit shares these, so that no case is counted twice."""
+        if name not in self._cases:
+            self._cases[name] = self._plan(name)
+        return self._cases[name]
+
+    def _plan(self, name: str) -> list[Case]:
         kit, wants = self.project.kit(name), self.options.wants
         arms, packs = self.arms(name), self.packs(name)
         clean = [arm for arm in arms if wants("floors" if isinstance(arm, Floor) else "paid")]
@@ -115,9 +125,12 @@ class Evaluation:
             cases += plan(kit, planted, probed, models, {})
         return cases
 
-    def select(self, cases: Iterable[Case]) -> None:
-        for case in cases:
-            self.selected[case.group].append(case)
+    def select(self, chosen: Collection[Case], graded: Collection[Case]) -> None:
+        """In the order of the plan, whatever order the tests run in."""
+        self.graded = graded
+        for case in chain.from_iterable(self._cases.values()):
+            if case in chosen:
+                self.selected[case.group].append(case)
 
     def accepted(self, group: Group) -> dict[CaseId, Row]:
         if group not in self._accepted:

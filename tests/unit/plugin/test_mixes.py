@@ -49,3 +49,14 @@ def test_a_pack_that_needs_no_call_does_not_measure_a_named_model(cascade):
     result = cascade.run("-m paid --model fake --limit 1")
     assert result.ret == 1
     result.stdout.fnmatch_lines(["Nothing was measured for --model fake*"])
+
+
+def test_a_second_test_of_the_arms_does_not_hide_changed_replies(project, server):
+    other = "def test_runs(pack, arm):\n    arm(pack)\n\n\ndef test_pack"
+    project.edit("test_refunds.py", "def test_pack", other)
+    project.run(f"{RECORD} -m paid --limit 2")
+    project.edit("rulebook.md", "unusable", "broken")
+    result = project.run("-m paid --limit 2 --run-paid")
+    result.assert_outcomes(passed=3, failed=1)
+    result.stdout.fnmatch_lines(["*the replies of 2 cases differ*"])
+    project.run("-m paid --limit 2 -k 'test_runs or R2'").assert_outcomes(passed=2, failed=1)
