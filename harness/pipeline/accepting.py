@@ -1,6 +1,6 @@
 """Accept a run into the baseline, and write reports."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from harness.core.files import write_atomic
@@ -48,10 +48,16 @@ def committed_pages(project: Project, runs: Sequence[KitRun]) -> dict[str, str]:
     return render(runs, history.load(project.root)) if runs else {}
 
 
-def accept(project: Project, rows: Sequence[Row], drop: Collection[CaseId] = ()) -> None:
-    """Rewrite these rows and no others, then render the committed reports from the baseline."""
+def accept(
+    project: Project, rows: Sequence[Row], drop: Iterable[CaseId] = (), ran: Iterable[CaseId] = ()
+) -> None:
+    """Rewrite these rows and no others, then render the committed reports from the baseline.
+
+    `ran` adds the cases that have no row to keep: their arms too lose the rows of vanished packs.
+    """
     known = [model for run in baseline.load_runs(project.root) for model in run.info.models]
-    baseline.update(project.root, rows, [*drop, *_gone(project, rows)])
+    drop = [*drop, *_gone(project, [*ran, *(row.id for row in rows)])]
+    baseline.update(project.root, rows, drop)
     everything = baseline.load_all(project.root)
     for name in {row.kit for row in rows} | {id.kit for id in drop}:
         models = {row.model for row in everything if row.kit == name}
@@ -67,9 +73,9 @@ def current_inputs(project: Project, kit: str) -> dict[tuple[str, str], str]:
     return {(pack.probe, pack.id): pack.digest for pack in packs}
 
 
-def _gone(project: Project, rows: Sequence[Row]) -> Iterator[CaseId]:
+def _gone(project: Project, ran: Iterable[CaseId]) -> Iterator[CaseId]:
     """Rows of the arms that ran, for packs, trials and repeats that no longer exist."""
-    groups = {(row.kit, row.model, row.arm) for row in rows}
+    groups = {(id.kit, id.model, id.arm) for id in ran}
     inputs = {kit: current_inputs(project, kit) for kit in {group[0] for group in groups}}
     for kit, model, arm in groups:
         repeats = project.table(kit).repeat.get(arm, 1)

@@ -74,7 +74,7 @@ class Results:
 
         stale = [id for id, row in self.rows.items() if row.status == "stale"]
         dropped = stale if self.evaluation.options.drop_stale else []
-        accept(self.evaluation.project, self.acceptable, dropped)
+        accept(self.evaluation.project, self.acceptable, dropped, ran=self.rows)
         gone = f", and dropped {len(dropped)} stale ones" if dropped else ""
         self.evaluation.notices.append(
             f"Accepted {len(self.acceptable)} rows{gone}. Review snapshots/ and reports/."

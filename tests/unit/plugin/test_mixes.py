@@ -60,3 +60,12 @@ def test_a_second_test_of_the_arms_does_not_hide_changed_replies(project, server
     result.assert_outcomes(passed=3, failed=1)
     result.stdout.fnmatch_lines(["*the replies of 2 cases differ*"])
     project.run("-m paid --limit 2 -k 'test_runs or R2'").assert_outcomes(passed=2, failed=1)
+
+
+def test_accepting_drops_a_vanished_pack_of_an_arm_with_no_other_reply(project, server):
+    project.run(f"{RECORD} -k 'R6 or not whole'")
+    (project.root / "corpora/refunds/R6.txt").rename(project.root / "corpora/refunds/R7.txt")
+    project.edit("corpora/refunds/gold.jsonl", "R6", "R7")
+    project.edit("corpora/refunds/R7.txt", "90", "91")
+    assert project.run_advice(project.run("-m pins"), "Run:").ret == 0
+    assert project.run("-m pins").ret == 0
