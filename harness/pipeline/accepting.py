@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.core.files import write_atomic
+from harness.core.files import safe_name, write_atomic
 from harness.pipeline.runs import kit_info, with_context
 from harness.project import Project
 from harness.report import baseline, history
@@ -42,6 +42,12 @@ def accepted_runs(project: Project) -> list[KitRun]:
         if run.info.name in project.settings.kits
         for arms in [{arm.name for arm in run.info.arms}]
     ]
+
+
+def undefined_models(project: Project, kits: Collection[str]) -> list[str]:
+    """Models in the baseline that no setting here defines, so that nothing can replay them."""
+    infos = (run.info for run in baseline.load_runs(project.root) if run.info.name in kits)
+    return sorted({model.name for info in infos for model in info.models} - {*project.models.names})
 
 
 def committed_pages(project: Project, runs: Sequence[KitRun]) -> dict[str, str]:
@@ -98,6 +104,9 @@ def out_of_date(project: Project, kits: Collection[str]) -> Iterator[str]:
         if old := [row for row in run.rows if inputs.get((row.probe, row.pack)) != row.input]:
             arms = ", ".join(sorted({row.arm for row in old}))
             yield f"{name}: {len(old)} accepted rows are for another pack or key ({arms})"
+            for model in sorted({row.model for row in old} - {"", *project.models.names}):
+                folder = f"{baseline.FOLDER}/{safe_name(name)}/{safe_name(model)}"
+                yield f"  {model} is not defined here: first define it again, or delete {folder}"
     for name, text in committed_pages(project, runs).items():
         path = project.root / REPORTS / name
         written = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None

@@ -68,6 +68,17 @@ class Results:
             self._accept()
         if self.rows:
             self._report()
+        if kits and evaluation.options.wants("paid") and not evaluation.options.models:
+            self._name_unchecked(kits)
+
+    def _name_unchecked(self, kits: list[str]) -> None:
+        from harness.pipeline.accepting import undefined_models
+
+        for name in undefined_models(self.evaluation.project, kits):
+            self.evaluation.notices.append(
+                f"Not checked: the baseline has results of {name}, which is not defined here, so "
+                f"they may be stale. Define it under that name in harness.toml."
+            )
 
     def _accept(self) -> None:
         from harness.pipeline.accepting import accept

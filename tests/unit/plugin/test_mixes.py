@@ -69,3 +69,18 @@ def test_accepting_drops_a_vanished_pack_of_an_arm_with_no_other_reply(project, 
     project.edit("corpora/refunds/R7.txt", "90", "91")
     assert project.run_advice(project.run("-m pins"), "Run:").ret == 0
     assert project.run("-m pins").ret == 0
+
+
+def test_a_model_that_only_the_environment_defined_is_named_as_unchecked(
+    project, server, monkeypatch
+):
+    with monkeypatch.context() as variables:
+        variables.setenv("HARNESS_MODEL", "passing")
+        variables.setenv("HARNESS_BASE_URL", server.url)
+        result = project.run(RECORD)
+    assert result.ret == 0
+    result.stdout.no_fnmatch_line("Not checked*")
+    project.edit("corpora/refunds/gold.jsonl", '"R4"', '"R4", "family": "x"')
+    project.run("-m 'paid or pins'").stdout.fnmatch_lines(
+        ["*or delete snapshots/grades/refunds/passing", "Not checked: *results of passing,*"]
+    )
