@@ -1,12 +1,12 @@
 """From cases to the orders that a buying phase places."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 
 from harness.core.arms import PaidFunction
 from harness.core.contract import jsonable
-from harness.model.buying import FunctionOrder, Order
+from harness.model.orders import AnyOrder, FunctionOrder, Order
 from harness.pipeline.cases import Case
 from harness.pipeline.replay import Replies
 
@@ -20,18 +20,24 @@ def _call_function(arm: PaidFunction, case: Case) -> str:
         return json.dumps(repr(answer))
 
 
-def orders_for(cases: Iterable[Case], replies: Replies) -> Iterator[Order | FunctionOrder]:
-    """An order for each request of these cases that has no reply yet."""
+def orders_for(
+    cases: Iterable[Case], replies: Replies, retry_set_aside: bool
+) -> tuple[list[AnyOrder], int]:
+    """An order for each request of these cases that has no reply yet, and how many have one."""
+    orders: list[AnyOrder] = []
+    held = set()
+    # The buyer sees only the first cache, and would pay again for what a later one set aside.
+    unseen = Replies(() if retry_set_aside else replies.caches[1:])
     for case in cases:
-        fetched = replies.fetch(case)
-        if fetched.state == "ready":
-            continue
         label = f"{case.kit.name} {case.label}"
-        for request in fetched.requests:
+        for request in replies.fetch(case).requests:
             if replies.get(request):
+                held.add(request.key)
+            elif unseen.set_aside(request):
                 continue
-            if isinstance(case.arm, PaidFunction):
+            elif isinstance(case.arm, PaidFunction):
                 call = partial(_call_function, case.arm, case)
-                yield FunctionOrder(request.model_id, request.key, call, label)
-            elif case.model and request.prompt:
-                yield Order(case.model, request.prompt, case.repeat, label)
+                orders.append(FunctionOrder(request.model_id, request.key, call, label))
+            elif case.model and request.prompt and not case.model.is_stub:
+                orders.append(Order(case.model, request.prompt, case.repeat, label))
+    return orders, len(held)

@@ -34,8 +34,9 @@ def _need_model(cases: Sequence[Case]) -> None:
 
 def estimate_for(cases: Sequence[Case], replies: Replies, *, retry_set_aside: bool = False) -> str:
     _need_model(cases)
-    orders = list(orders_for(cases, replies))
-    return estimate(orders, replies.caches[0], retry_set_aside=retry_set_aside).describe()
+    orders, held = orders_for(cases, replies, retry_set_aside)
+    found = estimate(orders, replies.caches[0], retry_set_aside=retry_set_aside)
+    return replace(found, cached=found.cached + held).describe()
 
 
 def purchase_for(
@@ -47,13 +48,15 @@ def purchase_for(
         limits = replace(limits, max_usd=terms.max_usd)
     if terms.max_calls is not None:
         limits = replace(limits, max_calls=terms.max_calls)
+    orders, held = orders_for(cases, replies, terms.retry_set_aside)
     purchase = buy(
-        list(orders_for(cases, replies)),
+        orders,
         replies.caches[0],
         limits,
         concurrency=terms.concurrency,
         retry_set_aside=terms.retry_set_aside,
         progress=progress,
     )
+    purchase.cached += held
     replies.failures = purchase.failures
     return purchase

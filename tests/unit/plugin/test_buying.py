@@ -25,10 +25,12 @@ def test_a_run_that_names_a_model_and_measures_nothing_fails(project, server):
 def test_only_misses_are_bought_and_a_replay_is_the_same(project, server):
     project.run(f"{BUY} --limit 2").assert_outcomes(passed=2)
     project.run("-m paid --estimate").stdout.fnmatch_lines(
-        ["Estimate: 4 calls*", "Cost: at most $*"]
+        ["Estimate: 4 calls to buy; 2 already cached.", "Cost: at most $*"]
     )
     assert len(server.requests) == 2
-    project.run(BUY).assert_outcomes(passed=6)
+    result = project.run(BUY)
+    result.assert_outcomes(passed=6)
+    result.stdout.fnmatch_lines(["Bought 4 replies*; 2 already cached."])
     bought = project.files("reports")
     project.run("-m paid").assert_outcomes(passed=6)
     assert len(server.requests) == 6

@@ -84,3 +84,16 @@ def test_a_model_that_only_the_environment_defined_is_named_as_unchecked(
     project.run("-m 'paid or pins'").stdout.fnmatch_lines(
         ["*or delete snapshots/grades/refunds/passing", "Not checked: *results of passing,*"]
     )
+
+
+def test_answering_does_not_buy_what_the_committed_cache_set_aside(project, server):
+    from click.testing import CliRunner
+
+    from harness.cli import main
+
+    server.script("no-usage")
+    project.run("-m paid --run-paid --limit 1")
+    command = ["answer", "refunds", "corpora/refunds/R1.txt", "--arm", "whole", "--run-paid"]
+    assert (CliRunner().invoke(main, command).exit_code, len(server.requests)) == (2, 1)
+    command.append("--retry-set-aside")
+    assert (CliRunner().invoke(main, command).exit_code, len(server.requests)) == (0, 2)
