@@ -21,7 +21,9 @@ def stale_in_kit(evaluation: Evaluation, name: str, model: str) -> list[Case]:
     """Every stale case that buying again would cover, whether or not this run selected it."""
     project = evaluation.project
     kit, packs = project.kit(name), (*project.corpus(name).packs, *project.probe_packs(name))
-    models = [project.models.get(model)] if model else []
+    # With no model named, the command buys for the default one too.
+    bought = model or project.models.default
+    models = [project.models.get(bought)] if bought else []
     stale: list[Case] = []
     for arm in kit.arms:
         cases = list(plan(kit, packs, [arm], models, project.table(name).repeat))

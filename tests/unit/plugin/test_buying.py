@@ -154,3 +154,11 @@ def test_a_reply_that_was_set_aside_is_not_bought_again_unasked(project, server)
     result = project.run(f"{BUY} --limit 1 --retry-set-aside")
     assert len(server.requests) == 2
     result.stdout.fnmatch_lines(["*differ from the accepted*"])
+
+
+def test_a_stale_function_is_priced_with_all_that_its_command_buys(project, server):
+    project.append("conftest.py", OWN)
+    project.run(f"{BUY} --limit 1 --snapshot-update")
+    project.edit("conftest.py", 'version="1"', 'version="2"')
+    project.edit("rulebook.md", "unusable", "broken")
+    project.run("-m paid --arm sdk").stdout.fnmatch_lines(["For the whole kit: 2 calls to buy*"])
