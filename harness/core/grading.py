@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
+from harness.core.contract import jsonable
 from harness.core.pack import Answer, Key, Pack
 
 # Shown where an answer left a field out. A null is an answer; this is none.
@@ -73,7 +74,13 @@ class Field:
         if self.grade is None:
             return [compare(self.name, attempt.answer, attempt.key)]
         graded = self.grade(attempt)
-        return [graded] if isinstance(graded, Check) else list(graded)
+        # A record holds plain JSON, and one check an id. Of two, a miss stands.
+        found: dict[tuple[str, str], Check] = {}
+        for name, ok, got, expected, unit in [graded] if isinstance(graded, Check) else graded:
+            id = name, str(unit)
+            if id not in found or found[id].ok:
+                found[id] = Check(name, bool(ok), jsonable(got), jsonable(expected), str(unit))
+        return list(found.values())
 
 
 @dataclass(frozen=True)

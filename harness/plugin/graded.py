@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from harness.core.contract import jsonable
-from harness.core.grading import Check, Grading
+from harness.core.grading import ABSENT, Check, Grading
 from harness.core.pack import Key
 from harness.core.station import Settled, settle
 from harness.pipeline.cases import Case
@@ -43,13 +43,16 @@ class Graded:
         elif answer != settled.rechecked:
             # The test changed the answer, and what it hands over is what counts.
             settled = replace(settled, rechecked=jsonable(answer))
-        self._settled, self._key = settled, key
+        self._settled = settled
+        self._key = key if key is self._case.pack.key else jsonable(key)
 
     @contextmanager
     def field(self, name: str) -> Iterator[None]:
         """Record the assertions in this block as one graded field."""
         if name in self._own or any(name == field.name for field in self._case.kit.graded):
             raise ValueError(f"the field {name!r} is graded already; choose another name")
+        if "[" in name:
+            raise ValueError(f"the field {name!r} has a bracket, which marks a unit in a record")
         self._compared = None
         try:
             yield
@@ -91,5 +94,8 @@ def row_of(graded: Graded) -> Row | None:
     if not graded._own or settled.status == "refused":
         return row
     own = tuple(graded._own.values())
+    if settled.status != "answered":
+        # As with the kit's fields: an assertion that holds of no answer earns nothing.
+        own = tuple(check._replace(ok=False, got=ABSENT) for check in own)
     raw_checks = row.raw_checks and row.raw_checks + own
     return replace(row, checks=row.checks + own, raw_checks=raw_checks)

@@ -98,3 +98,27 @@ def test_junit_carries_the_graded_fields(project):
     case = ElementTree.parse(project.root / "out.xml").find(".//*[@name='test_pack[R3-rules]']")
     values = {found.get("name"): found.get("value") for found in case.iter("property")}
     assert values["field:damaged"] == '{"ok": false, "got": false, "expected": true}'
+
+
+def test_own_fields_earn_nothing_where_there_is_no_answer(project):
+    project.edit(KIT, "def rules(pack):\n", "def rules(pack):\n    1 / 0\n")
+    project.append(
+        "test_refunds.py", '    with graded.field("calm"):\n        assert "!" not in answer\n'
+    )
+    project.run(f"{RULES} --limit 1")
+    assert project.row("R1", "rules")["checks"]["calm"] == [False, "(not given)", None]
+
+
+def test_an_own_field_cannot_pass_for_a_unit_of_the_kits(project):
+    project.append("test_refunds.py", '    with graded.field("large[1]"):\n        pass\n')
+    project.run(f"{RULES} --limit 1").stdout.fnmatch_lines(["*has a bracket*"])
+
+
+def test_a_grader_may_give_any_value_and_a_repeated_check_keeps_its_miss(project):
+    checks = "[Check('large', None, Decimal('1.5'), {2}), Check('large', True)]"
+    project.edit(KIT, "import re\n", "import re\nfrom decimal import Decimal\n")
+    project.edit(KIT, "import Floor", "import Check, Field, Floor")
+    project.edit(KIT, "parse=parse,", f"parse=parse, fields=[Field('large', lambda _: {checks})],")
+    project.run(f"{RULES} --limit 1 --snapshot-update").assert_outcomes(xfailed=1)
+    assert project.row("R1", "rules")["checks"] == {"large": [False, "1.5", [2]]}
+    project.run(f"{RULES} --limit 1").assert_outcomes(xfailed=1)
