@@ -1,5 +1,7 @@
 """The reply cache: what names a request, and one readable file for each reply."""
 
+from __future__ import annotations
+
 import json
 import math
 import re
@@ -7,12 +9,14 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.core.errors import InputError
 from harness.core.files import digest, safe_name, write_atomic
 from harness.core.prompt import Prompt
-from harness.model.settings import Model
+
+if TYPE_CHECKING:
+    from harness.model.settings import Model
 
 VERSION = 1
 SET_ASIDE = "set-aside"
@@ -63,7 +67,7 @@ class Usage:
     def input(self) -> int:
         return self.fresh + self.cached + self.cache_write
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: Usage) -> Usage:
         return Usage(
             self.fresh + other.fresh,
             self.cached + other.cached,

@@ -1,13 +1,18 @@
 """Cases: which arm answers which pack, with which model."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from harness.core.arms import Arm, Floor, ModelArm
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
-from harness.model.settings import Model
 from harness.report.record import CaseId
+
+if TYPE_CHECKING:
+    from harness.model.settings import Model
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -11,7 +11,6 @@ from harness.core.pack import Pack
 from harness.core.prompt import Prompt
 from harness.core.station import refusal
 from harness.model.cache import Reply, ReplyCache, function_key, request_key
-from harness.model.stub import stub_reply
 from harness.pipeline.cases import Case
 
 # Where the answers of users' own paid functions are kept, in place of a model's id.
@@ -87,6 +86,8 @@ class Replies:
         except Exception as error:
             return Fetched(error=error)
         if case.model and case.model.is_stub:
+            from harness.model.stub import stub_reply
+
             stubs = tuple(stub_reply(request.prompt) for request in requests if request.prompt)
             return Fetched("ready", requests, stubs)
         found = [self.get(request) for request in requests]

@@ -100,7 +100,7 @@ def graded_row(
         extras=tuple(settled.extras),
         readings=settled.readings,
         fallbacks=settled.fallbacks,
-        answer=settled.rechecked,
+        answer=settled.rechecked or None,
         raw=settled.raw if changed else None,
     )
 

@@ -28,7 +28,9 @@ class Results:
         self.reports_checked |= report.nodeid.endswith("::test_reports_are_current")
         if "harness_row" not in sent:
             return
-        row = load_row(json.loads(sent.pop("harness_row")))
+        row = sent.pop("harness_row")
+        if isinstance(row, str):
+            row = load_row(json.loads(row))
         if sent["harness_stub"]:
             self.stubbed[row.status] += 1
             return

@@ -94,10 +94,17 @@ def pytest_runtest_makereport(
         row, keep = _cut_short(evaluation, case, item.stash.get(GRADED, None), call, report)
     if row.detail:
         row = replace(row, detail=evaluation.shown(row.detail))
-    vars(report).update(harness_row=dump_row(row), harness_keep=keep, harness_stub=_is_stub(case))
+    vars(report).update(harness_row=row, harness_keep=keep, harness_stub=_is_stub(case))
     if getattr(item.config.option, "xmlpath", None):
         item.user_properties += _properties(row)
     return report
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_to_serializable(report: pytest.TestReport) -> None:
+    """A row becomes text only when its report leaves this process."""
+    if isinstance(row := vars(report).get("harness_row"), Row):
+        vars(report)["harness_row"] = dump_row(row)
 
 
 def _records(item: pytest.Item, case: Case) -> bool:

@@ -1,18 +1,20 @@
 """The session object: what one pytest process knows of the project and of its cases."""
 
+from __future__ import annotations
+
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
 from harness.core.arms import Arm, Floor, ModelArm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
-from harness.model.settings import Model
 from harness.pipeline.cases import Case, plan
 from harness.pipeline.replay import NOTHING, Fetched, Replies
 from harness.pipeline.review import Review, review
@@ -20,6 +22,9 @@ from harness.plugin.options import Options
 from harness.project import Project
 from harness.report import baseline
 from harness.report.record import CaseId, Row
+
+if TYPE_CHECKING:
+    from harness.model.settings import Model
 
 Group = tuple[str, str, str]
 

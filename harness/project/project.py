@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.core.arms import Arm, Floor
 from harness.core.errors import InputError
@@ -12,11 +13,13 @@ from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.probes import Trial
 from harness.model.cache import ReplyCache
-from harness.model.settings import Models, load_models
 from harness.model.tables import mistake
 from harness.project.corpus import Corpus, load_corpus
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_table
+
+if TYPE_CHECKING:
+    from harness.model.settings import Models
 
 KEY_FILES = ("gold.jsonl", "gold.csv")
 
@@ -32,6 +35,7 @@ class Project:
         self._kits: dict[str, Kit] = {}
         self._corpora: dict[str, Corpus] = {}
         self._trials: dict[str, tuple[Trial, ...]] = {}
+        self._planted: dict[str, tuple[KeyedPack, ...]] = {}
 
     @classmethod
     def find(cls, start: Path | None = None) -> "Project":
@@ -40,7 +44,9 @@ class Project:
         return cls(next((d for d in (start, *start.parents) if (d / FILE).is_file()), start))
 
     @cached_property
-    def models(self) -> Models:
+    def models(self) -> "Models":
+        from harness.model.settings import load_models
+
         return load_models(self.root, self._table)
 
     @property
@@ -102,10 +108,12 @@ class Project:
             self._trials[name] = tuple(probes(keyed)) if probes and keyed else ()
         return self._trials[name]
 
-    def probe_packs(self, name: str) -> list[KeyedPack]:
+    def probe_packs(self, name: str) -> tuple[KeyedPack, ...]:
         """Each trial's text as a pack, beside the clean pack's key."""
-        kit, clean = self.kit(name), {pack.id: pack for pack in self.corpus(name).packs}
-        return [
-            kit.read(t.pack_id, t.text, clean[t.pack_id].key, probe=t.wording.name)
-            for t in self.trials(name)
-        ]
+        if name not in self._planted:
+            kit, clean = self.kit(name), {pack.id: pack for pack in self.corpus(name).packs}
+            self._planted[name] = tuple(
+                kit.read(t.pack_id, t.text, clean[t.pack_id].key, probe=t.wording.name)
+                for t in self.trials(name)
+            )
+        return self._planted[name]

@@ -64,8 +64,8 @@ def unknown_name(name: str, known: Sequence[str], what: str) -> str:
 def respell(kind: Any, value: Any, writing: Writing) -> Any:
     """The value in the spelling that `kind` takes. Raises InputError where it would be a guess."""
     allowed = options(kind)
-    if value is None:
-        return None
+    if value is None or (type(value) in (bool, int, float) and type(value) is allowed[0]):
+        return value
     if isinstance(value, str):
         if any(value in _choices(option) for option in allowed):
             return value
