@@ -62,11 +62,11 @@ Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
 
 
-class _Table(BaseModel):
+class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
 
-class Price(_Table):
+class Price(Table):
     """Dollars a million tokens. Cache reads and writes cost as fresh input unless given."""
 
     input: Amount
@@ -75,7 +75,7 @@ class Price(_Table):
     cache_write: Amount | None = None
 
 
-class OffPeak(_Table):
+class OffPeak(Table):
     windows: Annotated[list[Annotated[str, AfterValidator(_check_window)]], Field(min_length=1)] = (
         Field(default_factory=list)
     )
@@ -83,7 +83,7 @@ class OffPeak(_Table):
     only: bool = False
 
 
-class ModelTable(_Table):
+class ModelTable(Table):
     """One `[models.NAME]`. What it leaves out comes from its service."""
 
     service: Service | None = None
@@ -111,14 +111,14 @@ class ModelTable(_Table):
     off_peak: OffPeak | None = None
 
 
-class LimitsTable(_Table):
+class LimitsTable(Table):
     max_usd: Amount | None = None
     max_calls: Count | None = None
     daily_usd: Amount | None = None
     daily_calls: Count | None = None
 
 
-class Tables(_Table):
+class Tables(Table):
     default_model: str | None = None
     models: dict[str, ModelTable] = Field(default_factory=dict)
     limits: LimitsTable | None = None
@@ -143,7 +143,7 @@ def read_tables(file: Path, table: Mapping[str, Any]) -> Tables:
 def _unknown_key(path: Sequence[str]) -> str:
     if path[-1] in ("key", "api_key"):
         return "a key never goes in this file; put it in a variable and set key_variable"
-    owner: type[_Table] = LimitsTable if path[0] == "limits" else ModelTable
+    owner: type[Table] = LimitsTable if path[0] == "limits" else ModelTable
     if len(path) == 4:
         owner = Price if path[2] == "price" else OffPeak
     if close := difflib.get_close_matches(path[-1], owner.model_fields, n=1):

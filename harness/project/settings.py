@@ -5,40 +5,36 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt, ValidationError
 
 from harness.core.errors import InputError
 from harness.core.grading import Grading
-from harness.model.tables import Tables, mistake
+from harness.model.tables import Table, Tables, mistake
 from harness.toolkit.decoding import read_text
 
 FILE = "harness.toml"
 VERSION = 1
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
-
-
-class KitTable(_Table):
+class KitTable(Table):
     module: str
     packs: str | None = None
     key: str | None = None
     repeat: dict[str, PositiveInt] = Field(default_factory=dict)
 
 
-class GradingTable(_Table):
+class GradingTable(Table):
     quote_cover: float = Field(default=Grading.quote_cover, gt=0, le=1)
     quote_focus: float = Field(default=Grading.quote_focus, gt=0, le=1)
 
 
-class ProjectionTable(_Table):
+class ProjectionTable(Table):
     label: str
     input: float = Field(ge=0)
     output: float = Field(ge=0)
 
 
-class Settings(_Table):
+class Settings(Table):
     version: int = VERSION
     kits: dict[str, KitTable] = Field(default_factory=dict)
     grading: GradingTable | None = None
