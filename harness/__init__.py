@@ -1,4 +1,4 @@
-"""Does the model call beat free code on this job, where, and at what price?
+"""Find out whether a language model beats free code at your job, and what the gain costs.
 
 These are the names that a kit's author needs. `harness.toolkit` has helpers for parsers, word
 lists and generators. Every other module is private.

@@ -33,4 +33,4 @@ class _Group(click.Group):
 @click.group(cls=_Group, commands=[answer, board, cost, diff, generate, init, prune])
 @click.version_option(package_name="pytest-floors")
 def main() -> None:
-    """Does the model call beat free code on this job, where, and at what price?"""
+    """Find out whether a language model beats free code at your job, and what the gain costs."""
