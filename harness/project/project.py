@@ -20,6 +20,7 @@ from harness.project.settings import FILE, KitTable, read_settings, read_table
 
 if TYPE_CHECKING:
     from harness.model.settings import Models
+from harness.project.sources import TEXT
 
 KEY_FILES = ("gold.jsonl", "gold.csv")
 
@@ -113,7 +114,14 @@ class Project:
         if name not in self._planted:
             kit, clean = self.kit(name), {pack.id: pack for pack in self.corpus(name).packs}
             self._planted[name] = tuple(
-                kit.read(t.pack_id, t.text, clean[t.pack_id].key, probe=t.wording.name)
-                for t in self.trials(name)
+                _planted(kit, clean[t.pack_id], t) for t in self.trials(name)
             )
         return self._planted[name]
+
+
+def _planted(kit: Kit, clean: KeyedPack, trial: Trial) -> KeyedPack:
+    # With no parser, a table's row is the doc, and it keeps its other cells.
+    doc = clean.doc
+    if kit.parse is None and isinstance(doc, Mapping) and TEXT in doc:
+        doc = {**doc, TEXT: trial.text}
+    return kit.read(clean.id, trial.text, clean.key, doc=doc, probe=trial.wording.name)
