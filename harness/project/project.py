@@ -17,10 +17,10 @@ from harness.model.tables import mistake
 from harness.project.corpus import Corpus, load_corpus
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_table
+from harness.project.sources import TEXT
 
 if TYPE_CHECKING:
     from harness.model.settings import Models
-from harness.project.sources import TEXT
 
 KEY_FILES = ("gold.jsonl", "gold.csv")
 
