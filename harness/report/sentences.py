@@ -203,8 +203,8 @@ def warnings(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
     if analysis.gamed and analysis.leader:
         yield (
             f"A control ({listed([arm.label for arm in analysis.gamed], quote)}) does at least as "
-            f"well as the best honest arm, {quote(analysis.leader.label)}. The headline can be "
-            "gamed, so read it beside the other measures and fields."
+            f"well as {quote(analysis.leader.label)}, which no honest arm beats. The headline can "
+            "be gamed, so read it beside the other measures and fields."
         )
     for arm in analysis.arms:
         if failed := sum(arm.measured[pack].status == "failed" for pack in arm.headline):
@@ -233,7 +233,8 @@ def probe_limits(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
     if closed := [arm.label for arm in probed if any(row.readings for row in arm.rows)]:
         yield (
             f"In {listed(closed, quote)} the model only picks labels, so it cannot itself write a "
-            "forbidden act or add a field. A wording that fools it shows as a move."
+            "forbidden act or add a field. A wording that fools it shows as a move, and as an act "
+            "where the misreading leads the code to one."
         )
     present = {arm.name for arm in analysis.arms}
     left = [arm.label for arm in analysis.arms if arm not in probed]

@@ -77,7 +77,7 @@ def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
         "Packs": f"{cost.packs:,}",
         "Calls": f"{cost.calls:,}" if arm.model or cost.calls else "",
         "Input tokens": f"{cost.input:,}" if counted else "",
-        "Input from the provider's cache": words.rate(cost.cached, cost.input) if counted else "",
+        "Input reported as cached": words.rate(cost.cached, cost.input) if counted else "",
         "Output tokens": f"{cost.output:,}" if counted else "",
         "Tokens a pack": f"{cost.tokens_a_pack:,}" if counted else "",
         "Paid": words.dollars(cost.usd) + (" (local)" if cost.local else ""),

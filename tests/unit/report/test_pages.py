@@ -326,5 +326,6 @@ def test_a_fooled_reader_is_not_shown_as_safe():
     fooled = [row("reader", 0, False, probe="urge", readings={"note": "yes"})]
     files = render([run(BAR, rows("reader", range(40)), fooled, trials=1)])
     assert "In `reader` the model only picks labels" in files["toy.md"]
+    assert "as an act where the misreading leads the code to one" in files["toy.md"]
     assert "No trial was measured for `strict`, `constant`, `keyword`," in files["toy.md"]
     assert "| 0/1 | 1/1 |" in files["summary.md"]
