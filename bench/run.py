@@ -6,13 +6,12 @@
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -24,10 +23,12 @@ from harness.project import Project
 
 BIN = Path(sys.executable).parent
 PYTEST = [BIN / "pytest", "-q", "-p", "no:cacheprovider"]
+FLOORS = [*PYTEST, "-m", "floors"]
 PEERS = [Path(os.environ.get("PEERS", ROOT / ".venv-peers")) / "bin/python", BENCH / "peers.py"]
 QUIET = {"DEEPEVAL_TELEMETRY_OPT_OUT": "1", "ERROR_REPORTING": "0", "OTEL_SDK_DISABLED": "true"}
-# A command is run up to five times, until it has taken this long in all.
-ENOUGH_SECONDS = 5
+KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}
+# A race has three rounds, and up to seven if they fit in this time.
+ENOUGH_SECONDS = 30
 # The peak that a child reports starts from its parent's size, so a bare Python launches it.
 LAUNCH = """
 import os, sys, time
@@ -48,11 +49,23 @@ class Took:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def once(command: list, folder: Path, **variables: str) -> Took:
+@dataclass(frozen=True)
+class Job:
+    command: list
+    folder: Path
+    variables: dict[str, str] = field(default_factory=dict)
+    # A folder to delete before each run.
+    fresh: Path | None = None
+
+
+def once(job: Job) -> Took:
+    if job.fresh:
+        shutil.rmtree(job.fresh, ignore_errors=True)
+    words = list(map(str, job.command))
     done = subprocess.run(
-        [sys.executable, "-S", "-c", LAUNCH, *map(str, command)],
-        cwd=folder,
-        env=os.environ | QUIET | variables,
+        [sys.executable, "-S", "-c", LAUNCH, *words],
+        cwd=job.folder,
+        env=os.environ | QUIET | KEEP_BYTECODE | job.variables,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
@@ -60,25 +73,34 @@ def once(command: list, folder: Path, **variables: str) -> Took:
     )
     seconds, kilobytes, status = done.stderr.split()[-3:]
     if status != "0":
-        sys.exit(f"{' '.join(map(str, command))} failed in {folder}:\n{done.stderr[-2000:]}")
+        sys.exit(f"{' '.join(words)} failed in {job.folder}:\n{done.stderr[-2000:]}")
     return Took(float(seconds), int(kilobytes) / 1024)
 
 
-def timed(command: list, folder: Path, **variables: str) -> Took:
-    runs = [once(command, folder, **variables)]
-    while len(runs) < 5 and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
-        runs.append(once(command, folder, **variables))
-    return Took(statistics.median_low(r.seconds for r in runs), max(r.megabytes for r in runs))
+def race(*jobs: Job) -> list[Took]:
+    """Each job's best time. They take turns, so that a slow minute costs them alike."""
+    rounds: list[list[Took]] = []
+    start = time.monotonic()
+    while len(rounds) < 3 or (len(rounds) < 7 and time.monotonic() - start < ENOUGH_SECONDS):
+        rounds.append([once(job) for job in jobs])
+    # The first round may compile bytecode, which takes memory that no later run needs.
+    return [
+        Took(min(run.seconds for run in runs), max(run.megabytes for run in runs[1:]))
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def goal(ratio: float, most: float | None) -> str:
+    return "" if most is None else f"{most:g}×: {'met' if ratio <= most else '**missed**'}"
 
 
 def line(work: str, ours: Took, other: str, theirs: Took, most: float | None = None) -> Line:
     ratio = ours.seconds / theirs.seconds
-    target = "" if most is None else f"{most:g}×: {'met' if ratio <= most else '**missed**'}"
-    return work, str(ours), f"{other}: {theirs}", f"{ratio:.2f}×", target
+    return work, str(ours), f"{other}: {theirs}", f"{ratio:.2f}×", goal(ratio, most)
 
 
-def empty_cases(scratch: Path, count: int) -> Took:
-    return timed(PYTEST, projects.empty(scratch / f"empty-{count}", count))
+def empty_cases(scratch: Path, count: int) -> Job:
+    return Job(PYTEST, projects.empty(scratch / f"empty-{count}", count))
 
 
 @cache
@@ -87,43 +109,43 @@ def tenfold(scratch: Path) -> Path:
 
 
 def kits(scratch: Path) -> Iterator[Line]:
-    floors = [*PYTEST, "-m", "floors"]
-    ours = timed(floors, ROOT)
+    once(Job(FLOORS, ROOT))
     record = (ROOT / "reports/latest/run.jsonl").read_text().splitlines()
     cases = sum("pack" in json.loads(row) for row in record)
-    yield line(f"five kits, {cases:,} cases", ours, "empty cases", empty_cases(scratch, cases), 2.5)
-    small = timed(floors, projects.shipped(scratch / "kits-1", 1))
-    yield line("five kits, ten times the packs", timed(floors, tenfold(scratch)), "once", small, 11)
+    ours, empty = race(Job(FLOORS, ROOT), empty_cases(scratch, cases))
+    yield line(f"five kits, {cases:,} cases", ours, "empty cases", empty, 2.5)
+    small = projects.shipped(scratch / "kits-1", 1)
+    tenfold_took, once_took = race(Job(FLOORS, tenfold(scratch)), Job(FLOORS, small))
+    yield line("five kits, ten times the packs", tenfold_took, "once", once_took, 11)
 
 
 def trivial(scratch: Path) -> Iterator[Line]:
     for count in (1448, 14480):
         folder = projects.trivial(scratch / f"trivial-{count}", count)
-        ours, work = timed([*PYTEST, "-m", "floors"], folder), f"trivial kit, {count:,} cases"
-        yield line(work, ours, "empty cases", empty_cases(scratch, count), 1.5)
         peers = {"pydantic-evals": "pydantic_evals_graded"}
         peers |= {"DeepEval": "deepeval", "Inspect": "inspect"} if count == 1448 else {}
-        for name, function in peers.items():
-            once([*PEERS, function, 2], folder)
-            yield line(work, ours, name, timed([*PEERS, function, count], folder))
+        rivals = [Job([*PEERS, function, count], folder) for function in peers.values()]
+        ours, empty, *theirs = race(Job(FLOORS, folder), empty_cases(scratch, count), *rivals)
+        work = f"trivial kit, {count:,} cases"
+        yield line(work, ours, "empty cases", empty, 1.5)
+        for name, took in zip(peers, theirs, strict=True):
+            yield line(work, ours, name, took)
 
 
 def answer(scratch: Path) -> Iterator[Line]:
     home = projects.trivial(scratch / "answer", 10_000)
-    jobs = {"trivial": home / "corpora/trivial"}
+    folders = {"trivial": home / "corpora/trivial"}
     for name in Project(ROOT).kit_names:
-        jobs[name] = projects.many_packs(
-            scratch / name, tenfold(scratch) / "corpora" / name, 10_000
-        )
-    once([*PEERS, "pydantic_evals_graded", 2], home)
-    for name, packs in jobs.items():
+        corpus = tenfold(scratch) / "corpora" / name
+        folders[name] = projects.many_packs(scratch / name, corpus, 10_000)
+    for name, packs in folders.items():
         command = [BIN / "harness", "answer", name, "--format", "jsonl"]
-        ours = timed([*command, packs], home)
-        theirs = timed([*PEERS, "pydantic_evals_answers", name, packs], home)
+        peer = Job([*PEERS, "pydantic_evals_answers", name, packs], home)
+        ours, theirs = race(Job([*command, packs], home), peer)
         work = f"`harness answer {name}`, 10,000 packs"
         yield line(work, ours, "pydantic-evals", theirs, 0.5 if name == "trivial" else 1)
-    few = projects.many_packs(scratch / "few", packs, 1000)
-    yield line(work, ours, "1,000 packs", timed([*command, few], home))
+    [few] = race(Job([*command, projects.many_packs(scratch / "few", packs, 1000)], home))
+    yield line(work, ours, "1,000 packs", few)
 
 
 def buying(scratch: Path) -> Iterator[Line]:
@@ -133,21 +155,22 @@ def buying(scratch: Path) -> Iterator[Line]:
     folder, paid = projects.trivial(scratch / "buying", 312), [*PYTEST, "-m", "paid"]
     with Loopback(lambda body: '{"a": 1}', latency=0.2) as server:
         variables = server.environ() | {"HARNESS_STATE_DIR": str(scratch / "state")}
-        runs = []
-        for _ in range(3):
-            shutil.rmtree(folder / "snapshots", ignore_errors=True)
-            runs.append(once([*paid, "--run-paid", "--concurrency", 16], folder, **variables))
-        assert len(server.requests) == 3 * 312
-        replay = timed(paid, folder, **variables)
-    extra = statistics.median(run.seconds for run in runs) - replay.seconds
-    met = "met" if extra <= 5 else "**missed**"
+        bought, replay = race(
+            Job(
+                [*paid, "--run-paid", "--concurrency", 16], folder, variables, folder / "snapshots"
+            ),
+            Job(paid, folder, variables),
+        )
+        assert len(server.requests) >= 3 * 312
+    extra = bought.seconds - replay.seconds
     work = "buying 312 replies, less a replay"
-    yield work, f"{extra:.2f} s", "the ideal: 4 s", f"{extra / 4:.2f}×", f"1.25×: {met}"
+    yield work, f"{extra:.2f} s", "the ideal: 4 s", f"{extra / 4:.2f}×", goal(extra / 4, 1.25)
 
 
 def start_up(scratch: Path) -> Iterator[Line]:
-    bare = timed([sys.executable, "-c", "import click"], scratch)
-    yield line("`harness --help`", timed([BIN / "harness", "--help"], scratch), "click", bare, 5)
+    bare = Job([sys.executable, "-c", "import click"], scratch)
+    ours, theirs = race(Job([BIN / "harness", "--help"], scratch), bare)
+    yield line("`harness --help`", ours, "importing click", theirs, 5)
 
 
 SECTIONS = {section.__name__: section for section in (kits, trivial, answer, buying, start_up)}

@@ -12,16 +12,17 @@ if TYPE_CHECKING:
 
 # The keywords that every provider's strict mode takes. Bounds are checked here instead.
 _PORTABLE = ("type", "enum", "description", "items", "anyOf", "properties")
+_PLAIN = frozenset({type(None), str, int, bool, float})
 
 
 def jsonable(value: Any) -> Any:
     """Plain JSON values. Sets are sorted, so that no hash seed shows in a record."""
-    if value is None or type(value) in (str, int, bool, float):
+    if type(value) in _PLAIN:
         return value
-    if isinstance(value, Mapping):
-        return {str(name): jsonable(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [jsonable(item) for item in value]
+    if isinstance(value, (dict, Mapping)):  # dict first: the abstract check is slow.
+        return {str(name): jsonable(item) for name, item in value.items()}
     if isinstance(value, set | frozenset):
         return sorted((jsonable(item) for item in value), key=json.dumps)
     if hasattr(value, "model_dump"):

@@ -6,7 +6,8 @@ PYTEST_DONT_REWRITE: it has no assertions to explain, and may be imported before
 import pytest
 
 from harness.core.errors import InputError
-from harness.plugin import buying, collection, fixtures, running
+from harness.plugin import buying, collection, running
+from harness.plugin.fixtures import CaseFixtures
 from harness.plugin.options import LIVE, MARKERS, add_options, read_options
 from harness.plugin.results import Results
 from harness.plugin.session import EVALUATION, Evaluation
@@ -24,8 +25,8 @@ def pytest_configure(config: pytest.Config) -> None:
     if evaluation.options.buying and getattr(config.option, "tx", None):
         config.option.dist, config.option.tx, config.option.numprocesses = "no", [], 0
         evaluation.notices.append("xdist is off: --run-paid and --estimate work in one process.")
-    for module in (collection, fixtures, buying, running):
-        config.pluginmanager.register(module)
+    for plugin in (collection, CaseFixtures(), buying, running):
+        config.pluginmanager.register(plugin)
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Results(evaluation), "harness-results")
 

@@ -8,7 +8,7 @@ import pytest
 from harness.core.errors import InputError
 from harness.pipeline.cases import Case
 from harness.plugin.builtin import builtin_tests
-from harness.plugin.fixtures import register_arms
+from harness.plugin.fixtures import parameters, register_arms
 from harness.plugin.options import LIVE, MARKERS
 from harness.plugin.session import CASE, EVALUATION, Evaluation
 
@@ -84,7 +84,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 def _has_no_case(item: pytest.Item) -> bool:
     """The placeholder that pytest makes for a kit's test with no parameters."""
-    params = getattr(getattr(item, "callspec", None), "params", {})
+    params = parameters(item)
     return "pack" in params and not hasattr(params["pack"], "id") and bool(_kit_of(item))
 
 
@@ -92,7 +92,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     live_asked = LIVE in config.option.markexpr
     kept, dropped = [], []
     for item in items:
-        case = item.callspec.params.get("arm") if hasattr(item, "callspec") else None
+        case = parameters(item).get("arm")
         if isinstance(case, Case):
             item.stash[CASE] = case
         elif _has_no_case(item):

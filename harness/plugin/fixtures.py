@@ -1,6 +1,6 @@
 """`pack`, `arm` and `graded`, and one fixture for each arm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pytest
@@ -9,6 +9,7 @@ from harness.core.arms import Arm, Floor
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
 from harness.core.station import settle
+from harness.pipeline.cases import Case
 from harness.pipeline.replay import answering
 from harness.plugin.graded import ArmAnswer, Graded, note_answer
 from harness.plugin.session import CASE, EVALUATION
@@ -21,47 +22,59 @@ def fixture_name(kit: str, arm: str) -> str:
     return f"{kit}_{arm}".replace("-", "_")
 
 
+def parameters(item: pytest.Item) -> Mapping[str, Any]:
+    return getattr(getattr(item, "callspec", None), "params", {})
+
+
 def _blind(pack: KeyedPack | Pack[Any]) -> Pack[Any]:
     return pack.blind if isinstance(pack, KeyedPack) else pack
 
 
-@pytest.fixture
-def pack(request: pytest.FixtureRequest) -> KeyedPack:
-    """One pack of the kit: `.id`, `.text`, `.doc`, and `.key`, which no arm is shown."""
-    if not hasattr(request, "param"):
-        pytest.fail("`pack` belongs in a test under pytest.mark.kit(NAME)", pytrace=False)
-    chosen = request.param
-    return chosen if isinstance(chosen, KeyedPack) else chosen.pack
+class CaseFixtures:
+    """They know the running test without `request`, which pytest builds anew for every use."""
 
+    _item: pytest.Item
 
-@pytest.fixture
-def arm(request: pytest.FixtureRequest) -> Callable[[KeyedPack], ArmAnswer]:
-    """One arm of the kit. `arm(pack)` is its answer, after the station."""
-    stash = request.node.stash
-    if (case := stash.get(CASE, None)) is None:
-        pytest.fail(f"`arm` {_NO_CASE}", pytrace=False)
-    function = request.getfixturevalue(fixture_name(case.kit.name, case.arm.name))
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        self._item = item
 
-    def answer(pack: KeyedPack) -> ArmAnswer:
-        settled = settle(case.kit, pack, function)
-        if GRADED in stash:
-            note_answer(stash[GRADED], settled)
-        elif settled.error:
-            raise settled.error
-        return ArmAnswer(settled)
+    def _case(self, fixture: str) -> Case:
+        if (case := self._item.stash.get(CASE, None)) is None:
+            pytest.fail(f"`{fixture}` {_NO_CASE}", pytrace=False)
+        return case
 
-    return answer
+    @pytest.fixture
+    def pack(self) -> KeyedPack:
+        """One pack of the kit: `.id`, `.text`, `.doc`, and `.key`, which no arm is shown."""
+        chosen = parameters(self._item).get("pack")
+        if not isinstance(chosen, KeyedPack | Case):
+            pytest.fail("`pack` belongs in a test under pytest.mark.kit(NAME)", pytrace=False)
+        return chosen if isinstance(chosen, KeyedPack) else chosen.pack
 
+    @pytest.fixture
+    def arm(self, request: pytest.FixtureRequest) -> Callable[[KeyedPack], ArmAnswer]:
+        """One arm of the kit. `arm(pack)` is its answer, after the station."""
+        case, stash = self._case("arm"), self._item.stash
+        function = request.getfixturevalue(fixture_name(case.kit.name, case.arm.name))
 
-@pytest.fixture
-def graded(request: pytest.FixtureRequest) -> Graded:
-    """Records graded fields: `graded.assert_fields(answer, key)` and `with graded.field(name)`."""
-    if (case := request.node.stash.get(CASE, None)) is None:
-        pytest.fail(f"`graded` {_NO_CASE}", pytrace=False)
-    evaluation = request.config.stash[EVALUATION]
-    recorder = Graded(case, evaluation.fetched(case), evaluation.project.grading)
-    request.node.stash[GRADED] = recorder
-    return recorder
+        def answer(pack: KeyedPack) -> ArmAnswer:
+            settled = settle(case.kit, pack, function)
+            if GRADED in stash:
+                note_answer(stash[GRADED], settled)
+            elif settled.error:
+                raise settled.error
+            return ArmAnswer(settled)
+
+        return answer
+
+    @pytest.fixture
+    def graded(self) -> Graded:
+        """Records graded fields: `assert_fields(answer, key)` and `with graded.field(name)`."""
+        case, evaluation = self._case("graded"), self._item.config.stash[EVALUATION]
+        recorder = Graded(case, evaluation.fetched(case), evaluation.project.grading)
+        self._item.stash[GRADED] = recorder
+        return recorder
 
 
 def register_arms(session: pytest.Session, kit: Kit) -> None:
