@@ -1,5 +1,6 @@
 """Turn a module marked with a kit into its cases."""
 
+import gc
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -53,6 +54,11 @@ def _first_use(evaluation: Evaluation, session: pytest.Session, name: str) -> di
     tests = builtin_tests(evaluation, name, first=not evaluation.collected)
     evaluation.collected.add(name)
     return tests
+
+
+def pytest_collection() -> None:
+    """An earlier run in this process may have frozen its cases, which are garbage now."""
+    gc.unfreeze()
 
 
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> KitModule:
@@ -111,3 +117,7 @@ def pytest_collection_finish(session: pytest.Session) -> None:
     items = [item for item in session.items if CASE in item.stash]
     graded = {item.stash[CASE] for item in items if "graded" in getattr(item, "fixturenames", ())}
     session.config.stash[EVALUATION].select({item.stash[CASE] for item in items}, graded)
+    if items and len(items) == len(session.items):
+        # Corpora and cases last as long as the process, and walking them for cycles costs a fifth
+        # of a run. A run with other tests in it freezes nothing.
+        gc.freeze()
