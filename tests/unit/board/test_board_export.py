@@ -14,7 +14,8 @@ def command(root, monkeypatch):
 
 
 def files(folder):
-    return {path: path.read_text("utf-8") for path in folder.rglob("*") if path.is_file()}
+    found = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return {path: path.read_text("utf-8") for path in found if path.is_file()}
 
 
 def test_every_link_of_an_export_leads_to_a_file(command, root):
