@@ -39,3 +39,25 @@ def test_the_reference_has_every_public_name_and_part_of_a_kit():
     assert [name for name in harness.__all__ if not re.search(rf"`{name}[`(]", page)] == []
     parts = [field.name for field in dataclasses.fields(harness.Kit)]
     assert [part for part in parts if f"\n| `{part}` |" not in page] == []
+
+
+def test_the_readme_has_the_results_of_the_committed_summary():
+    def results(page):
+        return re.findall(r"^\| \[.*\| (?:[\d.<]+|–) \|.*$", page.read_text("utf-8"), re.MULTILINE)
+
+    accepted = results(DOCS.parent / "reports" / "summary.md")
+    assert len(accepted) == 5
+    shown = results(DOCS.parent / "README.md")
+    assert [row.replace("](reports/", "](") for row in shown] == accepted
+
+
+def test_every_link_in_the_manual_leads_to_a_file_and_a_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in [DOCS.parent / "README.md", *DOCS.rglob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name} links to {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to {path}#{anchor}"
