@@ -79,6 +79,8 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
+    if call.when == "teardown" and GRADED in item.stash:
+        del item.stash[GRADED]  # pytest keeps every item to the end of the run.
     if call.when == "teardown" or (case := item.stash.get(CASE, None)) is None:
         return report
     evaluation = item.config.stash[EVALUATION]

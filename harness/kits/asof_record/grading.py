@@ -35,7 +35,7 @@ def _read(packet: Packet, caveats: tuple[Caveat, ...], text: str) -> Said:
     anchors = tuple(caveat.anchor for caveat in caveats)
     text = cut(text, packet.as_of, anchors)
     found = sorted(tokens(text, packet.as_of, anchors), key=lambda token: token.start)
-    known = _values(briefing(packet, caveats), packet.as_of, anchors)
+    known = _values(briefing(packet, caveats), packet.as_of, anchors) if found else ()
     new = {text[t.start : t.end]: t.value for t in found if t.value not in known}
     return Said(
         frozenset(token.value for token in found if isinstance(token.value, str)),

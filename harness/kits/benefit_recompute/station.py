@@ -37,6 +37,10 @@ def notices_named(paper: Workpaper, named: Sequence[str] | str) -> list[Notice]:
     return [notice for notice in paper.notices if notice.id.lower() in ids]
 
 
+def _stands_in(text: str, quote: str) -> bool:
+    return quote in text or locate(text, quote) is not None
+
+
 def evidence(pack: Pack[Workpaper], answer: Mapping[str, Any]) -> list[str]:
     """An answer's quotes. A key row names notices by id, and leaves a month's own row unsaid."""
     rows = {month.period: month.line for month in pack.doc.months}
@@ -45,7 +49,7 @@ def evidence(pack: Pack[Workpaper], answer: Mapping[str, Any]) -> list[str]:
         said = entry.get("evidence")
         if said and entry.get("finding") == NO_VERSION and (named := notices_named(pack.doc, said)):
             lines += [notice.line for notice in named]
-        elif isinstance(said, str) and locate(pack.text, said):
+        elif isinstance(said, str) and said.strip() and _stands_in(pack.text, said):
             lines.append(said)
         elif not said and entry.get("finding") in (DATA_MISSING, OVER_ISSUED, UNDER_ISSUED):
             lines.append(rows.get(entry["period"], ""))
