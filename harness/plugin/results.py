@@ -24,6 +24,7 @@ class Results:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         sent = vars(report)
+        self.evaluation.collected.update(sent.pop("harness_kits", ()))
         self.expected = sent.pop("harness_expected", self.expected)
         self.reports_checked |= report.nodeid.endswith("::test_reports_are_current")
         if "harness_row" not in sent:

@@ -79,15 +79,16 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
+    evaluation = item.config.stash[EVALUATION]
+    if evaluation.collected and not evaluation.announced:
+        # Under xdist only workers collect, and the controller must know what to check and wait for.
+        evaluation.announced = True
+        vars(report)["harness_kits"] = sorted(evaluation.collected)
+        vars(report)["harness_expected"] = _expected(item.session)
     if call.when == "teardown" and GRADED in item.stash:
         del item.stash[GRADED]  # pytest keeps every item to the end of the run.
     if call.when == "teardown" or (case := item.stash.get(CASE, None)) is None:
         return report
-    evaluation = item.config.stash[EVALUATION]
-    if not evaluation.announced:
-        # Under xdist only workers collect, and the controller must know what to wait for.
-        evaluation.announced = True
-        vars(report)["harness_expected"] = _expected(item.session)
     if (call.when == "setup" and report.passed) or not _records(item, case):
         return report
     if report.passed:

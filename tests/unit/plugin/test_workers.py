@@ -64,3 +64,11 @@ def start_worker(stack, root, copy):
     stack.callback(worker.kill)
     assert any(b"Entering Accept loop" in line for line in worker.stdout)
     return f"--tx socket={address}//chdir={copy}"
+
+
+def test_workers_name_a_bad_pack_even_when_no_case_is_graded(project):
+    project.run("--snapshot-update")
+    project.write("corpora/refunds/R7.txt", "no figure here\n")
+    result = project.run("-n 1 -m pins")
+    assert result.ret == 2
+    result.stdout.fnmatch_lines(["*R7.txt:1: no amount"])
