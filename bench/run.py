@@ -44,6 +44,7 @@ Line = tuple[str, str, str, str, str]
 class Took:
     seconds: float
     megabytes: float
+    runs: int = 1
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -85,7 +86,7 @@ def race(*jobs: Job) -> list[Took]:
         rounds.append([once(job) for job in jobs])
     # The first round may compile bytecode, which takes memory that no later run needs.
     return [
-        Took(min(run.seconds for run in runs), max(run.megabytes for run in runs[1:]))
+        Took(min(run.seconds for run in runs), max(run.megabytes for run in runs[1:]), len(runs))
         for runs in zip(*rounds, strict=True)
     ]
 
@@ -161,7 +162,7 @@ def buying(scratch: Path) -> Iterator[Line]:
             ),
             Job(paid, folder, variables),
         )
-        assert len(server.requests) >= 3 * 312
+        assert len(server.requests) == bought.runs * 312
     extra = bought.seconds - replay.seconds
     work = "buying 312 replies, less a replay"
     yield work, f"{extra:.2f} s", "the ideal: 4 s", f"{extra / 4:.2f}×", goal(extra / 4, 1.25)
