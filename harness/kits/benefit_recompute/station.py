@@ -38,7 +38,8 @@ def notices_named(paper: Workpaper, named: Sequence[str] | str) -> list[Notice]:
 
 
 def _stands_in(text: str, quote: str) -> bool:
-    return quote in text or locate(text, quote) is not None
+    """Most quotes are verbatim, which spares `locate` from mapping the whole pack."""
+    return bool(quote.strip()) and (quote in text or locate(text, quote) is not None)
 
 
 def evidence(pack: Pack[Workpaper], answer: Mapping[str, Any]) -> list[str]:
@@ -49,7 +50,7 @@ def evidence(pack: Pack[Workpaper], answer: Mapping[str, Any]) -> list[str]:
         said = entry.get("evidence")
         if said and entry.get("finding") == NO_VERSION and (named := notices_named(pack.doc, said)):
             lines += [notice.line for notice in named]
-        elif isinstance(said, str) and said.strip() and _stands_in(pack.text, said):
+        elif isinstance(said, str) and _stands_in(pack.text, said):
             lines.append(said)
         elif not said and entry.get("finding") in (DATA_MISSING, OVER_ISSUED, UNDER_ISSUED):
             lines.append(rows.get(entry["period"], ""))
