@@ -11,7 +11,7 @@ from harness.core.pack import KeyedPack, Pack
 from harness.core.station import settle
 from harness.pipeline.cases import Case
 from harness.pipeline.replay import answering
-from harness.plugin.graded import ArmAnswer, Graded, note_answer
+from harness.plugin.graded import ArmAnswer, Graded, note_answer, note_comparison
 from harness.plugin.session import CASE, EVALUATION
 
 GRADED = pytest.StashKey[Graded]()
@@ -38,6 +38,11 @@ class CaseFixtures:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self._item = item
+
+    def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
+        # An assertion can also fail during collection, before any test has run.
+        if hasattr(self, "_item") and GRADED in self._item.stash:
+            note_comparison(self._item.stash[GRADED], op, left, right)
 
     def _case(self, fixture: str) -> Case:
         if (case := self._item.stash.get(CASE, None)) is None:

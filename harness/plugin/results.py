@@ -60,7 +60,7 @@ class Results:
                 f"stub: {self.stubbed.total()} cases were wired through, and "
                 f"{self.stubbed['crashed']} raised. The stub is no model, so nothing is scored."
             )
-        kits = sorted({id.kit for id in self.rows} | evaluation.collected)
+        kits = sorted(evaluation.collected)
         errors = [error for kit in kits for error in evaluation.project.corpus(kit).errors]
         for error in errors:
             evaluation.complain(evaluation.shown(error), 2)

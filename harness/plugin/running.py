@@ -4,7 +4,6 @@ import json
 import traceback
 from collections.abc import Generator
 from dataclasses import replace
-from typing import Any
 
 import pytest
 
@@ -14,12 +13,10 @@ from harness.pipeline.cases import Case
 from harness.pipeline.rows import empty_row, graded_row, run_case
 from harness.plugin.alarms import changed_message, stale_message
 from harness.plugin.fixtures import GRADED
-from harness.plugin.graded import Graded, crash_of, note_comparison, row_of
+from harness.plugin.graded import Graded, crash_of, row_of
 from harness.plugin.outcomes import PASS, Outcome, accept_command, judge
 from harness.plugin.session import CASE, EVALUATION, Evaluation
 from harness.report.record import Row, dump_row
-
-_RUNNING = pytest.StashKey[Graded | None]()
 
 
 def _is_stub(case: Case) -> bool:
@@ -52,7 +49,6 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
-    item.config.stash[_RUNNING] = item.stash.get(GRADED, None)
     if (case := item.stash.get(CASE, None)) is None or not case.paid:
         return
     evaluation = item.config.stash[EVALUATION]
@@ -67,11 +63,6 @@ def pytest_runtest_call(item: pytest.Item) -> None:
     if case is next(iter(review.stale)):
         pytest.fail(stale_message(evaluation, case.group), pytrace=False)
     pytest.skip("stale: see this arm's one failure")
-
-
-def pytest_assertrepr_compare(config: pytest.Config, op: str, left: Any, right: Any) -> None:
-    if graded := config.stash.get(_RUNNING, None):
-        note_comparison(graded, op, left, right)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
