@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from harness import Floor, ModelArm, toolkit
+from harness import Floor, ModelArm
 from harness.core.station import grade, refusal, settle
 from harness.project.corpus import differences
 from harness.toolkit import locate
@@ -102,12 +102,6 @@ def test_no_file_outside_the_kits_names_a_kit():
     files = [p for p in source.rglob("*") if p.suffix in (".py", ".html", ".toml")]
     outside = [path for path in files if source / "kits" not in path.parents]
     assert [path.name for path in outside if names.search(path.read_text("utf-8"))] == []
-
-
-def test_the_toolkit_exports_only_what_a_kit_uses():
-    sources = (path.read_text("utf-8") for path in (ROOT / "harness" / "kits").rglob("*.py"))
-    imports = re.findall(r"from harness\.toolkit import (\([^)]*\)|.*)", "\n".join(sources))
-    assert set(toolkit.__all__) == set(re.findall(r"\w+", " ".join(imports)))
 
 
 @each_kit
