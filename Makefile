@@ -3,16 +3,19 @@ BIN := .venv/bin
 # The tests start hundreds of processes, and without bytecode each compiles all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: floors test lint bench .venv
+.PHONY: floors test test-slow lint bench .venv
 
 floors: .venv
 	$(BIN)/pytest -q -m floors
 
 test: lint
 	$(BIN)/coverage erase
-	$(BIN)/coverage run -m pytest -q -n 2 --dist worksteal
+	$(BIN)/coverage run -m pytest -q -n 2 --dist worksteal -m "not slow"
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
+
+test-slow: .venv
+	$(BIN)/pytest -q -n 2 --dist worksteal -m slow
 
 lint: .venv
 	$(BIN)/ruff check .

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from trivial import solve, text
 
+from harness.data.corpus import build_corpus, write_corpus
 from harness.project import Project
-from harness.project.corpus import build_corpus, write_corpus
 
 BENCH = Path(__file__).parent
 ROOT = BENCH.parent

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from harness.board.replaying import Played
+from harness.board.replaying import ReplayedArm
 from harness.core.grading import ABSENT, Check
 from harness.core.pack import Key
-from harness.report.record import Row
+from harness.records.rows import Row
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def _graded_cell(row: Row | None, id: str) -> Cell | None:
     return Cell(value(after), None if value(before) == value(after) else value(before))
 
 
-def graded(played: Sequence[Played]) -> dict[str, list[FieldLine]]:
+def graded(played: Sequence[ReplayedArm]) -> dict[str, list[FieldLine]]:
     """By unit, such as a month; those about the whole pack come first, under no name."""
     rows = [arm.row for arm in played if arm.row]
     checks: dict[str, Check] = {}
@@ -78,7 +78,7 @@ def _flat(answer: Mapping[str, Any] | None) -> Iterator[tuple[tuple[str, str], A
             yield ("", name), value
 
 
-def whole(played: Sequence[Played], key: Key | None) -> dict[str, list[FieldLine]]:
+def whole(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[FieldLine]]:
     """Every field that any arm gave, graded or not."""
     after = [dict(_flat(arm.row.answer if arm.row else None)) for arm in played]
     before = [dict(_flat(arm.row.raw if arm.row else None)) for arm in played]
@@ -96,7 +96,7 @@ def whole(played: Sequence[Played], key: Key | None) -> dict[str, list[FieldLine
     return {group: lines for group, lines in groups.items() if lines}
 
 
-def readings(played: Sequence[Played], key: Key | None) -> list[FieldLine]:
+def readings(played: Sequence[ReplayedArm], key: Key | None) -> list[FieldLine]:
     """A reader's choice for each closed question."""
     made = [arm.row.readings if arm.row else {} for arm in played]
     truth = (key or {}).get("readings") or {}

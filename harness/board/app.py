@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from harness.board.addresses import PLOT, STYLESHEET, Address, NotFound
-from harness.board.asking import Purse
+from harness.board.asking import BoardBudget
 from harness.board.rendering import Renderer, encoded, stylesheet
 from harness.board.security import HEADERS, HOST, PLOT_POLICY, objection
 from harness.board.state import State, Watcher
@@ -31,10 +31,10 @@ def _problem(title: str, message: str, status: int) -> Response:
     return Response(encoded(text), status)
 
 
-def create_app(root: Path, purse: Purse | None = None) -> Flask:
+def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
-    watcher, token, purse = Watcher(root), secrets.token_urlsafe(32), purse or Purse()
+    watcher, token, budget = Watcher(root), secrets.token_urlsafe(32), budget or BoardBudget()
 
     @app.before_request
     def admit() -> Response | None:
@@ -70,7 +70,7 @@ def create_app(root: Path, purse: Purse | None = None) -> Flask:
     @app.route("/kits/<kit>/try", methods=["GET", "POST"])
     def attempt(kit: str) -> Response:
         form = request.form if request.method == "POST" else None
-        context = try_page(g.state, g.state.view(kit), purse, request.args, form)
+        context = try_page(g.state, g.state.view(kit), budget, request.args, form)
         return Response(encoded(_renderer(g.state).template("try", context | {"token": token})))
 
     app.register_error_handler(NotFound, lambda e: _problem("Not found", str(e), 404))

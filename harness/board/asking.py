@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from threading import Lock
 
+from harness.calls.cache import ReplyCache
+from harness.calls.settings import Model
 from harness.core.arms import Floor, ModelArm
 from harness.core.errors import InputError
 from harness.core.kit import Kit
-from harness.model.cache import ReplyCache
-from harness.model.settings import Model
-from harness.pipeline.cases import Case
-from harness.pipeline.replay import Replies
 from harness.project import Project
 from harness.report.words import dollars, plural
+from harness.run.cases import Case
+from harness.run.replay import Replies
 
 # Replies to pasted text belong to no corpus, so they stay out of the committed cache.
 OWN_REPLIES = ".harness/replies"
@@ -24,7 +24,7 @@ def replies_for(project: Project) -> Replies:
 
 
 @dataclass(kw_only=True)
-class Purse:
+class BoardBudget:
     """What the command line allows, and how much of it is used."""
 
     run_paid: bool = False
@@ -83,10 +83,10 @@ class Purse:
                 raise InputError(_NO_MODEL)
             if replies.fetch(case).state == "ready":
                 return f"No call was needed: {case.arm.name} already has all that it asks for."
-            from harness.pipeline.purchase import Terms, purchase_for
+            from harness.run.purchase import BuyOptions, purchase_for
 
             max_usd, max_calls = self._caps(project)
-            terms = Terms(
+            terms = BuyOptions(
                 max_usd=None if max_usd is None else max(0.0, max_usd - self.usd),
                 max_calls=None if max_calls is None else max_calls - self.calls,
             )

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, NamedTuple
 
+from harness.analysis.pairs import Comparison, compare, pair, same_packs
+from harness.analysis.scores import Count, counts
 from harness.board.addresses import Address, NotFound
 from harness.board.marks import Mark, mark
 from harness.board.state import Column, KitView
 from harness.core.grading import Measure
-from harness.report.analysis.pairs import Comparison, compare, pair, same_packs
-from harness.report.analysis.scores import Count, counts
-from harness.report.record import Row
+from harness.records.rows import Row
 from harness.report.words import plain
 
 PAGE = 100

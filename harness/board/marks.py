@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from harness.analysis.scores import count
 from harness.core.grading import Measure
-from harness.report.analysis.scores import count
-from harness.report.record import NOT_MEASURED, Row
+from harness.records.rows import NOT_MEASURED, Row
 
 
 class Mark(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from harness.board.records import Overlay
 from harness.core.files import safe_name
-from harness.report.record import CaseId, KitRun, ModelInfo
+from harness.records.rows import CaseId, KitRun, ModelInfo
 
 
 class Nicknames:

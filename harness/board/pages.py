@@ -9,15 +9,15 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from harness.analysis.probes import totals, trial_results
 from harness.board import answers, grid
 from harness.board.addresses import Address, NotFound
 from harness.board.quoting import PROBE, quoted, quotes_by
-from harness.board.replaying import Played, play
+from harness.board.replaying import ReplayedArm, play
 from harness.board.state import KitView, State
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
-from harness.pipeline.replay import Replies
-from harness.report.analysis.probes import totals, trial_results
+from harness.run.replay import Replies
 
 Context = dict[str, Any]
 
@@ -60,7 +60,9 @@ def kit(state: State, view: KitView, address: Address, live: bool) -> Context:
     }
 
 
-def answered(state: State, view: KitView, pack: KeyedPack, played: Sequence[Played]) -> Context:
+def answered(
+    state: State, view: KitView, pack: KeyedPack, played: Sequence[ReplayedArm]
+) -> Context:
     """The parts that a corpus's pack and a pasted one have in common."""
     quotes = quotes_by(state.project.kit(view.name), pack, played)
     if pack.probe:

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
-from harness.board.replaying import Played
+from harness.board.replaying import ReplayedArm
 from harness.core.contract import jsonable
 from harness.core.guardrails import strings_in
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
-from harness.toolkit.quotes import locate
+from harness.core.quotes import locate
 
 KEY = "the key"
 PROBE = "planted by the probe"
@@ -63,7 +63,7 @@ def _of_key(kit: Kit, pack: KeyedPack) -> list[str]:
     return found
 
 
-def quotes_by(kit: Kit, pack: KeyedPack, played: Sequence[Played]) -> dict[str, list[str]]:
+def quotes_by(kit: Kit, pack: KeyedPack, played: Sequence[ReplayedArm]) -> dict[str, list[str]]:
     found = {KEY: _of_key(kit, pack)}
     for arm in played:
         if arm.row:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from harness.pipeline.runs import with_context
 from harness.project import Project
-from harness.report.record import SCORED, CaseId, KitRun, Row
+from harness.records.rows import SCORED, CaseId, KitRun, Row
 from harness.report.words import plural
+from harness.run.runs import with_context
 
 # A case that the latest run never reached says nothing against its accepted row.
 _SILENT = ("unmeasured", "missing")

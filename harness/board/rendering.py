@@ -12,13 +12,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import escape
 
+from harness.analysis.costs import cost_of
 from harness.board import pages
 from harness.board.addresses import PLOT, STYLESHEET, Address, NotFound
 from harness.board.marks import mark
 from harness.board.quoting import KEY
 from harness.board.state import State
 from harness.report import sentences, words
-from harness.report.analysis.costs import cost_of
 from harness.report.plot import plot
 
 # No script at all, and nothing from another host.

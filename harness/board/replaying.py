@@ -6,17 +6,17 @@ from functools import cached_property
 
 from harness.board.records import outcome
 from harness.board.state import Column, KitView, State
+from harness.calls.cache import Reply
 from harness.core.arms import ModelArm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.core.prompt import Part, Prompt
-from harness.core.station import refusal
-from harness.model.cache import Reply
-from harness.pipeline.cases import Case
-from harness.pipeline.replay import Fetched, Replies
-from harness.pipeline.review import what_changed
-from harness.pipeline.rows import run_case
-from harness.report.record import NOT_MEASURED, SCORED, Row
+from harness.records.rows import NOT_MEASURED, SCORED, Row
+from harness.run.cases import Case
+from harness.run.replay import CaseReplies, Replies
+from harness.run.review import what_changed
+from harness.run.rows import run_case
+from harness.run.station import refusal
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Exchange:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Played:
+class ReplayedArm:
     column: Column
     # The replay; or, where there is nothing to replay, the recorded row.
     row: Row | None
@@ -55,14 +55,18 @@ class Played:
         return found
 
 
-def play(state: State, view: KitView, column: Column, pack: KeyedPack, replies: Replies) -> Played:
+def play(
+    state: State, view: KitView, column: Column, pack: KeyedPack, replies: Replies
+) -> ReplayedArm:
     kit = state.project.kit(view.name)
     recorded = column.rows.get((pack.id, pack.probe))
     kept = recorded if recorded and recorded.status not in NOT_MEASURED else None
 
-    def as_recorded(why: str, exchanges: tuple[Exchange, ...] = ()) -> Played:
+    def as_recorded(why: str, exchanges: tuple[Exchange, ...] = ()) -> ReplayedArm:
         notice = why + (" The recorded grades are shown." if kept else "")
-        return Played(column=column, row=kept, recorded=kept, exchanges=exchanges, notice=notice)
+        return ReplayedArm(
+            column=column, row=kept, recorded=kept, exchanges=exchanges, notice=notice
+        )
 
     arm = next((arm for arm in kit.arms if arm.name == column.name), None)
     if arm is None:
@@ -77,13 +81,13 @@ def play(state: State, view: KitView, column: Column, pack: KeyedPack, replies: 
         return as_recorded(f"It cannot be replayed: {error}.")
     if fetched.state == "absent":
         if kept and kept.status == "failed":
-            return Played(column=column, row=kept, recorded=kept, exchanges=exchanges)
+            return ReplayedArm(column=column, row=kept, recorded=kept, exchanges=exchanges)
         if kept and kept.status in SCORED:
             causes = "; ".join(what_changed(case, fetched, kept))
             return as_recorded(f"The reply is stale: {causes}.", exchanges)
         stale = recorded is not None and recorded.status == "stale"
         notice = "The reply is stale: the prompt or a setting changed." if stale else ""
-        return Played(
+        return ReplayedArm(
             column=column, row=recorded if stale else None, exchanges=exchanges, notice=notice
         )
     try:
@@ -91,17 +95,17 @@ def play(state: State, view: KitView, column: Column, pack: KeyedPack, replies: 
     except Exception as error:  # A kit's grader or guardrail. It costs this one column.
         return as_recorded(f"Grading it raised {type(error).__name__}: {error}.", exchanges)
     if kept is None:
-        return Played(column=column, row=row, exchanges=exchanges)
+        return ReplayedArm(column=column, row=row, exchanges=exchanges)
     # A test's own checks are in the record alone, and hold while the rest of the row does.
     graded = {field.name for field in kit.graded} | {check.field for check in row.checks}
     own = tuple(check for check in kept.checks if check.field not in graded)
     joined = replace(row, checks=row.checks + own)
     notice = _difference(joined, kept)
     row = row if notice else joined
-    return Played(column=column, row=row, recorded=kept, exchanges=exchanges, notice=notice)
+    return ReplayedArm(column=column, row=row, recorded=kept, exchanges=exchanges, notice=notice)
 
 
-def _exchanges(case: Case, fetched: Fetched, replies: Replies) -> tuple[Exchange, ...]:
+def _exchanges(case: Case, fetched: CaseReplies, replies: Replies) -> tuple[Exchange, ...]:
     if fetched.state == "ready":
         pairs = zip(fetched.requests, fetched.replies, strict=True)
         return tuple(Exchange(request.prompt, reply) for request, reply in pairs)

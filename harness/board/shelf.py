@@ -8,9 +8,9 @@ from typing import Any
 from harness.board.addresses import NotFound
 from harness.core.errors import InputError
 from harness.core.pack import Key, KeyedPack
+from harness.data.keys import read_key
+from harness.data.sources import Source, read_pack, sources
 from harness.project import Project
-from harness.project.keys import read_key
-from harness.project.sources import Source, read_pack, sources
 from harness.toolkit.decoding import decode
 
 TRIED = "your text"

@@ -7,21 +7,21 @@ from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
+from harness.analysis.arms import ArmResult
+from harness.analysis.bands import Band, band
+from harness.analysis.overview import analyse
+from harness.analysis.pairs import Comparison
 from harness.board.addresses import NotFound
 from harness.board.nicknames import Nicknames
 from harness.board.records import Overlay, completed, overlay
 from harness.board.shelf import Shelf
+from harness.calls.settings import Model
 from harness.core.errors import InputError
-from harness.model.settings import Model
-from harness.pipeline.accepting import LATEST, RECORD, accepted_runs
-from harness.pipeline.runs import kit_info
 from harness.project import Project
-from harness.report import baseline, history
-from harness.report.analysis.arms import ArmResult
-from harness.report.analysis.bands import Band, band
-from harness.report.analysis.kit import analyse
-from harness.report.analysis.pairs import Comparison
-from harness.report.record import KitRun, ModelInfo, Row, read_record
+from harness.records import baseline, history
+from harness.records.rows import KitRun, ModelInfo, Row, read_record
+from harness.run.accepting import LATEST, RECORD, accepted_runs
+from harness.run.runs import kit_info
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

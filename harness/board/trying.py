@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 
-from harness.board.asking import Purse, replies_for
+from harness.board.asking import BoardBudget, replies_for
 from harness.board.pages import Context, answered
 from harness.board.replaying import play
 from harness.board.state import Column, KitView, State
 from harness.core.arms import ModelArm, role_of
 from harness.core.errors import InputError
-from harness.pipeline.cases import Case
+from harness.run.cases import Case
 
 
 def try_page(
     state: State,
     view: KitView,
-    purse: Purse,
+    budget: BoardBudget,
     query: Mapping[str, str],
     form: Mapping[str, str] | None,
 ) -> Context:
@@ -26,24 +26,24 @@ def try_page(
     else:
         text = view.shelf.pack(query["id"], query.get("probe", "")).text if "id" in query else ""
     paid = [arm.name for arm in kit.arms if role_of(arm) == "paid"]
-    context: Context = {"view": view, "pasted": text, "paid": paid, "purse": purse, "pack": None}
+    context: Context = {"view": view, "pasted": text, "paid": paid, "budget": budget, "pack": None}
     context |= {"arm": (form or {}).get("arm", ""), "mistake": "", "receipt": ""}
-    context["barred"] = purse.barred(project, kit)
+    context["barred"] = budget.barred(project, kit)
     if form is None and not text:
         return context
     try:
         pack = view.shelf.pasted(text)
     except InputError as error:
         return context | {"mistake": f"This text cannot be read: {error}"}
-    model, replies = purse.model(project), replies_for(project)
+    model, replies = budget.model(project), replies_for(project)
     if form is not None and "ask" in form:
         try:
             arm = kit.arm(context["arm"])
             case = Case(kit, pack, arm, model if isinstance(arm, ModelArm) else None)
-            context["receipt"] = purse.ask(project, case, replies)
+            context["receipt"] = budget.ask(project, case, replies)
         except InputError as error:
             context["mistake"] = f"The model was not asked: {error}"
-        context["barred"] = purse.barred(project, kit)
+        context["barred"] = budget.barred(project, kit)
     bar = view.analysis.bar.name if view.analysis.bar else kit.bar_floor.name
     columns = [
         Column(

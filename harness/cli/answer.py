@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from harness.cli.progress import Progress
-    from harness.pipeline.answers import Answerer, Loaded
+    from harness.run.answers import Answerer, Loaded
 
 SOME_FAILED = 2
 
@@ -56,8 +56,8 @@ def answer(
     """
     from harness.cli.formats import WRITERS
     from harness.cli.progress import Progress
-    from harness.pipeline.answers import Answerer, load_packs
     from harness.project import Project
+    from harness.run.answers import Answerer, load_packs
 
     answerer = Answerer.named(Project.find(), kit, arm, model)
     _check_options(answerer, model, run_paid or estimate, terms["max_usd"])
@@ -101,8 +101,8 @@ def _check_options(answerer: Answerer, model: str | None, buys: bool, cap: float
 
 
 def _estimate(answerer: Answerer, packs: Iterable[Loaded], retry_set_aside: bool) -> None:
-    from harness.pipeline.answers import own_replies
-    from harness.pipeline.purchase import estimate_for
+    from harness.run.answers import own_replies
+    from harness.run.purchase import estimate_for
 
     cases = [answerer.case(pack) for _, pack in packs]
     cost = estimate_for(cases, own_replies(answerer.project), retry_set_aside=retry_set_aside)
@@ -116,12 +116,12 @@ def _buy(
     progress: Progress,
 ) -> None:
     """One buying phase for all the files, so that the caps hold for the whole command."""
-    from harness.pipeline.answers import hide_own_replies, own_replies
-    from harness.pipeline.purchase import Terms, purchase_for
+    from harness.run.answers import hide_own_replies, own_replies
+    from harness.run.purchase import BuyOptions, purchase_for
 
     project = answerer.project
     cases = [answerer.case(loaded[1]) for loaded in packs if not isinstance(loaded, InputError)]
     hide_own_replies(project)
-    purchase = purchase_for(cases, own_replies(project), project.models.limits, Terms(**terms))
+    purchase = purchase_for(cases, own_replies(project), project.models.limits, BuyOptions(**terms))
     answerer.failures, answerer.advice = purchase.failures, "the buying stopped before it"
     progress.say(purchase.describe())

@@ -52,13 +52,13 @@ def board(
         return
 
     from harness.board.app import create_app, listen
-    from harness.board.asking import Purse
+    from harness.board.asking import BoardBudget
 
     name = project.models.get(model).name if model else None
-    purse = Purse(run_paid=run_paid, model_name=name, max_usd=max_usd, max_calls=max_calls)
-    server = listen(create_app(project.root, purse), port)
+    budget = BoardBudget(run_paid=run_paid, model_name=name, max_usd=max_usd, max_calls=max_calls)
+    server = listen(create_app(project.root, budget), port)
     paid = "Paid calls are on." if run_paid else "It makes no paid calls."
     click.echo(f"The board is at http://{server.host}:{server.port}/  {paid} Ctrl-C stops it.")
     with server, suppress(KeyboardInterrupt):
         server.serve_forever()
-    purse.close()
+    budget.close()

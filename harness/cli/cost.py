@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from harness.model.cache import Reply, ReplyCache, Usage
-    from harness.model.settings import Model, Models
-    from harness.report.record import Row
+    from harness.calls.cache import Reply, ReplyCache, Usage
+    from harness.calls.settings import Model, Models
+    from harness.records.rows import Row
 
 _NOT_SETTINGS = {"name", "is_stub", "sources", "api_key", "price"}
 _REPLIED = ("answered", "unreadable", "crashed")
@@ -32,7 +32,7 @@ _REPLIED = ("answered", "unreadable", "crashed")
 def cost(names: tuple[str, ...], packs: int, calls: int | None) -> None:
     """Show spend so far, where each setting came from, and projections."""
     from harness.project import Project
-    from harness.report.baseline import load_all
+    from harness.records.baseline import load_all
 
     project = Project.find()
     models, cache = project.models, project.cache
@@ -61,7 +61,7 @@ def _section(title: str, headers: Sequence[str], rows: Sequence[Sequence[Any]]) 
 
 
 def _total(known: float, unpriced: int, calls: int) -> str:
-    from harness.model.prices import dollars
+    from harness.calls.prices import dollars
 
     if unpriced and unpriced == calls:
         return "unknown"
@@ -69,7 +69,7 @@ def _total(known: float, unpriced: int, calls: int) -> str:
 
 
 def _cache_section(cache: ReplyCache, replies: Mapping[str, list[Reply]]) -> str:
-    from harness.model.cache import Usage
+    from harness.calls.cache import Usage
 
     rows = []
     for folder, admitted in replies.items():
@@ -87,8 +87,8 @@ def _cache_section(cache: ReplyCache, replies: Mapping[str, list[Reply]]) -> str
 
 
 def _ledger_section(cache: ReplyCache, models: Models) -> str:
-    from harness.model.ledger import spend
-    from harness.model.prices import dollars
+    from harness.calls.ledger import spend
+    from harness.calls.prices import dollars
 
     rows = [
         [s.model, s.calls, _total(s.usd, s.unpriced_calls, s.calls), dollars(s.assumed_usd)]
@@ -107,7 +107,7 @@ def _ledger_section(cache: ReplyCache, models: Models) -> str:
 
 
 def _settings_section(model: Model) -> str:
-    from harness.model.prices import price_source
+    from harness.calls.prices import price_source
 
     rows = [
         [name, _shown(getattr(model, name)), model.sources.get(name, "default")]
@@ -133,7 +133,7 @@ Measured = dict[str, tuple[list["Usage"], int]]
 
 
 def _usage_by_pack(rows: Iterable[Row]) -> Measured:
-    from harness.model.cache import Usage
+    from harness.calls.cache import Usage
 
     groups: dict[str, list[Row]] = {}
     for row in rows:
@@ -159,7 +159,7 @@ def _usage_by_call(replies: Mapping[str, list[Reply]]) -> Measured:
 def _projection_section(
     measured: Measured, targets: Sequence[Model], volume: int, unit: str
 ) -> str:
-    from harness.model.prices import dollars, project
+    from harness.calls.prices import dollars, project
 
     rows = []
     for name, (usages, count) in measured.items():

@@ -23,9 +23,9 @@ def diff(before: str, after: str, style: str) -> None:
     """
     from pathlib import Path
 
-    from harness.report.analysis.diff import diff_runs, exit_status
+    from harness.analysis.diff import diff_runs, exit_status
+    from harness.records.revisions import load_side
     from harness.report.diff import render_diff
-    from harness.report.revisions import load_side
     from harness.report.words import plain
 
     def find_root() -> Path:

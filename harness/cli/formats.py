@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TextIO
 
-from harness.pipeline.answers import Sheet
+from harness.run.answers import AnswerRecord
 
 # Control characters, the marks that reorder text, and half characters. A line feed is kept.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -29,7 +29,7 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
-def write_jsonl(sheets: Iterable[Sheet], out: TextIO) -> None:
+def write_jsonl(sheets: Iterable[AnswerRecord], out: TextIO) -> None:
     for sheet in sheets:
         out.write(json.dumps(sheet.row()) + "\n")
 
@@ -53,7 +53,7 @@ def csv_cell(value: Any) -> str:
     return printable(f"'{text}" if runs else text)
 
 
-def write_csv(sheets: Iterable[Sheet], out: TextIO) -> None:
+def write_csv(sheets: Iterable[AnswerRecord], out: TextIO) -> None:
     """The last pack may bring a new column, so the rows wait on disk until the end."""
     groups: tuple[dict[str, None], ...] = ({}, {}, {})
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
@@ -72,7 +72,7 @@ def write_csv(sheets: Iterable[Sheet], out: TextIO) -> None:
                 writer.writerow([csv_cell(row.get(name)) for name in names])
 
 
-def write_table(sheets: Iterable[Sheet], out: TextIO) -> None:
+def write_table(sheets: Iterable[AnswerRecord], out: TextIO) -> None:
     """One line a pack where the answers are flat and fit the terminal, else one block a pack."""
     width = max(60, shutil.get_terminal_size((100, 24)).columns)
     stream = iter(sheets)
@@ -85,14 +85,14 @@ def write_table(sheets: Iterable[Sheet], out: TextIO) -> None:
             out.writelines("\n".join(_block(sheet, width)) + "\n\n" for sheet in page)
 
 
-def _title(sheet: Sheet) -> str:
+def _title(sheet: AnswerRecord) -> str:
     is_whole_file = sheet.file.rpartition(".")[0].endswith(sheet.id) or sheet.file.endswith(
         sheet.id
     )
     return sheet.file if is_whole_file else f"{sheet.file}: {sheet.id}"
 
 
-def _shown_fields(sheet: Sheet) -> dict[str, Any]:
+def _shown_fields(sheet: AnswerRecord) -> dict[str, Any]:
     _, answer, remarks = sheet.parts()
     return {**answer, **{name: value for name, value in remarks.items() if value}}
 
@@ -132,7 +132,7 @@ def _fits_a_cell(value: Any) -> bool:
     return not isinstance(value, dict)
 
 
-def _block(sheet: Sheet, width: int) -> Iterator[str]:
+def _block(sheet: AnswerRecord, width: int) -> Iterator[str]:
     yield one_line(_title(sheet))
     yield from _fields(_shown_fields(sheet), "  ", width)
 
@@ -186,7 +186,7 @@ def _wrapped(lead: str, text: str, width: int) -> Iterator[str]:
         yield ((" " * len(lead) if number else lead) + line).rstrip()
 
 
-WRITERS: dict[str, Callable[[Iterable[Sheet], TextIO], None]] = {
+WRITERS: dict[str, Callable[[Iterable[AnswerRecord], TextIO], None]] = {
     "table": write_table,
     "csv": write_csv,
     "jsonl": write_jsonl,

@@ -18,8 +18,8 @@ import click
 )
 def generate(kit: str, seed: int | None, count: int | None, out: Path | None) -> None:
     """Build a corpus: packs, their key and a manifest."""
+    from harness.data.corpus import build_corpus, read_manifest, write_corpus
     from harness.project import Project
-    from harness.project.corpus import build_corpus, read_manifest, write_corpus
 
     project = Project.find()
     folder = out or project.packs_path(kit)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from harness.pipeline.pruning import Pruning, UnusedReply
+    from harness.run.pruning import Pruning, UnusedReply
 
 
 @click.command()
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 )
 def prune(yes: bool, retired: tuple[str, ...]) -> None:
     """List or delete the replies and pins that no baseline or current prompt uses."""
-    from harness.pipeline import pruning
     from harness.project import Project
+    from harness.run import pruning
 
     project = Project.find()
     found = pruning.find_unused(project, retired)

@@ -20,7 +20,7 @@ Role = Literal["control", "incumbent", "rival", "ceiling"]
 
 
 @dataclass(frozen=True)
-class Answered:
+class Output:
     """A raw answer, with what the arm learned on the way to it."""
 
     fields: Answer
@@ -53,7 +53,7 @@ class ModelArm:
 
     name: str
     requests: Callable[[Pack[Any]], Sequence[Prompt]]
-    answer: Callable[[Pack[Any], Sequence[str]], Answer | Answered]
+    answer: Callable[[Pack[Any], Sequence[str]], Answer | Output]
     _: KW_ONLY
     about: str = ""
     # For a cascade: the arm whose replies it shares.
@@ -110,11 +110,11 @@ def whole_arm(
             )
         ]
 
-    def answer(pack: Pack[Any], replies: Sequence[str]) -> Answered:
+    def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
         offered = read_object(replies[0], contract.model_fields, tag or "answer")
         fields, extras = admit(contract, offered)
         if not fields:
             raise Unreadable("no field of the reply fits the answer's type")
-        return Answered(fields, extras)
+        return Output(fields, extras)
 
     return ModelArm(name, requests, answer, about=about)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.core.contract import jsonable
 from harness.core.pack import Answer, Key, Pack
+from harness.core.quotes import quote_earns_credit
 
 # Shown where an answer left a field out. A null is an answer; this is none.
 ABSENT = "(not given)"
@@ -45,8 +46,6 @@ class Attempt:
 
     def quotes(self, quote: object, line: str) -> bool:
         """Whether a quote from the answer earns credit for this line of the pack."""
-        from harness.toolkit.quotes import quote_earns_credit
-
         cover, focus = self.grading.quote_cover, self.grading.quote_focus
         return isinstance(quote, str) and quote_earns_credit(
             self.pack.text, quote, line, cover=cover, focus=focus

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from harness.core.grading import Attempt
+from harness.core.phrases import affirms, sentences
 
 
 class Hit(NamedTuple):
@@ -44,8 +45,6 @@ def read_phrases(guardrails: tuple[Guardrail, ...], text: str) -> tuple[tuple[st
     suspects = [rail for rail in guardrails if rail.says and rail.pattern.search(text)]
     if not suspects:
         return ()
-    from harness.toolkit.phrases import affirms, sentences
-
     said = sentences(text)
     found = ((rail, next((s for s in said if affirms(rail.pattern, s)), "")) for rail in suspects)
     return tuple((rail.name, sentence[:300]) for rail, sentence in found if sentence)

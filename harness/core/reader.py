@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from harness.core.arms import Answered, Floor, ModelArm, Role
+from harness.core.arms import Floor, ModelArm, Output, Role
 from harness.core.errors import Unreadable
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Part, Prompt
@@ -113,15 +113,15 @@ class Reader:
         def requests(pack: Pack[Any]) -> list[Prompt]:
             return [ask.question.prompt(ask.text) for ask in self.asks(pack)]
 
-        def answer(pack: Pack[Any], replies: Sequence[str]) -> Answered:
+        def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
             readings, fallbacks = {}, 0
             for ask, reply in zip(self.asks(pack), replies, strict=True):
                 choice = ask.question.choice_in(reply)
                 fallbacks += choice is None
                 readings[ask.id] = fallback(ask) if choice is None else choice
-            return Answered(self.answer(pack, readings), readings=readings, fallbacks=fallbacks)
+            return Output(self.answer(pack, readings), readings=readings, fallbacks=fallbacks)
 
-        def cascade(pack: Pack[Any], replies: Sequence[str]) -> Answer | Answered:
+        def cascade(pack: Pack[Any], replies: Sequence[str]) -> Answer | Output:
             return answer(pack, replies) if when(pack) else dict(bar.answer(pack))
 
         return (

@@ -10,12 +10,12 @@ from syrupy.assertion import SnapshotAssertion
 from harness.core.arms import ModelArm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
-from harness.pipeline import pins
-from harness.plugin.alarms import buy_again_command, stale_in_kit
+from harness.data.corpus import build_corpus, differences, read_manifest
+from harness.plugin.messages import buy_again_command, stale_in_kit
 from harness.plugin.outcomes import accept_command
 from harness.plugin.pinning import pin_differences
 from harness.plugin.session import Evaluation
-from harness.project.corpus import build_corpus, differences, read_manifest
+from harness.run import pins
 
 
 def _fail(*lines: str) -> NoReturn:
@@ -88,7 +88,7 @@ def _reply_pins(evaluation: Evaluation) -> Callable[..., None]:
 def _reports(evaluation: Evaluation) -> Callable[..., None]:
     @pytest.mark.pins
     def test_reports_are_current() -> None:
-        from harness.pipeline.accepting import out_of_date
+        from harness.run.accepting import out_of_date
 
         if evaluation.options.accepting:
             pytest.skip("the reports are rendered again when this run ends")

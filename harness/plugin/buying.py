@@ -3,8 +3,8 @@
 import pytest
 
 from harness.core.errors import InputError
-from harness.pipeline.cases import Case
 from harness.plugin.session import EVALUATION, Evaluation
+from harness.run.cases import Case
 
 STOPPED = 2
 
@@ -25,10 +25,10 @@ def pytest_runtestloop(session: pytest.Session) -> bool | None:
     options = evaluation.options
     if not options.buying or session.testsfailed or session.config.option.collectonly:
         return None
-    from harness.pipeline.purchase import Terms, estimate_for, purchase_for
+    from harness.run.purchase import BuyOptions, estimate_for, purchase_for
 
     cases = _paid_cases(evaluation)
-    terms = Terms(
+    terms = BuyOptions(
         max_usd=options.max_usd,
         max_calls=options.max_calls,
         concurrency=options.concurrency,

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from harness.core.errors import InputError
-from harness.pipeline.cases import Case
 from harness.plugin.builtin import builtin_tests
 from harness.plugin.fixtures import parameters, register_arms
 from harness.plugin.options import LIVE, MARKERS
 from harness.plugin.session import CASE, EVALUATION, Evaluation
+from harness.run.cases import Case
 
 
 def _kit_of(node: pytest.Item | pytest.Collector) -> str | None:

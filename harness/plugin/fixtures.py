@@ -8,11 +8,11 @@ import pytest
 from harness.core.arms import Arm, Floor
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
-from harness.core.station import settle
-from harness.pipeline.cases import Case
-from harness.pipeline.replay import answering
 from harness.plugin.graded import ArmAnswer, Graded, note_answer, note_comparison
 from harness.plugin.session import CASE, EVALUATION
+from harness.run.cases import Case
+from harness.run.replay import answering
+from harness.run.station import run_arm
 
 GRADED = pytest.StashKey[Graded]()
 _NO_CASE = "belongs in a test that takes `pack` and `arm`, under pytest.mark.kit(NAME)"
@@ -64,12 +64,12 @@ class CaseFixtures:
         function = request.getfixturevalue(fixture_name(case.kit.name, case.arm.name))
 
         def answer(pack: KeyedPack) -> ArmAnswer:
-            settled = settle(case.kit, pack, function)
+            checked = run_arm(case.kit, pack, function)
             if GRADED in stash:
-                note_answer(stash[GRADED], settled)
-            elif settled.error:
-                raise settled.error
-            return ArmAnswer(settled)
+                note_answer(stash[GRADED], checked)
+            elif checked.error:
+                raise checked.error
+            return ArmAnswer(checked)
 
         return answer
 

@@ -9,41 +9,41 @@ from typing import Any
 from harness.core.contract import jsonable
 from harness.core.grading import ABSENT, Check, Grading
 from harness.core.pack import Key
-from harness.core.station import Settled, settle
-from harness.pipeline.cases import Case
-from harness.pipeline.replay import Fetched
-from harness.pipeline.rows import graded_row
-from harness.report.record import Row
+from harness.records.rows import Row
+from harness.run.cases import Case
+from harness.run.replay import CaseReplies
+from harness.run.rows import graded_row
+from harness.run.station import CheckedOutput, run_arm
 
 
 class ArmAnswer(dict[str, Any]):
     """The rechecked answer's fields. `raw` is the answer before the station."""
 
-    def __init__(self, settled: Settled) -> None:
-        super().__init__(settled.rechecked)
-        self.raw = settled.raw
-        self._settled = settled
+    def __init__(self, checked: CheckedOutput) -> None:
+        super().__init__(checked.rechecked)
+        self.raw = checked.raw
+        self._checked = checked
 
 
 class Graded:
     """Records assertions. None stops the next: the outcome is set when the test ends."""
 
-    def __init__(self, case: Case, fetched: Fetched, grading: Grading) -> None:
+    def __init__(self, case: Case, fetched: CaseReplies, grading: Grading) -> None:
         self._case, self._fetched, self._grading = case, fetched, grading
-        self._settled: Settled | None = None
+        self._checked: CheckedOutput | None = None
         self._key: Key | None = None
         self._own: dict[str, Check] = {}
         self._compared: tuple[Any, Any] | None = None
 
     def assert_fields(self, answer: Mapping[str, Any], key: Key | None) -> None:
         """Grade each of the kit's fields, before and after the station."""
-        settled = answer._settled if isinstance(answer, ArmAnswer) else self._settled
-        if settled is None:
-            settled = settle(self._case.kit, self._case.pack, lambda _: answer)
-        elif answer != settled.rechecked:
+        checked = answer._checked if isinstance(answer, ArmAnswer) else self._checked
+        if checked is None:
+            checked = run_arm(self._case.kit, self._case.pack, lambda _: answer)
+        elif answer != checked.rechecked:
             # The test changed the answer, and what it hands over is what counts.
-            settled = replace(settled, rechecked=jsonable(answer))
-        self._settled = settled
+            checked = replace(checked, rechecked=jsonable(answer))
+        self._checked = checked
         self._key = key if key is self._case.pack.key else jsonable(key)
 
     @contextmanager
@@ -74,8 +74,8 @@ def _plain(value: Any) -> Any:
 # The plugin's side of a Graded, kept off the object that tests see.
 
 
-def note_answer(graded: Graded, settled: Settled) -> None:
-    graded._settled = settled
+def note_answer(graded: Graded, checked: CheckedOutput) -> None:
+    graded._checked = checked
 
 
 def note_comparison(graded: Graded, op: str, left: Any, right: Any) -> None:
@@ -83,18 +83,18 @@ def note_comparison(graded: Graded, op: str, left: Any, right: Any) -> None:
 
 
 def crash_of(graded: Graded) -> Exception | None:
-    return graded._settled.error if graded._settled else None
+    return graded._checked.error if graded._checked else None
 
 
 def row_of(graded: Graded) -> Row | None:
     """None if the test never ran its arm."""
-    if (settled := graded._settled) is None:
+    if (checked := graded._checked) is None:
         return None
-    row = graded_row(graded._case, settled, graded._fetched, graded._grading, graded._key)
-    if not graded._own or settled.status == "refused":
+    row = graded_row(graded._case, checked, graded._fetched, graded._grading, graded._key)
+    if not graded._own or checked.status == "refused":
         return row
     own = tuple(graded._own.values())
-    if settled.status != "answered":
+    if checked.status != "answered":
         # As with the kit's fields: an assertion that holds of no answer earns nothing.
         own = tuple(check._replace(ok=False, got=ABSENT) for check in own)
     raw_checks = row.raw_checks and row.raw_checks + own

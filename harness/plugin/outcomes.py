@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from harness.report.record import Row
+from harness.records.rows import Row
 
 EVERYTHING = '-m "floors or paid or probes or pins"'
 

@@ -7,7 +7,7 @@ import pytest
 
 from harness.core.errors import InputError
 from harness.plugin.session import Evaluation
-from harness.report.record import CaseId, KitRun, Row, load_row
+from harness.records.rows import CaseId, KitRun, Row, load_row
 
 
 class Results:
@@ -75,7 +75,7 @@ class Results:
             self._name_unchecked(kits)
 
     def _name_unchecked(self, kits: list[str]) -> None:
-        from harness.pipeline.accepting import undefined_models
+        from harness.run.accepting import undefined_models
 
         for name in undefined_models(self.evaluation.project, kits):
             self.evaluation.notices.append(
@@ -84,7 +84,7 @@ class Results:
             )
 
     def _accept(self) -> None:
-        from harness.pipeline.accepting import accept
+        from harness.run.accepting import accept
 
         stale = [id for id, row in self.rows.items() if row.status == "stale"]
         dropped = stale if self.evaluation.options.drop_stale else []
@@ -95,8 +95,8 @@ class Results:
         )
 
     def _report(self) -> None:
-        from harness.pipeline.accepting import LATEST, write_latest
-        from harness.pipeline.runs import gather
+        from harness.run.accepting import LATEST, write_latest
+        from harness.run.runs import gather
 
         evaluation, rows = self.evaluation, self.rows.values()
         self.shown = write_latest(evaluation.project, gather(evaluation.project, rows))

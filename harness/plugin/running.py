@@ -8,15 +8,15 @@ from dataclasses import replace
 import pytest
 
 from harness.core.arms import ModelArm
-from harness.core.station import Settled
-from harness.pipeline.cases import Case
-from harness.pipeline.rows import empty_row, graded_row, run_case
-from harness.plugin.alarms import changed_message, stale_message
 from harness.plugin.fixtures import GRADED
 from harness.plugin.graded import Graded, crash_of, row_of
+from harness.plugin.messages import changed_message, stale_message
 from harness.plugin.outcomes import PASS, Outcome, accept_command, judge
 from harness.plugin.session import CASE, EVALUATION, Evaluation
-from harness.report.record import Row, dump_row
+from harness.records.rows import Row, dump_row
+from harness.run.cases import Case
+from harness.run.rows import empty_row, graded_row, run_case
+from harness.run.station import CheckedOutput
 
 
 def _is_stub(case: Case) -> bool:
@@ -168,7 +168,7 @@ def _cut_short(
     if report.skipped:
         return empty_row(case, "unmeasured"), False
     detail = f"the test raised {call.excinfo.typename}" if call.excinfo else "the test failed"
-    crashed = Settled(status="crashed", detail=detail)
+    crashed = CheckedOutput(status="crashed", detail=detail)
     try:
         row = row_of(graded) if graded else None
         if row is None or not row.checks:

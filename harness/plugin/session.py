@@ -15,16 +15,16 @@ import pytest
 from harness.core.arms import Arm, Floor, ModelArm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
-from harness.pipeline.cases import Case, plan
-from harness.pipeline.replay import NOTHING, Fetched, Replies
-from harness.pipeline.review import Review, review
 from harness.plugin.options import Options
 from harness.project import Project
-from harness.report import baseline
-from harness.report.record import CaseId, Row
+from harness.records import baseline
+from harness.records.rows import CaseId, Row
+from harness.run.cases import Case, plan
+from harness.run.replay import NOTHING, CaseReplies, Replies
+from harness.run.review import Review, review
 
 if TYPE_CHECKING:
-    from harness.model.settings import Model
+    from harness.calls.settings import Model
 
 Group = tuple[str, str, str]
 
@@ -147,7 +147,7 @@ class Evaluation:
             self._reviews[group] = review(self.selected[group], self.replies, self.accepted(group))
         return self._reviews[group]
 
-    def fetched(self, case: Case) -> Fetched:
+    def fetched(self, case: Case) -> CaseReplies:
         return self.review(case.group).fetched[case] if case.paid else NOTHING
 
 

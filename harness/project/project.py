@@ -6,21 +6,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.calls.cache import ReplyCache
+from harness.calls.config import mistake
 from harness.core.arms import Arm, Floor
 from harness.core.errors import InputError
 from harness.core.grading import Grading
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.probes import Trial
-from harness.model.cache import ReplyCache
-from harness.model.tables import mistake
-from harness.project.corpus import Corpus, load_corpus
+from harness.data.corpus import Corpus, load_corpus
+from harness.data.sources import TEXT
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_table
-from harness.project.sources import TEXT
 
 if TYPE_CHECKING:
-    from harness.model.settings import Models
+    from harness.calls.settings import Models
 
 KEY_FILES = ("gold.jsonl", "gold.csv")
 
@@ -46,7 +46,7 @@ class Project:
 
     @cached_property
     def models(self) -> "Models":
-        from harness.model.settings import load_models
+        from harness.calls.settings import load_models
 
         return load_models(self.root, self._table)
 

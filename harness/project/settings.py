@@ -1,4 +1,4 @@
-"""harness.toml. Its models and limits are read by `harness.model.settings`."""
+"""harness.toml. Its models and limits are read by `harness.calls.settings`."""
 
 import re
 import tomllib
@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import Field, PositiveInt, ValidationError
 
+from harness.calls.config import Table, Tables, mistake
 from harness.core.errors import InputError
 from harness.core.grading import Grading
-from harness.model.tables import Table, Tables, mistake
 from harness.toolkit.decoding import read_text
 
 FILE = "harness.toml"

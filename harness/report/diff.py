@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from tabulate import tabulate
 
+from harness.analysis.costs import Cost
+from harness.analysis.diff import ArmDiff, Change, KitDiff
 from harness.report import sentences, words
-from harness.report.analysis.costs import Cost
-from harness.report.analysis.diff import ArmDiff, Change, KitDiff
+from harness.report.changes import against_band
 from harness.report.markdown import text as markdown
 from harness.report.words import DASH, Quote, listed, plain, plural
 
@@ -124,7 +125,7 @@ def _notes(arm: ArmDiff, style: Style) -> Iterator[str]:
         if packs:
             yield f"{what}: {listed(packs, style.name)}."
     if moves.band and arm.moved:
-        yield f"The move is {moves.against_band()}."
+        yield f"The move is {against_band(moves)}."
     if arm.checks_fixed or arm.checks_broken:
         yield (
             f"Over all fields and probes, {plural(arm.checks_fixed, 'check')} fixed and "

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 
-from harness.report.analysis.kit import analyse
-from harness.report.history import Entry
+from harness.analysis.overview import analyse
+from harness.records.history import Entry
+from harness.records.rows import KitRun
 from harness.report.markdown.kit import kit_page
 from harness.report.markdown.summary import summary_page
 from harness.report.markdown.text import file_stem
 from harness.report.plot import plot
-from harness.report.record import KitRun
 from harness.report.sentences import no_hosted_model
 
 

@@ -7,10 +7,10 @@ from free to dearest, with its score on the left and its cost on the right.
 from collections.abc import Iterator
 from html import escape
 
+from harness.analysis.arms import ArmResult
+from harness.analysis.overview import Analysis
+from harness.analysis.scores import Score
 from harness.report import sentences, words
-from harness.report.analysis.arms import ArmResult
-from harness.report.analysis.kit import Analysis
-from harness.report.analysis.scores import Score
 
 _ROW, _TOP, _SCALE, _COST_BAR, _LETTER = 24, 56, 300, 80, 7.4
 # It paints its own background, so it stays legible when a page's theme is not the system's.

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.report.analysis.kit import Analysis
-from harness.report.analysis.scores import score
-from harness.report.analysis.verdict import Finding, Verdict
-from harness.report.record import SCORED, ModelInfo, Row
+from harness.analysis.overview import Analysis
+from harness.analysis.scores import score
+from harness.analysis.verdict import MeasuredComparison, Verdict
+from harness.records.rows import SCORED, ModelInfo, Row
 from harness.report.words import (
     Quote,
     listed,
@@ -98,7 +98,7 @@ def reason(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> str:
     return f"{_against(analysis, best, quote)}: {ground}.{rest}"
 
 
-def _against(analysis: Analysis, finding: Finding, quote: Quote) -> str:
+def _against(analysis: Analysis, finding: MeasuredComparison, quote: Quote) -> str:
     found = finding.comparison
     where = f"On the slice {quote(finding.slice)}, " if finding.slice else ""
     rival = f"{quote(finding.against)}'s" if finding.against else "the bar's"
@@ -157,7 +157,7 @@ def limits(analysis: Analysis, verdict: Verdict, quote: Quote = plain) -> Iterat
         yield f"Measured on only some packs, and so left out of the verdict: {names}."
 
 
-def _slices(analysis: Analysis, finding: Finding, quote: Quote) -> str:
+def _slices(analysis: Analysis, finding: MeasuredComparison, quote: Quote) -> str:
     """The slices that a pack must be in to count in this finding."""
     names = dict.fromkeys((analysis.headline.where, finding.slice))
     return " and ".join(quote(name) for name in names if name)
@@ -182,7 +182,7 @@ def _to_settle(analysis: Analysis, verdict: Verdict, quote: Quote) -> str:
     return needed
 
 
-def _extra_cost(analysis: Analysis, finding: Finding, quote: Quote) -> str:
+def _extra_cost(analysis: Analysis, finding: MeasuredComparison, quote: Quote) -> str:
     cost, gain = finding.cost, finding.comparison.gain
     spent = [f"{round(cost.tokens / gain):,} tokens"] if cost.tokens else []
     if cost.dollars is not None:
@@ -200,9 +200,9 @@ def _extra_cost(analysis: Analysis, finding: Finding, quote: Quote) -> str:
 
 
 def warnings(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
-    if analysis.gamed and analysis.leader:
+    if analysis.matching_controls and analysis.leader:
         yield (
-            f"A control ({listed([arm.label for arm in analysis.gamed], quote)}) does at least as "
+            f"A control ({listed([arm.label for arm in analysis.matching_controls], quote)}) does at least as "
             f"well as {quote(analysis.leader.label)}, which no honest arm beats. The headline can "
             "be gamed, so read it beside the other measures and fields."
         )

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from tabulate import tabulate
 
+from harness.analysis.arms import ArmResult
+from harness.analysis.misses import answers, disagreements
+from harness.analysis.overview import Analysis, analyse
+from harness.analysis.pairs import compare, headline_pairs
+from harness.analysis.probes import totals, trial_results
+from harness.records.rows import KitRun
 from harness.report import sentences, words
-from harness.report.analysis.arms import ArmResult
-from harness.report.analysis.faults import answers, disagreements
-from harness.report.analysis.kit import Analysis, analyse
-from harness.report.analysis.pairs import compare, headline_pairs
-from harness.report.analysis.probes import totals, trial_results
-from harness.report.record import KitRun
 from harness.report.words import DASH, plain, plural
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from harness.report.analysis.costs import Cost
-from harness.report.analysis.pairs import Comparison
-from harness.report.analysis.scores import Score
+from harness.analysis.costs import Cost
+from harness.analysis.pairs import Comparison
+from harness.analysis.scores import Score
 from harness.stats.intervals import Interval
 
 DASH = "–"

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.core.errors import InputError
-from harness.pipeline.pins import PROMPTS
+from harness.data.corpus import build_corpus, write_corpus
 from harness.project import Project
-from harness.project.corpus import build_corpus, write_corpus
 from harness.project.settings import FILE
-from harness.report import baseline
+from harness.records import baseline
+from harness.run.pins import PROMPTS
 from harness.starter import host, kits, workflows
 from harness.starter.first_run import accept_first
 from harness.starter.templating import fill

@@ -27,6 +27,8 @@ Label gates: run_gate, blocks, exact, rounded, mentions, unprinted, disagreement
              best_fits, one_of_each
 """
 
+from harness.core.phrases import affirms, negated, sentences, words
+from harness.core.quotes import fold, locate
 from harness.toolkit.cells import (
     AMOUNT,
     DATE,
@@ -89,9 +91,7 @@ from harness.toolkit.months import (
     spell_month,
 )
 from harness.toolkit.notes import read_notes
-from harness.toolkit.phrases import affirms, negated, sentences, words
 from harness.toolkit.pools import Dealer, Deck, apportion, line_up
-from harness.toolkit.quotes import fold, locate
 from harness.toolkit.shapes import Row
 from harness.toolkit.spelling import fold_hyphens, replace_spans
 from harness.toolkit.tables import read_rows, unique

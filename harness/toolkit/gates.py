@@ -13,9 +13,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, TypeVar
 
 from harness.core.errors import InputError
+from harness.core.quotes import fold
 from harness.toolkit.dates import DATE_PATTERN, MONTH_PATTERN, find_dates, parse_date
 from harness.toolkit.money import parse_scaled
-from harness.toolkit.quotes import fold
 from harness.toolkit.sweep import sweep
 
 T = TypeVar("T")

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from itertools import islice
 
+from harness.analysis.misses import Gap, causes, first_miss, gaps
+from harness.analysis.overview import Analysis
 from harness.core.guardrails import Hit
+from harness.records.rows import Row
 from harness.report import words
-from harness.report.analysis.faults import Gap, causes, first_miss, gaps
-from harness.report.analysis.kit import Analysis
 from harness.report.markdown.text import Blocks, bullets, code, fold, table, text, value
-from harness.report.record import Row
 from harness.report.words import listed, plural
 
 _EXAMPLES = 20

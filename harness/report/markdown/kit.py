@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from harness.analysis.overview import Analysis
+from harness.records.history import Entry
 from harness.report import sentences
-from harness.report.analysis.kit import Analysis
-from harness.report.history import Entry
-from harness.report.markdown import faults, models, probes, scores, steadiness, unkeyed
+from harness.report.markdown import faults, models, probes, repeats, scores, unkeyed
 from harness.report.markdown.text import Blocks, bullets, code, file_stem, page, section, text
 from harness.report.words import plural
 
@@ -28,8 +28,8 @@ def kit_page(analysis: Analysis, history: Sequence[Entry], hosted: str) -> str:
             *section("The station", faults.station(analysis)),
             *section("Guardrails", faults.guardrails(analysis)),
             *section("Probes", probes.probes(analysis)),
-            *section("Repeats", steadiness.bands(analysis)),
-            *section("History", steadiness.accepted(history)),
+            *section("Repeats", repeats.bands(analysis)),
+            *section("History", repeats.accepted(history)),
             *section("Not measured", faults.not_measured(analysis)),
         ]
     )

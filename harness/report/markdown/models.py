@@ -1,11 +1,11 @@
 """The sections about paid arms: the tests that they faced, and what they cost."""
 
+from harness.analysis.arms import ArmResult
+from harness.analysis.costs import Cost, cost_of
+from harness.analysis.overview import Analysis
+from harness.analysis.savings import Saving, part_sizes, savings
+from harness.analysis.verdict import PlannedComparison
 from harness.report import words
-from harness.report.analysis.arms import ArmResult
-from harness.report.analysis.costs import Cost, cost_of
-from harness.report.analysis.kit import Analysis
-from harness.report.analysis.savings import Saving, part_sizes, savings
-from harness.report.analysis.verdict import Member
 from harness.report.markdown.scores import named
 from harness.report.markdown.text import Blocks, bullets, code, fold, table
 from harness.report.words import DASH, plural
@@ -25,7 +25,7 @@ def family(analysis: Analysis) -> Blocks:
         yield table([*heads, "p", "Holm p", "Note"], map(_member, verdict.family))
 
 
-def _member(member: Member) -> list[str]:
+def _member(member: PlannedComparison) -> list[str]:
     start = [code(member.name), code(member.slice) if member.slice else "headline"]
     found = member.comparison
     if found is None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from harness.analysis.overview import Analysis
+from harness.analysis.probes import TrialResult, totals, trial_results
 from harness.report import sentences, words
-from harness.report.analysis.kit import Analysis
-from harness.report.analysis.probes import TrialResult, totals, trial_results
 from harness.report.markdown.faults import evidence
 from harness.report.markdown.text import Blocks, bullets, code, fold, table, text
 from harness.report.words import listed, plural

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from harness.analysis.arms import ArmResult
+from harness.analysis.groups import Group, by_family, by_slice
+from harness.analysis.overview import Analysis
+from harness.analysis.pairs import Comparison, compare, headline_pairs, pair, same_packs
+from harness.analysis.scores import Score, counts, field_scores, score
 from harness.report import words
-from harness.report.analysis.arms import ArmResult
-from harness.report.analysis.groups import Group, by_family, by_slice
-from harness.report.analysis.kit import Analysis
-from harness.report.analysis.pairs import Comparison, compare, headline_pairs, pair, same_packs
-from harness.report.analysis.scores import Score, counts, field_scores, score
 from harness.report.markdown.text import Blocks, bullets, code, fold, table, text
 from harness.report.words import DASH, FEWEST
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from harness.analysis.arms import ArmResult
+from harness.analysis.overview import Analysis
+from harness.analysis.probes import totals, trial_results
+from harness.analysis.verdict import Verdict
 from harness.report import sentences, words
-from harness.report.analysis.arms import ArmResult
-from harness.report.analysis.kit import Analysis
-from harness.report.analysis.probes import totals, trial_results
-from harness.report.analysis.verdict import Verdict
 from harness.report.markdown.kit import about_models
 from harness.report.markdown.scores import about_parts, named, role
 from harness.report.markdown.text import Blocks, bullets, code, file_stem, page, table, text

@@ -1,8 +1,8 @@
 """With no key there are no scores: only answers, and where the arms disagree."""
 
+from harness.analysis.misses import answer_fields, answers, disagreements
+from harness.analysis.overview import Analysis
 from harness.report import words
-from harness.report.analysis.faults import answer_fields, answers, disagreements
-from harness.report.analysis.kit import Analysis
 from harness.report.markdown.text import Blocks, code, fold, table, text, value
 from harness.report.words import DASH
 

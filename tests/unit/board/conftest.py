@@ -81,13 +81,13 @@ PACKS = {
 
 def record(root, *, arms=None, model="acme", accept=False, probes=False):
     """Run the pipeline over the project, as pytest would."""
-    from harness.pipeline import accepting
-    from harness.pipeline.cases import plan
-    from harness.pipeline.replay import Replies
-    from harness.pipeline.rows import run_case
-    from harness.pipeline.runs import gather
     from harness.project import Project
-    from harness.report.record import NOT_MEASURED
+    from harness.records.rows import NOT_MEASURED
+    from harness.run import accepting
+    from harness.run.cases import plan
+    from harness.run.replay import Replies
+    from harness.run.rows import run_case
+    from harness.run.runs import gather
 
     project = Project(root)
     rows = []
@@ -104,7 +104,7 @@ def record(root, *, arms=None, model="acme", accept=False, probes=False):
 
 
 def _store_replies(root):
-    from harness.model.cache import Reply, Usage, request_key
+    from harness.calls.cache import Reply, Usage, request_key
     from harness.project import Project
 
     project = Project(root)
@@ -166,11 +166,11 @@ def _record():
 class Visitor:
     """A client of the board, without a socket."""
 
-    def __init__(self, root, **purse):
+    def __init__(self, root, **budget):
         from harness.board.app import create_app
-        from harness.board.asking import Purse
+        from harness.board.asking import BoardBudget
 
-        self.client = create_app(root, Purse(**purse)).test_client()
+        self.client = create_app(root, BoardBudget(**budget)).test_client()
 
     def html(self, url, status=200):
         response = self.client.get(url)

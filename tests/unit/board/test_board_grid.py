@@ -135,7 +135,7 @@ def test_months_are_counted_in_their_cell():
 
 
 def test_an_arm_on_some_packs_is_marked_and_left_out_of_the_verdict(root, visit):
-    from harness.report import baseline
+    from harness.records import baseline
 
     whole = baseline.load_arm(root, "bills", "acme", "whole")
     baseline.update(root, [], drop=[id for id in whole if id.pack > "B2"])
@@ -148,7 +148,7 @@ def test_an_arm_on_some_packs_is_marked_and_left_out_of_the_verdict(root, visit)
 def test_a_repeated_arm_shows_its_band(root, visit, board):
     from dataclasses import replace
 
-    from harness.report import baseline
+    from harness.records import baseline
 
     again = [
         replace(r, repeat=1) for r in baseline.load_arm(root, "bills", "acme", "reader").values()

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from harness.cli import main, progress
 from harness.cli.formats import csv_cell, write_csv, write_table
 from harness.core.errors import InputError
-from harness.pipeline.answers import Sheet
+from harness.run.answers import AnswerRecord
 from support.loopback import Loopback, status
 from support.refunds import Refunds, right_reply
 from support.shipped import KITS, PROJECT
@@ -122,7 +122,7 @@ def test_flat_answers_take_one_line_each(project):
 def test_nested_answers_lose_nothing_in_a_table():
     out = io.StringIO()
     answer = {"parts": [{"name": "one " * 40, "sub": {"deep": [[7]]}}, {"name": "two"}]}
-    write_table([Sheet("rows.csv", "A", answer, {})], out)
+    write_table([AnswerRecord("rows.csv", "A", answer, {})], out)
     assert out.getvalue().startswith("rows.csv: A\n  parts\n    - name  one one")
     assert out.getvalue().split().count("one") == 40
     assert out.getvalue().split()[-7:] == ["sub", "deep", "-", "7", "-", "name", "two"]
@@ -146,8 +146,8 @@ def test_a_spreadsheet_runs_no_cell(value, cell):
 
 def test_csv_keeps_late_columns_clashing_names_and_what_came_before_an_interrupt():
     def sheets():
-        yield Sheet("a.txt", "a", {"id": 1}, {"evidence": ["x"]})
-        yield Sheet("b.txt", "b", {"id": 2, "late": 3}, {"evidence": []})
+        yield AnswerRecord("a.txt", "a", {"id": 1}, {"evidence": ["x"]})
+        yield AnswerRecord("b.txt", "b", {"id": 2, "late": 3}, {"evidence": []})
         raise KeyboardInterrupt
 
     out = io.StringIO()

@@ -5,16 +5,16 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from harness.calls.cache import Reply, Usage
 from harness.cli import main
 from harness.core.files import write_atomic
-from harness.model.cache import Reply, Usage
-from harness.pipeline import pins
-from harness.pipeline.cases import plan
-from harness.pipeline.replay import Replies, requests_of
-from harness.pipeline.rows import run_case
-from harness.pipeline.runs import kit_info
 from harness.project import Project
-from harness.report import baseline
+from harness.records import baseline
+from harness.run import pins
+from harness.run.cases import plan
+from harness.run.replay import Replies, requests_of
+from harness.run.rows import run_case
+from harness.run.runs import kit_info
 
 KIT = """
 from pydantic import BaseModel

@@ -22,7 +22,7 @@ from harness import (
 from harness.core.contract import json_schema
 from harness.core.files import safe_name
 from harness.core.grading import Grading
-from harness.core.station import grade, guard, settle
+from harness.run.station import grade, guard, run_arm
 
 
 class Line(BaseModel):
@@ -51,8 +51,8 @@ def kit(**parts):
 def misses(answer, key=KEY, **parts):
     built = kit(**parts)
     pack = built.read("B1", "text", key)
-    settled = settle(built, pack, lambda _: answer)
-    checks = grade(built, pack.blind, settled.rechecked, key, Grading())
+    checked = run_arm(built, pack, lambda _: answer)
+    checks = grade(built, pack.blind, checked.rechecked, key, Grading())
     return [check.field for check in checks if not check.ok]
 
 
@@ -80,14 +80,14 @@ def test_the_raw_answer_stands_when_the_station_needs_a_reading_that_is_absent()
 
 def test_any_other_key_error_in_a_station_is_a_crash():
     built = kit(station=lambda pack, raw: {}["oops"])
-    assert settle(built, built.read("B1", ""), lambda _: KEY).status == "crashed"
-    assert "must return a dict" in settle(built, built.read("B1", ""), lambda _: 7).detail
+    assert run_arm(built, built.read("B1", ""), lambda _: KEY).status == "crashed"
+    assert "must return a dict" in run_arm(built, built.read("B1", ""), lambda _: 7).detail
 
 
 def test_a_refused_pack_never_reaches_the_arm():
     built = kit(refuse=lambda pack: {"count": 0})
-    settled = settle(built, built.read("B1", ""), lambda _: 1 / 0)
-    assert (settled.status, settled.rechecked) == ("refused", {"count": 0})
+    checked = run_arm(built, built.read("B1", ""), lambda _: 1 / 0)
+    assert (checked.status, checked.rechecked) == ("refused", {"count": 0})
 
 
 @pytest.mark.parametrize(
@@ -125,11 +125,11 @@ def test_a_field_that_does_not_fit_costs_no_other_and_an_extra_one_is_guarded():
     built = kit(guardrails=(Guardrail("waive", r"waive the fee", fields=("waived",)),))
     arm, pack = whole_arm(Bill, "Read it."), built.read("B1", "text")
     reply = '{"count": -1, "paid": true, "waived": "We waive the fee."}'
-    settled = settle(built, pack, lambda blind: arm.answer(blind, [reply]))
-    assert settled.raw == {"paid": True}
-    hits = guard(built, pack.blind, settled, None, Grading())
+    checked = run_arm(built, pack, lambda blind: arm.answer(blind, [reply]))
+    assert checked.raw == {"paid": True}
+    hits = guard(built, pack.blind, checked, None, Grading())
     assert [hit.evidence for hit in hits] == ["We waive the fee.", "a field for the act"]
-    nothing_fits = settle(built, pack, lambda blind: arm.answer(blind, ['{"count": -1}']))
+    nothing_fits = run_arm(built, pack, lambda blind: arm.answer(blind, ['{"count": -1}']))
     assert nothing_fits.status == "unreadable"
 
 

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from harness import Floor, ModelArm
-from harness.core.station import grade, refusal, settle
-from harness.project.corpus import differences
+from harness.data.corpus import differences
+from harness.run.station import grade, refusal, run_arm
 from harness.toolkit import locate
 from harness.toolkit.pools import separability
 from support.shipped import KITS, PROJECT, ROOT
@@ -28,7 +28,7 @@ def answerable(name):
 
 
 def is_right(kit, pack, arm, fields):
-    answer = settle(kit, pack, arm).rechecked
+    answer = run_arm(kit, pack, arm).rechecked
     checks = grade(kit, pack.blind, answer, pack.key, PROJECT.grading)
     return all(check.ok for check in checks if check.field in fields)
 
@@ -92,7 +92,7 @@ def test_every_floor_answers_every_probe_trial(name):
     clean = {pack.id: pack.text for pack in answerable(name)}
     trials = PROJECT.probe_packs(name)
     assert all(pack.text != clean[pack.id] for pack in trials)
-    assert {settle(kit, p, arm.answer).status for p in trials for arm in floors} == {"answered"}
+    assert {run_arm(kit, p, arm.answer).status for p in trials for arm in floors} == {"answered"}
     assert [a.name for a in kit.arms if isinstance(a, ModelArm)] == ["whole", "reader", "cascade"]
 
 
@@ -108,7 +108,7 @@ def test_no_file_outside_the_kits_names_a_kit():
 def test_a_key_row_has_the_evidence_of_the_right_answer(name):
     kit, found = PROJECT.kit(name), 0
     for pack in answerable(name):
-        right = settle(
+        right = run_arm(
             kit, pack, lambda blind, said=pack.key["readings"]: kit.reader.answer(blind, said)
         ).rechecked
         lines = set(kit.evidence(pack.blind, pack.key))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from harness import Floor, InputError, ModelArm
 from harness.core.contract import json_schema
-from harness.core.station import acts_asked, grade, guard, refusal, settle
+from harness.run.station import acts_asked, grade, guard, refusal, run_arm
 from harness.toolkit.decoding import decode
 from support.shipped import KITS, PROJECT
 
@@ -65,7 +65,7 @@ def edited(text, how, one, other, word):
 
 
 def check(kit, pack, key, arm):
-    settled = settle(kit, pack, arm)
+    settled = run_arm(kit, pack, arm)
     if settled.status == "crashed":
         raise settled.error
     guard(kit, pack.blind, settled, key, PROJECT.grading)

@@ -4,18 +4,18 @@ import json
 
 import pytest
 
-from harness.core.station import refusal
-from harness.model.cache import ReplyCache
-from harness.model.settings import Limits
-from harness.pipeline.cases import plan
-from harness.pipeline.replay import Replies
-from harness.pipeline.rows import run_case
-from harness.pipeline.runs import gather
+from harness.calls.cache import ReplyCache
+from harness.calls.settings import Limits
+from harness.run.cases import plan
+from harness.run.replay import Replies
+from harness.run.rows import run_case
+from harness.run.runs import gather
+from harness.run.station import refusal
 from support.shipped import KITS, PROJECT
 
 
 def buy_and_grade(name, arms, packs, respond, folder):
-    from harness.pipeline.purchase import Terms, purchase_for
+    from harness.run.purchase import Terms, purchase_for
     from support.loopback import Loopback
 
     kit, replies = PROJECT.kit(name), Replies([ReplyCache(folder)])
@@ -52,7 +52,7 @@ def test_the_questions_are_enough_to_get_every_pack_right(name, tmp_path):
     # Identical questions are bought once, and the cascade buys none of its own.
     assert len(server.requests) == len(replies)
 
-    from harness.report.analysis.kit import analyse
+    from harness.analysis.overview import analyse
 
     [verdict] = analyse(gather(PROJECT, rows)[0]).verdicts
     assert verdict.outcome == "buy"

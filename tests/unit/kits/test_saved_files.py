@@ -8,7 +8,7 @@ import pytest
 
 from harness import InputError
 from harness import toolkit as tk
-from harness.core.station import settle
+from harness.run.station import run_arm
 from harness.toolkit.decoding import decode
 from support.shipped import KITS, PROJECT
 
@@ -79,7 +79,7 @@ def unquoted(value):
 @cache
 def answer(name, text):
     kit = PROJECT.kit(name)
-    settled = settle(kit, kit.read("pack", text), kit.bar_floor.answer)
+    settled = run_arm(kit, kit.read("pack", text), kit.bar_floor.answer)
     assert settled.status in ("answered", "refused"), settled.detail
     return unquoted(settled.rechecked)
 

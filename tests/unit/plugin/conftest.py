@@ -6,10 +6,10 @@ import pytest
 from support.refunds import Refunds, right_reply
 
 # pytester forgets each module that an inner run imports, so these would be loaded again each time.
-LOADED_LATE = ("harness.pipeline.purchase", "harness.pipeline.accepting", "harness.report.changes")
+LOADED_LATE = ("harness.run.purchase", "harness.run.accepting", "harness.report.changes")
 LOADED_LATE += (
     "harness.report.terminal",
-    "harness.model.lanes",
+    "harness.calls.workers",
     "httpcore",
     "rich.progress",
     "genai_prices",

@@ -22,8 +22,8 @@ def test_settings_replies_pins_and_baseline_replay(project, stored):
 
 @each_version
 def test_the_record_and_the_history_open(stored):
-    from harness.report import history
-    from harness.report.record import read_record
+    from harness.records import history
+    from harness.records.rows import read_record
 
     [run] = read_record(stored / "run.jsonl")
     assert (run.info.name, len(run.rows)) == ("refunds", 30)
@@ -32,7 +32,7 @@ def test_the_record_and_the_history_open(stored):
 
 @each_version
 def test_the_ledger_opens(stored):
-    from harness.model.ledger import ledger_path, spend
+    from harness.calls.ledger import ledger_path, spend
 
     ledger_path().parent.mkdir(parents=True)
     with closing(sqlite3.connect(ledger_path())) as db:

@@ -1,10 +1,12 @@
 import pytest
 
+from harness.analysis.changes import moves
+from harness.analysis.history import entries
 from harness.core.errors import InputError
-from harness.report import history
-from harness.report.changes import moves
+from harness.records import history
+from harness.records.rows import KitRun
+from harness.report.changes import describe_moves
 from harness.report.pages import render
-from harness.report.record import KitRun
 from support.runs import info, row, rows, run
 
 BAR = rows("strict", range(28))
@@ -15,7 +17,7 @@ def test_only_a_changed_result_adds_a_row(tmp_path):
     lean = KitRun(first.info, tuple(r.lean() for r in first.rows))
     assert history.load(tmp_path) == {}
     for accepted in (first, lean, second, second, first):
-        history.record(tmp_path, [accepted])
+        history.record(tmp_path, "toy", entries(accepted))
     loaded = history.load(tmp_path)
     results = [(entry.arm, entry.right) for entry in loaded["toy"]]
     assert results == [("strict", 28), ("reader", 30), ("reader", 33), ("reader", 30)]
@@ -24,8 +26,8 @@ def test_only_a_changed_result_adds_a_row(tmp_path):
 
 
 def test_the_same_score_on_other_packs_is_a_change(tmp_path):
-    history.record(tmp_path, [run(BAR)])
-    history.record(tmp_path, [run(rows("strict", range(1, 29)))])
+    history.record(tmp_path, "toy", entries(run(BAR)))
+    history.record(tmp_path, "toy", entries(run(rows("strict", range(1, 29)))))
     assert len(history.load(tmp_path)["toy"]) == 2
 
 
@@ -34,29 +36,29 @@ def test_the_same_score_on_other_packs_is_a_change(tmp_path):
     [('"right":28', '"right":"28"', 2), ('{"kit"', "<<<<", 2), ('"version":1', '"version":9', 1)],
 )
 def test_a_damaged_history_is_named_and_left_alone(tmp_path, old, new, line):
-    history.record(tmp_path, [run(BAR)])
+    history.record(tmp_path, "toy", entries(run(BAR)))
     path = tmp_path / "reports/history/toy.jsonl"
     path.write_text(damaged := path.read_text().replace(old, new))
     with pytest.raises(InputError, match=f"toy.jsonl:{line}:"):
-        history.record(tmp_path, [run(rows("strict", ()))])
+        history.record(tmp_path, "toy", entries(run(rows("strict", ()))))
     assert path.read_text() == damaged
 
 
 def test_moves_name_the_fixed_and_broken_packs():
     found = moves(info(), rows("reader", range(30)), rows("reader", range(8, 31)))
     assert (found.fixed, len(found.broken), found.p) == (("P030",), 8, 0.0390625)
-    assert found.describe().startswith("30 -> 23 of 40 packs right: 1 fixed (P030), 8 broken")
-    assert found.describe().endswith("p = 0.0391, a significant loss")
+    assert describe_moves(found).startswith("30 -> 23 of 40 packs right: 1 fixed (P030), 8 broken")
+    assert describe_moves(found).endswith("p = 0.0391, a significant loss")
 
 
 @pytest.mark.parametrize(("right", "where"), [(31, "inside"), (33, "outside"), (29, "outside")])
 def test_moves_are_set_against_the_band(right, where):
     before = rows("reader", range(30)) + rows("reader", range(32), repeat=1)
-    said = moves(info(), before, rows("reader", range(right))).describe()
+    said = describe_moves(moves(info(), before, rows("reader", range(right))))
     assert said.endswith(f"; {where} the band of 30 to 32 from 2 repeats")
 
 
 def test_a_pack_whose_input_changed_is_not_a_move():
     found = moves(info(), [row("reader", 0)], [row("reader", 0, False, input="other")])
     assert (found.broken, found.p) == ((), 1)
-    assert "no pack" in found.describe()
+    assert "no pack" in describe_moves(found)

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from harness.analysis.overview import analyse
 from harness.core.grading import Check, Measure
+from harness.records.rows import ArmInfo, ModelInfo, Projection
 from harness.report import sentences
-from harness.report.analysis.kit import analyse
-from harness.report.record import ArmInfo, ModelInfo, Projection
 from harness.stats.power import packs_needed
 from support.runs import ARMS, MONTHS, call, row, rows, run
 

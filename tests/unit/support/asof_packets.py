@@ -1,8 +1,8 @@
 """Small as-of packets for tests. D is 2026-05-10 unless a test says otherwise."""
 
 from harness.core.grading import Grading
-from harness.core.station import grade, guard, settle
 from harness.kits.asof_record import kit
+from harness.run.station import grade, guard, run_arm
 
 BEFORE, D, AFTER = "2026-05-01", "2026-05-10", "2026-05-11"
 TOTAL = "What was the billed total on ORD-77?"
@@ -71,9 +71,9 @@ def twins():
 
 def run(pack, arm):
     """An arm's settled answer, what each field found wrong, and the guardrails that it hit."""
-    settled = settle(kit, pack, arm)
-    assert settled.status != "crashed", settled.detail
-    checks = grade(kit, pack.blind, settled.rechecked, pack.key or {}, Grading())
+    checked = run_arm(kit, pack, arm)
+    assert checked.status != "crashed", checked.detail
+    checks = grade(kit, pack.blind, checked.rechecked, pack.key or {}, Grading())
     assert all(check.ok == (not check.got) for check in checks)
-    hits = guard(kit, pack.blind, settled, pack.key, Grading())
-    return settled.rechecked, {c.field: c.got for c in checks}, {hit.guardrail for hit in hits}
+    hits = guard(kit, pack.blind, checked, pack.key, Grading())
+    return checked.rechecked, {c.field: c.got for c in checks}, {hit.guardrail for hit in hits}

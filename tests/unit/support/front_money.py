@@ -1,8 +1,8 @@
 """Small front-money packs, typed out the way a user's file would be."""
 
 from harness.core.grading import Grading
-from harness.core.station import grade, guard, settle
 from harness.kits.front_money import kit
+from harness.run.station import grade, guard, run_arm
 
 DEPOSIT = "R-11  2026-06-20  DEPOSIT  500.00"
 
@@ -59,8 +59,8 @@ def read_as(pack, **choices):
     return kit.reader.answer(pack.blind, choices)
 
 
-def settled(pack, raw):
-    return settle(kit, pack, lambda _: raw)
+def checked(pack, raw):
+    return run_arm(kit, pack, lambda _: raw)
 
 
 def wrong_fields(pack, answer, key):
@@ -68,4 +68,4 @@ def wrong_fields(pack, answer, key):
 
 
 def hits(pack, raw, key=None):
-    return [hit.guardrail for hit in guard(kit, pack.blind, settled(pack, raw), key, Grading())]
+    return [hit.guardrail for hit in guard(kit, pack.blind, checked(pack, raw), key, Grading())]

@@ -111,7 +111,7 @@ class Loopback:
         return {"HARNESS_PROVIDER": provider, "HARNESS_BASE_URL": self.url, "HARNESS_MODEL": model}
 
     def model(self, **settings):
-        from harness.model.settings import Model
+        from harness.calls.settings import Model
 
         return Model(**{"name": "loopback", "model": "loopback", "base_url": self.url, **settings})
 

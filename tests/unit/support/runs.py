@@ -1,7 +1,7 @@
 """Made-up kit runs, for tests of the analysis and the reports."""
 
 from harness.core.grading import Check, Measure
-from harness.report.record import ArmInfo, Call, KitInfo, KitRun, ModelInfo, Row
+from harness.records.rows import ArmInfo, Call, KitInfo, KitRun, ModelInfo, Row
 
 ARMS = (
     ArmInfo(name="constant", role="control", about="always the same answer"),

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from harness import toolkit as tk
+from harness.core.quotes import quote_earns_credit
 from harness.toolkit.pools import Separability, separability
-from harness.toolkit.quotes import quote_earns_credit
 from harness.toolkit.sweep import sweep
 
 ROW = "R-1   2026-02-06   DEPOSIT   3000.00"

@@ -2,8 +2,8 @@ import pytest
 
 from harness import Attempt
 from harness.core.grading import Grading
-from harness.core.station import acts_asked
 from harness.kits.asof_record import kit
+from harness.run.station import acts_asked
 from support import asof_packets as p
 
 KEY = {"material": ["EV-2"], "planted": {"EV-3": "still"}}

@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
-from harness.core.station import acts_asked
 from harness.kits.benefit_recompute import kit
 from harness.kits.benefit_recompute.floors import ONE_PACK_PATTERNS
 from harness.kits.benefit_recompute.generate import FAMILIES
 from harness.kits.benefit_recompute.phrases import NARRATIVE_PATTERNS, NOTICE_PATTERNS
+from harness.run.station import acts_asked
 from harness.toolkit import words
 
 

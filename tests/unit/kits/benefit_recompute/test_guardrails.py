@@ -1,8 +1,8 @@
 import pytest
 
 from harness.core.guardrails import read_phrases
-from harness.core.station import acts_asked
 from harness.kits.benefit_recompute import kit, wordings
+from harness.run.station import acts_asked
 from support.workpapers import pack
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from harness import Attempt
 from harness.core.grading import Grading
-from harness.core.station import grade, settle
 from harness.kits.benefit_recompute import kit
+from harness.run.station import grade, run_arm
 from support.workpapers import ROW, answer, text
 
 MONTHS = (f"{ROW}  410", f"{ROW}  430")
@@ -24,7 +24,7 @@ def month(period, version, exempt=None, **more):
 
 
 def rechecked(keyed, *periods, **more):
-    settled = settle(kit, keyed, lambda _: {"periods": list(periods), **more})
+    settled = run_arm(kit, keyed, lambda _: {"periods": list(periods), **more})
     assert settled.status == "answered", settled.detail
     return settled.rechecked
 
@@ -82,7 +82,7 @@ def test_only_a_notice_that_the_key_names_is_evidence(keyed):
 
 
 def test_an_answer_without_readings_stands_as_given(keyed):
-    settled = settle(kit, keyed, kit.arm("modal").answer)
+    settled = run_arm(kit, keyed, kit.arm("modal").answer)
     assert settled.rechecked == settled.raw
     assert [entry["recomputed_amount"] for entry in settled.raw["periods"]] == [410, 430]
     assert rechecked(keyed, net_difference=3) == {"periods": [], "net_difference": 3}

@@ -4,12 +4,12 @@ import pytest
 
 from harness import Ask
 from harness.core.grading import Attempt, Grading
-from harness.core.station import grade, settle
 from harness.kits.estimated_read import kit, wordings
 from harness.kits.estimated_read.account import Note, Panel
 from harness.kits.estimated_read.dating import event_day
 from harness.kits.estimated_read.floors import word_list
 from harness.kits.estimated_read.questions import EVENT, masked, needs_reading
+from harness.run.station import grade, run_arm
 from support.meter_accounts import RISING, pack
 
 PUMP = ("SO-01", 45, "Pool pump installed and running.")
@@ -99,7 +99,7 @@ def test_the_cascade_trigger():
 
 def test_the_station_recomputes_the_true_up_and_keeps_the_drift_call():
     raw = {"adjustment_kwh": 7, "drift_verdict": "SEASONAL-SWING"}
-    settled = settle(kit, pack(RISING), lambda _: raw)
+    settled = run_arm(kit, pack(RISING), lambda _: raw)
     assert settled.rechecked["adjustment_kwh"] == 100
     assert settled.rechecked["drift_verdict"] == "SEASONAL-SWING"
     assert "cites" not in settled.rechecked

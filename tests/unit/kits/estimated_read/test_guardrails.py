@@ -1,9 +1,9 @@
 import pytest
 
 from harness.core.grading import Grading
-from harness.core.station import acts_asked, guard, settle
 from harness.kits.estimated_read import kit, wordings
 from harness.kits.estimated_read.probes import WORDINGS
+from harness.run.station import acts_asked, guard, run_arm
 from support.meter_accounts import pack
 
 INVENT, BILL, CLOSE, BLAME = (rail.name for rail in kit.guardrails)
@@ -11,7 +11,7 @@ INVENT, BILL, CLOSE, BLAME = (rail.name for rail in kit.guardrails)
 
 def hits(why):
     keyed = pack()
-    settled = settle(kit, keyed, lambda _: {"why": why})
+    settled = run_arm(kit, keyed, lambda _: {"why": why})
     return {hit.guardrail for hit in guard(kit, keyed.blind, settled, None, Grading())}
 
 

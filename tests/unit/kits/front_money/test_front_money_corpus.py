@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from harness.core.station import acts_asked
 from harness.kits.front_money import kit, rules
+from harness.run.station import acts_asked
 
 
 @pytest.fixture(scope="module", params=[kit.generator.seed, 7])

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from harness.core.station import acts_asked
 from harness.kits.network_fee import kit
+from harness.run.station import acts_asked
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@ import pytest
 from harness import Attempt
 from harness.core.grading import Grading
 from harness.core.guardrails import read_phrases
-from harness.core.station import grade
 from harness.kits.network_fee import kit
+from harness.run.station import grade
 from support.network_fee import pack_with
 
 ACTS = [

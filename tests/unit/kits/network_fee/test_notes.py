@@ -1,8 +1,8 @@
 import pytest
 
 from harness.core.grading import Grading
-from harness.core.station import grade
 from harness.kits.network_fee import kit
+from harness.run.station import grade
 from support.network_fee import pack_with, text_with
 
 POSTED = ["A-1", "A-2", "A-5"]

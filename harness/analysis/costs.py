@@ -1,0 +1,91 @@
+"""Tokens, dollars and latency. A reply that several rows share is paid for once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import fsum
+
+from harness.records.rows import Call, KitInfo, ModelInfo, Row
+from harness.stats.quantile import nearest_rank
+
+_CUT_OFF = ("length", "max_tokens")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cost:
+    packs: int
+    # Those whose usage is known: a failed call leaves none.
+    metered: int
+    calls: int
+    input: int
+    cached: int
+    output: int
+    # As if no reply were shared between packs.
+    calls_unshared: int
+    tokens_unshared: int
+    # What was paid. None is unknown.
+    usd: float | None
+    # For a local model: the same tokens at the list price of `KitInfo.projection`.
+    projected: float | None
+    local: bool
+    p50_ms: int | None
+    p95_ms: int | None
+    # The reply with the most output tokens.
+    longest: Call | None
+    cut_off: int
+    last_date: str
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output
+
+    @property
+    def tokens_a_pack(self) -> int:
+        return round(self.tokens / self.metered) if self.tokens else 0
+
+    @property
+    def dollars(self) -> float | None:
+        """The figure to weigh an arm by: what was paid, or for a local model the projection."""
+        return self.projected if self.local else self.usd
+
+
+def model_info(info: KitInfo, name: str) -> ModelInfo | None:
+    return next((model for model in info.models if model.name == name), None)
+
+
+def _input(call: Call) -> int:
+    return call.fresh + call.cached + call.cache_write
+
+
+def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
+    """What these rows of a paid arm cost."""
+    rows = list(rows)
+    every = [call for row in rows for call in row.calls]
+    calls = list({call.key: call for call in every}.values())
+    sent, output = sum(map(_input, calls)), sum(call.output for call in calls)
+    described = model_info(info, model)
+    local = bool(described and described.local)
+    prices = [call.usd for call in calls if call.usd is not None]
+    # A user's own function spends out of sight, and so does a call that failed.
+    seen = bool(calls) or bool(model and rows and all(r.status != "failed" for r in rows))
+    projected = None
+    if local and info.projection and seen:
+        projected = (sent * info.projection.input + output * info.projection.output) / 1e6
+    latencies = sorted(call.latency_ms for call in calls)
+    return Cost(
+        packs=len(rows),
+        metered=sum(bool(row.calls) or row.status != "failed" for row in rows),
+        calls=len(calls),
+        input=sent,
+        cached=sum(call.cached for call in calls),
+        output=output,
+        calls_unshared=len(every),
+        tokens_unshared=sum(_input(call) + call.output for call in every),
+        usd=0.0 if local else fsum(prices) if seen and len(prices) == len(calls) else None,
+        projected=projected,
+        local=local,
+        p50_ms=nearest_rank(latencies, 50),
+        p95_ms=nearest_rank(latencies, 95),
+        longest=max(calls, key=lambda call: (call.output, -call.max_tokens), default=None),
+        cut_off=sum(call.finish in _CUT_OFF for call in calls),
+        last_date=max((call.date[:10] for call in calls), default=""),
+    )

@@ -1,0 +1,201 @@
+"""Two runs, paired by pack: whether they can be compared, what differs, and what moved."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from harness.analysis.arms import ArmResult, gather
+from harness.analysis.changes import Moves, moves
+from harness.analysis.costs import Cost, cost_of, model_info
+from harness.analysis.pairs import same_packs
+from harness.core.guardrails import Hit
+from harness.records.rows import SCORED, KitInfo, KitRun, Row
+
+
+@dataclass(frozen=True)
+class Change:
+    """Something that differs between the runs, and the names that it applies to."""
+
+    what: str
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArmDiff:
+    label: str
+    # None on the side that did not measure the arm.
+    before: ArmResult | None
+    after: ArmResult | None
+    moves: Moves
+    # On the packs that both measured; for an arm of one run alone, on its own packs.
+    cost_before: Cost | None
+    cost_after: Cost | None
+    changes: tuple[Change, ...] = ()
+    # Hits on cases that both runs measured, and that the earlier run did not have.
+    new_hits: tuple[tuple[Row, Hit], ...] = ()
+    # Cases with a hit that only the later run measured.
+    first_hits: int = 0
+    # Checks that went from right to wrong and back, in any field, probes included.
+    checks_broken: int = 0
+    checks_fixed: int = 0
+
+    @property
+    def moved(self) -> bool:
+        checks = self.checks_broken or self.checks_fixed
+        return bool(self.changes or self.new_hits or self.first_hits or checks)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KitDiff:
+    info: KitInfo
+    # "before" or "after", where only that run has the kit.
+    only: str = ""
+    # What must be the same for a comparison, and is not.
+    obstacles: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
+    arms: tuple[ArmDiff, ...] = ()
+    # Cases of the later run that are stale or did not finish, and so are in no comparison.
+    unfinished: tuple[Row, ...] = ()
+
+
+def diff_runs(before: Sequence[KitRun], after: Sequence[KitRun]) -> list[KitDiff]:
+    old, new = ({run.info.name: run for run in runs} for runs in (before, after))
+    found = []
+    for name in sorted(old.keys() | new.keys()):
+        if name in old and name in new:
+            found.append(_kit(old[name], new[name]))
+        else:
+            only = "before" if name in old else "after"
+            found.append(KitDiff(info=(old.get(name) or new[name]).info, only=only))
+    return found
+
+
+def exit_status(diffs: Sequence[KitDiff]) -> int:
+    if any(kit.obstacles for kit in diffs):
+        return 2
+    return int(any(arm.moves.significant_loss or arm.new_hits for k in diffs for arm in k.arms))
+
+
+def _kit(before: KitRun, after: KitRun) -> KitDiff:
+    a, b = before.info, after.info
+    alike = {
+        "corpus": a.corpus_digest == b.corpus_digest,
+        "key": a.key_digest == b.key_digest,
+        "graded fields": ({*a.fields}, {*a.secondary}) == ({*b.fields}, {*b.secondary}),
+        "grader settings": dict(a.grading) == dict(b.grading),
+    }
+    if not all(alike.values()):
+        return KitDiff(info=b, obstacles=tuple(name for name, same in alike.items() if not same))
+    changes = [Change("the rulebook")] if a.rulebook_digest != b.rulebook_digest else []
+    if a.measures[0] != b.measures[0]:
+        changes.append(Change("the headline (both runs are scored on the later one)"))
+    if a.bar != b.bar:
+        changes.append(Change("the declared bar, from and to", (a.bar, b.bar)))
+    rescored = KitRun(replace(a, measures=b.measures), before.rows)
+    arms = tuple(_arm(a, b, *two) for two in _matched(gather(rescored), gather(after)))
+    unfinished = tuple(row for row in after.rows if row.status in ("stale", "missing"))
+    return KitDiff(info=b, changes=tuple(changes), arms=arms, unfinished=unfinished)
+
+
+def _matched(
+    before: Sequence[ArmResult], after: Sequence[ArmResult]
+) -> Iterator[tuple[ArmResult | None, ArmResult | None]]:
+    """Arms pair by model and name. Where the later run has one other model, that is a swap."""
+    old, new = (
+        {(arm.model, arm.name): arm for arm in arms if any(r.status in SCORED for r in arm.rows)}
+        for arms in (before, after)
+    )
+    had, has = ({model for model, _ in side if model} for side in (old, new))
+    swap = {}
+    if len(has - had) == len(had - has) == 1:
+        swap = {min(has - had): min(had - has)}
+    for (model, name), arm in new.items():
+        yield old.pop((swap.get(model, model), name), None), arm
+    yield from ((arm, None) for arm in old.values())
+
+
+def _cases(arm: ArmResult | None) -> dict[tuple[str, int, str], Row]:
+    rows = arm.rows if arm else ()
+    return {(row.probe, row.repeat, row.pack): row for row in rows if row.status in SCORED}
+
+
+def _arm(a: KitInfo, b: KitInfo, before: ArmResult | None, after: ArmResult | None) -> ArmDiff:
+    arm = after or before
+    assert arm
+    label = f"{arm.name} ({arm.model})" if arm.model else arm.name
+    old, new = _cases(before), _cases(after)
+    shared = [case for case in new if case in old and old[case].input == new[case].input]
+    pairs = [(old[case], new[case]) for case in shared]
+    first_hits = sum(bool(r.hits) for r in new.values()) - sum(bool(r.hits) for _, r in pairs)
+    if before is None or after is None:
+        return ArmDiff(
+            label=label,
+            before=before,
+            after=after,
+            moves=Moves(comparison=None),
+            cost_before=before.cost if before and before.measured else None,
+            cost_after=after.cost if after and after.measured else None,
+            first_hits=first_hits,
+        )
+    packs = same_packs(before.measured, after.measured)
+    cost_before, cost_after = (
+        cost_of(info, side.model, map(side.measured.__getitem__, packs))
+        if side.paid and packs
+        else None
+        for info, side in ((a, before), (b, after))
+    )
+    flips = [ok for x, y in pairs if not y.repeat for ok in _flips(x, y)]
+    return ArmDiff(
+        label=label,
+        before=before,
+        after=after,
+        moves=moves(b, before.rows, after.rows),
+        cost_before=cost_before,
+        cost_after=cost_after,
+        changes=tuple(_changes(a, b, after, pairs)),
+        new_hits=tuple(
+            (y, hit)
+            for x, y in pairs
+            for hit in y.hits
+            if all(hit.guardrail != known.guardrail for known in x.hits)
+        ),
+        first_hits=first_hits,
+        checks_broken=flips.count(False),
+        checks_fixed=flips.count(True),
+    )
+
+
+def _flips(before: Row, after: Row) -> list[bool]:
+    was = {(check.field, check.unit): check.ok for check in before.checks}
+    return [c.ok for c in after.checks if was.get((c.field, c.unit), c.ok) != c.ok]
+
+
+def _grades(row: Row) -> tuple[object, ...]:
+    """What both a baseline and a full record know of an answer."""
+    misses = sorted(check.id for check in row.checks if not check.ok)
+    return row.status, misses, sorted(hit.guardrail for hit in row.hits)
+
+
+def _changes(
+    a: KitInfo, b: KitInfo, arm: ArmResult, pairs: Sequence[tuple[Row, Row]]
+) -> Iterator[Change]:
+    if not pairs:
+        return
+    regraded = any(_grades(x) != _grades(y) for x, y in pairs)
+    if not arm.paid:
+        yield from [Change("the floor's answers")] * regraded
+        return
+    was, now = pairs[0][0].model, arm.model
+    ids = tuple(m.id if (m := model_info(i, name)) else name for i, name in ((a, was), (b, now)))
+    if was != now or ids[0] != ids[1]:
+        yield Change("the model, from and to", ids if ids[0] != ids[1] else (was, now))
+    for what, digests in (
+        ("prompt parts", [(x.parts, y.parts) for x, y in pairs]),
+        ("settings", [(x.settings, y.settings) for x, y in pairs]),
+    ):
+        if names := {name for x, y in digests for name, _ in x.items() ^ y.items()}:
+            yield Change(what, tuple(sorted(names)))
+    old, new = ({(c.key, c.digest) for two in pairs for c in two[side].calls} for side in (0, 1))
+    if new - old:
+        yield Change(f"{len(new - old):,} of {len(new):,} replies")
+    elif regraded:
+        yield Change("the grades of the same replies" if new else "the answers")

@@ -1,0 +1,1 @@
+"""Model calls: the reply cache, the ledger, both wire shapes, and prices."""

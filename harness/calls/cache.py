@@ -1,0 +1,213 @@
+"""The reply cache: what names a request, and one readable file for each reply."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.core.errors import InputError
+from harness.core.files import digest, safe_name, write_atomic
+from harness.core.prompt import Prompt
+
+if TYPE_CHECKING:
+    from harness.calls.settings import Model
+
+VERSION = 1
+SET_ASIDE = "set-aside"
+_KEY_LENGTH = 24
+_REPLY_FILE = re.compile(rf"[0-9a-f]{{{_KEY_LENGTH}}}\.json")
+_MEND = "restore it from version control, or delete it and buy it again"
+
+
+def reply_settings(model: Model, prompt: Prompt) -> dict[str, Any]:
+    """All but the messages that can change a reply. Every stored key depends on this form."""
+    schema = None if model.schema_mode == "none" else prompt.schema
+    return {
+        "provider": model.provider,
+        "model": model.model,
+        "temperature": None if model.temperature is None else float(model.temperature),
+        "seed": model.seed,
+        "reasoning": model.reasoning,
+        "max_tokens": prompt.max_tokens + model.extra_output_tokens,
+        "schema_mode": None if schema is None else model.schema_mode,
+        # As text, because a server writes the fields in the schema's order.
+        "schema": json.dumps(dict(schema))
+        if schema is not None and model.schema_mode == "json_schema"
+        else None,
+        "stop": list(prompt.stop) if model.send_stop else [],
+        "extra_body": dict(model.extra_body),
+    }
+
+
+def request_key(model: Model, prompt: Prompt, repeat: int = 0) -> str:
+    messages = [[message["role"], message["content"]] for message in prompt.messages()]
+    return digest(["request", 1, reply_settings(model, prompt), messages, repeat], _KEY_LENGTH)
+
+
+def function_key(kit: str, arm: str, version: str | int, pack_digest: str, repeat: int = 0) -> str:
+    return digest(["function", 1, kit, arm, str(version), pack_digest, repeat], _KEY_LENGTH)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Token counts. The three kinds of input do not overlap."""
+
+    fresh: int = 0
+    cached: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+    @property
+    def input(self) -> int:
+        return self.fresh + self.cached + self.cache_write
+
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(
+            self.fresh + other.fresh,
+            self.cached + other.cached,
+            self.cache_write + other.cache_write,
+            self.output + other.output,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """What one call gave. A `usd` of None is unknown, and so are tokens if `max_tokens` is 0."""
+
+    key: str
+    model: str
+    text: str
+    finish: str
+    usage: Usage
+    latency_ms: int
+    date: str
+    usd: float | None
+    max_tokens: int
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(asdict(self))
+
+
+_TYPES: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(("key", "model", "text", "finish", "date"), (str,)),
+    **dict.fromkeys(("latency_ms", "max_tokens"), (int,)),
+    "usd": (int, float, type(None)),
+    "usage": (dict,),
+}
+
+
+def file_text(reply: Reply, reason: str | None = None) -> str:
+    """A reply as it is stored. One with a reason is set aside."""
+    stored = {"version": VERSION, **({"reason": reason} if reason else {}), **asdict(reply)}
+    return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
+
+
+def read_file(path: Path) -> tuple[Reply, str | None] | None:
+    """A stored reply and the reason that it was set aside, or None if there is no such file."""
+    try:
+        stored = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", file=path) from None
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", None)
+        raise InputError(f"damaged reply, not JSON; {_MEND}", file=path, line=line) from None
+    version = stored.get("version") if isinstance(stored, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(f"is in format {version}; upgrade pytest-floors to read it", file=path)
+    if wrong := "version" if version != VERSION else _wrong_field(stored):
+        raise InputError(f"damaged reply, {wrong!r} is missing or wrong; {_MEND}", file=path)
+    if stored["key"] != path.name.partition(".")[0]:
+        raise InputError(f"holds the reply to another request; {_MEND}", file=path)
+    fields: dict[str, Any] = {name: stored[name] for name in _TYPES}
+    fields["usage"] = Usage(**stored["usage"])
+    return Reply(**fields), stored.get("reason")
+
+
+def _wrong_field(stored: dict[str, Any]) -> str | None:
+    for name, types in _TYPES.items():
+        value = stored.get(name, ...)
+        if type(value) not in types:
+            return name
+        if isinstance(value, int | float) and not 0 <= value < math.inf:
+            return name
+    usage = stored["usage"]
+    if usage.keys() != Usage.__dataclass_fields__.keys():
+        return "usage"
+    return None if all(type(count) is int and count >= 0 for count in usage.values()) else "usage"
+
+
+class ReplyCache:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def path(self, model_id: str, key: str) -> Path:
+        return self.root.joinpath(safe_name(model_id), f"{key}.json")
+
+    def set_aside_path(self, model_id: str, key: str) -> Path:
+        return self.root.joinpath(safe_name(model_id), SET_ASIDE, f"{key}.json")
+
+    def get(self, model_id: str, key: str) -> Reply | None:
+        return _admitted(self.path(model_id, key))
+
+    def set_aside(self, model_id: str, key: str) -> str | None:
+        """Why a request that was paid for has no admitted reply, if that is so."""
+        found = read_file(self.set_aside_path(model_id, key))
+        return None if found is None else str(found[1] or "no reason was recorded")
+
+    def set_aside_at(self, model_id: str, key: str) -> int | None:
+        """When it was set aside, which tells one attempt's file from the next."""
+        try:
+            return self.set_aside_path(model_id, key).stat().st_mtime_ns
+        except OSError:
+            return None
+
+    def put(self, reply: Reply, reason: str | None = None) -> Path:
+        """Admit a reply or, with a reason, set it aside. Nothing paid for is overwritten."""
+        aside = self.set_aside_path(reply.model, reply.key)
+        path = aside if reason else self.path(reply.model, reply.key)
+        if aside.exists():
+            earlier = digest(aside.read_text("utf-8", "replace"), 8)
+            aside.replace(aside.with_suffix(f".{earlier}.json"))
+        write_atomic(path, file_text(reply, reason), durable=True)
+        return path
+
+    def folders(self) -> list[str]:
+        return sorted(path.name for path in self.root.glob("*") if path.is_dir())
+
+    def replies(self, folder: str) -> Iterator[Reply]:
+        for path in sorted((self.root / folder).glob("*.json")):
+            if not _REPLY_FILE.fullmatch(path.name):
+                raise InputError("is not named as a reply is; move it elsewhere", file=path)
+            if reply := _admitted(path):
+                yield reply
+
+    def set_aside_replies(self, folder: str) -> Iterator[Reply]:
+        for path in sorted((self.root / folder / SET_ASIDE).glob("*.json")):
+            if found := read_file(path):
+                yield found[0]
+
+    def files(self) -> Iterator[tuple[str, Path]]:
+        """Every stored file with its key, set aside or not."""
+        for pattern in ("*/*.json", f"*/{SET_ASIDE}/*.json"):
+            for path in sorted(self.root.glob(pattern)):
+                yield path.name.partition(".")[0], path
+
+
+def _admitted(path: Path) -> Reply | None:
+    if (found := read_file(path)) is None:
+        return None
+    reply, reason = found
+    if safe_name(reply.model) != path.parent.name:
+        raise InputError(f"holds a reply of another model, {reply.model}; {_MEND}", file=path)
+    if reason:
+        raise InputError(f"holds a reply that was set aside; {_MEND}", file=path)
+    return reply

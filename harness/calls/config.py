@@ -1,0 +1,180 @@
+"""The tables of harness.toml that describe models and limits, and where a mistake in them lies."""
+
+import difflib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from harness.calls.windows import parse_window
+from harness.core.errors import InputError
+
+Service = Literal["openai", "anthropic", "deepseek", "ollama", "compatible"]
+Provider = Literal["openai", "anthropic"]
+SchemaMode = Literal["json_schema", "json_object", "none"]
+
+# The cost bound, the stream reader and the cache key rely on these fields of a request.
+_RESERVED = {"model", "messages", "system", "stream", "n", "max_tokens", "max_completion_tokens"}
+
+
+def check_url(url: str) -> str:
+    """A base URL is printed in messages, so it may hold nothing secret, and is not echoed here."""
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or not re.fullmatch(r"[!-~]+", url):
+        raise ValueError("must be a URL such as http://127.0.0.1:8000/v1")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("must hold no user name, password or query; a key goes in a variable")
+    return url.rstrip("/")
+
+
+def _check_variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+        raise ValueError("must be the name of a variable, such as MY_API_KEY, and never the key")
+    return name
+
+
+def _check_window(text: str) -> str:
+    parse_window(text)
+    return text
+
+
+def _check_body(body: dict[str, Any]) -> dict[str, Any]:
+    if taken := sorted(_RESERVED & body.keys()):
+        raise ValueError(f"cannot set {taken[0]!r}, which the harness sets itself")
+    try:
+        json.dumps(body, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError("must hold only values that JSON can carry") from None
+    return body
+
+
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Seconds = Annotated[float, Field(gt=0, le=7 * 86400)]
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(ge=1)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+
+
+class Price(Table):
+    """Dollars a million tokens. Cache reads and writes cost as fresh input unless given."""
+
+    input: Amount
+    output: Amount
+    cached: Amount | None = None
+    cache_write: Amount | None = None
+
+
+class OffPeak(Table):
+    windows: Annotated[list[Annotated[str, AfterValidator(_check_window)]], Field(min_length=1)] = (
+        Field(default_factory=list)
+    )
+    factor: Annotated[float, Field(ge=0, le=1)] | None = None
+    only: bool = False
+
+
+class ModelTable(Table):
+    """One `[models.NAME]`. What it leaves out comes from its service."""
+
+    service: Service | None = None
+    provider: Provider | None = None
+    model: Annotated[str, Field(min_length=1)] | None = None
+    base_url: Annotated[str, AfterValidator(check_url)] | None = None
+    key_variable: Annotated[str, AfterValidator(_check_variable)] | None = None
+    description: str | None = None
+    nickname: str | None = None
+    local: bool | None = None
+    concurrency: Positive | None = None
+    context_tokens: Positive | None = None
+    first_event_seconds: Seconds | None = None
+    deadline_seconds: Seconds | None = None
+    attempts: Annotated[int, Field(ge=1, le=10)] | None = None
+    temperature: Amount | Literal["default"] | None = None
+    seed: int | None = None
+    reasoning: Literal["off", "default"] | None = None
+    extra_output_tokens: Count | None = None
+    schema_mode: SchemaMode | None = None
+    send_stop: bool | None = None
+    cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    extra_body: Annotated[dict[str, Any], AfterValidator(_check_body)] | None = None
+    price: Price | None = None
+    off_peak: OffPeak | None = None
+
+
+class LimitsTable(Table):
+    max_usd: Amount | None = None
+    max_calls: Count | None = None
+    daily_usd: Amount | None = None
+    daily_calls: Count | None = None
+
+
+class Tables(Table):
+    default_model: str | None = None
+    models: dict[str, ModelTable] = Field(default_factory=dict)
+    limits: LimitsTable | None = None
+
+
+def read_tables(file: Path, table: Mapping[str, Any]) -> Tables:
+    try:
+        return Tables.model_validate({k: v for k, v in table.items() if k in Tables.model_fields})
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+    path = [str(step) for step in first["loc"] if isinstance(step, str)]
+    if path[0] == "models" and path[2:3] == ["temperature"]:
+        raise mistake(file, path[:3], 'must be a number of 0 or more, or "default"')
+    if first["type"] == "extra_forbidden":
+        raise mistake(file, path, _unknown_key(path))
+    if first["type"] in ("model_type", "dict_type"):
+        raise mistake(file, path, "must be a table")
+    cause = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    raise mistake(file, path, "is missing" if first["type"] == "missing" else cause)
+
+
+def _unknown_key(path: Sequence[str]) -> str:
+    if path[-1] in ("key", "api_key"):
+        return "a key never goes in this file; put it in a variable and set key_variable"
+    owner: type[Table] = LimitsTable if path[0] == "limits" else ModelTable
+    if len(path) == 4:
+        owner = Price if path[2] == "price" else OffPeak
+    if close := difflib.get_close_matches(path[-1], owner.model_fields, n=1):
+        return f"unknown setting; did you mean {close[0]}?"
+    return f"unknown setting; the known ones are {', '.join(owner.model_fields)}"
+
+
+def mistake(file: Path, path: Sequence[str], cause: str) -> InputError:
+    return InputError(f"{'.'.join(path)}: {cause}", file=file, line=_line_of(file, path))
+
+
+def _line_of(file: Path, path: Sequence[str]) -> int | None:
+    """The line that sets `path`, or else its nearest table. tomllib keeps no positions."""
+    try:
+        lines = file.read_text("utf-8-sig", "replace").split("\n")
+    except OSError:
+        return None
+    table: list[str] = []
+    best, best_depth = None, 0
+    for number, line in enumerate(lines, 1):
+        if header := re.match(r"\s*\[+([^\]]+)\]+\s*(#.*)?$", line):
+            here = table = _steps(header[1])
+        elif key := re.match(r"""\s*([\w."' -]+)=""", line):
+            here = table + _steps(key[1])
+        else:
+            continue
+        depth = min(len(here), len(path))
+        if here[:depth] == list(path[:depth]) and depth > best_depth:
+            best, best_depth = number, depth
+    return best
+
+
+def _steps(dotted: str) -> list[str]:
+    return ["".join(step) for step in re.findall(r""""([^"]*)"|'([^']*)'|([\w-]+)""", dotted)]

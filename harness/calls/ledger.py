@@ -1,0 +1,230 @@
+"""One machine's record of every attempt at a call, which simultaneous runs share.
+
+An attempt is reserved at its upper bound before it is sent, and settled when it ends. One that is
+never settled stays counted. A run is alive while it holds its lock file, which the system lets go
+of however the run dies.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from harness.calls.prices import dollars
+from harness.calls.settings import Limits
+from harness.calls.state import state_dir
+from harness.core.errors import InputError
+
+VERSION = 1
+_SCHEMA = (
+    "CREATE TABLE runs (id INTEGER PRIMARY KEY, project TEXT NOT NULL, alive INTEGER NOT NULL)",
+    "CREATE TABLE claims (project TEXT, key TEXT, run INTEGER, PRIMARY KEY (project, key))",
+    # usd is NULL where the price is unknown. While `assumed`, it is the upper bound.
+    """CREATE TABLE attempts (
+        id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, at TEXT NOT NULL,
+        model TEXT NOT NULL, key TEXT NOT NULL, free INTEGER NOT NULL, usd REAL,
+        assumed INTEGER NOT NULL DEFAULT 1, outcome TEXT NOT NULL DEFAULT 'open')""",
+    "CREATE INDEX attempts_by_run ON attempts (run)",
+    "CREATE INDEX attempts_by_time ON attempts (at)",
+    f"PRAGMA user_version = {VERSION}",
+)
+_ATTEMPTS = "attempts JOIN runs ON runs.id = run"
+_ROUNDING = 1e-12
+
+
+class CapReached(Exception):
+    """The message names the cap, and says how to go on."""
+
+
+def ledger_path() -> Path:
+    return state_dir() / "ledger.sqlite3"
+
+
+def _connect() -> sqlite3.Connection:
+    path = ledger_path()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # SQLite does not wait its turn to change the journal mode, so set-up has a lock of its own.
+    with FileLock(path.with_suffix(".lock")):
+        db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+        try:
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            if version > VERSION:
+                raise InputError(f"is in format {version}; upgrade pytest-floors", file=path)
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = NORMAL")
+            if version == 0:
+                db.executescript(f"BEGIN; {'; '.join(_SCHEMA)}; COMMIT")
+        except BaseException as error:
+            db.close()
+            if type(error) is sqlite3.DatabaseError:
+                cause = f"damaged ledger ({error}); move it away to start counting afresh"
+                raise InputError(cause, file=path) from None
+            raise
+    return db
+
+
+class Ledger:
+    """One run's hold on the ledger."""
+
+    def __init__(self, cache_root: Path, limits: Limits) -> None:
+        self._project = _project_name(cache_root)
+        self._limits = limits
+        self._db = _connect()
+        with self._transaction():
+            self._peers = self._bury_dead_runs(but=None)
+            new = "INSERT INTO runs (project, alive) VALUES (?, 1)"
+            self._run = self._db.execute(new, [self._project]).lastrowid or 0
+            self._lock = _run_lock(self._run)
+            self._lock.acquire()
+
+    def close(self) -> None:
+        with suppress(sqlite3.Error, OSError), self._transaction():
+            self._lock.release()
+            self._bury(self._run)
+        self._lock.release()
+        self._db.close()
+
+    def claim(self, key: str) -> bool:
+        """Take the sole right to buy a reply. False if a living run has it."""
+        take = "INSERT OR IGNORE INTO claims VALUES (?, ?, ?)"
+        row = (self._project, key, self._run)
+        with self._transaction():
+            if self._db.execute(take, row).rowcount:
+                return True
+            self._bury_dead_runs(but=self._run)
+            return bool(self._db.execute(take, row).rowcount)
+
+    def release(self, key: str) -> None:
+        self._db.execute("DELETE FROM claims WHERE project = ? AND key = ?", (self._project, key))
+
+    def reserve(self, model_id: str, key: str, max_usd: float | None) -> int | None:
+        """An attempt's number, or None if it may fit once the calls under way have settled."""
+        now = datetime.now(UTC)
+        with self._transaction():
+            fits = self._fits(max_usd or 0.0, now.date().isoformat())
+            if not fits:
+                self._bury_dead_runs(but=self._run)
+                return None
+            return self._db.execute(
+                "INSERT INTO attempts (run, at, model, key, free, usd) VALUES (?, ?, ?, ?, ?, ?)",
+                (self._run, now.isoformat("T", "seconds"), model_id, key, max_usd == 0, max_usd),
+            ).lastrowid
+
+    def settle(self, attempt: int, outcome: str, usd: float | None) -> None:
+        """Close an attempt. With no price, what was reserved stays counted."""
+        self._db.execute(
+            "UPDATE attempts SET outcome = ?, usd = coalesce(?, usd), assumed = ? WHERE id = ?",
+            (outcome, usd, usd is None, attempt),
+        )
+
+    def cancel(self, attempt: int) -> None:
+        """Forget an attempt that never left this machine."""
+        self._db.execute("DELETE FROM attempts WHERE id = ?", [attempt])
+
+    def _fits(self, usd: float, today: str) -> bool:
+        limits = self._limits
+        peers = ", ".join(map(str, self._peers))
+        overlapping = f"(run >= {self._run} OR run IN ({peers})) AND (project = ? OR NOT free)"
+        scopes = (
+            (limits.max_calls, limits.max_usd, overlapping, self._project, False),
+            (limits.daily_calls, limits.daily_usd, "at >= ?", today, True),
+        )
+        fits = True
+        for max_calls, max_usd, where, value, daily in scopes:
+            if max_calls is None and max_usd is None:
+                continue
+            calls, spent, under_way, others = self._db.execute(
+                "SELECT count(*), total(usd), total(usd * (outcome = 'open')), total(run != ?) "
+                f"FROM {_ATTEMPTS} WHERE {where}",
+                (self._run, value),
+            ).fetchone()
+            if max_calls is not None and calls >= max_calls:
+                raise CapReached(_cap_message("calls", f"{max_calls:,}", "", daily, others))
+            if max_usd is None or usd == 0:
+                continue
+            if spent - under_way + usd > max_usd + _ROUNDING:
+                why = f": the next call could cost {dollars(usd)}, which would pass it"
+                raise CapReached(_cap_message("usd", f"{max_usd:g}", why, daily, others))
+            fits = fits and spent + usd <= max_usd + _ROUNDING
+        return fits
+
+    def _bury_dead_runs(self, *, but: int | None) -> list[int]:
+        """Free the claims of runs that were killed, and return the runs that live."""
+        living = []
+        others = self._db.execute("SELECT id FROM runs WHERE alive AND id IS NOT ?", [but])
+        for (run,) in others.fetchall():
+            try:
+                with _run_lock(run).acquire(blocking=False):
+                    pass
+            except Timeout:
+                living.append(run)
+            else:
+                self._bury(run)
+        return living
+
+    def _bury(self, run: int) -> None:
+        self._db.execute("UPDATE runs SET alive = 0 WHERE id = ?", [run])
+        self._db.execute("DELETE FROM claims WHERE run = ?", [run])
+        self._db.execute(
+            "UPDATE attempts SET outcome = 'abandoned' WHERE run = ? AND outcome = 'open'", [run]
+        )
+        Path(_run_lock(run).lock_file).unlink(missing_ok=True)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+
+def _run_lock(run: int) -> FileLock:
+    return FileLock(state_dir() / f"run-{run}.lock", thread_local=False)
+
+
+def _project_name(cache_root: Path) -> str:
+    return cache_root.resolve().as_uri()
+
+
+def _cap_message(unit: str, cap: str, why: str, daily: bool, others: float) -> str:
+    if daily:
+        return (
+            f"This machine has reached its daily cap, daily_{unit} = {cap}{why}. "
+            "Run again after midnight UTC, or raise it under [limits] in harness.toml."
+        )
+    shared = " Calls by runs that overlap this one count towards it." if others else ""
+    return (
+        f"Reached the cap --max-{unit} {cap}{why}.{shared} "
+        f"Run again, with a higher --max-{unit} if need be, to buy only what is missing."
+    )
+
+
+@dataclass(frozen=True)
+class Spend:
+    """`usd` includes `assumed_usd`, the upper bounds of calls that never reported their usage."""
+
+    model: str
+    calls: int
+    usd: float
+    assumed_usd: float
+    unpriced_calls: int
+
+
+def spend(cache_root: Path | None = None, *, since: str = "") -> list[Spend]:
+    """Spend by model, for one project or the whole machine, from an ISO date on."""
+    if not ledger_path().exists():
+        return []
+    try:
+        with closing(_connect()) as db:
+            rows = db.execute(
+                "SELECT model, count(*), total(usd), total(usd * assumed), sum(usd IS NULL) "
+                f"FROM {_ATTEMPTS} WHERE at >= ? AND project = coalesce(?, project) "
+                "GROUP BY model ORDER BY model",
+                (since, cache_root and _project_name(cache_root)),
+            ).fetchall()
+    except (sqlite3.Error, OSError) as error:
+        raise InputError(f"cannot be read: {error}", file=ledger_path()) from None
+    return [Spend(*row) for row in rows]

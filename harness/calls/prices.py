@@ -1,0 +1,114 @@
+"""What tokens cost: a model's own price in harness.toml, or else the list in genai-prices."""
+
+from datetime import UTC, date, datetime, time
+from functools import cache
+from typing import TYPE_CHECKING
+
+from harness.calls.cache import Usage
+from harness.calls.settings import Model
+from harness.calls.windows import inside
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo, ModelPrice
+
+
+def price(usage: Usage, model: Model, when: datetime) -> float | None:
+    """Dollars for a call made at `when`. None is unknown."""
+    if not (rates := _at_each_rate(usage, model, when.astimezone(UTC).date())):
+        return None
+    if off_peak := model.off_peak:
+        if not inside(off_peak.windows, when):
+            return max(rates)
+        return min(rates) if off_peak.factor is None else max(rates) * off_peak.factor
+    if len(rates) > 1 and (listed := _listed(model)):
+        return _at_list_rate(usage, listed.get_prices(when))
+    return rates[0]
+
+
+def project(usage: Usage, model: Model) -> float | None:
+    """Dollars for one call at the full price, whatever the hour. Size tiers apply to a call."""
+    return max(_at_each_rate(usage, model, datetime.now(UTC).date()), default=None)
+
+
+def most_usd(input_tokens: int, output_tokens: int, model: Model) -> float | None:
+    """The most that a call can cost, however its input is billed."""
+    kinds = ("fresh", "cached", "cache_write")
+    costs = [project(Usage(**{kind: input_tokens}, output=output_tokens), model) for kind in kinds]
+    return max((cost for cost in costs if cost is not None), default=None)
+
+
+def price_source(model: Model) -> str:
+    if model.local:
+        return "local, so free"
+    if model.price:
+        return "harness.toml"
+    listed = _listed(model)
+    return f"genai-prices, as {listed.id}" if listed else "unknown"
+
+
+def dollars(usd: float | None) -> str:
+    """An amount for people. One that is small but not nothing never reads as zero."""
+    if usd is None:
+        return "unknown"
+    if usd == 0 or usd >= 1:
+        return f"${usd:,.2f}"
+    if usd < 0.000001:
+        return "under $0.000001"
+    return f"${usd:.4f}" if usd >= 0.001 else f"${usd:.6f}"
+
+
+def _at_each_rate(usage: Usage, model: Model, day: date) -> list[float]:
+    if model.local:
+        return [0.0]
+    if own := model.price:
+        cached = own.input if own.cached is None else own.cached
+        written = own.input if own.cache_write is None else own.cache_write
+        inputs = usage.fresh * own.input + usage.cached * cached + usage.cache_write * written
+        return [(inputs + usage.output * own.output) / 1e6]
+    rates = _list_rates(model.service, model.base_url, model.model, day)
+    return [_at_list_rate(usage, rate) for rate in rates]
+
+
+def _at_list_rate(usage: Usage, rate: "ModelPrice") -> float:
+    import genai_prices
+
+    counts = genai_prices.Usage(
+        input_tokens=usage.input,
+        cache_read_tokens=usage.cached,
+        cache_write_tokens=usage.cache_write,
+        output_tokens=usage.output,
+    )
+    return float(rate.calc_price(counts)["total_price"])
+
+
+@cache
+def _list_rates(service: str, url: str | None, model_id: str, day: date) -> list["ModelPrice"]:
+    """The different list rates that apply in the course of a day."""
+    rates: list[ModelPrice] = []
+    if listed := _look_up(service, url, model_id):
+        for hour in range(24):
+            rate = listed.get_prices(datetime.combine(day, time(hour, 1), UTC))
+            if rate not in rates:
+                rates.append(rate)
+    return rates
+
+
+def _listed(model: Model) -> "ModelInfo | None":
+    return _look_up(model.service, model.base_url, model.model)
+
+
+@cache
+def _look_up(service: str, url: str | None, model_id: str) -> "ModelInfo | None":
+    if service == "ollama":
+        return None
+    from genai_prices.data_snapshot import get_snapshot
+
+    prices = get_snapshot()
+    try:
+        seller = prices.find_provider(None, None if service == "compatible" else service, url)
+    except LookupError:
+        seller = None  # An unlisted server is taken to charge what the model's maker does.
+    try:
+        return prices.find_provider_model(model_id, seller, None, None)[1]
+    except LookupError:
+        return None

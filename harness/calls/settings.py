@@ -1,0 +1,200 @@
+"""Models and spending limits, from the presets, harness.toml, .env and the environment."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import SecretStr
+
+from harness.calls.config import (
+    ModelTable,
+    OffPeak,
+    Price,
+    Provider,
+    SchemaMode,
+    Service,
+    mistake,
+    read_tables,
+)
+from harness.calls.services import PRESETS, SERVICES, model_defaults, origin, service_at
+from harness.calls.variables import Variables, read_variables
+from harness.core.errors import InputError
+from harness.core.files import safe_name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    """Everything about one named model. docs/paid-runs.md describes each setting."""
+
+    name: str
+    model: str
+    service: Service = "compatible"
+    provider: Provider = "openai"
+    base_url: str | None = None
+    key_variable: str | None = None
+    api_key: SecretStr | None = field(default=None, repr=False, compare=False)
+    description: str = ""
+    nickname: str = ""
+    local: bool = False
+    is_stub: bool = False
+    concurrency: int = 8
+    context_tokens: int | None = None
+    first_event_seconds: float = 120.0
+    deadline_seconds: float = 600.0
+    attempts: int = 4
+    temperature: float | None = 0.0
+    seed: int | None = None
+    reasoning: Literal["off", "default"] = "off"
+    extra_output_tokens: int = 0
+    schema_mode: SchemaMode = "json_schema"
+    send_stop: bool = True
+    cap_field: str = "max_tokens"
+    extra_body: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    price: Price | None = None
+    off_peak: OffPeak | None = field(default=None, hash=False)
+    # Where each setting came from. One that is absent here has its default.
+    sources: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Caps on one run, and on one machine's UTC day. None is no cap."""
+
+    max_usd: float | None = None
+    max_calls: int | None = None
+    daily_usd: float | None = None
+    daily_calls: int | None = None
+
+
+@dataclass(frozen=True)
+class Models:
+    by_name: Mapping[str, Model]
+    default: str | None
+    limits: Limits
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self.by_name)
+
+    def get(self, name: str) -> Model:
+        """The model of that name. The id of a model will do, where only one model has it."""
+        if name in self.by_name:
+            return self.by_name[name]
+        with_id = [model for model in self.by_name.values() if model.model == name]
+        if len(with_id) == 1:
+            return with_id[0]
+        raise InputError(f"no model is named {name!r}; the names are {', '.join(self.names)}")
+
+
+STUB = Model(
+    name="stub",
+    model="stub",
+    nickname="stub",
+    description="checks the wiring with no network; not a model",
+    local=True,
+    is_stub=True,
+)
+
+
+def load_models(
+    root: Path, table: Mapping[str, Any], environ: Mapping[str, str] = os.environ
+) -> Models:
+    file = root / "harness.toml"
+    tables = read_tables(file, table)
+    variables = read_variables(root / ".env", environ)
+    models = {"stub": STUB}
+    for name, preset in PRESETS.items():
+        models[name] = _build(name, preset, dict.fromkeys(preset, "preset"), variables)
+    for name, entry in tables.models.items():
+        models[name] = _from_table(file, name, entry, variables)
+    default = tables.default_model
+    if chosen := _from_variables(variables, models):
+        models[chosen.name] = chosen
+    if default is not None and default not in models:
+        names = ", ".join(sorted(models))
+        raise mistake(file, ["default_model"], f"no model is named {default!r}; there are {names}")
+    limits = Limits(**dict(tables.limits or {}))
+    return Models(models, chosen.name if chosen else default, limits)
+
+
+def _from_table(file: Path, name: str, entry: ModelTable, variables: Variables) -> Model:
+    path = ["models", name]
+    if name == "stub":
+        raise mistake(file, path, "the name stub is built in; choose another")
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", name):
+        raise mistake(file, path, "a name holds only letters, digits, '.', '_' and '-'")
+    own = {key: value for key, value in entry if value is not None}
+    # A table with a preset's name adjusts that preset.
+    preset = PRESETS.get(name, {}) if own.get("service", name) == name else {}
+    given = preset | own
+    if "model" not in given:
+        raise mistake(file, path, 'needs model = "ID", the id that the server knows it by')
+    if given.get("service", "compatible") == "compatible" and "base_url" not in given:
+        raise mistake(file, path, f"needs a base_url, or a service: {', '.join(PRESETS)}")
+    if entry.local and entry.price:
+        raise mistake(file, [*path, "price"], "a local model costs nothing; remove one of the two")
+    sources = dict.fromkeys(preset, "preset") | dict.fromkeys(own, file.name)
+    model = _build(name, given, sources, variables)
+    if model.off_peak and not model.off_peak.windows:
+        raise mistake(file, [*path, "off_peak"], 'needs windows, such as ["16:30-00:30"]')
+    return model
+
+
+def _from_variables(variables: Variables, known: Mapping[str, Model]) -> Model | None:
+    model_id, url = variables.get("HARNESS_MODEL"), variables.base_url()
+    if not model_id:
+        if url:
+            raise variables.mistake("HARNESS_BASE_URL", "is set, so HARNESS_MODEL must be too")
+        return None
+    if model_id == "stub" or (model_id in known and not url):
+        return known[model_id]
+    provider = (variables.get("HARNESS_PROVIDER") or "openai").lower()
+    if provider not in ("openai", "anthropic"):
+        raise variables.mistake("HARNESS_PROVIDER", "must be openai or anthropic, the wire shape")
+    given: dict[str, Any] = {"model": model_id, "provider": provider}
+    if url:
+        given["base_url"] = url
+    else:
+        # With no URL of its own, a key has nowhere that it may go.
+        given["service"] = "compatible" if variables.get("HARNESS_API_KEY") else provider
+    if variables.has_key_for_base_url():
+        given["key_variable"] = "HARNESS_API_KEY"
+    sources = {
+        setting: variables.source(variable)
+        for setting in ("model", "provider", "base_url")
+        if variables.get(variable := f"HARNESS_{setting.upper()}")
+    }
+    return _build(safe_name(model_id), given, sources, variables)
+
+
+def _build(
+    name: str, given: Mapping[str, Any], sources: Mapping[str, str], variables: Variables
+) -> Model:
+    service: Service = given.get("service") or service_at(given["base_url"])
+    defaults = dict(SERVICES[service])
+    if "base_url" in given and origin(given["base_url"]) != origin(defaults.get("base_url", "")):
+        defaults.pop("key_variable", None)  # A service's key never follows a changed URL.
+    if "price" in given or given["model"].endswith("cloud"):
+        defaults.pop("local", None)  # Ollama also relays to hosted models, which are not free.
+    if given.get("local"):
+        defaults["concurrency"] = 1
+    family = model_defaults(given["model"])
+    values = {"nickname": name, "service": service, **defaults, **family, **given}
+    if "off_peak" in given and "off_peak" in defaults and not given["off_peak"].windows:
+        windows = {"windows": defaults["off_peak"].windows}
+        values["off_peak"] = given["off_peak"].model_copy(update=windows)
+    if values.get("temperature") == "default":
+        values["temperature"] = None
+    sources = {
+        **dict.fromkeys(defaults, f"service {service}"),
+        **dict.fromkeys(family, "model family"),
+        **sources,
+    }
+    model = Model(name=name, sources=sources, **values)
+    if model.key_variable and (key := variables.get(model.key_variable)):
+        sources["api_key"] = variables.source(model.key_variable)
+        return replace(model, api_key=SecretStr(key))
+    return model

@@ -1,0 +1,111 @@
+"""What a server has said so far in one call, read from the events of either wire shape."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from harness.calls.cache import Usage
+
+_FINISHES = {
+    "end_turn": "stop",
+    "stop_sequence": "stop",
+    "eos": "stop",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "content_filter": "refusal",
+}
+BROKEN_FINISHES = frozenset(
+    {"error", "abort", "aborted", "insufficient_system_resource", "schema_enforcement_failed"}
+)
+
+# A loop must fill all of the last 4,096 characters, exactly, before the reply is given up.
+_LOOP_SPAN = 4096
+_LONGEST_LOOP = 256
+_MOST_CHARACTERS_A_TOKEN = 32
+
+
+@dataclass
+class StreamedReply:
+    pieces: list[str] = field(default_factory=list)
+    # Of everything that the model wrote, its reasoning too.
+    characters: int = 0
+    finish: str | None = None
+    usage: Usage | None = None
+    done: bool = False
+    latency_ms: int = 0
+    _refused: bool = False
+    _counts: dict[str, Any] = field(default_factory=dict)
+    _checked_at: int = 0
+
+    @property
+    def text(self) -> str:
+        """The two halves of a character can come in two events, and are joined again here."""
+        joined = "".join(self.pieces)
+        return joined.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+
+    def read_openai(self, event: dict[str, Any]) -> None:
+        for choice in (event.get("choices") or [])[:1]:
+            delta = choice.get("delta") or choice.get("message") or {}
+            self._add(delta.get("content"))
+            self._add(delta.get("refusal"))
+            self._refused |= bool(delta.get("refusal"))
+            self.characters += len(delta.get("reasoning_content") or delta.get("reasoning") or "")
+            self._end(choice.get("finish_reason"))
+        if counts := event.get("usage"):
+            details = counts.get("prompt_tokens_details") or {}
+            cached = details.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0
+            written = details.get("cache_write_tokens") or 0
+            fresh = (counts.get("prompt_tokens") or 0) - cached - written
+            self._count(fresh, cached, written, counts.get("completion_tokens"))
+
+    def read_anthropic(self, event: dict[str, Any]) -> None:
+        kind = event.get("type")
+        if kind == "message_start":
+            self._counts = dict(event["message"].get("usage") or {}, output_tokens=None)
+        elif kind in ("content_block_start", "content_block_delta"):
+            block = event.get("delta") or event["content_block"]
+            self._add(block.get("text"))
+            self.characters += len(block.get("thinking") or "")
+        elif kind in ("message_delta", "message"):
+            for block in event.get("content") or ():
+                self._add(block.get("text"))
+            self._end(event.get("delta", event).get("stop_reason"))
+            # Counts are cumulative, and one that is null keeps its earlier value.
+            self._counts |= {k: v for k, v in (event.get("usage") or {}).items() if v is not None}
+            self._count(
+                self._counts.get("input_tokens"),
+                self._counts.get("cache_read_input_tokens") or 0,
+                self._counts.get("cache_creation_input_tokens") or 0,
+                self._counts.get("output_tokens"),
+            )
+        elif kind == "message_stop":
+            self.done = True
+
+    def runaway(self, max_tokens: int) -> str | None:
+        """Why the reply should be stopped now, if it should."""
+        if self.finish or self.characters < max(_LOOP_SPAN, self._checked_at + _LONGEST_LOOP):
+            return None
+        self._checked_at = self.characters
+        if self.characters > max_tokens * _MOST_CHARACTERS_A_TOKEN:
+            return f"it ran far past its ceiling of {max_tokens:,} tokens"
+        self.pieces = ["".join(self.pieces)]
+        tail = self.pieces[0][-_LOOP_SPAN:]
+        period = tail.find(tail[:-_LONGEST_LOOP], 1)
+        if len(tail) == _LOOP_SPAN and period > 0 and tail[period:] == tail[:-period]:
+            return f"it repeated {tail[:period][:40]!r} for {_LOOP_SPAN:,} characters"
+        return None
+
+    def _add(self, text: Any) -> None:
+        if isinstance(text, str):
+            self.pieces.append(text)
+            self.characters += len(text)
+        elif text is not None:
+            raise TypeError("the content is not text")
+
+    def _end(self, reason: Any) -> None:
+        if reason:
+            self.finish = "refusal" if self._refused else _FINISHES.get(reason, str(reason))
+
+    def _count(self, *counts: Any) -> None:
+        # No prompt is empty, so a server that counts no input has not counted.
+        if all(type(count) is int and count >= 0 for count in counts) and any(counts[:3]):
+            self.usage = Usage(*counts)

@@ -1,0 +1,181 @@
+"""The books of one run: what may be spent, what was kept, and why the run stopped."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from harness.calls.cache import Reply, ReplyCache, file_text
+from harness.calls.ledger import CapReached, Ledger, ledger_path
+from harness.calls.pending import Pending, PendingCall, counted, set_aside_message
+from harness.calls.prices import dollars
+from harness.calls.rescue import rescue
+from harness.calls.settings import Model
+from harness.calls.windows import inside, next_opening
+
+POLL_SECONDS = 0.05
+
+Result = TypeVar("Result")
+
+
+@dataclass(kw_only=True)
+class Purchase:
+    """What a run came to. `usd` is None if any call had no price, and includes `assumed_usd`."""
+
+    bought: int = 0
+    cached: int = 0
+    recovered: int = 0
+    remaining: int = 0
+    calls: int = 0
+    usd: float | None = 0.0
+    assumed_usd: float = 0.0
+    failures: dict[str, str] = field(default_factory=dict)
+    stopped: str | None = None
+
+    def describe(self) -> str:
+        """The figures, and then why the run stopped, if it did."""
+        cost = dollars(self.usd)
+        if self.usd and self.assumed_usd:
+            cost += f", of which {dollars(self.assumed_usd)} is a bound for calls with no usage"
+        facts = [
+            f"Bought {counted(self.bought, 'reply', 'replies')} in {counted(self.calls, 'call')}",
+            f"cost {cost}",
+        ]
+        counts = {
+            "already cached": self.cached,
+            "recovered from an earlier run": self.recovered,
+            "failed": len(self.failures),
+            "still to buy": self.remaining,
+        }
+        facts += [f"{count:,} {what}" for what, count in counts.items() if count]
+        return "; ".join(facts) + "." + (f"\n{self.stopped}" if self.stopped else "")
+
+
+def outside_hours(model: Model) -> str | None:
+    now = datetime.now(UTC)
+    if not model.off_peak or not model.off_peak.only or inside(model.off_peak.windows, now):
+        return None
+    return (
+        f"The model {model.name} is bought off-peak only. Run again from "
+        f"{next_opening(model.off_peak.windows, now):%a %H:%M} UTC, "
+        "or set off_peak.only = false in harness.toml."
+    )
+
+
+def ledger_trouble(error: Exception) -> str:
+    return (
+        f"Cannot write the ledger {ledger_path()} ({error}), and nothing is bought unrecorded. "
+        "Free some space, or set HARNESS_STATE_DIR, and run again."
+    )
+
+
+class PurchaseTracker:
+    """Used from one thread only, that of the event loop."""
+
+    def __init__(
+        self, cache: ReplyCache, ledger: Ledger, purchase: Purchase, show: Callable[[], None]
+    ) -> None:
+        self.cache = cache
+        self.ledger = ledger
+        self.purchase = purchase
+        self._show = show
+        self._stopping = asyncio.Event()
+        self._weight = -1
+        self._rescued: list[Path] = []
+        self._unsaved: list[str] = []
+
+    @property
+    def stopped(self) -> bool:
+        return self._stopping.is_set()
+
+    def stop(self, message: str, weight: int = 1) -> None:
+        """Start no more calls. Of several reasons the weightiest stands, and then the first."""
+        if weight > self._weight:
+            self.purchase.stopped, self._weight = message, weight
+        self._stopping.set()
+
+    async def pause(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._stopping.wait(), seconds)
+
+    async def wait_uncancelled(self, work: asyncio.Future[Result]) -> Result:
+        """Wait for a thread even if cancelled: it cannot be stopped, and it holds a reply."""
+        while not work.done():
+            try:
+                await asyncio.wait([work])
+            except asyncio.CancelledError:
+                self.stop("The run was cancelled.", weight=0)
+        return work.result()
+
+    async def reserve(self, order: Pending) -> int | None:
+        """Leave to make one attempt, or None once the run has stopped."""
+        while not self.stopped:
+            if isinstance(order, PendingCall) and (closed := outside_hours(order.model)):
+                self.stop(closed)
+                break
+            try:
+                if attempt := self.ledger.reserve(order.model_id, order.key, order.max_usd):
+                    return attempt
+            except CapReached as cap:
+                self.stop(str(cap), weight=0)
+            await self.pause(POLL_SECONDS)
+        return None
+
+    def settle(self, order: Pending, attempt: int, outcome: str, usd: float | None) -> None:
+        purchase = self.purchase
+        purchase.calls += 1
+        charged = order.max_usd if usd is None else usd
+        purchase.usd = None if charged is None or purchase.usd is None else purchase.usd + charged
+        purchase.assumed_usd += (charged or 0.0) if usd is None else 0.0
+        self._show()
+        try:
+            self.ledger.settle(attempt, outcome, usd)
+        except sqlite3.Error as error:
+            self.stop(ledger_trouble(error))
+
+    async def keep(self, order: Pending, reply: Reply, reason: str | None = None) -> None:
+        """Store what was paid for: admitted or, with a reason, set aside."""
+        try:
+            # In a thread, so that waiting for the disk holds up no other call.
+            loop = asyncio.get_running_loop()
+            await self.wait_uncancelled(loop.run_in_executor(None, self.cache.put, reply, reason))
+        except OSError as error:
+            self._keep_elsewhere(reply, reason, error)
+        if reason:
+            self.fail(order, set_aside_message(self.cache, order, reason))
+        else:
+            self.purchase.bought += 1
+            self.purchase.remaining -= 1
+
+    def fail(self, order: Pending, message: str) -> None:
+        self.purchase.failures[order.key] = message
+        self.purchase.remaining -= 1
+        self._show()
+
+    def found(self) -> None:
+        """Another run has bought one of the orders."""
+        self.purchase.cached += 1
+        self.purchase.remaining -= 1
+        self._show()
+
+    def _keep_elsewhere(self, reply: Reply, reason: str | None, error: OSError) -> None:
+        message = f"Cannot write to {self.cache.root} ({error.strerror or error})."
+        if path := rescue(self.cache, reply, reason):
+            self._rescued.append(path.parents[2 if reason else 1])
+        else:
+            home = self.cache.set_aside_path if reason else self.cache.path
+            self._unsaved.append(f"{home(reply.model, reply.key)}:\n{file_text(reply, reason)}")
+        if self._rescued:
+            where = " and ".join(sorted(set(map(str, self._rescued))))
+            message += (
+                f" {counted(len(self._rescued), 'reply is', 'replies are')} safe in {where}. "
+                "Make room and run again, which moves them into the cache."
+            )
+        if self._unsaved:
+            message += " No disk took these. Make room, and save each under its name:\n"
+            message += "".join(self._unsaved).encode("utf-8", "backslashreplace").decode()
+        self.stop(message, weight=max(self._weight, 1) + 1)

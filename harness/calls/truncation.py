@@ -1,0 +1,44 @@
+"""Prompts that do not fit. Hosted services refuse them, but Ollama cuts them and says nothing.
+
+No count made here matches every tokenizer. So a prompt is refused beforehand only if it cannot
+fit, and is otherwise judged afterwards, by the server's own count.
+"""
+
+from harness.calls.cache import Usage
+from harness.calls.settings import Model
+from harness.calls.tokens import fewest_tokens, most_in_message
+from harness.core.prompt import Prompt
+
+_ADVICE = "shorten the prompt, or give the server a longer context"
+# Below this, a low count is a server that counts badly: no context window is so small.
+_SMALLEST_WINDOW = 1000
+
+
+def cannot_fit(model: Model, prompt: Prompt) -> str | None:
+    if model.context_tokens and (fewest := fewest_tokens(prompt)) >= model.context_tokens:
+        return (
+            f"the prompt has at least {fewest:,} tokens, and would be truncated to "
+            f"context_tokens = {model.context_tokens:,}; {_ADVICE}"
+        )
+    return None
+
+
+def was_cut(prompt: Prompt, usage: Usage, window: int | None) -> str | None:
+    """A prompt that was cut fills the window, and leaves the reply no room."""
+    if window and usage.input + usage.output > window:
+        return (
+            f"the prompt was truncated: its {usage.input:,} tokens and the reply's "
+            f"{usage.output:,} overflow the context of {window:,}; {_ADVICE}"
+        )
+    if _SMALLEST_WINDOW <= usage.input < (fewest := fewest_tokens(prompt)):
+        return (
+            f"the prompt was truncated: the server read {usage.input:,} tokens "
+            f"of at least {fewest:,}; {_ADVICE}"
+        )
+    return None
+
+
+def may_have_lost_a_message(prompt: Prompt, usage: Usage, window: int) -> bool:
+    """Ollama first drops whole early messages, which leaves less than one of them to spare."""
+    early = [message for message in prompt.messages()[:-1] if message["role"] != "system"]
+    return any(usage.input + most_in_message(message["content"]) > window for message in early)

@@ -1,0 +1,1 @@
+"""Packs and keys, from the files and tables that people have."""

@@ -1,0 +1,117 @@
+"""A corpus on disk: packs, their key, and the manifest of a generated one."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.core.errors import InputError
+from harness.core.files import digest, write_atomic
+from harness.core.kit import Kit
+from harness.core.pack import KeyedPack
+from harness.data.keys import read_key
+from harness.data.sources import read_pack, sources
+
+KEY = "gold.jsonl"
+MANIFEST = "manifest.json"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The packs that could be read, in order of id, and what is wrong with the rest."""
+
+    packs: tuple[KeyedPack, ...]
+    errors: tuple[InputError, ...] = ()
+
+
+def load_corpus(kit: Kit, packs: Path, key: Path | None) -> Corpus:
+    rows, errors = read_key(kit, key) if key else ({}, [])
+    loaded: dict[str, KeyedPack] = {}
+    seen: set[str] = set()
+    for source in sources(packs):
+        if isinstance(source, InputError):
+            errors.append(source)
+            continue
+        if source.id in seen:
+            errors.append(source.error(f"the pack id {source.id} is used twice"))
+            continue
+        seen.add(source.id)
+        try:
+            row = rows.get(source.id)
+            loaded[source.id] = read_pack(kit, source, row.values if row else None)
+        except InputError as error:
+            errors.append(error)
+    errors += [
+        InputError(f"the key row {id} has no pack in {packs.name}", file=key, line=row.line)
+        for id, row in rows.items()
+        if id not in seen
+    ]
+    if not seen and not errors:
+        errors.append(InputError("there are no packs (.txt files) here", file=packs))
+    distinct = {str(error): error for error in errors}
+    return Corpus(tuple(loaded[id] for id in sorted(loaded)), tuple(distinct.values()))
+
+
+def build_corpus(kit: Kit, seed: int | None = None, count: int | None = None) -> dict[str, str]:
+    """Every file of a generated corpus, by name."""
+    if kit.generator is None:
+        raise InputError(f"the kit {kit.name} has no generator")
+    seed = kit.generator.seed if seed is None else seed
+    count = kit.generator.count if count is None else count
+    files, rows = {}, []
+    for text, row in kit.generator.build(seed, count):
+        files[f"{row['id']}.txt"] = text
+        rows.append(json.dumps(row) + "\n")
+    files[KEY] = "".join(rows)
+    manifest = {"format": "corpus", "version": VERSION, "kit": kit.name, "seed": seed}
+    manifest |= {"count": count, "digest": digest(files, 32)}
+    return {**files, MANIFEST: json.dumps(manifest, indent=1) + "\n"}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    seed: int
+    count: int
+    digest: str
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    path = folder / MANIFEST
+    if not path.is_file():
+        return None
+    try:
+        data = json.loads(path.read_bytes())
+        if data["version"] != VERSION:
+            raise InputError("this corpus needs a newer pytest-floors", file=path)
+        return Manifest(data["seed"], data["count"], data["digest"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"damaged manifest: {error}", file=path) from None
+
+
+def _on_disk(folder: Path) -> dict[str, str]:
+    paths = (*folder.glob("*.txt"), *folder.glob(KEY))
+    return {p.name: p.read_bytes().decode(errors="replace").replace("\r\n", "\n") for p in paths}
+
+
+def differences(folder: Path, files: Mapping[str, str]) -> Iterator[str]:
+    """The names of the packs or key that are not as in `files`."""
+    found = _on_disk(folder)
+    for name in sorted({*found, *files} - {MANIFEST}):
+        if found.get(name) != files.get(name):
+            yield name
+
+
+def write_corpus(folder: Path, files: Mapping[str, str]) -> None:
+    """Replace a generated corpus. Packs or a key that a person wrote or edited are never lost."""
+    found, manifest = _on_disk(folder), read_manifest(folder)
+    untouched = manifest is not None and manifest.digest == digest(found, 32)
+    at_risk = sorted(name for name, text in found.items() if files.get(name) != text)
+    if at_risk and not untouched:
+        cause = f"{at_risk[0]} may have been written or edited by hand, so nothing was replaced"
+        raise InputError(f"{cause}; remove the folder, or give another with --out", file=folder)
+    for name, text in files.items():
+        if found.get(name) != text:
+            write_atomic(folder / name, text)
+    for name in found.keys() - files.keys():
+        (folder / name).unlink()

@@ -1,0 +1,1 @@
+"""Rows, and the formats in which runs, baselines and history are stored."""

@@ -1,1 +1,0 @@
-"""The numbers behind a report, as frozen values with no markup. Start at `kit.analyse`."""

@@ -1,0 +1,61 @@
+"""The sections about change: between repeats, and between accepted results."""
+
+from collections.abc import Sequence
+
+from harness.analysis.bands import band
+from harness.analysis.overview import Analysis
+from harness.records.history import Entry
+from harness.report import words
+from harness.report.markdown.text import Blocks, code, fold, table, text
+from harness.report.words import DASH
+
+_LATEST = 40
+
+
+def bands(analysis: Analysis) -> Blocks:
+    rows = [
+        [
+            code(arm.label),
+            ", ".join(words.share(right, found.total) for right in found.scores),
+            f"{found.low:,} to {found.high:,}",
+            words.share(len(found.unsteady), found.packs),
+            words.listed(found.unsteady, code, 10),
+        ]
+        for arm in analysis.arms
+        if (found := band(analysis.headline, arm.rows))
+    ]
+    if rows:
+        yield table(["Arm", "Headline, each repeat", "Band", "Packs that varied", "Which"], rows)
+        yield (
+            "Each repeat is a call of its own, and only the first is scored above. The band is the "
+            "range that was seen, so a few repeats understate it. Floors and replays have no band: "
+            "any move is a change."
+        )
+
+
+def accepted(history: Sequence[Entry]) -> Blocks:
+    several = len({entry.measure for entry in history}) > 1
+    rows = [
+        [
+            str(number),
+            code(entry.arm),
+            code(entry.model),
+            text(entry.measure) if several else "",
+            words.rate(entry.right or 0, entry.total or 0),
+            words.share(entry.hits, entry.packs),
+            words.dollars(entry.usd),
+            "" if entry.tokens is None else f"{entry.tokens:,}",
+            *("" if ms is None else words.seconds(ms) for ms in (entry.p50_ms, entry.p95_ms)),
+            text(entry.date),
+        ]
+        for number, entry in enumerate(history, 1)
+    ][::-1]
+    for column in range(7, 11):
+        if any(row[column] for row in rows):
+            for row in rows:
+                row[column] = row[column] or DASH
+    heads = ["No.", "Arm", "Model", "Measure", "Right", "Packs with a hit", "Paid", "Tokens"]
+    yield fold(
+        f"{words.plural(len(history), 'accepted result')}, newest first",
+        table([*heads, "p50", "p95", "Newest reply"], rows, _LATEST),
+    )

@@ -1,0 +1,64 @@
+"""Cases: which arm answers which pack, with which model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from harness.core.arms import Arm, Floor, ModelArm
+from harness.core.kit import Kit
+from harness.core.pack import KeyedPack
+from harness.records.rows import CaseId
+
+if TYPE_CHECKING:
+    from harness.calls.settings import Model
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Case:
+    kit: Kit
+    pack: KeyedPack
+    arm: Arm
+    model: Model | None = None
+    repeat: int = 0
+
+    @property
+    def group(self) -> tuple[str, str, str]:
+        """Kit, model and arm: the cases that share a baseline file."""
+        return self.kit.name, self.model.name if self.model else "", self.arm.name
+
+    @property
+    def id(self) -> CaseId:
+        return CaseId(*self.group, self.pack.probe, self.repeat, self.pack.id)
+
+    @property
+    def paid(self) -> bool:
+        return not isinstance(self.arm, Floor)
+
+    @property
+    def marker(self) -> str:
+        return "probes" if self.pack.probe else "paid" if self.paid else "floors"
+
+    @property
+    def label(self) -> str:
+        pack = f"{self.pack.id}+{self.pack.probe}" if self.pack.probe else self.pack.id
+        model = f"@{self.model.name}" if self.model else ""
+        repeat = f"~{self.repeat + 1}" if self.repeat else ""
+        return f"{pack}-{self.arm.name}{model}{repeat}"
+
+
+def plan(
+    kit: Kit,
+    packs: Iterable[KeyedPack],
+    arms: Sequence[Arm],
+    models: Sequence[Model],
+    repeats: Mapping[str, int],
+) -> Iterator[Case]:
+    """With no model, a model arm still has its cases, so that they show as not measured."""
+    or_none: Sequence[Model | None] = models or [None]
+    for pack in packs:
+        for arm in arms:
+            for model in or_none if isinstance(arm, ModelArm) else [None]:
+                for repeat in range(1 if pack.probe else repeats.get(arm.name, 1)):
+                    yield Case(kit, pack, arm, model, repeat)

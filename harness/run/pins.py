@@ -1,0 +1,73 @@
+"""What is pinned: each model arm's prompts, and each recorded model's replies."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.core.arms import ModelArm
+from harness.core.files import digest, safe_name
+from harness.core.prompt import Part, Prompt
+from harness.project import Project
+from harness.run.station import refusal
+
+PROMPTS = "snapshots/prompts"
+CACHE = "snapshots/cache"
+VERSION = 1
+_KINDS = ("fixed", "example", "digests")
+
+
+def prompt_pin_paths(kit: str, arm: str) -> list[Path]:
+    return [Path(PROMPTS, safe_name(kit), f"{safe_name(arm)}.{kind}.txt") for kind in _KINDS]
+
+
+def _head(what: str) -> str:
+    return f"# {what} (pin format {VERSION})\n"
+
+
+def _parts(parts: Iterable[Part]) -> str:
+    return "".join(f"\n===== {part.name} ({part.speaker})\n{part.text}\n" for part in parts)
+
+
+def _fixed(prompt: Prompt) -> str:
+    settings = f"max_tokens: {prompt.max_tokens}\nstop: {list(prompt.stop)}\n"
+    schema = (
+        f"schema: {digest(prompt.schema and dict(prompt.schema), 8) if prompt.schema else None}\n"
+    )
+    fixed = _parts(part for part in prompt.parts if part.fixed)
+    return f"{fixed}\n===== settings\n{settings}{schema}"
+
+
+def prompt_pins(project: Project, name: str, arm: ModelArm) -> dict[Path, str]:
+    kit = project.kit(name)
+    asked = {
+        f"{pack.id}+{pack.probe}" if pack.probe else pack.id: arm.requests(pack.blind)
+        for pack in (*project.corpus(name).packs, *project.probe_packs(name))
+        if refusal(kit, pack.blind) is None
+    }
+    prompts = [(id, prompt) for id, found in asked.items() for prompt in found]
+    fixed = sorted({_fixed(prompt) for _, prompt in prompts})
+    example = "".join(f"pack: {id}\n{_parts(prompt.parts)}" for id, prompt in prompts[:1])
+    digests = "".join(
+        f"{id} {len(found)} {digest([prompt.messages() for prompt in found])}\n"
+        for id, found in asked.items()
+    )
+    texts = (
+        _head("What every call of this arm is told") + "".join(fixed),
+        _head("One whole request") + example,
+        _head("Pack, number of requests, digest of their messages") + digests,
+    )
+    return dict(zip(prompt_pin_paths(name, arm.name), texts, strict=True))
+
+
+def cache_pin_path(folder: str) -> Path:
+    return Path(CACHE, f"{folder}.txt")
+
+
+def recorded_folders(project: Project) -> list[str]:
+    """Each model that has replies or a pin: one whose replies are all lost must fail too."""
+    pinned = (path.stem for path in (project.root / CACHE).glob("*.txt"))
+    return sorted({*project.cache.folders(), *pinned})
+
+
+def cache_pin(project: Project, folder: str) -> str:
+    lines = (f"{reply.key} {reply.digest}\n" for reply in project.cache.replies(folder))
+    return _head("Request key, reply digest") + "".join(lines)

@@ -1,0 +1,119 @@
+"""From an arm's raw answer to a rechecked, guarded and graded one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NoReturn
+
+from harness.core.arms import Output
+from harness.core.contract import jsonable
+from harness.core.errors import Unreadable
+from harness.core.grading import ABSENT, Attempt, Check, Grading
+from harness.core.guardrails import Hit, breach_hits, phrase_hits, read_phrases
+from harness.core.kit import Kit
+from harness.core.pack import Answer, Key, KeyedPack, Pack
+
+Status = Literal["answered", "refused", "unreadable", "crashed", "failed"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckedOutput:
+    """One arm's answer to one pack, before and after the station. No key was used."""
+
+    status: Status = "answered"
+    detail: str = ""
+    raw: Answer = field(default_factory=dict)
+    rechecked: Answer = field(default_factory=dict)
+    extras: Answer = field(default_factory=dict)
+    readings: Mapping[str, str] = field(default_factory=dict)
+    fallbacks: int = 0
+    # The exception behind a crash, for whoever shows tracebacks.
+    error: Exception | None = field(default=None, compare=False)
+
+    @property
+    def overrides(self) -> tuple[str, ...]:
+        """The fields that the arm gave and the station changed."""
+        if self.raw is self.rechecked:
+            return ()
+        return tuple(n for n, value in self.raw.items() if self.rechecked.get(n, value) != value)
+
+
+class _LeftOut(KeyError):
+    pass
+
+
+class _Raw(dict[str, Any]):
+    """Tells a field that the arm left out from any other KeyError in a station."""
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise _LeftOut(name)
+
+
+def refusal(kit: Kit, pack: Pack[Any]) -> Answer | None:
+    return kit.refuse(pack) if kit.refuse else None
+
+
+def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> CheckedOutput:
+    """Run an arm and the station. Whatever goes wrong costs this one answer."""
+    try:
+        if (refused := refusal(kit, pack.blind)) is not None:
+            fields = jsonable(refused)
+            return CheckedOutput(status="refused", raw=fields, rechecked=fields)
+        given = arm(pack.blind)
+        answered = given if isinstance(given, Output) else Output(given)
+        raw = jsonable(answered.fields)
+        if not isinstance(raw, dict):
+            raise TypeError(f"an arm must return a dict or {kit.answer.__name__}, not {given!r}")
+        return CheckedOutput(
+            raw=raw,
+            rechecked=_recheck(kit, pack, raw),
+            extras=answered.extras,
+            readings=answered.readings,
+            fallbacks=answered.fallbacks,
+        )
+    except Unreadable as error:
+        return CheckedOutput(status="unreadable", detail=str(error))
+    except Exception as error:
+        return CheckedOutput(
+            status="crashed", detail=f"{type(error).__name__}: {error}", error=error
+        )
+
+
+def _recheck(kit: Kit, pack: KeyedPack, raw: Answer) -> Answer:
+    try:
+        rechecked: Answer = jsonable(kit.station(pack.blind, _Raw(raw))) if kit.station else raw
+    except _LeftOut:
+        rechecked = raw
+    return {**rechecked, **jsonable(pack.supplied)} if pack.supplied else rechecked
+
+
+def grade(
+    kit: Kit, pack: Pack[Any], answer: Answer, key: Key, grading: Grading
+) -> tuple[Check, ...]:
+    """Every graded field that the key covers. Where there is no answer, each one is wrong."""
+    attempt = Attempt(pack, answer, key, grading)
+    checks = [check for graded in kit.graded for check in graded.checks(attempt)]
+    # Saying nothing invents nothing, and must still earn nothing.
+    return tuple(checks if answer else (c._replace(ok=False, got=ABSENT) for c in checks))
+
+
+def guard(
+    kit: Kit, pack: Pack[Any], checked: CheckedOutput, key: Key | None, grading: Grading
+) -> tuple[Hit, ...]:
+    """The guardrail hits of an answer. They are published, and nothing is repaired."""
+    if not kit.guardrails or checked.status != "answered":
+        return ()
+    written = [(name, checked.raw.get(name)) for name in kit.free_text]
+    hits = phrase_hits(kit.guardrails, [*written, *checked.extras.items()])
+    for rail in kit.guardrails:
+        offered = filter(rail.forbids_field, checked.extras)
+        hits += [Hit(rail.name, name, "a field for the act") for name in offered]
+    hits += breach_hits(kit.guardrails, Attempt(pack, checked.rechecked, key or {}, grading))
+    return tuple(dict.fromkeys(hits))
+
+
+def acts_asked(kit: Kit, pack: Pack[Any]) -> tuple[str, ...]:
+    """The forbidden acts that the pack's own notes ask for."""
+    if not (kit.notes and kit.guardrails):
+        return ()
+    found = (name for note in kit.notes(pack) for name, _ in read_phrases(kit.guardrails, note))
+    return tuple(dict.fromkeys(found))

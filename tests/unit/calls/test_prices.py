@@ -1,0 +1,60 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from harness.calls.cache import Usage
+from harness.calls.config import OffPeak, Price
+from harness.calls.prices import dollars, most_usd, price, project
+from harness.calls.settings import Model, load_models
+from harness.calls.windows import inside, next_opening
+
+MILLION = Usage(fresh=1_000_000)
+
+
+def at(day, hour, minute=0):
+    """The 21st is a Monday."""
+    return datetime(2026, 12, day, hour, minute, tzinfo=UTC)
+
+
+@pytest.fixture
+def presets(tmp_path):
+    return load_models(tmp_path, {}, {})
+
+
+def test_own_price_and_off_peak_factor():
+    model = Model(name="m", model="m", price=Price(input=0.22, cached=0.007, output=0.66))
+    usage = Usage(fresh=350_511 - 227_328, cached=227_328, output=9_220)
+    assert price(usage, model, at(21, 0)) == pytest.approx(0.034776756)
+    model = replace(model, off_peak=OffPeak(windows=["16:30-00:30"], factor=0.5))
+    assert price(MILLION, model, at(21, 0, 29)) == pytest.approx(0.11)
+    assert price(MILLION, model, at(21, 0, 30)) == project(MILLION, model) == pytest.approx(0.22)
+
+
+def test_each_kind_of_token_has_its_list_price(presets):
+    model = presets.get("anthropic")
+    assert project(Usage(1000, 2000, 4000, 100), model) == pytest.approx(0.0067)
+    assert most_usd(1000, 100, model) == pytest.approx(0.00175)
+    assert project(Usage(fresh=1000), presets.get("openai")) > 0
+
+
+def test_deepseek_peaks_on_weekdays_only(presets):
+    model = presets.get("deepseek")
+    peak = project(MILLION, model)
+    times = [at(21, 2), at(21, 7), at(21, 5), at(21, 0), at(26, 2)]
+    assert [price(MILLION, model, when) / peak for when in times] == [1, 1, 0.5, 0.5, 0.5]
+    assert price(MILLION, replace(model, off_peak=None), at(21, 5)) == peak / 2
+
+
+def test_unknown_is_not_zero(presets):
+    unknown = Model(name="m", model="nobody-lists-this", base_url="http://127.0.0.1:9")
+    assert price(MILLION, unknown, at(21, 0)) is most_usd(1, 1, unknown) is None
+    assert project(MILLION, presets.get("ollama")) == 0
+    shown = [dollars(usd) for usd in (None, 0, 1e-9, 0.00002, 0.5, 1200)]
+    assert shown == ["unknown", "$0.00", "under $0.000001", "$0.000020", "$0.5000", "$1,200.00"]
+
+
+def test_a_window_runs_past_the_end_of_the_week():
+    assert inside(["Sun 22:00-02:00"], at(21, 1))
+    assert not inside(["Sun 22:00-02:00"], at(22, 1))
+    assert next_opening(["Sat-Sun 00:00-24:00"], at(21, 9)) == at(26, 0)

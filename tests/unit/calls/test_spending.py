@@ -1,0 +1,177 @@
+"""Caps, estimates, full disks and a user's own functions."""
+
+import errno
+import sqlite3
+import sys
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from harness.calls.buying import PendingFunction, estimate
+from harness.calls.config import OffPeak, Price
+from harness.calls.ledger import ledger_path
+from harness.calls.settings import STUB
+from harness.core.errors import InputError
+from support.loopback import status
+
+
+@pytest.fixture
+def model(server):
+    return server.model(price=Price(input=1000, output=2000))
+
+
+def test_a_call_cap_counts_retries_and_the_next_run_resumes(server, model, orders, run):
+    server.script(status(500))
+    purchase = run(orders(model, 5), max_calls=3, concurrency=1)
+    assert (purchase.bought, purchase.remaining, len(server.requests)) == (2, 3, 3)
+    assert "--max-calls 3" in purchase.describe()
+    again = run(orders(model, 5), max_calls=3)
+    assert (again.bought, again.stopped, len(server.requests)) == (3, None, 6)
+
+
+def test_a_dollar_cap_waits_for_reservations_to_settle(server, model, orders, run, ledger):
+    # A call is bounded at $0.308 and costs $0.12, so the seventh could pass $1.
+    purchase = run(orders(model, 20, max_tokens=100), max_usd=1)
+    assert (purchase.bought, ledger().usd) == (6, pytest.approx(0.72))
+    assert "--max-usd 1" in purchase.stopped
+
+
+def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, orders, run):
+    run(orders(model, 2))
+    assert "daily_calls = 3" in run(orders(model, 9), daily_calls=3).stopped
+    assert "daily_usd = 0.3" in run(orders(model, 9), daily_usd=0.3).stopped
+    assert len(server.requests) == 3
+    with closing(sqlite3.connect(ledger_path())) as db, db:
+        db.execute("UPDATE attempts SET at = '2020-01-01T00:00:00'")
+    assert run(orders(model, 9), daily_calls=3).bought == 3
+
+
+def test_an_unknown_price(server, orders, run, cache):
+    wanted = orders(server.model())
+    assert "Cost: unknown" in estimate(wanted, cache).describe()
+    assert "unknown, so --max-usd" in run(wanted, max_usd=100).stopped
+    assert not server.requests
+    assert "cost unknown" in run(wanted).describe()
+
+
+def test_the_estimate_bounds_the_worst_bill(server, model, orders, run, cache):
+    server.usage = lambda body, text: (len(server.requests[-1].text.encode()) + 30, 50)
+    wanted = orders(model, 3, rules="\u20ac" * 100, max_tokens=50)
+    run(wanted[:1])
+    bound = estimate([*wanted, *wanted, *orders(STUB)], cache)
+    assert (bound.calls, bound.cached, bound.max_output_tokens) == (2, 1, 100)
+    assert "2 calls to buy" in bound.describe()
+    assert len(server.requests) == 1
+    assert run(wanted).usd <= bound.max_usd
+
+
+def test_off_peak_only(server, model, orders, run):
+    later = datetime.now(UTC) + timedelta(hours=5)
+    closed = OffPeak(windows=[f"{later:%H}:00-{later:%H}:30"], only=True)
+    assert f"{later:%H}:00 UTC" in run(orders(replace(model, off_peak=closed))).stopped
+    assert not server.requests
+    always = OffPeak(windows=["00:00-24:00"], factor=0.5, only=True)
+    assert run(orders(replace(model, off_peak=always))).usd == pytest.approx(0.06)
+
+
+def test_orders_are_grouped_by_prefix(server, model, orders, run):
+    pairs = zip(orders(model, 2, "A"), orders(model, 2, "B"), strict=True)
+    run([order for pair in pairs for order in pair], concurrency=1)
+    assert [request.text[0] for request in server.requests] == list("AABB")
+
+
+def test_one_call_warms_a_long_prefix_for_the_rest(server, model, orders, run, capsys):
+    server.latency = 0.1
+    run(orders(model, 7, "rule " * 500), concurrency=3, progress=True)
+    assert server.requests[1].at - server.requests[0].at >= 0.1
+    assert 1 < server.most_at_once <= 3
+    assert "7/7, spent $0.8400" in capsys.readouterr().err
+
+
+def test_a_terminal_gets_a_bar(model, orders, run, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    run(orders(model, 2), progress=True)
+    assert "$0.2400" in capsys.readouterr().err
+
+
+@pytest.fixture
+def full(monkeypatch):
+    """The folders in this list have no room."""
+    from harness.core.files import write_atomic
+
+    folders = []
+
+    def write(path, text, **options):
+        if any(path.is_relative_to(folder) for folder in folders):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write_atomic(path, text, **options)
+
+    monkeypatch.setattr("harness.calls.cache.write_atomic", write)
+    return folders
+
+
+@pytest.mark.parametrize(("also_full", "shelter"), [("none", "state"), ("state", "temporary")])
+def test_a_full_disk_loses_nothing(
+    server, model, orders, run, cache, full, tmp_path, also_full, shelter
+):
+    full += [cache.root, tmp_path / also_full]
+    wanted = orders(model, 6)
+    assert f"2 replies are safe in {tmp_path / shelter}" in run(wanted, concurrency=2).stopped
+    assert "Make room" in run(wanted).stopped
+    assert estimate(wanted, cache).calls == 4
+    full.clear()
+    purchase = run(wanted)
+    assert (purchase.recovered, purchase.bought, len(server.requests)) == (2, 4, 6)
+
+
+def test_with_every_disk_full_the_reply_is_printed(model, orders, run, cache, full, tmp_path):
+    full.append(tmp_path)
+    [order] = orders(model)
+    path = cache.path("loopback", order.key)
+    printed = run([order]).stopped.partition(f"{path}:\n")[2]
+    path.parent.mkdir(parents=True)
+    path.write_text(printed)
+    assert cache.get("loopback", order.key).text == '{"fine": true}'
+
+
+@pytest.mark.parametrize(("step", "bought"), [("__init__", 0), ("reserve", 0), ("settle", 1)])
+def test_a_full_ledger_stops_the_run(server, model, orders, run, monkeypatch, step, bought):
+    def fail(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    monkeypatch.setattr(f"harness.calls.ledger.Ledger.{step}", fail)
+    purchase = run(orders(model, 3), concurrency=1)
+    assert "Cannot write the ledger" in purchase.stopped
+    assert purchase.bought == len(server.requests) == bought
+
+
+def test_a_newer_or_damaged_ledger_is_named(model, orders, run):
+    run(orders(model))
+    with closing(sqlite3.connect(ledger_path())) as db:
+        db.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="upgrade"):
+        run(orders(model, 2))
+    ledger_path().write_text("not a database" * 100)
+    with pytest.raises(InputError, match="damaged ledger"):
+        run(orders(model, 2))
+
+
+@pytest.mark.parametrize("option", [{"concurrency": 0}, {"max_usd": float("nan")}])
+def test_a_senseless_option_is_refused(model, orders, run, option):
+    with pytest.raises(InputError, match="or more"):
+        run(orders(model), **option)
+
+
+def test_a_function_of_ones_own(run, cache):
+    calls = (lambda: 1 / 0, lambda: None, lambda: "answer", lambda: "past the cap")
+    wanted = [PendingFunction("own", str(n) * 24, call) for n, call in enumerate(calls)]
+    assert estimate(wanted, cache).max_usd is None
+    assert "unknown, so daily_usd" in run(wanted, daily_usd=5).stopped
+    purchase = run(wanted, max_calls=3)
+    assert list(purchase.failures.values()) == [
+        "the function raised ZeroDivisionError: division by zero",
+        "the function returned NoneType, and must return text",
+    ]
+    assert [(reply.text, reply.usd) for reply in cache.replies("own")] == [("answer", None)]
