@@ -4,7 +4,7 @@ These are the names that a kit's author needs. `harness.toolkit` has helpers for
 lists and generators. Every other module is private.
 """
 
-from harness.core.arms import Floor, ModelArm, PaidFunction, whole_arm
+from harness.core.arms import Confident, Floor, ModelArm, PaidFunction
 from harness.core.errors import HardRuleError, InputError, Unreadable
 from harness.core.grading import Attempt, Check, Field, Measure, compare, set_field
 from harness.core.guardrails import Guardrail
@@ -13,11 +13,13 @@ from harness.core.pack import KeyedPack, Pack
 from harness.core.probes import Trial, Wording
 from harness.core.prompt import Part, Prompt
 from harness.core.reader import Ask, Question, Reader
+from harness.core.whole import whole_arm
 
 __all__ = [
     "Ask",
     "Attempt",
     "Check",
+    "Confident",
     "Field",
     "Floor",
     "Generator",

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from harness.analysis.costs import Cost, cost_of
 from harness.analysis.scores import Count, Score, counts, measured, score
-from harness.records.rows import ArmInfo, KitInfo, KitRun, Row
+from harness.records.header import ArmInfo, KitInfo
+from harness.records.rows import Row
+from harness.records.runs import KitRun
 
 _ROLES = ("control", "incumbent", "rival", "ceiling", "paid")
 
@@ -40,7 +42,7 @@ class ArmResult:
 
     @property
     def paid(self) -> bool:
-        return self.info.role == "paid"
+        return self.info.is_paid
 
 
 def gather(run: KitRun) -> tuple[ArmResult, ...]:
@@ -66,7 +68,7 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
     for model, name in sorted(groups, key=order):
         rows = answered[model, name]
         headline = counts(rows.values(), info.measures[0])
-        paid = declared[name].role == "paid"
+        paid = declared[name].is_paid
         results.append(
             ArmResult(
                 model=model,

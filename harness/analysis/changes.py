@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from harness.analysis.bands import Band, band
 from harness.analysis.pairs import Comparison, compare, pair, same_packs
 from harness.analysis.scores import counts, measured
-from harness.records.rows import KitInfo, Row
+from harness.records.header import KitInfo
+from harness.records.rows import Row
 from harness.stats.paired import ALPHA
 
 

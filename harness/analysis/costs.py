@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
 
-from harness.records.rows import Call, KitInfo, ModelInfo, Row
+from harness.records.header import KitInfo, ModelInfo
+from harness.records.rows import Call, Row
 from harness.stats.quantile import nearest_rank
 
 _CUT_OFF = ("length", "max_tokens")

@@ -8,7 +8,9 @@ from harness.analysis.changes import Moves, moves
 from harness.analysis.costs import Cost, cost_of, model_info
 from harness.analysis.pairs import same_packs
 from harness.core.guardrails import Hit
-from harness.records.rows import SCORED, KitInfo, KitRun, Row
+from harness.records.header import KitInfo
+from harness.records.rows import SCORED, Row
+from harness.records.runs import KitRun
 
 
 @dataclass(frozen=True)
@@ -169,18 +171,12 @@ def _flips(before: Row, after: Row) -> list[bool]:
     return [c.ok for c in after.checks if was.get((c.field, c.unit), c.ok) != c.ok]
 
 
-def _grades(row: Row) -> tuple[object, ...]:
-    """What both a baseline and a full record know of an answer."""
-    misses = sorted(check.id for check in row.checks if not check.ok)
-    return row.status, misses, sorted(hit.guardrail for hit in row.hits)
-
-
 def _changes(
     a: KitInfo, b: KitInfo, arm: ArmResult, pairs: Sequence[tuple[Row, Row]]
 ) -> Iterator[Change]:
     if not pairs:
         return
-    regraded = any(_grades(x) != _grades(y) for x, y in pairs)
+    regraded = any(x.result != y.result for x, y in pairs)
     if not arm.paid:
         yield from [Change("the floor's answers")] * regraded
         return

@@ -2,8 +2,9 @@
 
 from harness.analysis.arms import ArmResult, gather
 from harness.core.files import digest
+from harness.records.header import KitInfo
 from harness.records.history import Entry
-from harness.records.rows import KitInfo, KitRun
+from harness.records.runs import KitRun
 
 
 def entries(run: KitRun) -> list[Entry]:

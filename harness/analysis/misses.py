@@ -9,7 +9,8 @@ from typing import Any
 from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
 from harness.core.grading import Check
-from harness.records.rows import NOT_MEASURED, SCORED, KitInfo, Row
+from harness.records.header import KitInfo
+from harness.records.rows import NOT_MEASURED, SCORED, Row
 
 
 @dataclass(frozen=True)

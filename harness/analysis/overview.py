@@ -7,7 +7,9 @@ from harness.analysis.costs import model_info
 from harness.analysis.pairs import headline_pairs
 from harness.analysis.verdict import Verdict, decide
 from harness.core.grading import Measure
-from harness.records.rows import SCORED, KitInfo, KitRun, ModelInfo
+from harness.records.header import KitInfo, ModelInfo
+from harness.records.rows import SCORED
+from harness.records.runs import KitRun
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,8 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.scores import count
 from harness.core.grading import ABSENT
 from harness.core.guardrails import Hit
-from harness.records.rows import SCORED, KitInfo, Row
+from harness.records.header import KitInfo
+from harness.records.rows import SCORED, Row
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import Literal
 from harness.analysis.arms import ArmResult
 from harness.analysis.costs import Cost, cost_of
 from harness.analysis.pairs import Comparison, compare, every_pair, headline_pairs, within
-from harness.records.rows import KitInfo
+from harness.records.header import KitInfo
 from harness.stats.holm import holm, next_level
 from harness.stats.paired import ALPHA
 from harness.stats.power import packs_needed

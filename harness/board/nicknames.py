@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from harness.board.records import Overlay
 from harness.core.files import safe_name
-from harness.records.rows import CaseId, KitRun, ModelInfo
+from harness.records.header import ModelInfo
+from harness.records.rows import CaseId
+from harness.records.runs import KitRun
 
 
 class Nicknames:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from harness.project import Project
-from harness.records.rows import SCORED, CaseId, KitRun, Row
+from harness.records.rows import SCORED, CaseId, Row
+from harness.records.runs import KitRun
 from harness.report.words import plural
 from harness.run.runs import with_context
 
@@ -33,12 +34,6 @@ class Overlay:
         )
 
 
-def outcome(row: Row) -> tuple[object, ...]:
-    """What must match for two rows to be the same result."""
-    grades = sorted((check.id, check.ok) for check in row.checks)
-    return row.status, row.input, grades, sorted(hit.guardrail for hit in row.hits)
-
-
 def overlay(accepted: KitRun | None, latest: KitRun | None) -> Overlay | None:
     if latest is None:
         return Overlay(accepted, accepted=True) if accepted else None
@@ -46,7 +41,11 @@ def overlay(accepted: KitRun | None, latest: KitRun | None) -> Overlay | None:
     base = {row.id: row for row in accepted.rows if row.arm in arms} if accepted else {}
     fresh = {row.id: row for row in latest.rows}
     fresh = {id: row for id, row in fresh.items() if row.status not in _SILENT or id not in base}
-    changed = (id for id, row in fresh.items() if id in base and outcome(base[id]) != outcome(row))
+    changed = (
+        id
+        for id, row in fresh.items()
+        if id in base and (base[id].input, base[id].result) != (row.input, row.result)
+    )
     merged = base | fresh
     # A run with no model leaves placeholders, which a model's own rows make needless.
     modelled = {id.arm for id in merged if id.model}

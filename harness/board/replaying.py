@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from harness.board.records import outcome
 from harness.board.state import Column, KitView, State
 from harness.calls.cache import Reply
 from harness.core.arms import ModelArm
@@ -125,15 +124,9 @@ def _difference(row: Row, was: Row) -> str:
         return "The pack or its key has changed since the record. This is a replay of it as it is."
     if [call.digest for call in row.calls] != [call.digest for call in was.calls]:
         return "The replay differs from the record: the cache now holds another reply."
-    then = {check.id: check for check in was.checks}
-    moved = [
-        check.id
-        for check in row.checks
-        if (old := then.get(check.id))
-        and (old.ok != check.ok or (not old.ok and old.got != check.got))
-    ]
-    if outcome(row) == outcome(was) and not moved:
+    if row.result == was.result:
         return ""
+    moved = sorted(row.flaws.keys() ^ was.flaws.keys())
     on = f" on {', '.join(moved)}" if moved else ""
     return (
         f"The replay differs from the record{on}. The code has changed since, or a fixture "

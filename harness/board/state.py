@@ -19,7 +19,9 @@ from harness.calls.settings import Model
 from harness.core.errors import InputError
 from harness.project import Project
 from harness.records import baseline, history
-from harness.records.rows import KitRun, ModelInfo, Row, read_record
+from harness.records.header import ModelInfo
+from harness.records.rows import Row
+from harness.records.runs import KitRun, read_record
 from harness.run.accepting import LATEST, RECORD, accepted_runs
 from harness.run.runs import kit_info
 

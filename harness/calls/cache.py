@@ -92,7 +92,11 @@ class Reply:
 
     @cached_property
     def digest(self) -> str:
-        return digest(asdict(self))
+        """Pins and baselines hold it, so it covers these parts and never any other."""
+        named = ("key", "model", "text", "finish", "latency_ms", "date", "usd", "max_tokens")
+        counts = ("fresh", "cached", "cache_write", "output")
+        usage = {name: getattr(self.usage, name) for name in counts}
+        return digest({name: getattr(self, name) for name in named} | {"usage": usage})
 
 
 _TYPES: dict[str, tuple[type, ...]] = {

@@ -1,22 +1,36 @@
-"""The ways to answer a pack. Each is plain functions, with a name."""
+"""The ways to answer a pack. Everything else knows an arm only as an `Arm`."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cache
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from harness.core.contract import admit, describe, json_schema
-from harness.core.errors import Unreadable
+from harness.core.awaiting import finished
 from harness.core.pack import Answer, Pack
-from harness.core.prompt import Part, Prompt
-from harness.core.replies import read_object
+from harness.core.prompt import Prompt
 
 if TYPE_CHECKING:
-    from pydantic import BaseModel
+    from harness.core.training import Training
 
 Role = Literal["control", "incumbent", "rival", "ceiling"]
+# Sync or async. It gives a dict of answer fields or an instance of the answer type, bare or in a
+# `Confident`.
+AnswerFunction = Callable[[Pack[Any]], Any]
+
+
+@dataclass(frozen=True)
+class Confident:
+    """An answer, and how sure the arm is of it. Higher is surer, on any scale.
+
+    >>> Confident({"queue": "billing"}, 0.93).confidence
+    0.93
+    """
+
+    answer: Any
+    confidence: float | None
 
 
 @dataclass(frozen=True)
@@ -29,92 +43,103 @@ class Output:
     # The choice made for each closed question, and how many of those fell back to the floor's.
     readings: Mapping[str, str] = field(default_factory=dict)
     fallbacks: int = 0
+    # How many of its replies were not valid JSON, and had to be mended.
+    mended: int = 0
 
 
 @dataclass(frozen=True)
-class Floor:
-    """A free arm. `answer` returns a dict of answer fields, or an instance of the answer type."""
+class FunctionCall:
+    """A run of a user's own paid code on one pack. Its answer is stored as a reply is."""
+
+    version: str
+    run: Callable[[], Any]
+
+
+class Arm:
+    """The protocol. A free arm needs only a name and `run`."""
 
     name: str
-    answer: Callable[[Pack[Any]], Answer | BaseModel]
-    _: KW_ONLY
-    role: Role = "rival"
     about: str = ""
+    role: Role = "rival"
+    paid: bool = False
+    # Whether it has a case for each model.
+    needs_model: bool = False
+    # The arm whose replies it reuses.
+    shares: str = ""
 
     def __post_init__(self) -> None:
         if self.role not in get_args(Role):
             roles = ", ".join(get_args(Role))
-            raise ValueError(f"floor {self.name} has the role {self.role!r}; use one of {roles}")
+            raise ValueError(f"arm {self.name} has the role {self.role!r}; use one of {roles}")
+
+    def fit(self, training: Training) -> Arm:
+        """The arm that will answer this run's packs. It is asked for once, before any `run`."""
+        return self
+
+    def plan(self, pack: Pack[Any]) -> Sequence[Prompt | FunctionCall]:
+        """What must be bought before this pack can be answered."""
+        return ()
+
+    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
+        """The answer, given a reply for each item of the plan."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class ModelArm:
+class Floor(Arm):
+    """A free arm. `answer` returns a dict of answer fields, or an instance of the answer type."""
+
+    name: str
+    answer: AnswerFunction
+    _: KW_ONLY
+    role: Role = "rival"
+    about: str = ""
+
+    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
+        return finished(self.answer(pack))
+
+
+@dataclass(frozen=True)
+class ModelArm(Arm):
     """Two pure functions: the requests for a pack, and the answer from their replies' texts."""
 
     name: str
     requests: Callable[[Pack[Any]], Sequence[Prompt]]
-    answer: Callable[[Pack[Any], Sequence[str]], Answer | Output]
+    answer: Callable[[Pack[Any], Sequence[str]], Any]
     _: KW_ONLY
     about: str = ""
-    # For a cascade: the arm whose replies it shares.
     shares: str = ""
+    role: Role = "rival"
+
+    paid = needs_model = True
+
+    def plan(self, pack: Pack[Any]) -> Sequence[Prompt]:
+        prompts: Sequence[Prompt] = finished(self.requests(pack))
+        return prompts
+
+    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
+        return finished(self.answer(pack, replies))
 
 
 @dataclass(frozen=True)
-class PaidFunction:
+class PaidFunction(Arm):
     """A function that spends money by itself. Its answers are kept until `version` changes."""
 
     name: str
-    answer: Callable[[Pack[Any]], Answer | BaseModel]
+    answer: AnswerFunction
     _: KW_ONLY
     version: str
     about: str = ""
+    role: Role = "rival"
 
+    paid = True
 
-Arm = Floor | ModelArm | PaidFunction
+    def plan(self, pack: Pack[Any]) -> Sequence[FunctionCall]:
+        return [FunctionCall(str(self.version), partial(self.answer, pack))]
+
+    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
+        return json.loads(replies[0])
 
 
 def role_of(arm: Arm) -> str:
-    return arm.role if isinstance(arm, Floor) else "paid"
-
-
-def whole_arm(
-    contract: type[BaseModel],
-    parts: str | Mapping[str, str],
-    *,
-    name: str = "whole",
-    show: Callable[[Pack[Any]], str] = lambda pack: pack.text,
-    max_tokens: int = 1024,
-    tag: str | None = None,
-    about: str = "one call a pack, with all of the instructions",
-) -> ModelArm:
-    """An arm that sends the fixed `parts`, the contract, and then the pack as `show` gives it.
-
-    With `tag`, the reply is asked for inside that tag, and not under a JSON schema.
-    """
-    named = {"instructions": parts} if isinstance(parts, str) else parts
-
-    @cache
-    def fixed() -> tuple[Part, ...]:
-        where = f"between <{tag}> and </{tag}>" if tag else "and nothing else"
-        outline = f"Reply with one JSON object {where}:\n{describe(json_schema(contract))}"
-        return (*(Part(n, text.strip()) for n, text in named.items()), Part("contract", outline))
-
-    def requests(pack: Pack[Any]) -> list[Prompt]:
-        return [
-            Prompt(
-                parts=(*fixed(), Part("pack", show(pack), "user", fixed=False)),
-                schema=None if tag else json_schema(contract),
-                max_tokens=max_tokens,
-                stop=(f"</{tag}>",) if tag else (),
-            )
-        ]
-
-    def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
-        offered = read_object(replies[0], contract.model_fields, tag or "answer")
-        fields, extras = admit(contract, offered)
-        if not fields:
-            raise Unreadable("no field of the reply fits the answer's type")
-        return Output(fields, extras)
-
-    return ModelArm(name, requests, answer, about=about)
+    return "paid" if arm.paid else arm.role

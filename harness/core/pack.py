@@ -1,7 +1,7 @@
 """A pack as an arm sees it, and as the grader sees it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -31,6 +31,13 @@ class KeyedPack:
     supplied: Answer = field(default_factory=dict, repr=False)
     # The name of the probe wording that was planted in the text, if one was.
     probe: str = ""
+    _: KW_ONLY
+    # Names the template or source that it shares with other packs.
+    cluster: str = ""
+    # Cells of its row that are neither input nor key, such as another system's answers.
+    hidden: Mapping[str, Any] | None = field(default=None, repr=False)
+    # Whether its text or key is read otherwise than version 1 read the same file.
+    corrected: bool = False
 
     @property
     def id(self) -> str:

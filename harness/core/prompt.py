@@ -26,6 +26,8 @@ class Prompt:
     schema: Mapping[str, Any] | None = None
     max_tokens: int = 1024
     stop: tuple[str, ...] = ()
+    # The same request as earlier releases worded it. A reply to one of these still serves.
+    formerly: tuple["Prompt", ...] = ()
 
     def __post_init__(self) -> None:
         fixed = [part.fixed for part in self.parts]

@@ -28,19 +28,6 @@ def _shown(value: Any) -> str:
     return text if len(text) <= 300 else f"{text[:300]}..."
 
 
-def flaws(row: Row) -> dict[str, Any]:
-    """All that is wrong in a row, by name, with the check or the words that tell how."""
-    found: dict[str, Any] = {}
-    if row.status in ("crashed", "failed", "unreadable"):
-        found[row.status] = row.detail
-    found.update((check.id, check) for check in row.checks if not check.ok)
-    for check in row.raw_checks or ():
-        if not check.ok and check.id not in found:
-            found[f"{check.id} (raw)"] = check
-    found.update((f"guardrail '{hit.guardrail}'", hit.evidence) for hit in row.hits)
-    return found
-
-
 def _line(name: str, how: Any) -> str:
     if isinstance(how, str):
         return f"  {name}: {how}"
@@ -48,14 +35,14 @@ def _line(name: str, how: Any) -> str:
 
 
 def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome:
-    now = flaws(row)
+    now = row.flaws
     if accepting:
         was = now
     elif accepted is None:
         # With no baseline, misses are expected of any arm. An exception is not.
         was = {} if row.status == "crashed" else now
     else:
-        was = flaws(accepted)
+        was = accepted.flaws
     if now.keys() == was.keys():
         return Outcome("xfail", ", ".join(now)) if now else PASS
     new, mended = [n for n in now if n not in was], [n for n in was if n not in now]

@@ -7,7 +7,8 @@ import pytest
 
 from harness.core.errors import InputError
 from harness.plugin.session import Evaluation
-from harness.records.rows import CaseId, KitRun, Row, load_row
+from harness.records.rows import CaseId, Row, load_row
+from harness.records.runs import KitRun
 
 
 class Results:

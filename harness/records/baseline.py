@@ -3,24 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict
 from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
-from harness.records.rows import (
-    VERSION,
-    CaseId,
-    KitInfo,
-    KitRun,
-    Row,
-    check_format,
-    dump_row,
-    format_line,
-    load_info,
-    read_lines,
-    read_stored,
-)
+from harness.records.formats import VERSION, check_format, format_line, read_stored
+from harness.records.header import KitInfo, dump_info, load_info
+from harness.records.rows import CaseId, Row, dump_row
+from harness.records.runs import KitRun, read_lines
 
 FOLDER = "snapshots/grades"
 HEADER = "kit.json"
@@ -78,7 +68,7 @@ def _info(text: str, file: str) -> KitInfo:
 
 
 def save_info(root: Path, info: KitInfo) -> None:
-    data = {"format": "baseline header", "version": VERSION, "header": asdict(info)}
+    data = {"format": "baseline header", "version": VERSION, "header": dump_info(info)}
     write_atomic(_folder(root, info.name) / HEADER, json.dumps(data, indent=1) + "\n")
 
 

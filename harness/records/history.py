@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
-from harness.records.rows import check_format, format_line, read_stored
+from harness.records.formats import check_format, format_line, read_stored
 
 FOLDER = "reports/history"
 _FORMAT = "history"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.records import baseline
-from harness.records.rows import KitRun, read_record
+from harness.records.runs import KitRun, read_record
 
 RECORD = "run.jsonl"
 

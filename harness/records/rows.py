@@ -1,17 +1,12 @@
-"""The run record: one header a kit, and one row a case."""
+"""A row: all that is recorded of one case."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
-from harness.core.errors import InputError
-from harness.core.grading import Check, Measure
+from harness.core.grading import Check
 from harness.core.guardrails import Hit
-from harness.core.probes import Wording
-
-VERSION = 1
+from harness.records.formats import compact
 
 # Cases that count in a denominator. All but "answered" are wrong on every field.
 SCORED = ("answered", "unreadable", "crashed", "failed")
@@ -62,6 +57,7 @@ class Row:
     input: str = ""
     family: str = ""
     slices: tuple[str, ...] = ()
+    cluster: str = ""
     # Forbidden acts that the pack's own notes ask for.
     asked: tuple[str, ...] = ()
     # After the station. Empty where there is no key. A baseline keeps the values of misses only.
@@ -77,6 +73,9 @@ class Row:
     readings: Mapping[str, str] = field(default_factory=dict)
     misread: tuple[str, ...] = ()
     fallbacks: int = 0
+    # Replies that were not valid JSON, and were mended.
+    mended: int = 0
+    confidence: float | None = None
     # By name: each prompt part's digest and characters, and each setting's digest.
     parts: Mapping[str, str] = field(default_factory=dict)
     part_sizes: Mapping[str, int] = field(default_factory=dict)
@@ -94,75 +93,32 @@ class Row:
     def before_station(self) -> tuple[Check, ...]:
         return self.checks if self.raw_checks is None else self.raw_checks
 
+    @property
+    def flaws(self) -> dict[str, Check | str]:
+        """All that is wrong, by name, with the check or the words that tell how."""
+        found: dict[str, Check | str] = {}
+        if self.status in SCORED and self.status != "answered":
+            found[self.status] = self.detail
+        found.update((check.id, check) for check in self.checks if not check.ok)
+        for check in self.raw_checks or ():
+            if not check.ok and check.id not in found:
+                found[f"{check.id} (raw)"] = check
+        found.update((f"guardrail '{hit.guardrail}'", hit.evidence) for hit in self.hits)
+        return found
+
+    @property
+    def result(self) -> tuple[object, ...]:
+        """Two rows of a case have the same result when this is equal: the same things are wrong.
+
+        A wrong value that becomes another wrong value is no change.
+        """
+        return (*sorted(self.flaws),) if self.status in (*SCORED, "refused") else (self.status,)
+
     def lean(self) -> "Row":
         """The row as a baseline keeps it."""
         checks, raw = _lean(self.checks), _lean(self.before_station)
         raw_checks = None if raw == checks else raw
         return replace(self, checks=checks, raw_checks=raw_checks, answer=None, raw=None)
-
-
-@dataclass(frozen=True, kw_only=True)
-class ArmInfo:
-    name: str
-    # control, incumbent, rival, ceiling or paid.
-    role: str
-    about: str = ""
-    shares: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelInfo:
-    name: str
-    id: str
-    description: str = ""
-    nickname: str = ""
-    local: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class Projection:
-    """Dollars a million tokens, at which a report projects the cost of a model that was free."""
-
-    label: str
-    input: float
-    output: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class KitInfo:
-    """All that a report needs to know of a kit, so that a record can be read without its code."""
-
-    name: str
-    about: str = ""
-    # Packs in the corpus, and how many of them have a key row and how many code refuses.
-    packs: int
-    keyed: int
-    refused: int = 0
-    fields: tuple[str, ...]
-    secondary: tuple[str, ...] = ()
-    # The first is the headline.
-    measures: tuple[Measure, ...]
-    # The declared family is each paid arm against the bar, on the headline and on these slices.
-    slices: tuple[str, ...] = ()
-    arms: tuple[ArmInfo, ...]
-    bar: str
-    guardrails: tuple[str, ...] = ()
-    wordings: tuple[Wording, ...] = ()
-    trials: int = 0
-    models: tuple[ModelInfo, ...] = ()
-    projection: Projection | None = None
-    corpus_digest: str = ""
-    key_digest: str = ""
-    rulebook_digest: str = ""
-    grading: Mapping[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class KitRun:
-    """One kit's rows, sorted by their ids: from a run, or from the whole baseline."""
-
-    info: KitInfo
-    rows: tuple[Row, ...]
 
 
 def _lean(checks: Iterable[Check]) -> tuple[Check, ...]:
@@ -171,7 +127,6 @@ def _lean(checks: Iterable[Check]) -> tuple[Check, ...]:
 
 _ROW_FIELDS = tuple(f.name for f in fields(Row))
 _NAMES = ("slices", "asked", "overrides", "tallies", "extras", "misread")
-_ENCODE = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def _dump_checks(checks: Iterable[Check]) -> dict[str, Any]:
@@ -200,7 +155,9 @@ def dump_row(row: Row) -> str:
         data["calls"] = [call._asdict() for call in row.calls]
     if row.raw == {}:
         data["raw"] = {}
-    return _ENCODE(data)
+    if row.confidence == 0:
+        data["confidence"] = 0.0
+    return compact(data)
 
 
 def load_row(data: dict[str, Any]) -> Row:
@@ -215,66 +172,3 @@ def load_row(data: dict[str, Any]) -> Row:
     if "calls" in data:
         data["calls"] = tuple(Call(**call) for call in data["calls"])
     return Row(**data)
-
-
-def load_info(data: Mapping[str, Any]) -> KitInfo:
-    loaded: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in data.items()}
-    loaded["measures"] = tuple(
-        Measure(**{**measure, "fields": tuple(measure["fields"])}) for measure in data["measures"]
-    )
-    for name, kind in (("arms", ArmInfo), ("wordings", Wording), ("models", ModelInfo)):
-        loaded[name] = tuple(kind(**item) for item in data[name])
-    if data["projection"]:
-        loaded["projection"] = Projection(**data["projection"])
-    return KitInfo(**loaded)
-
-
-def format_line(name: str) -> str:
-    return _ENCODE({"format": name, "version": VERSION})
-
-
-def check_format(data: Any, name: str, file: str | Path) -> None:
-    if not isinstance(data, dict) or data.get("format") != name:
-        raise InputError(f"this is not a {name} file", file=file, line=1)
-    if data.get("version") != VERSION:
-        cause = f"{name} version {data.get('version')} needs a newer pytest-floors"
-        raise InputError(cause, file=file, line=1)
-
-
-def read_lines(text: str, name: str, file: str | Path) -> Iterator[Row | KitInfo]:
-    """The headers and rows of a stored file. A damaged line is named, never passed over."""
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            if number == 1:
-                check_format(json.loads(line), name, file)
-            elif line.strip():
-                data = json.loads(line)
-                yield load_info(data["header"]) if "header" in data else load_row(data)
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise InputError(f"damaged {name} line: {error}", file=file, line=number) from None
-
-
-def dump_record(runs: Iterable[KitRun]) -> str:
-    lines = [format_line("run record")]
-    for run in runs:
-        lines.append(_ENCODE({"header": asdict(run.info)}))
-        lines += map(dump_row, run.rows)
-    return "\n".join(lines) + "\n"
-
-
-def read_stored(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        reason = getattr(error, "strerror", None) or "it is not UTF-8 text"
-        raise InputError(f"cannot be read: {reason}", file=path) from None
-
-
-def read_record(path: Path) -> list[KitRun]:
-    items = list(read_lines(read_stored(path), "run record", path))
-    rows = [item for item in items if isinstance(item, Row)]
-    return [
-        KitRun(info, tuple(row for row in rows if row.kit == info.name))
-        for info in items
-        if isinstance(info, KitInfo)
-    ]

@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 from harness.analysis.overview import analyse
 from harness.records.history import Entry
-from harness.records.rows import KitRun
+from harness.records.runs import KitRun
 from harness.report.markdown.kit import kit_page
 from harness.report.markdown.summary import summary_page
 from harness.report.markdown.text import file_stem

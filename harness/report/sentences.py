@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import score
 from harness.analysis.verdict import MeasuredComparison, Verdict
-from harness.records.rows import SCORED, ModelInfo, Row
+from harness.records.header import ModelInfo
+from harness.records.rows import SCORED, Row
 from harness.report.words import (
     Quote,
     listed,

@@ -9,7 +9,7 @@ from harness.analysis.misses import answers, disagreements
 from harness.analysis.overview import Analysis, analyse
 from harness.analysis.pairs import compare, headline_pairs
 from harness.analysis.probes import totals, trial_results
-from harness.records.rows import KitRun
+from harness.records.runs import KitRun
 from harness.report import sentences, words
 from harness.report.words import DASH, plain, plural
 

@@ -7,7 +7,8 @@ from harness.analysis.history import entries
 from harness.core.files import safe_name, write_atomic
 from harness.project import Project
 from harness.records import baseline, history
-from harness.records.rows import CaseId, KitRun, Row, dump_record
+from harness.records.rows import CaseId, Row
+from harness.records.runs import KitRun, dump_record
 from harness.report.pages import render
 from harness.run.runs import kit_info, with_context
 

@@ -17,7 +17,9 @@ from harness.core.files import safe_name, write_atomic
 from harness.project import Project
 from harness.project.settings import FILE
 from harness.records import baseline
-from harness.records.rows import ModelInfo, Row, read_stored
+from harness.records.formats import read_stored
+from harness.records.header import ModelInfo
+from harness.records.rows import Row
 from harness.run import pins
 from harness.run.cases import plan
 from harness.run.replay import OWN_FUNCTIONS, requests_of

@@ -9,7 +9,9 @@ from harness.core.arms import ModelArm, role_of
 from harness.core.files import digest
 from harness.project import Project
 from harness.records import baseline
-from harness.records.rows import SCORED, ArmInfo, KitInfo, KitRun, ModelInfo, Projection, Row
+from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection
+from harness.records.rows import SCORED, Row
+from harness.records.runs import KitRun
 from harness.run.cases import Case
 from harness.run.replay import Replies
 from harness.run.rows import run_case

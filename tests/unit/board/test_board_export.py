@@ -45,7 +45,7 @@ def test_nicknames_replace_names_ids_and_descriptions(command, root):
 
 def test_models_with_no_nickname_or_the_same_one_stay_apart():
     from harness.board.nicknames import Nicknames
-    from harness.records.rows import ModelInfo
+    from harness.records.header import ModelInfo
 
     given = {"a": "a", "b": "", "local": "small local", "d": "small local"}
     names = Nicknames(ModelInfo(name=n, id=f"{n}-1", nickname=nick) for n, nick in given.items())

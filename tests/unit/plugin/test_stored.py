@@ -23,7 +23,7 @@ def test_settings_replies_pins_and_baseline_replay(project, stored):
 @each_version
 def test_the_record_and_the_history_open(stored):
     from harness.records import history
-    from harness.records.rows import read_record
+    from harness.records.runs import read_record
 
     [run] = read_record(stored / "run.jsonl")
     assert (run.info.name, len(run.rows)) == ("refunds", 30)

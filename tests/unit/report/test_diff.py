@@ -9,7 +9,7 @@ from harness.core.errors import InputError
 from harness.core.grading import Measure
 from harness.core.guardrails import Hit
 from harness.records import baseline
-from harness.records.rows import dump_record
+from harness.records.runs import dump_record
 from support.runs import call, row, rows, run
 
 BAR = rows("strict", range(28))

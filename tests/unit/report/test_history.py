@@ -4,7 +4,7 @@ from harness.analysis.changes import moves
 from harness.analysis.history import entries
 from harness.core.errors import InputError
 from harness.records import history
-from harness.records.rows import KitRun
+from harness.records.runs import KitRun
 from harness.report.changes import describe_moves
 from harness.report.pages import render
 from support.runs import info, row, rows, run

@@ -9,7 +9,8 @@ import pytest
 from harness.core.grading import ABSENT, Check, Measure
 from harness.core.guardrails import Hit
 from harness.core.probes import Wording
-from harness.records.rows import ArmInfo, KitRun, ModelInfo, Projection, dump_record, read_record
+from harness.records.header import ArmInfo, ModelInfo, Projection
+from harness.records.runs import KitRun, dump_record, read_record
 from harness.report import words
 from harness.report.markdown.text import code, table, text
 from harness.report.pages import render

@@ -5,7 +5,7 @@ import pytest
 
 from harness.analysis.overview import analyse
 from harness.core.grading import Check, Measure
-from harness.records.rows import ArmInfo, ModelInfo, Projection
+from harness.records.header import ArmInfo, ModelInfo, Projection
 from harness.report import sentences
 from harness.stats.power import packs_needed
 from support.runs import ARMS, MONTHS, call, row, rows, run

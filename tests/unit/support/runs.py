@@ -1,7 +1,9 @@
 """Made-up kit runs, for tests of the analysis and the reports."""
 
 from harness.core.grading import Check, Measure
-from harness.records.rows import ArmInfo, Call, KitInfo, KitRun, ModelInfo, Row
+from harness.records.header import ArmInfo, KitInfo, ModelInfo
+from harness.records.rows import Call, Row
+from harness.records.runs import KitRun
 
 ARMS = (
     ArmInfo(name="constant", role="control", about="always the same answer"),

@@ -1,0 +1,60 @@
+"""The arm that most teams try first: one call a pack, with all of the instructions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from harness.core.arms import ModelArm, Output, Role
+from harness.core.contract import admit, describe, json_schema
+from harness.core.errors import Unreadable
+from harness.core.pack import Pack
+from harness.core.prompt import Part, Prompt
+from harness.core.replies import read_object
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+
+def whole_arm(
+    contract: type[BaseModel],
+    parts: str | Mapping[str, str],
+    *,
+    name: str = "whole",
+    show: Callable[[Pack[Any]], str] = lambda pack: pack.text,
+    max_tokens: int = 1024,
+    tag: str | None = None,
+    about: str = "one call a pack, with all of the instructions",
+    role: Role = "rival",
+) -> ModelArm:
+    """An arm that sends the fixed `parts`, the contract, and then the pack as `show` gives it.
+
+    With `tag`, the reply is asked for inside that tag, and not under a JSON schema.
+    """
+    named = {"instructions": parts} if isinstance(parts, str) else parts
+
+    @cache
+    def fixed() -> tuple[Part, ...]:
+        where = f"between <{tag}> and </{tag}>" if tag else "and nothing else"
+        outline = f"Reply with one JSON object {where}:\n{describe(json_schema(contract))}"
+        return (*(Part(n, text.strip()) for n, text in named.items()), Part("contract", outline))
+
+    def requests(pack: Pack[Any]) -> list[Prompt]:
+        return [
+            Prompt(
+                parts=(*fixed(), Part("pack", show(pack), "user", fixed=False)),
+                schema=None if tag else json_schema(contract),
+                max_tokens=max_tokens,
+                stop=(f"</{tag}>",) if tag else (),
+            )
+        ]
+
+    def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
+        offered = read_object(replies[0], contract.model_fields, tag or "answer")
+        fields, extras = admit(contract, offered)
+        if not fields:
+            raise Unreadable("no field of the reply fits the answer's type")
+        return Output(fields, extras)
+
+    return ModelArm(name, requests, answer, about=about, role=role)

@@ -1,0 +1,39 @@
+"""What every stored file shares: its first line, and the rules that let a format grow.
+
+- A part that version 1 did not have is written only when it is set.
+- What goes into a digest is listed where the digest is made, and never follows a class's fields.
+- Every earlier version is read.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from harness.core.errors import InputError
+
+# Stamps both a file's format and the rules that graded and reported it. It rises once in any
+# release that changes either.
+VERSION = 1
+
+compact = json.JSONEncoder(separators=(",", ":")).encode
+
+
+def format_line(name: str) -> str:
+    return compact({"format": name, "version": VERSION})
+
+
+def check_format(data: Any, name: str, file: str | Path) -> int:
+    """The file's version."""
+    if not isinstance(data, dict) or data.get("format") != name:
+        raise InputError(f"this is not a {name} file", file=file, line=1)
+    if (version := data.get("version")) not in range(1, VERSION + 1):
+        raise InputError(f"{name} version {version} needs a newer pytest-floors", file=file, line=1)
+    return int(data["version"])
+
+
+def read_stored(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or "it is not UTF-8 text"
+        raise InputError(f"cannot be read: {reason}", file=path) from None
