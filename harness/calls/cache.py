@@ -50,6 +50,11 @@ def request_key(model: Model, prompt: Prompt, repeat: int = 0) -> str:
     return digest(["request", 1, reply_settings(model, prompt), messages, repeat], _KEY_LENGTH)
 
 
+def request_keys(model: Model, prompt: Prompt, repeat: int = 0) -> tuple[str, ...]:
+    """Where a new reply is stored, and then where earlier releases stored the same request's."""
+    return tuple(dict.fromkeys(request_key(model, p, repeat) for p in (prompt, *prompt.formerly)))
+
+
 def function_key(kit: str, arm: str, version: str | int, pack_digest: str, repeat: int = 0) -> str:
     return digest(["function", 1, kit, arm, str(version), pack_digest, repeat], _KEY_LENGTH)
 

@@ -202,8 +202,9 @@ def _extra_cost(analysis: Analysis, finding: MeasuredComparison, quote: Quote) -
 
 def warnings(analysis: Analysis, quote: Quote = plain) -> Iterator[str]:
     if analysis.matching_controls and analysis.leader:
+        controls = listed([arm.label for arm in analysis.matching_controls], quote)
         yield (
-            f"A control ({listed([arm.label for arm in analysis.matching_controls], quote)}) does at least as "
+            f"A control ({controls}) does at least as "
             f"well as {quote(analysis.leader.label)}, which no honest arm beats. The headline can "
             "be gamed, so read it beside the other measures and fields."
         )

@@ -1,6 +1,5 @@
 """What a paid case needs, and what the cache holds of it. Nothing here opens a socket."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -52,7 +51,7 @@ def requests_of(case: Case) -> tuple[Request, ...]:
         return (Request(OWN_FUNCTIONS, key, None),)
     if model is None:
         return ()
-    prompts = arm.requests(pack.blind)
+    prompts = [p for p in arm.plan(pack.blind) if isinstance(p, Prompt)]
     return tuple(Request(model.model, request_key(model, p, case.repeat), p) for p in prompts)
 
 
@@ -112,6 +111,6 @@ def answering(case: Case, fetched: CaseReplies) -> Callable[[Pack[Any]], Any]:
         if fetched.state != "ready" or pack.text != case.pack.text:
             raise LookupError(f"no reply of {arm.name} is recorded for this text")
         texts = [reply.text for reply in fetched.replies]
-        return json.loads(texts[0]) if isinstance(arm, PaidFunction) else arm.answer(pack, texts)
+        return arm.run(pack, texts)
 
     return answer

@@ -66,4 +66,4 @@ PHRASE_GENERIC = READER.floor(
 
 
 def floors_disagree(pack: Pack[Workpaper]) -> bool:
-    return columns(pack) != PHRASE.answer(pack)
+    return bool(columns(pack) != PHRASE.answer(pack))
