@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from decimal import Decimal
 
 from harness.analysis.costs import Cost
 from harness.analysis.pairs import Comparison
 from harness.analysis.scores import Score
+from harness.core.words import dollars as dollars
+from harness.core.words import plural as plural
 from harness.stats.intervals import Interval
 
 DASH = "–"
@@ -27,10 +28,6 @@ def plain(text: str, limit: int | None = None) -> str:
     if limit and len(line) > limit:
         line = line[: limit - 1] + "…"
     return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
-
-
-def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 
 
 def listed(items: Sequence[str], quote: Quote = plain, limit: int = 20) -> str:
@@ -84,15 +81,6 @@ def p_value(p: float | None) -> str:
 
 def p_is(p: float) -> str:
     return "p < 0.0001" if p < 0.0001 else f"p = {p_value(p)}"
-
-
-def dollars(usd: float | None) -> str:
-    """To the cent from a dollar up, and to three figures below that."""
-    if usd is None:
-        return "unknown"
-    if usd == 0:
-        return "$0"
-    return f"${usd:,.2f}" if usd >= 0.1 else f"${Decimal(f'{usd:.2e}'):f}"
 
 
 def price(cost: Cost, per: int = 1) -> str:
