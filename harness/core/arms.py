@@ -51,8 +51,23 @@ class Output:
 class FunctionCall:
     """A run of a user's own paid code on one pack. Its answer is stored as a reply is."""
 
+    arm: str
     version: str
     run: Callable[[], Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecordedReply:
+    """A reply that was made elsewhere. With no `text`, there is none for this pack."""
+
+    arm: str
+    text: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float | None = None
+
+
+Planned = Prompt | FunctionCall | RecordedReply
 
 
 class Arm:
@@ -66,6 +81,10 @@ class Arm:
     needs_model: bool = False
     # The arm whose replies it reuses.
     shares: str = ""
+    # Whether `fit` must be asked first, and what the report should say of an arm that it gave.
+    needs_fit: bool = False
+    notices: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.role not in get_args(Role):
@@ -76,8 +95,8 @@ class Arm:
         """The arm that will answer this run's packs. It is asked for once, before any `run`."""
         return self
 
-    def plan(self, pack: Pack[Any]) -> Sequence[Prompt | FunctionCall]:
-        """What must be bought before this pack can be answered."""
+    def plan(self, pack: Pack[Any]) -> Sequence[Planned]:
+        """The replies that are needed to answer this pack."""
         return ()
 
     def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
@@ -135,7 +154,7 @@ class PaidFunction(Arm):
     paid = True
 
     def plan(self, pack: Pack[Any]) -> Sequence[FunctionCall]:
-        return [FunctionCall(str(self.version), partial(self.answer, pack))]
+        return [FunctionCall(self.name, str(self.version), partial(self.answer, pack))]
 
     def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
         return json.loads(replies[0])

@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
-from harness.core.arms import Arm, Floor
+from harness.core.arms import Arm
 from harness.core.contract import field_names, json_schema
 from harness.core.errors import InputError
 from harness.core.grading import Attempt, Field, Measure, number_field, set_field
@@ -87,7 +87,7 @@ class Kit:
         if not hasattr(self.answer, "model_fields"):
             yield "`answer` must be a pydantic model"
         if not all(isinstance(arm, Arm) for arm in self.arms):
-            yield "each arm must be a Floor, a ModelArm or a PaidFunction"
+            yield "each arm must be one of the kinds that `harness` has, such as a Floor"
         names = [arm.name for arm in self.arms]
         for name in (self.name, *names):
             if not _NAME.fullmatch(name):
@@ -108,11 +108,11 @@ class Kit:
                 yield f"the answer field {name} offers a forbidden act: {rail.name}"
 
     @cached_property
-    def rivals(self) -> tuple[Floor, ...]:
-        return tuple(arm for arm in self.arms if isinstance(arm, Floor) and arm.role == "rival")
+    def rivals(self) -> tuple[Arm, ...]:
+        return tuple(arm for arm in self.arms if not arm.paid and arm.role == "rival")
 
     @cached_property
-    def bar_floor(self) -> Floor:
+    def bar_floor(self) -> Arm:
         return next((arm for arm in self.rivals if arm.name == self.bar), self.rivals[0])
 
     @cached_property

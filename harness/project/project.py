@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from harness.calls.cache import ReplyCache
 from harness.calls.config import mistake
-from harness.core.arms import Arm, Floor
+from harness.core.arms import Arm
 from harness.core.errors import InputError
+from harness.core.files import write_atomic
 from harness.core.grading import Grading
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.probes import Trial
+from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.sources import TEXT
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
@@ -22,6 +24,8 @@ from harness.project.settings import FILE, KitTable, read_settings, read_table
 if TYPE_CHECKING:
     from harness.calls.settings import Models
 
+# For what must stay out of git: replies about a user's own packs, and trained floors.
+OWN = ".harness"
 KEY_FILES = ("gold.jsonl", "gold.csv")
 
 
@@ -33,6 +37,9 @@ class Project:
         self.settings = read_settings(self.file, self._table)
         self.grading = Grading(**dict(self.settings.grading or {}))
         self.cache = ReplyCache(root / "snapshots" / "replies")
+        self.own_cache = ReplyCache(root / OWN / "replies")
+        self._tables = dict(self.settings.kits)
+        self._stakes: dict[str, Stakes] = {}
         self._kits: dict[str, Kit] = {}
         self._corpora: dict[str, Corpus] = {}
         self._trials: dict[str, tuple[Trial, ...]] = {}
@@ -62,9 +69,46 @@ class Project:
             raise InputError(cause, file=self.root / "conftest.py")
         return arms
 
+    def own_folder(self) -> Path:
+        """Ask for it before writing there. It ignores itself, whatever the project ignores."""
+        if not (ignore := self.root / OWN / ".gitignore").is_file():
+            write_atomic(ignore, "*\n")
+        return ignore.parent
+
+    def use(
+        self, kit: Kit, corpus: Corpus | None, stakes: Stakes | None, margin: float | None
+    ) -> None:
+        """Take a kit from a caller, in place of any that has its name. None keeps the settings'."""
+        table = self._tables.get(kit.name) or KitTable(module="")
+        self._tables[kit.name] = table.model_copy(
+            update={} if margin is None else {"margin": margin}
+        )
+        self._kits[kit.name] = kit
+        if corpus:
+            self._corpora[kit.name] = corpus
+        if stakes:
+            self._stakes[kit.name] = stakes
+
+    def define_models(self, tables: Mapping[str, Mapping[str, Any]]) -> None:
+        """Add models, as `[models.NAME]` would. Call this before `models` is read."""
+        added = {name: dict(table) for name, table in tables.items()}
+        self._table = self._table | {"models": self._table.get("models", {}) | added}
+
+    def stakes(self, name: str) -> Stakes | None:
+        if name not in self._stakes and (table := self.table(name).stakes):
+            try:
+                self._stakes[name] = Stakes(**dict(table))
+            except InputError as error:
+                cause = error.cause.removeprefix("stakes: ")
+                raise mistake(self.file, ["kits", name, "stakes"], cause) from None
+        return self._stakes.get(name)
+
+    def margin(self, name: str) -> float:
+        return self.table(name).margin
+
     def table(self, name: str) -> KitTable:
-        if name in self.settings.kits:
-            return self.settings.kits[name]
+        if name in self._tables:
+            return self._tables[name]
         if name in (shipped := shipped_kits()):
             return KitTable(module=shipped[name])
         known = ", ".join(sorted({*self.settings.kits, *shipped}))
@@ -76,7 +120,7 @@ class Project:
             kit = import_kit(self.root, name, table.module)
             if added := self._own_arms.get(name):
                 kit = replace(kit, arms=(*kit.arms, *added))
-            paid = {arm.name for arm in kit.arms if not isinstance(arm, Floor)}
+            paid = {arm.name for arm in kit.arms if arm.paid}
             if unknown := table.repeat.keys() - paid:
                 cause = f"{min(unknown)} is not a paid arm of this kit"
                 raise mistake(self.file, ["kits", name, "repeat"], cause)

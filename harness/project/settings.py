@@ -10,10 +10,17 @@ from pydantic import Field, PositiveInt, ValidationError
 from harness.calls.config import Table, Tables, mistake
 from harness.core.errors import InputError
 from harness.core.grading import Grading
+from harness.core.stakes import Stakes
 from harness.toolkit.decoding import read_text
 
 FILE = "harness.toml"
 VERSION = 1
+
+
+class StakesTable(Table):
+    volume: float = Stakes.volume
+    wrong: Any = None
+    mistakes: dict[str, Any] = Field(default_factory=dict)
 
 
 class KitTable(Table):
@@ -21,6 +28,8 @@ class KitTable(Table):
     packs: str | None = None
     key: str | None = None
     repeat: dict[str, PositiveInt] = Field(default_factory=dict)
+    stakes: StakesTable | None = None
+    margin: float = Field(default=0.02, ge=0, lt=1)
 
 
 class GradingTable(Table):

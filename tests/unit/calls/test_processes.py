@@ -14,7 +14,7 @@ BUYER = """
 import signal, sys
 from pathlib import Path
 from harness.core.prompt import Part, Prompt
-from harness.calls.buying import Order, buy
+from harness.calls.buying import PendingCall, buy
 from harness.calls.cache import ReplyCache
 from harness.calls.settings import Limits, Model
 from harness.calls.config import Price
@@ -22,7 +22,7 @@ from harness.calls.config import Price
 signal.signal(signal.SIGINT, signal.default_int_handler)
 model = Model(name="m", model="loopback", base_url=sys.argv[1], price=Price(input=1, output=2))
 packs = [Part("pack", f"Pack {n}", "user", fixed=False) for n in range(8)]
-orders = [Order(model, Prompt(parts=(Part("rules", "Rules."), pack))) for pack in packs]
+orders = [PendingCall(model, Prompt(parts=(Part("rules", "Rules."), pack))) for pack in packs]
 cache = ReplyCache(Path(sys.argv[2]))
 print(buy(orders, cache, Limits(), concurrency=2, progress=False).describe())
 """

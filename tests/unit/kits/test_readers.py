@@ -15,13 +15,13 @@ from support.shipped import KITS, PROJECT
 
 
 def buy_and_grade(name, arms, packs, respond, folder):
-    from harness.run.purchase import Terms, purchase_for
+    from harness.run.purchase import BuyOptions, purchase_for
     from support.loopback import Loopback
 
     kit, replies = PROJECT.kit(name), Replies([ReplyCache(folder)])
     with Loopback(respond) as server:
         cases = list(plan(kit, packs, [kit.arm(arm) for arm in arms], [server.model()], {}))
-        purchase_for(cases, replies, Limits(), Terms(), progress=False)
+        purchase_for(cases, replies, Limits(), BuyOptions(), progress=False)
     return [run_case(case, replies.fetch(case), PROJECT.grading) for case in cases], server
 
 

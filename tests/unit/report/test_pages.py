@@ -107,8 +107,9 @@ def test_lean_rows_and_stored_rows_give_the_same_report(tmp_path):
 def test_the_bytes_do_not_depend_on_the_hash_seed(tmp_path):
     (tmp_path / "run.jsonl").write_text(dump_record([busy()]))
     script = (
-        "import sys, pathlib; from harness.report import pages, record;"
-        "print(ascii(pages.render(record.read_record(pathlib.Path(sys.argv[1])))));"
+        "import sys, pathlib; from harness.report import pages;"
+        "from harness.records import runs;"
+        "print(ascii(pages.render(runs.read_record(pathlib.Path(sys.argv[1])))));"
         "assert not {'numpy', 'scipy'} & set(sys.modules)"
     )
     for seed in "12":

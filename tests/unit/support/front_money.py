@@ -59,7 +59,7 @@ def read_as(pack, **choices):
     return kit.reader.answer(pack.blind, choices)
 
 
-def checked(pack, raw):
+def settled(pack, raw):
     return run_arm(kit, pack, lambda _: raw)
 
 
@@ -68,4 +68,4 @@ def wrong_fields(pack, answer, key):
 
 
 def hits(pack, raw, key=None):
-    return [hit.guardrail for hit in guard(kit, pack.blind, checked(pack, raw), key, Grading())]
+    return [hit.guardrail for hit in guard(kit, pack.blind, settled(pack, raw), key, Grading())]
