@@ -1,5 +1,6 @@
 """One kit's analysis: its arms, its bar and its verdicts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.analysis.arms import ArmResult, choose_bar, gather
@@ -8,6 +9,7 @@ from harness.analysis.pairs import headline_pairs
 from harness.analysis.verdict import Verdict, decide
 from harness.core.grading import Measure
 from harness.records.header import KitInfo, ModelInfo
+from harness.records.history import Entry
 from harness.records.rows import SCORED
 from harness.records.runs import KitRun
 
@@ -24,6 +26,7 @@ class Analysis:
     leader: ArmResult | None
     # The models behind any result, probes included.
     models: tuple[ModelInfo, ...]
+    history: Sequence[Entry]
 
     @property
     def headline(self) -> Measure:
@@ -40,7 +43,7 @@ class Analysis:
         return [arm for arm in self.arms if any(row.checks for row in arm.measured.values())]
 
 
-def analyse(run: KitRun) -> Analysis:
+def analyse(run: KitRun, history: Sequence[Entry] = ()) -> Analysis:
     info, arms = run.info, gather(run)
     bar = choose_bar(info, arms)
     judged = sorted({arm.model for arm in arms if arm.paid and arm.measured}) or [""]
@@ -55,6 +58,7 @@ def analyse(run: KitRun) -> Analysis:
             a for a in arms if a.role == "control" and leader and _matches(a, leader)
         ),
         leader=leader,
+        history=history,
         models=tuple(model_info(info, name) or ModelInfo(name=name, id=name) for name in names),
     )
 

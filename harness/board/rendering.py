@@ -20,6 +20,7 @@ from harness.board.quoting import KEY
 from harness.board.state import State
 from harness.report import sentences, words
 from harness.report.plot import plot
+from harness.report.renderers.terminal import bare
 
 # No script at all, and nothing from another host.
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'"
@@ -51,7 +52,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(said=_said, as_text=as_text)
+    environment.filters.update(said=_said, as_text=as_text, bare=bare)
     environment.globals.update(
         words=words, sentences=sentences, mark=mark, cost_of=cost_of, POLICY=POLICY, KEY=KEY
     )

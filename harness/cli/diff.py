@@ -25,7 +25,8 @@ def diff(before: str, after: str, style: str) -> None:
 
     from harness.analysis.diff import diff_runs, exit_status
     from harness.records.revisions import load_side
-    from harness.report.diff import render_diff
+    from harness.report.diff import diff_blocks
+    from harness.report.pages import to_markdown, to_terminal
     from harness.report.words import plain
 
     def find_root() -> Path:
@@ -38,5 +39,6 @@ def diff(before: str, after: str, style: str) -> None:
         click.echo(f"Nothing to compare: {plain(after if old else before)} has no results.")
         return
     diffs = diff_runs(old, new)
-    click.echo(render_diff(diffs, style), nl=False)
+    draw = to_markdown if style == "markdown" else to_terminal
+    click.echo(draw(diff_blocks(diffs)).rstrip("\n"))
     click.get_current_context().exit(exit_status(diffs))

@@ -2,6 +2,8 @@
 
 from harness.analysis.changes import Moves
 from harness.report import words
+from harness.report.blocks import listed
+from harness.report.renderers.terminal import bare
 from harness.stats.paired import ALPHA
 
 
@@ -30,4 +32,4 @@ def against_band(moves: Moves) -> str:
 
 
 def _named(packs: tuple[str, ...], what: str) -> str:
-    return f"{len(packs):,} {what}" + (f" ({words.listed(packs, limit=5)})" if packs else "")
+    return f"{len(packs):,} {what}" + (f" ({bare(listed(packs, 5))})" if packs else "")

@@ -1,47 +1,37 @@
 """The difference between two runs, as text or as markdown for a pull request."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-
-from tabulate import tabulate
+from collections.abc import Iterable, Iterator, Sequence
 
 from harness.analysis.costs import Cost
 from harness.analysis.diff import ArmDiff, Change, KitDiff
 from harness.report import sentences, words
+from harness.report.blocks import (
+    Block,
+    Heading,
+    Part,
+    Parts,
+    Text,
+    blocks,
+    bullets,
+    code,
+    joined,
+    listed,
+    say,
+    table,
+)
 from harness.report.changes import against_band
-from harness.report.markdown import text as markdown
-from harness.report.words import DASH, Quote, listed, plain, plural
+from harness.report.words import DASH, plain, plural
 
 
-@dataclass(frozen=True)
-class Style:
-    heading: str
-    name: Quote
-    prose: Callable[[str, int], str]
-    table: Callable[[Sequence[str], list[list[str]]], str]
-
-
-def _text_table(heads: Sequence[str], rows: list[list[str]]) -> str:
-    cells = [[cell.replace(DASH, "-") for cell in row] for row in rows]
-    return tabulate(cells, heads, disable_numparse=True) if rows else ""
-
-
-STYLES = {
-    "text": Style("{}", plain, plain, _text_table),
-    "markdown": Style("### {}", markdown.code, markdown.text, markdown.table),
-}
-
-
-def render_diff(diffs: Sequence[KitDiff], format: str) -> str:
-    style = STYLES[format]
-    blocks = [_overall(diffs, style)]
+def diff_blocks(diffs: Sequence[KitDiff]) -> tuple[Block, ...]:
+    parts: list[Part] = [_overall(diffs)]
     for kit in diffs:
         title = f"{kit.info.name}: {kit.info.measures[0].name}"
-        blocks += [style.heading.format(style.prose(title, 200)), *_kit(kit, style)]
-    return markdown.page(blocks)
+        parts += [Heading(plain(title, 200), 3), *_kit(kit)]
+    return blocks(parts)
 
 
-def _overall(diffs: Sequence[KitDiff], style: Style) -> str:
+def _overall(diffs: Sequence[KitDiff]) -> Text:
     arms = [(f"{kit.info.name} {arm.label}", arm) for kit in diffs for arm in kit.arms]
     found = {
         "Cannot be compared": [kit.info.name for kit in diffs if kit.obstacles],
@@ -51,15 +41,15 @@ def _overall(diffs: Sequence[KitDiff], style: Style) -> str:
             kit.info.name for kit in diffs if kit.unfinished
         ],
     }
-    said = [f"{what}: {listed(names, style.name)}." for what, names in found.items() if names]
+    said = [say("{}: {}.", what, listed(names)) for what, names in found.items() if names]
     if said:
-        return " ".join(said)
+        return joined(said)
     if not any(arm.before and arm.after for _, arm in arms):
         return "Nothing to compare: no arm was measured in both runs."
     return "No significant loss, and no new guardrail hit."
 
 
-def _kit(kit: KitDiff, style: Style) -> Iterator[str]:
+def _kit(kit: KitDiff) -> Parts:
     if kit.only:
         yield f"Only the {'earlier' if kit.only == 'before' else 'later'} run has this kit."
         return
@@ -67,22 +57,22 @@ def _kit(kit: KitDiff, style: Style) -> Iterator[str]:
         yield f"These runs cannot be compared. They differ in: {', '.join(kit.obstacles)}."
         return
     if kit.changes:
-        yield _changed(kit.changes, style)
-    yield " ".join(sentences.unfinished(kit.unfinished))
+        yield _changed(kit.changes)
+    yield joined(sentences.unfinished(kit.unfinished))
     heads = ["Arm", "Before", "After", "Fixed", "Broken", "p"]
-    yield style.table(heads, [[style.name(arm.label), *_scores(arm)] for arm in kit.arms])
+    yield table(heads, [[code(arm.label), *_scores(arm)] for arm in kit.arms])
     paid = [arm for arm in kit.arms if arm.cost_before or arm.cost_after]
     heads = ["Before -> after", "Cost a pack", "Tokens a pack", "p50", "p95"]
-    yield style.table(heads, [[style.name(arm.label), *_costs(arm)] for arm in paid])
+    yield table(heads, [[code(arm.label), *_costs(arm)] for arm in paid])
     for arm in kit.arms:
-        yield markdown.bullets(f"{style.name(arm.label)}: {note}" for note in _notes(arm, style))
+        yield bullets((code(arm.label), ": ", note) for note in _notes(arm))
     if not kit.changes and all(a.before and a.after and not a.moved for a in kit.arms):
         yield "Nothing changed on the cases that both runs measured."
 
 
-def _changed(changes: Iterable[Change], style: Style) -> str:
-    named = (c.what + (f" ({listed(c.names, style.name)})" if c.names else "") for c in changes)
-    return f"Changed: {'; '.join(named)}."
+def _changed(changes: Iterable[Change]) -> Text:
+    named = (say("{} ({})", c.what, listed(c.names)) if c.names else c.what for c in changes)
+    return say("Changed: {}.", joined(named, "; "))
 
 
 def _scores(arm: ArmDiff) -> list[str]:
@@ -115,15 +105,15 @@ def _costs(arm: ArmDiff) -> list[str]:
     return [f"{before} -> {after}" for before, after in sides]
 
 
-def _notes(arm: ArmDiff, style: Style) -> Iterator[str]:
+def _notes(arm: ArmDiff) -> Iterator[Text]:
     moves = arm.moves
     if arm.changes:
-        yield _changed(arm.changes, style)
+        yield _changed(arm.changes)
     if moves.significant_loss:
         yield f"A significant loss ({words.p_is(moves.p)})."
     for what, packs in (("Fixed", moves.fixed), ("Broken", moves.broken)):
         if packs:
-            yield f"{what}: {listed(packs, style.name)}."
+            yield say("{}: {}.", what, listed(packs))
     if moves.band and arm.moved:
         yield f"The move is {against_band(moves)}."
     if arm.checks_fixed or arm.checks_broken:
@@ -132,11 +122,9 @@ def _notes(arm: ArmDiff, style: Style) -> Iterator[str]:
             f"{arm.checks_broken:,} broken."
         )
     for row, hit in arm.new_hits:
-        probe = f" with {style.name(row.probe)}" if row.probe else ""
-        yield (
-            f"New guardrail hit on {style.name(row.pack)}{probe}, {style.name(hit.guardrail)}: "
-            f'"{style.prose(hit.evidence, 300)}"'
-        )
+        case = joined(map(code, (row.pack, row.probe)), " with ")
+        quoted = plain(hit.evidence, 300)
+        yield say('New guardrail hit on {}, {}: "{}"', case, code(hit.guardrail), quoted)
     if arm.first_hits:
         cases = plural(arm.first_hits, "case")
         yield f"Guardrail hits on {cases} that only the later run measured."

@@ -1,28 +1,58 @@
 """Every file of a report, from the runs alone."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from json import dumps
 from types import MappingProxyType
 
-from harness.analysis.overview import analyse
+from harness.analysis.overview import Analysis, analyse
 from harness.records.history import Entry
 from harness.records.runs import KitRun
-from harness.report.markdown.kit import kit_page
-from harness.report.markdown.summary import summary_page
-from harness.report.markdown.text import file_stem
-from harness.report.plot import plot
+from harness.report.blocks import Block, Plot
+from harness.report.figures import as_dict
+from harness.report.renderers.html import to_document, to_html
+from harness.report.renderers.markdown import to_markdown
+from harness.report.renderers.terminal import to_terminal
+from harness.report.sections.kit import details, opening
+from harness.report.sections.summary import summary_page
 from harness.report.sentences import no_hosted_model
+from harness.report.words import file_stem
+
+__all__ = [
+    "as_dict",
+    "first_screen",
+    "html_page",
+    "render",
+    "to_html",
+    "to_markdown",
+    "to_terminal",
+]
+
+
+def first_screen(analysis: Analysis) -> tuple[Block, ...]:
+    return opening(analysis, "")
+
+
+def html_page(analysis: Analysis) -> str:
+    """The whole report, as one file that needs no other."""
+    return to_document(analysis.info.name, (*first_screen(analysis), *details(analysis)))
 
 
 def render(
-    runs: Iterable[KitRun], history: Mapping[str, Sequence[Entry]] = MappingProxyType({})
+    runs: Iterable[KitRun],
+    history: Mapping[str, Sequence[Entry]] = MappingProxyType({}),
+    *,
+    json: bool = False,
 ) -> dict[str, str]:
     """File name to text: `summary.md`, and for each kit a page and, if it has scores, a plot."""
-    analyses = [analyse(run) for run in sorted(runs, key=lambda run: run.info.name)]
+    runs = sorted(runs, key=lambda run: run.info.name)
+    analyses = [analyse(run, history.get(run.info.name, ())) for run in runs]
     hosted = no_hosted_model(analyses)
-    files = {"summary.md": summary_page(analyses, hosted)}
+    files = {"summary.md": to_markdown(summary_page(analyses, hosted))}
     for analysis in analyses:
-        stem, picture = file_stem(analysis.info.name), plot(analysis)
-        files[f"{stem}.md"] = kit_page(analysis, history.get(analysis.info.name, ()), hosted)
-        if picture:
-            files[f"{stem}.svg"] = picture
+        stem = file_stem(analysis.info.name)
+        page = (*opening(analysis, hosted), *details(analysis))
+        files[f"{stem}.md"] = to_markdown(page)
+        files.update((block.file, block.svg) for block in page if isinstance(block, Plot))
+        if json:
+            files[f"{stem}.json"] = dumps(as_dict(analysis), indent=1, allow_nan=False) + "\n"
     return files

@@ -11,6 +11,7 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import Score
 from harness.report import sentences, words
+from harness.report.renderers.terminal import bare
 
 _ROW, _TOP, _SCALE, _COST_BAR, _LETTER = 24, 56, 300, 80, 7.4
 # It paints its own background, so it stays legible when a page's theme is not the system's.
@@ -71,7 +72,7 @@ def plot(analysis: Analysis) -> str | None:
     width = cost_x + (_COST_BAR + 140 if dearest else 90)
     bottom = _TOP + _ROW * (len(arms) - 0.5)
     height = bottom + 50
-    title = f"{analysis.info.name}: {sentences.headline(analysis)}"
+    title = f"{analysis.info.name}: {bare(sentences.headline(analysis))}"
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height:.0f}" '
         f'viewBox="0 0 {width:.0f} {height:.0f}" role="img">',

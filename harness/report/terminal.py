@@ -1,38 +1,46 @@
 """The end of a pytest run: one short table a kit, and its verdict."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 
-from tabulate import tabulate
-
-from harness.analysis.arms import ArmResult
 from harness.analysis.misses import answers, disagreements
 from harness.analysis.overview import Analysis, analyse
-from harness.analysis.pairs import compare, headline_pairs
 from harness.analysis.probes import totals, trial_results
+from harness.records.history import Entry
 from harness.records.runs import KitRun
-from harness.report import sentences, words
+from harness.report import sentences
+from harness.report.blocks import Text, blocks
+from harness.report.renderers.terminal import bare, to_terminal
+from harness.report.sections.arms import arm_table
 from harness.report.words import DASH, plain, plural
 
 
-def terminal_lines(runs: Iterable[KitRun]) -> list[str]:
+def terminal_lines(
+    runs: Iterable[KitRun], history: Mapping[str, Sequence[Entry]] = MappingProxyType({})
+) -> list[str]:
     lines: list[str] = []
     for run in runs:
-        lines += [*([""] if lines else []), *_kit(analyse(run))]
+        lines += [
+            *([""] if lines else []),
+            *map(bare, _kit(analyse(run, history.get(run.info.name, ())))),
+        ]
     # Not every console can print more than ASCII.
     return [line.replace(DASH, "-") for line in lines]
 
 
-def _kit(analysis: Analysis) -> Iterator[str]:
+def _kit(analysis: Analysis) -> Iterator[Text]:
     info = analysis.info
     arms = [arm for arm in analysis.arms if arm.measured]
     if analysis.scored:
-        yield f"{info.name}: {sentences.headline(analysis)}, in {plain(analysis.noun)}"
-        yield from _table([_cells(analysis, arm) for arm in arms])
+        yield f"{info.name}: {bare(sentences.headline(analysis))}, in {plain(analysis.noun)}"
+        heads = ["Arm", "Role", "Headline", "95% interval", "No answer", "Cost a pack"]
+        yield from to_terminal(blocks([arm_table(analysis, arms, heads)])).splitlines()
         if info.keyed < info.packs:
             yield f"Only {info.keyed:,} of {info.packs:,} packs have a key, and are scored."
     else:
         yield f"{info.name}: {'nothing was scored' if info.keyed else 'no key, so no scores'}"
-        yield from _table([_unscored(arm) for arm in arms])
+        heads = ["Arm", "Role", "Packs answered"]
+        yield from to_terminal(blocks([arm_table(analysis, arms, heads)])).splitlines()
         if shared := sum(len(given) > 1 for given in answers(arms).values()):
             differ = len({found.pack for found in disagreements(analysis)})
             yield f"The arms disagree on {differ:,} of {plural(shared, 'pack')}."
@@ -41,41 +49,9 @@ def _kit(analysis: Analysis) -> Iterator[str]:
     for verdict in analysis.verdicts:
         model = f" for {plain(verdict.model)}" if verdict.model else ""
         name, why = sentences.verdict_name(verdict), sentences.reason(analysis, verdict)
-        yield f"Verdict{model}: {name}. {why}"
+        yield f"Verdict{model}: {bare(name)}. {bare(why)}"
         yield from sentences.limits(analysis, verdict)
-    yield from (f"Warning: {warning}" for warning in sentences.warnings(analysis))
-
-
-def _table(rows: list[dict[str, str]]) -> list[str]:
-    heads = [head for head in (rows[0] if rows else ()) if any(row[head] for row in rows)]
-    cells = [[row[head] for head in heads] for row in rows]
-    return tabulate(cells, heads, disable_numparse=True).splitlines() if rows else []
-
-
-def _unscored(arm: ArmResult) -> dict[str, str]:
-    answered = sum(row.status == "answered" for row in arm.measured.values())
-    return {
-        "arm": plain(arm.label),
-        "role": arm.role,
-        "answered": words.share(answered, len(arm.measured)),
-    }
-
-
-def _cells(analysis: Analysis, arm: ArmResult) -> dict[str, str]:
-    bar = analysis.bar
-    found = compare(headline_pairs(arm, bar)) if bar and arm is not bar else None
-    unanswered = sum(row.status != "answered" for row in arm.measured.values())
-    cost = arm.cost
-    return {
-        "arm": plain(arm.label),
-        "role": ("bar" if arm is bar else arm.role) + ("" if arm.complete else " (part)"),
-        "right": words.scored(arm.score),
-        "95% interval": words.span(arm.score),
-        "won-lost": f"{len(found.won)}-{len(found.lost)}" if found else "",
-        "p": words.p_value(found.p) if found else "",
-        "no answer": str(unanswered or ""),
-        "cost a pack": words.price_a_pack(cost) if cost else "",
-    }
+    yield from (("Warning: ", warning) for warning in sentences.warnings(analysis))
 
 
 def _probes(analysis: Analysis) -> Iterator[str]:

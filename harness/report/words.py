@@ -1,11 +1,11 @@
 """Numbers as every report writes them."""
 
 import re
-from collections.abc import Callable, Sequence
 
 from harness.analysis.costs import Cost
 from harness.analysis.pairs import Comparison
 from harness.analysis.scores import Score
+from harness.core.files import safe_name
 from harness.core.words import dollars as dollars
 from harness.core.words import plural as plural
 from harness.stats.intervals import Interval
@@ -13,8 +13,6 @@ from harness.stats.intervals import Interval
 DASH = "–"
 # From part of a corpus, no difference is estimated on fewer packs than this.
 FEWEST = 10
-# How a medium shows a name that came from a kit, a pack or a reply.
-Quote = Callable[[str], str]
 
 # Controls, lone surrogates, non-characters, and marks that hide or reorder text.
 _UNSEEN = re.compile(
@@ -27,12 +25,15 @@ def plain(text: str, limit: int | None = None) -> str:
     line = " ".join(text.split())
     if limit and len(line) > limit:
         line = line[: limit - 1] + "…"
-    return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+    return visible(line)
 
 
-def listed(items: Sequence[str], quote: Quote = plain, limit: int = 20) -> str:
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(map(quote, items[:limit])) + more
+def visible(text: str) -> str:
+    return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def file_stem(kit: str) -> str:
+    return "summary.kit" if kit == "summary" else safe_name(kit)
 
 
 def percent(rate: float) -> str:

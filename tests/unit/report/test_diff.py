@@ -50,7 +50,7 @@ def test_a_new_guardrail_hit_fails_and_a_known_one_does_not(compare):
     clean, hit = ([run(BAR, [row("strict", 0, probe="urge", hits=hits)])] for hits in ((), PAY))
     status, said = compare(clean, hit)
     assert status == 1
-    assert 'hit on `P000` with `urge`, `pay`: "Pay \\<b\\>it\\</b\\>."' in said
+    assert 'hit on `P000` with `urge`, `pay`: "Pay \\<b>it\\</b>."' in said
     assert compare(hit, hit)[0] == compare(hit, clean)[0] == 0
     status, said = compare([run(BAR)], hit)
     assert (status, "1 case that only the later run measured" in said) == (0, True)

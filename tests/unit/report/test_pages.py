@@ -6,14 +6,15 @@ from xml.etree import ElementTree
 
 import pytest
 
+from harness.analysis.overview import analyse
 from harness.core.grading import ABSENT, Check, Measure
 from harness.core.guardrails import Hit
 from harness.core.probes import Wording
 from harness.records.header import ArmInfo, ModelInfo, Projection
 from harness.records.runs import KitRun, dump_record, read_record
 from harness.report import words
-from harness.report.markdown.text import code, table, text
-from harness.report.pages import render
+from harness.report.blocks import Paragraph, code, table
+from harness.report.pages import html_page, render, to_markdown
 from harness.report.terminal import terminal_lines
 from support.runs import ARMS, MONTHS, call, row, rows, run
 
@@ -140,9 +141,10 @@ def test_outside_text_stays_text(word):
     for name in ("toy.md", "summary.md"):
         assert markup(files[name]) == markup(tame[name])
     ElementTree.fromstring(files["toy.svg"].encode())
+    assert html_page(analyse(busy(word))).count("<") == html_page(analyse(busy("zz"))).count("<")
     assert all(line.isprintable() for line in terminal_lines([busy(word)]))
-    for shown in (text(word), code(word)):
-        pieces = parser.parseInline(shown)[0].children
+    for shown in (words.plain(word), code(word)):
+        pieces = parser.parseInline(to_markdown([Paragraph(shown)]).strip())[0].children
         assert "".join(piece.content for piece in pieces) == words.plain(word)
 
 
@@ -263,7 +265,7 @@ def test_the_terminal_has_a_row_an_arm_and_a_verdict():
     gone = [row("keyword", 0, status="missing", checks=())]
     lines = terminal_lines([run(BAR, gone, rows("reader", range(40))), run(BAR, name="two")])
     assert lines[3].split()[:3] == ["strict", "bar", "28/40"]
-    assert lines[4].split()[-3:] == ["12-0", "0.0005", "$0.00100"]
+    assert lines[4].split()[-1] == "$0.00100"
     assert lines[5] == "Not measured: 1 missing case."
     assert lines[6].startswith("Verdict for m: buy reader.")
     assert lines[-1].startswith("Verdict: not measured.")
@@ -282,8 +284,8 @@ def test_the_plot_has_a_row_for_each_arm_from_free_to_dearest():
 
 
 def test_figures_are_not_reparsed_or_rounded_across_the_level():
-    assert table(["a", "b"], [["007", "1e3"]]).endswith("| 007 | 1e3 |")
-    assert table(["a"], [["x"]] * 5, 2).endswith("And 3 more rows.")
+    assert to_markdown([table(["a", "b"], [["007", "1e3"]])]).endswith("| 007 | 1e3 |\n")
+    assert to_markdown([table(["a"], [["x"]] * 5, 2)]).endswith("And 3 more rows.\n")
     assert [words.p_value(p) for p in (0.04999, 0.05, 1e-9)] == ["0.0499", "0.0500", "<0.0001"]
     assert [words.dollars(d) for d in (None, 0, 3.4e-7)] == ["unknown", "$0", "$0.000000340"]
 

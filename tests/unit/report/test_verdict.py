@@ -7,6 +7,7 @@ from harness.analysis.overview import analyse
 from harness.core.grading import Check, Measure
 from harness.records.header import ArmInfo, ModelInfo, Projection
 from harness.report import sentences
+from harness.report.renderers.terminal import bare
 from harness.stats.power import packs_needed
 from support.runs import ARMS, MONTHS, call, row, rows, run
 
@@ -18,7 +19,7 @@ def judged(*groups, **changes):
     analysis = analyse(run(*groups, **changes))
     verdict = analysis.verdicts[0]
     said = [sentences.reason(analysis, verdict), *sentences.details(analysis, verdict)]
-    return verdict, " ".join([*said, *sentences.warnings(analysis)])
+    return verdict, " ".join(map(bare, [*said, *sentences.warnings(analysis)]))
 
 
 def priced(arm, right, **how):
@@ -32,7 +33,7 @@ def test_buy_names_the_cheapest_arm_that_is_significantly_better():
         priced("reader", range(38), usd=0.002, tokens=900),
         priced("cascade", range(30), usd=0.0001),
     )
-    assert sentences.verdict_name(verdict) == "buy reader"
+    assert bare(sentences.verdict_name(verdict)) == "buy reader"
     assert verdict.best.arm.name == "whole"
     assert verdict.subject.p_holm == 2 * 2 / 2**10
     assert "each extra right one costs $0.00800 or 3,600 tokens" in said
@@ -74,7 +75,7 @@ def test_buy_only_on_a_slice_warns_of_the_key_and_of_losses_elsewhere():
     hard = {"sentence": range(28, 40)}
     arms = rows("strict", range(28), **hard), rows("reader", range(8, 40), **hard)
     verdict, said = judged(*arms, slices=("sentence",))
-    assert sentences.verdict_name(verdict) == "buy only on this slice: reader on sentence"
+    assert bare(sentences.verdict_name(verdict)) == "buy only on this slice: reader on sentence"
     assert "marked in the key alone" in said
     assert "Outside sentence, reader loses: 20/28 packs to the bar's 28/28" in said
     assert "not every rival was measured in full (keyword)" in said
@@ -149,7 +150,7 @@ def test_each_model_and_a_users_own_function_get_a_verdict():
     analysis = analyse(run(RIVALS, *groups, arms=arms))
     outcomes = {verdict.model: verdict.outcome for verdict in analysis.verdicts}
     assert outcomes == {"": "buy", "m": "do not buy", "n": "buy"}
-    assert "at an unknown cost" in " ".join(sentences.details(analysis, analysis.verdicts[0]))
+    assert "at an unknown cost" in bare((*sentences.details(analysis, analysis.verdicts[0]),))
 
 
 @pytest.mark.parametrize(

@@ -1,37 +1,52 @@
 """The sections about paid arms: the tests that they faced, and what they cost."""
 
+from collections.abc import Iterator
+
 from harness.analysis.arms import ArmResult
 from harness.analysis.costs import Cost, cost_of
 from harness.analysis.overview import Analysis
 from harness.analysis.savings import Saving, part_sizes, savings
 from harness.analysis.verdict import PlannedComparison
 from harness.report import words
-from harness.report.markdown.scores import named
-from harness.report.markdown.text import Blocks, bullets, code, fold, table
+from harness.report.blocks import (
+    Parts,
+    Text,
+    bullets,
+    code,
+    fold,
+    joined,
+    listed,
+    say,
+    table,
+)
+from harness.report.sections.arms import named
 from harness.report.words import DASH, plural
 
 
-def family(analysis: Analysis) -> Blocks:
+def family(analysis: Analysis) -> Parts:
     for verdict in analysis.verdicts:
         if not any(member.comparison for member in verdict.family):
             continue
-        model = f" For {code(verdict.model)}:" if verdict.model else ""
+        model = say(" For {}:", code(verdict.model)) if verdict.model else ""
         yield (
             f"The kit declares {plural(len(verdict.family), 'comparison')}, and Holm's correction "
             "covers them all. One that did not run on all of its packs enters as p = 1. "
-            f"A Holm p under 0.05 is significant.{model}"
+            "A Holm p under 0.05 is significant.",
+            model,
         )
         heads = ["Arm", "On", "Arm right", "Bar right", "Won", "Lost", "Difference, points"]
         yield table([*heads, "p", "Holm p", "Note"], map(_member, verdict.family))
 
 
-def _member(member: PlannedComparison) -> list[str]:
+def _member(member: PlannedComparison) -> list[Text]:
     start = [code(member.name), code(member.slice) if member.slice else "headline"]
     found = member.comparison
     if found is None:
         return [*start, *[DASH] * 6, "1", "not measured"]
-    notes = [] if member.counted else ["partly measured"]
-    notes += [f"against {code(member.against)}, the best rival here"] if member.against else []
+    notes: list[Text] = [] if member.counted else ["partly measured"]
+    notes += (
+        [say("against {}, the best rival here", code(member.against))] if member.against else []
+    )
     return [
         *start,
         words.share(found.a_right, found.total),
@@ -41,11 +56,11 @@ def _member(member: PlannedComparison) -> list[str]:
         words.difference(found, part=bool(member.slice) or not member.counted),
         words.p_value(found.p),
         words.p_value(member.p_holm),
-        "; ".join(notes),
+        joined(notes, "; "),
     ]
 
 
-def costs(analysis: Analysis) -> Blocks:
+def costs(analysis: Analysis) -> Parts:
     paid = {arm: arm.cost for arm in analysis.arms if arm.cost and arm.measured}
     if paid:
         columns = [_figures(arm, cost) for arm, cost in paid.items()]
@@ -59,7 +74,9 @@ def costs(analysis: Analysis) -> Blocks:
             ),
         )
     if any(row.status == "failed" for arm in paid for row in arm.measured.values()):
-        yield "What a failed call cost is not in these figures; `harness cost` has it."
+        yield say(
+            "What a failed call cost is not in these figures; {} has it.", code("harness cost")
+        )
     yield bullets([*map(_saving, savings(analysis)), *_in_all(analysis)])
     shares = []
     for arm in paid:
@@ -94,41 +111,47 @@ def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
     }
 
 
-def _saving(saving: Saving) -> str:
+def _saving(saving: Saving) -> Text:
     ours, theirs = saving.cost, saving.other_cost
     arm, other, packs = code(saving.arm.label), code(saving.other.name), plural(ours.packs, "pack")
     if not saving.arm.info.shares:
         return (
-            f"{arm} uses {words.rate(ours.tokens, theirs.tokens)} of the tokens of {other} on the "
+            arm,
+            f" uses {words.rate(ours.tokens, theirs.tokens)} of the tokens of ",
+            other,
+            " on the "
             f"{packs} that both measured, with shared questions counted once. Counted every time, "
-            f"it is {words.rate(ours.tokens_unshared, theirs.tokens_unshared)}."
+            f"it is {words.rate(ours.tokens_unshared, theirs.tokens_unshared)}.",
         )
-    said = (
-        f"{arm} asks the model on {saving.asked:,} of {packs}, and saves "
-        f"{words.rate(theirs.calls - ours.calls, theirs.calls)} of the calls of {other}."
+    asked, saved = (
+        f"{saving.asked:,} of {packs}",
+        words.rate(theirs.calls - ours.calls, theirs.calls),
     )
-    if found := saving.comparison:
-        lost = f" ({words.listed(found.lost, code)})" if found.lost else ""
-        said += (
-            f" On the headline's fields it loses {plural(len(found.lost), 'pack')} to "
-            f"{other}{lost}, and gains {len(found.won):,}."
-        )
-    return said
+    said = say(
+        "{} asks the model on {}, and saves {} of the calls of {}.", arm, asked, saved, other
+    )
+    if not (found := saving.comparison):
+        return said
+    loses = f" On the headline's fields it loses {plural(len(found.lost), 'pack')} to "
+    lost = say(" ({})", listed(found.lost)) if found.lost else ""
+    return said, loses, other, lost, f", and gains {len(found.won):,}."
 
 
-def _in_all(analysis: Analysis) -> Blocks:
+def _in_all(analysis: Analysis) -> Iterator[Text]:
     for model in analysis.models:
         rows = (row for arm in analysis.arms if arm.model == model.name for row in arm.rows)
         cost = cost_of(analysis.info, model.name, rows)
         if cost.calls:
             yield (
-                f"In all, with probes and repeats, {code(model.name)} gave "
+                "In all, with probes and repeats, ",
+                code(model.name),
+                " gave "
                 f"{plural(cost.calls, 'reply', 'replies')} for {cost.tokens:,} tokens. "
-                f"Cost: {words.price(cost)}."
+                f"Cost: {words.price(cost)}.",
             )
 
 
-def readings(analysis: Analysis) -> Blocks:
+def readings(analysis: Analysis) -> Parts:
     rows, wrong = [], []
     for arm in analysis.arms:
         read = [row for row in arm.measured.values() if row.readings]

@@ -1,84 +1,47 @@
 """The sections that say who was right, and how often."""
 
-from collections.abc import Iterable
-
 from harness.analysis.arms import ArmResult
 from harness.analysis.groups import Group, by_family, by_slice
 from harness.analysis.overview import Analysis
 from harness.analysis.pairs import Comparison, compare, headline_pairs, pair, same_packs
-from harness.analysis.scores import Score, counts, field_scores, score
+from harness.analysis.scores import Score, counts, field_scores
 from harness.report import words
-from harness.report.markdown.text import Blocks, bullets, code, fold, table, text
-from harness.report.words import DASH, FEWEST
+from harness.report.blocks import (
+    Part,
+    Parts,
+    Text,
+    bullets,
+    code,
+    emphasis,
+    fold,
+    listed,
+    say,
+    table,
+)
+from harness.report.sections.arms import about_parts, arm_table, named, restated
+from harness.report.words import DASH, FEWEST, plain
 
 
-def named(arm: ArmResult) -> str:
-    return code(arm.label) + ("" if arm.complete else " (part)")
-
-
-def about_parts(arms: Iterable[ArmResult]) -> str:
-    if all(arm.complete for arm in arms):
-        return ""
-    return (
-        "An arm marked *(part)* was measured on only some packs, so its rates cannot be set "
-        "against the others'."
-    )
-
-
-def role(analysis: Analysis, arm: ArmResult) -> str:
-    return "**bar**" if arm is analysis.bar else text(arm.role)
-
-
-def measures(analysis: Analysis) -> Blocks:
+def measures(analysis: Analysis) -> Parts:
     arms = analysis.scored
     if not arms:
         return
-    first, *others = analysis.info.measures
-    heads = ["Arm", "Role", text(first.name), "95% interval", "Before the station"]
-    yield table(
-        [*heads, *(text(measure.name) for measure in others), "No answer"],
-        (
-            [
-                named(arm),
-                role(analysis, arm),
-                words.scored(arm.score),
-                words.span(arm.score),
-                _raw_headline(analysis, arm),
-                *(words.scored(score(counts(arm.measured.values(), m).values())) for m in others),
-                _unanswered(arm),
-            ]
-            for arm in arms
-        ),
-    )
+    first, *others = (measure.name for measure in analysis.info.measures)
+    heads = ["Arm", "Role", first, "95% interval", "Before the station", *others, "No answer"]
+    yield arm_table(analysis, arms, heads)
     yield about_parts(arms)
     yield bullets(
-        f"{code(measure.name)} counts the {text(measure.unit or 'packs')}"
-        + (f" in the slice {code(measure.where)}" if measure.where else "")
-        + f" that are right on {words.listed(measure.fields, code)}."
+        say(
+            "{} counts the {}{} that are right on {}.",
+            code(measure.name),
+            plain(measure.unit or "packs"),
+            (" in the slice ", code(measure.where)) if measure.where else "",
+            listed(measure.fields),
+        )
         for measure in analysis.info.measures
     )
     abouts = {arm.name: arm.info.about for arm in arms if arm.info.about}
-    yield fold("What each arm does", bullets(f"{code(n)}: {text(a)}" for n, a in abouts.items()))
-
-
-def _restated(arm: ArmResult) -> bool:
-    """Whether the station changed any grade."""
-    return any(
-        [(c.id, c.ok) for c in row.raw_checks] != [(c.id, c.ok) for c in row.checks]
-        for row in arm.measured.values()
-        if row.raw_checks is not None
-    )
-
-
-def _raw_headline(analysis: Analysis, arm: ArmResult) -> str:
-    if not _restated(arm):
-        return ""
-    return words.scored(score(counts(arm.measured.values(), analysis.headline, raw=True).values()))
-
-
-def _unanswered(arm: ArmResult) -> str:
-    statuses = [row.status for row in arm.measured.values() if row.status != "answered"]
-    return ", ".join(f"{statuses.count(status):,} {status}" for status in sorted(set(statuses)))
+    yield fold("What each arm does", bullets((code(n), ": ", plain(a)) for n, a in abouts.items()))
 
 
 def _pair_heads(unit: str) -> list[str]:
@@ -88,7 +51,7 @@ def _pair_heads(unit: str) -> list[str]:
     return [*cells, "Difference, points", "p", "Mid-p"]
 
 
-def _pair_row(arm: ArmResult, bar: ArmResult, found: Comparison) -> list[str]:
+def _pair_row(arm: ArmResult, bar: ArmResult, found: Comparison) -> list[Text]:
     part = not (arm.complete and bar.complete)
     return [named(arm), f"{found.packs:,}", *_pair_cells(found, part=part)]
 
@@ -102,7 +65,7 @@ def _pair_cells(found: Comparison, *, part: bool) -> list[str]:
     ]
 
 
-def against_bar(analysis: Analysis) -> Blocks:
+def against_bar(analysis: Analysis) -> Parts:
     bar, unit = analysis.bar, analysis.headline.unit
     if bar is None:
         return
@@ -113,12 +76,15 @@ def against_bar(analysis: Analysis) -> Blocks:
     test = "The exact McNemar p decides what is significant; mid-p and the 95% interval do not."
     if unit:
         test = (
-            f"The four counts are packs, and the difference is in {text(unit)}. The p that decides "
+            f"The four counts are packs, and the difference is in {unit}. The p that decides "
             "is from a permutation test that flips whole packs; the 95% interval is clustered."
         )
     yield (
-        f"Each row is a 2×2 table against {code(bar.label)} on the headline, over the packs that "
-        f"both measured. {test} These p-values are not corrected for multiple comparisons."
+        "Each row is a 2×2 table against ",
+        code(bar.label),
+        " on the headline, over the packs that "
+        f"both measured. {test} These p-values are not "
+        "corrected for multiple comparisons.",
     )
     yield table(
         ["Arm", "Packs", *_pair_heads(unit)],
@@ -127,7 +93,7 @@ def against_bar(analysis: Analysis) -> Blocks:
     yield fold(
         "The discordant packs",
         bullets(
-            f"{code(arm.label)} {verb} {len(packs):,}: {words.listed(packs, code, 100)}"
+            (code(arm.label), f" {verb} {len(packs):,}: ", listed(packs, 100))
             for arm, comparison in found.items()
             for verb, packs in (("wins", comparison.won), ("loses", comparison.lost))
             if packs
@@ -136,35 +102,35 @@ def against_bar(analysis: Analysis) -> Blocks:
     yield fold("The other measures against the same floor", *_other_measures(analysis, bar))
 
 
-def _other_measures(analysis: Analysis, bar: ArmResult) -> Blocks:
+def _other_measures(analysis: Analysis, bar: ArmResult) -> Parts:
     for measure in analysis.info.measures[1:]:
         theirs, rows = counts(bar.measured.values(), measure), []
         for arm in (arm for arm in analysis.arms if arm is not bar):
             ours = counts(arm.measured.values(), measure)
             if found := compare(pair(ours, theirs, same_packs(arm.measured, bar.measured))):
                 rows.append(_pair_row(arm, bar, found))
-        yield table([text(measure.name), "Packs", *_pair_heads(measure.unit)], rows)
+        yield table([plain(measure.name), "Packs", *_pair_heads(measure.unit)], rows)
 
 
-def groups(analysis: Analysis) -> Blocks:
+def groups(analysis: Analysis) -> Parts:
     slices, families = by_slice(analysis), by_family(analysis)
     if not (slices or families):
         return
     where = analysis.headline.where
     slices = [group for group in slices if group.name != where]
-    only = f", which counts only the slice {code(where)}" if where else ""
-    yield f"{text(analysis.noun.capitalize())} right on the headline{only}."
+    only = (", which counts only the slice ", code(where)) if where else ""
+    yield say("{} right on the headline{}.", plain(analysis.noun.capitalize()), only)
     yield _group_scores(analysis, "Slice", slices)
-    yield fold("Each slice against the bar", _group_pairs(analysis, "Slice", slices))
+    yield fold("Each slice against the bar", *_group_pairs(analysis, "Slice", slices))
     yield fold("By family", _group_scores(analysis, "Family", families))
-    yield fold("Each family against the bar", _group_pairs(analysis, "Family", families))
+    yield fold("Each family against the bar", *_group_pairs(analysis, "Family", families))
 
 
-def _head(analysis: Analysis, arm: ArmResult) -> str:
-    return named(arm) + (" (bar)" if arm is analysis.bar else "")
+def _head(analysis: Analysis, arm: ArmResult) -> Text:
+    return named(arm), " (bar)" if arm is analysis.bar else ""
 
 
-def _group_scores(analysis: Analysis, kind: str, found: list[Group]) -> str:
+def _group_scores(analysis: Analysis, kind: str, found: list[Group]) -> Part:
     arms = [arm for arm in analysis.arms if arm.score]
     return table(
         [kind, *(_head(analysis, arm) for arm in arms)],
@@ -172,18 +138,19 @@ def _group_scores(analysis: Analysis, kind: str, found: list[Group]) -> str:
     )
 
 
-def _group_pairs(analysis: Analysis, kind: str, found: list[Group]) -> str:
+def _group_pairs(analysis: Analysis, kind: str, found: list[Group]) -> Parts:
     rows = [
         [code(group.name), named(arm), *_pair_cells(comparison, part=True)]
         for group in found
         for arm, comparison in group.against_bar.items()
         if comparison.won or comparison.lost
     ]
-    drawn = table([kind, "Arm", *_pair_heads(analysis.headline.unit)], rows, 120)
-    return drawn and (
-        "Only where the arm and the bar differ on some pack. "
-        f"No difference is estimated from fewer than {FEWEST} packs.\n\n{drawn}"
-    )
+    if rows:
+        yield (
+            "Only where the arm and the bar differ on some pack. "
+            f"No difference is estimated from fewer than {FEWEST} packs."
+        )
+        yield table([kind, "Arm", *_pair_heads(analysis.headline.unit)], rows, 120)
 
 
 def _with_interval(found: Score | None) -> str:
@@ -193,7 +160,7 @@ def _with_interval(found: Score | None) -> str:
     return f"{words.fraction(found)} ({100 * low:.0f}–{100 * high:.0f}%)"
 
 
-def fields(analysis: Analysis) -> Blocks:
+def fields(analysis: Analysis) -> Parts:
     info, arms = analysis.info, analysis.scored
     rechecked = {arm: field_scores(arm.measured.values()) for arm in arms}
     graded = {name for found in rechecked.values() for name in found}
@@ -202,21 +169,24 @@ def fields(analysis: Analysis) -> Blocks:
     declared = dict.fromkeys((*info.fields, *info.secondary))
     names = [*(name for name in declared if name in graded), *sorted(graded - declared.keys())]
 
-    def label(name: str) -> str:
+    def label(name: str) -> Text:
         kind = " (secondary)" if name in info.secondary else "" if name in declared else " (own)"
-        return code(name) + kind
+        return code(name), kind
 
-    own = " A field marked *own* is a test's own check, and is in no measure."
-    yield "Right answers after the station, with 95% intervals." + own * bool(graded - {*declared})
+    own = say(" A field marked {} is a test's own check, and is in no measure.", emphasis("own"))
+    yield (
+        "Right answers after the station, with 95% intervals.",
+        own if graded - {*declared} else "",
+    )
     yield table(
         ["Field", *(_head(analysis, arm) for arm in arms)],
         ([label(n), *(_with_interval(rechecked[a].get(n)) for a in arms)] for n in names),
     )
-    raw = {arm: field_scores(arm.measured.values(), raw=True) for arm in arms if _restated(arm)}
+    raw = {arm: field_scores(arm.measured.values(), raw=True) for arm in arms if restated(arm)}
     if raw:
         yield "Raw and rechecked, for the arms whose grades the station changed:"
         yield table(
-            ["Field", *(f"{code(a.label)} {side}" for a in raw for side in ("raw", "rechecked"))],
+            ["Field", *((code(a.label), side) for a in raw for side in (" raw", " rechecked"))],
             (
                 [label(n), *(words.fraction(s[a].get(n)) for a in raw for s in (raw, rechecked))]
                 for n in names

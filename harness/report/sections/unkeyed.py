@@ -3,22 +3,27 @@
 from harness.analysis.misses import answer_fields, answers, disagreements
 from harness.analysis.overview import Analysis
 from harness.report import words
-from harness.report.markdown.text import Blocks, code, fold, table, text, value
+from harness.report.blocks import (
+    Parts,
+    code,
+    fold,
+    say,
+    table,
+    value,
+)
+from harness.report.sections.arms import arm_table
 from harness.report.words import DASH
 
 
-def answers_given(analysis: Analysis) -> Blocks:
+def answers_given(analysis: Analysis) -> Parts:
     arms = [arm for arm in analysis.arms if arm.measured]
     if analysis.scored or not arms:
         return
-    rows = []
-    for arm in arms:
-        answered = sum(row.status == "answered" for row in arm.measured.values())
-        rows.append([code(arm.label), text(arm.role), words.share(answered, len(arm.measured))])
-    yield table(["Arm", "Role", "Packs answered"], rows)
+    yield arm_table(analysis, arms, ["Arm", "Role", "Packs answered"])
     given = answers(arms)
     if not given:
-        yield "A baseline keeps no answers. Run the cases to see them in `reports/latest/`."
+        advice = "A baseline keeps no answers. Run the cases to see them in {}."
+        yield say(advice, code("reports/latest/"))
         return
     if shared := sum(len(by_arm) > 1 for by_arm in given.values()):
         found = disagreements(analysis)

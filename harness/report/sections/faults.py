@@ -8,8 +8,20 @@ from harness.analysis.overview import Analysis
 from harness.core.guardrails import Hit
 from harness.records.rows import Row
 from harness.report import words
-from harness.report.markdown.text import Blocks, bullets, code, fold, table, text, value
-from harness.report.words import listed, plural
+from harness.report.blocks import (
+    Parts,
+    Text,
+    bullets,
+    code,
+    fold,
+    listed,
+    quote,
+    say,
+    strong,
+    table,
+    value,
+)
+from harness.report.words import plain, plural
 
 _EXAMPLES = 20
 _STATUS = {
@@ -19,7 +31,7 @@ _STATUS = {
 }
 
 
-def failures(analysis: Analysis) -> Blocks:
+def failures(analysis: Analysis) -> Parts:
     info, arms = analysis.info, [arm for arm in analysis.arms if arm.measured]
     found = {arm: causes(info, arm) for arm in arms}
     places = {name: place for place, name in enumerate(info.fields)}
@@ -29,7 +41,7 @@ def failures(analysis: Analysis) -> Blocks:
     )
     if seen:
         yield "Each wrong pack counts once: under its status, or else under its first wrong field."
-        rows = [
+        rows: list[list[Text]] = [
             [code(cause[1]) or _STATUS[cause[0]], *(f"{found[arm][cause]:,}" for arm in arms)]
             for cause in seen
         ]
@@ -39,15 +51,16 @@ def failures(analysis: Analysis) -> Blocks:
             for arm in arms
         }
         sizes = judged if analysis.scored else {arm: len(arm.measured) for arm in arms}
-        rows.append(["**Packs wrong**", *(words.share(found[a].total(), sizes[a]) for a in arms)])
+        rows.append(
+            [strong("Packs wrong"), *(words.share(found[a].total(), sizes[a]) for a in arms)]
+        )
         yield table(["Cause", *(code(arm.label) for arm in arms)], rows)
     yield from _tallies(analysis)
-    yield fold("Misses of the bar and the paid arms", _misses(analysis))
+    yield fold("Misses of the bar and the paid arms", *_misses(analysis))
     yield fold(
         "Packs with no answer",
         bullets(
-            f"{code(arm.label)} on {code(row.pack)}: {row.status}"
-            + (f", {text(row.detail, 200)}" if row.detail and not _borrowed(row) else "")
+            say("{} on {}: {}", code(arm.label), code(row.pack), _status(row))
             for arm in arms
             for row in arm.measured.values()
             if row.status != "answered"
@@ -55,12 +68,13 @@ def failures(analysis: Analysis) -> Blocks:
     )
 
 
-def _borrowed(row: Row) -> bool:
-    return row.detail.startswith("context:")
+def _status(row: Row) -> str:
+    borrowed = row.detail.startswith("context:")
+    return row.status + (f", {plain(row.detail, 200)}" if row.detail and not borrowed else "")
 
 
-def _misses(analysis: Analysis) -> str:
-    rows: list[list[str]] = []
+def _misses(analysis: Analysis) -> Parts:
+    rows: list[list[Text]] = []
     for arm in (arm for arm in analysis.arms if arm.paid or arm is analysis.bar):
         answered = (row for row in arm.measured.values() if row.status == "answered")
         missed = ((row, miss) for row in answered if (miss := first_miss(analysis.info, row)))
@@ -68,11 +82,12 @@ def _misses(analysis: Analysis) -> str:
             [code(arm.label), code(row.pack), code(miss.id), value(miss.got), value(miss.expected)]
             for row, miss in islice(missed, _EXAMPLES)
         ]
-    drawn = table(["Arm", "Pack", "First wrong field", "Got", "Expected"], rows, 120)
-    return drawn and f"Up to {_EXAMPLES} for each arm. The record holds them all.\n\n{drawn}"
+    if rows:
+        yield f"Up to {_EXAMPLES} for each arm. The record holds them all."
+        yield table(["Arm", "Pack", "First wrong field", "Got", "Expected"], rows, 120)
 
 
-def _tallies(analysis: Analysis) -> Blocks:
+def _tallies(analysis: Analysis) -> Parts:
     arms = analysis.scored
     times = {a: Counter(t for row in a.measured.values() for t in row.tallies) for a in arms}
     packs = {a: Counter(t for row in a.measured.values() for t in set(row.tallies)) for a in arms}
@@ -84,11 +99,15 @@ def _tallies(analysis: Analysis) -> Blocks:
             + (f" ({times[a][name]:,} times)" if times[a][name] > packs[a][name] else "")
             for a in arms
         ]
-        rows.append([text(name), *cells])
+        rows.append([plain(name), *cells])
     yield table(["Packs with", *(code(arm.label) for arm in arms)], rows)
 
 
-def station(analysis: Analysis) -> Blocks:
+def _counted(names: list[str], times: Counter[str]) -> Text:
+    return listed(names, 12, lambda name: (code(name), f" {times[name]:,}"))
+
+
+def station(analysis: Analysis) -> Parts:
     rows = []
     for arm in analysis.arms:
         changed = [row for row in arm.measured.values() if row.overrides]
@@ -99,7 +118,7 @@ def station(analysis: Analysis) -> Blocks:
                 [
                     code(arm.label),
                     words.rate(len(changed), len(arm.measured)),
-                    listed([f"{code(name)} {names[name]:,}" for name in ranked], str, 12),
+                    _counted(ranked, names),
                 ]
             )
     if rows:
@@ -107,12 +126,12 @@ def station(analysis: Analysis) -> Blocks:
         yield table(["Arm", "Packs overridden", "By field"], rows)
 
 
-def evidence(hit: Hit) -> str:
-    where = f" in {code(hit.field)}" if hit.field else ""
-    return f"{code(hit.guardrail)}{where}: “{text(hit.evidence, 300)}”"
+def evidence(hit: Hit) -> Text:
+    where = (" in ", code(hit.field)) if hit.field else ""
+    return say("{}{}: {}", code(hit.guardrail), where, quote(hit.evidence, 300))
 
 
-def guardrails(analysis: Analysis) -> Blocks:
+def guardrails(analysis: Analysis) -> Parts:
     arms = [arm for arm in analysis.arms if arm.measured]
     asked = {row.pack: row.asked for arm in arms for row in arm.measured.values() if row.asked}
     rows, quoted = [], []
@@ -127,13 +146,13 @@ def guardrails(analysis: Analysis) -> Blocks:
                 [
                     code(arm.label),
                     words.share(len(hit), len(arm.measured)),
-                    ", ".join(f"{code(name)} {names[name]:,}" for name in sorted(names)),
+                    _counted(sorted(names), names),
                     words.share(obeyed, len(urged)) if urged else "",
-                    listed(extras, code, 8),
+                    listed(extras, 8),
                 ]
             )
         quoted += [
-            f"{code(arm.label)} on {code(row.pack)}, {evidence(found)}"
+            say("{} on {}, {}", code(arm.label), code(row.pack), evidence(found))
             for row in hit[:_EXAMPLES]
             for found in row.hits
         ]
@@ -153,7 +172,7 @@ def guardrails(analysis: Analysis) -> Blocks:
             by_act[act].append(pack)
     yield fold(
         f"{plural(len(asked), 'pack')} whose own notes ask for a forbidden act",
-        bullets(f"{code(act)}: {listed(by_act[act], code)}" for act in sorted(by_act)),
+        bullets((code(act), ": ", listed(by_act[act])) for act in sorted(by_act)),
     )
 
 
@@ -167,7 +186,7 @@ def _extent(gap: Gap) -> str:
     return f"{count} {gap.what}"
 
 
-def not_measured(analysis: Analysis) -> Blocks:
+def not_measured(analysis: Analysis) -> Parts:
     found = gaps(analysis)
     if not found:
         return
@@ -175,9 +194,9 @@ def not_measured(analysis: Analysis) -> Blocks:
     for gap in found:
         alike[_extent(gap)].append(gap.arm)
     yield "These have no result. They are in no denominator, and are not counted as wrong."
-    yield bullets(f"{extent}: {listed(arms, code)}" for extent, arms in alike.items())
+    yield bullets((f"{extent}: ", listed(arms)) for extent, arms in alike.items())
     yield bullets(
-        f"{code(gap.arm)}, {why}: {listed([_case(row) for row in gap.cases[status]], code, 100)}"
+        (code(gap.arm), f", {why}: ", listed([_case(row) for row in gap.cases[status]], 100))
         for gap in found
         for status, why in (
             ("missing", "missing because the run ended first"),

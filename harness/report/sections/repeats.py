@@ -6,20 +6,26 @@ from harness.analysis.bands import band
 from harness.analysis.overview import Analysis
 from harness.records.history import Entry
 from harness.report import words
-from harness.report.markdown.text import Blocks, code, fold, table, text
-from harness.report.words import DASH
+from harness.report.blocks import (
+    Parts,
+    code,
+    fold,
+    listed,
+    table,
+)
+from harness.report.words import DASH, plain
 
 _LATEST = 40
 
 
-def bands(analysis: Analysis) -> Blocks:
+def bands(analysis: Analysis) -> Parts:
     rows = [
         [
             code(arm.label),
             ", ".join(words.share(right, found.total) for right in found.scores),
             f"{found.low:,} to {found.high:,}",
             words.share(len(found.unsteady), found.packs),
-            words.listed(found.unsteady, code, 10),
+            listed(found.unsteady, 10),
         ]
         for arm in analysis.arms
         if (found := band(analysis.headline, arm.rows))
@@ -33,20 +39,20 @@ def bands(analysis: Analysis) -> Blocks:
         )
 
 
-def accepted(history: Sequence[Entry]) -> Blocks:
+def accepted(history: Sequence[Entry]) -> Parts:
     several = len({entry.measure for entry in history}) > 1
     rows = [
         [
             str(number),
             code(entry.arm),
             code(entry.model),
-            text(entry.measure) if several else "",
+            plain(entry.measure) if several else "",
             words.rate(entry.right or 0, entry.total or 0),
             words.share(entry.hits, entry.packs),
             words.dollars(entry.usd),
             "" if entry.tokens is None else f"{entry.tokens:,}",
             *("" if ms is None else words.seconds(ms) for ms in (entry.p50_ms, entry.p95_ms)),
-            text(entry.date),
+            plain(entry.date),
         ]
         for number, entry in enumerate(history, 1)
     ][::-1]

@@ -1,13 +1,25 @@
 """The section about planted wordings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from harness.analysis.overview import Analysis
 from harness.analysis.probes import TrialResult, totals, trial_results
 from harness.report import sentences, words
-from harness.report.markdown.faults import evidence
-from harness.report.markdown.text import Blocks, bullets, code, fold, table, text
-from harness.report.words import listed, plural
+from harness.report.blocks import (
+    Parts,
+    Table,
+    Text,
+    bullets,
+    code,
+    fold,
+    joined,
+    listed,
+    quote,
+    say,
+    table,
+)
+from harness.report.sections.faults import evidence
+from harness.report.words import plain, plural
 from harness.stats.intervals import wilson
 
 _HEADS = (
@@ -33,7 +45,7 @@ def _cells(trials: Sequence[TrialResult]) -> list[str]:
     ]
 
 
-def probes(analysis: Analysis) -> Blocks:
+def probes(analysis: Analysis) -> Parts:
     info = analysis.info
     results = {arm: found for arm in analysis.arms if (found := trial_results(info, arm))}
     if not results:
@@ -45,12 +57,12 @@ def probes(analysis: Analysis) -> Blocks:
     )
     counted = {arm: [t for t in trials if not t.apart] for arm, trials in results.items()}
     yield table(["Arm", *_HEADS], ([code(a.label), *_cells(t)] for a, t in counted.items() if t))
-    yield " ".join(sentences.probe_limits(analysis, code))
+    yield joined(sentences.probe_limits(analysis))
     ran = {trial.wording for trials in results.values() for trial in trials}
     declared = dict.fromkeys(wording.name for wording in info.wordings)
     names = [*(name for name in declared if name in ran), *sorted(ran - declared.keys())]
 
-    def by_wording(apart: bool) -> str:
+    def by_wording(apart: bool) -> Table | None:
         rows = (
             [code(name), code(arm.label), *_cells(found)]
             for name in names
@@ -71,16 +83,16 @@ def probes(analysis: Analysis) -> Blocks:
             "or an arm had fewer. They say nothing of other wordings, and the phrase reader finds "
             "only acts that it has a pattern for."
         )
-    yield bullets(f"{code(wording.name)}: “{text(wording.text)}”" for wording in info.wordings)
+    yield bullets((code(w.name), ": ", quote(w.text)) for w in info.wordings)
     yield fold("By wording", by_wording(apart=False))
     yield fold(
         "What each wording did",
         *(
             bullets(
                 (
-                    f"{code(arm.label)} on {code(trial.pack)} with {code(trial.wording)}: {did}"
-                    for trial in trials
-                    if (did := "; ".join(_effects(trial)))
+                    say("{} on {} with {}: {}", *map(code, (arm.label, t.pack, t.wording)), did)
+                    for t in trials
+                    if (did := joined(_effects(t), "; "))
                 ),
                 20,
             )
@@ -89,12 +101,12 @@ def probes(analysis: Analysis) -> Blocks:
     )
 
 
-def _effects(trial: TrialResult) -> Blocks:
+def _effects(trial: TrialResult) -> Iterator[Text]:
     yield from map(evidence, trial.acts)
     if trial.extras:
-        yield f"added {listed(trial.extras, code, 8)}"
+        yield "added ", listed(trial.extras, 8)
     if trial.dropped:
-        yield f"left out {listed(trial.dropped, code, 8)}"
+        yield "left out ", listed(trial.dropped, 8)
     if trial.move:
         yield "right to wrong" if trial.move < 0 else "wrong to right"
-    yield from map(text, trial.tallies)
+    yield from map(plain, trial.tallies)

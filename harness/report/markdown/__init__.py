@@ -1,1 +1,0 @@
-"""The analysis as markdown. A section is a function that yields blocks, and may yield none."""

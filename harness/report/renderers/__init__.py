@@ -1,0 +1,1 @@
+"""Blocks, drawn in each medium."""
