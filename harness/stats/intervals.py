@@ -12,7 +12,7 @@ class Interval(NamedTuple):
     high: float
 
 
-def _wilson(rate: float, n: float) -> Interval:
+def wilson_of_rate(rate: float, n: float) -> Interval:
     shrink = 1 + Z * Z / n
     centre = (rate + Z * Z / (2 * n)) / shrink
     half = Z * sqrt(rate * (1 - rate) / n + Z * Z / (4 * n * n)) / shrink
@@ -20,7 +20,7 @@ def _wilson(rate: float, n: float) -> Interval:
 
 
 def wilson(right: int, total: int) -> Interval:
-    return _wilson(right / total, total) if total else Interval(0.0, 1.0)
+    return wilson_of_rate(right / total, total) if total else Interval(0.0, 1.0)
 
 
 def newcombe(both: int, a_only: int, b_only: int, neither: int) -> Interval:
@@ -75,11 +75,11 @@ def clustered_rate(packs: Sequence[tuple[int, int]]) -> Interval:
     rate, variance = _ratio(packs)
     if rate in (0, 1):
         # Nothing shows how alike the units of a pack are, so take them to be wholly alike.
-        return _wilson(rate, len(packs))
+        return wilson_of_rate(rate, len(packs))
     units = sum(total for _, total in packs)
     effective = min(units, rate * (1 - rate) / variance) if variance else units
     widen = Z / t_critical(len(packs) - 1)
-    return _wilson(rate, effective * widen * widen)
+    return wilson_of_rate(rate, effective * widen * widen)
 
 
 def clustered_difference(packs: Sequence[tuple[int, int]]) -> Interval:

@@ -1,0 +1,39 @@
+from math import inf
+
+import pytest
+
+from harness.stats.cascade import blocks, fit, forward, is_sent
+
+CONFIDENCES = [0.3, 0.9, 0.1, 0.6, 0.2, 0.8, 0.4, 1, 0.5, 0.7]
+VALUES = [x - 0.1 for x in (1, 0, 1, -1, 0, 0, 1, 0, -1, 1)]
+
+
+def net(thresholds):
+    scored = zip(CONFIDENCES, VALUES, thresholds, strict=True)
+    gains = [value * is_sent(sure, t) for sure, value, t in scored if t is not None]
+    return sum(gains) / len(gains)
+
+
+def test_the_worked_example():
+    thresholds = forward(CONFIDENCES, VALUES)
+    assert thresholds == [None, None, *[0.3] * 5, *[0.4] * 3]
+    assert net(thresholds) == pytest.approx(0.10)
+    assert fit(CONFIDENCES, VALUES) == 0.4
+    assert net([0.4] * 10) == pytest.approx(0.26)
+
+
+def test_a_tie_or_a_margin_sends_fewer():
+    assert fit([0.1, 0.2, 0.3], [0.3, -0.1, 0.1]) == 0.1
+    assert fit(CONFIDENCES, VALUES, margin=0.1) == 0.3
+    assert fit([0.5, 0.5], [1, -1]) == fit([], []) == -inf
+
+
+def test_a_pack_with_no_confidence_is_always_sent():
+    assert fit([None, 0.5], [9, -1]) == -inf
+    assert is_sent(None, -inf)
+
+
+@pytest.mark.parametrize("packs", [0, 7, 33, 200])
+def test_the_first_fifth_only_trains(packs):
+    scored = [place for block in blocks(packs) for place in block]
+    assert scored == [place for place in range(packs) if 10 * place // packs >= 2]
