@@ -52,6 +52,8 @@ def _least(schema: Mapping[str, Any], root: Mapping[str, Any]) -> Any:
     if kind in ("integer", "number"):
         return _least_number(schema)
     if kind == "string":
+        if "HH:MM" in (said := schema.get("description", "")):
+            return _FORMATS["date-time" if "YYYY" in said else "time"]
         return _FORMATS.get(schema.get("format", ""), "x" * schema.get("minLength", 0))
     return False if kind == "boolean" else None
 

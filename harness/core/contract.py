@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
+from unicodedata import normalize
+
+from harness.core.shapes import Schema, closed
 
 if TYPE_CHECKING:
     from pydantic import BaseModel, TypeAdapter
@@ -13,6 +17,17 @@ if TYPE_CHECKING:
 # The keywords that every provider's strict mode takes. Bounds are checked here instead.
 _PORTABLE = ("type", "enum", "description", "items", "anyOf", "properties")
 _PLAIN = frozenset({type(None), str, int, bool, float})
+_FORMATS = {
+    "date": "YYYY-MM-DD",
+    "date-time": "YYYY-MM-DDTHH:MM:SS",
+    "time": "HH:MM:SS",
+    "duration": "an ISO 8601 duration, such as P2DT3H",
+}
+_SAYS_FORMAT = re.compile(r"yyyy|hh:mm|\biso\b", re.IGNORECASE)
+# In a stored or learned answer, this name marks an object whose type's validators have run.
+VALIDATED = "__validated__"
+# The reason for a label that is not among its field's choices holds these words.
+NOT_A_CHOICE = "is not one of"
 
 
 def jsonable(value: Any) -> Any:
@@ -33,31 +48,69 @@ def jsonable(value: Any) -> Any:
 
 
 @cache
-def json_schema(contract: type[BaseModel]) -> dict[str, Any]:
-    """The contract as a strict schema: no references, every field required, no other allowed."""
-    full = contract.model_json_schema()
+def full_schema(contract: type[BaseModel]) -> dict[str, Any]:
+    """The contract as pydantic describes it."""
+    from pydantic import PydanticUserError
 
-    def strict(node: Mapping[str, Any], inside: tuple[str, ...]) -> dict[str, Any]:
+    try:
+        return contract.model_json_schema()
+    except PydanticUserError:
+        for name in contract.model_fields:
+            try:
+                _adapter(contract, name).json_schema()
+            except PydanticUserError:
+                raise ValueError(f"the answer field {name} has a type that JSON lacks") from None
+        raise
+
+
+@cache
+def json_schema(contract: type[BaseModel], *, converted: bool = False) -> dict[str, Any]:
+    """The contract as a strict schema: no references, every field required, no other allowed.
+
+    Only the `converted` one suits every service. Stored replies are keyed by both.
+    """
+    full = full_schema(contract)
+
+    def strict(node: Schema, inside: tuple[str, ...], field: str) -> dict[str, Any]:
         if "$ref" in node:
             name = node["$ref"].rpartition("/")[2]
             if name in inside:
-                raise ValueError(f"the answer type {name} contains itself; flatten it")
+                raise ValueError(f"in the answer field {field}, {name} contains itself; flatten it")
             target = {**full["$defs"][name], "description": node.get("description")}
-            return strict(target, (*inside, name))
+            return strict(target, (*inside, name), field)
+        node = closed(node) if converted else node
         out = {word: node[word] for word in _PORTABLE if node.get(word) is not None}
+        if converted and node.get("format") in _FORMATS:
+            out["format"] = node["format"]
         if "const" in node:
             out["enum"] = [node["const"]]
         if "items" in out:
-            out["items"] = strict(out["items"], inside)
+            out["items"] = strict(out["items"], inside, field)
         if "anyOf" in out:
-            out["anyOf"] = [strict(option, inside) for option in out["anyOf"]]
+            out["anyOf"] = [strict(option, inside, field) for option in out["anyOf"]]
         if "properties" in out:
-            fields = {name: strict(item, inside) for name, item in out["properties"].items()}
+            fields = {n: strict(item, inside, field or n) for n, item in out["properties"].items()}
             out |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+            for item in fields.values():
+                _say_format(item, item, item.get("description", ""))
         return out
 
     # A class's docstring is for its maintainer, and must not make replies stale.
-    return strict({**full, "description": None}, ())
+    return strict({**full, "description": None}, (), "")
+
+
+def _say_format(field: dict[str, Any], node: dict[str, Any], written: str) -> None:
+    """Add how to write a date or a time to a field's description, unless its author did."""
+    if (form := node.pop("format", None)) and not _SAYS_FORMAT.search(written):
+        field["description"] = "; ".join(filter(None, (field.get("description"), _FORMATS[form])))
+        # As a keyword, a time's format would make the model invent a time zone.
+        node |= {"format": form} if form == "date" else {}
+    for inner in _inner(node):
+        _say_format(field, inner, written)
+
+
+def _inner(node: Schema) -> list[dict[str, Any]]:
+    return [*node.get("anyOf", ()), *([node["items"]] if node.get("items") else ())]
 
 
 def describe(schema: Mapping[str, Any], indent: str = "") -> str:
@@ -83,8 +136,34 @@ def field_names(schema: Mapping[str, Any]) -> Iterator[str]:
     for name, item in schema.get("properties", {}).items():
         yield name
         yield from field_names(item)
-    for inner in (*schema.get("anyOf", ()), *([schema["items"]] if "items" in schema else ())):
+    for inner in _inner(schema):
         yield from field_names(inner)
+
+
+def field_for(contract: type[BaseModel], given: str) -> str | None:
+    """The field that a name stands for: its own or an alias, in any case and spacing."""
+    if given in (names := _names(contract)):
+        return names[given]
+    found = {field for name, field in names.items() if _bare(name) == _bare(given)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
+
+
+@cache
+def _names(contract: type[BaseModel]) -> dict[str, str]:
+    aliases = {
+        alias: name
+        for name, field in contract.model_fields.items()
+        for alias in (
+            field.serialization_alias,
+            *getattr(field.validation_alias, "choices", [field.validation_alias]),
+        )
+        if isinstance(alias, str)
+    }
+    return aliases | {name: name for name in contract.model_fields}
 
 
 @cache

@@ -8,9 +8,10 @@ from typing import Any
 
 from harness.core.arms import Floor, ModelArm, Output, Role
 from harness.core.errors import Unreadable
+from harness.core.labels import label_in
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Part, Prompt
-from harness.core.replies import read_object
+from harness.core.replies import read_value
 
 Readings = Mapping[str, str]
 
@@ -68,12 +69,16 @@ class Question:
 
     def choice_in(self, reply: str) -> str | None:
         """The choice that a reply makes, or None if it makes none."""
+        return self._read(reply)[0]
+
+    def _read(self, reply: str) -> tuple[str | None, bool]:
+        """The choice, and whether the reply had to be mended."""
+        choice_of = {label: choice for choice, label in self._label_of.items()}
         try:
-            said = read_object(reply, (self.field,))[self.field]
+            said, mended = read_value(reply, self.field, list(choice_of))
         except Unreadable:
-            said = reply.strip(" \n\t\"'.")
-        said = str(said).casefold()
-        return next((c for c, label in self._label_of.items() if label.casefold() == said), None)
+            return None, False
+        return choice_of.get(label_in(said, list(choice_of))), mended
 
 
 @dataclass(frozen=True)
@@ -114,12 +119,14 @@ class Reader:
             return [ask.question.prompt(ask.text) for ask in self.asks(pack)]
 
         def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
-            readings, fallbacks = {}, 0
+            readings, fallbacks, mended = {}, 0, 0
             for ask, reply in zip(self.asks(pack), replies, strict=True):
                 choice = ask.question.choice_in(reply)
+                mended += choice is not None and ask.question._read(reply)[1]
                 fallbacks += choice is None
                 readings[ask.id] = fallback(ask) if choice is None else choice
-            return Output(self.answer(pack, readings), readings=readings, fallbacks=fallbacks)
+            fields = self.answer(pack, readings)
+            return Output(fields, readings=readings, fallbacks=fallbacks, mended=mended)
 
         def cascade(pack: Pack[Any], replies: Sequence[str]) -> Answer | Output:
             return answer(pack, replies) if when(pack) else dict(bar.answer(pack))

@@ -1,64 +1,190 @@
-"""Find the JSON object in a reply, without changing a character of it."""
+"""From a reply's text to the fields of its final answer. The station gives them their types."""
 
-import json
+from __future__ import annotations
+
 import re
-from collections.abc import Collection, Iterator
-from typing import Any, NoReturn
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from harness.core.arms import Output
+from harness.core.contract import field_for, full_schema
 from harness.core.errors import Unreadable
+from harness.core.json_text import parsed, repaired, spans
+from harness.core.labels import bare_value, label_in
+from harness.core.shapes import Schema, resolved, restored
 
-_FENCE = re.compile(r"```[a-zA-Z]{0,12}")
-_STRUCTURE = re.compile(r'\\.|["{}]', re.DOTALL)
-_DEEPEST = 50
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Wanted = Callable[[str], object]
+
+_THOUGHT = r"(?:\w+:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratch_?pad|analysis)"
+_REASONING = re.compile(
+    rf"(?P<open>[<\[◁]{_THOUGHT}[>\]▷]|<\|(?:begin_of|start)_{_THOUGHT}\|>|\AThinking\.\.\.$"
+    r"|<\|channel\|?>(?:analysis|thought)|\Aanalysis(?=\w)|\AHere is my thought process:)"
+    rf"|(?P<close>[<\[◁]/{_THOUGHT}[>\]▷]|<\|end(?:_of)?_{_THOUGHT}\|>|\.\.\.done thinking\."
+    r"|<\|channel\|>final|<channel\|>|assistantfinal|^Here is my response:)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FENCED_REASONING = re.compile(rf"^```{_THOUGHT}\n.*?(?:^```$|\Z)", re.DOTALL | re.MULTILINE)
+_WRAPPING = re.compile(r"```(?:[a-zA-Z]{1,12}(?=\n))?|<\|\w+\|>")
+_SAYS_FINAL = re.compile(r"(?i)\b(?:answer|final|actually|correct|mean|instead|wait|revised)")
+_WRAPPERS = ("answer", "label", "value", "result", "output", "response")
+_NO_OBJECT = "the reply holds no JSON object with a field of the answer"
+_CUT_OFF = "the reply is cut off before the end of its answer"
 
 
-def read_object(text: str, wanted: Collection[str], tag: str = "answer") -> dict[str, Any]:
-    """The reply's object that has a wanted field. Tries strict JSON, tags, fences, then prose."""
-    for candidate in _candidates(text, tag):
+class Offered(dict[str, Any]):
+    """A reply's fields as it wrote them, and the type that it was asked for."""
+
+    contract: type[BaseModel]
+
+
+class _NoObject(Unreadable):
+    """A reply that is whole, and has no object with a wanted field."""
+
+
+def read_reply(contract: type[BaseModel], text: str, tag: str = "answer") -> Output:
+    """The fields that a reply gives. Where the type has one field, a bare value will do."""
+    schema, wanted = full_schema(contract), partial(field_for, contract)
+    shapes = {wanted(name): shape for name, shape in schema.get("properties", {}).items()}
+    found: dict[str, Any]
+    if text.strip() == "{}" and not schema.get("required"):
+        found, mended = {}, False
+    elif len(contract.model_fields) == 1:
+        [name] = contract.model_fields
+        found, mended = _one_field(text, wanted, name, _labels(shapes.get(name, {}), schema), tag)
+    else:
+        found, mended = read_object(text, wanted, tag)
+    fields, extras = Offered(), {}
+    fields.contract = contract
+    for given, value in found.items():
+        field = wanted(given)
+        if field is None or (field != given and field in found):
+            extras[given] = value
+        else:
+            fields[field] = restored(shapes[field], value, schema) if field in shapes else value
+    return Output(fields, extras, mended=int(mended))
+
+
+def read_value(text: str, field: str, labels: Sequence[Any]) -> tuple[Any, bool]:
+    """What a reply gives for a closed question's field, and whether it had to be mended."""
+
+    def wanted(given: str) -> bool:
+        return given.casefold() == field.casefold()
+
+    found, mended = _one_field(text, wanted, field, labels, "answer")
+    return found[field if field in found else next(filter(wanted, found))], mended
+
+
+def _labels(shape: Schema, root: Schema) -> list[Any]:
+    shape = resolved(shape, root)
+    inner = [label for option in shape.get("anyOf", ()) for label in _labels(option, root)]
+    return [True, False] if shape.get("type") == "boolean" else [*shape.get("enum", ()), *inner]
+
+
+def _one_field(
+    text: str, wanted: Wanted, field: str, labels: Sequence[Any], tag: str
+) -> tuple[dict[str, Any], bool]:
+    with suppress(_NoObject):
+        return read_object(text, wanted, tag)
+    text = _WRAPPING.sub("", _tagged(_tagged(_final(text, tag), tag), field)).strip()
+    try:
+        value = parsed(text)
+    except ValueError:
+        unclosed = text[:1] in '["' and text.count('"') % 2 + text.count("[") > text.count("]")
+        value = None if unclosed or text[:1] == "{" else bare_value(text, field, labels)
+    if isinstance(value, dict):
+        named = [v for n, v in value.items() if n.lower() in _WRAPPERS] or list(value.values())
+        fits = not value.keys().isdisjoint(_WRAPPERS) or label_in(named, labels) is not None
+        value = named[0] if fits and len(named) == 1 else None
+    if value is None and text != "null":
+        raise Unreadable(_NO_OBJECT)
+    # As it was written, so that a field of text keeps "12.50" whole.
+    return {field: text if type(value) in (int, float) and not labels else value}, False
+
+
+def read_object(text: str, wanted: Wanted, tag: str = "answer") -> tuple[dict[str, Any], bool]:
+    """The reply's final object that has a wanted field, and whether it had to be mended."""
+    with suppress(ValueError):
+        if found := _inside(parsed(text), wanted):
+            return found, False
+    final = _final(text, tag)
+    if (tagged := _tagged(final, tag)) != final:
+        with suppress(_NoObject):
+            return _last_object(tagged, wanted)
+    with suppress(_NoObject):
+        return _last_object(final, wanted)
+    # An object that was escaped as if it stood inside a string.
+    unescaped = re.sub(r'\\(["\\n])', lambda match: match[1].replace("n", "\n"), final)
+    return _last_object(unescaped, wanted)[0], True
+
+
+def _last_object(text: str, wanted: Wanted) -> tuple[dict[str, Any], bool]:
+    """A model that corrects itself means its last. One that a later sentence mentions is not it."""
+    best, best_is_firm, position = None, False, 0
+    for span in spans(text):
+        if span.end is None:
+            unquoted = re.match(r"[\[{\s]*(\w[\w ]*):", text[span.start :])
+            if unquoted and not wanted(unquoted[1]):
+                break
+            raise Unreadable(_CUT_OFF)
         try:
-            value = json.loads(candidate, strict=False, parse_constant=_refuse)
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(value, dict) and not value.keys().isdisjoint(wanted) and _shallow(value):
-            return value
-    raise Unreadable("the reply holds no JSON object with a field of the answer")
+            value, mended = parsed(text[span.start : span.end]), False
+        except ValueError:
+            value, mended = repaired(text[span.start : span.end]), True
+        if found := _inside(value, wanted):
+            before = text[position : span.start]
+            on_its_own = not before.rpartition("\n")[2].strip().removeprefix("```json").strip("`")
+            firm = on_its_own or bool(_SAYS_FINAL.search(before))
+            if firm or not best_is_firm:
+                best, best_is_firm = (found, mended), firm
+        position = span.end
+    if best is None:
+        raise _NoObject(_NO_OBJECT)
+    return best
 
 
-def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not JSON")
-
-
-def _shallow(value: Any, room: int = _DEEPEST) -> bool:
-    if not isinstance(value, dict | list):
-        return True
+def _inside(value: Any, wanted: Wanted, room: int = 3) -> dict[str, Any] | None:
+    """The object itself, or the only one that it wraps or encodes."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
+        with suppress(ValueError):
+            return _inside(parsed(value), wanted, room)
+    if isinstance(value, dict) and any(map(wanted, value)):
+        # A field may share its name with the wrapper: {"answer": {"answer": 1, "why": ""}}.
+        [inner, *others] = value.values()
+        wraps = not others and isinstance(inner, dict) and value.keys() < inner.keys()
+        return inner if wraps and sum(map(bool, map(wanted, inner))) > 1 else value
+    if not (room and isinstance(value, dict | list)):
+        return None
     items = value.values() if isinstance(value, dict) else value
-    return room > 0 and all(_shallow(item, room - 1) for item in items)
+    found = [one for item in items if (one := _inside(item, wanted, room - 1))]
+    return found[0] if found and found.count(found[0]) == len(found) else None
 
 
-def _candidates(text: str, tag: str) -> Iterator[str]:
-    yield text
-    # Drafts inside a model's reasoning are not its answer.
-    if text.lstrip().startswith("<think>"):
-        text = text.partition("</think>")[2]
-    # The closing tag may be the stop sequence, which servers strip.
-    for tagged in reversed(text.split(f"<{tag}>")[1:]):
-        yield tagged.partition(f"</{tag}>")[0]
-    yield from reversed(_FENCE.split(text)[1::2])
-    # A model that corrects itself means its last object.
-    yield from reversed(list(_outermost_objects(text)))
+def _final(text: str, tag: str) -> str:
+    """The text without its reasoning. A server may have dropped the mark that opens it."""
+    text = _FENCED_REASONING.sub("", text.strip(" \t\r\n\ufeff"))
+    marks = [mark for mark in _REASONING.finditer(text) if mark[0].strip("</>") != tag]
+    quoted = []
+    for span in spans(text) if marks else ():
+        with suppress(ValueError):
+            parsed(text[span.start : span.end])
+            quoted.append(range(span.start, span.end or 0))
+    kept, position, depth = "", 0, 0
+    for mark in marks:
+        if any(mark.start() in inside for inside in quoted):
+            continue
+        if not depth:
+            kept = kept + text[position : mark.start()] if mark["open"] else ""
+        depth, position = depth + 1 if mark["open"] else max(depth - 1, 0), mark.end()
+    if depth and not kept.strip():
+        raise Unreadable("the reply is cut off inside its reasoning")
+    return kept if depth else kept + text[position:]
 
 
-def _outermost_objects(text: str) -> Iterator[str]:
-    """Balanced braces, in one pass. The inside of a cut-off object is never offered as whole."""
-    depth, start, quoted = 0, 0, False
-    for match in _STRUCTURE.finditer(text):
-        mark = match.group()
-        if mark == '"':
-            quoted = depth > 0 and not quoted
-        elif mark == "{" and not quoted:
-            start = start if depth else match.start()
-            depth += 1
-        elif mark == "}" and not quoted and depth:
-            depth -= 1
-            if not depth:
-                yield text[start : match.end()]
+def _tagged(text: str, tag: str) -> str:
+    """What the last such tag holds. Its end may be the stop sequence, which servers strip."""
+    return text.rpartition(f"<{tag}>")[2].partition(f"</{tag}>")[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from harness.core.contract import admit, describe, json_schema
 from harness.core.errors import Unreadable
 from harness.core.pack import Pack
 from harness.core.prompt import Part, Prompt
-from harness.core.replies import read_object
+from harness.core.replies import read_reply
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -35,26 +36,29 @@ def whole_arm(
     named = {"instructions": parts} if isinstance(parts, str) else parts
 
     @cache
-    def fixed() -> tuple[Part, ...]:
+    def fixed(converted: bool) -> tuple[Part, ...]:
         where = f"between <{tag}> and </{tag}>" if tag else "and nothing else"
-        outline = f"Reply with one JSON object {where}:\n{describe(json_schema(contract))}"
+        shape = describe(json_schema(contract, converted=converted))
+        outline = f"Reply with one JSON object {where}:\n{shape}"
         return (*(Part(n, text.strip()) for n, text in named.items()), Part("contract", outline))
 
+    def prompt(shown: Part, converted: bool) -> Prompt:
+        return Prompt(
+            parts=(*fixed(converted), shown),
+            schema=None if tag else json_schema(contract, converted=converted),
+            max_tokens=max_tokens,
+            stop=(f"</{tag}>",) if tag else (),
+        )
+
     def requests(pack: Pack[Any]) -> list[Prompt]:
-        return [
-            Prompt(
-                parts=(*fixed(), Part("pack", show(pack), "user", fixed=False)),
-                schema=None if tag else json_schema(contract),
-                max_tokens=max_tokens,
-                stop=(f"</{tag}>",) if tag else (),
-            )
-        ]
+        shown = Part("pack", show(pack), "user", fixed=False)
+        now, before = prompt(shown, True), prompt(shown, False)
+        return [before if now == before else replace(now, formerly=(before,))]
 
     def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
-        offered = read_object(replies[0], contract.model_fields, tag or "answer")
-        fields, extras = admit(contract, offered)
-        if not fields:
+        read = read_reply(contract, replies[0], tag or "answer")
+        if not (fields := admit(contract, read.fields)[0]):
             raise Unreadable("no field of the reply fits the answer's type")
-        return Output(fields, extras)
+        return replace(read, fields=fields)
 
     return ModelArm(name, requests, answer, about=about, role=role)
