@@ -6,6 +6,29 @@ from typing import Any
 
 from harness.core.grading import Measure
 from harness.core.probes import Wording
+from harness.core.stakes import Stakes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route:
+    """What a cascade learned with one model."""
+
+    model: str = ""
+    # Packs go to the model at or under this confidence. None sends only those that have none.
+    threshold: float | None = None
+    # The share of the scored packs that the forward fit sent.
+    sent: float = 0.0
+    # For a range of thresholds: the share sent, the headline score, and dollars a pack if known.
+    curve: tuple[tuple[float, float, float | None], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sequential:
+    """Packs were bought in a seeded order, until the answer was known."""
+
+    seed: int = 0
+    # The most that would have been bought for an arm. 0 is no limit.
+    planned: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +40,11 @@ class ArmInfo:
     shares: str = ""
     # Set for a paid arm with any other role.
     paid: bool = False
+    # For a cascade that learns its threshold: the floor that answers first, and what it learned.
+    first: str = ""
+    routes: tuple[Route, ...] = ()
+    # What a trained arm learned, such as its rules.
+    details: tuple[str, ...] = ()
 
     @property
     def is_paid(self) -> bool:
@@ -59,6 +87,8 @@ class KitInfo:
     slices: tuple[str, ...] = ()
     arms: tuple[ArmInfo, ...]
     bar: str
+    # Whether the kit names that bar. If not, it is only the first rival.
+    bar_named: bool = False
     guardrails: tuple[str, ...] = ()
     wordings: tuple[Wording, ...] = ()
     trials: int = 0
@@ -68,6 +98,17 @@ class KitInfo:
     key_digest: str = ""
     rulebook_digest: str = ""
     grading: Mapping[str, float] = field(default_factory=dict)
+    stakes: Stakes | None = None
+    # Without stakes, the least gain on the headline that is worth paying for.
+    margin: float = 0.02
+    sequential: Sequential | None = None
+    # Plain sentences about the data and the arms, the most important first.
+    notices: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.stakes:
+            # One spelling, so that a stored header equals the one that it was made from.
+            object.__setattr__(self, "stakes", Stakes(**dump_info(self.stakes)))
 
 
 # Version 1 wrote these parts even when they were empty.
@@ -82,6 +123,11 @@ def dump_info(value: Any) -> Any:
     """A header, or a part of one, as JSON values."""
     if isinstance(value, tuple):
         return [dump_info(item) for item in value]
+    if isinstance(value, Stakes):
+        mistakes: dict[str, Any] = {}
+        for (name, expected, got), usd in value.listed.items():
+            mistakes.setdefault(name, {}).setdefault(expected, {})[got] = usd
+        return {"volume": value.volume, "wrong": value.wrong, "mistakes": mistakes}
     if not is_dataclass(value):
         return value
     stored = {}
@@ -92,13 +138,20 @@ def dump_info(value: Any) -> Any:
     return stored
 
 
+_PARTS: dict[str, Any] = {
+    **{"measures": Measure, "arms": ArmInfo, "routes": Route, "wordings": Wording},
+    **{"models": ModelInfo, "projection": Projection, "stakes": Stakes, "sequential": Sequential},
+}
+
+
+def _load(value: Any, kind: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(_load(item, kind) for item in value)
+    if kind is None or value is None:
+        return value
+    return kind(**{name: _load(part, _PARTS.get(name)) for name, part in value.items()})
+
+
 def load_info(data: Mapping[str, Any]) -> KitInfo:
-    loaded: dict[str, Any] = {n: tuple(v) if isinstance(v, list) else v for n, v in data.items()}
-    loaded["measures"] = tuple(
-        Measure(**{**measure, "fields": tuple(measure["fields"])}) for measure in data["measures"]
-    )
-    for name, kind in (("arms", ArmInfo), ("wordings", Wording), ("models", ModelInfo)):
-        loaded[name] = tuple(kind(**item) for item in data[name])
-    if data["projection"]:
-        loaded["projection"] = Projection(**data["projection"])
-    return KitInfo(**loaded)
+    info: KitInfo = _load(data, KitInfo)
+    return info
