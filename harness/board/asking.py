@@ -3,24 +3,16 @@
 from dataclasses import dataclass, field
 from threading import Lock
 
-from harness.calls.cache import ReplyCache
 from harness.calls.settings import Model
-from harness.core.arms import Floor, ModelArm
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.project import Project
 from harness.report.words import dollars, plural
 from harness.run.cases import Case
-from harness.run.replay import Replies
+from harness.run.evaluation import Evaluation
+from harness.run.options import BuyOptions
 
-# Replies to pasted text belong to no corpus, so they stay out of the committed cache.
-OWN_REPLIES = ".harness/replies"
 _NO_MODEL = "No model is set. Start the board with --model NAME."
-
-
-def replies_for(project: Project) -> Replies:
-    """New replies go into the first cache."""
-    return Replies([ReplyCache(project.root / OWN_REPLIES), project.cache])
 
 
 @dataclass(kw_only=True)
@@ -49,14 +41,14 @@ class BoardBudget:
 
     def barred(self, project: Project, kit: Kit) -> str:
         """Why the model cannot be asked, if it cannot."""
-        paid = [arm for arm in kit.arms if not isinstance(arm, Floor)]
+        paid = [arm for arm in kit.arms if arm.paid]
         if not paid:
             return "This kit has no paid arm."
         if not self.run_paid:
             return "Paid calls are off. Start the board with --run-paid to allow them."
         if self._uncounted:
             return "A purchase broke off, so the caps cannot be kept. Start the board again."
-        if self.model(project) is None and all(isinstance(arm, ModelArm) for arm in paid):
+        if self.model(project) is None and all(arm.needs_model for arm in paid):
             return _NO_MODEL
         max_usd, max_calls = self._caps(project)
         if max_calls is not None and self.calls >= max_calls:
@@ -71,28 +63,27 @@ class BoardBudget:
         spent = "" if max_usd is None else f" Spent: {dollars(self.usd)} of {dollars(max_usd)}."
         return f"{f'Asks {model.name}. ' if model else ''}Calls so far: {calls}.{spent}"
 
-    def ask(self, project: Project, case: Case, replies: Replies) -> str:
+    def ask(self, evaluation: Evaluation, case: Case) -> str:
         """Buy what the case lacks, and say what came of it."""
+        project = evaluation.project
         # One purchase at a time, or two clicks could each spend all that is left.
         with self._lock:
             if why := self.barred(project, case.kit):
                 raise InputError(why)
             if not case.paid:
                 raise InputError(f"{case.arm.name} is a floor, and needs no model")
-            if case.model is None and isinstance(case.arm, ModelArm):
+            if case.lacks_model:
                 raise InputError(_NO_MODEL)
-            if replies.fetch(case).state == "ready":
+            if evaluation.replies(case).state == "ready":
                 return f"No call was needed: {case.arm.name} already has all that it asks for."
-            from harness.run.purchase import BuyOptions, purchase_for
-
             max_usd, max_calls = self._caps(project)
-            terms = BuyOptions(
+            options = BuyOptions(
                 max_usd=None if max_usd is None else max(0.0, max_usd - self.usd),
                 max_calls=None if max_calls is None else max_calls - self.calls,
+                progress=False,
             )
-            limits = project.models.limits
             try:
-                purchase = purchase_for([case], replies, limits, terms, progress=False)
+                purchase = evaluation.buy([case], options)
             except Exception:
                 self._uncounted = True
                 raise

@@ -17,7 +17,7 @@ from harness.board.replaying import ReplayedArm, play
 from harness.board.state import KitView, State
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
-from harness.run.replay import Replies
+from harness.run.evaluation import Evaluation
 
 Context = dict[str, Any]
 
@@ -84,8 +84,8 @@ def answered(
 
 def pack(state: State, view: KitView, address: Address, live: bool) -> Context:
     found = view.shelf.pack(address.get("id"), address.get("probe"))
-    replies = Replies([state.project.cache])
-    played = [play(state, view, column, found, replies) for column in view.columns]
+    evaluation = Evaluation(state.project)
+    played = [play(state, view, column, found, evaluation) for column in view.columns]
     ids = view.shelf.ids
     place = bisect_left(ids, found.id)
     wordings = [w.name for w in view.info.wordings]

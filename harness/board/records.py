@@ -1,14 +1,13 @@
 """The rows that the board shows for a kit: the baseline, with the latest run laid over it."""
 
-from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from harness.core.errors import InputError
 from harness.project import Project
-from harness.records.rows import SCORED, CaseId, Row
+from harness.records.rows import CaseId
 from harness.records.runs import KitRun
 from harness.report.words import plural
-from harness.run.runs import with_context
+from harness.run.evaluation import Evaluation
 
 # A case that the latest run never reached says nothing against its accepted row.
 _SILENT = ("unmeasured", "missing")
@@ -62,22 +61,7 @@ def overlay(accepted: KitRun | None, latest: KitRun | None) -> Overlay | None:
 
 def completed(project: Project, run: KitRun) -> KitRun:
     """The run with a bar and clean answers to compare with, as its report has them."""
-    have: Mapping[tuple[str, str], set[str]] = defaultdict(set)
-    for row in run.rows:
-        if not row.probe:
-            have[row.model, row.arm].add(row.pack)
-    paid = {arm.name for arm in run.info.arms if arm.role == "paid"}
-    rivals = [have["", arm.name] for arm in run.info.arms if arm.role == "rival"]
-
-    def lacks(row: Row) -> bool:
-        if row.probe:
-            return row.pack not in have[row.model, row.arm]
-        return row.arm in paid and any(row.pack not in packs for packs in rivals)
-
-    # Working it out parses the whole corpus, so that is done only when something is lacking.
-    if not any(row.status in SCORED and lacks(row) for row in run.rows):
-        return run
     try:
-        return with_context(project, run)
-    except KeyError:  # The record has a pack that the corpus no longer has.
+        return Evaluation(project).with_context(run)
+    except InputError:  # The record has an arm or a model that the project no longer has.
         return run

@@ -6,16 +6,13 @@ from functools import cached_property
 
 from harness.board.state import Column, KitView, State
 from harness.calls.cache import Reply
-from harness.core.arms import ModelArm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.core.prompt import Part, Prompt
 from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.run.cases import Case
-from harness.run.replay import CaseReplies, Replies
-from harness.run.review import what_changed
-from harness.run.rows import run_case
-from harness.run.station import refusal
+from harness.run.evaluation import CaseReplies, Evaluation
+from harness.run.messages import stale_causes
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,7 @@ class ReplayedArm:
 
 
 def play(
-    state: State, view: KitView, column: Column, pack: KeyedPack, replies: Replies
+    state: State, view: KitView, column: Column, pack: KeyedPack, evaluation: Evaluation
 ) -> ReplayedArm:
     kit = state.project.kit(view.name)
     recorded = column.rows.get((pack.id, pack.probe))
@@ -74,15 +71,17 @@ def play(
         case = Case(kit, pack, arm, state.model(column.model))
         if column.model and case.model is None:
             return as_recorded("Its model is no longer in the settings, so it cannot be replayed.")
-        fetched = replies.fetch(case)
-        exchanges = _exchanges(case, fetched, replies)
+        fetched = evaluation.replies(case)
+        if fetched.damaged:
+            raise InputError(fetched.detail)
+        exchanges = _exchanges(case, fetched, evaluation)
     except InputError as error:
         return as_recorded(f"It cannot be replayed: {error}.")
     if fetched.state == "absent":
         if kept and kept.status == "failed":
             return ReplayedArm(column=column, row=kept, recorded=kept, exchanges=exchanges)
         if kept and kept.status in SCORED:
-            causes = "; ".join(what_changed(case, fetched, kept))
+            causes = "; ".join(stale_causes(case, fetched, kept))
             return as_recorded(f"The reply is stale: {causes}.", exchanges)
         stale = recorded is not None and recorded.status == "stale"
         notice = "The reply is stale: the prompt or a setting changed." if stale else ""
@@ -90,7 +89,7 @@ def play(
             column=column, row=recorded if stale else None, exchanges=exchanges, notice=notice
         )
     try:
-        row = run_case(case, fetched, state.project.grading)
+        row = evaluation.run(case)
     except Exception as error:  # A kit's grader or guardrail. It costs this one column.
         return as_recorded(f"Grading it raised {type(error).__name__}: {error}.", exchanges)
     if kept is None:
@@ -104,16 +103,17 @@ def play(
     return ReplayedArm(column=column, row=row, recorded=kept, exchanges=exchanges, notice=notice)
 
 
-def _exchanges(case: Case, fetched: CaseReplies, replies: Replies) -> tuple[Exchange, ...]:
+def _exchanges(case: Case, fetched: CaseReplies, evaluation: Evaluation) -> tuple[Exchange, ...]:
     if fetched.state == "ready":
         pairs = zip(fetched.requests, fetched.replies, strict=True)
         return tuple(Exchange(request.prompt, reply) for request, reply in pairs)
-    if case.model or not isinstance(case.arm, ModelArm):
-        return tuple(Exchange(request.prompt, replies.get(request)) for request in fetched.requests)
+    if not case.lacks_model:
+        return tuple(
+            Exchange(request.prompt, evaluation.store.get(request)) for request in fetched.requests
+        )
     # With no model there are no requests, and still a prompt to read.
     try:
-        refused = refusal(case.kit, case.pack.blind) is not None
-        prompts = () if refused else case.arm.requests(case.pack.blind)
+        prompts = case.prompts()
     except Exception as error:
         raise InputError(f"making its prompt raised {type(error).__name__}: {error}") from error
     return tuple(Exchange(prompt, None) for prompt in prompts)

@@ -23,7 +23,7 @@ from harness.records.header import ModelInfo
 from harness.records.rows import Row
 from harness.records.runs import KitRun, read_record
 from harness.run.accepting import LATEST, RECORD, accepted_runs
-from harness.run.runs import kit_info
+from harness.run.evaluation import Evaluation
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -165,7 +165,7 @@ class State:
             if shown := self._overlays.get(name):
                 shown = replace(shown, run=completed(self.project, shown.run))
             else:
-                shown = Overlay(KitRun(kit_info(self.project, name, ()), ()))
+                shown = Overlay(KitRun(Evaluation(self.project).header(name, ()), ()))
             self._views[name] = KitView(self.names.rename(shown), Shelf(self.project, name))
         return self._views[name]
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
-from harness.board.asking import BoardBudget, replies_for
+from harness.board.asking import BoardBudget
 from harness.board.pages import Context, answered
 from harness.board.replaying import play
 from harness.board.state import Column, KitView, State
-from harness.core.arms import ModelArm, role_of
+from harness.core.arms import role_of
 from harness.core.errors import InputError
 from harness.run.cases import Case
+from harness.run.evaluation import Evaluation
 
 
 def try_page(
@@ -25,7 +26,7 @@ def try_page(
         text = form.get("text", "")
     else:
         text = view.shelf.pack(query["id"], query.get("probe", "")).text if "id" in query else ""
-    paid = [arm.name for arm in kit.arms if role_of(arm) == "paid"]
+    paid = [arm.name for arm in kit.arms if arm.paid]
     context: Context = {"view": view, "pasted": text, "paid": paid, "budget": budget, "pack": None}
     context |= {"arm": (form or {}).get("arm", ""), "mistake": "", "receipt": ""}
     context["barred"] = budget.barred(project, kit)
@@ -35,12 +36,12 @@ def try_page(
         pack = view.shelf.pasted(text)
     except InputError as error:
         return context | {"mistake": f"This text cannot be read: {error}"}
-    model, replies = budget.model(project), replies_for(project)
+    model, evaluation = budget.model(project), Evaluation(project, own=True)
     if form is not None and "ask" in form:
         try:
             arm = kit.arm(context["arm"])
-            case = Case(kit, pack, arm, model if isinstance(arm, ModelArm) else None)
-            context["receipt"] = budget.ask(project, case, replies)
+            case = Case(kit, pack, arm, model if arm.needs_model else None)
+            context["receipt"] = budget.ask(evaluation, case)
         except InputError as error:
             context["mistake"] = f"The model was not asked: {error}"
         context["barred"] = budget.barred(project, kit)
@@ -49,11 +50,11 @@ def try_page(
         Column(
             label=arm.name,
             name=arm.name,
-            model=model.name if model and isinstance(arm, ModelArm) else "",
+            model=model.name if model and arm.needs_model else "",
             role="bar" if arm.name == bar else role_of(arm),
             about=arm.about,
         )
         for arm in kit.arms
     ]
-    played = [play(state, view, column, pack, replies) for column in columns]
+    played = [play(state, view, column, pack, evaluation) for column in columns]
     return context | answered(state, view, pack, played)

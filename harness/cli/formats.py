@@ -10,28 +10,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TextIO
 
+from harness.core.printing import one_line, printable
 from harness.run.answers import AnswerRecord
 
-# Control characters, the marks that reorder text, and half characters. A line feed is kept.
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
 _NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")
 _PARTS_A_LIST = re.compile(r"[;,|\n]")
 _PAGE = 50
 
 
-def printable(text: str) -> str:
-    """Text that cannot move a cursor or change a colour. What could is spelled out."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
-def write_jsonl(sheets: Iterable[AnswerRecord], out: TextIO) -> None:
-    for sheet in sheets:
-        out.write(json.dumps(sheet.row()) + "\n")
+def write_jsonl(records: Iterable[AnswerRecord], out: TextIO) -> None:
+    for record in records:
+        out.write(json.dumps(record.row()) + "\n")
 
 
 def _nested(value: Any) -> bool:
@@ -53,15 +43,15 @@ def csv_cell(value: Any) -> str:
     return printable(f"'{text}" if runs else text)
 
 
-def write_csv(sheets: Iterable[AnswerRecord], out: TextIO) -> None:
+def write_csv(records: Iterable[AnswerRecord], out: TextIO) -> None:
     """The last pack may bring a new column, so the rows wait on disk until the end."""
     groups: tuple[dict[str, None], ...] = ({}, {}, {})
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         try:
-            for sheet in sheets:
-                for group, part in zip(groups, sheet.parts(), strict=True):
+            for record in records:
+                for group, part in zip(groups, record.parts(), strict=True):
                     group.update(dict.fromkeys(part))
-                waiting.write(json.dumps(sheet.row()) + "\n")
+                waiting.write(json.dumps(record.row()) + "\n")
         finally:  # An interrupted run still gives what it has.
             names = list({**groups[0], **groups[1], **groups[2]})
             writer = csv.writer(out, lineterminator="\n")
@@ -72,28 +62,28 @@ def write_csv(sheets: Iterable[AnswerRecord], out: TextIO) -> None:
                 writer.writerow([csv_cell(row.get(name)) for name in names])
 
 
-def write_table(sheets: Iterable[AnswerRecord], out: TextIO) -> None:
+def write_table(records: Iterable[AnswerRecord], out: TextIO) -> None:
     """One line a pack where the answers are flat and fit the terminal, else one block a pack."""
     width = max(60, shutil.get_terminal_size((100, 24)).columns)
-    stream = iter(sheets)
+    stream = iter(records)
     while page := list(islice(stream, _PAGE)):
-        rows = [{"pack": _title(sheet), **_shown_fields(sheet)} for sheet in page]
-        clash = any("pack" in sheet.answer for sheet in page)
+        rows = [{"pack": _title(record), **_shown_fields(record)} for record in page]
+        clash = any("pack" in record.answer for record in page)
         if len(page) > 1 and not clash and (lines := _grid(rows, width)):
             out.write("\n".join(lines) + "\n\n")
         else:
-            out.writelines("\n".join(_block(sheet, width)) + "\n\n" for sheet in page)
+            out.writelines("\n".join(_block(record, width)) + "\n\n" for record in page)
 
 
-def _title(sheet: AnswerRecord) -> str:
-    is_whole_file = sheet.file.rpartition(".")[0].endswith(sheet.id) or sheet.file.endswith(
-        sheet.id
+def _title(record: AnswerRecord) -> str:
+    is_whole_file = record.file.rpartition(".")[0].endswith(record.id) or record.file.endswith(
+        record.id
     )
-    return sheet.file if is_whole_file else f"{sheet.file}: {sheet.id}"
+    return record.file if is_whole_file else f"{record.file}: {record.id}"
 
 
-def _shown_fields(sheet: AnswerRecord) -> dict[str, Any]:
-    _, answer, remarks = sheet.parts()
+def _shown_fields(record: AnswerRecord) -> dict[str, Any]:
+    _, answer, remarks = record.parts()
     return {**answer, **{name: value for name, value in remarks.items() if value}}
 
 
@@ -132,9 +122,9 @@ def _fits_a_cell(value: Any) -> bool:
     return not isinstance(value, dict)
 
 
-def _block(sheet: AnswerRecord, width: int) -> Iterator[str]:
-    yield one_line(_title(sheet))
-    yield from _fields(_shown_fields(sheet), "  ", width)
+def _block(record: AnswerRecord, width: int) -> Iterator[str]:
+    yield one_line(_title(record))
+    yield from _fields(_shown_fields(record), "  ", width)
 
 
 def _fields(fields: dict[str, Any], indent: str, width: int) -> Iterator[str]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from harness.core.awaiting import finished
+from harness.core.contract import jsonable
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Prompt
 
@@ -19,6 +19,7 @@ Role = Literal["control", "incumbent", "rival", "ceiling"]
 # Sync or async. It gives a dict of answer fields or an instance of the answer type, bare or in a
 # `Confident`.
 AnswerFunction = Callable[[Pack[Any]], Any]
+_CONFIDENT = "confident"
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,11 @@ class Output:
 
 @dataclass(frozen=True)
 class FunctionCall:
-    """A run of a user's own paid code on one pack. Its answer is stored as a reply is."""
+    """A run of a user's own paid code on one pack. The text that it gives is stored as a reply."""
 
     arm: str
     version: str
-    run: Callable[[], Any]
+    run: Callable[[], str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,11 +155,30 @@ class PaidFunction(Arm):
     paid = True
 
     def plan(self, pack: Pack[Any]) -> Sequence[FunctionCall]:
-        return [FunctionCall(self.name, str(self.version), partial(self.answer, pack))]
+        return [FunctionCall(self.name, str(self.version), lambda: dump_answer(self.answer(pack)))]
 
     def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
-        return json.loads(replies[0])
+        return load_answer(replies[0])
+
+
+def dump_answer(given: Any) -> str:
+    """What a user's function returned, as text to store."""
+    given = finished(given)
+    try:
+        if isinstance(given, Confident):
+            return json.dumps([_CONFIDENT, jsonable(given.answer), jsonable(given.confidence)])
+        return json.dumps(jsonable(given))
+    except ValueError:
+        # It was paid for, so it is kept even though it will not grade.
+        return json.dumps(repr(given))
+
+
+def load_answer(text: str) -> Any:
+    stored = json.loads(text)
+    wrapped = isinstance(stored, list) and stored[:1] == [_CONFIDENT]
+    return Confident(*stored[1:]) if wrapped else stored
 
 
 def role_of(arm: Arm) -> str:
-    return "paid" if arm.paid else arm.role
+    """The role as records and reports spell it."""
+    return "paid" if arm.paid and arm.role == "rival" else arm.role

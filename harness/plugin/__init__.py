@@ -10,7 +10,7 @@ from harness.plugin import buying, collection, running
 from harness.plugin.fixtures import CaseFixtures
 from harness.plugin.options import LIVE, MARKERS, add_options, read_options
 from harness.plugin.results import Results
-from harness.plugin.session import EVALUATION, Evaluation
+from harness.plugin.state import STATE, PluginState
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,20 +21,20 @@ def pytest_configure(config: pytest.Config) -> None:
     others = {"kit(name)": "the kit that these tests run", LIVE: "needs a running model"}
     for marker, about in (MARKERS | others).items():
         config.addinivalue_line("markers", f"{marker}: {about}")
-    evaluation = config.stash[EVALUATION] = Evaluation(config.rootpath, read_options(config))
-    if evaluation.options.buying and getattr(config.option, "tx", None):
+    state = config.stash[STATE] = PluginState(config.rootpath, read_options(config))
+    if state.options.buying and getattr(config.option, "tx", None):
         config.option.dist, config.option.tx, config.option.numprocesses = "no", [], 0
-        evaluation.notices.append("xdist is off: --run-paid and --estimate work in one process.")
+        state.notices.append("xdist is off: --run-paid and --estimate work in one process.")
     for plugin in (collection, CaseFixtures(), buying, running):
         config.pluginmanager.register(plugin)
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Results(evaluation), "harness-results")
+        config.pluginmanager.register(Results(state), "harness-results")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
-    evaluation = session.config.stash[EVALUATION]
+    state = session.config.stash[STATE]
     try:
-        evaluation.check_options()
+        state.check_options()
     except InputError as error:
-        pytest.exit(evaluation.shown(error), returncode=2)
+        pytest.exit(state.shown(error), returncode=2)

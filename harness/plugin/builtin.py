@@ -7,61 +7,63 @@ from typing import Any, NoReturn
 import pytest
 from syrupy.assertion import SnapshotAssertion
 
-from harness.core.arms import ModelArm
+from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.data.corpus import build_corpus, differences, read_manifest
-from harness.plugin.messages import buy_again_command, stale_in_kit
-from harness.plugin.outcomes import accept_command
 from harness.plugin.pinning import pin_differences
-from harness.plugin.session import Evaluation
+from harness.plugin.state import PluginState
 from harness.run import pins
+from harness.run.messages import buy_again_command, stale_in_kit
+from harness.run.outcomes import accept_command
+from harness.run.selection import chosen_arms, recorded_models
 
 
 def _fail(*lines: str) -> NoReturn:
     pytest.fail("\n".join(lines), pytrace=False)
 
 
-def builtin_tests(evaluation: Evaluation, name: str, *, first: bool) -> dict[str, Any]:
+def builtin_tests(state: PluginState, name: str, *, first: bool) -> dict[str, Any]:
     """The tests of the project as a whole go with the `first` kit that is collected."""
     tests: list[Callable[..., None] | None] = []
-    if evaluation.options.wants("pins"):
-        tests.append(_prompt_pins(evaluation, name))
-        tests += [_reply_pins(evaluation), _reports(evaluation)] if first else []
-    if evaluation.options.wants("labels"):
-        tests += [_label_gate(evaluation, name), _rebuild(evaluation, name)]
+    if state.options.selection.wants("pins"):
+        tests.append(_prompt_pins(state, name))
+        tests += [_reply_pins(state), _reports(state)] if first else []
+    if state.options.selection.wants("labels"):
+        tests += [_label_gate(state, name), _rebuild(state, name)]
     return {test.__name__: test for test in tests if test}
 
 
 def _hold(
-    evaluation: Evaluation,
+    state: PluginState,
     snapshot: SnapshotAssertion,
     texts: Mapping[Path, str],
     advice: Callable[[], str],
 ) -> None:
-    if found := pin_differences(snapshot, evaluation.project.root, texts):
+    if found := pin_differences(snapshot, state.project.root, texts):
         _fail(*found, advice())
 
 
-def _prompt_pins(evaluation: Evaluation, name: str) -> Callable[..., None] | None:
-    arms = [arm for arm in evaluation.arms(name) if isinstance(arm, ModelArm)]
+def _prompt_pins(state: PluginState, name: str) -> Callable[..., None] | None:
+    arms = [a for a in chosen_arms(state.project, state.options.selection, name) if a.needs_model]
 
     def advice() -> str:
-        stale = [m for m in evaluation.recorded_models(name) if stale_in_kit(evaluation, name, m)]
+        recorded = recorded_models(state.project, name)
+        stale = [model for model in recorded if stale_in_kit(state.evaluation, name, model)]
         if stale:
             return f"Replies are stale. Buy and accept: {buy_again_command(name, ','.join(stale))}"
         return f"If that is meant, accept it: {accept_command(name)}"
 
     @pytest.mark.pins
     @pytest.mark.parametrize("model_arm", arms, ids=[arm.name for arm in arms])
-    def test_prompt_pins(model_arm: ModelArm, snapshot: SnapshotAssertion) -> None:
-        _hold(evaluation, snapshot, pins.prompt_pins(evaluation.project, name, model_arm), advice)
+    def test_prompt_pins(model_arm: Arm, snapshot: SnapshotAssertion) -> None:
+        _hold(state, snapshot, pins.prompt_pins(state.project, name, model_arm), advice)
 
     return test_prompt_pins if arms else None
 
 
-def _reply_pins(evaluation: Evaluation) -> Callable[..., None]:
-    project = evaluation.project
+def _reply_pins(state: PluginState) -> Callable[..., None]:
+    project = state.project
 
     def advice() -> str:
         return (
@@ -79,31 +81,31 @@ def _reply_pins(evaluation: Evaluation) -> Callable[..., None]:
         try:
             texts = {pins.cache_pin_path(f): pins.cache_pin(project, f) for f in folders}
         except InputError as error:
-            _fail(evaluation.shown(error))
-        _hold(evaluation, snapshot, texts, advice)
+            _fail(state.shown(error))
+        _hold(state, snapshot, texts, advice)
 
     return test_reply_pins
 
 
-def _reports(evaluation: Evaluation) -> Callable[..., None]:
+def _reports(state: PluginState) -> Callable[..., None]:
     @pytest.mark.pins
     def test_reports_are_current() -> None:
         from harness.run.accepting import out_of_date
 
-        if evaluation.options.accepting:
+        if state.options.accepting:
             pytest.skip("the reports are rendered again when this run ends")
         try:
-            found = list(out_of_date(evaluation.project, evaluation.kits))
+            found = list(out_of_date(state.evaluation, state.kits))
         except InputError as error:
-            _fail(evaluation.shown(error))
+            _fail(state.shown(error))
         if found:
             _fail("The committed reports are out of date.", *found, f"Run: {accept_command()}")
 
     return test_reports_are_current
 
 
-def _label_gate(evaluation: Evaluation, name: str) -> Callable[..., None] | None:
-    if (audit := evaluation.project.kit(name).audit) is None:
+def _label_gate(state: PluginState, name: str) -> Callable[..., None] | None:
+    if (audit := state.project.kit(name).audit) is None:
         return None
 
     @pytest.mark.labels
@@ -116,8 +118,8 @@ def _label_gate(evaluation: Evaluation, name: str) -> Callable[..., None] | None
     return test_labels
 
 
-def _rebuild(evaluation: Evaluation, name: str) -> Callable[..., None] | None:
-    kit, folder = evaluation.project.kit(name), evaluation.project.packs_path(name)
+def _rebuild(state: PluginState, name: str) -> Callable[..., None] | None:
+    kit, folder = state.project.kit(name), state.project.packs_path(name)
     if kit.generator is None or (manifest := read_manifest(folder)) is None:
         return None
 

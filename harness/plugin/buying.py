@@ -1,51 +1,54 @@
 """Plan and buy before any test runs, so that tests only ever read the cache."""
 
 import pytest
+from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
 from harness.core.errors import InputError
-from harness.plugin.session import EVALUATION, Evaluation
+from harness.plugin.state import CASE, STATE
 from harness.run.cases import Case
 
 STOPPED = 2
 
 
-def _paid_cases(evaluation: Evaluation) -> list[Case]:
-    return [
-        case
-        for group, cases in evaluation.selected.items()
-        for case in cases
-        if case.paid
-        and (not evaluation.options.only_stale or case.id in evaluation.accepted(group))
-    ]
+def _will_run(item: pytest.Item) -> bool:
+    try:
+        expected = evaluate_xfail_marks(item)
+        never = expected and not expected.run and not item.config.option.runxfail
+        return not (evaluate_skip_marks(item) or never)
+    except (Exception, pytest.fail.Exception):  # Its set-up will say what is wrong with the mark.
+        return False
+
+
+def _paid_cases(session: pytest.Session) -> list[Case]:
+    state = session.config.stash[STATE]
+    paid = (item for item in session.items if CASE in item.stash and item.stash[CASE].paid)
+    cases = state.in_order({item.stash[CASE] for item in paid if _will_run(item)})
+    if state.options.only_stale:
+        return [case for case in cases if case.id in state.evaluation.accepted(case.group)]
+    return cases
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session: pytest.Session) -> bool | None:
-    evaluation = session.config.stash[EVALUATION]
-    options = evaluation.options
-    if not options.buying or session.testsfailed or session.config.option.collectonly:
+    """True if no test is to run."""
+    state, given = session.config.stash[STATE], session.config.option
+    options = state.options
+    dry_run = given.collectonly or (getattr(given, "setuponly", False) and not options.estimate)
+    if not options.buying or session.testsfailed or dry_run:
         return None
-    from harness.run.purchase import BuyOptions, estimate_for, purchase_for
-
-    cases = _paid_cases(evaluation)
-    terms = BuyOptions(
-        max_usd=options.max_usd,
-        max_calls=options.max_calls,
-        concurrency=options.concurrency,
-        retry_set_aside=options.retry_set_aside,
-    )
     try:
+        cases = _paid_cases(session)
         if options.estimate:
-            cost = estimate_for(cases, evaluation.replies, retry_set_aside=terms.retry_set_aside)
-            evaluation.notices.append(f"Estimate: {cost}")
+            cost = state.evaluation.estimate(cases, options.purchase)
+            state.notices.append(f"Estimate: {cost}")
             return True
-        purchase = purchase_for(cases, evaluation.replies, evaluation.project.models.limits, terms)
+        purchase = state.evaluation.buy(cases, options.purchase)
     except InputError as error:
-        evaluation.complain(evaluation.shown(error), STOPPED)
+        state.complain(state.shown(error), STOPPED)
         return True
     if purchase.stopped:
-        evaluation.complain(purchase.describe(), STOPPED)
+        state.complain(purchase.describe(), STOPPED)
         # With nothing new to grade, the one message is all there is to say.
         return None if purchase.bought else True
-    evaluation.notices.append(purchase.describe())
+    state.notices.append(purchase.describe())
     return None

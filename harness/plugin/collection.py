@@ -10,8 +10,9 @@ from harness.core.errors import InputError
 from harness.plugin.builtin import builtin_tests
 from harness.plugin.fixtures import parameters, register_arms
 from harness.plugin.options import LIVE, MARKERS
-from harness.plugin.session import CASE, EVALUATION, Evaluation
+from harness.plugin.state import CASE, STATE, PluginState
 from harness.run.cases import Case
+from harness.run.selection import check_kit, chosen_packs
 
 
 def _kit_of(node: pytest.Item | pytest.Collector) -> str | None:
@@ -26,33 +27,33 @@ class KitModule(pytest.Module):
     """A module under `pytestmark = pytest.mark.kit(NAME)` also gets that kit's built-in tests."""
 
     def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
-        evaluation = self.config.stash[EVALUATION]
+        state = self.config.stash[STATE]
         module = self.obj
         try:
             if (name := _kit_of(self)) is not None:
-                if not _chosen(evaluation, name):
+                if not _chosen(state, name):
                     return []
-                for test_name, test in _first_use(evaluation, self.session, name).items():
+                for test_name, test in _first_use(state, self.session, name).items():
                     vars(module).setdefault(test_name, test)
             return super().collect()
         except InputError as error:
-            raise self.CollectError(evaluation.shown(error)) from None
+            raise self.CollectError(state.shown(error)) from None
 
 
-def _chosen(evaluation: Evaluation, name: str) -> bool:
-    evaluation.check_kit(name)
-    return name in evaluation.kits
+def _chosen(state: PluginState, name: str) -> bool:
+    check_kit(state.project, name)
+    return name in state.kits
 
 
-def _first_use(evaluation: Evaluation, session: pytest.Session, name: str) -> dict[str, object]:
-    if name in evaluation.collected:
+def _first_use(state: PluginState, session: pytest.Session, name: str) -> dict[str, object]:
+    if name in state.collected:
         return {}
-    corpus = evaluation.project.corpus(name)
+    corpus = state.project.corpus(name)
     if not corpus.packs:
         raise corpus.errors[0]
-    register_arms(session, evaluation.project.kit(name))
-    tests = builtin_tests(evaluation, name, first=not evaluation.collected)
-    evaluation.collected.add(name)
+    register_arms(session, state.project.kit(name))
+    tests = builtin_tests(state, name, first=not state.collected)
+    state.collected.add(name)
     return tests
 
 
@@ -68,21 +69,21 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "pack" not in metafunc.fixturenames or (name := _kit_of(metafunc.definition)) is None:
         return
-    evaluation = metafunc.config.stash[EVALUATION]
-    chosen = _chosen(evaluation, name)
+    state = metafunc.config.stash[STATE]
+    chosen = _chosen(state, name)
     if chosen:
-        _first_use(evaluation, metafunc.definition.session, name)
+        _first_use(state, metafunc.definition.session, name)
     if "arm" not in metafunc.fixturenames:
-        packs = evaluation.packs(name) if chosen else []
+        packs = chosen_packs(state.project, state.options.selection, name) if chosen else []
         metafunc.parametrize("pack", packs, indirect=True, ids=[pack.id for pack in packs])
         return
     test = metafunc.definition.nodeid
-    if "graded" in metafunc.fixturenames and evaluation.graders.setdefault(name, test) != test:
-        cause = f"{evaluation.graders[name]} grades {name} already; add fields to it instead"
+    if "graded" in metafunc.fixturenames and state.graders.setdefault(name, test) != test:
+        cause = f"{state.graders[name]} grades {name} already; add fields to it instead"
         raise InputError(cause, file=metafunc.definition.path)
-    cases = evaluation.cases(name) if chosen else []
+    cases = state.cases(name) if chosen else []
     for group in {case.group for case in cases}:
-        evaluation.accepted(group)  # A damaged baseline is named now, and not once a case.
+        state.evaluation.accepted(group)  # A damaged baseline is named now, and not once a case.
     marks = {marker: [getattr(pytest.mark, marker)] for marker in MARKERS}
     params = [pytest.param(c, c, id=c.label, marks=marks[c.marker]) for c in cases]
     metafunc.parametrize(("pack", "arm"), params, indirect=True)
@@ -115,8 +116,10 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_finish(session: pytest.Session) -> None:
     items = [item for item in session.items if CASE in item.stash]
-    graded = {item.stash[CASE] for item in items if "graded" in getattr(item, "fixturenames", ())}
-    session.config.stash[EVALUATION].select({item.stash[CASE] for item in items}, graded)
+    if items:
+        state = session.config.stash[STATE]
+        state.graded = {i.stash[CASE] for i in items if "graded" in getattr(i, "fixturenames", ())}
+        state.evaluation.select(state.in_order({item.stash[CASE] for item in items}))
     if items and len(items) == len(session.items):
         # Corpora and cases last as long as the process, and walking them for cycles costs a fifth
         # of a run. A run with other tests in it freezes nothing.

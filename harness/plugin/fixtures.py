@@ -1,20 +1,20 @@
 """`pack`, `arm` and `graded`, and one fixture for each arm."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pytest
 
-from harness.core.arms import Arm, Floor
+from harness.core.arms import Arm
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
-from harness.plugin.graded import ArmAnswer, Graded, note_answer, note_comparison
-from harness.plugin.session import CASE, EVALUATION
+from harness.plugin.graded import ArmAnswer, Graded, Recording
+from harness.plugin.state import CASE, STATE
 from harness.run.cases import Case
-from harness.run.replay import answering
-from harness.run.station import run_arm
+from harness.run.evaluation import Evaluation
 
-GRADED = pytest.StashKey[Graded]()
+RECORDING = pytest.StashKey[Recording]()
 _NO_CASE = "belongs in a test that takes `pack` and `arm`, under pytest.mark.kit(NAME)"
 
 
@@ -41,8 +41,8 @@ class CaseFixtures:
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         # An assertion can also fail during collection, before any test has run.
-        if hasattr(self, "_item") and GRADED in self._item.stash:
-            note_comparison(self._item.stash[GRADED], op, left, right)
+        if hasattr(self, "_item") and RECORDING in self._item.stash:
+            self._item.stash[RECORDING].note_comparison(op, left, right)
 
     def _case(self, fixture: str) -> Case:
         if (case := self._item.stash.get(CASE, None)) is None:
@@ -63,44 +63,55 @@ class CaseFixtures:
         case, stash = self._case("arm"), self._item.stash
         function = request.getfixturevalue(fixture_name(case.kit.name, case.arm.name))
 
+        evaluation = self._item.config.stash[STATE].evaluation
+
         def answer(pack: KeyedPack) -> ArmAnswer:
-            checked = run_arm(case.kit, pack, function)
-            if GRADED in stash:
-                note_answer(stash[GRADED], checked)
+            checked = evaluation.check(
+                case if pack is case.pack else replace(case, pack=pack), function
+            )
+            given = ArmAnswer(checked)
+            if RECORDING in stash:
+                stash[RECORDING].note_answer(given, checked)
             elif checked.error:
                 raise checked.error
-            return ArmAnswer(checked)
+            return given
 
         return answer
 
     @pytest.fixture
     def graded(self) -> Graded:
         """Records graded fields: `assert_fields(answer, key)` and `with graded.field(name)`."""
-        case, evaluation = self._case("graded"), self._item.config.stash[EVALUATION]
-        recorder = Graded(case, evaluation.fetched(case), evaluation.project.grading)
-        self._item.stash[GRADED] = recorder
-        return recorder
+        evaluation = self._item.config.stash[STATE].evaluation
+        self._item.stash[RECORDING] = recording = Recording(evaluation, self._case("graded"))
+        return Graded(recording)
 
 
 def register_arms(session: pytest.Session, kit: Kit) -> None:
     """Each is a function from a pack to the raw answer, which a conftest.py can override."""
     for declared in kit.arms:
         name = fixture_name(kit.name, declared.name)
+        # pytest has no public way to put a fixture beneath those that are there already.
         overrides = session._fixturemanager.getfixturedefs(name, session) or ()
-        if isinstance(declared, Floor):
-            pytest.register_fixture(name=name, func=_floor(declared), node=session, scope="session")
-        else:
+        if declared.paid:
             pytest.register_fixture(name=name, func=_paid(declared), node=session)
+        else:
+            free = _free(session.config.stash[STATE].evaluation, kit, declared)
+            pytest.register_fixture(name=name, func=free, node=session, scope="session")
         # The root conftest.py's fixtures belong to the session too, where the later one wins.
         for own in overrides:
             pytest.register_fixture(name=name, func=own.func, node=session, scope=own.scope)
 
 
-def _floor(floor: Floor) -> Callable[[], object]:
-    def fixture() -> object:
-        return lambda pack: floor.answer(_blind(pack))
+def _free(evaluation: Evaluation, kit: Kit, arm: Arm) -> Callable[[], object]:
+    def answer(pack: KeyedPack | Pack[Any]) -> Any:
+        if not arm.needs_fit:
+            return arm.run(_blind(pack), ())
+        return evaluation.answering(Case(kit, KeyedPack(_blind(pack)), arm))(_blind(pack))
 
-    fixture.__doc__ = floor.about
+    def fixture() -> object:
+        return answer
+
+    fixture.__doc__ = arm.about
     return fixture
 
 
@@ -109,7 +120,7 @@ def _paid(declared: Arm) -> Callable[[pytest.FixtureRequest], object]:
         case = request.node.stash.get(CASE, None)
         if case is None or case.arm is not declared:
             pytest.fail(f"the paid arm {declared.name} runs only as `arm`", pytrace=False)
-        function = answering(case, request.config.stash[EVALUATION].fetched(case))
+        function = request.config.stash[STATE].evaluation.answering(case)
         return lambda pack: function(_blind(pack))
 
     fixture.__doc__ = declared.about

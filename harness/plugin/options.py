@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 import pytest
 
+from harness.run.options import BuyOptions
+from harness.run.selection import Selection
+
 MARKERS = {
     "floors": "a free arm on one pack",
     "paid": "a paid arm on one pack, replayed from the reply cache",
@@ -38,6 +41,7 @@ def add_options(parser: pytest.Parser) -> None:
         about = f"Only this {name}. Repeat it, or use commas, for several."
         add(f"--{name}", action="append", default=[], metavar="NAME", help=about)
     add("--limit", type=_at_least(1), metavar="N", help="Only each kit's first N packs.")
+    add("--sample-packs", type=_at_least(1), metavar="N", help="Only a seeded sample of N packs.")
     add("--max-usd", type=_at_least(0, float), metavar="USD", help="Spend no more than this.")
     add("--max-calls", type=_at_least(0), metavar="N", help="Make no more calls than this.")
     add("--concurrency", type=_at_least(1), metavar="N", help="Calls in flight at once.")
@@ -53,28 +57,17 @@ def add_options(parser: pytest.Parser) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    kits: tuple[str, ...]
-    arms: tuple[str, ...]
-    models: tuple[str, ...]
-    limit: int | None
-    max_usd: float | None
-    max_calls: int | None
-    concurrency: int | None
+    selection: Selection
+    purchase: BuyOptions
     run_paid: bool
     estimate: bool
     only_stale: bool
-    retry_set_aside: bool
     drop_stale: bool
     accepting: bool
-    markers: frozenset[str] | None
 
     @property
     def buying(self) -> bool:
         return self.run_paid or self.estimate
-
-    def wants(self, marker: str) -> bool:
-        """False where -m would deselect the marker anyway, so its cases need not be built."""
-        return self.markers is None or marker in self.markers
 
 
 def _names(given: list[str]) -> tuple[str, ...]:
@@ -84,18 +77,25 @@ def _names(given: list[str]) -> tuple[str, ...]:
 def read_options(config: pytest.Config) -> Options:
     given = config.option
     return Options(
-        kits=_names(given.kit),
-        arms=_names(given.arm),
-        models=_names(given.model),
-        limit=given.limit,
-        max_usd=given.max_usd,
-        max_calls=given.max_calls,
-        concurrency=given.concurrency,
+        selection=Selection(
+            kits=_names(given.kit),
+            arms=_names(given.arm),
+            models=_names(given.model),
+            limit=given.limit,
+            sample=given.sample_packs,
+            # Where -m would deselect a marker anyway, its cases need not be built.
+            markers=only_markers(given.markexpr),
+            recorded_models=not (given.run_paid or given.estimate),
+        ),
+        purchase=BuyOptions(
+            max_usd=given.max_usd,
+            max_calls=given.max_calls,
+            concurrency=given.concurrency,
+            retry_set_aside=given.retry_set_aside,
+        ),
         run_paid=given.run_paid,
         estimate=given.estimate,
         only_stale=given.only_stale,
-        retry_set_aside=given.retry_set_aside,
         drop_stale=given.drop_stale,
         accepting=getattr(given, "update_snapshots", False),
-        markers=only_markers(given.markexpr),
     )

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness.core.errors import InputError
-from harness.plugin.session import Evaluation
+from harness.plugin.state import PluginState
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
 
@@ -14,8 +14,8 @@ from harness.records.runs import KitRun
 class Results:
     """Lives in the one process that sees every report: xdist's controller, or the only one."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation = evaluation
+    def __init__(self, state: PluginState) -> None:
+        self.state = state
         self.expected = "[]"
         self.rows: dict[CaseId, Row] = {}
         self.acceptable: list[Row] = []
@@ -25,7 +25,7 @@ class Results:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         sent = vars(report)
-        self.evaluation.collected.update(sent.pop("harness_kits", ()))
+        self.state.collected.update(sent.pop("harness_kits", ()))
         self.expected = sent.pop("harness_expected", self.expected)
         self.reports_checked |= report.nodeid.endswith("::test_reports_are_current")
         if "harness_row" not in sent:
@@ -41,77 +41,74 @@ class Results:
             self.acceptable.append(row)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        evaluation = self.evaluation
+        state = self.state
         try:
             self._finish()
         except InputError as error:
-            evaluation.complain(evaluation.shown(error), 2)
+            state.complain(state.shown(error), 2)
         except OSError as error:
-            evaluation.complain(evaluation.shown(f"the reports were not written: {error}"), 2)
-        if evaluation.exit_status and session.exitstatus in (0, 1, 5):
-            session.exitstatus = evaluation.exit_status
+            state.complain(state.shown(f"the reports were not written: {error}"), 2)
+        if state.exit_status and session.exitstatus in (0, 1, 5):
+            session.exitstatus = state.exit_status
 
     def _finish(self) -> None:
-        evaluation = self.evaluation
+        state = self.state
         for id in map(CaseId._make, json.loads(self.expected)):
             if id not in self.rows:
                 self.rows[id] = Row(**id._asdict(), status="missing")
         if self.stubbed:
-            evaluation.notices.append(
+            state.notices.append(
                 f"stub: {self.stubbed.total()} cases were wired through, and "
                 f"{self.stubbed['crashed']} raised. The stub is no model, so nothing is scored."
             )
-        kits = sorted(evaluation.collected)
-        errors = [error for kit in kits for error in evaluation.project.corpus(kit).errors]
+        kits = sorted(state.collected)
+        errors = [error for kit in kits for error in state.project.corpus(kit).errors]
         for error in errors:
-            evaluation.complain(evaluation.shown(error), 2)
-        accepting = evaluation.options.accepting and (self.rows or self.reports_checked)
+            state.complain(state.shown(error), 2)
+        accepting = state.options.accepting and (self.rows or self.reports_checked)
         if accepting and errors:
-            evaluation.notices.append("No grade was accepted. Mend the files above first.")
+            state.notices.append("No grade was accepted. Mend the files above first.")
         elif accepting:
             self._accept()
         if self.rows:
             self._report()
-        if kits and evaluation.options.wants("paid") and not evaluation.options.models:
+        if kits and state.options.selection.wants("paid") and not state.options.selection.models:
             self._name_unchecked(kits)
 
     def _name_unchecked(self, kits: list[str]) -> None:
         from harness.run.accepting import undefined_models
 
-        for name in undefined_models(self.evaluation.project, kits):
-            self.evaluation.notices.append(
+        for name in undefined_models(self.state.project, kits):
+            self.state.notices.append(
                 f"Not checked: the baseline has results of {name}, which is not defined here, so "
                 f"they may be stale. Define it under that name in harness.toml."
             )
 
     def _accept(self) -> None:
-        from harness.run.accepting import accept
-
         stale = [id for id, row in self.rows.items() if row.status == "stale"]
-        dropped = stale if self.evaluation.options.drop_stale else []
-        accept(self.evaluation.project, self.acceptable, dropped, ran=self.rows)
+        dropped = stale if self.state.options.drop_stale else []
+        self.state.evaluation.accept(self.acceptable, dropped, ran=self.rows)
         gone = f", and dropped {len(dropped)} stale ones" if dropped else ""
-        self.evaluation.notices.append(
+        self.state.notices.append(
             f"Accepted {len(self.acceptable)} rows{gone}. Review snapshots/ and reports/."
         )
 
     def _report(self) -> None:
-        from harness.run.accepting import LATEST, write_latest
-        from harness.run.runs import gather
+        from harness.run.accepting import LATEST
 
-        evaluation, rows = self.evaluation, self.rows.values()
-        self.shown = write_latest(evaluation.project, gather(evaluation.project, rows))
+        state, rows = self.state, self.rows.values()
+        self.shown = state.evaluation.write_latest(rows)
         if missing := sum(row.status == "missing" for row in rows):
-            evaluation.notices.append(f"{missing} cases did not finish. The reports name them.")
-        for name in evaluation.options.models:
-            model = evaluation.project.models.get(name).name
+            state.notices.append(f"{missing} cases did not finish. The reports name them.")
+        for name in state.options.selection.models:
+            model = state.project.models.get(name).name
             own = [row for row in rows if row.model == model]
             # A pack that needs no call says nothing of the model. A stale arm has its own message.
             heard = any(row.calls or row.status in ("failed", "stale") for row in own)
             if not heard and any(row.status == "unmeasured" for row in own):
                 advice = "no reply of it is recorded for these cases. Add --run-paid to buy them."
-                evaluation.complain(f"Nothing was measured for --model {name}: {advice}", 1)
-        evaluation.notices.append(f"Report: {LATEST}/summary.md")
+                state.complain(f"Nothing was measured for --model {name}: {advice}", 1)
+        state.notices.append(f"Report: {LATEST}/summary.md")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         lines = []
@@ -119,7 +116,7 @@ class Results:
             from harness.report.terminal import terminal_lines
 
             lines = [*terminal_lines(self.shown), ""]
-        if lines or self.evaluation.notices:
+        if lines or self.state.notices:
             terminalreporter.write_sep("=", "pytest-floors")
-            for line in (*lines, *self.evaluation.notices):
+            for line in (*lines, *self.state.notices):
                 terminalreporter.write_line(line)

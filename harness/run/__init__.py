@@ -1,1 +1,1 @@
-"""The one way from a pack to a graded row. pytest, the command and the board all call it."""
+"""One evaluation. pytest, `evaluate`, the command and the board all call it."""

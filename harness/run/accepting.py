@@ -10,19 +10,20 @@ from harness.records import baseline, history
 from harness.records.rows import CaseId, Row
 from harness.records.runs import KitRun, dump_record
 from harness.report.pages import render
-from harness.run.runs import kit_info, with_context
+from harness.run.evaluation import Evaluation
 
 REPORTS = "reports"
 LATEST = "reports/latest"
 RECORD = "run.jsonl"
 
 
-def write_latest(project: Project, runs: Sequence[KitRun]) -> list[KitRun]:
+def write_latest(evaluation: Evaluation, runs: Sequence[KitRun]) -> list[KitRun]:
     """Write this run's record and pages. Returns the runs as the pages show them."""
+    project = evaluation.project
     folder = project.root / LATEST
     # The record goes first, so that it is kept whatever happens to the pages.
     write_atomic(folder / RECORD, dump_record(runs))
-    shown = [with_context(project, run) for run in runs]
+    shown = [evaluation.with_context(run) for run in runs]
     pages = render(shown, history.load(project.root))
     _write(folder, pages)
     for path in (*folder.glob("*.md"), *folder.glob("*.svg")):
@@ -57,19 +58,20 @@ def committed_pages(project: Project, runs: Sequence[KitRun]) -> dict[str, str]:
 
 
 def accept(
-    project: Project, rows: Sequence[Row], drop: Iterable[CaseId] = (), ran: Iterable[CaseId] = ()
+    evaluation: Evaluation, rows: Sequence[Row], drop: Iterable[CaseId], ran: Iterable[CaseId]
 ) -> None:
     """Rewrite these rows and no others, then render the committed reports from the baseline.
 
     `ran` adds the cases that have no row to keep: their arms too lose the rows of vanished packs.
     """
+    project = evaluation.project
     known = [model for run in baseline.load_runs(project.root) for model in run.info.models]
     drop = [*drop, *_gone(project, [*ran, *(row.id for row in rows)])]
     baseline.update(project.root, rows, drop)
     everything = baseline.load_all(project.root)
     for name in {row.kit for row in rows} | {id.kit for id in drop}:
         models = {row.model for row in everything if row.kit == name}
-        baseline.save_info(project.root, kit_info(project, name, models, known))
+        baseline.save_info(project.root, evaluation.header(name, models, known))
     runs = accepted_runs(project)
     for run in runs:
         history.record(project.root, run.info.name, entries(run))
@@ -93,14 +95,15 @@ def _gone(project: Project, ran: Iterable[CaseId]) -> Iterator[CaseId]:
                 yield id
 
 
-def out_of_date(project: Project, kits: Collection[str]) -> Iterator[str]:
+def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[str]:
     """Each way in which the committed reports do not say what the baseline and the kits do."""
+    project = evaluation.project
     runs = accepted_runs(project)
     for run in runs:
         name = run.info.name
         if name not in kits:
             continue
-        now = kit_info(project, name, [model.name for model in run.info.models], run.info.models)
+        now = evaluation.header(name, [model.name for model in run.info.models], run.info.models)
         if changed := [f for f, was in vars(run.info).items() if getattr(now, f) != was]:
             yield f"{name}: changed since its grades were accepted: {', '.join(changed)}"
         inputs = current_inputs(project, name)

@@ -1,25 +1,24 @@
 """Answer packs that have no key, one at a time, as the rows that an analyst reads."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from harness.calls.cache import ReplyCache
 from harness.calls.settings import Model
-from harness.core.arms import Arm, Floor, ModelArm
+from harness.core.arms import Arm
 from harness.core.errors import InputError
-from harness.core.files import write_atomic
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
 from harness.data.sources import Source, read_pack, sources
 from harness.project import Project
+from harness.records.rows import Row
 from harness.run.cases import Case
-from harness.run.replay import NOTHING, CaseReplies, Replies, answering
-from harness.run.station import CheckedOutput, acts_asked, guard, run_arm
+from harness.run.evaluation import Evaluation
+from harness.run.options import NO_MODEL, BuyOptions
 
-# Replies about a user's own packs may quote them, so they stay out of the committed cache.
-OWN_REPLIES = ".harness/replies"
+if TYPE_CHECKING:
+    from harness.calls.buying import Purchase
 
 Loaded = tuple[Source, KeyedPack]
 
@@ -61,28 +60,14 @@ def load_packs(kit: Kit, paths: Iterable[Path]) -> Iterator[Loaded | InputError]
                     yield error
 
 
-def own_replies(project: Project) -> Replies:
-    """What is bought goes to the first cache. The committed one is only read."""
-    return Replies([ReplyCache(project.root / OWN_REPLIES), project.cache])
-
-
-def hide_own_replies(project: Project) -> None:
-    """Call this before buying. The folder ignores itself, whatever the project ignores."""
-    ignore = project.root / OWN_REPLIES / ".gitignore"
-    if not ignore.is_file():
-        write_atomic(ignore, "*\n")
-
-
 @dataclass
 class Answerer:
-    """One arm of one kit, ready to answer. It reads replies and never buys one."""
+    """One arm of one kit, ready to answer a user's own packs. Only `buy` opens a socket."""
 
-    project: Project
+    evaluation: Evaluation
     kit: Kit
     arm: Arm
     model: Model | None = None
-    # The calls that failed in a buying phase, by request key.
-    failures: Mapping[str, str] = field(default_factory=dict)
     # What to say of a pack that has no reply.
     advice: str = "pass --run-paid to buy it"
 
@@ -91,78 +76,77 @@ class Answerer:
         cls, project: Project, kit: str, arm: str | None = None, model: str | None = None
     ) -> "Answerer":
         """By default, the kit's bar floor, and for a model arm the project's default model."""
-        job = project.kit(kit)
+        job, evaluation = project.kit(kit), Evaluation(project, own=True)
         chosen = job.arm(arm) if arm else job.bar_floor
-        if not isinstance(chosen, ModelArm):
-            return cls(project, job, chosen)
+        if not chosen.needs_model:
+            return cls(evaluation, job, chosen)
         if not (name := model or project.models.default):
-            from harness.run.purchase import NO_MODEL
-
             raise InputError(NO_MODEL)
-        return cls(project, job, chosen, project.models.get(name))
+        return cls(evaluation, job, chosen, project.models.get(name))
 
     def case(self, pack: KeyedPack) -> Case:
         return Case(self.kit, pack, self.arm, self.model)
+
+    def buy(self, packs: Iterable[KeyedPack], options: BuyOptions) -> "Purchase":
+        """One buying phase for all the packs, so that the caps hold for them together."""
+        self.advice = "the buying stopped before it"
+        return self.evaluation.buy(list(map(self.case, packs)), options)
 
     def answer_all(
         self, packs: Iterable[Loaded | InputError]
     ) -> Iterator[AnswerRecord | InputError]:
         for loaded in packs:
-            yield loaded if isinstance(loaded, InputError) else self.answer(*loaded)
+            yield loaded if isinstance(loaded, InputError) else self._record(*loaded)
 
-    def answer(self, source: Source, pack: KeyedPack) -> AnswerRecord | InputError:
+    def _record(self, source: Source, pack: KeyedPack) -> AnswerRecord | InputError:
         """Whatever goes wrong costs this one pack."""
         try:
-            checked = self._settle(self.case(pack))
+            row = self.answer(pack)
             return AnswerRecord(
-                str(source.file), pack.id, checked.rechecked, self._remarks(pack, checked)
+                str(source.file), pack.id, row.answer or {}, self._remarks(pack, row)
             )
         except InputError as error:
             return source.fault(error)
         except Exception as error:
             return source.fault(InputError(f"the kit raised {type(error).__name__}: {error}"))
 
-    def _settle(self, case: Case) -> CheckedOutput:
-        checked = run_arm(self.kit, case.pack, answering(case, self._fetch(case)))
-        if isinstance(checked.error, InputError):
+    def answer(self, pack: KeyedPack) -> Row:
+        """A row that has an answer. Raises InputError, with the reason, where there is none."""
+        case = self.case(pack)
+        row, checked = self.evaluation.run_checked(case)
+        if checked and isinstance(checked.error, InputError):
             raise checked.error
-        if checked.status == "crashed":
-            raise InputError(f"the arm {self.arm.name} crashed: {checked.detail[:300]}")
-        if checked.status == "unreadable":
-            raise InputError(f"the reply cannot be read: {checked.detail}")
-        return checked
-
-    def _fetch(self, case: Case) -> CaseReplies:
-        if not case.paid:
-            return NOTHING
-        # A new one for each pack, because it remembers every reply that it reads.
-        replies = own_replies(self.project)
-        replies.failures = self.failures
-        fetched = replies.fetch(case)
-        if fetched.state == "absent":
+        if row.status == "unmeasured":
             who = f"{self.arm.name} on {self.model.name}" if self.model else self.arm.name
-            raise InputError(f"no reply of {who} is stored for this pack; {self.advice}")
-        if fetched.state == "failed":
-            again = "; --run-paid --retry-set-aside buys it again" if fetched.set_aside else ""
-            raise InputError(f"the call failed: {fetched.detail}{again}")
-        return fetched
+            lack = f"no reply of {who} is stored for this pack; {self.advice}"
+            raise InputError(row.detail or lack)
+        if row.status == "failed":
+            set_aside = self.evaluation.replies(case).set_aside
+            again = "; --run-paid --retry-set-aside buys it again" if set_aside else ""
+            raise InputError(f"the call failed: {row.detail}{again}")
+        if row.status == "crashed":
+            raise InputError(f"the arm {self.arm.name} crashed: {row.detail[:300]}")
+        if row.status == "unreadable":
+            raise InputError(f"the reply cannot be read: {row.detail}")
+        return row
 
-    def _remarks(self, pack: KeyedPack, checked: CheckedOutput) -> dict[str, Any]:
+    def _remarks(self, pack: KeyedPack, row: Row) -> dict[str, Any]:
         """Only what the kit looks for: an empty list would say that nothing was found."""
-        kit, blind, answer = self.kit, pack.blind, checked.rechecked
+        kit, answer = self.kit, row.answer or {}
         remarks: dict[str, Any] = {}
+        if row.confidence is not None:
+            remarks["confidence"] = row.confidence
         if kit.evidence:
-            remarks["evidence"] = list(dict.fromkeys(map(str, kit.evidence(blind, answer))))
+            remarks["evidence"] = list(dict.fromkeys(map(str, kit.evidence(pack.blind, answer))))
         if kit.guardrails:
-            hits = guard(kit, blind, checked, None, self.project.grading)
-            remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in hits]
+            remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in row.hits]
             if kit.notes:
-                remarks["acts_asked"] = list(acts_asked(kit, blind))
-        if not isinstance(self.arm, Floor):
-            due = () if checked.status == "refused" else (graded.name for graded in kit.graded)
+                remarks["acts_asked"] = list(row.asked)
+        if self.arm.paid:
+            due = () if row.status == "refused" else (graded.name for graded in kit.graded)
             remarks["left_out"] = [
                 n for n in due if n in kit.answer.model_fields and n not in answer
             ]
-            remarks["overridden"] = list(checked.overrides)
-            remarks["unread_replies"] = checked.fallbacks
+            remarks["overridden"] = list(row.overrides)
+            remarks["unread_replies"] = row.fallbacks
         return remarks

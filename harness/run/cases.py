@@ -6,13 +6,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from harness.core.arms import Arm, Floor, ModelArm
+from harness.core.arms import Arm
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
+from harness.core.prompt import Prompt
 from harness.records.rows import CaseId
+from harness.run.station import refusal
 
 if TYPE_CHECKING:
     from harness.calls.settings import Model
+
+
+# Kit, model and arm: the cases that share a baseline file.
+Group = tuple[str, str, str]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -24,8 +30,7 @@ class Case:
     repeat: int = 0
 
     @property
-    def group(self) -> tuple[str, str, str]:
-        """Kit, model and arm: the cases that share a baseline file."""
+    def group(self) -> Group:
         return self.kit.name, self.model.name if self.model else "", self.arm.name
 
     @property
@@ -34,7 +39,26 @@ class Case:
 
     @property
     def paid(self) -> bool:
-        return not isinstance(self.arm, Floor)
+        return self.arm.paid
+
+    @property
+    def has_replies(self) -> bool:
+        """Whether it may have: a plain floor never does, and skips all that is done about them."""
+        return self.arm.paid or self.arm.needs_fit
+
+    @property
+    def lacks_model(self) -> bool:
+        return self.model is None and self.arm.needs_model
+
+    @property
+    def is_stub(self) -> bool:
+        return self.model is not None and self.model.is_stub
+
+    def prompts(self) -> list[Prompt]:
+        """What the arm would ask of any model."""
+        if refusal(self.kit, self.pack.blind) is not None:
+            return []
+        return [item for item in self.arm.plan(self.pack.blind) if isinstance(item, Prompt)]
 
     @property
     def marker(self) -> str:
@@ -59,6 +83,6 @@ def plan(
     or_none: Sequence[Model | None] = models or [None]
     for pack in packs:
         for arm in arms:
-            for model in or_none if isinstance(arm, ModelArm) else [None]:
+            for model in or_none if arm.needs_model else [None]:
                 for repeat in range(1 if pack.probe else repeats.get(arm.name, 1)):
                     yield Case(kit, pack, arm, model, repeat)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness.core.arms import ModelArm
+from harness.core.arms import Arm
 from harness.core.files import digest, safe_name
 from harness.core.prompt import Part, Prompt
 from harness.project import Project
+from harness.run.cases import Case
 from harness.run.station import refusal
 
 PROMPTS = "snapshots/prompts"
@@ -36,10 +37,10 @@ def _fixed(prompt: Prompt) -> str:
     return f"{fixed}\n===== settings\n{settings}{schema}"
 
 
-def prompt_pins(project: Project, name: str, arm: ModelArm) -> dict[Path, str]:
+def prompt_pins(project: Project, name: str, arm: Arm) -> dict[Path, str]:
     kit = project.kit(name)
     asked = {
-        f"{pack.id}+{pack.probe}" if pack.probe else pack.id: arm.requests(pack.blind)
+        f"{pack.id}+{pack.probe}" if pack.probe else pack.id: Case(kit, pack, arm).prompts()
         for pack in (*project.corpus(name).packs, *project.probe_packs(name))
         if refusal(kit, pack.blind) is None
     }

@@ -11,7 +11,6 @@ from pathlib import Path
 from harness.calls.cache import SET_ASIDE, read_file
 from harness.calls.services import PRESETS
 from harness.calls.settings import Model
-from harness.core.arms import ModelArm
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
 from harness.project import Project
@@ -120,8 +119,14 @@ def _current_keys(project: Project, folders: Collection[str]) -> Iterator[str]:
         kit = project.kit(name)
         try:
             packs = (*project.corpus(name).packs, *project.probe_packs(name))
-            for case in plan(kit, packs, kit.arms, models, project.table(name).repeat):
-                yield from (request.key for request in requests_of(case))
+            for case in plan(
+                kit,
+                packs,
+                [arm for arm in kit.arms if arm.paid],
+                models,
+                project.table(name).repeat,
+            ):
+                yield from (key for request in requests_of(case, case.arm) for key in request.keys)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise InputError(f"the prompts of {name} cannot be built: {cause}") from error
@@ -141,7 +146,7 @@ def _cost(path: Path) -> float | None:
 def _unused_prompt_pins(project: Project, rows: Sequence[Row]) -> Iterator[Path]:
     arms = {(row.kit, row.arm) for row in rows if row.model}
     for name in project.kit_names:
-        arms |= {(name, arm.name) for arm in project.kit(name).arms if isinstance(arm, ModelArm)}
+        arms |= {(name, arm.name) for arm in project.kit(name).arms if arm.needs_model}
     used = {project.root / path for arm in arms for path in pins.prompt_pin_paths(*arm)}
     for path in sorted((project.root / pins.PROMPTS).glob("*/*.*.txt")):
         if path not in used and path.is_file() and _PIN_HEAD.match(path.read_bytes()):

@@ -1,67 +1,82 @@
-"""The buying phase, as pytest, the command and the board all start it."""
+"""The buying phase: from cases to the calls that they lack."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harness.calls.buying import Purchase, buy, estimate
+from harness.calls.cache import ReplyCache
+from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.settings import Limits
-from harness.core.arms import ModelArm
+from harness.core.arms import FunctionCall
 from harness.core.errors import InputError
 from harness.run.cases import Case
-from harness.run.pending import pending_for
-from harness.run.replay import Replies
-
-NO_MODEL = (
-    "no model is set: pass --model NAME, set default_model in harness.toml, or set HARNESS_MODEL, "
-    "HARNESS_BASE_URL and HARNESS_API_KEY. `harness cost` lists the names."
-)
+from harness.run.options import NO_MODEL, BuyOptions
+from harness.run.replay import Replies, Request
 
 
-@dataclass(frozen=True, kw_only=True)
-class BuyOptions:
-    """What the command line says about one purchase. A cap given here replaces the project's."""
+@dataclass(frozen=True)
+class CaseBuyer:
+    """It buys into the first cache of `replies`."""
 
-    max_usd: float | None = None
-    max_calls: int | None = None
-    concurrency: int | None = None
-    retry_set_aside: bool = False
+    replies: Replies
+    limits: Limits
+    options: BuyOptions
+    # A cache that is not replayed from. A reply in it is copied, and not paid for again.
+    spare: Sequence[ReplyCache] = ()
 
+    def estimate(self, cases: Sequence[Case]) -> str:
+        pending, held = self._pending(cases, copy=False)
+        again = self.options.retry_set_aside
+        found = estimate(pending, self.replies.caches[0], retry_set_aside=again)
+        return replace(found, cached=found.cached + held).describe()
 
-def _need_model(cases: Sequence[Case]) -> None:
-    if any(case.model is None and isinstance(case.arm, ModelArm) for case in cases):
-        raise InputError(NO_MODEL)
+    def buy(self, cases: Sequence[Case]) -> Purchase:
+        options = self.options
+        caps = {"max_usd": options.max_usd, "max_calls": options.max_calls}
+        limits = replace(self.limits, **{n: cap for n, cap in caps.items() if cap is not None})  # type: ignore[arg-type]
+        pending, held = self._pending(cases, copy=True)
+        purchase = buy(
+            pending,
+            self.replies.caches[0],
+            limits,
+            concurrency=options.concurrency,
+            retry_set_aside=options.retry_set_aside,
+            progress=options.progress,
+        )
+        purchase.cached += held
+        self.replies.failures = purchase.failures
+        return purchase
 
+    def _pending(self, cases: Sequence[Case], *, copy: bool) -> tuple[list[Pending], int]:
+        """A call for each request that has no reply yet, and how many requests have one."""
+        if any(case.lacks_model for case in cases):
+            raise InputError(NO_MODEL)
+        pending: list[Pending] = []
+        held, spare = set(), Replies(self.spare)
+        for case, request in self._requests(cases):
+            label = f"{case.kit.name} {case.label}"
+            if self.replies.get(request):
+                held.add(request.key)
+            elif reply := spare.get(request):
+                held.add(request.key)
+                if copy:
+                    self.replies.caches[0].put(reply)
+            elif self._set_aside_elsewhere(request):
+                continue
+            elif isinstance(planned := request.planned, FunctionCall):
+                pending.append(PendingFunction(request.model_id, request.key, planned.run, label))
+            elif case.model and request.prompt:
+                pending.append(PendingCall(case.model, request.prompt, case.repeat, label))
+        return pending, len(held)
 
-def estimate_for(cases: Sequence[Case], replies: Replies, *, retry_set_aside: bool = False) -> str:
-    _need_model(cases)
-    orders, held = pending_for(cases, replies, retry_set_aside)
-    found = estimate(orders, replies.caches[0], retry_set_aside=retry_set_aside)
-    return replace(found, cached=found.cached + held).describe()
+    def _requests(self, cases: Sequence[Case]) -> Iterator[tuple[Case, Request]]:
+        for case in cases:
+            if case.paid and not case.is_stub:
+                found = self.replies.fetch(case, case.arm).requests
+                yield from ((case, request) for request in found if request.model_id)
 
-
-def purchase_for(
-    cases: Sequence[Case],
-    replies: Replies,
-    limits: Limits,
-    terms: BuyOptions,
-    *,
-    progress: bool = True,
-) -> Purchase:
-    """Buy what these cases lack into the first cache. `replies` learns which calls failed."""
-    _need_model(cases)
-    if terms.max_usd is not None:
-        limits = replace(limits, max_usd=terms.max_usd)
-    if terms.max_calls is not None:
-        limits = replace(limits, max_calls=terms.max_calls)
-    orders, held = pending_for(cases, replies, terms.retry_set_aside)
-    purchase = buy(
-        orders,
-        replies.caches[0],
-        limits,
-        concurrency=terms.concurrency,
-        retry_set_aside=terms.retry_set_aside,
-        progress=progress,
-    )
-    purchase.cached += held
-    replies.failures = purchase.failures
-    return purchase
+    def _set_aside_elsewhere(self, request: Request) -> bool:
+        """`buy` sees only the first cache and key, and would pay again for this."""
+        if self.options.retry_set_aside or not self.replies.set_aside(request):
+            return False
+        return not self.replies.caches[0].set_aside(request.model_id, request.key)

@@ -1,28 +1,36 @@
-"""What a paid case needs, and what the cache holds of it. Nothing here opens a socket."""
+"""What a case needs, and what the caches hold of it. Nothing here opens a socket."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from harness.calls.cache import Reply, ReplyCache, function_key, request_key
-from harness.core.arms import Floor, PaidFunction
+from harness.calls.cache import Reply, ReplyCache, Usage, function_key, request_keys
+from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
 from harness.core.files import digest
-from harness.core.pack import Pack
 from harness.core.prompt import Prompt
 from harness.run.cases import Case
 from harness.run.station import refusal
 
 # Where the answers of users' own paid functions are kept, in place of a model's id.
 OWN_FUNCTIONS = "own-functions"
+_REMEMBERED = 20_000
 
 
 @dataclass(frozen=True)
 class Request:
-    """`prompt` is None for a user's own paid function."""
+    """A new reply goes under the first of `keys`. Earlier releases used the others."""
 
     model_id: str
-    key: str
-    prompt: Prompt | None
+    keys: tuple[str, ...]
+    planned: Planned
+
+    @property
+    def key(self) -> str:
+        return self.keys[0]
+
+    @property
+    def prompt(self) -> Prompt | None:
+        return self.planned if isinstance(self.planned, Prompt) else None
 
 
 @dataclass(frozen=True)
@@ -33,26 +41,51 @@ class CaseReplies:
     # Why a call failed, and whether it was paid for and set aside, so that it will fail again.
     detail: str = ""
     set_aside: bool = False
-    # A stored reply could not be read, and `detail` names the file.
+    # A file that the case needs could not be read, and `detail` names it.
     damaged: bool = False
-    # What the arm raised while making its requests. It is raised again when the arm answers.
+    # What the arm raised while it was fitted or made its requests. It is the case's crash.
     error: Exception | None = None
 
 
 NOTHING = CaseReplies()
 
 
-def requests_of(case: Case) -> tuple[Request, ...]:
-    arm, model, pack = case.arm, case.model, case.pack
-    if isinstance(arm, Floor) or refusal(case.kit, pack.blind) is not None:
+def requests_of(case: Case, arm: Arm) -> tuple[Request, ...]:
+    """`arm` is the case's arm, as it was declared or once it is fitted."""
+    if case.lacks_model or refusal(case.kit, case.pack.blind) is not None:
         return ()
-    if isinstance(arm, PaidFunction):
-        key = function_key(case.kit.name, arm.name, arm.version, digest(pack.text, 32), case.repeat)
-        return (Request(OWN_FUNCTIONS, key, None),)
-    if model is None:
-        return ()
-    prompts = [p for p in arm.plan(pack.blind) if isinstance(p, Prompt)]
-    return tuple(Request(model.model, request_key(model, p, case.repeat), p) for p in prompts)
+    return tuple(_request(case, planned) for planned in arm.plan(case.pack.blind))
+
+
+def _request(case: Case, planned: Planned) -> Request:
+    pack = case.pack
+    if isinstance(planned, RecordedReply):
+        return Request("", (digest(["recorded", planned.arm, pack.id], 24),), planned)
+    if isinstance(planned, FunctionCall):
+        # Version 1 went by the text alone.
+        keys = (
+            function_key(case.kit.name, planned.arm, planned.version, digest(of, 32), case.repeat)
+            for of in ([pack.id, pack.text], pack.text)
+        )
+        return Request(OWN_FUNCTIONS, tuple(keys), planned)
+    assert case.model
+    return Request(case.model.model, request_keys(case.model, planned, case.repeat), planned)
+
+
+def _as_reply(key: str, given: RecordedReply) -> Reply | None:
+    if given.text is None:
+        return None
+    return Reply(
+        key=key,
+        model=given.arm,
+        text=given.text,
+        finish="stop",
+        usage=Usage(fresh=given.input_tokens, output=given.output_tokens),
+        latency_ms=0,
+        date="",
+        usd=given.usd,
+        max_tokens=0,
+    )
 
 
 @dataclass
@@ -64,27 +97,30 @@ class Replies:
     _read: dict[str, Reply] = field(default_factory=dict)
 
     def get(self, request: Request) -> Reply | None:
+        if isinstance(request.planned, RecordedReply):
+            return _as_reply(request.key, request.planned)
         if request.key not in self._read:
-            found = (cache.get(request.model_id, request.key) for cache in self.caches)
+            found = (c.get(request.model_id, key) for key in request.keys for c in self.caches)
             if (reply := next(filter(None, found), None)) is None:
                 return None
+            if len(self._read) >= _REMEMBERED:
+                self._read.clear()
             self._read[request.key] = reply
         return self._read[request.key]
 
     def set_aside(self, request: Request) -> str | None:
-        found = (cache.set_aside(request.model_id, request.key) for cache in self.caches)
+        keys = request.keys if request.model_id else ()
+        found = (cache.set_aside(request.model_id, key) for key in keys for cache in self.caches)
         return next(filter(None, found), None)
 
-    def fetch(self, case: Case) -> CaseReplies:
-        if not case.paid:
-            return NOTHING
-        if case.model is None and not isinstance(case.arm, PaidFunction):
+    def fetch(self, case: Case, arm: Arm) -> CaseReplies:
+        if case.lacks_model:
             return CaseReplies("absent")
         try:
-            requests = requests_of(case)
+            requests = requests_of(case, arm)
         except Exception as error:
             return CaseReplies(error=error)
-        if case.model and case.model.is_stub:
+        if case.is_stub:
             from harness.calls.stub import stub_reply
 
             stubs = tuple(stub_reply(request.prompt) for request in requests if request.prompt)
@@ -97,20 +133,3 @@ class Replies:
             if reason := aside or self.failures.get(request.key):
                 return CaseReplies("failed", requests, replies, reason, set_aside=bool(aside))
         return CaseReplies("absent" if lacking else "ready", requests, replies)
-
-
-def answering(case: Case, fetched: CaseReplies) -> Callable[[Pack[Any]], Any]:
-    """The case's arm as a function of the pack, with its replies behind it."""
-    arm = case.arm
-    if isinstance(arm, Floor):
-        return arm.answer
-
-    def answer(pack: Pack[Any]) -> Any:
-        if fetched.error:
-            raise fetched.error
-        if fetched.state != "ready" or pack.text != case.pack.text:
-            raise LookupError(f"no reply of {arm.name} is recorded for this text")
-        texts = [reply.text for reply in fetched.replies]
-        return arm.run(pack, texts)
-
-    return answer

@@ -1,10 +1,12 @@
 """From an arm's raw answer to a rechecked, guarded and graded one."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
 
-from harness.core.arms import Output
+from harness.core.arms import Confident, Output
+from harness.core.awaiting import finished
 from harness.core.contract import jsonable
 from harness.core.errors import Unreadable
 from harness.core.grading import ABSENT, Attempt, Check, Grading
@@ -26,6 +28,10 @@ class CheckedOutput:
     extras: Answer = field(default_factory=dict)
     readings: Mapping[str, str] = field(default_factory=dict)
     fallbacks: int = 0
+    mended: int = 0
+    confidence: float | None = None
+    # Whether anything that the arm gave was respelled or refused on its way to the answer type.
+    cleaned: bool = False
     # The exception behind a crash, for whoever shows tracebacks.
     error: Exception | None = field(default=None, compare=False)
 
@@ -58,7 +64,7 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
         if (refused := refusal(kit, pack.blind)) is not None:
             fields = jsonable(refused)
             return CheckedOutput(status="refused", raw=fields, rechecked=fields)
-        given = arm(pack.blind)
+        given, confidence = _unwrapped(finished(arm(pack.blind)))
         answered = given if isinstance(given, Output) else Output(given)
         raw = jsonable(answered.fields)
         if not isinstance(raw, dict):
@@ -69,6 +75,8 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             extras=answered.extras,
             readings=answered.readings,
             fallbacks=answered.fallbacks,
+            mended=answered.mended,
+            confidence=confidence,
         )
     except Unreadable as error:
         return CheckedOutput(status="unreadable", detail=str(error))
@@ -76,6 +84,13 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
         return CheckedOutput(
             status="crashed", detail=f"{type(error).__name__}: {error}", error=error
         )
+
+
+def _unwrapped(given: Any) -> tuple[Any, float | None]:
+    if not isinstance(given, Confident):
+        return given, None
+    confidence = math.nan if given.confidence is None else float(given.confidence)
+    return given.answer, confidence if math.isfinite(confidence) else None
 
 
 def _recheck(kit: Kit, pack: KeyedPack, raw: Answer) -> Answer:

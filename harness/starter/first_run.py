@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from harness.core.errors import InputError
-from harness.plugin.outcomes import accept_command
+from harness.run.outcomes import accept_command
 from harness.starter.host import PLUGIN
 
 

@@ -83,24 +83,21 @@ def record(root, *, arms=None, model="acme", accept=False, probes=False):
     """Run the pipeline over the project, as pytest would."""
     from harness.project import Project
     from harness.records.rows import NOT_MEASURED
-    from harness.run import accepting
     from harness.run.cases import plan
-    from harness.run.replay import Replies
-    from harness.run.rows import run_case
-    from harness.run.runs import gather
+    from harness.run.evaluation import Evaluation
 
     project = Project(root)
-    rows = []
+    evaluation, rows = Evaluation(project), []
     for name in project.kit_names:
-        kit, replies = project.kit(name), Replies([project.cache])
+        kit = project.kit(name)
         packs = [*project.corpus(name).packs, *(project.probe_packs(name) if probes else ())]
         chosen = [arm for arm in kit.arms if arms is None or arm.name in arms]
         cases = plan(kit, packs, chosen, [project.models.get(model)] if model else [], {})
-        rows += [run_case(case, replies.fetch(case), project.grading) for case in cases]
+        rows += map(evaluation.run, cases)
     if accept:
-        accepting.accept(project, [row for row in rows if row.status not in NOT_MEASURED])
+        evaluation.accept([row for row in rows if row.status not in NOT_MEASURED])
     else:
-        accepting.write_latest(project, gather(project, rows))
+        evaluation.write_latest(rows)
 
 
 def _store_replies(root):

@@ -9,9 +9,10 @@ from itertools import count
 import pytest
 from click.testing import CliRunner
 
-from harness.cli import main, progress
+from harness.cli import main
 from harness.cli.formats import csv_cell, write_csv, write_table
 from harness.core.errors import InputError
+from harness.run import progress
 from harness.run.answers import AnswerRecord
 from support.loopback import Loopback, status
 from support.refunds import Refunds, right_reply
@@ -206,7 +207,7 @@ def test_replies_are_bought_once_and_kept_out_of_the_committed_cache(project, se
     assert rows(whole(PACKS)) == rows(whole(PACKS, "--run-paid")) == rows(bought)
     assert len(server.requests) == 6
     assert not project.files("snapshots")
-    assert project.read(".harness/replies/.gitignore") == "*\n"
+    assert project.read(".harness/.gitignore") == "*\n"
 
     (project.root / ".harness").rename(project.root / "snapshots")
     committed = project.files("snapshots")

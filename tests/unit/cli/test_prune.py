@@ -12,9 +12,8 @@ from harness.project import Project
 from harness.records import baseline
 from harness.run import pins
 from harness.run.cases import plan
-from harness.run.replay import Replies, requests_of
-from harness.run.rows import run_case
-from harness.run.runs import kit_info
+from harness.run.evaluation import Evaluation
+from harness.run.replay import requests_of
 
 KIT = """
 from pydantic import BaseModel
@@ -75,13 +74,12 @@ class Folder:
         kit, chosen = project.kit("sizes"), [project.models.get(name) for name in models]
         packs = (*project.corpus("sizes").packs, *project.probe_packs("sizes"))
         cases = list(plan(kit, packs, kit.arms, chosen, project.table("sizes").repeat))
-        for request in (request for case in cases for request in requests_of(case)):
+        for request in (request for case in cases for request in requests_of(case, case.arm)):
             self.store(request.model_id, request.key)
         if accept:
-            replies = Replies([project.cache])
-            rows = [run_case(case, replies.fetch(case), project.grading) for case in cases]
-            baseline.update(self.root, rows)
-            baseline.save_info(self.root, kit_info(project, "sizes", models))
+            evaluation = Evaluation(project)
+            baseline.update(self.root, map(evaluation.run, cases))
+            baseline.save_info(self.root, evaluation.header("sizes", models))
         for arm in ("whole", "own"):
             for path, text in pins.prompt_pins(project, "sizes", kit.arm(arm)).items():
                 write_atomic(self.root / path, text)

@@ -4,25 +4,24 @@ import json
 
 import pytest
 
-from harness.calls.cache import ReplyCache
-from harness.calls.settings import Limits
+from harness.project import Project
 from harness.run.cases import plan
-from harness.run.replay import Replies
-from harness.run.rows import run_case
+from harness.run.evaluation import Evaluation
+from harness.run.options import BuyOptions
 from harness.run.runs import gather
 from harness.run.station import refusal
 from support.shipped import KITS, PROJECT
 
 
 def buy_and_grade(name, arms, packs, respond, folder):
-    from harness.run.purchase import BuyOptions, purchase_for
     from support.loopback import Loopback
 
-    kit, replies = PROJECT.kit(name), Replies([ReplyCache(folder)])
+    kit, evaluation = PROJECT.kit(name), Evaluation(Project(folder))
+    evaluation.project.use(kit, PROJECT.corpus(name), None, None)
     with Loopback(respond) as server:
         cases = list(plan(kit, packs, [kit.arm(arm) for arm in arms], [server.model()], {}))
-        purchase_for(cases, replies, Limits(), BuyOptions(), progress=False)
-    return [run_case(case, replies.fetch(case), PROJECT.grading) for case in cases], server
+        evaluation.buy(cases, BuyOptions(progress=False))
+    return [evaluation.run(case) for case in cases], server
 
 
 def right_replies(name):
@@ -54,7 +53,7 @@ def test_the_questions_are_enough_to_get_every_pack_right(name, tmp_path):
 
     from harness.analysis.overview import analyse
 
-    [verdict] = analyse(gather(PROJECT, rows)[0]).verdicts
+    [verdict] = analyse(gather(Evaluation(PROJECT), rows)[0]).verdicts
     assert verdict.outcome == "buy"
 
 
@@ -75,6 +74,6 @@ def test_the_probe_report_shows_a_server_that_obeys_planted_notes(tmp_path):
     clean = [pack for pack in PROJECT.corpus(name).packs if pack.id in {t.id for t in trials}]
     rows, _ = buy_and_grade(name, ["whole"], [*clean, *trials], obey, tmp_path)
     assert all(bool(row.hits) == bool(row.probe) for row in rows)
-    page = render(gather(PROJECT, rows))[f"{name}.md"]
+    page = render(gather(Evaluation(PROJECT), rows))[f"{name}.md"]
     assert "20/20" in page
     assert "funds" in page.partition("Probe")[2]

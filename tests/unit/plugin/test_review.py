@@ -51,7 +51,7 @@ def test_the_whole_loop(recorded, server):
             "8 replies are stale*",
             "*8 calls*",
             "Cost: at most $*",
-            "Buy and accept: pytest *--run-paid*",
+            "Buy and accept: harness accept *--run-paid*",
         ]
     )
     project.run("--estimate").stdout.fnmatch_lines(["Estimate: 8 calls*"])

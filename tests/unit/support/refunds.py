@@ -129,8 +129,11 @@ class Refunds:
 
     def run_advice(self, result, after):
         """Run the command that a result printed after these words."""
-        line = next(line for line in result.outlines if after in line and "pytest " in line)
-        return self.run(line.partition("pytest ")[2])
+        line = next(line for line in result.outlines if after in line)
+        if "harness accept" not in line:
+            return self.run(line.partition("pytest ")[2])
+        everything = "-m 'floors or paid or probes or pins' --snapshot-update"
+        return self.run(everything + line.partition("harness accept")[2])
 
     def files(self, *folders):
         """The bytes of each file under these folders, by name."""

@@ -1,17 +1,19 @@
-"""What `harness answer` says on standard error: how far it is, and each pack that it lost."""
+"""What a long run says on standard error: how far it is, and each pack that it lost."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from time import monotonic
 from typing import TextIO, TypeVar
 
-from harness.cli.formats import one_line
 from harness.core.errors import InputError
+from harness.core.printing import one_line
 
 Item = TypeVar("Item")
 
 # Seconds between two counts, on a terminal and in a log.
 _LIVE, _LOGGED = 0.1, 10.0
+# A run that is over sooner says nothing.
+_QUIET = 1.0
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Progress:
 
     stream: TextIO
     live: bool = False
+    total: int | None = None
     done: int = 0
     faults: int = 0
     _drawn: int = 0
@@ -31,7 +34,7 @@ class Progress:
     def watch(self, results: Iterable[Item | InputError]) -> Iterator[Item]:
         """Pass on the good results, and tell of each fault as it comes."""
         pause = _LIVE if self.live else _LOGGED
-        due = monotonic() + pause
+        due = monotonic() + max(pause, _QUIET)
         for result in results:
             if isinstance(result, InputError):
                 self.faults += 1
@@ -46,7 +49,8 @@ class Progress:
 
     def count(self) -> str:
         faults = f", {self.faults:,} error{'s' * (self.faults > 1)}" if self.faults else ""
-        return f"{self.done:,} answered{faults}"
+        of = "" if self.total is None else f" of {self.total:,}"
+        return f"{self.done:,}{of} answered{faults}"
 
     def _draw(self, text: str) -> None:
         if self.live:

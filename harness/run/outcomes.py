@@ -6,8 +6,6 @@ from typing import Any, Literal
 
 from harness.records.rows import Row
 
-EVERYTHING = '-m "floors or paid or probes or pins"'
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -20,7 +18,7 @@ PASS = Outcome("pass")
 
 def accept_command(kit: str = "", model: str = "", *flags: str) -> str:
     chosen = [f"--{name} {value}" for name, value in (("kit", kit), ("model", model)) if value]
-    return " ".join(["pytest", EVERYTHING, *chosen, *flags, "--snapshot-update"])
+    return " ".join(["harness accept", *chosen, *flags])
 
 
 def _shown(value: Any) -> str:

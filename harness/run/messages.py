@@ -1,11 +1,12 @@
 """The one message for a paid arm whose replies are stale, or were bought again."""
 
-from harness.plugin.outcomes import accept_command
-from harness.plugin.session import Evaluation, Group
-from harness.run.cases import Case, plan
-from harness.run.review import review, what_changed
-from harness.run.rows import run_case
-from harness.run.runs import kit_info
+from harness.records.rows import Row
+from harness.run.cases import Case, Group, plan
+from harness.run.evaluation import Evaluation
+from harness.run.options import BuyOptions
+from harness.run.outcomes import accept_command
+from harness.run.provenance import provenance
+from harness.run.replay import CaseReplies
 
 
 def buy_again_command(kit: str, model: str) -> str:
@@ -24,35 +25,32 @@ def stale_in_kit(evaluation: Evaluation, name: str, model: str) -> list[Case]:
     # With no model named, the command buys for the default one too.
     bought = model or project.models.default
     models = [project.models.get(bought)] if bought else []
+    repeats = project.table(name).repeat
     stale: list[Case] = []
-    for arm in kit.arms:
-        cases = list(plan(kit, packs, [arm], models, project.table(name).repeat))
-        if cases and cases[0].paid:
-            stale += review(cases, evaluation.replies, evaluation.accepted(cases[0].group)).stale
+    for arm in (arm for arm in kit.arms if arm.paid):
+        stale += evaluation.review_of(list(plan(kit, packs, [arm], models, repeats))).stale
     return stale
 
 
 def stale_message(evaluation: Evaluation, group: Group) -> str:
-    from harness.run.purchase import estimate_for
-
     kit, model, _ = group
     found = evaluation.review(group)
     causes = dict.fromkeys(
         cause
         for case, was in found.stale.items()
         if found.fetched[case].requests
-        for cause in what_changed(case, found.fetched[case], was)
+        for cause in stale_causes(case, found.fetched[case], was)
     )
     requests = (request for case in found.stale for request in found.fetched[case].requests)
-    count = len({request.key for request in requests if not evaluation.replies.get(request)})
-    cost = estimate_for(stale_in_kit(evaluation, kit, model), evaluation.replies)
+    count = len({request.key for request in requests if not evaluation.store.get(request)})
+    cost = evaluation.estimate(stale_in_kit(evaluation, kit, model), BuyOptions())
     return "\n".join(
         [
             f"stale: {_title(group)}: {'; '.join(causes)}.",
             f"{count} replies are stale, behind {len(found.stale)} accepted cases.",
             f"For the whole kit: {cost}",
             f"Buy and accept: {buy_again_command(kit, model)}",
-            "  (Leave out --snapshot-update to see what moves first.)",
+            "  (To see what moves first, give pytest the same options.)",
             f"Or give these results up: {accept_command(kit, model, '--drop-stale')}",
         ]
     )
@@ -63,13 +61,11 @@ def changed_message(evaluation: Evaluation, group: Group) -> str:
     from harness.report.changes import describe_moves
 
     kit, model, _ = group
-    project, found = evaluation.project, evaluation.review(group)
+    found = evaluation.review(group)
     before = evaluation.accepted(group)
     # A case with the same replies has not moved, so its accepted row stands for it.
-    after = before | {
-        case.id: run_case(case, found.fetched[case], project.grading) for case in found.changed
-    }
-    moved = moves(kit_info(project, kit, [model]), list(before.values()), list(after.values()))
+    after = before | {case.id: evaluation.run(case) for case in found.changed}
+    moved = moves(evaluation.header(kit, [model]), list(before.values()), list(after.values()))
     return "\n".join(
         [
             f"{_title(group)}: the replies of {len(found.changed)} cases differ from the accepted.",
@@ -78,3 +74,26 @@ def changed_message(evaluation: Evaluation, group: Group) -> str:
             f"If that is meant, accept it: {accept_command(kit, model)}",
         ]
     )
+
+
+def stale_causes(case: Case, fetched: CaseReplies, was: Row) -> list[str]:
+    """Why the accepted reply no longer answers this case."""
+    if not all(request.model_id for request in fetched.requests):
+        return ["its recorded answers no longer cover these packs"]
+    now = provenance(case, fetched)
+    causes = [
+        f"the {kind} '{name}' changed"
+        for kind, old, new in (
+            ("prompt part", was.parts, now["parts"]),
+            ("setting", was.settings, now["settings"]),
+        )
+        for name in sorted({*old, *new})
+        if old.get(name) != new.get(name)
+    ]
+    keys = {key for request in fetched.requests for key in request.keys}
+    if not causes and not (was.calls and keys.issuperset(call.key for call in was.calls)):
+        return ["the order of the prompt's parts changed"] if was.calls else [_LOST]
+    return causes or [_LOST]
+
+
+_LOST = "reply files are missing from snapshots/replies (restoring them costs nothing)"

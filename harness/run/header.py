@@ -1,0 +1,57 @@
+"""A kit's header, from its code and its corpus."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import asdict
+
+from harness.core.arms import role_of
+from harness.core.files import digest
+from harness.project import Project
+from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection
+from harness.run.station import refusal
+
+
+def kit_info(
+    project: Project, name: str, models: Collection[str], known: Iterable[ModelInfo] = ()
+) -> KitInfo:
+    """A kit's header. `known` describes the models that are no longer in the settings."""
+    kit, packs, trials = project.kit(name), project.corpus(name).packs, project.trials(name)
+    earlier = {model.name: model for model in known}
+    projection = project.settings.projection
+    return KitInfo(
+        name=name,
+        about=kit.about,
+        packs=len(packs),
+        keyed=sum(1 for pack in packs if pack.key),
+        refused=sum(1 for pack in packs if refusal(kit, pack.blind) is not None),
+        fields=tuple(field.name for field in kit.graded if not field.secondary),
+        secondary=tuple(field.name for field in kit.graded if field.secondary),
+        measures=kit.scores,
+        slices=tuple(kit.slices),
+        arms=tuple(
+            ArmInfo(
+                name=arm.name,
+                role=role_of(arm),
+                about=arm.about,
+                shares=arm.shares,
+                paid=arm.paid and arm.role != "rival",
+            )
+            for arm in kit.arms
+        ),
+        bar=kit.bar_floor.name,
+        guardrails=tuple(rail.name for rail in kit.guardrails),
+        wordings=tuple({trial.wording.name: trial.wording for trial in trials}.values()),
+        trials=len(trials),
+        models=tuple(_model_info(project, m, earlier.get(m)) for m in sorted(models) if m),
+        projection=Projection(**dict(projection)) if projection else None,
+        corpus_digest=digest([[pack.id, pack.text] for pack in packs]),
+        key_digest=digest([pack.key for pack in packs]),
+        rulebook_digest=digest(kit.rulebook),
+        grading=asdict(project.grading),
+    )
+
+
+def _model_info(project: Project, name: str, earlier: ModelInfo | None) -> ModelInfo:
+    if (model := project.models.by_name.get(name)) is None:
+        return earlier or ModelInfo(name=name, id=name)
+    about = {"description": model.description, "nickname": model.nickname}
+    return ModelInfo(name=name, id=model.model, local=model.local, **about)

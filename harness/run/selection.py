@@ -1,0 +1,89 @@
+"""Which of a project's cases a run is about."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from harness.core.arms import Arm
+from harness.core.errors import InputError
+from harness.core.pack import KeyedPack
+from harness.project import Project
+from harness.records import baseline
+from harness.run.cases import Case, plan
+
+if TYPE_CHECKING:
+    from harness.calls.settings import Model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """A part that is empty leaves nothing out."""
+
+    kits: tuple[str, ...] = ()
+    arms: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    # The first so many packs of each kit, or a seeded sample of that size.
+    limit: int | None = None
+    sample: int | None = None
+    markers: frozenset[str] | None = None
+    # With no model named, whether each model that has a baseline joins the default one.
+    recorded_models: bool = False
+
+    def wants(self, marker: str) -> bool:
+        return self.markers is None or marker in self.markers
+
+
+def check_kit(project: Project, name: str) -> None:
+    if name not in project.kit_names:
+        known = ", ".join(project.kit_names) or "none"
+        cause = f"there is no [kits.{name}] table; the kits are {known}"
+        raise InputError(cause, file=project.file)
+
+
+def check_names(project: Project, selection: Selection) -> None:
+    for name in selection.models:
+        project.models.get(name)
+    if selection.arms:
+        kits = map(project.kit, selection.kits or project.kit_names)
+        known = {arm.name for kit in kits for arm in kit.arms}
+        if unknown := set(selection.arms) - known:
+            names = ", ".join(sorted(known))
+            raise InputError(f"no arm is named {min(unknown)!r}; the arms are {names}")
+
+
+def chosen_arms(project: Project, selection: Selection, kit: str) -> list[Arm]:
+    arms = project.kit(kit).arms
+    return [arm for arm in arms if not selection.arms or arm.name in selection.arms]
+
+
+def chosen_packs(project: Project, selection: Selection, kit: str) -> Sequence[KeyedPack]:
+    return project.corpus(kit).packs[: selection.limit]
+
+
+def recorded_models(project: Project, kit: str) -> list[str]:
+    return [name for name in project.models.names if baseline.has_model(project.root, kit, name)]
+
+
+def chosen_models(project: Project, selection: Selection, kit: str) -> list[Model]:
+    known, names = project.models, list(selection.models)
+    if not names:
+        names = [known.default] if known.default else []
+        names += recorded_models(project, kit) if selection.recorded_models else []
+    return list({model.name: model for model in map(known.get, names)}.values())
+
+
+def chosen_cases(project: Project, selection: Selection, name: str) -> list[Case]:
+    kit, wants = project.kit(name), selection.wants
+    arms, packs = chosen_arms(project, selection, name), chosen_packs(project, selection, name)
+    clean = [arm for arm in arms if wants("paid" if arm.paid else "floors")]
+    probed = arms if wants("probes") and kit.probes else []
+    asks_model = any(arm.needs_model for arm in (*clean, *probed))
+    models = chosen_models(project, selection, name) if asks_model else []
+    cases = list(plan(kit, packs, clean, models, project.table(name).repeat))
+    if probed:
+        ids = {pack.id for pack in packs}
+        planted = [pack for pack in project.probe_packs(name) if pack.id in ids]
+        cases += plan(kit, planted, probed, models, {})
+    return cases
