@@ -7,9 +7,9 @@ from typing import Any
 
 from harness.board.addresses import NotFound
 from harness.core.errors import InputError
-from harness.core.pack import Key, KeyedPack
-from harness.data.keys import read_key
-from harness.data.sources import Source, read_pack, sources
+from harness.core.pack import KeyedPack
+from harness.data.listing import list_packs
+from harness.data.sources import Source, read_pack
 from harness.project import Project
 from harness.toolkit.decoding import decode
 
@@ -22,18 +22,11 @@ class Shelf:
 
     @cached_property
     def _sources(self) -> dict[str, Source]:
-        path = self._project.packs_path(self._name)
-        found: dict[str, Source] = {}
-        for source in sources(path) if path.exists() else ():
-            if isinstance(source, Source):
-                found.setdefault(source.id, source)
-        return found
-
-    @cached_property
-    def _keys(self) -> dict[str, Key]:
-        path = self._project.key_path(self._name)
-        rows = read_key(self._project.kit(self._name), path)[0] if path else {}
-        return {id: row.values for id, row in rows.items()}
+        project, name = self._project, self._name
+        if not project.packs_path(name).exists():
+            return {}
+        listing = list_packs(project.kit(name), project.dataset(name), key=project.named_key(name))
+        return {source.id: source for source in listing.scored}
 
     @cached_property
     def _trials(self) -> dict[tuple[str, str], KeyedPack]:
@@ -41,14 +34,16 @@ class Shelf:
 
     @cached_property
     def ids(self) -> list[str]:
-        return sorted(self._sources)
+        return list(self._sources)
 
     def pack(self, id: str, probe: str = "") -> KeyedPack:
         """The id is looked up, and never joined to a path."""
         if id not in self._sources:
             raise NotFound(f"The corpus of {self._name} has no pack {id!r}.")
         if not probe:
-            return read_pack(self._project.kit(self._name), self._sources[id], self._keys.get(id))
+            return read_pack(
+                self._project.kit(self._name), self._sources[id], self._sources[id].key
+            )
         if (id, probe) not in self._trials:
             raise NotFound(f"The pack {id} has no trial with the wording {probe!r}.")
         return self._trials[id, probe]
@@ -72,8 +67,8 @@ class Shelf:
         if sample is None:
             return None
         names = [name for name in sample if name != "id"]
-        if names == ["text"]:
-            return {"id": TRIED, "text": text}
+        if names == ["text"] or (len(names) == 1 and self._project.table(self._name).inputs):
+            return {"id": TRIED, names[0]: text}
         before, *rest = re.split(rf"(?m)^({'|'.join(map(re.escape, names))}): ?", text)
         given = dict(zip(rest[::2], rest[1::2], strict=True))
         if before.strip() or sorted(rest[::2]) != sorted(names):

@@ -46,8 +46,8 @@ def answer(
 ) -> None:
     """Answer your own packs.
 
-    FILES are text files, folders of .txt files, or CSV and jsonl files with one pack a row. A pack
-    that cannot be answered gets one line on standard error, and the exit status is 2.
+    FILES are text files, folders of .txt files, or tables with one pack a row. A pack that cannot
+    be answered gets one line on standard error, and the exit status is 2.
     """
     from harness.cli.formats import WRITERS
     from harness.project import Project
@@ -55,7 +55,8 @@ def answer(
     from harness.run.options import BuyOptions
     from harness.run.progress import Progress
 
-    answerer = Answerer.named(Project.find(), kit, arm, model)
+    project = Project.find()
+    answerer = Answerer.named(project, kit, arm, model)
     _check_options(answerer, model, run_paid or estimate)
     options = BuyOptions(**buying)
     # CSV is written at the end. Other rows, on a terminal, are their own progress.
@@ -63,7 +64,9 @@ def answer(
     progress = Progress(sys.stderr, live)
     if answerer.model and answerer.model.is_stub:
         progress.say("The stub checks the wiring. These are not a model's answers.")
-    packs: Iterable[Loaded | InputError] = load_packs(answerer.kit, files)
+    notices: list[str] = []
+    packs: Iterable[Loaded | InputError]
+    packs = load_packs(answerer.kit, files, project.dataset(kit), notices)
     if estimate:
         cases = [answerer.case(pack) for _, pack in progress.watch(packs)]
         click.echo(f"Estimate: {answerer.evaluation.estimate(cases, options)}")
@@ -80,6 +83,8 @@ def answer(
         sys.stdout.flush()
         if progress.done + progress.faults > 1:
             progress.say(progress.count())
+    for notice in notices:
+        progress.say(notice)
     if progress.faults:
         sys.exit(SOME_FAILED)
 

@@ -1,16 +1,19 @@
 """A corpus on disk: packs, their key, and the manifest of a generated one."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from heapq import nsmallest
 from pathlib import Path
+from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.files import digest, write_atomic
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
-from harness.data.keys import read_key
-from harness.data.sources import read_pack, sources
+from harness.data.dataset import Dataset, as_dataset
+from harness.data.listing import Listing, list_packs
+from harness.data.sources import Source, read_pack
 
 KEY = "gold.jsonl"
 MANIFEST = "manifest.json"
@@ -19,38 +22,71 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class Corpus:
-    """The packs that could be read, in order of id, and what is wrong with the rest."""
+    """The packs that could be read, and what is wrong with the rest."""
 
+    # In order of id, or in the table's order if it has no ids.
     packs: tuple[KeyedPack, ...]
     errors: tuple[InputError, ...] = ()
+    # Keyed training packs, which are never scored.
+    examples: tuple[KeyedPack, ...] = ()
+    notices: tuple[str, ...] = ()
+    # The columns that arms see, if the packs are a table's rows.
+    inputs: tuple[str, ...] = ()
 
 
-def load_corpus(kit: Kit, packs: Path, key: Path | None) -> Corpus:
-    rows, errors = read_key(kit, key) if key else ({}, [])
-    loaded: dict[str, KeyedPack] = {}
-    seen: set[str] = set()
-    for source in sources(packs):
-        if isinstance(source, InputError):
-            errors.append(source)
-            continue
-        if source.id in seen:
-            errors.append(source.error(f"the pack id {source.id} is used twice"))
-            continue
-        seen.add(source.id)
+def load_corpus(
+    kit: Kit,
+    dataset: Any,
+    *,
+    key: Path | None = None,
+    train: Any = None,
+    hidden: Collection[str] = (),
+) -> Corpus:
+    """`dataset` and `train` are each a Dataset or its source. `hidden` columns reach no arm."""
+    dataset = as_dataset(dataset)
+    listing = list_packs(kit, dataset, key=key, hidden=hidden)
+    packs = _read(kit, listing, listing.scored)
+    examples = _read(kit, listing, listing.training)
+    errors, notices = listing.errors, listing.notices
+    if train is not None and packs:
+        more = _list_training(kit, as_dataset(train), dataset, listing)
+        examples += _read(kit, more, more.scored)
+        errors, notices = errors + more.errors, notices + more.notices
+    examples = [pack for pack in examples if pack.key]
+    distinct = tuple({str(error): error for error in errors}.values())
+    return Corpus(tuple(packs), distinct, tuple(examples), tuple(notices), listing.inputs)
+
+
+def _read(kit: Kit, listing: Listing, sources: list[Source]) -> list[KeyedPack]:
+    """This empties `sources` as it goes, so that a large table is not held twice."""
+    packs = []
+    sources.reverse()
+    while sources:
+        source = sources.pop()
         try:
-            row = rows.get(source.id)
-            loaded[source.id] = read_pack(kit, source, row.values if row else None)
+            packs.append(read_pack(kit, source, source.key))
         except InputError as error:
-            errors.append(error)
-    errors += [
-        InputError(f"the key row {id} has no pack in {packs.name}", file=key, line=row.line)
-        for id, row in rows.items()
-        if id not in seen
-    ]
-    if not seen and not errors:
-        errors.append(InputError("there are no packs (.txt files) here", file=packs))
-    distinct = {str(error): error for error in errors}
-    return Corpus(tuple(loaded[id] for id in sorted(loaded)), tuple(distinct.values()))
+            listing.errors.append(error)
+    return packs
+
+
+def _list_training(kit: Kit, train: Dataset, dataset: Dataset, scored: Listing) -> Listing:
+    """A training file is read as the dataset is, and its packs get the same columns."""
+    if train.split is not None:
+        raise InputError("training data has no `split`: all of it is for training")
+    options = ("labels", "inputs", "id", "cluster", "encoding")
+    taken = {name: getattr(dataset, name) for name in options if getattr(train, name) is None}
+    listing = list_packs(kit, replace(train, **taken), like=scored)
+    if listing.scored and not any(source.key for source in listing.scored):
+        cause = "the training data has no labels, so nothing can be learned from it"
+        listing.errors.append(InputError(cause, file=train.path))
+    return listing
+
+
+def sample(packs: Sequence[KeyedPack], n: int, seed: int = 0) -> tuple[KeyedPack, ...]:
+    """`n` packs at random, in their order. A larger sample with the same seed holds a smaller."""
+    drawn = set(nsmallest(n, {pack.id for pack in packs}, key=lambda id: digest([seed, id])))
+    return tuple(pack for pack in packs if pack.id in drawn)
 
 
 def build_corpus(kit: Kit, seed: int | None = None, count: int | None = None) -> dict[str, str]:

@@ -1,20 +1,22 @@
 """The key: the right answers, one row a pack, each value in its field's type."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
+from itertools import chain
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from harness.core.contract import typed
+from harness.core.contract import field_for, typed
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.data.numbers import looks_like_dollars, marks_of
-from harness.data.table_files import COMMENT, TableRow, read_rows
+from harness.data.table_files import COMMENT, WORKBOOK, TableRow
 from harness.data.values import (
     NUMBERS,
     Writing,
@@ -35,6 +37,7 @@ ABOUT_THE_PACK: dict[str, Any] = {
     "readings": dict[str, str],
 }
 NOT_KEYED = "?"
+_REMEMBERED = 20_000
 
 
 @dataclass(frozen=True)
@@ -61,30 +64,47 @@ def key_columns(kit: Kit) -> dict[str, Column]:
     return columns
 
 
-def read_key(kit: Kit, path: Path) -> tuple[dict[str, TableRow], list[InputError]]:
-    """The rows by pack id, and what is wrong with the others."""
-    read = list(read_rows(path))
-    given = [row for row in read if isinstance(row, TableRow)]
-    errors = [row for row in read if isinstance(row, InputError)]
-    columns, unknown = _match_columns(kit, given)
-    errors += [error.in_file(path) for error in unknown]
-    separator = given[0].separator if given else ""
+def key_column_named(kit: Kit, heading: str) -> str | None:
+    """The key's column that a heading stands for."""
+    known = key_columns(kit)
+    name = heading if heading in known else field_named(heading, list(known))
+    return name or field_for(kit.key or kit.answer, heading) or field_for(kit.answer, heading)
+
+
+def type_keys(
+    kit: Kit, rows: Sequence[TableRow], file: Path | None, *, null_is_empty: bool = False
+) -> list[InputError]:
+    """Turn each row's `values` into its key, in place, and say what is wrong with the rest.
+
+    A cell that does not fit costs no other. A row that answers nothing gets an empty key.
+    """
+    columns, errors = _match_columns(kit, rows, file)
+    separator = rows[0].separator if rows else ""
+    # A workbook's numeric cells come with a decimal point, whatever its text cells use.
+    numbers = chain(_written_as(NUMBERS, rows, columns), ["0.5"] * (separator == WORKBOOK))
     writing = Writing(
-        marks=marks_of(_written_as(NUMBERS, given, columns), separator),
+        marks=marks_of(numbers, separator),
         in_cell=bool(separator),
-        day_first=days_come_first(_written_as((date,), given, columns)),
+        day_first=days_come_first(_written_as((date,), rows, columns)),
     )
-    rows = {}
-    for row in given:
-        if row.values.keys() - columns.keys() == {"id"}:
-            values, faults = _typed_row(kit, row, columns, writing)
-            errors += [InputError(fault, file=path, line=row.line) for fault in faults]
-            if not faults:
-                rows[row.id] = replace(row, values=values)
-    return rows, sorted(errors, key=lambda error: error.line or 0)
+    # Labels repeat, so each distinct row of them is typed once.
+    known: dict[str, tuple[dict[str, Any], list[str]]] = {}
+    for row in rows:
+        row.values.pop("id", None)
+        if (read := known.get(spelled := repr(row.values))) is None:
+            cells = [(columns[n], value) for n, value in row.values.items() if n in columns]
+            read = _typed_row(kit, cells, writing, null_is_empty)
+            if len(known) < _REMEMBERED:
+                known[spelled] = read
+        values, faults = read
+        errors += [InputError(fault, file=file, line=row.line) for fault in faults]
+        row.values = {"id": row.id, **values} if values else {}
+    return errors
 
 
-def _match_columns(kit: Kit, rows: list[TableRow]) -> tuple[dict[str, Column], list[InputError]]:
+def _match_columns(
+    kit: Kit, rows: Sequence[TableRow], file: Path | None
+) -> tuple[dict[str, Column], list[InputError]]:
     """The column that each heading stands for. An unknown heading is reported once."""
     known = key_columns(kit)
     takes_any = (kit.key or kit.answer).model_config.get("extra") == "allow"
@@ -93,44 +113,48 @@ def _match_columns(kit: Kit, rows: list[TableRow]) -> tuple[dict[str, Column], l
     for given, line in first_lines.items():
         if given == "id":
             continue
-        if name := given if given in known else field_named(given, list(known)):
+        if name := key_column_named(kit, given):
             columns[given] = known[name]
         elif takes_any:
             columns[given] = Column(given)
         else:
             cause = unknown_name(given, list(known), "key column")
-            errors.append(
-                InputError(f"{cause} (a comment's name starts with {COMMENT})", line=line)
-            )
+            cause = f"{cause} (a comment's name starts with {COMMENT})"
+            errors.append(InputError(cause, file=file, line=line))
     return columns, errors
 
 
 def _written_as(
-    kinds: tuple[type, ...], rows: list[TableRow], columns: dict[str, Column]
+    kinds: tuple[type, ...], rows: Sequence[TableRow], columns: dict[str, Column]
 ) -> Iterator[str]:
     for name, column in columns.items():
         if any(option in kinds for option in options(column.kind)):
-            yield from (cell for row in rows if isinstance(cell := row.values.get(name), str))
+            yield from {cell for row in rows if isinstance(cell := row.values.get(name), str)}
 
 
 def _typed_row(
-    kit: Kit, row: TableRow, columns: dict[str, Column], writing: Writing
+    kit: Kit, cells: list[tuple[Column, Any]], writing: Writing, null_is_empty: bool
 ) -> tuple[dict[str, Any], list[str]]:
-    """A row's values and its faults. A row that answers nothing leaves its pack without a key."""
-    cells = [(columns[name], value) for name, value in row.values.items() if name != "id"]
+    """A row's values and its faults."""
+    if writing.in_cell:
+        cells = [(column, "" if value is None else value) for column, value in cells]
+    elif null_is_empty:
+        cells = [(c, v) for c, v in cells if v is not None or NoneType in options(c.kind)]
     answers = [(column, value) for column, value in cells if column.is_answer]
     blank = writing.in_cell and all(value in ("", NOT_KEYED) for _, value in answers)
     if blank and not all(can_be_empty(column.kind) for column, _ in answers):
         return {}, []
-    values, faults, keyed = {"id": row.id}, [], False
+    values: dict[str, Any] = {}
+    faults, keyed = [], False
     for column, value in cells:
         if _says_nothing(column, value, writing):
             continue
-        keyed = keyed or column.is_answer
-        if column.name in values and column.name != "id":
+        if column.name in values:
             faults.append(f"{column.name} is given twice")
+            continue
         try:
             values[column.name] = _typed(kit, column, value, writing)
+            keyed = keyed or column.is_answer
         except InputError as error:
             faults.append(f"{column.name}: {error.cause}")
     return values if keyed else {}, faults
@@ -139,9 +163,9 @@ def _typed_row(
 def _says_nothing(column: Column, value: Any, writing: Writing) -> bool:
     if not column.is_answer and value is None:
         return True
-    if not writing.in_cell:
+    if not writing.in_cell or value not in ("", NOT_KEYED):
         return False
-    return value == NOT_KEYED or not (value or (column.is_answer and can_be_empty(column.kind)))
+    return value == NOT_KEYED or not (column.is_answer and can_be_empty(column.kind))
 
 
 def _typed(kit: Kit, column: Column, value: Any, writing: Writing) -> Any:
@@ -173,7 +197,7 @@ def _typed(kit: Kit, column: Column, value: Any, writing: Writing) -> Any:
 
 def _slice(kit: Kit, name: str) -> str:
     """A slice as the kit spells it, so that "Sentence" does not drop a pack out of "sentence"."""
-    declared = {*kit.slices, *(measure.where for measure in kit.measures if measure.where)}
+    declared = {*kit.slices, *(measure.where for measure in kit.scores if measure.where)}
     return name if name in declared else field_named(name, list(declared)) or name
 
 

@@ -1,100 +1,243 @@
-"""Where packs come from: text files, folders of them, or the rows of a CSV or jsonl file."""
+"""Where packs come from: text files, folders of them, or the rows of a table."""
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Key, KeyedPack
+from harness.data.columns import TEXT, Columns, arrange, names_in
+from harness.data.dataset import Dataset
 from harness.data.keys import key_columns
-from harness.data.table_files import TABLES, TOO_LARGE, bare_name, read_rows
-from harness.toolkit.decoding import LIMIT, read_text
+from harness.data.sheets import cell_text
+from harness.data.table import TABLES, TableReader
+from harness.data.table_files import TOO_LARGE, TableRow, bare_name, find_column, no_such_column
+from harness.toolkit.decoding import LIMIT, Encodings, read_lines, read_text
 
-TEXT = "text"
 
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Source:
-    """A pack that is not yet read: a whole file, or the row of a table at `line`."""
+    """A pack that is not yet read: a whole file, or the input `cells` of a row at `line`."""
 
     id: str
-    file: Path
+    file: Path | None
     line: int | None = None
     cells: Mapping[str, Any] | None = None
     # The line that names the row's columns.
     header: int | None = None
+    # Whether the user named the inputs.
+    chosen: bool = False
+    labels: TableRow | None = None
+    hidden: Mapping[str, Any] | None = None
+    cluster: str = ""
+    split: str = ""
+    corrected: bool = False
+    encodings: Encodings | None = None
+
+    @property
+    def key(self) -> Key | None:
+        return self.labels.values if self.labels else None
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, file=self.file, line=self.line)
 
     def fault(self, error: InputError) -> InputError:
         """An error about this pack's text, placed in the file that holds it."""
-        if self.cells is None or error.file:
+        if self.file and (self.cells is None or error.file):
             return error.in_file(self.file)
         place = f", line {error.line} of its text" if error.line else ""
         return self.error(f"pack {self.id}{place}: {error.cause}")
 
 
-def sources(path: Path) -> Iterator[Source | InputError]:
-    """The packs at a path. A path that has none gives an error."""
-    if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises.
-        found, lack = _in_folder(path), "there are no packs (.txt files) here"
-    elif path.suffix.lower() in TABLES:
-        found, lack = _in_table(path), "there are no rows here"
+def sources(
+    path: Path,
+    kit: Kit,
+    like: Dataset | None = None,
+    notices: list[str] | None = None,
+) -> Iterator[Source | InputError]:
+    """The packs to answer at a path, one at a time, with their columns used as `like`'s are."""
+    dataset = replace(like, source=path) if like else Dataset(path)
+    reader = TableReader(Encodings(dataset.encoding))
+    if path.suffix.lower() == ".json" and _is_one_document(path, reader.encodings):
+        yield Source(path.stem, path, encodings=reader.encodings)
     else:
-        yield Source(path.stem, path)
-        return
-    yield next(found, InputError(lack, file=path))
-    yield from found
+        yield from SourceReader(kit, dataset, reader, required=dataset.input_columns)
+    if notices is not None:
+        notices += reader.notices
 
 
-def _in_folder(path: Path) -> Iterator[Source | InputError]:
+def _is_one_document(path: Path, encodings: Encodings) -> bool:
+    """A .json file holds rows if it is an array of objects, or has an object on each line."""
     try:
-        names = sorted(os.listdir(path))  # noqa: PTH208 - names take less memory than paths.
-    except OSError as error:
-        yield InputError(f"the folder cannot be read: {error.strerror}", file=path)
-        return
-    for name in names:
-        # Hidden files, and the lock files of office programs, are nobody's packs.
-        if name.lower().endswith(".txt") and not name.startswith((".", "~$")):
-            yield Source(name[:-4], path / name)
+        lines = (line.strip() for line in read_lines(path, encodings) if line and line.strip())
+        first, second = next(lines, "[{"), next(lines, "")
+    except InputError:
+        return True
+    is_array = "".join((first[:99] + second[:99]).split()).startswith("[{")
+    return not (is_array or first[0] + first[-1] + second[:1] == "{}{")
 
 
-def _in_table(path: Path) -> Iterator[Source | InputError]:
-    for row in read_rows(path):
-        if isinstance(row, InputError):
-            yield row
+@dataclass
+class SourceReader:
+    """Iterates over a dataset's packs. A dataset that has none gives an error."""
+
+    kit: Kit
+    dataset: Dataset
+    reader: TableReader
+    # The columns that must be there.
+    required: Collection[str] = ()
+    hidden: Collection[str] = ()
+    # With a key file, a column that is named like one of the key's is a mistake, and no label.
+    keyed_apart: bool = False
+    # The use of each set of columns that a row has had so far.
+    arranged: dict[tuple[str, ...], Columns] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[Source | InputError]:
+        dataset, path = self.dataset, self.dataset.path
+        # A spreadsheet also saves tables as .txt. Labels tell such a file from a single pack.
+        is_table = any(name in self.required for name in dataset.label_columns)
+        if path and os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises.
+            found, lack = self._in_folder(path), "there are no packs (.txt files) here"
+        elif path and path.suffix.lower() not in TABLES and not is_table:
+            yield Source(path.stem, path, encodings=self.reader.encodings)
+            return
         else:
-            yield Source(row.id, path, row.line, row.values, row.header)
+            found, lack = self._in_table(), "there are no rows here"
+        yield next(found, InputError(lack, file=dataset.path))
+        yield from found
+
+    def _in_folder(self, path: Path) -> Iterator[Source | InputError]:
+        try:
+            names = sorted(os.listdir(path))  # noqa: PTH208 - names take less memory than paths.
+        except OSError as error:
+            yield InputError(f"the folder cannot be read: {error.strerror}", file=path)
+            return
+        for name in names:
+            # Hidden files, and the lock files of office programs, are nobody's packs.
+            if name.lower().endswith(".txt") and not name.startswith((".", "~$")):
+                yield Source(name[:-4], path / name, encodings=self.reader.encodings)
+
+    def _in_table(self) -> Iterator[Source | InputError]:
+        dataset, twins = self.dataset, Counter[str]()
+        expect = (
+            *dataset.input_columns,
+            *names_in(dataset),
+            *key_columns(self.kit),
+        )
+        rows = self.reader.rows(dataset.source, dataset.id, expect)
+        try:
+            for row in with_columns(rows, self.required):
+                if isinstance(row, InputError):
+                    yield row
+                    continue
+                source = self.source(row)
+                if not row.id:
+                    twins[source.id] += 1
+                    source.id = twin_id(source.id, twins[source.id])
+                yield source
+        except InputError as error:
+            yield error.in_file(dataset.path) if dataset.path else error
+
+    def source(self, row: TableRow) -> Source:
+        values, names = row.values, tuple(row.values)
+        if (columns := self.arranged.get(names)) is None:
+            columns = self.arranged[names] = arrange(
+                self.kit, self.dataset, names, self.hidden, keyed_apart=self.keyed_apart
+            )
+        cells = {name: values[column] for name, column in columns.inputs.items()}
+        id, chosen = row.id or _content_id(cells), self.dataset.inputs is not None
+        source = Source(id, self.dataset.path, row.line, cells, row.header, chosen)
+        source.corrected = row.corrected
+        if columns.labels:
+            labels = {name: values[column] for name, column in columns.labels.items()}
+            source.labels = TableRow(row.line, labels, row.header, row.separator)
+        if columns.hidden:
+            source.hidden = {name: values[column] for name, column in columns.hidden.items()}
+        if columns.cluster:
+            source.cluster = _as_text(values[columns.cluster])
+        if columns.split:
+            source.split = _as_text(values[columns.split])
+        return source
+
+
+def with_columns(
+    rows: Iterator[TableRow | InputError], required: Iterable[str]
+) -> Iterator[TableRow | InputError]:
+    """The rows, once each required column has been seen. A JSON row may lack some."""
+    missing, held = list(required), []
+    seen: dict[str, Any] = {}
+    while missing and (row := next(rows, None)):
+        held.append(row)
+        if isinstance(row, TableRow) and not row.values.keys() <= seen.keys():
+            seen |= row.values
+            missing = [name for name in missing if not find_column(name, seen)]
+            if missing and row.in_cell:
+                raise InputError(no_such_column(missing[0], seen), line=row.header)
+    if missing and seen:
+        raise InputError(no_such_column(missing[0], seen))
+    yield from held
+    yield from rows
+
+
+def _content_id(cells: Mapping[str, Any]) -> str:
+    """The same for a row in any kind of table, with its columns in any order."""
+    parts = [f"{bare_name(n)}\0{text}" for n, value in cells.items() if (text := _as_text(value))]
+    return sha256("\0".join(sorted(parts)).encode("utf-8", "surrogatepass")).hexdigest()[:12]
+
+
+def twin_id(id: str, place: int) -> str:
+    """The id of the first, second or later row that has the same inputs."""
+    return id if place == 1 else f"{id}-{place}"
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    return "" if value is None else cell_text(value)
 
 
 def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:
-    text = read_text(source.file) if source.cells is None else _row_text(kit, source, source.cells)
+    corrected = source.corrected
+    if source.cells is None and source.file:
+        text = read_text(source.file, encodings=source.encodings)
+        corrected |= bool(source.encodings and source.encodings.corrects(source.file))
+    else:
+        text = _row_text(kit, source, source.cells or {})
     try:
-        return kit.read(source.id, text, key, doc=source.cells)
+        pack = kit.read(source.id, text, key, doc=source.cells)
     except InputError as error:
         raise source.fault(error) from None
     except Exception as error:
         raise source.error(f"the parser raised {type(error).__name__}: {error}") from error
+    if corrected or source.cluster or source.hidden:
+        return replace(pack, cluster=source.cluster, hidden=source.hidden, corrected=corrected)
+    return pack
 
 
 def _row_text(kit: Kit, source: Source, row: Mapping[str, Any]) -> str:
-    """Its `text` column, if it has no other or the kit has a parser. Else a line a column."""
+    """Its one chosen input, or its `text` if that is all or is for a parser; else a line each."""
     cells = {name: value for name, value in row.items() if name != "id"}
-    if leak := _key_column_among(kit, tuple(cells)):
+    if not source.chosen and (leak := _key_column_among(kit, tuple(cells))):
         cause = (
             f"the column {leak} belongs in the key, and an arm would see it here; "
-            "keep the key in a file of its own, or rename the column"
+            "keep it in one file only, or rename the column"
         )
         raise InputError(cause, file=source.file, line=source.header)
+    if not cells:
+        cause = "no column is left as an input, for an arm to read"
+        raise InputError(cause, file=source.file, line=source.header or source.line)
     if all(value is None or value == "" for value in cells.values()):
         raise source.error(f"pack {source.id} is empty")
-    if TEXT in cells and (len(cells) == 1 or kit.parse):
+    if source.chosen and len(cells) == 1:
+        text = _written(*cells.values())
+    elif TEXT in cells and (len(cells) == 1 or kit.parse):
         text = cells[TEXT]
         if not isinstance(text, str):
             raise source.error(f"pack {source.id}: `text` must be a string")
@@ -111,6 +254,5 @@ def _written(value: Any) -> str:
 
 @lru_cache(maxsize=64)
 def _key_column_among(kit: Kit, names: tuple[str, ...]) -> str | None:
-    """This also stops a key file from serving as the packs file."""
     hidden = {bare_name(name) for name in key_columns(kit)} - {TEXT}
     return next((name for name in names if bare_name(name) in hidden), None)

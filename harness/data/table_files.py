@@ -1,75 +1,77 @@
-"""Rows with ids, one at a time, from jsonl or from a CSV as a spreadsheet saves it."""
+"""What every kind of table shares: its rows, the names of its columns, and strict JSON."""
 
-import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
+from difflib import get_close_matches
+from functools import lru_cache
+from itertools import takewhile
 from typing import Any, NoReturn
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from harness.core.errors import InputError
-from harness.toolkit.decoding import LIMIT, clean, read_lines
-from harness.toolkit.messages import at_line, shown
+from harness.toolkit.decoding import LIMIT, clean
+from harness.toolkit.messages import shown
 
-JSON_LINES = (".jsonl", ".ndjson")
-TABLES = (*JSON_LINES, ".csv", ".tsv")
 COMMENT = "#"
-
-_SEPARATORS = ",;\t|"
-_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # How a spreadsheet keeps an id's leading zeros.
-_TITLE_LINES = 50
-_DEEPEST = 50
+# These stand for the separator, in the rows of a table that has cells and is no text file.
+WORKBOOK, FRAME = "workbook", "frame"
 TOO_LARGE = f"this row is too large: the limit is {LIMIT:,} characters"
 
+_DEEPEST = 50
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class TableRow:
-    """`header` is the line that names the row's columns. A jsonl row has no `separator`."""
+    """`header` is the line that names the row's columns. A JSON row has no `separator`."""
 
-    id: str
     line: int
     values: dict[str, Any]
-    header: int
+    header: int | None
     separator: str = ""
+    # Empty in a table that has no ids.
+    id: str = ""
+    # Whether version 1 read the row otherwise.
+    corrected: bool = False
+
+    @property
+    def in_cell(self) -> bool:
+        """In a cell, text may stand for a list or a missing value. In JSON it is meant as text."""
+        return bool(self.separator)
 
 
 def column_name(heading: str) -> str:
     """A heading in lower case, with underscores between its words."""
-    return re.sub(r"\W+", "_", heading.casefold()).strip("_")
+    return re.sub(r"\W+", _gap, heading.casefold()).strip("_")
 
 
+def _gap(run: re.Match[str]) -> str:
+    """Many scripts write vowels as marks on a letter, and `\\w` does not match a mark."""
+    marks = "".join(takewhile(lambda c: category(c)[0] == "M", run[0] if run.start() else ""))
+    return marks if marks == run[0] else f"{marks}_"
+
+
+@lru_cache(maxsize=4096)
 def bare_name(name: str) -> str:
     """What is left to compare of two names when case and spacing do not matter."""
     return column_name(normalize("NFKC", name)).replace("_", "")
 
 
-def read_rows(path: Path) -> Iterator[TableRow | InputError]:
-    """Each row, or what is wrong with it. One bad row costs no other."""
-    read = _json_rows if path.suffix.lower() in (*JSON_LINES, ".json") else _csv_rows
-    seen: dict[str, int] = {}
-    try:
-        for row in read(read_lines(path)):
-            if isinstance(row, InputError):
-                yield row.in_file(path)
-            elif (first := seen.setdefault(row.id, row.line)) != row.line:
-                cause = f"the id {row.id} is repeated; it first stands on line {first}"
-                yield InputError(cause, file=path, line=row.line)
-            else:
-                yield row
-    except InputError as error:
-        yield error.in_file(path)
+def find_column(name: str, columns: Collection[str]) -> str | None:
+    """The column of this name, or else one whose name differs only in case and spacing."""
+    if name in columns:
+        return name
+    alike = [column for column in columns if bare_name(column) == bare_name(name) != ""]
+    return min(alike, key=lambda column: column != column_name(name), default=None)
 
 
-def _id(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | None):
-        raise InputError("an id must be text or a whole number")
-    if not (id := "" if value is None else " ".join(str(value).split())):
-        raise InputError("this row has no id")
-    return id
+def no_such_column(name: str, columns: Collection[str]) -> str:
+    spelled = {column_name(column): column for column in columns}
+    close = get_close_matches(column_name(name[:80]), spelled, 1)
+    listed = ", ".join([*columns][:30])
+    mend = f"did you mean {spelled[close[0]]}?" if close else f"the columns are {listed}"
+    return f"there is no column {shown(name)}; {mend}"
 
 
 def parse_json(text: str) -> Any:
@@ -81,16 +83,16 @@ def parse_json(text: str) -> Any:
     except (ValueError, RecursionError):
         raise InputError("not valid JSON: it is nested too deeply, or has a huge number") from None
     plain = text.isascii() and "\\" not in text and text.count("[") + text.count("{") < _DEEPEST
-    return value if plain else _cleaned(value, _DEEPEST)
+    return value if plain else cleaned(value)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
-        _refuse_repeats(name for name, _ in pairs)
+        refuse_repeats(name for name, _ in pairs)
     return found
 
 
-def _refuse_repeats(names: Iterable[str]) -> None:
+def refuse_repeats(names: Iterable[str]) -> None:
     seen = set()
     for name in names:
         if name in seen:
@@ -105,136 +107,11 @@ def _no_constant(constant: str) -> NoReturn:
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_no_constant)
 
 
-def _cleaned(value: Any, room: int) -> Any:
+def cleaned(value: Any, room: int = _DEEPEST) -> Any:
     if not room:
         raise InputError("this JSON is nested too deeply")
     if isinstance(value, dict):
-        return {clean(name): _cleaned(item, room - 1) for name, item in value.items()}
+        return {clean(name): cleaned(item, room - 1) for name, item in value.items()}
     if isinstance(value, list):
-        return [_cleaned(item, room - 1) for item in value]
+        return [cleaned(item, room - 1) for item in value]
     return clean(value) if isinstance(value, str) else value
-
-
-def _json_rows(lines: Iterable[str | None]) -> Iterator[TableRow | InputError]:
-    for number, line in enumerate(lines, 1):
-        if line is None:
-            yield InputError(TOO_LARGE, line=number)
-        elif line.strip():
-            try:
-                yield _json_row(line, number)
-            except InputError as error:
-                yield InputError(error.cause, line=number)
-
-
-def _json_row(line: str, number: int) -> TableRow:
-    values = parse_json(line.strip())
-    if not isinstance(values, dict):
-        raise InputError("each line must be one JSON object with an id")
-    if "id" not in values:
-        values = {"id" if column_name(name) == "id" else name: v for name, v in values.items()}
-    values["id"] = _id(values.get("id"))
-    kept = {name: value for name, value in values.items() if not name.startswith(COMMENT)}
-    return TableRow(kept["id"], number, kept, number)
-
-
-def _whole_lines(lines: Iterable[str | None]) -> Iterator[str]:
-    for number, line in enumerate(lines, 1):
-        if line is None:
-            # It may open a quoted cell, so the lines after it cannot be trusted to be rows.
-            raise InputError(f"{TOO_LARGE}; no later row was read", line=number)
-        yield line
-
-
-def _find_header(head: list[str]) -> tuple[int, str]:
-    """How many lines stand above the first row that has an `id` column, and its separator."""
-    declared = _SEP_LINE.fullmatch(head[0]) if head else None
-    found = []
-    for separator in declared[1] if declared and declared[1] != '"' else _SEPARATORS:
-        reader, above = csv.reader(head, delimiter=separator, skipinitialspace=True), 0
-        try:
-            for cells in reader:
-                named = [column_name(cell[:100]) for cell in cells if cell.strip()]
-                if "id" in named and len(named) > 1:
-                    found.append((above, -len(named), separator))
-                    break
-                above = reader.line_num
-        except csv.Error:
-            continue
-    if not found:
-        if not "".join(head).strip():
-            raise InputError("the file is empty")
-        raise InputError("no row of headings names an `id` column and at least one other", line=1)
-    above, _, separator = min(found)
-    return above, separator
-
-
-def _csv_rows(source: Iterable[str | None]) -> Iterator[TableRow | InputError]:
-    csv.field_size_limit(max(LIMIT, csv.field_size_limit()))
-    lines = _whole_lines(source)
-    head = list(islice(lines, _TITLE_LINES))
-    above, separator = _find_header(head)
-    reader = csv.reader(
-        chain(head[above:], lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    names: list[str] = []
-    while True:
-        number = above + reader.line_num + 1
-        try:
-            cells = [_cell(cell) for cell in next(reader)]
-            if not names:
-                names = _names(cells, number)
-            elif any(cell.strip() for cell in cells) and not _is_header(cells, names):
-                values = _values(names, cells, separator)
-                yield TableRow(values["id"], number, values, above + 1, separator)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            cause = TOO_LARGE if "limit" in str(error) else "a quotation mark is out of place"
-            if not names or above + reader.line_num > number:
-                raise InputError(f"{cause}; no later row was read", line=number) from None
-            yield InputError(cause, line=number)
-        except InputError as error:
-            yield InputError(error.cause, line=number)
-            if not names:
-                return
-
-
-def _cell(text: str) -> str:
-    kept = _KEPT_AS_TEXT.fullmatch(text)
-    return clean(kept[1] if kept else text)
-
-
-def _heading(cell: str) -> str:
-    is_comment = cell.lstrip().startswith(COMMENT) and column_name(cell) != "id"
-    return COMMENT if is_comment else column_name(cell)
-
-
-def _names(cells: list[str], number: int) -> list[str]:
-    names = [_heading(cell) for cell in cells]
-    with at_line(number):
-        _refuse_repeats(name for name in names if name not in ("", COMMENT))
-    return names
-
-
-def _is_header(cells: list[str], names: list[str]) -> bool:
-    """Exports that were joined, or printed in pages, repeat their headings."""
-    return len(cells) == len(names) and all(
-        _heading(cell[:200]) == name for cell, name in zip(cells, names, strict=True)
-    )
-
-
-def _values(names: list[str], cells: list[str], separator: str) -> dict[str, Any]:
-    if any(name not in ("", COMMENT) for name in names[len(cells) :]) or any(
-        cell.strip() for cell in cells[len(names) :]
-    ):
-        mend = f"; quote any cell that holds {separator!r}" if len(cells) > len(names) else ""
-        raise InputError(f"this row has {len(cells)} cells, and the headings {len(names)}{mend}")
-    values = {}
-    for place, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
-        # The first line of a whole document keeps its indentation.
-        text = cell if "\n" in cell.strip() else cell.strip()
-        if name not in ("", COMMENT):
-            values[name] = text
-        elif not name and text and not (place == 1 and text.isdigit()):  # A row number.
-            raise InputError(f"column {place} holds {shown(text)}, and has no heading")
-    return {**values, "id": _id(values.get("id"))}

@@ -16,8 +16,10 @@ from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.probes import Trial
 from harness.core.stakes import Stakes
+from harness.data.columns import TEXT
 from harness.data.corpus import Corpus, load_corpus
-from harness.data.sources import TEXT
+from harness.data.dataset import Dataset
+from harness.data.listing import key_files
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_table
 
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
 
 # For what must stay out of git: replies about a user's own packs, and trained floors.
 OWN = ".harness"
-KEY_FILES = ("gold.jsonl", "gold.csv")
 
 
 class Project:
@@ -131,11 +132,23 @@ class Project:
         return self.root / (self.table(name).packs or f"corpora/{name}")
 
     def key_path(self, name: str) -> Path | None:
-        if key := self.table(name).key:
-            return self.root / key
-        packs = self.packs_path(name)
-        folder = packs if packs.is_dir() else packs.parent
-        return next((folder / file for file in KEY_FILES if (folder / file).is_file()), None)
+        return self.named_key(name) or next(iter(key_files(self.packs_path(name))), None)
+
+    def named_key(self, name: str) -> Path | None:
+        return self.root / key if (key := self.table(name).key) else None
+
+    def train_path(self, name: str) -> Path | None:
+        return self.root / train if (train := self.table(name).train) else None
+
+    def dataset(self, name: str) -> Dataset:
+        table = self.table(name)
+        options = ("labels", "inputs", "id", "split", "cluster", "encoding")
+        try:
+            return Dataset(self.packs_path(name), **{n: getattr(table, n) for n in options})
+        except InputError as error:
+            setting = next(n for n in options if f"`{n}`" in error.cause)
+            cause = error.cause.removeprefix(f"`{setting}` ")
+            raise mistake(self.file, ["kits", name, setting], cause) from None
 
     def corpus(self, name: str) -> Corpus:
         if name not in self._corpora:
@@ -143,7 +156,9 @@ class Project:
             if not packs.exists():
                 mend = f"run `harness generate {name}`" if kit.generator else "put the packs there"
                 raise InputError(f"not found; {mend}, or set `packs` in {FILE}", file=packs)
-            self._corpora[name] = load_corpus(kit, packs, self.key_path(name))
+            self._corpora[name] = load_corpus(
+                kit, self.dataset(name), key=self.named_key(name), train=self.train_path(name)
+            )
         return self._corpora[name]
 
     def trials(self, name: str) -> tuple[Trial, ...]:
@@ -166,6 +181,9 @@ class Project:
 def _planted(kit: Kit, clean: KeyedPack, trial: Trial) -> KeyedPack:
     # With no parser, a table's row is the doc, and it keeps its other cells.
     doc = clean.doc
-    if kit.parse is None and isinstance(doc, Mapping) and TEXT in doc:
-        doc = {**doc, TEXT: trial.text}
-    return kit.read(clean.id, trial.text, clean.key, doc=doc, probe=trial.wording.name)
+    if kit.parse is None and isinstance(doc, Mapping):
+        whole = (name for name, cell in doc.items() if name != "id" and cell == clean.text)
+        if column := TEXT if TEXT in doc else next(whole, None):
+            doc = {**doc, column: trial.text}
+    planted = kit.read(clean.id, trial.text, clean.key, doc=doc, probe=trial.wording.name)
+    return replace(planted, cluster=clean.cluster, corrected=clean.corrected)

@@ -27,6 +27,14 @@ class KitTable(Table):
     module: str
     packs: str | None = None
     key: str | None = None
+    train: str | None = None
+    # These are a Dataset's options, and it checks them.
+    labels: Any = None
+    inputs: Any = None
+    id: str | None = None
+    split: Any = None
+    cluster: str | None = None
+    encoding: str | None = None
     repeat: dict[str, PositiveInt] = Field(default_factory=dict)
     stakes: StakesTable | None = None
     margin: float = Field(default=0.02, ge=0, lt=1)

@@ -10,6 +10,7 @@ from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
+from harness.data.dataset import Dataset
 from harness.data.sources import Source, read_pack, sources
 from harness.project import Project
 from harness.records.rows import Row
@@ -45,11 +46,13 @@ class AnswerRecord:
         return {**place, **answer, **remarks}
 
 
-def load_packs(kit: Kit, paths: Iterable[Path]) -> Iterator[Loaded | InputError]:
+def load_packs(
+    kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[str]
+) -> Iterator[Loaded | InputError]:
     """Each pack at these paths, or what is wrong with it."""
     for path in paths:
         last = None
-        for source in sources(path):
+        for source in sources(path, kit, like, notices):
             try:
                 if isinstance(source, InputError):
                     raise source

@@ -6,20 +6,20 @@ import stat
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
+from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO
 
 from harness.core.errors import InputError
 
 LIMIT = 5_000_000
 
-# UTF-32 comes first, because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+# A short list, since each further code page is one more way to misread a few bytes.
+_LIKELY = (
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"),
 )
 _CONTAINERS = {
     b"%PDF-": "a PDF",
@@ -28,7 +28,6 @@ _CONTAINERS = {
     b"\x1f\x8b": "a compressed file",
     b"{\\rtf": "rich text",
 }
-_DAMAGED = "this is a binary or damaged file; save it as UTF-8 text"
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
 _LINE_END = re.compile("\r{0,2}\n|[\r\x85\u2028\u2029]")
@@ -38,9 +37,75 @@ _LITTER = re.compile(r"\x1b\[[0-9;]{0,40}m|(?<!\x00)\x00+(?=\s|\Z)")
 _MARK_RUN = re.compile(r"[^\x00-\x7f]{1,64}")
 
 
-def decode(data: bytes) -> str:
+@dataclass
+class Encodings:
+    """How files that are not UTF-8 are read: as `named`, or else as `guessed` then records."""
+
+    named: str | None = None
+    guessed: dict[Path | None, str] = field(default_factory=dict)
+
+    def of(self, stream: BinaryIO, path: Path | None) -> str:
+        head = stream.read(8)
+        for magic, kind in _CONTAINERS.items():
+            if head.startswith(magic):
+                raise InputError(f"this is {kind}; save it as plain text")
+        stream.seek(0)
+        # Latin letters in UTF-16 are valid UTF-8 too, with a zero byte beside each.
+        if head.startswith(codecs.BOM_UTF8) or (0 not in head[:4] and _fits(stream, "utf-8")):
+            return "utf-8-sig"
+        if self.named:
+            return self.named
+        import chardet
+
+        stream.seek(0)
+        # Padding would pass for binary data, but a wide character keeps its own zero bytes.
+        data = stream.read().rstrip(b"\x00\x1a")
+        data += bytes(-len(data) % 4 if 0 in data else 0)
+        found = chardet.detect(
+            data, max_bytes=len(data), include_encodings=_LIKELY, compat_names=False
+        )
+        self.guessed[path] = found["encoding"] or "cp1252"
+        return self.guessed[path]
+
+    def corrects(self, path: Path | None) -> bool:
+        """Whether version 1, which knew only Unicode and Windows-1252, read this file otherwise."""
+        return not self.guessed.get(path, "utf").startswith(("utf", "cp1252"))
+
+    def notices(self) -> list[str]:
+        files: dict[str, list[str]] = {}
+        for path, encoding in self.guessed.items():
+            files.setdefault(encoding, []).append(path.name if path else "the text")
+        return [
+            f"Read as {encoding}, not UTF-8: {', '.join(names[:3])}"
+            f"{f' and {len(names) - 3:,} more' if names[3:] else ''}. "
+            "If that is wrong, name the right one in the `encoding` setting."
+            for encoding, names in files.items()
+        ]
+
+
+def _fits(stream: BinaryIO, encoding: str) -> bool:
+    try:
+        for _ in codecs.iterdecode(iter(partial(stream.read, 1 << 16), b""), encoding):
+            pass
+    except UnicodeError:
+        return False
+    return True
+
+
+def _damaged(encoding: str) -> InputError:
+    name = encoding.removesuffix("-sig")
+    return InputError(f"this file is binary, damaged or not {name}; save it as UTF-8 text")
+
+
+def decode(data: bytes, encodings: Encodings | None = None, path: Path | None = None) -> str:
     """The text of a file's bytes. Clean UTF-8 with LF line ends comes back unchanged."""
-    text = clean(_characters(data).rstrip("\x00\x1a"))
+    # One stray end-of-file byte would leave half a character in a wide encoding.
+    data = data[:-1] if len(data) % 2 and data.endswith((b"\x00", b"\x1a")) else data
+    encoding = (encodings or Encodings()).of(BytesIO(data), path)
+    try:
+        text = clean(data.decode(encoding).rstrip("\x00\x1a"))
+    except UnicodeError:
+        raise _damaged(encoding) from None
     if not text.strip():
         raise InputError("the file is empty")
     return text
@@ -58,9 +123,9 @@ def clean(text: str) -> str:
     return text
 
 
-def read_text(path: Path, limit: int = LIMIT) -> str:
+def read_text(path: Path, limit: int = LIMIT, encodings: Encodings | None = None) -> str:
     """Read and decode a file of at most `limit` bytes. Every failure names the file."""
-    with _reading(path) as size:
+    with reading(path) as size:
         if size <= limit:
             with path.open("rb") as stream:
                 # Asking for the whole limit at once would allocate it for every small file.
@@ -68,16 +133,21 @@ def read_text(path: Path, limit: int = LIMIT) -> str:
                 if len(data) > size:  # A pipe does not know its size.
                     data += stream.read(limit + 1 - len(data))
             if len(data) <= limit:
-                return decode(data)
+                return decode(data, encodings, path)
         raise InputError(f"the file is too large: the limit is {limit:,} bytes")
 
 
-def read_lines(path: Path, limit: int = LIMIT) -> Iterator[str | None]:
+def read_lines(path: Path, encodings: Encodings, limit: int = LIMIT) -> Iterator[str | None]:
     """The lines of a file of any size, decoded but not cleaned. None is a line over `limit`."""
-    with _reading(path):
+    with reading(path):
         if not path.is_file():
             raise InputError("a table must be an ordinary file; save it to disk first")
-        with path.open(encoding=_file_encoding(path)) as stream:
+        with path.open("rb") as raw:
+            encoding = encodings.of(raw, path)
+            raw.seek(0)
+            if not _fits(raw, encoding):
+                raise _damaged(encoding)
+        with path.open(encoding=encoding) as stream:
             for line in iter(partial(stream.readline, limit + 1), ""):
                 if len(line) <= limit:
                     # Two files that were joined leave a byte-order mark in the middle.
@@ -89,7 +159,7 @@ def read_lines(path: Path, limit: int = LIMIT) -> Iterator[str | None]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[int]:
+def reading(path: Path) -> Iterator[int]:
     """Gives the file's size, and puts its name on whatever goes wrong."""
     try:
         status = path.stat()
@@ -102,58 +172,6 @@ def _reading(path: Path) -> Iterator[int]:
         raise InputError(f"the file cannot be read: {error.strerror}", file=path) from None
     except InputError as error:
         raise error.in_file(path) from None
-
-
-def _encodings(head: bytes) -> list[str]:
-    """The encodings to try, in order, for a file that starts with these bytes."""
-    for magic, kind in _CONTAINERS.items():
-        if head.startswith(magic):
-            raise InputError(f"this is {kind}; save it as plain text")
-    declared = next((name for mark, name in _MARKS if head.startswith(mark)), None)
-    encoding = declared or _wide_encoding(head)
-    return [encoding] if encoding else ["utf-8", "cp1252"]
-
-
-def _characters(data: bytes) -> str:
-    # One stray end-of-file byte would leave half a character in a wide encoding.
-    whole = data[:-1] if len(data) % 2 and data.endswith((b"\x00", b"\x1a")) else data
-    for name in _encodings(data):
-        try:
-            return whole.decode(name)
-        except UnicodeDecodeError:
-            continue
-    raise InputError(_DAMAGED)
-
-
-def _file_encoding(path: Path) -> str:
-    """The whole file is tried first, because its only accent may be in its last row."""
-    with path.open("rb") as stream:
-        head = stream.read(4096)
-    for name in _encodings(head):
-        try:
-            with path.open(encoding=name) as text:
-                while text.read(1 << 18):
-                    pass
-        except UnicodeError:
-            continue
-        return name
-    raise InputError(_DAMAGED)
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    """Latin text in UTF-16 or UTF-32 gives itself away by where its zero bytes fall."""
-    head = data[:4096].rstrip(b"\x00")
-    if b"\x00" not in head:
-        return None
-    lanes = [head[start::4] for start in range(4)]
-    zeros = tuple(2 * lane.count(0) >= len(lane) for lane in lanes)
-    layouts: dict[tuple[bool, ...], str] = {
-        (False, True, True, True): "utf-32-le",
-        (True, True, True, False): "utf-32-be",
-        (False, True, False, True): "utf-16-le",
-        (True, False, True, False): "utf-16-be",
-    }
-    return layouts.get(zeros)
 
 
 def _composed(text: str) -> str:

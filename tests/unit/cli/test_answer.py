@@ -89,18 +89,21 @@ def test_bad_files_get_a_line_each_and_the_rest_are_answered(project):
     project.write("bad.txt", "nothing")
     project.write("big.txt", "x" * 5_000_001)
     project.write("rows.csv", "id;text\nA;amount 60\nB;none\n")
-    project.write("keyed.csv", "id,text,large\nA,amount 1,no\nB,amount 2,no\n")
+    project.write("keyed.csv", "id,text,large\nC,amount 1,yes\n")
     files = ("bad.txt", "gone\x1b[2J.txt", "big.txt", "rows.csv", "keyed.csv", f"{PACKS}/R1.txt")
     result = run("refunds", *files, "--format", "jsonl")
-    assert [(row["id"], row["large"]) for row in rows(result)] == [("A", True), ("R1", False)]
+    assert [(row["id"], row["large"]) for row in rows(result)] == [
+        ("A", True),
+        ("C", False),
+        ("R1", False),
+    ]
     assert result.exit_code == 2
     assert [line[:50] for line in result.stderr.splitlines()] == [
         "bad.txt:1: no amount",
         "gone\\x1b[2J.txt: no such file",
         "big.txt: the file is too large: the limit is 5,000",
         "rows.csv:3: pack B, line 1 of its text: no amount",
-        "keyed.csv:1: the column large belongs in the key, ",
-        "2 answered, 5 errors",
+        "3 answered, 4 errors",
     ]
 
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from harness import Floor, Kit
 from harness.cli.formats import csv_cell
-from harness.data.keys import read_key
+from harness.data.keys import type_keys
+from harness.data.table import read_table
 from support.shipped import KITS, PROJECT
 
 
@@ -47,6 +48,14 @@ def kit_of(answer):
 
 
 KIT = kit_of(Claim)
+
+
+def read_key(kit, path):
+    table = read_table(path)
+    errors = [*table.errors, *type_keys(kit, table.rows, path)]
+    faulty = {error.line for error in errors}
+    rows = {row.id: row for row in table.rows if row.values or row.line not in faulty}
+    return rows, sorted(errors, key=lambda error: error.line)
 
 
 @pytest.fixture
@@ -207,7 +216,7 @@ def test_what_a_key_says_about_a_pack_passes_through(read):
 
 def test_an_unknown_column_is_reported_once_at_its_heading(read):
     rows, [error] = read("Claims\nid,amuont\nA,1\nB,2\n")
-    assert not rows
+    assert rows == {"A": {}, "B": {}}
     assert error.startswith("2: unknown key column 'amuont'; did you mean amount?")
 
 
@@ -228,10 +237,19 @@ def test_jsonl_is_typed_too_and_one_bad_row_costs_no_other(read):
         {"id": "D", "zzz": 1},
     ]
     loaded, errors = read("\n".join(map(json.dumps, rows)), "gold.jsonl")
-    assert loaded == {"1": {"id": "1", "paid": True, "amount": "2.5", "memo": "", "months": [3]}}
+    assert loaded == {
+        "1": {"id": "1", "paid": True, "amount": "2.5", "memo": "", "months": [3]},
+        "C": {"id": "C", "paid": True},
+    }
     assert [error[:30] for error in errors] == [
         "2: paid: must be a valid boole",
         "3: the id 1 is repeated; it fi",
         "4: paid is given twice",
         "5: unknown key column 'zzz'; t",
     ]
+
+
+def test_a_bad_cell_costs_no_other_in_its_row(read):
+    rows, [error] = read("id,paid,units\nA,perhaps,4\n")
+    assert rows == {"A": {"id": "A", "units": 4}}
+    assert error.startswith("2: paid: ")

@@ -6,8 +6,9 @@ from pydantic import BaseModel
 
 from harness import Floor, InputError, Kit
 from harness.data.corpus import load_corpus
-from harness.data.sources import read_pack, sources
-from harness.data.table_files import read_rows
+from harness.data.sources import read_pack
+from harness.data.sources import sources as packs_at
+from harness.data.table import TableReader
 from harness.toolkit.decoding import LIMIT
 
 
@@ -47,6 +48,14 @@ def saved(tmp_path):
         return tmp_path / name
 
     return save
+
+
+def sources(path):
+    return packs_at(path, KIT)
+
+
+def read_rows(path):
+    return TableReader().rows(path)
 
 
 def outcome(path):
@@ -115,7 +124,6 @@ def test_a_bad_jsonl_row_costs_only_itself(saved, line, cause):
     ("data", "fault"),
     [
         ("", "the file is empty"),
-        ("name,text\nA,1\n", "1: no row of headings names an `id` column"),
         ("id,text,Text\nA,1,2\n", "1: the name 'text' is given twice"),
         ('id,text\nA,"open\nB,1\n', "2: a quotation mark is out of place; no later row was read"),
         (b"PK\x03\x04", "office file"),
@@ -166,7 +174,8 @@ def test_a_parser_gets_the_text_column_and_its_errors_name_the_row(saved):
 @pytest.mark.parametrize("column", ["Is Urgent", "isUrgent", "family"])
 def test_a_row_never_carries_the_key_to_an_arm(saved, column):
     path = saved(f"id,text,{column}\nA,Help,yes\n")
+    corpus = load_corpus(KIT, path, key=saved("id,is_urgent\nA,no\n", "key.csv"))
+    assert not corpus.packs
+    assert any("belongs in the key" in e.cause and e.line == 1 for e in corpus.errors)
     for key in (None, path):
-        corpus = load_corpus(KIT, path, key)
-        assert not corpus.packs
-        assert any("belongs in the key" in e.cause and e.line == 1 for e in corpus.errors)
+        assert load_corpus(KIT, path, key=key).packs[0].doc == {"id": "A", "text": "Help"}

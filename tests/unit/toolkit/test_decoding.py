@@ -30,7 +30,7 @@ def test_odd_spaces_and_split_accents_are_mended():
         (b"", "empty"),
         (b"\xef\xbb\xbf \r\n", "empty"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "binary"),
-        (b"ab\x81\x8d", "binary"),
+        (b"\xef\xbb\xbfab\x81", "damaged"),
         (b"%PDF-1.7", "PDF"),
         (b"x" * 101, "too large"),
     ],

@@ -1,0 +1,93 @@
+"""A user's data, and what its columns are for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from harness.core.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Packs and their labels: a path, dicts, or a pandas or polars data frame.
+
+        Dataset("tickets.csv", labels={"queue": "Routed to"}, cluster="customer", split=0.2)
+
+    Nothing is read until it is used. An arm never sees a label, split or cluster column.
+    docs/your-files.md explains each option.
+    """
+
+    source: Any = field(repr=False)
+    _: KW_ONLY
+    # A column, several, or the column of each answer field. By default, those named like one.
+    labels: str | Sequence[str] | Mapping[str, str] | None = None
+    # By default, every column that has no other use.
+    inputs: str | Sequence[str] | None = None
+    # By default the column `id`. Without one, a row is known by its inputs.
+    id: str | None = None
+    # A column that says `train` or `test`, or the share of the rows that is scored.
+    split: str | float | None = None
+    # A column in which packs that share a source have the same value.
+    cluster: str | None = None
+    # That of files which are not UTF-8. By default it is detected.
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.source, str | PathLike):
+            object.__setattr__(self, "source", Path(self.source).expanduser())
+        elif isinstance(self.source, Iterator):
+            object.__setattr__(self, "source", list(self.source))
+        for mistake in self._mistakes():
+            raise InputError(mistake)
+
+    def _mistakes(self) -> Iterator[str]:
+        is_rows = any(hasattr(self.source, way) for way in ("__iter__", "to_pylist"))
+        if isinstance(self.source, Mapping | bytes) or not (self.path or is_rows):
+            kind = type(self.source).__name__
+            yield f"the data must be a path, a list of dicts or a data frame, and not {kind}"
+        for option in ("labels", "inputs"):
+            if getattr(self, option) is not None and not _are_names(getattr(self, option)):
+                yield f"`{option}` must name one or more columns"
+        for option in ("id", "cluster", "encoding"):
+            if not isinstance(getattr(self, option), str | None):
+                yield f"`{option}` must be one name"
+        share = isinstance(self.split, float) and 0 < self.split < 1
+        if not (share or isinstance(self.split, str | None)):
+            yield "`split` must be a column, or the share to score, between 0 and 1"
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            yield f"`encoding` cannot be {self.encoding!r}; name one such as cp1252, cp1250 or gbk"
+
+    @property
+    def path(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) else None
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:
+        return _names(self.labels)
+
+    @property
+    def input_columns(self) -> tuple[str, ...]:
+        return _names(self.inputs)
+
+    @property
+    def split_column(self) -> str | None:
+        return self.split if isinstance(self.split, str) else None
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    if isinstance(given, str):
+        return (given,)
+    return () if given is None else tuple(given.values() if isinstance(given, Mapping) else given)
+
+
+def _are_names(given: Any) -> bool:
+    names = _names(given) if hasattr(given, "__len__") else ()
+    return bool(names) and all(isinstance(name, str) for name in names)
+
+
+def as_dataset(data: Any) -> Dataset:
+    return data if isinstance(data, Dataset) else Dataset(data)

@@ -1,0 +1,70 @@
+"""The rows of a jsonl or JSON file."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from harness.core.errors import InputError
+from harness.data.table_files import COMMENT, TOO_LARGE, TableRow, parse_json
+
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+_SHAPES = "write an array of objects, one a row, or jsonl"
+
+
+def jsonl_rows(lines: Iterable[str | None]) -> Iterator[TableRow | InputError]:
+    for number, line in enumerate(lines, 1):
+        if line is None:
+            yield InputError(TOO_LARGE, line=number)
+        elif line.strip():
+            yield _row(line.strip(), number)
+
+
+def _row(text: str, line: int) -> TableRow | InputError:
+    try:
+        values = parse_json(text)
+    except InputError as error:
+        return InputError(error.cause, line=line)
+    if not isinstance(values, dict):
+        return InputError("each row must be one JSON object", line=line)
+    return TableRow(line, {n: v for n, v in values.items() if not n.startswith(COMMENT)}, line)
+
+
+def json_rows(text: str) -> Iterator[TableRow | InputError]:
+    """A .json file holds an array of rows, an object around one, pandas' columns, or jsonl."""
+    if text.lstrip().startswith("["):
+        return _array_rows(text)
+    whole = None
+    with suppress(ValueError, RecursionError):
+        whole = json.loads(text)
+    if isinstance(whole, dict) and (rows := _rows_within(whole)):
+        return jsonl_rows(map(json.dumps, rows))
+    if whole is not None and "\n" in text.strip():
+        raise InputError(f"this JSON is no table; {_SHAPES}")
+    return jsonl_rows(text.split("\n"))
+
+
+def _rows_within(whole: dict[str, Any]) -> list[Any]:
+    parts = list(whole.values())
+    if all(isinstance(part, dict) and all(map(str.isdigit, part)) for part in parts):
+        places = dict.fromkeys(place for part in parts for place in part)
+        return [{name: part.get(place) for name, part in whole.items()} for place in places]
+    if whole.keys() - {"index"} == {"columns", "data"}:
+        raise InputError(f"this is pandas' split form; {_SHAPES}")
+    lists = [p for p in parts if isinstance(p, list) and p and isinstance(p[0], dict)]
+    return lists[0] if len(lists) == 1 and "id" not in map(str.lower, whole) else []
+
+
+def _array_rows(text: str) -> Iterator[TableRow | InputError]:
+    decoder, start, end, line = json.JSONDecoder(), 0, text.index("[") + 1, 1
+    while gap := _BETWEEN_ITEMS.match(text, end):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        if text.startswith("]", start) and not text[start + 1 :].strip():
+            return
+        try:
+            end = decoder.raw_decode(text, start)[1]
+        except (ValueError, RecursionError) as error:
+            cause = f"not valid JSON: {getattr(error, 'msg', 'too deep')}; no later row was read"
+            raise InputError(cause, line=getattr(error, "lineno", line)) from None
+        yield _row(text[start:end], line)

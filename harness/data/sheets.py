@@ -1,0 +1,192 @@
+"""The rows of a CSV as a spreadsheet saves it, and of a workbook. Every cell is text."""
+
+import csv
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime, time
+from decimal import Decimal
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from harness.core.errors import InputError
+from harness.data.headings import TITLE_LINES, Header, headers
+from harness.data.table_files import (
+    COMMENT,
+    TOO_LARGE,
+    WORKBOOK,
+    TableRow,
+    column_name,
+    refuse_repeats,
+)
+from harness.toolkit.decoding import LIMIT, clean
+from harness.toolkit.messages import at_line, shown
+
+_SEPARATORS = ",;\t|"
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # How a spreadsheet keeps an id's leading zeros.
+
+Cells = tuple[int, list[str]]
+
+
+def csv_rows(
+    source: Iterable[str | None], expect: Collection[str]
+) -> Iterator[TableRow | InputError]:
+    csv.field_size_limit(max(LIMIT, csv.field_size_limit()))
+    lines = _whole_lines(source)
+    head = list(islice(lines, TITLE_LINES))
+    above, separator = _find_header(head, expect)
+    # A lone column has no separator, so a comma in it is part of its cell.
+    delimiter = separator if separator in head[above] or head[above].count('"') % 2 else "\x1f"
+    return _rows(_split(chain(head[above:], lines), above, delimiter), separator)
+
+
+def _whole_lines(lines: Iterable[str | None]) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if line is None:
+            # It may open a quoted cell, so the lines after it cannot be trusted to be rows.
+            raise InputError(f"{TOO_LARGE}; no later row was read", line=number)
+        yield line
+
+
+def _find_header(head: list[str], expect: Collection[str]) -> tuple[int, str]:
+    """How many lines stand above the headings, and their separator."""
+    declared = _SEP_LINE.fullmatch(head[0]) if head else None
+    found: list[tuple[Header, str]] = []
+    for separator in declared[1] if declared and declared[1] != '"' else _SEPARATORS:
+        reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
+        rows, above = [], 0
+        with suppress(csv.Error):
+            for cells in reader:
+                rows.append((above, cells))
+                above = reader.line_num
+        found += [(header, separator) for header in headers(rows[bool(declared) :], expect)]
+    if not found:
+        raise InputError("the file is empty")
+    header, separator = min(found, key=lambda pair: pair[0])
+    return header.above, separator
+
+
+def _split(lines: Iterable[str], above: int, delimiter: str) -> Iterator[Cells | InputError]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        number = above + reader.line_num + 1
+        try:
+            yield number, next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            cause = TOO_LARGE if "limit" in str(error) else "a quotation mark is out of place"
+            if number == above + 1 or above + reader.line_num > number:
+                raise InputError(f"{cause}; no later row was read", line=number) from None
+            yield InputError(cause, line=number)
+
+
+def workbook_rows(
+    path: Path, expect: Collection[str], notices: list[str]
+) -> Iterator[TableRow | InputError]:
+    """The rows of the first visible sheet among those that name most of the expected columns."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    found = []
+    try:
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            for about in book.sheets_metadata:
+                if about.visible == SheetVisibleEnum.Visible:
+                    grid = book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+                    head = [[*map(cell_text, row)] for row in grid[:TITLE_LINES]]
+                    if header := min(headers([*enumerate(head)], expect), default=None):
+                        found.append((header, about.name, grid))
+    except CalamineError as error:
+        cause = f"this workbook cannot be read ({error}); save it again, with no password"
+        raise InputError(cause) from None
+    if not found:
+        raise InputError("the workbook is empty")
+    header, name, grid = min(found, key=lambda sheet: sheet[0].unknown)
+    if len(found) > 1:
+        notices.append(f"{path.name} has {len(found)} sheets, and only {name!r} was read.")
+    cells = ([*map(cell_text, row)] for row in grid[header.above :])
+    return _rows(enumerate(cells, header.above + 1), WORKBOOK)
+
+
+def cell_text(value: Any) -> str:
+    """A value as a CSV would hold it."""
+    if isinstance(value, float):
+        # A spreadsheet shows 15 digits, and what lies beyond them is noise.
+        return str(int(value)) if value.is_integer() else f"{Decimal(f'{value:.15g}'):f}"
+    if isinstance(value, datetime) and value.timetz() == time():
+        return str(value.date())
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def _rows(grid: Iterator[Cells | InputError], separator: str) -> Iterator[TableRow | InputError]:
+    if isinstance(first := next(grid), InputError):
+        raise first
+    with at_line(header := first[0]):
+        names = [_heading(_cell(cell)) for cell in first[1]]
+        refuse_repeats(name for name in names if name not in ("", COMMENT))
+    all_named = not {"", COMMENT}.intersection(names)
+    # Version 1 broke a heading at each mark.
+    corrected = any(re.search(r"\W", name) for name in names if name != COMMENT)
+    for row in grid:
+        if isinstance(row, InputError):
+            yield row
+            continue
+        number, cells = row
+        try:
+            whole = "".join(cells)
+            plain = whole.isascii() and whole.isprintable() and '="' not in whole
+            if not plain:
+                whole = "".join(cells := [_cell(cell) for cell in cells])
+            if not whole.strip() or _is_header(cells, names):
+                continue
+            if plain and all_named and len(cells) == len(names):
+                values = dict(zip(names, map(str.strip, cells), strict=True))
+            else:
+                values = _values(names, cells, separator)
+            yield TableRow(number, values, header, separator, corrected=corrected)
+        except InputError as error:
+            yield InputError(error.cause, line=number)
+
+
+def _cell(text: str) -> str:
+    kept = _KEPT_AS_TEXT.fullmatch(text)
+    return clean(kept[1] if kept else text)
+
+
+def _heading(cell: str) -> str:
+    is_comment = cell.lstrip().startswith(COMMENT) and column_name(cell) != "id"
+    return COMMENT if is_comment else column_name(cell)
+
+
+def _is_header(cells: list[str], names: list[str]) -> bool:
+    """Exports that were joined, or printed in pages, repeat their headings."""
+    return (
+        len(cells) == len(names) > 1
+        and names[-1].partition("_")[0] in cells[-1][:200].casefold()
+        and all(_heading(cell[:200]) == name for cell, name in zip(cells, names, strict=True))
+    )
+
+
+def _values(names: list[str], cells: list[str], separator: str) -> dict[str, Any]:
+    if any(name not in ("", COMMENT) for name in names[len(cells) :]) or any(
+        cell.strip() for cell in cells[len(names) :]
+    ):
+        mend = f"; quote any cell that holds {separator!r}" if len(cells) > len(names) else ""
+        raise InputError(f"this row has {len(cells)} cells, and the headings {len(names)}{mend}")
+    values = {}
+    for place, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
+        # The first line of a whole document keeps its indentation.
+        text = cell if "\n" in cell.strip() else cell.strip()
+        if name not in ("", COMMENT):
+            values[name] = text
+        elif not name and text and not (place == 1 and text.isdigit()):  # A row number.
+            raise InputError(f"column {place} holds {shown(text)}, and has no heading")
+    return values
+
+
+def as_cell(value: Any) -> str:
+    """What a sheet's row would hold for this value."""
+    text = "" if value is None else _cell(cell_text(value))
+    return text if "\n" in text.strip() else text.strip()

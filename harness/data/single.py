@@ -1,0 +1,57 @@
+"""One new text or row as a pack, just as its dataset would have given it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from harness.core.errors import InputError
+from harness.core.kit import Kit
+from harness.core.pack import KeyedPack
+from harness.data.columns import TEXT, names_in
+from harness.data.dataset import Dataset
+from harness.data.frames import plain_row
+from harness.data.sheets import as_cell
+from harness.data.sources import Source, SourceReader, read_pack
+from harness.data.table import SHEETS, TABLES, TableReader
+from harness.data.table_files import column_name, find_column, no_such_column
+from harness.toolkit.decoding import Encodings, decode
+
+
+def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[str | Mapping[str, Any]], KeyedPack]:
+    """The dataset's first row shows the columns. Where its file is absent, `inputs` does."""
+    suffix = dataset.path.suffix.lower() if dataset.path else ""
+    is_table, is_sheet = not dataset.path or suffix in TABLES, suffix in SHEETS
+    packs = SourceReader(kit, dataset, TableReader(Encodings(dataset.encoding)))
+    first = next((source for source in packs if isinstance(source, Source)), None)
+    seen = [name for name in first.cells or () if name != "id"] if first else []
+    inputs = [*dataset.input_columns] or seen
+
+    def make(given: str | Mapping[str, Any]) -> KeyedPack:
+        if isinstance(given, str):
+            if not is_table or (kit.parse and len(inputs) != 1):
+                text = decode(given.encode("utf-8", "replace"))
+                return kit.read(_row({TEXT: text}).id, text)
+            if len(inputs) > 1:
+                raise InputError(f"a pack has several columns; give a dict of {', '.join(inputs)}")
+            given = {inputs[0] if inputs else TEXT: given}
+        values = plain_row(dict(given) if hasattr(given, "keys") else given)
+        if is_sheet:
+            values = {column_name(name): as_cell(value) for name, value in values.items()}
+        lacking = [name for name in inputs if not find_column(name, values)]
+        # Only JSON rows may lack a column.
+        if lacking and (is_sheet or lacking == inputs):
+            raise InputError(no_such_column(lacking[0], values))
+        if dataset.inputs is None and seen:
+            kept = ("id", *filter(None, [dataset.id]), *seen, *names_in(dataset))
+            ordered = {name: values.pop(at) for name in kept if (at := find_column(name, values))}
+            values = ordered if is_sheet else ordered | values
+        return read_pack(kit, _row(values))
+
+    def _row(values: dict[str, Any]) -> Source:
+        [row] = packs.reader.rows([values], dataset.id)
+        if isinstance(row, InputError):
+            raise InputError(row.cause)
+        source = packs.source(row)
+        source.file = source.line = None
+        return source
+
+    return make
