@@ -68,6 +68,9 @@ jobs:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           DEEPSEEK_API_KEY: ${{ secrets.DEEPSEEK_API_KEY }}
+          GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
+          OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
+          AZURE_OPENAI_API_KEY: ${{ secrets.AZURE_OPENAI_API_KEY }}
         run: >-
           pytest tests/evals -m "$MARKERS" --run-paid --model="$MODEL"
           --max-usd="$MAX_USD" --max-calls="$MAX_CALLS" ${KIT:+"--kit=$KIT"} ${ARM:+"--arm=$ARM"}
@@ -78,7 +81,7 @@ jobs:
           cd snapshots/replies
           git ls-files -z --others --modified |
             tar --null --ignore-failed-read -cf - -T - | tar -xf - -C "$RUNNER_TEMP/new-replies"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: new-replies

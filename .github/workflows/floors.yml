@@ -46,12 +46,12 @@ jobs:
           elif ! harness diff "$BASE" reports/latest --format markdown >> "$GITHUB_STEP_SUMMARY" 2>&1; then
             echo "::warning::harness diff found a loss, a new guardrail hit or nothing to compare. See the summary."
           fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: junit
           path: ${{ runner.temp }}/junit.xml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: reports

@@ -4,27 +4,28 @@ import asyncio
 import sqlite3
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from typing import Any
+from collections.abc import Coroutine, Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from typing import Any, Self
 
 from harness.calls.cache import ReplyCache
 from harness.calls.errors import unusable
 from harness.calls.ledger import Ledger
 from harness.calls.pending import Estimate, Pending, PendingCall, PendingFunction, estimate, plan
-from harness.calls.prices import dollars
+from harness.calls.progress import Draw, progress_display
 from harness.calls.rescue import recover
 from harness.calls.settings import Limits, Model
 from harness.calls.tracker import Purchase, PurchaseTracker, ledger_trouble, outside_hours
 from harness.core.errors import InputError
+from harness.core.words import dollars
 
-__all__ = ["Estimate", "PendingCall", "PendingFunction", "Purchase", "buy", "estimate"]
+__all__ = ["Buyer", "Estimate", "PendingCall", "PendingFunction", "Purchase", "buy", "estimate"]
 
 _INTERRUPTED = "Interrupted. Every reply that arrived is kept; run again to buy the rest."
 
 
 def buy(
-    orders: Iterable[Pending],
+    requests: Iterable[Pending],
     cache: ReplyCache,
     limits: Limits,
     *,
@@ -32,61 +33,115 @@ def buy(
     retry_set_aside: bool = False,
     progress: bool = True,
 ) -> Purchase:
-    if concurrency is not None and concurrency < 1:
-        raise InputError("--concurrency must be 1 or more")
-    if not all(cap is None or cap >= 0 for cap in vars(limits).values()):
-        raise InputError("a cap on dollars or calls must be a number of 0 or more")
-    purchase = Purchase()
-    try:
-        purchase.recovered = recover(cache)
-    except OSError as error:
-        purchase.stopped = (
-            f"Cannot move rescued replies into {cache.root} ({error.strerror or error}). "
-            "Make room and run again."
-        )
-    planned = plan(orders, cache, retry_set_aside)
-    purchase.cached, purchase.remaining = planned.cached, len(planned.missing)
-    purchase.failures = planned.set_aside
-    purchase.stopped = purchase.stopped or _obstacle(planned.missing, limits)
-    if purchase.stopped or not planned.missing:
-        return purchase
-    try:
-        ledger = Ledger(cache.root, limits)
-    except (sqlite3.Error, OSError) as error:
-        purchase.stopped = ledger_trouble(error)
-        return purchase
-    with closing(ledger), _progress_bar(purchase, progress) as show:
-        tracker = PurchaseTracker(cache, ledger, purchase, show)
-        _run_to_the_end(
-            _buy_all(planned.missing, planned.set_aside_at, tracker, concurrency), tracker
-        )
-    return purchase
+    with Buyer(
+        cache, limits, concurrency=concurrency, retry_set_aside=retry_set_aside, progress=progress
+    ) as buyer:
+        return buyer.buy(requests)
 
 
-def _obstacle(orders: Sequence[Pending], limits: Limits) -> str | None:
+class Buyer:
+    """One run, which may buy in several rounds under the same caps, limits and progress bar.
+
+    `expected` is the most requests that all the rounds will buy, if that is known. Between rounds
+    the run claims nothing, so it holds up no other run.
+    """
+
+    def __init__(
+        self,
+        cache: ReplyCache,
+        limits: Limits,
+        *,
+        concurrency: int | None = None,
+        retry_set_aside: bool = False,
+        progress: bool = True,
+        expected: int = 0,
+    ) -> None:
+        if concurrency is not None and concurrency < 1:
+            raise InputError("--concurrency must be 1 or more")
+        if not all(cap is None or cap >= 0 for cap in vars(limits).values()):
+            raise InputError("a cap on dollars or calls must be a number of 0 or more")
+        self.purchase = Purchase()
+        self._cache, self._limits, self._concurrency = cache, limits, concurrency
+        self._retry_set_aside, self._progress, self._expected = retry_set_aside, progress, expected
+        self._seen: set[str] = set()
+        self._wanted = 0
+        self._held = ExitStack()
+        self._tracker: PurchaseTracker | None = None
+        self._draw: Draw | None = None
+
+    def __enter__(self) -> Self:
+        try:
+            self.purchase.recovered = recover(self._cache)
+        except OSError as error:
+            self.purchase.stopped = (
+                f"Cannot move rescued replies into {self._cache.root} "
+                f"({error.strerror or error}). Make room and run again."
+            )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
+
+    def buy(self, requests: Iterable[Pending]) -> Purchase:
+        """Buy one round, and return the whole run's purchase so far. A request counts once."""
+        purchase = self.purchase
+        new = [request for request in requests if request.key not in self._seen]
+        self._seen.update(request.key for request in new)
+        planned = plan(new, self._cache, self._retry_set_aside)
+        self._wanted += len(planned.missing)
+        purchase.remaining += len(planned.missing)
+        purchase.cached += planned.cached
+        purchase.outgrown += planned.outgrown
+        purchase.failures |= planned.set_aside
+        purchase.stopped = purchase.stopped or _obstacle(planned.missing, self._limits)
+        if planned.missing and not purchase.stopped and (tracker := self._open()):
+            self._show()
+            work = _buy_all(planned.missing, planned.set_aside_at, tracker, self._concurrency)
+            _run_to_the_end(work, tracker)
+        return purchase
+
+    def _open(self) -> PurchaseTracker | None:
+        """The ledger is left alone, and nothing is drawn, until there is something to buy."""
+        if self._tracker is None:
+            try:
+                ledger = self._held.enter_context(closing(Ledger(self._cache.root, self._limits)))
+            except (sqlite3.Error, OSError) as error:
+                self.purchase.stopped = ledger_trouble(error)
+                return None
+            self._draw = self._held.enter_context(progress_display()) if self._progress else None
+            self._tracker = PurchaseTracker(self._cache, ledger, self.purchase, self._show)
+        return self._tracker
+
+    def _show(self) -> None:
+        if self._draw:
+            done = self._wanted - self.purchase.remaining
+            self._draw(done, max(self._wanted, self._expected), dollars(self.purchase.usd))
+
+
+def _obstacle(requests: Sequence[Pending], limits: Limits) -> str | None:
     """A reason to buy nothing that can be known without a call."""
     cap = "--max-usd" if limits.max_usd is not None else "daily_usd"
     capped = limits.max_usd is not None or limits.daily_usd is not None
-    for order in {
-        o.model if isinstance(o, PendingCall) else o.model_id: o for o in orders
+    for request in {
+        r.model if isinstance(r, PendingCall) else r.model_id: r for r in requests
     }.values():
-        if isinstance(order, PendingCall) and (
-            why := unusable(order.model) or outside_hours(order.model)
+        if isinstance(request, PendingCall) and (
+            why := unusable(request.model) or outside_hours(request.model)
         ):
             return why
-        if capped and order.max_usd is None:
+        if capped and request.max_usd is None:
             or_price = (
-                ", or give it a price in harness.toml" if isinstance(order, PendingCall) else ""
+                ", or give it a price in harness.toml" if isinstance(request, PendingCall) else ""
             )
             return (
-                f"The price of {order.model_id} is unknown, so {cap} cannot hold. "
+                f"The price of {request.model_id} is unknown, so {cap} cannot hold. "
                 f"Use --max-calls in place of the dollar cap{or_price}."
             )
     return None
 
 
 async def _buy_all(
-    orders: Sequence[Pending],
+    requests: Sequence[Pending],
     set_aside_at: dict[str, int | None],
     tracker: PurchaseTracker,
     concurrency: int | None,
@@ -94,13 +149,13 @@ async def _buy_all(
     from harness.calls.workers import FunctionPool, ModelPool
 
     by_model: dict[Model, list[PendingCall]] = {}
-    for order in orders:
-        if isinstance(order, PendingCall):
-            by_model.setdefault(order.model, []).append(order)
+    for request in requests:
+        if isinstance(request, PendingCall):
+            by_model.setdefault(request.model, []).append(request)
     pools: list[ModelPool | FunctionPool] = [
         ModelPool(group, tracker, concurrency) for group in by_model.values()
     ]
-    if functions := [order for order in orders if isinstance(order, PendingFunction)]:
+    if functions := [request for request in requests if isinstance(request, PendingFunction)]:
         # A user's function may not be safe in threads, so it gets them only on request.
         pools.append(FunctionPool(functions, tracker, concurrency or 1))
     async with asyncio.TaskGroup() as tasks:
@@ -109,11 +164,13 @@ async def _buy_all(
 
 
 def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -> None:
-    """Work in another thread, so that Ctrl-C never lands between a reply and its file.
+    """Work in another thread, so that Ctrl-C never lands between a reply and its file, and so
+    that the caller may have an event loop of its own running, as a notebook does.
 
     The first Ctrl-C lets the calls under way finish, as they are paid for. The second drops them.
     """
     loop = asyncio.new_event_loop()
+    tracker.begin_round()
     task = loop.create_task(work)
     ended = threading.Event()
 
@@ -145,37 +202,3 @@ def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -
             error = error.exceptions[0]
         if error:
             raise error
-
-
-@contextmanager
-def _progress_bar(purchase: Purchase, wanted: bool) -> Iterator[Callable[[], None]]:
-    """Yields the function that redraws it. A log gets a line at each tenth instead of a bar."""
-    total = purchase.remaining
-    if not wanted:
-        yield lambda: None
-    elif not sys.stderr.isatty():
-        tenths = {0}
-
-        def log() -> None:
-            done = total - purchase.remaining
-            if (tenth := done * 10 // total) not in tenths:
-                tenths.add(tenth)
-                print(f"Buying {done}/{total}, spent {dollars(purchase.usd)}", file=sys.stderr)
-
-        yield log
-    else:
-        from rich import progress
-        from rich.console import Console
-
-        with progress.Progress(
-            "Buying",
-            progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            "spent {task.description}",
-            progress.TimeElapsedColumn(),
-            console=Console(stderr=True),
-        ) as bar:
-            row = bar.add_task(dollars(0), total=total)
-            yield lambda: bar.update(
-                row, completed=total - purchase.remaining, description=dollars(purchase.usd)
-            )

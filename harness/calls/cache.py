@@ -6,11 +6,12 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import MISSING, asdict, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from harness.calls.families import reasoning_off
 from harness.core.errors import InputError
 from harness.core.files import digest, safe_name, write_atomic
 from harness.core.prompt import Prompt
@@ -45,14 +46,38 @@ def reply_settings(model: Model, prompt: Prompt) -> dict[str, Any]:
     }
 
 
+def reasoning_fields(model: Model) -> dict[str, Any]:
+    off = model.reasoning == "off"
+    return reasoning_off(model.service, model.provider, model.model) if off else {}
+
+
 def request_key(model: Model, prompt: Prompt, repeat: int = 0) -> str:
-    messages = [[message["role"], message["content"]] for message in prompt.messages()]
-    return digest(["request", 1, reply_settings(model, prompt), messages, repeat], _KEY_LENGTH)
+    """Where a new reply is stored. It covers what "reasoning off" means for this model."""
+    settings = reply_settings(model, prompt) | {"reasoning_fields": reasoning_fields(model)}
+    return _key(2, settings, prompt, repeat)
+
+
+def asked_by_key(model: Model, prompt: Prompt, repeat: int = 0) -> dict[str, tuple[Model, Prompt]]:
+    """Each key that a request's reply may have, newest first, with what was asked under it."""
+    wordings = (prompt, *prompt.formerly)
+    former = replace(model, **model.formerly) if model.formerly else model
+    found: dict[str, tuple[Model, Prompt]] = {}
+    for wording in wordings:
+        found.setdefault(request_key(model, wording, repeat), (model, wording))
+    for wording in wordings:
+        key = _key(1, reply_settings(former, wording), wording, repeat)
+        found.setdefault(key, (former, wording))
+    return found
 
 
 def request_keys(model: Model, prompt: Prompt, repeat: int = 0) -> tuple[str, ...]:
     """Where a new reply is stored, and then where earlier releases stored the same request's."""
-    return tuple(dict.fromkeys(request_key(model, p, repeat) for p in (prompt, *prompt.formerly)))
+    return tuple(asked_by_key(model, prompt, repeat))
+
+
+def _key(version: int, settings: dict[str, Any], prompt: Prompt, repeat: int) -> str:
+    messages = [[message["role"], message["content"]] for message in prompt.messages()]
+    return digest(["request", version, settings, messages, repeat], _KEY_LENGTH)
 
 
 def function_key(kit: str, arm: str, version: str | int, pack_digest: str, repeat: int = 0) -> str:
@@ -83,7 +108,10 @@ class Usage:
 
 @dataclass(frozen=True, kw_only=True)
 class Reply:
-    """What one call gave. A `usd` of None is unknown, and so are tokens if `max_tokens` is 0."""
+    """What one call gave. A `usd` of None is unknown, and so are tokens if `max_tokens` is 0.
+
+    A part that is added needs a default and a line in `_TYPES`. It is stored only when it is set.
+    """
 
     key: str
     model: str
@@ -110,11 +138,13 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "usd": (int, float, type(None)),
     "usage": (dict,),
 }
+_DEFAULTS = {part.name: part.default for part in fields(Reply) if part.default is not MISSING}
 
 
 def file_text(reply: Reply, reason: str | None = None) -> str:
     """A reply as it is stored. One with a reason is set aside."""
-    stored = {"version": VERSION, **({"reason": reason} if reason else {}), **asdict(reply)}
+    parts = {k: v for k, v in asdict(reply).items() if v != _DEFAULTS.get(k, MISSING)}
+    stored = {"version": VERSION, **({"reason": reason} if reason else {}), **parts}
     return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -132,17 +162,19 @@ def read_file(path: Path) -> tuple[Reply, str | None] | None:
     version = stored.get("version") if isinstance(stored, dict) else None
     if isinstance(version, int) and version > VERSION:
         raise InputError(f"is in format {version}; upgrade pytest-floors to read it", file=path)
-    if wrong := "version" if version != VERSION else _wrong_field(stored):
+    if wrong := "version" if version not in range(1, VERSION + 1) else _wrong_field(stored):
         raise InputError(f"damaged reply, {wrong!r} is missing or wrong; {_MEND}", file=path)
     if stored["key"] != path.name.partition(".")[0]:
         raise InputError(f"holds the reply to another request; {_MEND}", file=path)
-    fields: dict[str, Any] = {name: stored[name] for name in _TYPES}
-    fields["usage"] = Usage(**stored["usage"])
-    return Reply(**fields), stored.get("reason")
+    parts: dict[str, Any] = {name: stored[name] for name in _TYPES if name in stored}
+    parts["usage"] = Usage(**stored["usage"])
+    return Reply(**parts), stored.get("reason")
 
 
 def _wrong_field(stored: dict[str, Any]) -> str | None:
     for name, types in _TYPES.items():
+        if name in _DEFAULTS and name not in stored:
+            continue
         value = stored.get(name, ...)
         if type(value) not in types:
             return name

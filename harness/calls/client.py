@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+import re
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -20,10 +22,36 @@ from harness.calls.streaming import BROKEN_FINISHES, StreamedReply
 from harness.calls.truncation import may_have_lost_a_message, was_cut
 from harness.core.prompt import Prompt
 
+JSON = {"content-type": "application/json"}
 _CONNECT_SECONDS = 10
 _LINGER_SECONDS = 0.2
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
 _MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+
+
+def _certificates(model: Model) -> ssl.SSLContext:
+    """The system's, as a company's gateway is signed by an authority that only they hold."""
+    if origin(model.base_url or "")[0] != "https":
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading them is slow.
+    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+        return httpx.create_ssl_context()
+    import truststore
+
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClient:
+    try:
+        return httpx.AsyncClient(
+            headers=request_headers(model),
+            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
+            verify=tls or _certificates(model),
+            follow_redirects=False,
+            # A proxy from the environment has no business with a server on this machine.
+            trust_env=origin(model.base_url or "")[1] not in ("127.0.0.1", "localhost", "::1"),
+        )
+    except (ImportError, ValueError) as error:
+        raise httpx.ProxyError(f"the proxy in the environment cannot be used: {error}") from None
 
 
 class Client:
@@ -33,11 +61,7 @@ class Client:
         self._model = model
         self._reached = False
         self._window: int | None = None
-        # Loading the certificates is slow, and a plain-HTTP server needs none.
-        secure = origin(model.base_url or "")[0] == "https"
-        self._tls = (
-            httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        )
+        self._tls = _certificates(model)
         self._idle: list[httpx.AsyncClient] = []
 
     async def close(self) -> None:
@@ -47,33 +71,22 @@ class Client:
     @contextmanager
     def _connection(self) -> Iterator[httpx.AsyncClient]:
         """A client for each call under way: one shared pool costs the square of its size."""
-        http = self._idle.pop() if self._idle else self._new_connection()
+        http = self._idle.pop() if self._idle else connect(self._model, self._tls)
         try:
             yield http
         finally:
             self._idle.append(http)
 
-    def _new_connection(self) -> httpx.AsyncClient:
-        host = origin(self._model.base_url or "")[1]
-        return httpx.AsyncClient(
-            headers=request_headers(self._model),
-            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
-            verify=self._tls,
-            follow_redirects=False,
-            # A proxy from the environment has no business with a server on this machine.
-            trust_env=host not in ("127.0.0.1", "localhost", "::1"),
-        )
-
     @asynccontextmanager
     async def _post(self, url: str, body: dict[str, Any]) -> AsyncIterator[httpx.Response]:
         with self._connection() as http:
-            async with http.stream("POST", url, content=json.dumps(body)) as response:
+            async with http.stream("POST", url, content=json.dumps(body), headers=JSON) as response:
                 yield response
 
     async def call(
         self, prompt: Prompt, stream: StreamedReply, on_first_event: Callable[[], None]
     ) -> CallError | None:
-        """Fill `heard`, which the caller keeps whatever happens. None means a whole reply."""
+        """Fill `stream`, which the caller keeps whatever happens. None means a whole reply."""
         model = self._model
         started = asyncio.get_running_loop().time()
         deadline = asyncio.timeout(min(model.first_event_seconds, model.deadline_seconds))
@@ -90,19 +103,21 @@ class Client:
         began = time.monotonic()
         try:
             async with deadline:
-                fault = await self._stream(prompt, stream, begun, deadline)
+                failure = await self._stream(prompt, stream, begun, deadline)
         except _NEVER_SENT as error:
             message = unreachable(model, without_key(str(error) or type(error).__name__, model))
             return CallError(message, "retry" if self._reached else "stop", "unsent")
         except TimeoutError:
-            fault = _unless_whole(stream, f"the call stalled: {limit} = {getattr(model, limit):g}")
+            failure = _unless_whole(
+                stream, f"the call stalled: {limit} = {getattr(model, limit):g}"
+            )
         except httpx.HTTPError as error:
-            fault = _unless_whole(stream, f"the stream was cut ({type(error).__name__})")
+            failure = _unless_whole(stream, f"the stream was cut ({type(error).__name__})")
         except _MALFORMED:
-            fault = CallError(f"the server's answer is not in the {model.provider} wire shape")
+            failure = CallError(f"the server's answer is not in the {model.provider} wire shape")
         finally:
             stream.latency_ms = round((time.monotonic() - began) * 1000)
-        return fault or await self._judge(prompt, stream)
+        return failure or await self._judge(prompt, stream)
 
     async def _stream(
         self,
@@ -132,14 +147,14 @@ class Client:
                         begun()
                     if event.data.strip() == "[DONE]":
                         stream.done = True
-                    elif fault := self._read(json.loads(event.data), stream):
-                        return fault
+                    elif failure := self._read(json.loads(event.data), stream):
+                        return failure
                     if stream.done:
                         # Reading to the end frees the connection for the next call.
                         timer.reschedule(asyncio.get_running_loop().time() + _LINGER_SECONDS)
                     elif why := stream.runaway(max_tokens):
                         message = without_key(f"a runaway reply was stopped: {why}", model)
-                        return CallError(message, of_this_order=True)
+                        return CallError(message, of_this_request=True)
         return None
 
     def _read(self, event: dict[str, Any], stream: StreamedReply) -> CallError | None:
@@ -157,9 +172,10 @@ class Client:
         if stream.finish in BROKEN_FINISHES:
             return CallError(f"the server gave up on the reply ({stream.finish})", "retry")
         if stream.usage is None:
-            return CallError("the server did not report the reply's usage")
+            no_usage = CallError("the server did not report the reply's usage")
+            return None if stream.finish == "refusal" else no_usage
         cut = await self._truncation(prompt, stream.usage)
-        return CallError(cut, of_this_order=True) if cut else None
+        return CallError(cut, of_this_request=True) if cut else None
 
     async def _truncation(self, prompt: Prompt, usage: Usage) -> str | None:
         if self._model.service != "ollama":
@@ -182,6 +198,14 @@ class Client:
                     return int(loaded["context_length"])
         return None
 
+    async def ollama_penalises_repeats(self) -> bool:
+        """Its default penalty applies at temperature 0 too, unless the model's file sets none."""
+        with suppress(httpx.HTTPError, *_MALFORMED), self._connection() as http:
+            url, body = f"{server_root(self._model)}/api/show", {"model": self._model.model}
+            shown = (await http.post(url, json=body, timeout=_CONNECT_SECONDS)).json()
+            return not re.search(r"repeat_penalty\s+1(\.0*)?$", shown["parameters"], re.M)
+        return True
+
     async def ask_ollama_if_cut(self, prompt: Prompt) -> str | None:
         """Ollama's own API can be told to refuse what does not fit. It has just read this."""
         body = {
@@ -195,6 +219,7 @@ class Client:
             response = await http.post(
                 f"{server_root(self._model)}/api/chat",
                 content=json.dumps(body),
+                headers=JSON,
                 timeout=self._model.deadline_seconds,
             )
             if response.is_success:

@@ -13,12 +13,24 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from harness.calls.windows import parse_window
 from harness.core.errors import InputError
 
-Service = Literal["openai", "anthropic", "deepseek", "ollama", "compatible"]
+Service = Literal[
+    "openai",
+    "anthropic",
+    "deepseek",
+    "gemini",
+    "openrouter",
+    "azure",
+    "ollama",
+    "llama-cpp",
+    "compatible",
+]
 Provider = Literal["openai", "anthropic"]
 SchemaMode = Literal["json_schema", "json_object", "none"]
 
 # The cost bound, the stream reader and the cache key rely on these fields of a request.
 _RESERVED = {"model", "messages", "system", "stream", "n", "max_tokens", "max_completion_tokens"}
+_SECRET_HEADER = re.compile(r"(authorization|(api|subscription)[-_]?key|token|secret)$", re.I)
+HEADER_VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 def check_url(url: str) -> str:
@@ -30,9 +42,21 @@ def check_url(url: str) -> str:
         sound = False
     if not sound or not re.fullmatch(r"[!-~]+", url):
         raise ValueError("must be a URL such as http://127.0.0.1:8000/v1")
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise ValueError("must hold no user name, password or query; a key goes in a variable")
+    query = re.sub(r"^api-version=[\w.-]+$", "", parts.query)
+    if "@" in parts.netloc or query or parts.fragment:
+        raise ValueError(
+            "must hold no user name, password or query but api-version; a key goes in a variable"
+        )
     return url.rstrip("/")
+
+
+def _check_headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or not re.fullmatch(r"[ -~]+", value):
+            raise ValueError("must hold names and values in plain ASCII, each on one line")
+        if _SECRET_HEADER.search(name) and not HEADER_VARIABLE.search(value):
+            raise ValueError(f'{name} is a secret, so take it from a variable: "${{MY_KEY}}"')
+    return headers
 
 
 def _check_variable(name: str) -> str:
@@ -91,10 +115,13 @@ class ModelTable(Table):
     model: Annotated[str, Field(min_length=1)] | None = None
     base_url: Annotated[str, AfterValidator(check_url)] | None = None
     key_variable: Annotated[str, AfterValidator(_check_variable)] | None = None
+    headers: Annotated[dict[str, str], AfterValidator(_check_headers)] | None = None
     description: str | None = None
     nickname: str | None = None
     local: bool | None = None
     concurrency: Positive | None = None
+    requests_per_minute: Positive | None = None
+    tokens_per_minute: Positive | None = None
     context_tokens: Positive | None = None
     first_event_seconds: Seconds | None = None
     deadline_seconds: Seconds | None = None
@@ -105,6 +132,7 @@ class ModelTable(Table):
     extra_output_tokens: Count | None = None
     schema_mode: SchemaMode | None = None
     send_stop: bool | None = None
+    cache_breakpoint: bool | None = None
     cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     extra_body: Annotated[dict[str, Any], AfterValidator(_check_body)] | None = None
     price: Price | None = None

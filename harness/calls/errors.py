@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,18 +17,34 @@ _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_(exceeded|reached)"
     r"|billing_error|credit balance is too low|insufficient balance|specified \w+ usage limits"
 )
-_BAD_KEY = re.compile(r"authentication_error|invalid_api_key")
+_BAD_KEY = re.compile(
+    r"authentication_error|invalid_api_key|api_key_invalid|api key not valid|valid api key"
+)
 _NO_MODEL = re.compile(
     r"model_not_found|model not exist|not a valid model|(unknown|invalid) model"
     r"|\bmodel\W+(\S+ )?(not found|does not exist)"
 )
 _TOO_LONG = re.compile(r"context[_ ](length|size|window)|prompt is too long")
+_FILTERED = re.compile(r'"(content_filter|content_policy_violation)"|prompt was flagged')
+_FLAGGED = re.compile(r"flagged|moderation|guardrail")
+# What to set when a service refuses a field of the request.
+_REMEDIES = {
+    r"response_format|schema|config.format": 'schema_mode = "json_object", or "none",',
+    r"temperature": 'temperature = "default"',
+    r"max_completion_tokens\W+instead": 'cap_field = "max_completion_tokens"',
+    r"max_completion_tokens(?!.*(large|most|exceed))": 'cap_field = "max_tokens"',
+    r"prompt_cache|cache_control": "cache_breakpoint = false",
+    r"reasoning|thinking|effort": 'reasoning = "default"',
+    r"\bstop(_sequences)?\b": "send_stop = false",
+}
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|h|m|s|$)")
+_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 _LONGEST_WAIT = 300
 
 
 @dataclass(frozen=True)
 class CallError:
-    """`then` says what follows: another attempt, the next order, or the end of the run."""
+    """`action` says what follows: another attempt, the next request, or the end of the run."""
 
     message: str
     action: Literal["retry", "skip", "stop"] = "skip"
@@ -35,14 +52,17 @@ class CallError:
     charge: Literal["unsent", "refused", "possible"] = "possible"
     retry_after: float = 0.0
     # The prompt or the reply is the cause, which says nothing about the server's health.
-    of_this_order: bool = False
+    of_this_request: bool = False
+    # A content filter turned the prompt away, which is the service's answer to it.
+    filtered: bool = False
+    rate_limited: bool = False
 
 
 def without_key(text: str, model: Model, shortest: int = 4) -> str:
-    key = model.api_key.get_secret_value() if model.api_key else ""
-    if len(key) < shortest:
-        return text
-    return text.replace(key, "[key]").replace(json.dumps(key)[1:-1], "[key]")
+    for secret in filter(None, (model.api_key, *model.header_secrets.values())):
+        if len(key := secret.get_secret_value()) >= shortest:
+            text = text.replace(key, "[key]").replace(json.dumps(key)[1:-1], "[key]")
+    return text
 
 
 def unusable(model: Model) -> str | None:
@@ -53,6 +73,9 @@ def unusable(model: Model) -> str | None:
         return f"The model {model.name} needs a key: set {model.key_variable}, or put it in .env."
     if model.api_key and not re.fullmatch(r"[!-~]+", model.api_key.get_secret_value()):
         return f"{model.key_variable} holds a space or a character that no key has; set it again."
+    for variable, secret in model.header_secrets.items():
+        if not re.fullmatch(r"[ -~]+", secret.get_secret_value()):
+            return f"A header of {model.name} needs {variable}: set it to one line of ASCII."
     return None
 
 
@@ -70,22 +93,43 @@ def server_error(model: Model, status: int, headers: Mapping[str, str], body: st
     said = f"{'an error after ' if status == 200 else ''}HTTP {status}: {_gist(body)}"
     # A gateway that gave up waiting may have left the model running.
     charge: Literal["refused", "possible"] = "possible" if status in (200, 504, 524) else "refused"
-    wait = retry_after(headers)
+    if _FILTERED.search(body.lower()) or (status == 403 and _FLAGGED.search(body.lower())):
+        return CallError(said, "skip", charge, of_this_request=True, filtered=True)
+    wait = retry_after(headers) or (_limit_reset(headers) if status == 429 else 0.0)
     if advice := _reason_to_stop(model, status, body.lower(), wait):
         return CallError(f"{model.base_url} answered with {said}. {advice}", "stop", charge)
     if status != 429 and _TOO_LONG.search(body.lower()):
-        return CallError(f"the prompt is too long ({said})", "skip", charge, of_this_order=True)
+        return CallError(f"the prompt is too long ({said})", "skip", charge, of_this_request=True)
+    if status in (400, 422):
+        said += _remedy(model, _gist(body).lower())
     passing = status in (200, 408, 409, 429) or status >= 500
     again = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing)
-    return CallError(f"the server answered with {said}", "retry" if again else "skip", charge, wait)
+    message = f"the server answered with {said}"
+    return CallError(
+        message, "retry" if again else "skip", charge, wait, rate_limited=status == 429
+    )
+
+
+def _remedy(model: Model, complaint: str) -> str:
+    table = f"under [models.{model.name}] in harness.toml"
+    for name in model.extra_body:
+        if name.lower() in complaint:
+            return f". Change {name} in extra_body {table}"
+    for pattern, setting in _REMEDIES.items():
+        if re.search(pattern, complaint):
+            return f". Set {setting} {table}"
+    return f". Remove seed {table}" if "seed" in complaint else ""
 
 
 def _reason_to_stop(model: Model, status: int, body: str, wait: float) -> str | None:
     if status == 402 or _NO_CREDIT.search(body):
         return "The account has no credit; add some, or raise its limit, and run again."
     if status in (401, 403) or _BAD_KEY.search(body):
+        source = model.sources.get("api_key", model.key_variable)
+        if model.api_key and status == 403:
+            return f"Check that the key ({source}) may use {model.model} from here."
         if model.api_key:
-            return f"The key was refused; check {model.sources.get('api_key', model.key_variable)}."
+            return f"The key was refused; check {source}."
         from_variables = "HARNESS_" in model.sources.get("model", "")
         variable = "HARNESS_API_KEY" if from_variables else _where(model, "key_variable")
         return f"It wants a key, and none belongs to this URL; set {variable}."
@@ -110,6 +154,7 @@ def _gist(body: str) -> str:
     said: Any = body
     with suppress(ValueError, RecursionError):
         said = json.loads(body)
+    said = said[0] if isinstance(said, list) and said else said
     for name in ("error", "message"):
         said = (said.get(name) or said) if isinstance(said, dict) else said
     printable = "".join(c if c.isprintable() else " " for c in str(said)[:2000])
@@ -127,3 +172,22 @@ def retry_after(headers: Mapping[str, str]) -> float:
         until = until.replace(tzinfo=until.tzinfo or UTC)
         return max((until - datetime.now(UTC)).total_seconds(), 0.0)
     return 0.0
+
+
+def _limit_reset(headers: Mapping[str, str]) -> float:
+    """The seconds until a limit that is used up is whole again, from either maker's headers."""
+    used_up: list[float] = []
+    others = [0.0]
+    for name, value in headers.items():
+        if "ratelimit" not in name or "reset" not in name:
+            continue
+        try:
+            seconds = (datetime.fromisoformat(value) - datetime.now(UTC)).total_seconds()
+        except (ValueError, TypeError):
+            seconds = sum(float(n) * _SECONDS[unit] for n, unit in _DURATION.findall(value))
+        if seconds > 1e9:  # A Unix time, in seconds or milliseconds.
+            seconds = (seconds / 1000 if seconds > 1e12 else seconds) - time.time()
+        spent = headers.get(name.replace("reset", "remaining")) == "0"
+        (used_up if spent else others).append(max(seconds, 0.0))
+    # Where no limit is plainly the cause, a minute makes room in any that is by the minute.
+    return max(used_up, default=min(max(others), 60.0))

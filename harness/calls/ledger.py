@@ -14,10 +14,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from harness.calls.prices import dollars
 from harness.calls.settings import Limits
 from harness.calls.state import state_dir
 from harness.core.errors import InputError
+from harness.core.words import dollars
 
 VERSION = 1
 _SCHEMA = (
@@ -32,8 +32,23 @@ _SCHEMA = (
     "CREATE INDEX attempts_by_time ON attempts (at)",
     f"PRAGMA user_version = {VERSION}",
 )
-_ATTEMPTS = "attempts JOIN runs ON runs.id = run"
-_ROUNDING = 1e-12
+# Running totals, so that a reservation need not add up every attempt. Triggers keep them, which
+# lets a release that knows nothing of them share the file. Whole picodollars do not drift.
+_PICO = "CAST(round(coalesce({0}.usd, 0) * 1e12) AS INTEGER)"
+_COUNT = f"""INSERT INTO totals SELECT {{0}}.run, substr({{0}}.at, 1, 10), {{0}}.free, {{1}},
+        {{1}} * {_PICO}, {{1}} * {_PICO} * ({{0}}.outcome = 'open') {{2}} WHERE true
+    ON CONFLICT (run, day, free) DO UPDATE SET calls = calls + excluded.calls,
+        spent = spent + excluded.spent, under_way = under_way + excluded.under_way"""
+_ADD, _TAKE_AWAY = _COUNT.format("new", 1, ""), _COUNT.format("old", -1, "")
+_TOTALS = (
+    "CREATE TABLE totals (run, day, free, calls, spent, under_way, PRIMARY KEY (run, day, free))",
+    "CREATE INDEX totals_by_day ON totals (day)",
+    _COUNT.format("attempts", 1, "FROM attempts"),
+    f"CREATE TRIGGER reserved AFTER INSERT ON attempts BEGIN {_ADD}; END",
+    f"CREATE TRIGGER settled AFTER UPDATE ON attempts BEGIN {_TAKE_AWAY}; {_ADD}; END",
+    f"CREATE TRIGGER cancelled AFTER DELETE ON attempts BEGIN {_TAKE_AWAY}; END",
+)
+_ROUNDING = 1e-9
 
 
 class CapReached(Exception):
@@ -58,6 +73,8 @@ def _connect() -> sqlite3.Connection:
             db.execute("PRAGMA synchronous = NORMAL")
             if version == 0:
                 db.executescript(f"BEGIN; {'; '.join(_SCHEMA)}; COMMIT")
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'totals'").fetchall():
+                db.executescript(f"BEGIN IMMEDIATE; {'; '.join(_TOTALS)}; COMMIT")
         except BaseException as error:
             db.close()
             if type(error) is sqlite3.DatabaseError:
@@ -131,15 +148,15 @@ class Ledger:
         overlapping = f"(run >= {self._run} OR run IN ({peers})) AND (project = ? OR NOT free)"
         scopes = (
             (limits.max_calls, limits.max_usd, overlapping, self._project, False),
-            (limits.daily_calls, limits.daily_usd, "at >= ?", today, True),
+            (limits.daily_calls, limits.daily_usd, "day >= ?", today, True),
         )
         fits = True
         for max_calls, max_usd, where, value, daily in scopes:
             if max_calls is None and max_usd is None:
                 continue
             calls, spent, under_way, others = self._db.execute(
-                "SELECT count(*), total(usd), total(usd * (outcome = 'open')), total(run != ?) "
-                f"FROM {_ATTEMPTS} WHERE {where}",
+                "SELECT total(calls), total(spent) / 1e12, total(under_way) / 1e12, "
+                f"total(calls * (run != ?)) FROM totals JOIN runs ON id = run WHERE {where}",
                 (self._run, value),
             ).fetchone()
             if max_calls is not None and calls >= max_calls:
@@ -221,8 +238,8 @@ def spend(cache_root: Path | None = None, *, since: str = "") -> list[Spend]:
         with closing(_connect()) as db:
             rows = db.execute(
                 "SELECT model, count(*), total(usd), total(usd * assumed), sum(usd IS NULL) "
-                f"FROM {_ATTEMPTS} WHERE at >= ? AND project = coalesce(?, project) "
-                "GROUP BY model ORDER BY model",
+                "FROM attempts JOIN runs ON runs.id = run "
+                "WHERE at >= ? AND project = coalesce(?, project) GROUP BY model ORDER BY model",
                 (since, cache_root and _project_name(cache_root)),
             ).fetchall()
     except (sqlite3.Error, OSError) as error:

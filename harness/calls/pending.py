@@ -1,15 +1,16 @@
 """What there is to buy, what of it is missing, and the most that it can cost."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from harness.calls.cache import ReplyCache, request_key
-from harness.calls.prices import dollars, most_usd
+from harness.calls.cache import Reply, ReplyCache, request_key, request_keys
+from harness.calls.prices import most_usd
 from harness.calls.rescue import is_rescued
 from harness.calls.settings import Model
 from harness.calls.tokens import fewest_tokens, most_tokens
 from harness.core.prompt import Prompt
+from harness.core.words import dollars, plural
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,14 @@ class PendingCall:
     @cached_property
     def key(self) -> str:
         return request_key(self.model, self.prompt, self.repeat)
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return request_keys(self.model, self.prompt, self.repeat)
+
+    def outgrows(self, reply: Reply) -> bool:
+        """Whether an earlier release's reply was cut off at a lower ceiling than this one's."""
+        return reply.finish == "length" and reply.max_tokens < self.max_tokens
 
     @property
     def model_id(self) -> str:
@@ -44,6 +53,12 @@ class PendingFunction:
     key: str
     call: Callable[[], str]
     label: str = ""
+    # Failures in a row are counted for each name.
+    name: str = ""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.key,)
 
     @property
     def max_usd(self) -> None:
@@ -53,43 +68,55 @@ class PendingFunction:
 Pending = PendingCall | PendingFunction
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
-    missing: list[Pending]
-    cached: int
-    set_aside: dict[str, str]
-    # For each missing order: when it was last set aside, if ever.
-    set_aside_at: dict[str, int | None]
+    missing: list[Pending] = field(default_factory=list)
+    cached: int = 0
+    # Of those cached: how many were cut off at a ceiling that has since been raised.
+    outgrown: int = 0
+    set_aside: dict[str, str] = field(default_factory=dict)
+    # For each missing request: when it was last set aside, if ever.
+    set_aside_at: dict[str, int | None] = field(default_factory=dict)
 
 
-def plan(orders: Iterable[Pending], cache: ReplyCache, retry_set_aside: bool) -> Plan:
-    missing, cached, set_aside, set_aside_at = [], 0, {}, {}
-    for key, order in {order.key: order for order in orders}.items():
-        if isinstance(order, PendingCall) and order.model.is_stub:
+def plan(requests: Iterable[Pending], cache: ReplyCache, retry_set_aside: bool) -> Plan:
+    planned = Plan()
+    for key, request in {request.key: request for request in requests}.items():
+        if isinstance(request, PendingCall) and request.model.is_stub:
             continue
-        at = cache.set_aside_at(order.model_id, key)
-        if cache.get(order.model_id, key):
-            cached += 1
-        elif not retry_set_aside and (reason := cache.set_aside(order.model_id, key)):
-            set_aside[key] = set_aside_message(cache, order, reason)
+        model_id = request.model_id
+        at = cache.set_aside_at(model_id, key)
+        reply = next(filter(None, (cache.get(model_id, k) for k in request.keys)), None)
+        outgrown = bool(reply and isinstance(request, PendingCall) and request.outgrows(reply))
+        aside = (set_aside_message(cache, model_id, k) for k in request.keys)
+        if reply and not (outgrown and retry_set_aside):
+            planned.cached += 1
+            planned.outgrown += outgrown
+        elif not retry_set_aside and (message := next(filter(None, aside), None)):
+            planned.set_aside[key] = message
         else:
-            missing.append(order)
-            set_aside_at[key] = at
-    return Plan(missing, cached, set_aside, set_aside_at)
+            planned.missing.append(request)
+            planned.set_aside_at[key] = at
+    return planned
 
 
-def set_aside_message(cache: ReplyCache, order: Pending, reason: str) -> str:
-    path = cache.set_aside_path(order.model_id, order.key)
-    return f"{reason}. It is set aside in {path}; --retry-set-aside buys it again"
+def set_aside_message(cache: ReplyCache, model_id: str, key: str, reason: str = "") -> str | None:
+    if not (why := reason or cache.set_aside(model_id, key)):
+        return None
+    path = cache.set_aside_path(model_id, key)
+    return f"{why}. It is set aside in {path}; --retry-set-aside buys it again"
 
 
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def outgrown_message(count: int) -> str:
+    return (
+        f"{plural(count, 'cached reply was', 'cached replies were')} cut off at a lower ceiling "
+        "than today's; --retry-set-aside buys such replies again."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
-    """`input_tokens`, `max_output_tokens` and `max_usd` are upper bounds for one call an order."""
+    """`input_tokens`, `max_output_tokens` and `max_usd` are upper bounds for one call a request."""
 
     calls: int
     cached: int
@@ -100,18 +127,21 @@ class Estimate:
     max_usd: float | None
     function_calls: int
     unpriced: tuple[str, ...]
+    outgrown: int = 0
 
     def describe(self) -> str:
-        lines = [f"{counted(self.calls, 'call')} to buy; {self.cached:,} already cached."]
+        lines = [f"{plural(self.calls, 'call')} to buy; {self.cached:,} already cached."]
         if self.set_aside:
             lines.append(f"{self.set_aside:,} set aside, which only --retry-set-aside buys again.")
+        if self.outgrown:
+            lines.append(outgrown_message(self.outgrown))
         if self.calls > self.function_calls:
             lines.append(
                 f"Input: {self.min_input_tokens:,} to {self.input_tokens:,} tokens. "
                 f"Output: at most {self.max_output_tokens:,} tokens."
             )
         if self.function_calls:
-            lines.append(f"Tokens are unknown for {counted(self.function_calls, 'function call')}.")
+            lines.append(f"Tokens are unknown for {plural(self.function_calls, 'function call')}.")
         if self.max_usd is None:
             lines.append(f"Cost: unknown, as there is no price for {', '.join(self.unpriced)}.")
         else:
@@ -120,20 +150,25 @@ class Estimate:
 
 
 def estimate(
-    orders: Iterable[Pending], cache: ReplyCache, *, retry_set_aside: bool = False
+    requests: Iterable[Pending], cache: ReplyCache, *, retry_set_aside: bool = False
 ) -> Estimate:
-    planned = plan(orders, cache, retry_set_aside)
-    missing = [o for o in planned.missing if not is_rescued(cache, o.model_id, o.key)]
-    requests = [order for order in missing if isinstance(order, PendingCall)]
-    unpriced = sorted({order.model_id for order in missing if order.max_usd is None})
+    planned = plan(requests, cache, retry_set_aside)
+    missing = [
+        request
+        for request in planned.missing
+        if not any(is_rescued(cache, request.model_id, key) for key in request.keys)
+    ]
+    calls = [request for request in missing if isinstance(request, PendingCall)]
+    unpriced = sorted({request.model_id for request in missing if request.max_usd is None})
     return Estimate(
         calls=len(missing),
         cached=planned.cached + len(planned.missing) - len(missing),
         set_aside=len(planned.set_aside),
-        min_input_tokens=sum(fewest_tokens(order.prompt) for order in requests),
-        input_tokens=sum(most_tokens(order.prompt) for order in requests),
-        max_output_tokens=sum(order.max_tokens for order in requests),
-        max_usd=None if unpriced else sum(order.max_usd or 0.0 for order in requests),
-        function_calls=len(missing) - len(requests),
+        min_input_tokens=sum(fewest_tokens(call.prompt) for call in calls),
+        input_tokens=sum(most_tokens(call.prompt) for call in calls),
+        max_output_tokens=sum(call.max_tokens for call in calls),
+        max_usd=None if unpriced else sum(call.max_usd or 0.0 for call in calls),
+        function_calls=len(missing) - len(calls),
         unpriced=tuple(unpriced),
+        outgrown=planned.outgrown,
     )

@@ -1,15 +1,23 @@
 """What tokens cost: a model's own price in harness.toml, or else the list in genai-prices."""
 
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from functools import cache
 from typing import TYPE_CHECKING
 
 from harness.calls.cache import Usage
+from harness.calls.families import family
 from harness.calls.settings import Model
 from harness.calls.windows import inside
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
+
+# A service's name for a tier, by the request field that asks for it.
+Tier = tuple[tuple[str, str], ...]
+# For a dearer tier that the list does not price: the usual multiple of the standard price.
+_PREMIUMS = {"fast": 2, "priority": 2, "ultrafast": 6}
+_SELLERS = {"compatible": None, "gemini": "google"}
 
 
 def price(usage: Usage, model: Model, when: datetime) -> float | None:
@@ -21,7 +29,7 @@ def price(usage: Usage, model: Model, when: datetime) -> float | None:
             return max(rates)
         return min(rates) if off_peak.factor is None else max(rates) * off_peak.factor
     if len(rates) > 1 and (listed := _listed(model)):
-        return _at_list_rate(usage, listed.get_prices(when))
+        return _at_list_rate(usage, *_rate(listed, when, _tier(model)))
     return rates[0]
 
 
@@ -46,17 +54,6 @@ def price_source(model: Model) -> str:
     return f"genai-prices, as {listed.id}" if listed else "unknown"
 
 
-def dollars(usd: float | None) -> str:
-    """An amount for people. One that is small but not nothing never reads as zero."""
-    if usd is None:
-        return "unknown"
-    if usd == 0 or usd >= 1:
-        return f"${usd:,.2f}"
-    if usd < 0.000001:
-        return "under $0.000001"
-    return f"${usd:.4f}" if usd >= 0.001 else f"${usd:.6f}"
-
-
 def _at_each_rate(usage: Usage, model: Model, day: date) -> list[float]:
     if model.local:
         return [0.0]
@@ -65,11 +62,24 @@ def _at_each_rate(usage: Usage, model: Model, day: date) -> list[float]:
         written = own.input if own.cache_write is None else own.cache_write
         inputs = usage.fresh * own.input + usage.cached * cached + usage.cache_write * written
         return [(inputs + usage.output * own.output) / 1e6]
-    rates = _list_rates(model.service, model.base_url, model.model, day)
-    return [_at_list_rate(usage, rate) for rate in rates]
+    rates = _list_rates(model.service, model.base_url, model.model, day, _tier(model))
+    return [_at_list_rate(usage, *rate) for rate in rates]
 
 
-def _at_list_rate(usage: Usage, rate: "ModelPrice") -> float:
+def _tier(model: Model) -> Tier:
+    asked = model.extra_body
+    return tuple((name, str(asked[name])) for name in ("service_tier", "speed") if name in asked)
+
+
+def _rate(listed: "ModelInfo", when: datetime, tier: Tier) -> tuple["ModelPrice", int]:
+    """A list rate, and what to multiply it by."""
+    rate = listed.get_prices(when, dict(tier))
+    if tier and rate == listed.get_prices(when):
+        return rate, max(_PREMIUMS.get(name, 1) for _, name in tier)
+    return rate, 1
+
+
+def _at_list_rate(usage: Usage, rate: "ModelPrice", factor: int) -> float:
     import genai_prices
 
     counts = genai_prices.Usage(
@@ -78,16 +88,18 @@ def _at_list_rate(usage: Usage, rate: "ModelPrice") -> float:
         cache_write_tokens=usage.cache_write,
         output_tokens=usage.output,
     )
-    return float(rate.calc_price(counts)["total_price"])
+    return float(rate.calc_price(counts)["total_price"] * factor)
 
 
 @cache
-def _list_rates(service: str, url: str | None, model_id: str, day: date) -> list["ModelPrice"]:
+def _list_rates(
+    service: str, url: str | None, model_id: str, day: date, tier: Tier
+) -> list[tuple["ModelPrice", int]]:
     """The different list rates that apply in the course of a day."""
-    rates: list[ModelPrice] = []
+    rates = []
     if listed := _look_up(service, url, model_id):
         for hour in range(24):
-            rate = listed.get_prices(datetime.combine(day, time(hour, 1), UTC))
+            rate = _rate(listed, datetime.combine(day, time(hour, 1), UTC), tier)
             if rate not in rates:
                 rates.append(rate)
     return rates
@@ -99,16 +111,16 @@ def _listed(model: Model) -> "ModelInfo | None":
 
 @cache
 def _look_up(service: str, url: str | None, model_id: str) -> "ModelInfo | None":
-    if service == "ollama":
+    if service in ("ollama", "llama-cpp"):
         return None
     from genai_prices.data_snapshot import get_snapshot
 
     prices = get_snapshot()
     try:
-        seller = prices.find_provider(None, None if service == "compatible" else service, url)
+        seller = prices.find_provider(None, _SELLERS.get(service, service), url)
     except LookupError:
         seller = None  # An unlisted server is taken to charge what the model's maker does.
-    try:
-        return prices.find_provider_model(model_id, seller, None, None)[1]
-    except LookupError:
-        return None
+    for name in (model_id, family(model_id)):
+        with suppress(LookupError):
+            return prices.find_provider_model(name, seller, None, None)[1]
+    return None

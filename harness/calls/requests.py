@@ -4,39 +4,59 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from itertools import groupby
 from typing import Any
+from urllib.parse import quote, urlsplit
 
-from harness.calls.cache import reply_settings
-from harness.calls.services import reasoning_off
+from harness.calls.cache import reasoning_fields, reply_settings
+from harness.calls.config import HEADER_VARIABLE
+from harness.calls.families import bills_cache_writes, family
 from harness.calls.settings import Model
 from harness.core.prompt import Prompt
 
 # The later version refuses any temperature.
 _ANTHROPIC_VERSION = "2023-06-01"
+_ANTHROPIC_MOST_UNIONS = 16
 _ANTHROPIC_REFUSES = (
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("minLength", "maxLength", "minItems", "maxItems", "uniqueItems"),
 )
 
 
+_EPHEMERAL = {"cache_control": {"type": "ephemeral"}}
+
+
 def server_root(model: Model) -> str:
-    return (model.base_url or "").removesuffix("/v1")
+    return (model.base_url or "").partition("?")[0].rstrip("/").removesuffix("/v1")
+
+
+def endpoint(model: Model, path: str) -> str:
+    """The address of a path of the API, such as `files`."""
+    base, mark, query = (model.base_url or "").partition("?")
+    base = base.rstrip("/")
+    if model.provider == "anthropic" or model.service in ("ollama", "llama-cpp"):
+        base = f"{server_root(model)}/v1"
+    elif model.service == "azure" and not urlsplit(base).path:
+        dated = query.removeprefix("api-version=")[:4].isdigit()
+        base += f"/openai/deployments/{quote(model.model)}" if dated else "/openai/v1"
+    return f"{base}/{path}{mark}{query}"
 
 
 def request_url(model: Model) -> str:
-    if model.provider == "anthropic":
-        return f"{server_root(model)}/v1/messages"
-    base = f"{server_root(model)}/v1" if model.service == "ollama" else model.base_url
-    return f"{base}/chat/completions"
+    return endpoint(model, "messages" if model.provider == "anthropic" else "chat/completions")
 
 
 def request_headers(model: Model) -> dict[str, str]:
-    headers = {"content-type": "application/json"}
-    if model.provider == "anthropic":
-        headers["anthropic-version"] = _ANTHROPIC_VERSION
-    if model.api_key and model.provider == "anthropic":
-        headers["x-api-key"] = model.api_key.get_secret_value()
-    elif model.api_key:
-        headers["authorization"] = f"Bearer {model.api_key.get_secret_value()}"
+    headers = {"anthropic-version": _ANTHROPIC_VERSION} if model.provider == "anthropic" else {}
+    if key := model.api_key and model.api_key.get_secret_value():
+        if model.provider == "anthropic":
+            headers["x-api-key"] = key
+        elif model.service == "azure":
+            headers["api-key"] = key
+        else:
+            headers["authorization"] = f"Bearer {key}"
+    for name, value in model.headers.items():
+        headers[name.lower()] = HEADER_VARIABLE.sub(
+            lambda variable: model.header_secrets[variable[1]].get_secret_value(), value.strip()
+        )
     return headers
 
 
@@ -47,14 +67,44 @@ def request_body(model: Model, prompt: Prompt) -> dict[str, Any]:
     body = {"model": model.model, "stream": True, **shape(model, prompt, settings)}
     if model.temperature is not None:
         body["temperature"] = model.temperature
-    if model.reasoning == "off":
-        body = _merged(body, reasoning_off(model.service, model.provider, model.model))
-    return _merged(body, model.extra_body)
+    return _merged(_merged(body, reasoning_fields(model)), model.extra_body)
+
+
+def _messages(prompt: Prompt, mark: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Messages whose content is blocks, with `mark` on the block that ends the fixed parts."""
+    messages, last_fixed = [], None
+    for speaker, parts in groupby(prompt.parts, key=lambda part: part.speaker):
+        blocks: list[dict[str, Any]] = []
+        for fixed, run in groupby(parts, key=lambda part: part.fixed):
+            if blocks:
+                blocks[-1]["text"] += "\n\n"
+            blocks.append({"type": "text", "text": "\n\n".join(part.text for part in run)})
+            last_fixed = blocks[-1] if fixed else last_fixed
+        messages.append({"role": speaker, "content": blocks})
+    if last_fixed:
+        last_fixed.update(mark)
+    return messages
+
+
+def _openai_messages(model: Model, prompt: Prompt) -> dict[str, Any]:
+    """Plain text, which every server takes, except where a breakpoint saves money."""
+    fields: dict[str, Any] = {}
+    mark: Mapping[str, Any] = {}
+    if model.cache_breakpoint and bills_cache_writes(model.model):
+        mark = {"prompt_cache_breakpoint": {"mode": "explicit"}}
+        fields["prompt_cache_options"] = {"mode": "explicit"}
+    elif model.cache_breakpoint and model.service == "openrouter":
+        mark = _EPHEMERAL if family(model.model).startswith("claude") else {}
+    messages = _messages(prompt, mark)
+    for message in messages:
+        if all(block.keys() == {"type", "text"} for block in message["content"]):
+            message["content"] = "".join(block["text"] for block in message["content"])
+    return {"messages": messages, **fields}
 
 
 def _openai_fields(model: Model, prompt: Prompt, settings: Mapping[str, Any]) -> dict[str, Any]:
     fields = {
-        "messages": prompt.messages(),
+        **_openai_messages(model, prompt),
         model.cap_field: settings["max_tokens"],
         "stream_options": {"include_usage": True},
     }
@@ -73,27 +123,16 @@ def _openai_fields(model: Model, prompt: Prompt, settings: Mapping[str, Any]) ->
 
 
 def _anthropic_fields(model: Model, prompt: Prompt, settings: Mapping[str, Any]) -> dict[str, Any]:
-    system: list[dict[str, Any]] = []
-    messages, last_fixed = [], None
-    for speaker, parts in groupby(prompt.parts, key=lambda part: part.speaker):
-        blocks: list[dict[str, Any]] = []
-        for fixed, run in groupby(parts, key=lambda part: part.fixed):
-            if blocks:
-                blocks[-1]["text"] += "\n\n"
-            blocks.append({"type": "text", "text": "\n\n".join(part.text for part in run)})
-            last_fixed = blocks[-1] if fixed else last_fixed
-        if speaker == "system":
-            system += blocks
-        else:
-            messages.append({"role": speaker, "content": blocks})
-    if last_fixed:
-        last_fixed["cache_control"] = {"type": "ephemeral"}
+    marked = _messages(prompt, _EPHEMERAL if model.cache_breakpoint else {})
+    messages = [message for message in marked if message["role"] != "system"]
     fields = {"messages": messages, "max_tokens": settings["max_tokens"]}
-    if system:
+    if system := [block for m in marked if m["role"] == "system" for block in m["content"]]:
         fields["system"] = system
     if stop := [text for text in settings["stop"] if text.strip()]:
         fields["stop_sequences"] = stop
-    if settings["schema_mode"] == "json_schema":
+    unions = sum("anyOf" in n or isinstance(n.get("type"), list) for n in _nodes(prompt.schema))
+    # With more unions than it takes, the prompt's own outline has to give the shape.
+    if settings["schema_mode"] == "json_schema" and unions <= _ANTHROPIC_MOST_UNIONS:
         schema = _for_anthropic(prompt.schema or {})
         fields["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
     return fields

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import SecretStr
 
 from harness.calls.config import (
+    HEADER_VARIABLE,
     ModelTable,
     OffPeak,
     Price,
@@ -19,7 +20,8 @@ from harness.calls.config import (
     mistake,
     read_tables,
 )
-from harness.calls.services import PRESETS, SERVICES, model_defaults, origin, service_at
+from harness.calls.families import first_defaults, model_defaults
+from harness.calls.services import PRESETS, SERVICES, origin, service_at
 from harness.calls.variables import Variables, read_variables
 from harness.core.errors import InputError
 from harness.core.files import safe_name
@@ -36,11 +38,16 @@ class Model:
     base_url: str | None = None
     key_variable: str | None = None
     api_key: SecretStr | None = field(default=None, repr=False, compare=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
+    # The value of each variable that a header names, which is empty if it is not set.
+    header_secrets: Mapping[str, SecretStr] = field(default_factory=dict, compare=False)
     description: str = ""
     nickname: str = ""
     local: bool = False
     is_stub: bool = False
     concurrency: int = 8
+    requests_per_minute: int | None = None
+    tokens_per_minute: int | None = None
     context_tokens: int | None = None
     first_event_seconds: float = 120.0
     deadline_seconds: float = 600.0
@@ -51,12 +58,15 @@ class Model:
     extra_output_tokens: int = 0
     schema_mode: SchemaMode = "json_schema"
     send_stop: bool = True
+    cache_breakpoint: bool = True
     cap_field: str = "max_tokens"
     extra_body: Mapping[str, Any] = field(default_factory=dict, hash=False)
     price: Price | None = None
     off_peak: OffPeak | None = field(default=None, hash=False)
     # Where each setting came from. One that is absent here has its default.
     sources: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    # The defaults that version 0.1 chose otherwise. Its replies are stored under those.
+    formerly: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -132,8 +142,9 @@ def _from_table(file: Path, name: str, entry: ModelTable, variables: Variables) 
     given = preset | own
     if "model" not in given:
         raise mistake(file, path, 'needs model = "ID", the id that the server knows it by')
-    if given.get("service", "compatible") == "compatible" and "base_url" not in given:
-        raise mistake(file, path, f"needs a base_url, or a service: {', '.join(PRESETS)}")
+    if "base_url" not in given | SERVICES[given.get("service", "compatible")]:
+        hosted = ", ".join(service for service in SERVICES if "base_url" in SERVICES[service])
+        raise mistake(file, path, f"needs a base_url, or a service that has one: {hosted}")
     if entry.local and entry.price:
         raise mistake(file, [*path, "price"], "a local model costs nothing; remove one of the two")
     sources = dict.fromkeys(preset, "preset") | dict.fromkeys(own, file.name)
@@ -175,13 +186,15 @@ def _build(
 ) -> Model:
     service: Service = given.get("service") or service_at(given["base_url"])
     defaults = dict(SERVICES[service])
-    if "base_url" in given and origin(given["base_url"]) != origin(defaults.get("base_url", "")):
+    if "base_url" in defaults and origin(given.get("base_url", defaults["base_url"])) != origin(
+        defaults["base_url"]
+    ):
         defaults.pop("key_variable", None)  # A service's key never follows a changed URL.
     if "price" in given or given["model"].endswith("cloud"):
         defaults.pop("local", None)  # Ollama also relays to hosted models, which are not free.
     if given.get("local"):
         defaults["concurrency"] = 1
-    family = model_defaults(given["model"])
+    family = model_defaults(service, given["model"], given.get("reasoning", "off"))
     values = {"nickname": name, "service": service, **defaults, **family, **given}
     if "off_peak" in given and "off_peak" in defaults and not given["off_peak"].windows:
         windows = {"windows": defaults["off_peak"].windows}
@@ -193,7 +206,15 @@ def _build(
         **dict.fromkeys(family, "model family"),
         **sources,
     }
-    model = Model(name=name, sources=sources, **values)
+    named = HEADER_VARIABLE.findall(" ".join(given.get("headers", {}).values()))
+    secrets = {variable: SecretStr(variables.get(variable)) for variable in named}
+    model = Model(name=name, sources=sources, header_secrets=secrets, **values)
+    formerly = {
+        setting: value
+        for setting, value in first_defaults(model.model).items()
+        if setting not in given and value != getattr(model, setting)
+    }
+    model = replace(model, formerly=formerly)
     if model.key_variable and (key := variables.get(model.key_variable)):
         sources["api_key"] = variables.source(model.key_variable)
         return replace(model, api_key=SecretStr(key))

@@ -55,7 +55,7 @@ class StreamedReply:
             cached = details.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0
             written = details.get("cache_write_tokens") or 0
             fresh = (counts.get("prompt_tokens") or 0) - cached - written
-            self._count(fresh, cached, written, counts.get("completion_tokens"))
+            self._count(fresh, cached, written, _output_tokens(counts))
 
     def read_anthropic(self, event: dict[str, Any]) -> None:
         kind = event.get("type")
@@ -98,14 +98,34 @@ class StreamedReply:
         if isinstance(text, str):
             self.pieces.append(text)
             self.characters += len(text)
+        elif isinstance(text, list):
+            for part in text:
+                if isinstance(part, str):
+                    self._add(part)
+                elif part.get("type", "text") in ("text", "output_text", "refusal"):
+                    self._add(part.get("text") or part.get("refusal"))
+                    self._refused |= bool(part.get("refusal"))
+                else:  # Reasoning, which is paid for and is no answer.
+                    self.characters += 1
         elif text is not None:
             raise TypeError("the content is not text")
 
     def _end(self, reason: Any) -> None:
         if reason:
-            self.finish = "refusal" if self._refused else _FINISHES.get(reason, str(reason))
+            # Gemini names the filter after a colon.
+            name = str(reason).partition(":")[0]
+            self.finish = "refusal" if self._refused else _FINISHES.get(name, name)
 
     def _count(self, *counts: Any) -> None:
         # No prompt is empty, so a server that counts no input has not counted.
         if all(type(count) is int and count >= 0 for count in counts) and any(counts[:3]):
             self.usage = Usage(*counts)
+
+
+def _output_tokens(counts: dict[str, Any]) -> Any:
+    """Most servers count reasoning as completion. Others count it apart, or only in the total."""
+    written = counts.get("completion_tokens")
+    if total := counts.get("total_tokens"):
+        return max(written or 0, total - (counts.get("prompt_tokens") or 0))
+    reasoning = (counts.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0
+    return written + reasoning if written is not None and reasoning > written else written

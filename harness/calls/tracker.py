@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,11 +12,13 @@ from typing import TypeVar
 
 from harness.calls.cache import Reply, ReplyCache, file_text
 from harness.calls.ledger import CapReached, Ledger, ledger_path
-from harness.calls.pending import Pending, PendingCall, counted, set_aside_message
-from harness.calls.prices import dollars
+from harness.calls.pacing import Pacer
+from harness.calls.pending import Pending, PendingCall, outgrown_message, set_aside_message
 from harness.calls.rescue import rescue
 from harness.calls.settings import Model
+from harness.calls.tokens import most_tokens
 from harness.calls.windows import inside, next_opening
+from harness.core.words import dollars, plural
 
 POLL_SECONDS = 0.05
 
@@ -35,6 +38,8 @@ class Purchase:
     assumed_usd: float = 0.0
     failures: dict[str, str] = field(default_factory=dict)
     stopped: str | None = None
+    outgrown: int = 0
+    warnings: list[str] = field(default_factory=list)
 
     def describe(self) -> str:
         """The figures, and then why the run stopped, if it did."""
@@ -42,7 +47,7 @@ class Purchase:
         if self.usd and self.assumed_usd:
             cost += f", of which {dollars(self.assumed_usd)} is a bound for calls with no usage"
         facts = [
-            f"Bought {counted(self.bought, 'reply', 'replies')} in {counted(self.calls, 'call')}",
+            f"Bought {plural(self.bought, 'reply', 'replies')} in {plural(self.calls, 'call')}",
             f"cost {cost}",
         ]
         counts = {
@@ -52,7 +57,8 @@ class Purchase:
             "still to buy": self.remaining,
         }
         facts += [f"{count:,} {what}" for what, count in counts.items() if count]
-        return "; ".join(facts) + "." + (f"\n{self.stopped}" if self.stopped else "")
+        notes = [self.outgrown and outgrown_message(self.outgrown), *self.warnings, self.stopped]
+        return "\n".join(["; ".join(facts) + ".", *(note for note in notes if note)])
 
 
 def outside_hours(model: Model) -> str | None:
@@ -83,20 +89,36 @@ class PurchaseTracker:
         self.ledger = ledger
         self.purchase = purchase
         self._show = show
+        self._pacers: dict[tuple[str | None, str], Pacer] = defaultdict(Pacer)
+        self._streaks: Counter[tuple[str, str]] = Counter()
+        # By model: the dearest call that passed its bound, as uncapped reasoning can.
+        self._overruns: dict[str, float] = {}
         self._stopping = asyncio.Event()
         self._weight = -1
         self._rescued: list[Path] = []
         self._unsaved: list[str] = []
 
+    def begin_round(self) -> None:
+        """Each round of buying has its own event loop, and an event belongs to one."""
+        self._stopping = asyncio.Event()
+
     @property
     def stopped(self) -> bool:
-        return self._stopping.is_set()
+        return self.purchase.stopped is not None
 
     def stop(self, message: str, weight: int = 1) -> None:
         """Start no more calls. Of several reasons the weightiest stands, and then the first."""
         if weight > self._weight:
             self.purchase.stopped, self._weight = message, weight
         self._stopping.set()
+
+    def in_a_row(self, name: str, what: str, happened: bool) -> int:
+        """Note whether something happened to a model's latest call, and count the streak."""
+        self._streaks[name, what] = self._streaks[name, what] + 1 if happened else 0
+        return self._streaks[name, what]
+
+    def pacer(self, model: Model) -> Pacer:
+        return self._pacers[model.base_url, model.model]
 
     async def pause(self, seconds: float) -> None:
         with suppress(TimeoutError):
@@ -111,24 +133,39 @@ class PurchaseTracker:
                 self.stop("The run was cancelled.", weight=0)
         return work.result()
 
-    async def reserve(self, order: Pending) -> int | None:
-        """Leave to make one attempt, or None once the run has stopped."""
+    async def reserve(self, request: Pending) -> int | None:
+        """Leave to make one attempt now, or None once the run has stopped."""
+        model, tokens = None, 0
+        if isinstance(request, PendingCall):
+            # Services count the ceiling against a limit, and guess the input from its length.
+            model, tokens = request.model, most_tokens(request.prompt) // 3 + request.max_tokens
         while not self.stopped:
-            if isinstance(order, PendingCall) and (closed := outside_hours(order.model)):
+            if model and (closed := outside_hours(model)):
                 self.stop(closed)
-                break
-            try:
-                if attempt := self.ledger.reserve(order.model_id, order.key, order.max_usd):
-                    return attempt
-            except CapReached as cap:
-                self.stop(str(cap), weight=0)
-            await self.pause(POLL_SECONDS)
+            elif model and (wait := self.pacer(model).wait(model, tokens)) > 0:
+                await self.pause(wait)
+            elif attempt := self._reserve_now(request):
+                if model:
+                    self.pacer(model).start(model, tokens)
+                return attempt
+            else:
+                await self.pause(POLL_SECONDS)
         return None
 
-    def settle(self, order: Pending, attempt: int, outcome: str, usd: float | None) -> None:
+    def _reserve_now(self, request: Pending) -> int | None:
+        bound = request.max_usd and max(request.max_usd, self._overruns.get(request.model_id, 0))
+        try:
+            return self.ledger.reserve(request.model_id, request.key, bound)
+        except CapReached as cap:
+            self.stop(str(cap), weight=0)
+            return None
+
+    def settle(self, request: Pending, attempt: int, outcome: str, usd: float | None) -> None:
         purchase = self.purchase
         purchase.calls += 1
-        charged = order.max_usd if usd is None else usd
+        if usd and usd > max(request.max_usd or 0, self._overruns.get(request.model_id, 0)):
+            self._overruns[request.model_id] = usd
+        charged = request.max_usd if usd is None else usd
         purchase.usd = None if charged is None or purchase.usd is None else purchase.usd + charged
         purchase.assumed_usd += (charged or 0.0) if usd is None else 0.0
         self._show()
@@ -137,7 +174,7 @@ class PurchaseTracker:
         except sqlite3.Error as error:
             self.stop(ledger_trouble(error))
 
-    async def keep(self, order: Pending, reply: Reply, reason: str | None = None) -> None:
+    async def keep(self, request: Pending, reply: Reply, reason: str | None = None) -> None:
         """Store what was paid for: admitted or, with a reason, set aside."""
         try:
             # In a thread, so that waiting for the disk holds up no other call.
@@ -146,18 +183,18 @@ class PurchaseTracker:
         except OSError as error:
             self._keep_elsewhere(reply, reason, error)
         if reason:
-            self.fail(order, set_aside_message(self.cache, order, reason))
+            self.fail(request, set_aside_message(self.cache, reply.model, reply.key, reason) or "")
         else:
             self.purchase.bought += 1
             self.purchase.remaining -= 1
 
-    def fail(self, order: Pending, message: str) -> None:
-        self.purchase.failures[order.key] = message
+    def fail(self, request: Pending, message: str) -> None:
+        self.purchase.failures[request.key] = message
         self.purchase.remaining -= 1
         self._show()
 
     def found(self) -> None:
-        """Another run has bought one of the orders."""
+        """Another run has bought one of the requests."""
         self.purchase.cached += 1
         self.purchase.remaining -= 1
         self._show()
@@ -172,7 +209,7 @@ class PurchaseTracker:
         if self._rescued:
             where = " and ".join(sorted(set(map(str, self._rescued))))
             message += (
-                f" {counted(len(self._rescued), 'reply is', 'replies are')} safe in {where}. "
+                f" {plural(len(self._rescued), 'reply is', 'replies are')} safe in {where}. "
                 "Make room and run again, which moves them into the cache."
             )
         if self._unsaved:

@@ -1,6 +1,7 @@
-"""The queue of one model's orders, and the workers that buy them."""
+"""The queue of one model's requests, and the workers that buy them."""
 
 import asyncio
+import re
 import sqlite3
 import time
 from collections import deque
@@ -14,72 +15,82 @@ import tenacity
 from harness.calls.cache import Reply, Usage
 from harness.calls.client import Client
 from harness.calls.errors import CallError, without_key
+from harness.calls.families import THINKING_ROOM, cacheable_characters
 from harness.calls.pending import PendingCall, PendingFunction, set_aside_message
 from harness.calls.prices import price
 from harness.calls.rescue import is_rescued
 from harness.calls.streaming import StreamedReply
 from harness.calls.tracker import POLL_SECONDS, PurchaseTracker, ledger_trouble
 from harness.calls.truncation import cannot_fit
+from harness.core.errors import Unreadable
 
 BACKOFF_SECONDS = 0.5
 FAILURES_IN_A_ROW = 10
-# Services cache no prefix of under about a thousand tokens.
-_CACHEABLE_CHARACTERS = 2000
+EMPTY_IN_A_ROW = 3
+# Nothing, or reasoning that never ends.
+_NO_ANSWER = re.compile(r"\s*(<(think\w*|reasoning)>(?!.*</\2>\s*\S).*)?", re.S)
 # Shorter keys are placeholders such as "ollama", and a reply may well hold that word.
 _SHORTEST_REAL_KEY = 16
 
-AnOrder = TypeVar("AnOrder", PendingCall, PendingFunction)
+Request = TypeVar("Request", PendingCall, PendingFunction)
 
 
-class WorkerPool(Generic[AnOrder]):
-    def __init__(self, orders: Sequence[AnOrder], tracker: PurchaseTracker, width: int) -> None:
+class WorkerPool(Generic[Request]):
+    def __init__(self, requests: Sequence[Request], tracker: PurchaseTracker, width: int) -> None:
         self.tracker = tracker
-        self.width = min(width, len(orders))
-        self.queue: deque[AnOrder] = deque(orders)
+        self.width = min(width, len(requests))
+        self.queue: deque[Request] = deque(requests)
 
     async def run(self, set_aside_at: dict[str, int | None]) -> None:
         async with asyncio.TaskGroup() as workers:
             for _ in range(self.width):
                 workers.create_task(self._work(set_aside_at))
 
-    async def buy(self, order: AnOrder) -> None:
+    async def buy(self, request: Request) -> None:
         raise NotImplementedError
 
-    def passed(self, order: AnOrder) -> None:
-        """A worker is done with this order, for now or for good."""
+    def passed(self, request: Request) -> None:
+        """A worker is done with this request, for now or for good."""
+
+    def note_failure(self, name: str, message: str, suspect: str) -> None:
+        if self.tracker.in_a_row(name, "failed", True) >= FAILURES_IN_A_ROW:
+            self.tracker.stop(
+                f"{FAILURES_IN_A_ROW} requests in a row failed for {name}, the last because "
+                f"{message}. Check {suspect}, and run again."
+            )
 
     async def _work(self, set_aside_at: dict[str, int | None]) -> None:
         tracker = self.tracker
         taken_by_others = 0
         while self.queue and not tracker.stopped:
-            order = self.queue.popleft()
+            request = self.queue.popleft()
             try:
-                if tracker.ledger.claim(order.key):
+                if tracker.ledger.claim(request.key):
                     taken_by_others = 0
-                    if self._still_missing(order, set_aside_at[order.key]):
-                        await self.buy(order)
-                    tracker.ledger.release(order.key)
+                    if self._still_missing(request, set_aside_at[request.key]):
+                        await self.buy(request)
+                    tracker.ledger.release(request.key)
                 else:
                     # Come back to it: the other run may yet fail, or be killed.
-                    self.queue.append(order)
+                    self.queue.append(request)
                     taken_by_others += 1
                     await asyncio.sleep(POLL_SECONDS if taken_by_others >= len(self.queue) else 0)
             except sqlite3.Error as error:
                 tracker.stop(ledger_trouble(error))
             finally:
-                self.passed(order)
+                self.passed(request)
 
-    def _still_missing(self, order: AnOrder, set_aside_at: int | None) -> bool:
+    def _still_missing(self, request: Request, set_aside_at: int | None) -> bool:
         """Another run may have paid for it since this one made its plan."""
-        tracker, name = self.tracker, (order.model_id, order.key)
+        tracker, name = self.tracker, (request.model_id, request.key)
         if tracker.cache.get(*name):
             tracker.found()
         elif is_rescued(tracker.cache, *name):
             tracker.stop("Another run could not write to the cache. Make room and run again.")
         elif tracker.cache.set_aside_at(*name) != set_aside_at and (
-            reason := tracker.cache.set_aside(*name)
+            message := set_aside_message(tracker.cache, *name)
         ):
-            tracker.fail(order, set_aside_message(tracker.cache, order, reason))
+            tracker.fail(request, message)
         else:
             return True
         return False
@@ -87,125 +98,160 @@ class WorkerPool(Generic[AnOrder]):
 
 class ModelPool(WorkerPool[PendingCall]):
     def __init__(
-        self, orders: Sequence[PendingCall], tracker: PurchaseTracker, concurrency: int | None
+        self, requests: Sequence[PendingCall], tracker: PurchaseTracker, concurrency: int | None
     ) -> None:
-        self._model = model = orders[0].model
+        self._model = model = requests[0].model
         width = concurrency or model.concurrency
         groups: dict[tuple[str, ...], list[PendingCall]] = {}
-        for order in orders:
-            prefix = tuple(part.text for part in order.prompt.parts if part.fixed)
-            groups.setdefault(prefix, []).append(order)
-        # A prefix is cached once its first reply has begun, so where that saves money one order
+        for request in requests:
+            prefix = tuple(part.text for part in request.prompt.parts if part.fixed)
+            groups.setdefault(prefix, []).append(request)
+        # A prefix is cached once its first reply has begun, so where that saves money one request
         # of each group goes ahead and the others wait for it.
         self._opens: dict[str, asyncio.Event] = {}
         self._waits_for: dict[str, asyncio.Event] = {}
         for prefix, (first, *rest) in groups.items():
-            if width > 1 and first.max_usd and sum(map(len, prefix)) >= _CACHEABLE_CHARACTERS:
+            cacheable = sum(map(len, prefix)) >= cacheable_characters(model.model)
+            if width > 1 and first.max_usd and cacheable:
                 self._opens[first.key] = gate = asyncio.Event()
-                self._waits_for |= {order.key: gate for order in rest}
-        grouped = [order for group in groups.values() for order in group]
-        super().__init__(sorted(grouped, key=lambda o: o.key not in self._opens), tracker, width)
+                self._waits_for |= {request.key: gate for request in rest}
+        grouped = [request for group in groups.values() for request in group]
+        super().__init__(sorted(grouped, key=lambda r: r.key not in self._opens), tracker, width)
         self._client = Client(model)
-        self._quiet_until = 0.0
-        self._failures_in_a_row = 0
 
     async def run(self, set_aside_at: dict[str, int | None]) -> None:
         try:
             await super().run(set_aside_at)
+            await self._warn_of_penalty()
         finally:
             await self._client.close()
 
-    def passed(self, order: PendingCall) -> None:
-        if gate := self._opens.get(order.key):
+    async def _warn_of_penalty(self) -> None:
+        model, purchase = self._model, self.tracker.purchase
+        if model.service != "ollama" or model.temperature != 0 or not purchase.bought:
+            return
+        first = self.tracker.in_a_row(model.name, "asked about its penalty", True) == 1
+        if first and await self._client.ollama_penalises_repeats():
+            purchase.warnings.append(
+                f"Ollama may penalise repeated tokens in {model.model} even at temperature 0, "
+                "which spoils copied ids and figures. To turn that off, `ollama create` a model "
+                "under a new name from a Modelfile with `PARAMETER repeat_penalty 1`."
+            )
+
+    def passed(self, request: PendingCall) -> None:
+        if gate := self._opens.get(request.key):
             gate.set()
 
-    async def buy(self, order: PendingCall) -> None:
-        if too_long := cannot_fit(order.model, order.prompt):
-            self.tracker.fail(order, too_long)
+    async def buy(self, request: PendingCall) -> None:
+        if too_long := cannot_fit(request.model, request.prompt):
+            self.tracker.fail(request, too_long)
             return
-        if gate := self._waits_for.get(order.key):
+        if gate := self._waits_for.get(request.key):
             await gate.wait()
         retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_result(lambda fault: fault and fault.action == "retry"),
-            stop=tenacity.stop_after_attempt(order.model.attempts),
+            retry=tenacity.retry_if_result(lambda failure: failure and failure.action == "retry"),
+            stop=tenacity.stop_after_attempt(request.model.attempts),
             wait=tenacity.wait_random_exponential(BACKOFF_SECONDS, 8, min=BACKOFF_SECONDS / 2),
             sleep=self.tracker.pause,
+            before_sleep=self._back_off_together,
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
-        fault: CallError | None = await retrying(self._attempt, order)
-        if fault and (fault.action == "stop" or fault.charge == "unsent"):
-            self.tracker.stop(fault.message)
-        elif fault:
-            tries = order.model.attempts if fault.action == "retry" else 1
-            self.tracker.fail(order, fault.message + (f" ({tries} attempts)" if tries > 1 else ""))
-            self._note_failure(fault)
+        failure: CallError | None = await retrying(self._attempt, request)
+        if failure and (failure.action == "stop" or failure.charge == "unsent"):
+            self.tracker.stop(failure.message)
+        elif failure:
+            tries = request.model.attempts if failure.action == "retry" else 1
+            self.tracker.fail(
+                request, failure.message + (f" ({tries} attempts)" if tries > 1 else "")
+            )
+            self._note_failure(failure)
 
-    async def _attempt(self, order: PendingCall) -> CallError | None:
-        """Returns a fault that is still to be dealt with, if there is one."""
+    def _back_off_together(self, state: tenacity.RetryCallState) -> None:
+        """A rate limit that names no wait takes longer to clear than other trouble does."""
+        failure = state.outcome and state.outcome.result()
+        if failure and failure.rate_limited and not failure.retry_after:
+            self.tracker.pacer(self._model).hold(
+                min(BACKOFF_SECONDS / 2 * 4**state.attempt_number, 60)
+            )
+
+    async def _attempt(self, request: PendingCall) -> CallError | None:
+        """Returns a failure that is still to be dealt with, if there is one."""
         tracker = self.tracker
-        # A Retry-After speaks to every worker, not just to the one that heard it.
-        while not tracker.stopped and (wait := self._quiet_until - time.monotonic()) > 0:
-            await tracker.pause(wait)
-        if (attempt := await tracker.reserve(order)) is None:
+        if (attempt := await tracker.reserve(request)) is None:
             return None
         stream, began = StreamedReply(), datetime.now(UTC)
         try:
-            fault = await self._client.call(order.prompt, stream, lambda: self.passed(order))
+            failure = await self._client.call(request.prompt, stream, lambda: self.passed(request))
         except asyncio.CancelledError:
-            await self._record(order, attempt, stream, began, CallError("the call was interrupted"))
+            await record(
+                tracker, request, attempt, stream, began, CallError("the call was interrupted")
+            )
             raise
-        if fault and fault.charge == "unsent":
+        if failure and failure.charge == "unsent":
             tracker.ledger.cancel(attempt)
-            return fault
-        if fault:
-            self._quiet_until = max(self._quiet_until, time.monotonic() + fault.retry_after)
-        if not await self._record(order, attempt, stream, began, fault):
-            return fault
-        if fault is None:
-            self._failures_in_a_row = 0
-        elif fault.action == "stop":
-            tracker.stop(fault.message)
+            return failure
+        if failure:
+            # A wait speaks to every worker, not just to the one that heard it.
+            tracker.pacer(self._model).hold(failure.retry_after)
+        if not await record(tracker, request, attempt, stream, began, failure):
+            return failure
+        if failure is None or failure.filtered:
+            tracker.in_a_row(self._model.name, "failed", False)
+            self._note_if_empty(request, stream)
+        elif failure.action == "stop":
+            tracker.stop(failure.message)
         else:
-            self._note_failure(fault)
+            self._note_failure(failure)
         return None
 
-    async def _record(
-        self,
-        order: PendingCall,
-        attempt: int,
-        stream: StreamedReply,
-        began: datetime,
-        fault: CallError | None,
-    ) -> bool:
-        """Store and price what came. False if nothing did, so that there is nothing to keep."""
-        usd = price(stream.usage, order.model, began) if stream.usage and stream.finish else None
-        if order.model.local or (fault and fault.charge == "refused"):
-            usd = 0.0
-        if fault and not stream.characters and not (stream.finish and fault.action != "retry"):
-            self.tracker.settle(order, attempt, "failed", usd)
-            return False
-        reply = Reply(
-            key=order.key,
-            model=order.model_id,
-            text=without_key(stream.text, order.model, _SHORTEST_REAL_KEY),
-            finish=stream.finish or "none",
-            usage=stream.usage or Usage(),
-            latency_ms=stream.latency_ms,
-            date=began.date().isoformat(),
-            usd=None if usd is None else round(usd, 12),
-            max_tokens=order.max_tokens,
-        )
-        await self.tracker.keep(order, reply, fault.message.rstrip(".") if fault else None)
-        self.tracker.settle(order, attempt, "set aside" if fault else "admitted", usd)
-        return True
+    def _note_failure(self, failure: CallError) -> None:
+        if not failure.of_this_request:
+            self.note_failure(self._model.name, failure.message, "the server and its settings")
 
-    def _note_failure(self, fault: CallError) -> None:
-        self._failures_in_a_row += not fault.of_this_order
-        if self._failures_in_a_row >= FAILURES_IN_A_ROW:
+    def _note_if_empty(self, request: PendingCall, stream: StreamedReply) -> None:
+        model = self._model
+        empty = stream.finish == "length" and bool(_NO_ANSWER.fullmatch(stream.text))
+        if self.tracker.in_a_row(model.name, "empty", empty) >= EMPTY_IN_A_ROW:
+            room = max(THINKING_ROOM, 4 * model.extra_output_tokens)
             self.tracker.stop(
-                f"{FAILURES_IN_A_ROW} orders in a row failed for {self._model.name}, the last "
-                f"because {fault.message}. Check the server and its settings, and run again."
+                f"{EMPTY_IN_A_ROW} replies in a row from {model.name} were cut off at the ceiling "
+                f"of {request.max_tokens:,} tokens before any answer, as when a model reasons "
+                f"first. Set extra_output_tokens = {room} under [models.{model.name}] in "
+                "harness.toml, and run again."
             )
+
+
+async def record(
+    tracker: PurchaseTracker,
+    request: PendingCall,
+    attempt: int,
+    stream: StreamedReply,
+    began: datetime,
+    failure: CallError | None,
+) -> bool:
+    """Store and price what came. False if nothing did, so that there is nothing to keep."""
+    usd = price(stream.usage, request.model, began) if stream.usage and stream.finish else None
+    if request.model.local or (failure and failure.charge == "refused"):
+        usd = 0.0
+    if failure and failure.filtered:
+        stream.finish, failure = "refusal", None
+    if failure and not stream.characters and not (stream.finish and failure.action != "retry"):
+        tracker.settle(request, attempt, "failed", usd)
+        return False
+    reply = Reply(
+        key=request.key,
+        model=request.model_id,
+        text=without_key(stream.text, request.model, _SHORTEST_REAL_KEY),
+        finish=stream.finish or "none",
+        usage=stream.usage or Usage(),
+        latency_ms=stream.latency_ms,
+        date=began.date().isoformat(),
+        usd=None if usd is None else round(usd, 12),
+        max_tokens=request.max_tokens,
+    )
+    await tracker.keep(request, reply, failure.message.rstrip(".") if failure else None)
+    tracker.settle(request, attempt, "set aside" if failure else "admitted", usd)
+    return True
 
 
 class FunctionPool(WorkerPool[PendingFunction]):
@@ -213,34 +259,44 @@ class FunctionPool(WorkerPool[PendingFunction]):
         with ThreadPoolExecutor(self.width) as self._threads:
             await super().run(set_aside_at)
 
-    async def buy(self, order: PendingFunction) -> None:
-        if (attempt := await self.tracker.reserve(order)) is None:
+    async def buy(self, request: PendingFunction) -> None:
+        if (attempt := await self.tracker.reserve(request)) is None:
             return
-        call = asyncio.wrap_future(self._threads.submit(_call_function, order))
+        call = asyncio.wrap_future(self._threads.submit(_call_function, request))
         result = await self.tracker.wait_uncancelled(call)
         if isinstance(result, Reply):
-            await self.tracker.keep(order, result)
+            await self.tracker.keep(request, result)
         else:
-            self.tracker.fail(order, result)
+            self.tracker.fail(request, result)
         self.tracker.settle(
-            order, attempt, "failed" if isinstance(result, str) else "admitted", None
+            request, attempt, "failed" if isinstance(result, str) else "admitted", None
         )
+        name = request.name or request.model_id
+        if isinstance(result, str):
+            self.note_failure(name, result, "the function")
+        elif result.finish == "unreadable":
+            self.note_failure(name, f"it raised Unreadable: {result.text}", "the function")
+        else:
+            self.tracker.in_a_row(name, "failed", False)
 
 
-def _call_function(order: PendingFunction) -> Reply | str:
+def _call_function(request: PendingFunction) -> Reply | str:
     """The reply, or why there is none."""
     date, began = datetime.now(UTC).date().isoformat(), time.monotonic()
+    finish = "stop"
     try:
-        text: object = order.call()
-    except BaseException as error:  # Even sys.exit() or pytest.fail() fails only this order.
+        text: object = request.call()
+    except Unreadable as error:  # It has paid by then, so this is its answer.
+        text, finish = str(error), "unreadable"
+    except BaseException as error:  # Even sys.exit() or pytest.fail() fails only this request.
         return f"the function raised {type(error).__name__}: {error}"
     if not isinstance(text, str):
         return f"the function returned {type(text).__name__}, and must return text"
     return Reply(
-        key=order.key,
-        model=order.model_id,
+        key=request.key,
+        model=request.model_id,
         text=text,
-        finish="stop",
+        finish=finish,
         usage=Usage(),
         latency_ms=round((time.monotonic() - began) * 1000),
         date=date,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from harness.calls.settings import Model, Models
     from harness.records.rows import Row
 
-_NOT_SETTINGS = {"name", "is_stub", "sources", "api_key", "price"}
+_NOT_SETTINGS = {"name", "is_stub", "sources", "api_key", "header_secrets", "formerly", "price"}
 _REPLIED = ("answered", "unreadable", "crashed")
 
 
@@ -61,7 +61,7 @@ def _section(title: str, headers: Sequence[str], rows: Sequence[Sequence[Any]]) 
 
 
 def _total(known: float, unpriced: int, calls: int) -> str:
-    from harness.calls.prices import dollars
+    from harness.core.words import dollars
 
     if unpriced and unpriced == calls:
         return "unknown"
@@ -88,7 +88,7 @@ def _cache_section(cache: ReplyCache, replies: Mapping[str, list[Reply]]) -> str
 
 def _ledger_section(cache: ReplyCache, models: Models) -> str:
     from harness.calls.ledger import spend
-    from harness.calls.prices import dollars
+    from harness.core.words import dollars
 
     rows = [
         [s.model, s.calls, _total(s.usd, s.unpriced_calls, s.calls), dollars(s.assumed_usd)]
@@ -159,7 +159,8 @@ def _usage_by_call(replies: Mapping[str, list[Reply]]) -> Measured:
 def _projection_section(
     measured: Measured, targets: Sequence[Model], volume: int, unit: str
 ) -> str:
-    from harness.calls.prices import dollars, project
+    from harness.calls.prices import project
+    from harness.core.words import dollars
 
     rows = []
     for name, (usages, count) in measured.items():

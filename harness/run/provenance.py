@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
-from harness.calls.cache import Reply, reply_settings
+from harness.calls.cache import Reply, asked_by_key, reply_settings
 from harness.core.arms import FunctionCall
 from harness.core.files import digest
 from harness.records.rows import Call
@@ -26,13 +26,14 @@ def provenance(case: Case, fetched: CaseReplies) -> dict[str, Any]:
         if isinstance(request.planned, FunctionCall):
             texts["pack"], settings["version"] = [case.pack.text], [request.planned.version]
         elif request.prompt and case.model:
-            prompt = request.prompt
-            # A reply to an earlier release's wording stands on that wording.
-            if prompt.formerly and request.key not in answered and answered & {*request.keys}:
-                prompt = prompt.formerly[0]
+            model, prompt = case.model, request.prompt
+            # A reply to an earlier release's request stands on that wording and those settings.
+            key = next((key for key in request.keys if key in answered), request.key)
+            if key != request.key:
+                model, prompt = asked_by_key(model, prompt, case.repeat)[key]
             for part in prompt.parts:
                 texts[part.name].append(part.text)
-            for name, value in reply_settings(case.model, prompt).items():
+            for name, value in reply_settings(model, prompt).items():
                 if value or value == 0:
                     settings[name].append(repr(value))
 

@@ -44,6 +44,8 @@ class CaseBuyer:
             progress=options.progress,
         )
         purchase.cached += held
+        if options.retry_set_aside:
+            self.replies._read.clear()  # A reply that was cut off may have been replaced.
         self.replies.failures = purchase.failures
         return purchase
 
@@ -55,8 +57,17 @@ class CaseBuyer:
         held, spare = set(), Replies(self.spare)
         for case, request in self._requests(cases):
             label = f"{case.kit.name} {case.label}"
-            if self.replies.get(request):
-                held.add(request.key)
+            model, prompt = case.model, request.prompt
+            call = PendingCall(model, prompt, case.repeat, label) if model and prompt else None
+            if reply := self.replies.get(request):
+                if (
+                    call
+                    and call.outgrows(reply)
+                    and self.replies.caches[0].get(reply.model, reply.key)
+                ):
+                    pending.append(call)
+                else:
+                    held.add(request.key)
             elif reply := spare.get(request):
                 held.add(request.key)
                 if copy:
@@ -64,9 +75,12 @@ class CaseBuyer:
             elif self._set_aside_elsewhere(request):
                 continue
             elif isinstance(planned := request.planned, FunctionCall):
-                pending.append(PendingFunction(request.model_id, request.key, planned.run, label))
-            elif case.model and request.prompt:
-                pending.append(PendingCall(case.model, request.prompt, case.repeat, label))
+                name = f"{case.kit.name} {planned.arm}"
+                pending.append(
+                    PendingFunction(request.model_id, request.key, planned.run, label, name)
+                )
+            elif call:
+                pending.append(call)
         return pending, len(held)
 
     def _requests(self, cases: Sequence[Case]) -> Iterator[tuple[Case, Request]]:
@@ -76,7 +90,8 @@ class CaseBuyer:
                 yield from ((case, request) for request in found if request.model_id)
 
     def _set_aside_elsewhere(self, request: Request) -> bool:
-        """`buy` sees only the first cache and key, and would pay again for this."""
+        """`buy` sees only the first cache and a function's first key, and would pay again."""
         if self.options.retry_set_aside or not self.replies.set_aside(request):
             return False
-        return not self.replies.caches[0].set_aside(request.model_id, request.key)
+        keys = request.keys if request.prompt else request.keys[:1]
+        return not any(self.replies.caches[0].set_aside(request.model_id, key) for key in keys)

@@ -20,8 +20,8 @@ def server():
 
 
 @pytest.fixture
-def orders():
-    """Makes so many different orders for a model."""
+def pending():
+    """Makes so many different requests for a model."""
     from harness.calls.pending import PendingCall
     from harness.core.prompt import Part, Prompt
 
@@ -42,9 +42,9 @@ def run(cache, monkeypatch):
 
     monkeypatch.setattr("harness.calls.workers.BACKOFF_SECONDS", 0.001)
 
-    def run(orders, *, concurrency=None, retry_set_aside=False, progress=False, **caps):
+    def run(pending, *, concurrency=None, retry_set_aside=False, progress=False, **caps):
         return buy(
-            orders,
+            pending,
             cache,
             Limits(**caps),
             concurrency=concurrency,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.calls.cache import Reply, Usage, function_key, request_key
+from harness.calls.cache import Reply, Usage, function_key, request_key, request_keys
 from harness.calls.settings import Model
 from harness.calls.stub import stub_reply
 from harness.core.errors import InputError
@@ -28,7 +28,7 @@ REPLY = Reply(
 
 
 def test_keys_never_change():
-    assert request_key(MODEL, PROMPT) == "c6e4d9afc51928a102915e98"
+    assert request_keys(MODEL, PROMPT) == ("921974716bac8bae4dc405fd", "c6e4d9afc51928a102915e98")
     assert function_key("kit", "arm", "1", "digest", 0) == "228ec8f06a8ed84767969604"
 
 
@@ -38,6 +38,7 @@ def test_the_key_covers_what_can_change_a_reply():
         "provider": "anthropic",
         "temperature": None,
         "seed": 1,
+        "service": "ollama",
         "reasoning": "default",
         "extra_output_tokens": 1,
         "schema_mode": "none",

@@ -45,9 +45,9 @@ def test_settings_show_their_source_and_no_key(cache):
         printed("--model", "other")
 
 
-def test_spend_and_projection_by_call(cache, server, orders, run):
+def test_spend_and_projection_by_call(cache, server, pending, run):
     server.script("cut")
-    run(orders(server.model(price=Price(input=100, output=0)), 3))
+    run(pending(server.model(price=Price(input=100, output=0)), 3))
     output = printed("--model", "mine", "--model", "unlisted", "--calls", "10000")
     assert "loopback 2 1 200 0 0 20 $0.0200 and 1 at an unknown price" in output
     assert "loopback 3 $0.0308 $0.0108" in output

@@ -37,24 +37,24 @@ def model(request, plain):
     ids=["separators", "surrogate", "null", "length", "linger"],
 )
 def test_a_whole_reply_is_admitted_unaltered(
-    server, model, orders, run, cache, fault, text, finish
+    server, model, pending, run, cache, fault, text, finish
 ):
     server.respond, server.fault = lambda body: text, fault
-    [order] = orders(model)
-    assert run([order, order]).bought == 1
-    reply = cache.get("loopback", order.key)
+    [call] = pending(model)
+    assert run([call, call]).bought == 1
+    reply = cache.get("loopback", call.key)
     assert (reply.text, reply.finish, reply.usage) == (text, finish, Usage(fresh=100, output=10))
     assert reply.usd == 0.00012
-    assert (run([order]).cached, len(server.requests)) == (1, 1)
+    assert (run([call]).cached, len(server.requests)) == (1, 1)
 
 
-def test_a_character_split_between_events_is_joined(server, plain, orders, run, cache):
+def test_a_character_split_between_events_is_joined(server, plain, pending, run, cache):
     server.respond = lambda body: "\ud83d\ude00"
-    run(orders(plain))
+    run(pending(plain))
     assert [reply.text for reply in cache.replies("loopback")] == ["\U0001f600"]
 
 
-def test_a_reply_that_is_not_streamed(server, model, orders, run, cache):
+def test_a_reply_that_is_not_streamed(server, model, pending, run, cache):
     either_shape = {
         "choices": [{"message": {"content": "hi"}, "finish_reason": "stop"}],
         "type": "message",
@@ -68,29 +68,29 @@ def test_a_reply_that_is_not_streamed(server, model, orders, run, cache):
         },
     }
     server.script(status(200, either_shape))
-    run(orders(model))
+    run(pending(model))
     assert [(r.text, r.usage.input) for r in cache.replies("loopback")] == [("hi", 3)]
 
 
-def test_refusals_are_retried_at_no_charge_after_the_wait(server, model, orders, run, ledger):
+def test_refusals_are_retried_at_no_charge_after_the_wait(server, model, pending, run, ledger):
     server.script(status(429, headers={"retry-after": "0.1"}), status(500), status(529, "<html>"))
-    purchase = run(orders(model))
+    purchase = run(pending(model))
     assert (purchase.bought, purchase.usd, ledger().calls) == (1, pytest.approx(0.00012), 4)
     assert server.requests[1].at - server.requests[0].at >= 0.1
 
 
 @pytest.mark.parametrize("fault", ["hang-up", "error-first", status(504)])
-def test_silence_is_retried_and_counted_at_its_bound(server, model, orders, run, ledger, fault):
+def test_silence_is_retried_and_counted_at_its_bound(server, model, pending, run, ledger, fault):
     server.script(fault)
-    [order] = orders(model)
-    purchase = run([order])
-    assert (purchase.bought, purchase.assumed_usd) == (1, order.max_usd)
-    assert ledger().usd == pytest.approx(order.max_usd + 0.00012)
+    [call] = pending(model)
+    purchase = run([call])
+    assert (purchase.bought, purchase.assumed_usd) == (1, call.max_usd)
+    assert ledger().usd == pytest.approx(call.max_usd + 0.00012)
 
 
-def test_keep_alives_do_not_put_off_the_deadline(server, model, orders, run):
+def test_keep_alives_do_not_put_off_the_deadline(server, model, pending, run):
     server.fault = "stall"
-    purchase = run(orders(replace(model, first_event_seconds=0.08, attempts=2)))
+    purchase = run(pending(replace(model, first_event_seconds=0.08, attempts=2)))
     [message] = purchase.failures.values()
     assert message == "the call stalled: first_event_seconds = 0.08 (2 attempts)"
 
@@ -107,17 +107,17 @@ def test_keep_alives_do_not_put_off_the_deadline(server, model, orders, run):
     ],
 )
 def test_a_broken_reply_is_set_aside_and_not_bought_again_unasked(
-    server, model, orders, run, cache, ledger, fault, reason
+    server, model, pending, run, cache, ledger, fault, reason
 ):
     server.script(fault)
-    [order] = orders(replace(model, deadline_seconds=0.5) if "stall" in fault else model)
+    [call] = pending(replace(model, deadline_seconds=0.5) if "stall" in fault else model)
     for _ in range(2):
-        assert reason in run([order]).failures[order.key]
+        assert reason in run([call]).failures[call.key]
     [kept] = cache.set_aside_replies("loopback")
     assert kept.text.startswith('{"fine"')
-    assert cache.get("loopback", order.key) is None
-    assert (len(server.requests), ledger().usd) == (1, order.max_usd)
-    assert run(orders(model), retry_set_aside=True).bought == 1
+    assert cache.get("loopback", call.key) is None
+    assert (len(server.requests), ledger().usd) == (1, call.max_usd)
+    assert run(pending(model), retry_set_aside=True).bought == 1
 
 
 @pytest.mark.parametrize(
@@ -131,9 +131,9 @@ def test_a_broken_reply_is_set_aside_and_not_bought_again_unasked(
         (events({"choices": [{"finish_reason": "aborted"}]}, "[DONE]"), "gave up", 4),
     ],
 )
-def test_an_order_fails_alone(server, plain, orders, run, fault, message, calls):
+def test_a_request_fails_alone(server, plain, pending, run, fault, message, calls):
     server.script(*[fault] * calls)
-    first, second = orders(plain, 2)
+    first, second = pending(plain, 2)
     purchase = run([first, second], concurrency=1)
     assert message in purchase.failures[first.key]
     assert (purchase.bought, purchase.stopped, len(server.requests)) == (1, None, calls + 1)
@@ -151,27 +151,27 @@ def test_an_order_fails_alone(server, plain, orders, run, fault, message, calls)
         (status(429, headers={"retry-after": "3600"}), "3,600 s"),
     ],
 )
-def test_the_run_stops_at_once(server, plain, orders, run, fault, advice):
+def test_the_run_stops_at_once(server, plain, pending, run, fault, advice):
     server.fault = fault
-    purchase = run(orders(plain, 5), concurrency=1)
+    purchase = run(pending(plain, 5), concurrency=1)
     assert advice in purchase.stopped
     assert KEY not in purchase.describe()
     assert (len(server.requests), purchase.remaining, purchase.failures) == (1, 5, {})
 
 
-def test_a_server_that_never_reports_usage_stops_the_run(server, plain, orders, run):
+def test_a_server_that_never_reports_usage_stops_the_run(server, plain, pending, run):
     server.fault = "no-usage"
-    assert "in a row" in run(orders(plain, 30), concurrency=1).stopped
+    assert "in a row" in run(pending(plain, 30), concurrency=1).stopped
     assert len(server.requests) == 10
 
 
-def test_no_server(plain, orders, run):
+def test_no_server(plain, pending, run):
     from harness.calls.ledger import spend
 
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{not_listening.getsockname()[1]}/v1"
-        purchase = run(orders(replace(plain, base_url=url), 9), max_calls=2)
+        purchase = run(pending(replace(plain, base_url=url), 9), max_calls=2)
     assert f"at {url}" in purchase.stopped
     assert "Start the server" in purchase.stopped
     assert (purchase.calls, purchase.failures, spend()) == (0, {}, [])
@@ -185,14 +185,14 @@ def test_no_server(plain, orders, run):
         ({"base_url": None}, "Set HARNESS_BASE_URL"),
     ],
 )
-def test_a_missing_setting_sends_nothing(server, plain, orders, run, change, advice):
-    assert advice in run(orders(replace(plain, **change))).stopped
+def test_a_missing_setting_sends_nothing(server, plain, pending, run, change, advice):
+    assert advice in run(pending(replace(plain, **change))).stopped
     assert not server.requests
 
 
-def test_an_echoed_key_reaches_no_file(server, model, orders, run, tmp_path):
+def test_an_echoed_key_reaches_no_file(server, model, pending, run, tmp_path):
     server.respond = lambda body: json.dumps(server.requests[-1].headers)
-    assert run(orders(model)).bought == 1
+    assert run(pending(model)).bought == 1
     assert KEY in str(server.requests[0].headers)
     assert not [p for p in tmp_path.rglob("*") if p.is_file() and KEY.encode() in p.read_bytes()]
 
@@ -209,14 +209,14 @@ def ollama(server):
     [("1234    " * 900, 4000, True), ("1234    " * 900, 4096, False), ("a " * 3000, 2048, False)],
     ids=["fits", "fills the real window", "counted short"],
 )
-def test_truncation_is_judged_by_the_count(server, ollama, orders, run, rules, counted, admitted):
+def test_truncation_is_judged_by_the_count(server, ollama, pending, run, rules, counted, admitted):
     server.usage = lambda body, text: (counted, 10)
-    purchase = run(orders(ollama, rules=rules))
+    purchase = run(pending(ollama, rules=rules))
     assert (purchase.bought, "truncated" in str(purchase.failures)) == (admitted, not admitted)
 
 
-def test_a_prompt_that_cannot_fit_is_not_sent(server, ollama, orders, run):
-    assert "would be truncated" in str(run(orders(ollama, rules="word " * 9000)).failures)
+def test_a_prompt_that_cannot_fit_is_not_sent(server, ollama, pending, run):
+    assert "would be truncated" in str(run(pending(ollama, rules="word " * 9000)).failures)
     assert not server.requests
 
 
@@ -224,10 +224,10 @@ def test_a_prompt_that_cannot_fit_is_not_sent(server, ollama, orders, run):
     ("answer", "bought"),
     [(status(200), 1), (status(400, "exceeds the context"), 0), (status(500), 0)],
 )
-def test_ollama_is_asked_if_it_dropped_a_message(server, ollama, orders, run, answer, bought):
+def test_ollama_is_asked_if_it_dropped_a_message(server, ollama, pending, run, answer, bought):
     server.pages["/api/chat"] = answer
     server.usage = lambda body, text: (4000, 10)
-    [order] = orders(ollama)
+    [call] = pending(ollama)
     example = (Part("question", "x" * 200, "user"), Part("answer", "y", "assistant"))
-    prompt = replace(order.prompt, parts=(*example, order.prompt.parts[-1]))
-    assert run([replace(order, prompt=prompt)]).bought == bought
+    prompt = replace(call.prompt, parts=(*example, call.prompt.parts[-1]))
+    assert run([replace(call, prompt=prompt)]).bought == bought

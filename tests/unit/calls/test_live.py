@@ -28,10 +28,10 @@ def model(tmp_path):
 def ask(run, cache):
     def ask(model, question, **options):
         parts = (Part("role", "Be brief."), Part("question", question, "user", fixed=False))
-        order = PendingCall(model, Prompt(parts=parts, **options))
-        purchase = run([order])
+        call = PendingCall(model, Prompt(parts=parts, **options))
+        purchase = run([call])
         assert (purchase.stopped, purchase.failures) == (None, {})
-        return cache.get(model.model, order.key)
+        return cache.get(model.model, call.key)
 
     return ask
 
@@ -53,8 +53,8 @@ def test_a_schema_is_obeyed(model, ask):
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
-def test_an_unknown_model_stops_the_run(model, orders, run, provider):
-    purchase = run(orders(replace(model, provider=provider, model="no-such-model"), 3))
+def test_an_unknown_model_stops_the_run(model, pending, run, provider):
+    purchase = run(pending(replace(model, provider=provider, model="no-such-model"), 3))
     assert "ollama pull no-such-model" in purchase.stopped
     assert purchase.calls == 1
 

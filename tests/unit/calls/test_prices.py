@@ -5,7 +5,7 @@ import pytest
 
 from harness.calls.cache import Usage
 from harness.calls.config import OffPeak, Price
-from harness.calls.prices import dollars, most_usd, price, project
+from harness.calls.prices import most_usd, price, project
 from harness.calls.settings import Model, load_models
 from harness.calls.windows import inside, next_opening
 
@@ -50,8 +50,38 @@ def test_unknown_is_not_zero(presets):
     unknown = Model(name="m", model="nobody-lists-this", base_url="http://127.0.0.1:9")
     assert price(MILLION, unknown, at(21, 0)) is most_usd(1, 1, unknown) is None
     assert project(MILLION, presets.get("ollama")) == 0
-    shown = [dollars(usd) for usd in (None, 0, 1e-9, 0.00002, 0.5, 1200)]
-    assert shown == ["unknown", "$0.00", "under $0.000001", "$0.000020", "$0.5000", "$1,200.00"]
+
+
+@pytest.mark.parametrize(
+    ("model_id", "asked", "factor"),
+    [
+        ("gpt-6-luna", {"service_tier": "fast"}, 2),
+        ("gpt-6-luna", {"service_tier": "flex"}, 0.5),
+        ("gpt-6-luna", {"service_tier": "auto"}, 1),
+        ("claude-opus-5-5", {"speed": "fast"}, 2),
+        ("claude-haiku-4-5", {"speed": "fast"}, 2),
+    ],
+)
+def test_a_tier_has_its_own_price(model_id, asked, factor):
+    standard = Model(name="m", model=model_id, base_url="http://127.0.0.1:9")
+    tiered = replace(standard, extra_body=asked)
+    assert most_usd(900, 90, tiered) == pytest.approx(factor * most_usd(900, 90, standard))
+    usage = Usage(fresh=900, output=90)
+    assert price(usage, tiered, at(21, 0)) == pytest.approx(factor * project(usage, standard))
+
+
+@pytest.mark.parametrize(
+    ("service", "model_id"),
+    [
+        ("gemini", "gemini-3.8-flash"),
+        ("azure", "gpt-6-luna"),
+        ("openrouter", "openai/gpt-6-luna"),
+        ("compatible", "us.anthropic.claude-haiku-4-5-20251001-v1:0"),
+    ],
+)
+def test_each_service_finds_a_list_price(service, model_id):
+    model = Model(name="m", model=model_id, service=service, base_url="http://127.0.0.1:9")
+    assert project(MILLION, model) > 0
 
 
 def test_a_window_runs_past_the_end_of_the_week():

@@ -22,16 +22,16 @@ from harness.calls.config import Price
 signal.signal(signal.SIGINT, signal.default_int_handler)
 model = Model(name="m", model="loopback", base_url=sys.argv[1], price=Price(input=1, output=2))
 packs = [Part("pack", f"Pack {n}", "user", fixed=False) for n in range(8)]
-orders = [PendingCall(model, Prompt(parts=(Part("rules", "Rules."), pack))) for pack in packs]
+pending = [PendingCall(model, Prompt(parts=(Part("rules", "Rules."), pack))) for pack in packs]
 cache = ReplyCache(Path(sys.argv[2]))
-print(buy(orders, cache, Limits(), concurrency=2, progress=False).describe())
+print(buy(pending, cache, Limits(), concurrency=2, progress=False).describe())
 """
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 
 
 @pytest.fixture
-def wanted(server, orders):
-    return orders(server.model(price=Price(input=1, output=2)), 8)
+def wanted(server, pending):
+    return pending(server.model(price=Price(input=1, output=2)), 8)
 
 
 @pytest.fixture

@@ -22,78 +22,78 @@ def model(server):
     return server.model(price=Price(input=1000, output=2000))
 
 
-def test_a_call_cap_counts_retries_and_the_next_run_resumes(server, model, orders, run):
+def test_a_call_cap_counts_retries_and_the_next_run_resumes(server, model, pending, run):
     server.script(status(500))
-    purchase = run(orders(model, 5), max_calls=3, concurrency=1)
+    purchase = run(pending(model, 5), max_calls=3, concurrency=1)
     assert (purchase.bought, purchase.remaining, len(server.requests)) == (2, 3, 3)
     assert "--max-calls 3" in purchase.describe()
-    again = run(orders(model, 5), max_calls=3)
+    again = run(pending(model, 5), max_calls=3)
     assert (again.bought, again.stopped, len(server.requests)) == (3, None, 6)
 
 
-def test_a_dollar_cap_waits_for_reservations_to_settle(server, model, orders, run, ledger):
+def test_a_dollar_cap_waits_for_reservations_to_settle(server, model, pending, run, ledger):
     # A call is bounded at $0.308 and costs $0.12, so the seventh could pass $1.
-    purchase = run(orders(model, 20, max_tokens=100), max_usd=1)
+    purchase = run(pending(model, 20, max_tokens=100), max_usd=1)
     assert (purchase.bought, ledger().usd) == (6, pytest.approx(0.72))
     assert "--max-usd 1" in purchase.stopped
 
 
-def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, orders, run):
-    run(orders(model, 2))
-    assert "daily_calls = 3" in run(orders(model, 9), daily_calls=3).stopped
-    assert "daily_usd = 0.3" in run(orders(model, 9), daily_usd=0.3).stopped
+def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, pending, run):
+    run(pending(model, 2))
+    assert "daily_calls = 3" in run(pending(model, 9), daily_calls=3).stopped
+    assert "daily_usd = 0.3" in run(pending(model, 9), daily_usd=0.3).stopped
     assert len(server.requests) == 3
     with closing(sqlite3.connect(ledger_path())) as db, db:
         db.execute("UPDATE attempts SET at = '2020-01-01T00:00:00'")
-    assert run(orders(model, 9), daily_calls=3).bought == 3
+    assert run(pending(model, 9), daily_calls=3).bought == 3
 
 
-def test_an_unknown_price(server, orders, run, cache):
-    wanted = orders(server.model())
+def test_an_unknown_price(server, pending, run, cache):
+    wanted = pending(server.model())
     assert "Cost: unknown" in estimate(wanted, cache).describe()
     assert "unknown, so --max-usd" in run(wanted, max_usd=100).stopped
     assert not server.requests
     assert "cost unknown" in run(wanted).describe()
 
 
-def test_the_estimate_bounds_the_worst_bill(server, model, orders, run, cache):
+def test_the_estimate_bounds_the_worst_bill(server, model, pending, run, cache):
     server.usage = lambda body, text: (len(server.requests[-1].text.encode()) + 30, 50)
-    wanted = orders(model, 3, rules="\u20ac" * 100, max_tokens=50)
+    wanted = pending(model, 3, rules="\u20ac" * 100, max_tokens=50)
     run(wanted[:1])
-    bound = estimate([*wanted, *wanted, *orders(STUB)], cache)
+    bound = estimate([*wanted, *wanted, *pending(STUB)], cache)
     assert (bound.calls, bound.cached, bound.max_output_tokens) == (2, 1, 100)
     assert "2 calls to buy" in bound.describe()
     assert len(server.requests) == 1
     assert run(wanted).usd <= bound.max_usd
 
 
-def test_off_peak_only(server, model, orders, run):
+def test_off_peak_only(server, model, pending, run):
     later = datetime.now(UTC) + timedelta(hours=5)
     closed = OffPeak(windows=[f"{later:%H}:00-{later:%H}:30"], only=True)
-    assert f"{later:%H}:00 UTC" in run(orders(replace(model, off_peak=closed))).stopped
+    assert f"{later:%H}:00 UTC" in run(pending(replace(model, off_peak=closed))).stopped
     assert not server.requests
     always = OffPeak(windows=["00:00-24:00"], factor=0.5, only=True)
-    assert run(orders(replace(model, off_peak=always))).usd == pytest.approx(0.06)
+    assert run(pending(replace(model, off_peak=always))).usd == pytest.approx(0.06)
 
 
-def test_orders_are_grouped_by_prefix(server, model, orders, run):
-    pairs = zip(orders(model, 2, "A"), orders(model, 2, "B"), strict=True)
-    run([order for pair in pairs for order in pair], concurrency=1)
+def test_requests_are_grouped_by_prefix(server, model, pending, run):
+    pairs = zip(pending(model, 2, "A"), pending(model, 2, "B"), strict=True)
+    run([call for pair in pairs for call in pair], concurrency=1)
     assert [request.text[0] for request in server.requests] == list("AABB")
 
 
-def test_one_call_warms_a_long_prefix_for_the_rest(server, model, orders, run, capsys):
+def test_one_call_warms_a_long_prefix_for_the_rest(server, model, pending, run, capsys):
     server.latency = 0.1
-    run(orders(model, 7, "rule " * 500), concurrency=3, progress=True)
+    run(pending(model, 7, "rule " * 500), concurrency=3, progress=True)
     assert server.requests[1].at - server.requests[0].at >= 0.1
     assert 1 < server.most_at_once <= 3
-    assert "7/7, spent $0.8400" in capsys.readouterr().err
+    assert "7/7, spent $0.84" in capsys.readouterr().err
 
 
-def test_a_terminal_gets_a_bar(model, orders, run, capsys, monkeypatch):
+def test_a_terminal_gets_a_bar(model, pending, run, capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    run(orders(model, 2), progress=True)
-    assert "$0.2400" in capsys.readouterr().err
+    run(pending(model, 2), progress=True)
+    assert "$0.24" in capsys.readouterr().err
 
 
 @pytest.fixture
@@ -114,10 +114,10 @@ def full(monkeypatch):
 
 @pytest.mark.parametrize(("also_full", "shelter"), [("none", "state"), ("state", "temporary")])
 def test_a_full_disk_loses_nothing(
-    server, model, orders, run, cache, full, tmp_path, also_full, shelter
+    server, model, pending, run, cache, full, tmp_path, also_full, shelter
 ):
     full += [cache.root, tmp_path / also_full]
-    wanted = orders(model, 6)
+    wanted = pending(model, 6)
     assert f"2 replies are safe in {tmp_path / shelter}" in run(wanted, concurrency=2).stopped
     assert "Make room" in run(wanted).stopped
     assert estimate(wanted, cache).calls == 4
@@ -126,42 +126,42 @@ def test_a_full_disk_loses_nothing(
     assert (purchase.recovered, purchase.bought, len(server.requests)) == (2, 4, 6)
 
 
-def test_with_every_disk_full_the_reply_is_printed(model, orders, run, cache, full, tmp_path):
+def test_with_every_disk_full_the_reply_is_printed(model, pending, run, cache, full, tmp_path):
     full.append(tmp_path)
-    [order] = orders(model)
-    path = cache.path("loopback", order.key)
-    printed = run([order]).stopped.partition(f"{path}:\n")[2]
+    [call] = pending(model)
+    path = cache.path("loopback", call.key)
+    printed = run([call]).stopped.partition(f"{path}:\n")[2]
     path.parent.mkdir(parents=True)
     path.write_text(printed)
-    assert cache.get("loopback", order.key).text == '{"fine": true}'
+    assert cache.get("loopback", call.key).text == '{"fine": true}'
 
 
 @pytest.mark.parametrize(("step", "bought"), [("__init__", 0), ("reserve", 0), ("settle", 1)])
-def test_a_full_ledger_stops_the_run(server, model, orders, run, monkeypatch, step, bought):
+def test_a_full_ledger_stops_the_run(server, model, pending, run, monkeypatch, step, bought):
     def fail(*_):
         raise sqlite3.OperationalError("database or disk is full")
 
     monkeypatch.setattr(f"harness.calls.ledger.Ledger.{step}", fail)
-    purchase = run(orders(model, 3), concurrency=1)
+    purchase = run(pending(model, 3), concurrency=1)
     assert "Cannot write the ledger" in purchase.stopped
     assert purchase.bought == len(server.requests) == bought
 
 
-def test_a_newer_or_damaged_ledger_is_named(model, orders, run):
-    run(orders(model))
+def test_a_newer_or_damaged_ledger_is_named(model, pending, run):
+    run(pending(model))
     with closing(sqlite3.connect(ledger_path())) as db:
         db.execute("PRAGMA user_version = 2")
     with pytest.raises(InputError, match="upgrade"):
-        run(orders(model, 2))
+        run(pending(model, 2))
     ledger_path().write_text("not a database" * 100)
     with pytest.raises(InputError, match="damaged ledger"):
-        run(orders(model, 2))
+        run(pending(model, 2))
 
 
 @pytest.mark.parametrize("option", [{"concurrency": 0}, {"max_usd": float("nan")}])
-def test_a_senseless_option_is_refused(model, orders, run, option):
+def test_a_senseless_option_is_refused(model, pending, run, option):
     with pytest.raises(InputError, match="or more"):
-        run(orders(model), **option)
+        run(pending(model), **option)
 
 
 def test_a_function_of_ones_own(run, cache):

@@ -7,8 +7,8 @@ import pytest
 
 from harness.calls.cache import Usage
 from harness.calls.errors import retry_after
+from harness.calls.families import reasoning_off
 from harness.calls.requests import request_body, request_url
-from harness.calls.services import reasoning_off
 from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
 from harness.core.prompt import Part, Prompt
@@ -78,20 +78,20 @@ def test_cached_tokens_are_inside_one_count_and_outside_the_other():
 
 
 def test_a_refusal_is_named_and_reasoning_is_not_the_answer():
-    heard = StreamedReply()
+    stream = StreamedReply()
     delta = {"reasoning_content": "Hmm", "refusal": "No."}
-    heard.read_openai({"choices": [{"delta": delta, "finish_reason": "stop"}]})
-    assert (heard.text, heard.finish) == ("No.", "refusal")
+    stream.read_openai({"choices": [{"delta": delta, "finish_reason": "stop"}]})
+    assert (stream.text, stream.finish) == ("No.", "refusal")
 
 
 def test_a_long_list_of_like_rows_is_no_runaway():
-    heard = StreamedReply()
+    stream = StreamedReply()
     for number in range(400):
         row = json.dumps({"id": number, "reading": "none"})
-        heard.read_openai({"choices": [{"delta": {"content": row}}]})
-        assert heard.runaway(8000) is None
-    heard.read_openai({"choices": [{"delta": {"content": "x" * 300}}]})
-    assert "past its ceiling" in heard.runaway(100)
+        stream.read_openai({"choices": [{"delta": {"content": row}}]})
+        assert stream.runaway(8000) is None
+    stream.read_openai({"choices": [{"delta": {"content": "x" * 300}}]})
+    assert "past its ceiling" in stream.runaway(100)
 
 
 def test_retry_after_in_each_form():
