@@ -14,14 +14,7 @@ def entries(run: KitRun) -> list[Entry]:
 def _entry(info: KitInfo, arm: ArmResult) -> Entry:
     cost, score = arm.cost, arm.score
     results = [
-        [
-            pack,
-            row.input,
-            row.status,
-            sorted((check.id, check.ok) for check in row.checks),
-            sorted(hit.guardrail for hit in row.hits),
-            [(call.key, call.digest) for call in row.calls],
-        ]
+        [pack, row.input, row.result, [(call.key, call.digest) for call in row.calls]]
         for pack, row in sorted(arm.measured.items())
     ]
     return Entry(

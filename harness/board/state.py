@@ -123,12 +123,9 @@ class State:
         found = {n: overlay(accepted.get(n), latest.get(n)) for n in self.project.kit_names}
         return {name: shown for name, shown in found.items() if shown}
 
-    @cached_property
-    def _history(self) -> dict[str, list[history.Entry]]:
-        return history.load(self.project.root)
-
     def history(self, kit: str) -> list[history.Entry]:
-        return [replace(e, model=self.names.of(e.model)) for e in self._history.get(kit, ())]
+        entries = history.load_kit(self.project.root, kit)
+        return [replace(entry, model=self.names.of(entry.model)) for entry in entries]
 
     @cached_property
     def names(self) -> Nicknames:
@@ -136,7 +133,8 @@ class State:
             return Nicknames()
         runs = [shown.run for shown in self._overlays.values()]
         used = {row.model for run in runs for row in run.rows}
-        used |= {entry.model for entries in self._history.values() for entry in entries}
+        earlier = history.load(self.project.root, self.project.kit_names)
+        used |= {entry.model for entries in earlier.values() for entry in entries}
         now = [
             ModelInfo(name=m.name, id=m.model, description=m.description, nickname=m.nickname)
             for name, m in sorted(self.project.models.by_name.items())

@@ -6,9 +6,11 @@ from collections import Counter
 import pytest
 
 from harness.core.errors import InputError
+from harness.core.words import plural
 from harness.plugin.state import PluginState
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
+from harness.run.outcomes import UPGRADED, accept_command
 
 
 class Results:
@@ -21,6 +23,7 @@ class Results:
         self.acceptable: list[Row] = []
         self.stubbed: Counter[str] = Counter()
         self.reports_checked = False
+        self.upgraded = 0
         self.shown: list[KitRun] = []
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -28,6 +31,7 @@ class Results:
         self.state.collected.update(sent.pop("harness_kits", ()))
         self.expected = sent.pop("harness_expected", self.expected)
         self.reports_checked |= report.nodeid.endswith("::test_reports_are_current")
+        self.upgraded += UPGRADED in sent.get("wasxfail", "")
         if "harness_row" not in sent:
             return
         row = sent.pop("harness_row")
@@ -70,10 +74,24 @@ class Results:
             state.notices.append("No grade was accepted. Mend the files above first.")
         elif accepting:
             self._accept()
+        elif kits:
+            self._check_baseline()
         if self.rows:
             self._report()
         if kits and state.options.selection.wants("paid") and not state.options.selection.models:
             self._name_unchecked(kits)
+
+    def _check_baseline(self) -> None:
+        from harness.run.accepting import unfinished
+
+        if kits := unfinished(self.state.project):
+            cut_short = f"An accept of {', '.join(kits)} was cut short"
+            self.state.complain(f"{cut_short}. Run: {accept_command()}", 1)
+        if self.upgraded:
+            self.state.notices.append(
+                f"Warning: {plural(self.upgraded, 'test')} would differ from what an earlier "
+                f"release accepted, because of the upgrade alone. Run: {accept_command()}"
+            )
 
     def _name_unchecked(self, kits: list[str]) -> None:
         from harness.run.accepting import undefined_models

@@ -115,7 +115,7 @@ def _conclude(
     except Exception as error:
         report.outcome, report.longrepr = "failed", _traceback(error)
         return empty_row(case, "missing", f"it could not be graded: {error}"), False
-    outcome = _outcome(state, case, row)
+    outcome = _outcome(state, case, row, bool(recording.checked and recording.checked.cleaned))
     if outcome.kind == "xfail":
         report.outcome, report.wasxfail = "skipped", outcome.message
     elif outcome.kind == "fail":
@@ -129,7 +129,7 @@ def _traceback(error: Exception) -> str:
     return "".join(traceback.format_exception(error))
 
 
-def _outcome(state: PluginState, case: Case, row: Row) -> Outcome:
+def _outcome(state: PluginState, case: Case, row: Row, cleaned: bool) -> Outcome:
     accepting = state.options.accepting
     if case.is_stub:
         return Outcome("fail", row.detail) if row.status == "crashed" else PASS
@@ -140,7 +140,7 @@ def _outcome(state: PluginState, case: Case, row: Row) -> Outcome:
         if case is speaker and not accepting and not review.stale:
             return Outcome("fail", changed_message(state.evaluation, case.group))
         accepted = None
-    return judge(row, accepted, accepting=accepting)
+    return judge(row, accepted, accepting=accepting, corrected=cleaned or case.pack.corrected)
 
 
 def _cut_short(

@@ -1,19 +1,26 @@
-"""The accepted grades: `snapshots/grades/KIT/`, with a header and one file a model and arm."""
+"""The accepted grades: `snapshots/grades/KIT/`, with a header and one file a model and arm.
+
+Each model is described in its own folder, so that two branches can each add one.
+"""
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
 from harness.records.formats import VERSION, check_format, format_line, read_stored
-from harness.records.header import KitInfo, dump_info, load_info
+from harness.records.header import KitInfo, ModelInfo, dump_info, load_info
 from harness.records.rows import CaseId, Row, dump_row
 from harness.records.runs import KitRun, read_lines
 
 FOLDER = "snapshots/grades"
 HEADER = "kit.json"
+MODEL = "model.json"
 
 
 def _folder(root: Path, kit: str) -> Path:
@@ -48,8 +55,17 @@ def parse_runs(files: Mapping[str, str]) -> list[KitRun]:
         row for name, text in files.items() if name.endswith(".jsonl") for row in _rows(text, name)
     ]
     rows.sort(key=lambda row: row.id)
-    infos = [_info(text, name) for name, text in sorted(files.items()) if name.endswith(HEADER)]
+    headers = {name: text for name, text in sorted(files.items()) if name.endswith(HEADER)}
+    infos = [_with_models(_info(text, name), name, files) for name, text in headers.items()]
     return [KitRun(info, tuple(row for row in rows if row.kit == info.name)) for info in infos]
+
+
+def _with_models(info: KitInfo, file: str, files: Mapping[str, str]) -> KitInfo:
+    """Version 1 listed them in the header."""
+    folder = file.removesuffix(HEADER)
+    own = (name for name in files if name.startswith(folder) and name.endswith(f"/{MODEL}"))
+    models = {m.name: m for m in (*info.models, *(_model(files[name], name) for name in own))}
+    return replace(info, models=tuple(models[name] for name in sorted(models)))
 
 
 def load_runs(root: Path) -> list[KitRun]:
@@ -57,19 +73,61 @@ def load_runs(root: Path) -> list[KitRun]:
     return parse_runs({path.relative_to(root).as_posix(): read_stored(path) for path in paths})
 
 
-def _info(text: str, file: str) -> KitInfo:
+@contextmanager
+def _reading(text: str, name: str, file: str | Path) -> Iterator[Any]:
     try:
         data = json.loads(text)
-        check_format(data, "baseline header", file)
-        return load_info(data["header"])
+        check_format(data, name, file)
+        yield data
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         line = getattr(error, "lineno", None)
-        raise InputError(f"damaged baseline header: {error}", file=file, line=line) from None
+        cause = f"damaged {name}: {error}; `harness accept` writes it again"
+        raise InputError(cause, file=file, line=line) from None
+
+
+def _info(text: str, file: str | Path) -> KitInfo:
+    with _reading(text, "baseline header", file) as data:
+        return load_info(data["header"])
+
+
+def _model(text: str, file: str | Path) -> ModelInfo:
+    with _reading(text, "baseline model", file) as data:
+        return ModelInfo(**data["model"])
+
+
+def header_version(root: Path, kit: str) -> int | None:
+    """The version that accepted a kit. None where its header is missing or damaged."""
+    path = _folder(root, kit) / HEADER
+    try:
+        data = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return check_format(data, "baseline header", path)
+
+
+def known_models(root: Path, kit: str) -> list[ModelInfo]:
+    """The models that a kit's files describe, as far as a merge has left them readable."""
+    folder, found = _folder(root, kit), list[ModelInfo]()
+    with suppress(InputError):
+        found += _info(read_stored(folder / HEADER), HEADER).models
+    for path in sorted(folder.glob(f"*/{MODEL}")):
+        with suppress(InputError):
+            found.append(_model(read_stored(path), path))
+    return found
 
 
 def save_info(root: Path, info: KitInfo) -> None:
-    data = {"format": "baseline header", "version": VERSION, "header": dump_info(info)}
-    write_atomic(_folder(root, info.name) / HEADER, json.dumps(data, indent=1) + "\n")
+    def save(path: Path, name: str, value: object) -> None:
+        data = {"format": f"baseline {name}", "version": VERSION, name: dump_info(value)}
+        write_atomic(path, json.dumps(data, indent=1) + "\n")
+
+    folder = _folder(root, info.name)
+    described = {folder / safe_name(model.name) / MODEL: model for model in info.models}
+    for path, model in described.items():
+        save(path, "model", model)
+    for path in set(folder.glob(f"*/{MODEL}")) - described.keys():
+        path.unlink()
+    save(folder / HEADER, "header", replace(info, models=()))
 
 
 def update(root: Path, rows: Iterable[Row], drop: Collection[CaseId] = ()) -> None:

@@ -13,7 +13,7 @@ from harness.core.errors import InputError
 
 # Stamps both a file's format and the rules that graded and reported it. It rises once in any
 # release that changes either.
-VERSION = 1
+VERSION = 2
 
 compact = json.JSONEncoder(separators=(",", ":")).encode
 

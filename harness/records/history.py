@@ -1,13 +1,17 @@
-"""Accepted results over time: `reports/history/KIT.jsonl`, oldest first."""
+"""Accepted results over time: `reports/history/KIT/[MODEL/]ARM.jsonl`.
+
+Each arm has its own file, so that branches which accept different arms merge. Version 1 kept a
+whole kit in `KIT.jsonl`, which is still read, as the oldest entries.
+"""
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
-from harness.records.formats import check_format, format_line, read_stored
+from harness.records.formats import check_format, compact, format_line, read_stored
 
 FOLDER = "reports/history"
 _FORMAT = "history"
@@ -34,6 +38,8 @@ class Entry:
     date: str
     # A digest of every pack's input, grades and replies.
     result: str
+    # Orders a kit's entries across its files. Version 1's have 0.
+    order: int = field(default=0, compare=False)
 
 
 def _read(path: Path) -> list[Entry]:
@@ -57,19 +63,31 @@ def _checked(entry: Entry) -> Entry:
     return entry
 
 
-def load(root: Path) -> dict[str, list[Entry]]:
-    history: dict[str, list[Entry]] = {}
-    for path in sorted((root / FOLDER).glob("*.jsonl")):
-        for entry in _read(path):
-            history.setdefault(entry.kit, []).append(entry)
-    return history
+def load_kit(root: Path, kit: str) -> list[Entry]:
+    """Oldest first."""
+    folder = root / FOLDER / safe_name(kit)
+    paths = (*folder.parent.glob(f"{folder.name}.jsonl"), *sorted(folder.rglob("*.jsonl")))
+    return sorted((entry for path in paths for entry in _read(path)), key=lambda e: e.order)
+
+
+def load(root: Path, kits: Iterable[str]) -> dict[str, list[Entry]]:
+    return {kit: entries for kit in kits if (entries := load_kit(root, kit))}
 
 
 def record(root: Path, kit: str, now: Iterable[Entry]) -> None:
     """Add each entry that is not the last one on file for its model and arm."""
-    path = root / FOLDER / f"{safe_name(kit)}.jsonl"
-    entries = _read(path) if path.exists() else []
+    entries = load_kit(root, kit)
     last = {(entry.model, entry.arm): entry for entry in entries}
-    if added := [entry for entry in now if last.get((entry.model, entry.arm)) != entry]:
-        lines = (json.dumps(asdict(e), separators=(",", ":")) for e in (*entries, *added))
-        write_atomic(path, "\n".join([format_line(_FORMAT), *lines, ""]))
+    order = entries[-1].order if entries else 0
+    for entry in now:
+        was = last.get((entry.model, entry.arm))
+        # Version 1 made its digest in another way, so there the figures must do.
+        if was and entry == (was if was.order else replace(was, result=entry.result)):
+            continue
+        order += 1
+        folder = root / FOLDER / safe_name(kit) / (safe_name(entry.model) if entry.model else "")
+        path = folder / f"{safe_name(entry.arm)}.jsonl"
+        kept = (*(_read(path) if path.exists() else ()), replace(entry, order=order))
+        write_atomic(
+            path, "\n".join([format_line(_FORMAT), *(compact(asdict(e)) for e in kept), ""])
+        )

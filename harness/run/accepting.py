@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from harness.analysis.history import entries
-from harness.core.files import safe_name, write_atomic
+from harness.core.files import write_atomic
 from harness.project import Project
 from harness.records import baseline, history
 from harness.records.rows import CaseId, Row
@@ -15,6 +15,8 @@ from harness.run.evaluation import Evaluation
 REPORTS = "reports"
 LATEST = "reports/latest"
 RECORD = "run.jsonl"
+# It stands while an accept is under way, and names the kits that are being rewritten.
+UNFINISHED = f"{baseline.FOLDER}/unfinished-accept.txt"
 
 
 def write_latest(evaluation: Evaluation, runs: Sequence[KitRun]) -> list[KitRun]:
@@ -24,12 +26,16 @@ def write_latest(evaluation: Evaluation, runs: Sequence[KitRun]) -> list[KitRun]
     # The record goes first, so that it is kept whatever happens to the pages.
     write_atomic(folder / RECORD, dump_record(runs))
     shown = [evaluation.with_context(run) for run in runs]
-    pages = render(shown, history.load(project.root))
+    pages = _render(project, shown, json=True)
     _write(folder, pages)
-    for path in (*folder.glob("*.md"), *folder.glob("*.svg")):
-        if path.name not in pages:
+    for path in folder.iterdir():
+        if path.suffix in (".md", ".svg", ".json") and path.name not in pages:
             path.unlink()
     return shown
+
+
+def _render(project: Project, runs: Sequence[KitRun], *, json: bool = False) -> dict[str, str]:
+    return render(runs, history.load(project.root, (run.info.name for run in runs)), json=json)
 
 
 def _write(folder: Path, pages: Mapping[str, str]) -> None:
@@ -54,7 +60,7 @@ def undefined_models(project: Project, kits: Collection[str]) -> list[str]:
 
 
 def committed_pages(project: Project, runs: Sequence[KitRun]) -> dict[str, str]:
-    return render(runs, history.load(project.root)) if runs else {}
+    return _render(project, runs) if runs else {}
 
 
 def accept(
@@ -65,17 +71,28 @@ def accept(
     `ran` adds the cases that have no row to keep: their arms too lose the rows of vanished packs.
     """
     project = evaluation.project
-    known = [model for run in baseline.load_runs(project.root) for model in run.info.models]
     drop = [*drop, *_gone(project, [*ran, *(row.id for row in rows)])]
+    kits = {row.kit for row in rows} | {id.kit for id in drop} | {*unfinished(project)}
+    write_atomic(project.root / UNFINISHED, "".join(f"{name}\n" for name in sorted(kits)))
     baseline.update(project.root, rows, drop)
     everything = baseline.load_all(project.root)
-    for name in {row.kit for row in rows} | {id.kit for id in drop}:
+    for name in project.kit_names:
         models = {row.model for row in everything if row.kit == name}
-        baseline.save_info(project.root, evaluation.header(name, models, known))
+        # A merge may have left a header in conflict.
+        if name in kits or (models and baseline.header_version(project.root, name) is None):
+            known = baseline.known_models(project.root, name)
+            baseline.save_info(project.root, evaluation.header(name, models, known))
     runs = accepted_runs(project)
     for run in runs:
         history.record(project.root, run.info.name, entries(run))
     _write(project.root / REPORTS, committed_pages(project, runs))
+    (project.root / UNFINISHED).unlink()
+
+
+def unfinished(project: Project) -> list[str]:
+    """The kits of an accept that was cut short."""
+    path = project.root / UNFINISHED
+    return path.read_text("utf-8").split() if path.exists() else []
 
 
 def current_inputs(project: Project, kit: str) -> dict[tuple[str, str], str]:
@@ -93,28 +110,3 @@ def _gone(project: Project, ran: Iterable[CaseId]) -> Iterator[CaseId]:
         for id in baseline.load_arm(project.root, kit, model, arm):
             if (id.probe, id.pack) not in inputs[kit] or id.repeat >= repeats:
                 yield id
-
-
-def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[str]:
-    """Each way in which the committed reports do not say what the baseline and the kits do."""
-    project = evaluation.project
-    runs = accepted_runs(project)
-    for run in runs:
-        name = run.info.name
-        if name not in kits:
-            continue
-        now = evaluation.header(name, [model.name for model in run.info.models], run.info.models)
-        if changed := [f for f, was in vars(run.info).items() if getattr(now, f) != was]:
-            yield f"{name}: changed since its grades were accepted: {', '.join(changed)}"
-        inputs = current_inputs(project, name)
-        if old := [row for row in run.rows if inputs.get((row.probe, row.pack)) != row.input]:
-            arms = ", ".join(sorted({row.arm for row in old}))
-            yield f"{name}: {len(old)} accepted rows are for another pack or key ({arms})"
-            for model in sorted({row.model for row in old} - {"", *project.models.names}):
-                folder = f"{baseline.FOLDER}/{safe_name(name)}/{safe_name(model)}"
-                yield f"  {model} is not defined here: first define it again, or delete {folder}"
-    for name, text in committed_pages(project, runs).items():
-        path = project.root / REPORTS / name
-        written = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
-        if written != text.encode("utf-8", "backslashreplace"):
-            yield f"{REPORTS}/{name} is not what the baseline renders"

@@ -32,6 +32,11 @@ if TYPE_CHECKING:
 
 __all__ = ["CaseReplies", "CheckedOutput", "Evaluation", "empty_row"]
 
+_CUT_OFF = (
+    "the reply was cut off at its ceiling of {:,} tokens; "
+    "raise the arm's max_tokens, or the model's extra_output_tokens"
+)
+
 
 class Evaluation:
     """With `own`, the packs are a user's own, and not the project's.
@@ -134,9 +139,16 @@ class Evaluation:
 
         return answer
 
-    def check(self, case: Case, function: AnswerFunction) -> CheckedOutput:
+    def check(
+        self, case: Case, function: AnswerFunction, found: CaseReplies | None = None
+    ) -> CheckedOutput:
         """The answer of `function` in the arm's place, through the station. No key is used."""
-        return run_arm(case.kit, case.pack, function)
+        checked = run_arm(case.kit, case.pack, function)
+        if checked.status == "unreadable":
+            for reply in (found or self.replies(case)).replies:
+                if reply.finish == "length":
+                    return replace(checked, detail=_CUT_OFF.format(reply.max_tokens))
+        return checked
 
     def grade(
         self, case: Case, checked: CheckedOutput, key: Key | None, found: CaseReplies | None = None
@@ -157,7 +169,7 @@ class Evaluation:
         if found.state == "failed":
             checked = CheckedOutput(status="failed", detail=found.detail)
         else:
-            checked = self.check(case, self.answering(case, found))
+            checked = self.check(case, self.answering(case, found), found)
         return self.grade(case, checked, case.pack.key, found), checked
 
     def header(self, kit: str, models: Collection[str], known: Iterable[ModelInfo] = ()) -> KitInfo:

@@ -14,6 +14,8 @@ class Outcome:
 
 
 PASS = Outcome("pass")
+# Opens the reason of an expected failure, and is counted when the run ends.
+UPGRADED = "changed by the upgrade"
 
 
 def accept_command(kit: str = "", model: str = "", *flags: str) -> str:
@@ -32,7 +34,30 @@ def _line(name: str, how: Any) -> str:
     return f"  {name}: got {_shown(how.got)}, expected {_shown(how.expected)}"
 
 
-def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome:
+def _by_upgrade(row: Row, accepted: Row, corrected: bool) -> bool:
+    """Whether newer rules are enough to explain a difference: the arm says what it said before.
+
+    `corrected` is that they changed the pack, its key or the arm's answer on the way.
+    """
+    if not accepted.version:
+        return False
+    if corrected or (
+        row.calls and [c.digest for c in row.calls] == [c.digest for c in accepted.calls]
+    ):
+        return True
+    was, now = accepted.flaws, row.flaws
+    checks = {f"{check.id} (raw)": check for check in row.before_station}
+    checks |= {check.id: check for check in row.checks}
+    # A miss that is now right, with the same value.
+    return all(
+        name in checks and (name in was and getattr(was[name], "got", ...) == checks[name].got)
+        for name in was.keys() ^ now.keys()
+    )
+
+
+def judge(
+    row: Row, accepted: Row | None, *, accepting: bool = False, corrected: bool = False
+) -> Outcome:
     now = row.flaws
     if accepting:
         was = now
@@ -43,6 +68,8 @@ def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome
         was = accepted.flaws
     if now.keys() == was.keys():
         return Outcome("xfail", ", ".join(now)) if now else PASS
+    if accepted and _by_upgrade(row, accepted, corrected):
+        return Outcome("xfail", f"{UPGRADED}: {', '.join(sorted(now.keys() ^ was.keys()))}")
     new, mended = [n for n in now if n not in was], [n for n in was if n not in now]
     if row.status == "crashed" and "crashed" in new:
         lines = [f"{row.arm} raised on {row.pack}: {row.detail}"]

@@ -103,6 +103,7 @@ def _others_reports(root: Path, kit: str, is_new: bool) -> Iterator[Path]:
     if is_new:
         yield from reports.glob(f"{kit}.*")
         yield from reports.glob(f"history/{kit}.jsonl")
+        yield from reports.glob(f"history/{kit}/*")
         yield from (root / PROMPTS / kit).glob("*")
     if not (root / baseline.FOLDER).exists():
         yield from reports.glob("summary.md")

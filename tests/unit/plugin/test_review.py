@@ -77,7 +77,10 @@ def test_the_whole_loop(recorded, server):
         "+ Goods that arrive broken are damaged.",
     ]
     assert all(after[name] == data for name, data in before.items() if "/replies/" in name)
-    assert after["reports/history/refunds.jsonl"] != before["reports/history/refunds.jsonl"]
+    assert (
+        after["reports/history/refunds/fake/whole.jsonl"]
+        != before["reports/history/refunds/fake/whole.jsonl"]
+    )
 
 
 def test_accepting_keeps_stale_results_unless_they_are_dropped_by_name(recorded):

@@ -14,7 +14,7 @@ each_version = pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path
 @each_version
 def test_settings_replies_pins_and_baseline_replay(project, stored):
     shutil.copytree(stored, project.root, dirs_exist_ok=True)
-    result = project.run("-k 'not reports_are_current'")
+    result = project.run()
     assert result.ret == 0
     assert "skipped" not in result.parseoutcomes()
     assert sum(len(row.get("calls", ())) for row in project.rows()) == 13
@@ -27,7 +27,7 @@ def test_the_record_and_the_history_open(stored):
 
     [run] = read_record(stored / "run.jsonl")
     assert (run.info.name, len(run.rows)) == ("refunds", 30)
-    assert len(history.load(stored)["refunds"]) == 3
+    assert len(history.load_kit(stored, "refunds")) == 3
 
 
 @each_version

@@ -15,10 +15,10 @@ BAR = rows("strict", range(28))
 def test_only_a_changed_result_adds_a_row(tmp_path):
     first, second = (run(BAR, rows("reader", range(right))) for right in (30, 33))
     lean = KitRun(first.info, tuple(r.lean() for r in first.rows))
-    assert history.load(tmp_path) == {}
+    assert history.load(tmp_path, ["toy"]) == {}
     for accepted in (first, lean, second, second, first):
         history.record(tmp_path, "toy", entries(accepted))
-    loaded = history.load(tmp_path)
+    loaded = history.load(tmp_path, ["toy"])
     results = [(entry.arm, entry.right) for entry in loaded["toy"]]
     assert results == [("strict", 28), ("reader", 30), ("reader", 33), ("reader", 30)]
     shown = render([first], loaded)["toy.md"]
@@ -28,18 +28,18 @@ def test_only_a_changed_result_adds_a_row(tmp_path):
 def test_the_same_score_on_other_packs_is_a_change(tmp_path):
     history.record(tmp_path, "toy", entries(run(BAR)))
     history.record(tmp_path, "toy", entries(run(rows("strict", range(1, 29)))))
-    assert len(history.load(tmp_path)["toy"]) == 2
+    assert len(history.load(tmp_path, ["toy"])["toy"]) == 2
 
 
 @pytest.mark.parametrize(
     ("old", "new", "line"),
-    [('"right":28', '"right":"28"', 2), ('{"kit"', "<<<<", 2), ('"version":1', '"version":9', 1)],
+    [('"right":28', '"right":"28"', 2), ('{"kit"', "<<<<", 2), ('"version":2', '"version":9', 1)],
 )
 def test_a_damaged_history_is_named_and_left_alone(tmp_path, old, new, line):
     history.record(tmp_path, "toy", entries(run(BAR)))
-    path = tmp_path / "reports/history/toy.jsonl"
+    path = tmp_path / "reports/history/toy/strict.jsonl"
     path.write_text(damaged := path.read_text().replace(old, new))
-    with pytest.raises(InputError, match=f"toy.jsonl:{line}:"):
+    with pytest.raises(InputError, match=f"strict.jsonl:{line}:"):
         history.record(tmp_path, "toy", entries(run(rows("strict", ()))))
     assert path.read_text() == damaged
 

@@ -1,0 +1,55 @@
+"""Whether the committed reports still say what the baseline and the kits do."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from harness.core.files import safe_name
+from harness.records import baseline
+from harness.records.formats import VERSION
+from harness.records.runs import KitRun
+from harness.run.accepting import REPORTS, accepted_runs, committed_pages, current_inputs
+from harness.run.evaluation import Evaluation
+
+# Parts of a header that an upgrade can change: always, and where it reads a file otherwise.
+_WORKED_OUT = {"notices"}
+_FROM_FILES = {"corpus_digest", "key_digest", "keyed"}
+
+
+class Difference(NamedTuple):
+    words: str
+    # Whether upgrading pytest-floors is enough to explain it.
+    by_upgrade: bool = False
+
+
+def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[Difference]:
+    project = evaluation.project
+    runs = accepted_runs(project)
+    versions = {run.info.name: baseline.header_version(project.root, run.info.name) for run in runs}
+    for run in runs:
+        if run.info.name in kits:
+            yield from _of_kit(evaluation, run, versions[run.info.name] != VERSION)
+    upgraded = any(version != VERSION for version in versions.values())
+    for name, text in committed_pages(project, runs).items():
+        path = project.root / REPORTS / name
+        written = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
+        if written != text.encode("utf-8", "backslashreplace"):
+            yield Difference(f"{REPORTS}/{name} is not what the baseline renders", upgraded)
+
+
+def _of_kit(evaluation: Evaluation, run: KitRun, upgraded: bool) -> Iterator[Difference]:
+    project, name = evaluation.project, run.info.name
+    now = evaluation.header(name, [model.name for model in run.info.models], run.info.models)
+    corrected = {pack.id for pack in project.corpus(name).packs if upgraded and pack.corrected}
+    if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
+        excused = _WORKED_OUT | (_FROM_FILES if corrected else set())
+        words = f"{name}: changed since its grades were accepted: {', '.join(changed)}"
+        yield Difference(words, upgraded and excused.issuperset(changed))
+    inputs = current_inputs(project, name)
+    if old := [row for row in run.rows if inputs.get((row.probe, row.pack)) != row.input]:
+        arms = ", ".join(sorted({row.arm for row in old}))
+        words = f"{name}: {len(old)} accepted rows are for another pack or key ({arms})"
+        yield Difference(words, excused_rows := all(row.pack in corrected for row in old))
+        for model in sorted({row.model for row in old} - {"", *project.models.names}):
+            folder = f"{baseline.FOLDER}/{safe_name(name)}/{safe_name(model)}"
+            words = f"  {model} is not defined here: first define it again, or delete {folder}"
+            yield Difference(words, excused_rows)

@@ -1,0 +1,180 @@
+"""A project that a release made, and bought for, is green under today's code."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.loopback import Loopback
+from support.released import RELEASES, run_pytest, unpack
+
+# Each arm and field is one that a later release grades, reads or asks for in another way.
+KIT = """
+from datetime import date
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import BaseModel, field_validator
+
+from harness import Check, Field, Floor, Kit, PaidFunction, whole_arm
+
+
+class Bill(BaseModel):
+    days: int
+    due: date
+    queue: Literal["billing", "technical"]
+    parts: list[Decimal]
+    ref: str
+    note: str
+
+    @field_validator("ref")
+    @classmethod
+    def upper(cls, ref):
+        return ref.upper()
+
+
+def read(pack):
+    days = int(pack.text.split()[1])
+    same = {"due": "2026-03-14", "queue": "billing", "ref": "AB-1", "note": "paid"}
+    return {"days": days, "parts": ["12.5"], **same}
+
+
+def vendor(pack):
+    with open("vendor-calls", "a") as calls:
+        calls.write("x")
+    return read(pack)
+
+
+def fifth(attempt):
+    return Check("note", 0.2, attempt.answer.get("note"), attempt.key["note"])
+
+
+kit = Kit(
+    name="bills",
+    answer=Bill,
+    fields=["days", "due", "queue", "parts", "ref", Field("note", fifth)],
+    arms=[
+        Floor("typed", read),
+        Floor("text", lambda pack: read(pack) | {"days": pack.text.split()[1]}),
+        whole_arm(Bill, "Read the bill."),
+        PaidFunction("vendor", vendor, version="1"),
+    ],
+)
+"""
+TEST = """
+import pytest
+
+pytestmark = pytest.mark.kit("bills")
+
+
+def test_pack(pack, arm, graded):
+    graded.assert_fields(arm(pack), pack.key)
+"""
+SETTINGS = """default_model = "fake"
+[kits.bills]
+module = "bills"
+packs = "packs.csv"
+[models.fake]
+model = "gpt-6-luna"
+base_url = "{url}"
+"""
+each_release = pytest.mark.parametrize("version", RELEASES)
+
+
+def reply(body):
+    days = int(body["messages"][-1]["content"].split()[1])
+    fields = {"days": days, "due": "2026-03-14", "queue": "billing", "parts": [12.5]}
+    sound = json.dumps(fields | {"ref": "ab-1", "note": "paid"})
+    return (sound, sound.replace("billing", "Billing"), sound[:-1] + ",}")[days % 3]
+
+
+def kept(root):
+    files = (path for folder in ("snapshots", "reports") for path in (root / folder).rglob("*.*"))
+    return {
+        path: path.read_bytes() for path in files if path.is_file() and "latest" not in path.parts
+    }
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Loopback(reply) as loopback:
+        yield loopback
+
+
+@pytest.fixture(scope="module")
+def made():
+    return {}
+
+
+@pytest.fixture
+def root(version, server, made, tmp_path, tmp_path_factory):
+    """A copy of the project as the release left it."""
+    if version not in made:
+        code = unpack(version, tmp_path_factory.mktemp("release"), "harness")
+        folder = tmp_path_factory.mktemp("made")
+        key = {"due": "2026-03-14", "queue": "billing", "parts": ["12.50"], "note": "paid"}
+        rows = [key | {"id": f"B{n}", "days": n, "ref": ("AB-1", "ab-1")[n % 2]} for n in range(6)]
+        files = {
+            "bills.py": KIT,
+            "test_bills.py": TEST,
+            "conftest.py": 'pytest_plugins = ["harness.plugin"]\n',
+            "harness.toml": SETTINGS.format(url=server.url),
+            "packs.csv": "id,text\n" + "".join(f"B{n},Days {n}\n" for n in range(6)),
+            "gold.jsonl": "".join(json.dumps(row) + "\n" for row in rows),
+        }
+        for name, text in files.items():
+            Path(folder, name).write_text(text)
+        for options in (["--run-paid", "--snapshot-update"], []):
+            run = run_pytest(folder, *options, code=code)
+            assert run.returncode == 0, run.stdout
+        made[version] = folder
+    return shutil.copytree(
+        made[version], tmp_path / "project", ignore=shutil.ignore_patterns("*.pyc")
+    )
+
+
+@each_release
+def test_it_is_green_with_no_call_and_a_clean_tree_and_one_accept_ends_the_warning(root, server):
+    before, calls = kept(root), len(server.requests)
+    run = run_pytest(root, "--run-paid", "-W", "error")
+    assert run.returncode == 0, run.stdout
+    assert "skipped" not in run.stdout
+    assert "because of the upgrade alone" in run.stdout
+    assert kept(root) == before
+
+    assert run_pytest(root, "--snapshot-update", "-W", "error").returncode == 0
+    run = run_pytest(root)
+    assert run.returncode == 0, run.stdout
+    assert "upgrade" not in run.stdout
+    assert (len(server.requests), (root / "vendor-calls").read_text()) == (calls, "x" * 6)
+
+
+@each_release
+@pytest.mark.parametrize(
+    ("file", "old", "new", "test"),
+    [
+        (
+            "bills.py",
+            'Floor("typed", read)',
+            'Floor("typed", lambda p: read(p) | {"days": 99})',
+            "B0-typed",
+        ),
+        ("bills.py", "Read the bill.", "Read it.", "test_prompt_pins"),
+        ("packs.csv", "Days 0", "Days 00", "test_reports_are_current"),
+    ],
+)
+def test_a_users_own_change_still_fails(root, file, old, new, test):
+    (root / file).write_text((root / file).read_text().replace(old, new))
+    assert run_pytest(root, "-k", test).returncode == 1
+
+
+@pytest.mark.slow
+@each_release
+def test_the_five_kits_replay_as_they_were_released(version, tmp_path):
+    paths = ("corpora", "snapshots", "reports", "harness.toml", "conftest.py", "tests/evals")
+    root = unpack(version, tmp_path, *paths)
+    before = kept(root)
+    run = run_pytest(root, "-m", "floors or paid or probes or pins")
+    assert run.returncode == 0, run.stdout[-3000:]
+    assert kept(root) == before
