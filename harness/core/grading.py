@@ -1,16 +1,27 @@
 """Graded fields, and the measures that are counted from them."""
 
+import json
 from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass
-from decimal import Decimal, InvalidOperation
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from decimal import Decimal
+from functools import cached_property, partial
+from numbers import Real
 from typing import Any, NamedTuple
 
+from harness.core.accepted import alternatives, first_accepted
+from harness.core.comparing import Comparison, is_unscored
 from harness.core.contract import jsonable
+from harness.core.errors import InputError
 from harness.core.pack import Answer, Key, Pack
 from harness.core.quotes import quote_earns_credit
+from harness.core.value_types import UNKNOWN, ValueType
 
 # Shown where an answer left a field out. A null is an answer; this is none.
 ABSENT = "(not given)"
+# A grader's arithmetic may fall just short of 1.
+_FULL_CREDIT = 1 - 1e-9
+YES_AND_NO = {"true": "false", "yes": "no", "y": "n", "1": "0"}
+_equal = partial(Comparison().same, kind=UNKNOWN)
 
 
 class Check(NamedTuple):
@@ -25,6 +36,12 @@ class Check(NamedTuple):
     @property
     def id(self) -> str:
         return f"{self.field}[{self.unit}]" if self.unit else self.field
+
+
+class PartlyRight(Check):
+    """A miss that earns some credit. It is still a tuple of five."""
+
+    credit = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,42 +69,95 @@ class Attempt:
         )
 
 
+def _recorded(check: Check) -> Check:
+    """With plain JSON values, and with `ok` as a truth. A number under 1 is only some credit."""
+    ok: Any
+    name, ok, got, expected, unit = check
+    if isinstance(check, PartlyRight):
+        ok = ok or check.credit
+    values = jsonable(got), jsonable(expected), str(unit)
+    if type(ok) is bool or not isinstance(ok, Real | Decimal):
+        return Check(name, bool(ok), *values)
+    if not 0 < (credit := float(ok)) < _FULL_CREDIT:
+        return Check(name, credit >= _FULL_CREDIT, *values)
+    partly = PartlyRight(name, False, *values)
+    partly.credit = credit
+    return partly
+
+
 @dataclass(frozen=True)
-class Field:
+class Field(Comparison):
     """A graded field. Without `grade`, it is right when it equals the key's value of that name.
 
-    `grade` returns one check, or one for each unit. `needs` is the key's column that it reads: a
-    key row without that column leaves the field ungraded. A secondary field is recorded and held
-    to the baseline, but a pack can be wholly right without it.
+    `grade` returns one check, one for each unit, or just a credit from 0 to 1. `needs` is the
+    key's column that it reads: a key row without that column leaves the field ungraded. A secondary
+    field is recorded and held to the baseline, but a pack can be wholly right without it.
+
+    In place of `grade`, these loosen the comparison: `ignore_case` (and spacing), `likeness`,
+    `tolerance`, `rel_tolerance`, `any_order` and `extra="ignore"`.
     """
 
     name: str
-    grade: Callable[[Attempt], Check | Iterable[Check]] | None = None
+    grade: Callable[[Attempt], Check | Iterable[Check] | float] | None = None
     _: KW_ONLY
     needs: str = ""
     secondary: bool = False
+    # Its kit fills this in, from the answer type.
+    kind: ValueType = field(default=UNKNOWN, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        loosened = [o.name for o in fields(Comparison) if getattr(self, o.name) != o.default]
+        if loosened and not self.by_type:
+            mend = f"pass `{loosened[0]}` to `compare` inside it"
+            raise InputError(f"the field {self.name} has its own `grade`; {mend}")
+
+    @cached_property
+    def by_type(self) -> bool:
+        return self.grade is None or isinstance(self.grade, _AsSet)
+
+    def of_type(self, annotation: Any) -> "Field":
+        kind = ValueType([annotation], as_set=isinstance(self.grade, _AsSet))
+        # A tolerance on a text field can only be meant for the number that it spells.
+        spells_number = self.tolerant and kind.is_text and not kind.has_parts
+        return replace(self, kind=UNKNOWN if spells_number else kind)
 
     def checks(self, attempt: Attempt) -> list[Check]:
-        if (self.needs or self.name) not in attempt.key:
+        name, answer, key = self.name, attempt.answer, attempt.key
+        if (column := self.needs or name) not in key or is_unscored(key[column], self.kind):
             return []
-        if self.grade is None:
-            return [compare(self.name, attempt.answer, attempt.key)]
-        graded = self.grade(attempt)
-        # A record holds plain JSON, and one check an id. Of two, a miss stands.
+        if self.grade is None or (self.kind.is_set and self.by_type):
+            ok = name in answer and self.same(answer[name], key[name], self.kind)
+            return [Check(name, ok, answer.get(name, ABSENT), key[name])]
+        graded: Any = self.grade(attempt)
+        if not isinstance(graded, Iterable):
+            graded = Check(name, graded, answer.get(name, ABSENT), key.get(name))
+        # A record holds one check an id. Of two, a miss stands.
         found: dict[tuple[str, str], Check] = {}
-        for name, ok, got, expected, unit in [graded] if isinstance(graded, Check) else graded:
-            id = name, str(unit)
+        for check in map(_recorded, [graded] if isinstance(graded, Check) else graded):
+            id = check.field, check.unit
             if id not in found or found[id].ok:
-                found[id] = Check(name, bool(ok), jsonable(got), jsonable(expected), str(unit))
+                found[id] = check
         return list(found.values())
+
+
+def metric_name(typed: str) -> str:
+    return typed.strip().lower().replace("_", "-").replace(" ", "-")
+
+
+def class_name(value: Any) -> str:
+    value = first_accepted(value)
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A score: the packs on which all of `fields` are right.
+    """A score. By default, the packs on which all of `fields` are right.
 
     With `unit` (a plural noun, such as "months") it counts those units instead, and its tests take
-    the pack as the cluster. With `where`, it counts only the packs of that slice.
+    the pack as the cluster. With `where`, it counts only the packs of that slice. `metric` is
+    accuracy, precision, recall, f1, macro-f1, micro-f1 or partial-credit, and `label` is the class
+    that precision, recall or F1 is about.
     """
 
     name: str
@@ -95,26 +165,31 @@ class Measure:
     _: KW_ONLY
     unit: str = ""
     where: str = ""
+    metric: str = ""
+    label: Any = ""
 
+    def __post_init__(self) -> None:
+        # A baseline holds a class as text.
+        object.__setattr__(self, "label", class_name(jsonable(self.label)))
 
-def _equal(got: Any, expected: Any) -> bool:
-    # Python holds that True == 1, and a key does not.
-    return bool(got == expected) and isinstance(got, bool) == isinstance(expected, bool)
+    @property
+    def right_or_wrong(self) -> bool:
+        return self.metric in ("", "accuracy")
 
-
-def same_number(got: Any, expected: Any) -> bool:
-    """12.5 and "12.50" are one amount."""
-    try:
-        return Decimal(str(got)) == Decimal(str(expected))
-    except InvalidOperation:
-        return _equal(got, expected)
-
-
-def same_set(got: Any, expected: Any) -> bool:
-    """Two lists with the same members, in any order."""
-    if not (isinstance(got, list) and isinstance(expected, list)):
-        return _equal(got, expected)
-    return {repr(item) for item in got} == {repr(item) for item in expected}
+    @property
+    def title(self) -> str:
+        """For a sentence: "f1:queue=billing" is "F1 of billing". A kit's own name stands."""
+        start = self.name.replace("=", ":").partition(":")[0]
+        if metric_name(start) != self.metric:
+            return self.name
+        words = self.metric.replace("f1", "F1").replace("partial-", "partial ")
+        about = ", ".join(self.fields) if start != self.name else ""
+        if self.label.lower() in YES_AND_NO:
+            about = self.fields[0]
+        elif self.label:
+            is_no = self.label.lower() in YES_AND_NO.values()
+            about = f"{about} = {self.label}" if is_no else self.label
+        return f"{words} of {about}" if about else words
 
 
 def compare(
@@ -122,20 +197,49 @@ def compare(
     answer: Answer,
     key: Key,
     *,
-    same: Callable[[Any, Any], bool] = _equal,
+    same: Callable[[Any, Any], bool | float] = _equal,
     unit: str = "",
+    ignore_case: bool = False,
+    likeness: float | None = None,
+    tolerance: float | None = None,
+    rel_tolerance: float | None = None,
+    any_order: bool = False,
 ) -> Check:
-    """Check one named value of an answer against the key's."""
+    """Check one named value of an answer against the key's, with `Field`'s options.
+
+    >>> compare("total", {"total": "12.49"}, {"total": "12.5"}, tolerance=0.01).ok
+    True
+    """
+    if ignore_case or any_order or (likeness, tolerance, rel_tolerance) != (None, None, None):
+        if same is not _equal:
+            raise InputError("compare: give `same` or a ready-made comparison, not both")
+        loose = Comparison(
+            ignore_case=ignore_case,
+            likeness=likeness,
+            tolerance=tolerance,
+            rel_tolerance=rel_tolerance,
+            any_order=any_order,
+        )
+        same = partial(loose.same, kind=UNKNOWN)
     if name not in answer:
         return Check(name, False, ABSENT, key[name], unit)
-    return Check(name, same(answer[name], key[name]), answer[name], key[name], unit)
+    got, expected = answer[name], key[name]
+    accepted = alternatives(expected)
+    ok: Any = max(same(got, one) or False for one in accepted) if accepted else same(got, expected)
+    return Check(name, ok, got, expected, unit)
+
+
+@dataclass(frozen=True)
+class _AsSet:
+    """A grader that a kit knows, and so can give the type of the members."""
+
+    name: str
+
+    def __call__(self, attempt: Attempt) -> Check:
+        same = partial(Comparison().same, kind=ValueType(as_set=True))
+        return compare(self.name, attempt.answer, attempt.key, same=same)
 
 
 def set_field(name: str) -> Field:
     """A list that is graded as a set."""
-    return Field(name, lambda attempt: compare(name, attempt.answer, attempt.key, same=same_set))
-
-
-def number_field(name: str) -> Field:
-    """A decimal that is graded by its value, not its spelling."""
-    return Field(name, lambda attempt: compare(name, attempt.answer, attempt.key, same=same_number))
+    return Field(name, _AsSet(name))

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, get_args, get_origin
+from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Arm
 from harness.core.contract import field_names, json_schema
+from harness.core.counting import Counts, count_field
 from harness.core.errors import InputError
-from harness.core.grading import Attempt, Field, Measure, number_field, set_field
+from harness.core.grading import Attempt, Check, Field, Measure, PartlyRight
 from harness.core.guardrails import Guardrail
+from harness.core.measures import counted_fields, resolve
 from harness.core.pack import Answer, Key, KeyedPack, Pack
 from harness.core.probes import Trial
 from harness.core.reader import Reader
@@ -60,8 +61,8 @@ class Kit:
     fields: Sequence[str | Field] = ()
     # The shape of a key row, where it is not that of `answer`.
     key: type[BaseModel] | None = None
-    # The first is the headline. By default it is "every field right".
-    measures: Sequence[Measure] = ()
+    # `Measure`s, or names such as "f1". The first is the headline: by default "every field right".
+    measures: Sequence[Measure | str] = ()
     # Slices on which a paid arm could be worth buying. Each adds to the family of comparisons.
     slices: Sequence[str] = ()
     # The rival that `harness answer` uses. By default it is the first.
@@ -99,10 +100,10 @@ class Kit:
             yield "it needs a floor with the role 'rival', for paid arms to beat"
         if self.bar and self.bar not in rivals:
             yield f"the bar must be a rival floor ({', '.join(rivals)}), and {self.bar} is not"
-        graded = {field.name for field in self.graded}
-        for measure in self.measures:
-            if unknown := set(measure.fields) - graded:
-                yield f"the measure {measure.name!r} counts {min(unknown)}, which is not graded"
+        try:
+            _ = self.scores
+        except InputError as error:
+            yield error.cause
         for rail in self.guardrails:
             for name in filter(rail.forbids_field, field_names(json_schema(self.answer))):
                 yield f"the answer field {name} offers a forbidden act: {rail.name}"
@@ -118,22 +119,37 @@ class Kit:
     @cached_property
     def graded(self) -> tuple[Field, ...]:
         fields = self.fields or [n for n in self.answer.model_fields if n not in self.free_text]
-        return tuple(self._by_type(field) if isinstance(field, str) else field for field in fields)
+        declared = {**getattr(self.key, "model_fields", {}), **self.answer.model_fields}
+        return tuple(
+            field.of_type(declared[field.name].annotation) if field.name in declared else field
+            for field in (Field(given) if isinstance(given, str) else given for given in fields)
+        )
 
     @cached_property
     def scores(self) -> tuple[Measure, ...]:
         """The declared measures, and "every field right" unless one of them is just that."""
+        graded = {field.name: field for field in self.graded}
+        named = [self.measures] if isinstance(self.measures, str | Measure) else self.measures
+        declared = tuple(resolve(measure, graded) for measure in named)
         every = tuple(field.name for field in self.graded if not field.secondary)
-        if any(set(m.fields) == set(every) and not (m.unit or m.where) for m in self.measures):
-            return tuple(self.measures)
-        return (*self.measures, Measure("every field right", every))
+        plain = (m for m in declared if m.right_or_wrong and not (m.unit or m.where))
+        if any(set(measure.fields) == set(every) for measure in plain):
+            return declared
+        return (*declared, Measure("every field right", every))
 
-    def _by_type(self, name: str) -> Field:
-        declared = self.answer.model_fields.get(name)
-        kinds = (declared.annotation, *get_args(declared.annotation)) if declared else ()
-        if any((get_origin(kind) or kind) in (set, frozenset) for kind in kinds):
-            return set_field(name)
-        return number_field(name) if Decimal in kinds else Field(name)
+    @cached_property
+    def _counted(self) -> dict[str, bool]:
+        return counted_fields(self.scores)
+
+    def counts(self, checks: Sequence[Check], attempt: Attempt) -> dict[str, Counts]:
+        """By field, what the measures need of an answer beyond its checks."""
+        partly = {check.field for check in checks if isinstance(check, PartlyRight)}
+        return {
+            field.name: count_field(field, own, attempt, self._counted.get(field.name))
+            for field in self.graded
+            if (field.name in self._counted or field.name in partly)
+            and (own := [check for check in checks if check.field == field.name])
+        }
 
     def arm(self, name: str) -> Arm:
         for arm in self.arms:

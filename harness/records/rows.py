@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
+from harness.core.counting import Counts
 from harness.core.grading import Check
 from harness.core.guardrails import Hit
 from harness.records.formats import compact
@@ -64,6 +65,11 @@ class Row:
     checks: tuple[Check, ...] = ()
     # Before the station; None where they are the same.
     raw_checks: tuple[Check, ...] | None = None
+    # By field, where a measure needs more than the checks; and the same before the station.
+    counts: Mapping[str, Counts] = field(default_factory=dict)
+    raw_counts: Mapping[str, Counts] = field(default_factory=dict)
+    # By field, why its value does not fit the answer type.
+    misfits: Mapping[str, str] = field(default_factory=dict)
     overrides: tuple[str, ...] = ()
     hits: tuple[Hit, ...] = ()
     tallies: tuple[str, ...] = ()
@@ -109,12 +115,20 @@ class Row:
         return found
 
     @property
+    def shortfalls(self) -> dict[str, str]:
+        """How wrong each counted field is. A field can stay wrong, and still move F1."""
+        wrong = {check.field for check in self.checks if not check.ok}
+        return {name: str(counts) for name, counts in self.counts.items() if name in wrong}
+
+    @property
     def result(self) -> tuple[object, ...]:
         """Two rows of a case have the same result when this is equal: the same things are wrong.
 
-        A wrong value that becomes another wrong value is no change.
+        A wrong value that becomes another wrong value is no change, if it earns the same.
         """
-        return (*sorted(self.flaws),) if self.status in (*SCORED, "refused") else (self.status,)
+        if self.status not in (*SCORED, "refused"):
+            return (self.status,)
+        return (*sorted(self.flaws), *sorted(self.shortfalls.items()))
 
     def lean(self) -> "Row":
         """The row as a baseline keeps it."""
@@ -147,12 +161,27 @@ def _load_checks(stored: Mapping[str, Any]) -> tuple[Check, ...]:
     return tuple(checks)
 
 
+def _dump_counts(counts: Counts) -> dict[str, Any]:
+    if counts.classes is None:
+        return {"credit": counts.credit}
+    return {"credit": counts.credit, "classes": {name: rest for name, *rest in counts.classes}}
+
+
+def _load_counts(credit: float, classes: Mapping[str, list[int]] | None = None) -> Counts:
+    if classes is None:
+        return Counts(credit)
+    return Counts(credit, tuple((name, tp, fp, fn) for name, (tp, fp, fn) in classes.items()))
+
+
 def dump_row(row: Row) -> str:
     """One line of ASCII, which travels safely from an xdist worker. Empty parts are left out."""
     data = {name: value for name in _ROW_FIELDS if (value := getattr(row, name))}
     for name in ("checks", "raw_checks"):
         if name in data:
             data[name] = _dump_checks(data[name])
+    for name in ("counts", "raw_counts"):
+        if name in data:
+            data[name] = {graded: _dump_counts(counts) for graded, counts in data[name].items()}
     if row.calls:
         data["calls"] = [call._asdict() for call in row.calls]
     if row.raw == {}:
@@ -169,6 +198,9 @@ def load_row(data: dict[str, Any]) -> Row:
     for name in ("checks", "raw_checks"):
         if name in data:
             data[name] = _load_checks(data[name])
+    for name in ("counts", "raw_counts"):
+        if name in data:
+            data[name] = {graded: _load_counts(**stored) for graded, stored in data[name].items()}
     if "hits" in data:
         data["hits"] = tuple(Hit(*hit) for hit in data["hits"])
     if "calls" in data:

@@ -39,11 +39,16 @@ def graded_row(
     changed = checked.raw != checked.rechecked
     marks: dict[str, Any] = provenance(case, fetched) if fetched.requests else {}
     if key and checked.status != "refused":
+        attempt = Attempt(pack, checked.rechecked, key, grading)
         checks = marks["checks"] = grade(kit, pack, checked.rechecked, key, grading)
-        if changed and (raw_checks := grade(kit, pack, checked.raw, key, grading)) != checks:
-            marks["raw_checks"] = raw_checks
+        counts = marks["counts"] = kit.counts(checks, attempt)
+        if changed:
+            raw_checks = grade(kit, pack, checked.raw, key, grading)
+            raw_counts = kit.counts(raw_checks, Attempt(pack, checked.raw, key, grading))
+            if (raw_checks, raw_counts) != (checks, counts):
+                marks |= {"raw_checks": raw_checks, "raw_counts": raw_counts}
         if kit.tally and checked.status == "answered":
-            marks["tallies"] = tuple(kit.tally(Attempt(pack, checked.rechecked, key, grading)))
+            marks["tallies"] = tuple(kit.tally(attempt))
         if checked.readings:
             truth, made = key.get("readings", {}), checked.readings
             marks["misread"] = tuple(id for id in made if truth.get(id, made[id]) != made[id])
