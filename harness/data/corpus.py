@@ -12,6 +12,7 @@ from harness.core.files import digest, write_atomic
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.data.dataset import Dataset, as_dataset
+from harness.data.duplicates import duplicate_notices, without_overlap
 from harness.data.listing import Listing, list_packs
 from harness.data.sources import Source, read_pack
 
@@ -52,7 +53,8 @@ def load_corpus(
         more = _list_training(kit, as_dataset(train), dataset, listing)
         examples += _read(kit, more, more.scored)
         errors, notices = errors + more.errors, notices + more.notices
-    examples = [pack for pack in examples if pack.key]
+    examples, overlap = without_overlap([pack for pack in examples if pack.key], packs)
+    notices += [*overlap, *duplicate_notices([pack for pack in packs if pack.key])]
     distinct = tuple({str(error): error for error in errors}.values())
     return Corpus(tuple(packs), distinct, tuple(examples), tuple(notices), listing.inputs)
 

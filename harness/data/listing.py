@@ -173,14 +173,14 @@ def _about_the_key(
         if other != key
     ]
     for column in {column: 0 for columns in packs.arranged.values() for column in columns.unused}:
-        notices.append(f"The column {column} is not among the `labels`, and no arm sees it.")
+        notices.append(f"The column {column} is not among the `labels`, and is not used.")
     if sources and not key and not any(source.key for source in sources):
         fields = ", ".join(graded.needs or graded.name for graded in kit.graded)
         table = sources[0].cells is not None
         lack = f"no column holds labels for {fields} (name it in `labels`), and " * table
         notices.append(
             f"No key was found for {name}, so nothing is graded: {lack}"
-            f"there is no {' or '.join(KEY_FILES)} beside the packs."
+            f"there is no {' or '.join(KEY_FILES)} beside it."
             + "".join(f" To use {near}, name it in `key`." for near in _near_keys(path)[:1])
         )
     return notices

@@ -1,0 +1,122 @@
+"""Packs that say the same, or nearly, and so are not separate evidence."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from zlib import crc32
+
+from harness.core.pack import KeyedPack
+from harness.core.words import plural
+
+# Two texts are near if this share of their pairs of neighbouring words is the same.
+NEAR = 0.8
+# A text is compared only with a few that share one of its lowest hashes, so time stays linear.
+_LOOKUPS = 4
+_SAMPLE = 100
+_STOPS = bytes.maketrans(b".,;:!?\"'()", b" " * 10)
+# Thai, Chinese and Japanese leave no space between words.
+_UNSPACED = re.compile("([\u0e00-\u0e7f\u3001-\u30ff\u4e00-\u9fff])")
+
+
+def _words(text: str) -> list[bytes]:
+    spaced = text if text.isascii() else _UNSPACED.sub(r" \1 ", text)
+    whole = spaced.casefold().encode(errors="replace")
+    return whole.translate(_STOPS).split() or [whole]
+
+
+def _pairs(words: list[bytes]) -> set[int]:
+    # The hash of a pair of numbers is the same in every process, unlike that of a string.
+    return set(map(hash, pairwise(map(crc32, words))))
+
+
+def _boilerplate(packs: Sequence[KeyedPack]) -> set[int]:
+    """What most texts have, such as headings, makes no two of them alike."""
+    some = {pack.text for pack in packs[:: len(packs) // _SAMPLE + 1]}
+    counts = Counter(pair for text in some for pair in _pairs(_words(text)))
+    return {pair for pair, count in counts.items() if count > max(2, len(some) / 2)}
+
+
+def _originals(packs: Sequence[KeyedPack], near: bool) -> Iterator[tuple[int, bool]]:
+    """For each pack, the place of an earlier one like it, or its own; and whether they are equal.
+
+    A text is compared only with originals, so that no chain of small steps joins unlike texts.
+    """
+    common = _boilerplate(packs) if near else set()
+    same: dict[bytes, int] = {}
+    holders: dict[int, tuple[int, ...]] = {}
+    held: dict[int, array[int]] = {}
+    for place, pack in enumerate(packs):
+        words = _words(pack.text)
+        if (first := same.setdefault(b" ".join(words), place)) != place or not near:
+            yield first, True
+            continue
+        ordered = sorted(pairs := _pairs(words) - common)
+        lowest = ordered[:_LOOKUPS]
+        for other in sorted({other for pair in lowest for other in holders.get(pair, ())}):
+            if 2 * len(pairs.intersection(held[other])) >= NEAR * (len(pairs) + len(held[other])):
+                yield other, False
+                break
+        else:
+            held[place] = array("q", ordered)
+            for pair in lowest:
+                holders[pair] = (place, *holders.get(pair, ()))[:_LOOKUPS]
+            yield place, True
+
+
+def duplicate_groups(packs: Sequence[KeyedPack], *, near: bool = True) -> list[int]:
+    """A number for each pack, shared by duplicates, by a cluster and, with `near`, near-duplicates.
+
+    Case, spacing and sentence punctuation do not count. The number is the group's first place.
+    """
+    groups, clusters = list(range(len(packs))), dict[str, int]()
+
+    def root(place: int) -> int:
+        while groups[place] != place:
+            groups[place] = groups[groups[place]]
+            place = groups[place]
+        return place
+
+    for place, (original, _) in enumerate(_originals(packs, near)):
+        cluster = packs[place].cluster
+        for other in (original, clusters.setdefault(cluster, place) if cluster else place):
+            low, high = sorted((root(place), root(other)))
+            groups[high] = low
+    return [root(place) for place in range(len(packs))]
+
+
+def duplicate_notices(packs: Sequence[KeyedPack]) -> list[str]:
+    """Say how many packs repeat another that no cluster ties them to."""
+    repeats: dict[bool, list[tuple[KeyedPack, KeyedPack]]] = {True: [], False: []}
+    for pack, (place, equal) in zip(packs, _originals(packs, near=True), strict=True):
+        if (first := packs[place]) is not pack and not first.cluster == pack.cluster != "":
+            repeats[equal].append((pack, first))
+    if not (found := [*repeats[True], *repeats[False]]):
+        return []
+    kinds = {"duplicate": repeats[True], "near-duplicate": repeats[False]}
+    counted = " and ".join(plural(len(pairs), kind) for kind, pairs in kinds.items() if pairs)
+    return [
+        f"The {len(packs):,} documents include {counted} ({found[0][0].id} repeats "
+        f"{found[0][1].id}), so the result may look surer than it is. "
+        "Remove them, or tie them together with a `cluster` column."
+    ]
+
+
+def without_overlap(
+    examples: Sequence[KeyedPack], packs: Sequence[KeyedPack]
+) -> tuple[list[KeyedPack], list[str]]:
+    """The training packs that give no scored pack's key away, and what to say of the others."""
+    scored = {b" ".join(_words(pack.text)) for pack in packs} if examples else set()
+    kept = [pack for pack in examples if b" ".join(_words(pack.text)) not in scored]
+    notices = []
+    if lost := len(examples) - len(kept):
+        notices.append(
+            f"Left out of training, since the same text is scored: {plural(lost, 'document')}."
+        )
+    if shared := {pack.cluster for pack in kept} & {pack.cluster for pack in packs} - {""}:
+        notices.append(
+            f"The training data and the scored documents share {plural(len(shared), 'cluster')}, "
+            "so what is trained on it may do worse on new sources than it does here."
+        )
+    return kept, notices

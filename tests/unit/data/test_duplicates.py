@@ -1,0 +1,67 @@
+import random
+
+from pydantic import BaseModel
+
+from harness import Floor, Kit
+from harness.data.corpus import load_corpus
+from harness.data.dataset import Dataset
+from harness.data.duplicates import duplicate_groups
+
+
+class Verdict(BaseModel):
+    ok: bool
+
+
+KIT = Kit(name="mail", answer=Verdict, arms=[Floor("f", dict)])
+
+
+def prose(seed, length=30):
+    return " ".join(f"w{n}" for n in random.Random(seed).choices(range(500), k=length))
+
+
+def rows(texts, sources=""):
+    sources = sources.ljust(len(texts))
+    return [
+        {"id": f"{n:03}", "text": text, "ok": True, "source": sources[n]}
+        for n, text in enumerate(texts)
+    ]
+
+
+def corpus(texts, sources="", **options):
+    return load_corpus(KIT, Dataset(rows(texts, sources), cluster="source"), **options)
+
+
+TEXTS = [prose(0), prose(1), f"  {prose(0).upper()}!", f"Dear Ann {prose(1)}", prose(2), prose(3)]
+
+
+def test_duplicates_near_duplicates_and_clusters_are_grouped():
+    assert duplicate_groups(corpus(TEXTS).packs) == [0, 1, 0, 1, 4, 5]
+    assert duplicate_groups(corpus(TEXTS).packs, near=False) == [0, 1, 0, 3, 4, 5]
+    assert duplicate_groups(corpus(TEXTS, "  aa a").packs) == [0, 0, 0, 0, 4, 0]
+
+
+def test_only_duplicates_that_no_cluster_covers_get_a_notice():
+    assert "1 duplicate and 1 near-duplicate (002 repeats 000)" in corpus(TEXTS).notices[0]
+    assert "include 1 near-duplicate (003 repeats 001)" in corpus(TEXTS, "abac").notices[0]
+    assert not corpus(TEXTS, "abab").notices
+
+
+def test_packs_of_one_template_are_found_among_many():
+    texts = [f"{prose(n // 8)} order {n}" for n in range(400)]
+    assert duplicate_groups(corpus(texts).packs) == [n // 8 * 8 for n in range(400)]
+
+
+def test_what_every_pack_says_makes_no_two_alike():
+    assert not corpus([f"{prose(-1, 200)} {prose(n, 8)}" for n in range(2, 40)]).notices
+
+
+def test_a_sign_counts_and_so_does_a_script_with_no_spaces():
+    asked = "我上个月订购的商品到现在还没有收到请尽快帮我办理退款"
+    assert duplicate_groups(corpus(["-5", "5", asked, f"{asked}吧"]).packs) == [0, 1, 2, 2]
+
+
+def test_a_training_pack_that_is_scored_too_is_left_out():
+    found = corpus(TEXTS[:2], "ab", train=rows([TEXTS[2], TEXTS[4], TEXTS[5]], "xbz"))
+    assert [pack.text for pack in found.examples] == TEXTS[4:]
+    assert "1 document." in found.notices[0]
+    assert "share 1 cluster," in found.notices[1]
