@@ -1,0 +1,1 @@
+"""Public data as plain tables: `train`, `test`, and published answers under `recorded/`."""
