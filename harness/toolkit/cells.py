@@ -38,6 +38,7 @@ def _squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(maxsize=256)
 def _key(text: str) -> str:
     return re.sub(r"[\s,:-]+", " ", text).casefold()
 
@@ -56,17 +57,22 @@ def choice(*options: str) -> Cell:
 
 
 @lru_cache(maxsize=256)
-def scaled(places: int, *units: str) -> Cell:
-    """A number times 10**places. Any of `units` ("%", "c/kWh") may follow, and is dropped."""
+def scaled(places: int, *units: str, money: bool = True) -> Cell:
+    """A number times 10**places. Any of `units` ("%", "c/kWh") may follow, and is dropped.
+
+    A currency mark may lead it, unless `money` is false.
+    """
     unit = "|".join(re.escape(unit) for unit in sorted(units, key=len)[::-1])
-    before = r"[-+(]?(?:(?:US\$|USD|[$€£])\s?)?[-+(]?"
-    after = r"[-)]?" + (rf"(?:\s?(?:{unit}))?" if units else "")
-    plain = r"\.?[0-9](?:[0-9.,'’]{0,60}[0-9])?"
+    before = r"[-+(]?(?:(?:US\$|USD|[$€£])\s?)?[-+(]?" if money else r"[-+(]?"
+    after = r"(?:-(?!%)|\))?" + (rf"(?:\s?(?:{unit}))?" if units else "")
+    plain = (r"\.?" if places else "") + r"[0-9](?:[0-9.,'’]{0,60}[0-9])?"
     spaced = r"[0-9]{1,3}(?: [0-9]{3}){1,6}(?:[.,][0-9]{1,9})?"
     tail = re.compile(rf"(?:{unit})$", re.IGNORECASE)
 
     @lru_cache(maxsize=4096)
     def read(text: str) -> int:
+        if places > 2 and re.fullmatch(r"0+[1-9][0-9]*%?", text):
+            raise InputError(f"{shown(text)} starts with a zero, and has no decimal point")
         return parse_scaled(_squeeze(tail.sub("", text) if units else text), places)
 
     expected = "a number" if places else "a whole number"
@@ -79,10 +85,11 @@ def scaled(places: int, *units: str) -> Cell:
 def or_dash(cell: Cell) -> Cell:
     """The cell, or None where a dash stands for no value."""
     blank = r"[-—]{1,3}|n/a|none"
+    is_blank = re.compile(blank, re.IGNORECASE).fullmatch
     return Cell(
         f"{cell.expected} or a dash",
         f"{blank}|{cell.pattern}",
-        lambda text: None if re.fullmatch(blank, text, re.IGNORECASE) else cell.read(text),
+        lambda text: None if is_blank(text) else cell.read(text),
         spaced=cell.spaced and f"{blank}|{cell.spaced}",
     )
 

@@ -9,9 +9,9 @@ from harness.core.errors import InputError
 from harness.toolkit.cells import NOTE
 from harness.toolkit.messages import shown
 from harness.toolkit.shapes import Part, mismatch, shape
+from harness.toolkit.slips import mask, series
 
 _FIRST = re.compile(r"(\S+)\s?(.*)")
-_AFTER_SERIES = re.compile(r"[\W\d]")
 _BLOTTED = re.compile(r"[A-Z]{0,5}-?[?#]+\S*|[A-Z]{1,5}-[A-Za-z]?")
 _LEADS_A_DATE = ("on", "from", "since", "until", "by", "after", "before", "of", "to", "dated")
 _MOST_SHAPES = 8
@@ -27,20 +27,19 @@ class Stray:
 
 
 def refuse_damaged_rows(
-    title: str, parts: tuple[Part, ...], ids: Sequence[str], strays: Sequence[Stray]
+    title: str, parts: tuple[Part, ...], known: Collection[str], strays: Sequence[Stray]
 ) -> None:
-    """Raise InputError at the first stray that is more like a row. `ids` are the rows' own."""
-    known = {id.upper().rstrip(":,") for id in ids}
-    series = {_series(id) for id in known}
-    shapes = sorted({_shape(id) for id in known})[:_MOST_SHAPES]
+    """Raise InputError at the first stray that is more like a row. `known` holds the rows' ids."""
+    own = set(map(series, known))
+    shapes = sorted({mask(id[:40]) for id in known})[:_MOST_SHAPES]
     for stray in strays:
         first, rest = _FIRST.findall(stray.text)[0]
-        if first.endswith((".", ",", ";")):
+        if first.endswith((".", ",", ";")) and not stray.text.startswith(f"{first}\t"):
             continue
-        first = first.rstrip(":")
+        first = first.rstrip(".,;:")
         if shape(parts[:1]).match(first):
             # Prose names the table's other rows. A new id of the same series opens a row.
-            alike = _series(first) in series or not (stray.below_a_row or known)
+            alike = series(first) in own or not (stray.below_a_row or known)
             damaged = alike and first.upper() not in known
         else:
             damaged = _only_the_id_is_wrong(parts, stray.text, first, rest, shapes)
@@ -60,20 +59,14 @@ def _only_the_id_is_wrong(
         for text in (line,) if first.lower() in _LEADS_A_DATE else (rest, line):
             if (match := shape(parts[1:]).match(text)) and _opens_a_note(match.groups()[-1]):
                 return True
+    rest = rest.lstrip("-")
     if not _opens_a_note(rest) and not rest[:1].isdigit():
         return False
     if first.isalpha():
-        return first.isupper() and rest[:1].isdigit() and first in map(_series, shapes)
-    return bool(_BLOTTED.fullmatch(first) or get_close_matches(_shape(first), shapes, 1, 0.65))
+        return first.isupper() and rest[:1].isdigit() and first in map(series, shapes)
+    near = get_close_matches(mask(first[:40].upper()), shapes, 1, 0.65)
+    return bool(near or _BLOTTED.fullmatch(first))
 
 
 def _opens_a_note(text: str | None) -> bool:
     return text is not None and text[:1].isupper()
-
-
-def _series(id: str) -> str:
-    return _AFTER_SERIES.split(id, maxsplit=1)[0].upper()
-
-
-def _shape(id: str) -> str:
-    return re.sub(r"[0-9]", "0", id[:40].upper())

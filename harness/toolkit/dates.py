@@ -43,7 +43,8 @@ MONTH_PATTERN = (
     rf"|{_NAMED_MONTH}|{_YEAR}[- ]{_NAME})"
 )
 _IN_PROSE = (
-    r"\b(?=\w)(?<!\$)(?:(?<![a-z]-)|(?<=mid-))(?<![0-9][.,/])"
+    rf"\b(?=[0-9]|{'|'.join(sorted({word[:2].lower() for word in MONTH_NAMES + _ORDINALS}))})"
+    r"(?<!\$)(?:(?<![a-z]-)|(?<=mid-))(?<![0-9][.,/])"
     rf"(?:(?P<day>{_FULL})(?:t[0-9:]{{5,8}}z?)?"
     rf"|(?P<month>{_NAMED_MONTH}|(?:{_YEAR}[-/](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/{_YEAR})"
     rf"(?![-/][0-9]))|(?P<yearless>{_DAY_MONTH}|{_MONTH_DAY})|(?P<bare>{_NAME}))"
@@ -53,6 +54,11 @@ _MONTH_LEAD = (
     r"\b(?:in|of|from|since|until|till|by|for|to|into|through|during|before|after|and"
     r"|last|next|early|late|mid)[\s-]+$"
 )
+_HAS_YEAR = re.compile(_YEAR)
+_LIKE_A_DATE = re.compile(
+    r"(?<![\w/-])(?:\d{1,4}[-/.]\w+[-/.]\d+|\d\w* \w+\.?,? \d{4}|\w+\.? \d\w*,? \d{4})(?![\w/-])"
+)
+_NO_SUCH_DAY = "is not on the calendar; check its day and month"
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTH_NAMES, 1)}
 
 
@@ -99,7 +105,7 @@ def _real(text: str, year: int, month: int, day: int) -> date:
     try:
         return date(year, month, day)
     except ValueError:
-        raise InputError(f"{shown(text)} is not on the calendar; check its day and month") from None
+        raise InputError(f"{shown(text)} {_NO_SUCH_DAY}") from None
 
 
 def parse_date(text: str) -> date:
@@ -171,7 +177,7 @@ def _with_year(text: str, reference: date) -> date:
         except ValueError:
             continue
     if not days:
-        raise InputError(f"{shown(text)} is not on the calendar; check its day and month")
+        raise InputError(f"{shown(text)} {_NO_SUCH_DAY}")
     return min(days, key=lambda day: abs(day - reference))
 
 
@@ -207,6 +213,16 @@ def find_dates(
             continue
         found.append(FoundDate(day, *match.span(), is_month, has_year))
     return found
+
+
+def refuse_impossible_dates(text: str, line: int) -> None:
+    """Refuse a date that names no day. One that could name either of two is left alone."""
+    for said in _LIKE_A_DATE.findall(fold_hyphens(text[:1000])) if _HAS_YEAR.search(text) else ():
+        try:
+            parse_date(said)
+        except InputError as error:
+            if error.cause.endswith(_NO_SUCH_DAY):
+                raise InputError(error.cause, line=line) from None
 
 
 def mask_dates(text: str, replacement: str = "DATE") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from harness.core.errors import InputError
-from harness.toolkit.cells import Cell, literal_pattern
+from harness.toolkit.cells import literal_pattern
 from harness.toolkit.layout import Section
 from harness.toolkit.shapes import Part, Row, columns, mismatch, read_values, shape
 from harness.toolkit.spelling import fold_hyphens
@@ -30,7 +30,6 @@ def labelled_or_none(
 ) -> Row | None:
     """As `labelled`, but None when no line has the label."""
     first_word, pattern = _label(label, tuple(unless))
-    cells = [part for part in parts if isinstance(part, Cell)]
     rows: list[tuple[tuple[bool, bool], Row]] = []
     faults: list[tuple[bool, InputError]] = []
     for line in section.lines:
@@ -40,6 +39,11 @@ def labelled_or_none(
         folded = fold_hyphens(printed)
         found = pattern.search(folded) if anywhere else pattern.match(folded)
         if not found:
+            if label in folded and re.search(
+                rf"\t(?:.* )?{re.escape(label)}\t[-+($]?[0-9]", folded[:1000]
+            ):
+                cause = f"{label!r} starts in mid-line; give it a line of its own"
+                faults.append((False, InputError(cause, line=line.number)))
             continue
         rest = folded[found.end() :]
         set_off = found["gap"] != " "
@@ -48,11 +52,13 @@ def labelled_or_none(
             cause = f"cannot read {label!r}: {mismatch(parts, rest)}"
             faults.append((set_off, InputError(cause, line=line.number)))
             continue
-        values = read_values(cells, match, printed[found.end() :], line.number)
+        values = read_values(parts, match, printed[found.end() :], line)
         remark = " ".join(printed[found.end() + match.end() :].split())
         # Prose may begin with a label too. A column gap, then letter case, tell them apart.
         rank = (set_off, found[0].startswith(label.split()[0]))
         rows.append((rank, Row(tuple(values), line.number, line.text.strip(), remark=remark)))
+    if len(rows) == 1 and not faults:
+        return rows[0][1]
     best = max((rank for rank, _ in rows), default=(False, False))
     for set_off, fault in sorted(faults, key=lambda fault: not fault[0]):
         if not rows or (set_off and not best[0]):

@@ -5,8 +5,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from harness.core.errors import InputError
+from harness.toolkit.dates import refuse_impossible_dates
 
 TOP = "top"
 
@@ -17,8 +19,7 @@ _END = re.compile(r"\W*end\s+of\s+(?:file|workpaper|pack|packet)\b\W*(?:\w\S*\s*
 _DECORATION = " \t\f-=_*#~—–─═"
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """A line as printed, numbered from 1."""
 
     number: int
@@ -26,7 +27,8 @@ class Line:
 
     @property
     def indent(self) -> int:
-        return len(self.text[: len(self.text) - len(self.text.lstrip())].expandtabs(4))
+        text = self.text.expandtabs(4) if "\t" in self.text else self.text
+        return len(text) - len(text.lstrip())
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,21 +55,28 @@ def numbered(text: str) -> list[Line]:
 
 
 def split_sections(
-    text: str, headings: Mapping[str, str], *, optional: Collection[str] = ()
+    text: str,
+    headings: Mapping[str, str],
+    *,
+    optional: Collection[str] = (),
+    headers: Collection[str] = (),
 ) -> dict[str, Section]:
     """Cut a pack at its headings, given as {name: heading}, in whatever order they come.
 
     `TOP` names the lines above the first. A name in `optional` whose heading is absent gets an
-    empty section. A closing "END OF FILE" line belongs to no section.
+    empty section. A closing "END OF FILE" line belongs to no section. In the sections named in
+    `headers`, a date that is not on the calendar is an error, whether or not it is read.
     """
     lines = numbered(text)
     if lines and len(lines[-1].text) < 200 and _END.fullmatch(lines[-1].text):
         lines.pop()
     names = {_heading_key(heading): name for name, heading in headings.items()}
+    # Only a line with a heading's longest word needs a closer look.
+    telling = re.compile("|".join(["&", *(max(key.split(" "), key=len) for key in names)]))
     places: dict[str, list[int]] = {name: [] for name in headings}
     for index, line in enumerate(lines):
-        bare = line.text.strip(_DECORATION)
-        if len(bare) < 600 and (name := names.get(_heading_key(bare))):
+        bare = telling.search(line.text.casefold()) and line.text.strip(_DECORATION)
+        if bare and len(bare) < 600 and (name := names.get(_heading_key(bare))):
             places[name].append(index)
     starts = {_only(lines, found, headings[name]): name for name, found in places.items() if found}
     order = list(headings)
@@ -76,13 +85,16 @@ def split_sections(
             later = [lines[places[n][0]].number for n in order[position:] if places[n]]
             where = later[0] if later else lines[-1].number if lines else 1
             raise InputError(f"the section {headings[name]!r} is missing", line=where)
-    sections = {name: Section(title, Line(1, ""), ()) for name, title in headings.items()}
+    sections = {n: Section(headings[n], Line(1, ""), ()) for n in headings if not places[n]}
     cuts = [*sorted(starts), len(lines)]
     sections[TOP] = Section("the top of the file", Line(1, ""), tuple(lines[: cuts[0]]))
     for start, end in pairwise(cuts):
         name = starts[start]
         sections[name] = Section(headings[name], lines[start], tuple(lines[start + 1 : end]))
-    return sections
+    for name in headers:
+        for line in (sections[name].heading, *sections[name].lines):
+            refuse_impossible_dates(line.text, line.number)
+    return {name: sections[name] for name in (*headings, TOP)}
 
 
 def add_line(text: str, section: Section, line: str) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from harness.toolkit.layout import Line, Section
 
 MARKER = re.compile(r"\s*note\s?(?::|\s[-–—]{1,2}\s)", re.IGNORECASE)
+_RUN_TOGETHER = re.compile(r"(?<=[.!?]) ?(?=NOTE:)")
 _NARROWEST_WRAP = 40
 # No note opens with a word that points back at the sentence before it.
 _POINTS_BACK = re.compile(
@@ -46,11 +47,10 @@ def read_notes(section: Section) -> list[Note]:
         groups[-1].append(line)
     notes = []
     for group in groups:
-        text = " ".join(" ".join(line.text for line in group).split())
-        marker = MARKER.match(text)
-        notes.append(
-            Note(text[marker.end() if marker else 0 :].strip(), group[0].number, bool(marker))
-        )
+        joined = " ".join(" ".join(line.text for line in group).split())
+        for text in _RUN_TOGETHER.split(joined) if "NOTE:" in joined[1:] else (joined,):
+            start = marker.end() if (marker := MARKER.match(text)) else 0
+            notes.append(Note(text[start:].strip(), group[0].number, bool(marker)))
     return notes
 
 

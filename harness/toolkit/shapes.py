@@ -1,18 +1,20 @@
 """Match one line against a list of cells."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from harness.core.errors import InputError
-from harness.toolkit.cells import NOTE, REST, Cell, literal_pattern
+from harness.toolkit.cells import ID, NOTE, REST, TEXT, Cell, literal_pattern
+from harness.toolkit.layout import Line
 from harness.toolkit.messages import shown
 
 Part = Cell | str  # A string is fixed wording, and gives no value.
 
 _GAP = re.compile(r"\s{2,}|[^\S ]")
+_SPACES = re.compile("   *")  # The same where all white space is plain, and much quicker.
+_FRAGMENT = re.compile(r"([.,']?)(\s)([-.,']?[0-9][-0-9.,]{0,40})%?(\s|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +51,7 @@ class Row:
 
 def columns(text: str) -> str:
     """A line with each column gap as one tab, so that no width matters."""
-    return _GAP.sub("\t", text.strip())
+    return (_SPACES if text.isprintable() else _GAP).sub("\t", text.strip())
 
 
 @lru_cache(maxsize=1024)
@@ -67,18 +69,42 @@ def shape(parts: tuple[Part, ...], *, spaced: bool = False, whole: bool = True) 
     return re.compile(pattern + ("$" if whole else r"(?=[.,;]?(?:\s|$))"), re.IGNORECASE)
 
 
-def read_values(cells: Sequence[Cell], match: re.Match[str], line: str, number: int) -> list[Any]:
-    """The value of each cell. `line` is the matched text before its hyphens were folded."""
-    values = []
+def read_values(
+    parts: tuple[Part, ...], match: re.Match[str], unfolded: str, line: Line
+) -> list[Any]:
+    """The value of each cell. `unfolded` is the matched text before its hyphens were folded."""
+    cells, before_free_text = cells_of(parts)
+    texts = match.groups()
     try:
-        for group, (cell, text) in enumerate(zip(cells, match.groups(), strict=True), 1):
-            if cell is REST or cell is NOTE:
-                values.append(cell.read(line[match.start(group) :]) if text else "")
-            else:
-                values.append(None if text is None else cell.read(text))
+        if texts and cells[-1] in (REST, NOTE):
+            texts = (*texts[:-1], unfolded[match.start(len(cells)) :] if texts[-1] else "")
+        values = [t if t is None else cell.read(t) for cell, t in zip(cells, texts, strict=True)]
+        for group in before_free_text:
+            if match[group] and (after := _FRAGMENT.match(match.string, match.end(group))):
+                _refuse_split(cells[group - 1], match[group], after, group == len(cells), line.text)
     except InputError as error:
-        raise InputError(error.cause, line=number) from None
+        raise InputError(error.cause, line=line.number) from None
     return values
+
+
+@lru_cache(maxsize=1024)
+def cells_of(parts: tuple[Part, ...]) -> tuple[tuple[Cell, ...], tuple[int, ...]]:
+    """The cells, and the places (from 1) of those whose second half would pass for free text."""
+    cells = tuple(part for part in parts if isinstance(part, Cell))
+    free = [cell in (TEXT, REST, NOTE) for cell in (*cells, REST)]
+    return cells, tuple(at for at in range(1, len(free)) if free[at] and not free[at - 1])
+
+
+def _refuse_split(cell: Cell, value: str, after: re.Match[str], last: bool, printed: str) -> None:
+    """Refuse a value that the figure after it could be the rest of, as in "register 6 9391"."""
+    mark, gap, figure, more = after.groups()
+    # One tab, in a line that is set out with spaces, is no column gap.
+    stray = "  " in printed.strip() and printed.count("\t") == 1 and f"{value}\t" in printed
+    if (gap == "\t" and not stray and (more or not last)) or (cell is ID and more == " "):
+        return
+    if shape((cell,)).match(value + mark + figure.rstrip(".,")):
+        both = shown(value + after[0])
+        raise InputError(f"{both} may be one value split in two; join it, or bracket the remark")
 
 
 def mismatch(parts: tuple[Part, ...], line: str) -> str:

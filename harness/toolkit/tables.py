@@ -3,22 +3,30 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from harness.core.errors import InputError
-from harness.toolkit.cells import NOTE, WORD, Cell
+from harness.toolkit.cells import NOTE, REST, WORD
 from harness.toolkit.damaged import Stray, refuse_damaged_rows
 from harness.toolkit.layout import Line, Section
 from harness.toolkit.messages import shown
 from harness.toolkit.notes import MARKER, ends_sentence
-from harness.toolkit.shapes import Part, Row, columns, mismatch, read_values, shape
+from harness.toolkit.shapes import Part, Row, cells_of, columns, mismatch, read_values, shape
+from harness.toolkit.slips import refuse_joined_rows, refuse_odd_values
 from harness.toolkit.spelling import fold_hyphens
 
 _FIGURE = re.compile(r"(?<!\S)[-+($]{0,2}[0-9]\S*(?<![.,;])(?!\S)")
 # A column that holds just one figure, with spaces between its thousands.
-_SPACED = re.compile(r"\t[-+($]{0,2}[0-9]{1,3}(?: [0-9]{3}){1,6}(?:[.,][0-9]{1,9})?\)?(?:\t|$)")
+_SPACED = re.compile(
+    r"\t[-+($]{0,2}[0-9]{1,3} [0-9]{3}(?: [0-9]{3}){0,5}(?:[.,][0-9]{1,9})?\)?(?:\t|$)"
+)
 _FIRST = re.compile(r"(\S+)(\s?)")
 _PLAIN_WORDS = re.compile(r"[a-z]+,?\t[a-z]+\b")
+# What is left of an id after a slip: a few characters that are no word, year or sentence's end.
+_BROKEN_ID = re.compile(
+    r"(?![A-Z]?[a-z]{2}|[^\t]*[a-z]{3}|[A-Za-z ]+\t|\S*\w[.:]\t)(?:[^\t]{1,12}|\S{1,8}\t\S{1,8})\t"
+)
 _DIGIT = re.compile(r"[0-9]")
 _TOTAL = re.compile(r"(?:\w+ )?(?:sub)?totals?\b.{0,80}[0-9]\)?", re.IGNORECASE)
 
@@ -29,6 +37,7 @@ class _Draft:
 
     line: Line
     indent: int
+    match: re.Match[str]
     values: list[Any]
     below: list[Line] = field(default_factory=list)
 
@@ -39,11 +48,12 @@ def read_rows(section: Section, *parts: Part, at_least: int = 0) -> list[Row]:
     A line that looks like a row and does not fit `parts` is an InputError. So is a table with
     fewer than `at_least` rows.
     """
-    cells = [part for part in parts if isinstance(part, Cell)]
+    cells, _ = cells_of(parts)
     firm = sum(isinstance(part, str) or not part.loose for part in parts)
     plain = shape(parts)
     drafts: list[_Draft] = []
     strays: list[Stray] = []
+    tails: list[tuple[int, str]] = []  # Free text, in which a row could hide.
     in_prose = False  # The line above is not a bare row, and stops in mid-sentence.
     in_columns = False  # The last row was set out with column gaps.
     for line in section.lines:
@@ -54,21 +64,31 @@ def read_rows(section: Section, *parts: Part, at_least: int = 0) -> list[Row]:
         indent = line.indent
         deeper = bool(drafts) and indent > drafts[-1].indent
         if match and not (firm <= 2 and _only_mentions(folded, firm, deeper, in_prose, in_columns)):
-            drafts.append(_Draft(line, indent, read_values(cells, match, printed, line.number)))
+            values = read_values(parts, match, printed, line)
+            drafts.append(_Draft(line, indent, match, values))
+            if parts[-1] in (REST, NOTE) and values[-1]:
+                tails.append((line.number, match[len(cells)]))
             in_columns = "\t" in folded
             in_prose = parts[-1] is NOTE and not ends_sentence(printed)
             continue
-        if not match and _looks_like_row(parts, firm, folded, deeper, in_prose):
+        if not match and _looks_like_row(parts, firm, folded[:1000], deeper, in_prose):
             cause = f"cannot read this row of {section.title}: {mismatch(parts, folded)}"
             raise InputError(cause, line=line.number)
+        tails.append((line.number, folded[1:]))
         if drafts:
             drafts[-1].below.append(line)
         if firm <= 2 and parts[-1] is NOTE and not deeper and not MARKER.match(folded):
             strays.append(Stray(line.number, folded[:1000], below_a_row=bool(drafts)))
         in_prose = not ends_sentence(printed)
+    known = {draft.match.string.split(maxsplit=1)[0].upper().rstrip(":,") for draft in drafts}
     if strays:
-        ids = [fold_hyphens(draft.line.text.split(maxsplit=1)[0]) for draft in drafts]
-        refuse_damaged_rows(section.title, parts, ids, strays)
+        refuse_damaged_rows(section.title, parts, known, strays)
+    if firm > 2 or parts[-1] is NOTE:
+        # Where rows are set in columns, so is a joined one. A mention is not.
+        if drafts and _opening(drafts[0].match.string)[1]:
+            tails = [tail for tail in tails if "\t" in tail[1]]
+        refuse_joined_rows(parts, tails, known, loose=firm <= 2)
+    refuse_odd_values(cells, {draft.line.number: draft.match for draft in drafts})
     if len(drafts) < at_least:
         cause = f"{section.title} has {len(drafts)} rows, and needs at least {at_least}"
         raise InputError(cause, line=section.heading.number)
@@ -95,25 +115,28 @@ def _only_mentions(line: str, firm: int, deeper: bool, in_prose: bool, in_column
     return (deeper and in_prose) or (carries_on and (deeper or in_prose or in_columns))
 
 
+@lru_cache(maxsize=64)  # Column headings are the same in every pack.
 def _looks_like_row(
     parts: tuple[Part, ...], firm: int, line: str, deeper: bool, in_prose: bool
 ) -> bool:
     if MARKER.match(line):
         return False
-    line = line[:1000]
     first, gap, rest = _opening(line)
     set_like_a_row = gap and " " in rest and not deeper and not first.endswith((".", ":"))
     # Where only a note follows the id, a plain word in its place is a column heading.
     telling = firm > 1 or not first.isalpha()
     if set_like_a_row and telling and shape(parts[1:]).match(rest):
         return True
+    broken = parts[-1] is NOTE and "\t" in line and " " in rest and _BROKEN_ID.match(line)
+    if broken and shape(parts[1:]).match(line, broken.end()):
+        return True
     if not _DIGIT.search(line):
         return False
     figures = len(_FIGURE.findall(line))
     if figures >= 3 and 2 * figures > len(line.split()) and (firm > 3 or "\t" in line):
         return True
-    if firm > 3 and (shape(parts[1:]).match(rest) or shape(parts[1:]).match(line)):
-        return True  # Only its first cell is damaged or gone.
+    if firm > 3 and any(map(shape(parts[1:]).match, [line.split(None, n)[-1] for n in range(4)])):
+        return True  # Only its first cell is damaged, in pieces or gone.
     if first.endswith((".", ",", ";", ":")):
         return False
     if gap and _DIGIT.search(first):

@@ -11,6 +11,7 @@ from harness.toolkit import (
     ID,
     NOTE,
     REST,
+    TOP,
     Row,
     Section,
     at_line,
@@ -55,33 +56,41 @@ _SUM = rf"(?P<sum>{_MONEY})"
 _STATUS = "|".join(status.replace("-", "[- ]") for status in STATUSES)
 _ACTS = {
     "billed": rf"{_LINE} is billed at {_SUM} on invoice {ID.pattern}",
-    "corrected": rf"{_LINE} is corrected to {_SUM} from {_MONEY}",
+    "corrected": rf"{_LINE} is corrected to {_SUM} from (?P<was>{_MONEY})",
     "voided": rf"{_LINE} is voided,? and {_SUM} comes off",
     "credited": rf"credit memo {ID.pattern} for {_SUM} is raised against {_LINE}",
     "marked": rf"{_ORDER} is marked (?P<status>{_STATUS})",
 }
+# No more of an id or a figure follows an act.
+_ACT_END = r"(?=[.,;:]?(?:$|\s(?![.,]?[0-9][0-9.,]*(?:[.,]\s|\.?$)))|(?:--|[—(])[a-z]{2})"
 _QUESTIONS = {
     "BILLED-TOTAL": r"\bbilled total\b",
-    "LINE-AMOUNT": r"\bline (L[0-9]{1,6})\b",
+    "LINE-AMOUNT": r"\bline (L[0-9]{1,6})(?=,? [a-z(]|$)",
     "NET-AFTER-CREDITS": r"\bnet\b",
     "ORDER-STATUS": r"\bstatus\b",
 }
 
 
 def parse(text: str) -> Packet:
-    parts = split_sections(text, HEADINGS)
+    parts = split_sections(text, HEADINGS, headers=(TOP, "question"))
     head = parts["question"]
     subject = labelled(head, "Subject", ID).value.upper()
     question, line = _question(head, subject)
     grants = read_rows(parts["grants"], ID, "desk", _DESK, _STREAM, "from", DATE, _GRANT_END, REST)
     entries = read_rows(parts["record"], ID, DATE, DATE, _STREAM, NOTE, at_least=1)
     unique([*grants, *entries])  # Either may anchor a caveat.
+    desk = labelled(head, "Asked by", "desk", _DESK)
+    for grant in grants:
+        # A grant to another desk counts for nothing, so a slip in either would lose it.
+        if grant[1].isdigit() != desk.value.isdigit():
+            both = f"desk {grant[1]} is not written like desk {desk.value} on line {desk.number}"
+            raise InputError(f"{both}; correct one of them", line=grant.number)
     return Packet(
         subject=subject,
         question=question,
         line=line,
         as_of=labelled(head, "As of", DATE).value,
-        desk=labelled(head, "Asked by", "desk", _DESK).value,
+        desk=desk.value,
         taken=labelled(head, "Record taken", DATE).value,
         grants=tuple(map(_grant, grants)),
         entries=tuple(_entry(row, subject) for row in entries),
@@ -125,6 +134,7 @@ def _entry(row: Row, subject: str) -> Entry:
             raise InputError(f"{id} is filed under {stream}, but belongs to {STREAM_OF_VERB[verb]}")
         if said["order"].upper() != subject:
             raise InputError(f"{id} is about {said['order']}, and the subject is {subject}")
+        parse_cents(said.get("was", "0"))
         return Entry(
             id=id.upper(),
             recorded=recorded,
@@ -141,7 +151,7 @@ def _entry(row: Row, subject: str) -> Entry:
 def _act(id: str, text: str) -> tuple[str, re.Match[str]]:
     opening = fold_hyphens(text[:400])
     for verb, pattern in _ACTS.items():
-        if match := re.match(rf"{pattern}(?!\w)", opening, re.IGNORECASE):
+        if match := re.match(rf"{pattern}{_ACT_END}", opening, re.IGNORECASE):
             return verb, match
     acts = "a billing, a correction, a void, a credit memo or a marking"
     raise InputError(f"the text of {id} must open with {acts}, and it reads {shown(text)}")

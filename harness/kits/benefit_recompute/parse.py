@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 
 from harness import InputError
 from harness.toolkit import (
@@ -11,6 +12,7 @@ from harness.toolkit import (
     MONTH,
     MONTH_RANGE,
     NOTE,
+    TOP,
     Row,
     Section,
     add_months,
@@ -25,6 +27,7 @@ from harness.toolkit import (
     read_notes,
     read_rows,
     scaled,
+    shown,
     split_sections,
     unique,
 )
@@ -45,12 +48,17 @@ HEADINGS = {
 LARGEST_SIZE = 5
 
 
+@lru_cache(maxsize=64)
 def _sizes(text: str) -> tuple[int, ...]:
     spans = re.findall(r"([0-9]+)(?:-([0-9]+))?", text)
-    return tuple(size for low, high in spans for size in range(int(low), int(high or low) + 1))
+    sizes = [size for low, high in spans for size in range(int(low), int(high or low) + 1)]
+    if not sizes or sizes != sorted(set(sizes) - {0}):
+        raise InputError(f"{shown(text)} must list household sizes from the smallest up")
+    return tuple(sizes)
 
 
-_PERCENT = scaled(0, "%")
+_PERCENT = scaled(0, "%", money=False)
+_COUNT = scaled(0, money=False)
 _SIZES = matching(
     r"[0-9](?:(?:\s?[,;/&]\s?|-|\s(?:and\s)?)[0-9]){0,9}", "household sizes, such as 1, 2", _sizes
 )
@@ -60,7 +68,7 @@ _MONTH_COUNT = re.compile(r"\b([0-9]{1,6}) (?:benefit )?months?\b", re.IGNORECAS
 
 
 def parse(text: str) -> Workpaper:
-    parts = split_sections(text, HEADINGS, optional=("sign-off",))
+    parts = split_sections(text, HEADINGS, optional=("sign-off",), headers=(TOP, "header"))
     period = labelled(parts["header"], "Review period", MONTH_RANGE)
     first, last = period.value
     rows = read_rows(parts["months"], *_MONTH_ROW, at_least=1)
@@ -85,7 +93,7 @@ def parse(text: str) -> Workpaper:
 
 def _standards(section: Section) -> Standards:
     def figure(label: str, default: int) -> int:
-        row = labelled_or_none(section, label, INT)
+        row = labelled_or_none(section, label, INT if "threshold" in label else _COUNT)
         if row is None:
             return default
         _check_not_negative(row)

@@ -14,6 +14,7 @@ from harness.toolkit import (
     MONTH_NAMES,
     NOTE,
     REST,
+    TOP,
     Row,
     Section,
     at_line,
@@ -44,7 +45,7 @@ HEADINGS = {
     "panel": "SECTION 8 -- WHAT THE BILLING SYSTEM PRINTED",
 }
 
-_KWH = scaled(0, "kWh")
+_KWH = scaled(0, "kWh", money=False)
 _RATE = scaled(RATE_PLACES, "c/kWh", "¢/kWh")
 _PERCENT = or_dash(scaled(1, "%"))
 _FLAG = choice("SET", "NOT SET", "CLEAR", "UNSET")
@@ -52,14 +53,16 @@ _PRINTED_RATE = re.compile(r"[0-9]\s?[c¢]/kwh", re.IGNORECASE)
 _IN_DOLLARS = re.compile(r"[$€£]|USD", re.IGNORECASE)
 _MONTHS = [name[:3].lower() for name in MONTH_NAMES]
 _MONTH_NAME = re.compile(rf"\b({'|'.join(_MONTHS)})")
-_THROUGH = re.compile(r"[-‐‑–—]|\.\.|\b(?:to|through|thru)\b")
+_THROUGH = re.compile(r"[-‐‑‒–—―−]|\.\.|\b(?:to|through|thru)\b")
+# Two months with no mark of a list between them: a range that has lost its dash.
+_RUN_ON = re.compile(rf"[a-z]{{3}}[^,/&]?(?:{'|'.join(_MONTHS)})")
 _MOST_DIGITS = 12
 # Each date in a note is weighed against the whole of its sentence.
 _MOST_DATES = 50
 
 
 def parse(text: str) -> Account:
-    parts = split_sections(text, HEADINGS)
+    parts = split_sections(text, HEADINGS, headers=(TOP, "account", "tariff", "rule"))
     closed = read_rows(parts["history"], ID, MONTH, DATE_RANGE, INT, INT, INT, _PERCENT, REST)
     open_ = read_rows(parts["gap"], ID, MONTH, DATE_RANGE, INT, INT, INT, REST, at_least=1)
     notes = [
@@ -118,7 +121,7 @@ def _digits(section: Section) -> int:
 
 
 def _register(section: Section, label: str, digits: int) -> int:
-    row = labelled(section, label, DATE, "register", INT)
+    row = labelled(section, label, DATE, "register", _KWH)
     reading: int = row[1]
     if not 0 <= reading < 10**digits:
         raise InputError(f"{reading} does not fit a register of {digits} digits", line=row.number)
@@ -150,8 +153,8 @@ def _summer(adder: Row) -> tuple[int, ...]:
     brackets = re.search(r"only\s+\(([^()]*)\)", adder.text.lower())
     season = brackets[1] if brackets else ""
     months = [_MONTHS.index(name) for name in _MONTH_NAME.findall(season)]
-    if months and _THROUGH.search(season):
-        if len(months) != 2:
+    if months and (_THROUGH.search(season) or _RUN_ON.fullmatch(season)):
+        if len(months) != 2 or not _THROUGH.search(season):
             raise InputError("cannot read the summer months; write (Jun-Sep)", line=adder.number)
         months = [(months[0] + step) % 12 for step in range((months[1] - months[0]) % 12 + 1)]
     return tuple(month + 1 for month in months) or DEFAULT_TARIFF.summer

@@ -9,6 +9,7 @@ from harness.toolkit import (
     ID,
     INT,
     REST,
+    TOP,
     WORD,
     Section,
     at_line,
@@ -19,6 +20,7 @@ from harness.toolkit import (
     or_dash,
     read_notes,
     read_rows,
+    scaled,
     split_sections,
 )
 
@@ -36,12 +38,12 @@ _ROW = (ID, DATE, choice(*SIGNS), AMOUNT, WORD, "POSTED", REST)
 
 
 def parse(text: str) -> Account:
-    parts = split_sections(text, HEADINGS)
+    parts = split_sections(text, HEADINGS, headers=(TOP, "account"))
     head = parts["account"]
     start, end = labelled(head, "period start", DATE), labelled(head, "period end", DATE)
     if end.value < start.value:
         raise InputError(f"the period ends before its start, {start.value}", line=end.number)
-    window = labelled(head, "dormancy window", INT)
+    window = labelled(head, "dormancy window", scaled(0, money=False))
     if window.value < 0:
         raise InputError("the dormancy window cannot be negative", line=window.number)
     movements: list[Movement] = []
@@ -73,6 +75,8 @@ def _movements(source: Source, section: Section) -> list[Movement]:
                 f"the amount of {ref} is negative; its type gives the direction, so drop the sign"
             )
             raise InputError(cause, line=row.number)
+        if "NOTE:" in memo:
+            raise InputError(f"give the note on {ref} a line of its own", line=row.number)
         _check_dates(row.note, day, row.number)
         movements.append(
             Movement(

@@ -1,5 +1,6 @@
 """From a pack's text to an `Invoice`. Nothing is judged here."""
 
+import re
 from datetime import date
 
 from harness import InputError
@@ -17,6 +18,7 @@ from harness.toolkit import (
     at_line,
     choice,
     find_dates,
+    fold_hyphens,
     format_cents,
     labelled,
     matching,
@@ -25,6 +27,7 @@ from harness.toolkit import (
     read_notes,
     read_rows,
     scaled,
+    shown,
     split_sections,
     unique,
 )
@@ -59,12 +62,16 @@ HEADINGS = {
 MOST_IDS_IN_A_NOTE = 100
 _ID = matching(ID.pattern, ID.expected, str.upper)
 _DRIVER = matching(r"[a-z][a-z0-9_-]{0,40}", "a driver", str.upper)
+# Notes name a correction by its bulletin, so a broken id would cut it off from them.
+_BROKEN_BULLETIN = re.compile(
+    rf"bulletin (?!(?i:{ID.pattern}|#?[0-9][-0-9/.]*),? correction)[^a-z]{{1,12}} correction"
+)
 _UNIT = choice(PER_ITEM, PERCENT)
 _RATE = scaled(RATE_PLACES, "%")
 
 
 def parse(text: str) -> Invoice:
-    parts = split_sections(text, HEADINGS)
+    parts = split_sections(text, HEADINGS, headers=(TOP,))
     as_at = labelled(parts[TOP], "AS AT", DATE).value
     versions = _register(parts["register"])
     return Invoice(
@@ -93,6 +100,8 @@ def _fee_rows(section: Section, versions: tuple[Version, ...]) -> tuple[FeeRow, 
     for row in rows:
         if row[1] not in registered:
             raise InputError(f"the version {row[1]} is not in the register", line=row.number)
+        if _BROKEN_BULLETIN.match(fold_hyphens(row[7])):
+            raise InputError(f"cannot read the bulletin's id in {shown(row[7])}", line=row.number)
     return tuple(FeeRow(r[0], r[1], r[2], r[3], Rate(r[4], r[5]), r[6], r[7], r.text) for r in rows)
 
 
