@@ -66,7 +66,7 @@ def answered(
     """The parts that a corpus's pack and a pasted one have in common."""
     quotes = quotes_by(state.project.kit(view.name), pack, played)
     if pack.probe:
-        clean = set(view.shelf.pack(pack.id).text.split("\n"))
+        clean = set(view.corpus.pack(pack.id).text.split("\n"))
         quotes[PROBE] = [line for line in pack.text.split("\n") if line not in clean]
     shown = [arm for arm in played if arm.measured]
     readers = [arm for arm in shown if arm.row and arm.row.readings]
@@ -83,10 +83,10 @@ def answered(
 
 
 def pack(state: State, view: KitView, address: Address, live: bool) -> Context:
-    found = view.shelf.pack(address.get("id"), address.get("probe"))
+    found = view.corpus.pack(address.get("id"), address.get("probe"))
     evaluation = Evaluation(state.project)
     played = [play(state, view, column, found, evaluation) for column in view.columns]
-    ids = view.shelf.ids
+    ids = view.corpus.ids
     place = bisect_left(ids, found.id)
     wordings = [w.name for w in view.info.wordings]
     return answered(state, view, found, played) | {

@@ -12,9 +12,9 @@ from harness.analysis.bands import Band, band
 from harness.analysis.overview import analyse
 from harness.analysis.pairs import Comparison
 from harness.board.addresses import NotFound
+from harness.board.lazy_corpus import LazyCorpus
 from harness.board.nicknames import Nicknames
 from harness.board.records import Overlay, completed, overlay
-from harness.board.shelf import Shelf
 from harness.calls.settings import Model
 from harness.core.errors import InputError
 from harness.project import Project
@@ -46,8 +46,8 @@ class Column:
 
 
 class KitView:
-    def __init__(self, shown: Overlay, shelf: Shelf) -> None:
-        self.shown, self.shelf = shown, shelf
+    def __init__(self, shown: Overlay, corpus: LazyCorpus) -> None:
+        self.shown, self.corpus = shown, corpus
         self.info = shown.run.info
         self.name = self.info.name
         self.analysis = analyse(shown.run)
@@ -89,7 +89,7 @@ class KitView:
     def packs(self) -> dict[str, Row | None]:
         """Every pack in order, with a row that gives its family and slices if one is recorded."""
         rows = {row.pack: row for row in self.shown.run.rows if not row.probe}
-        return {id: rows.get(id) for id in sorted({*rows, *self.shelf.ids})}
+        return {id: rows.get(id) for id in sorted({*rows, *self.corpus.ids})}
 
     @cached_property
     def groups(self) -> dict[str, dict[str, set[str]]]:
@@ -164,7 +164,7 @@ class State:
                 shown = replace(shown, run=completed(self.project, shown.run))
             else:
                 shown = Overlay(KitRun(Evaluation(self.project).header(name, ()), ()))
-            self._views[name] = KitView(self.names.rename(shown), Shelf(self.project, name))
+            self._views[name] = KitView(self.names.rename(shown), LazyCorpus(self.project, name))
         return self._views[name]
 
     def watched(self) -> Iterator[Path]:

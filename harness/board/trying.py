@@ -25,7 +25,7 @@ def try_page(
     if form is not None:
         text = form.get("text", "")
     else:
-        text = view.shelf.pack(query["id"], query.get("probe", "")).text if "id" in query else ""
+        text = view.corpus.pack(query["id"], query.get("probe", "")).text if "id" in query else ""
     paid = [arm.name for arm in kit.arms if arm.paid]
     context: Context = {"view": view, "pasted": text, "paid": paid, "budget": budget, "pack": None}
     context |= {"arm": (form or {}).get("arm", ""), "mistake": "", "receipt": ""}
@@ -33,7 +33,7 @@ def try_page(
     if form is None and not text:
         return context
     try:
-        pack = view.shelf.pasted(text)
+        pack = view.corpus.pasted(text)
     except InputError as error:
         return context | {"mistake": f"This text cannot be read: {error}"}
     model, evaluation = budget.model(project), Evaluation(project, own=True)

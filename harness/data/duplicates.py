@@ -15,6 +15,8 @@ NEAR = 0.8
 # A text is compared only with a few that share one of its lowest hashes, so time stays linear.
 _LOOKUPS = 4
 _SAMPLE = 100
+# A warning need not find every near-duplicate, so its search has a bound.
+_SEARCHED = 5_000
 _STOPS = bytes.maketrans(b".,;:!?\"'()", b" " * 10)
 # Thai, Chinese and Japanese leave no space between words.
 _UNSPACED = re.compile("([\u0e00-\u0e7f\u3001-\u30ff\u4e00-\u9fff])")
@@ -38,18 +40,19 @@ def _boilerplate(packs: Sequence[KeyedPack]) -> set[int]:
     return {pair for pair, count in counts.items() if count > max(2, len(some) / 2)}
 
 
-def _originals(packs: Sequence[KeyedPack], near: bool) -> Iterator[tuple[int, bool]]:
+def _originals(packs: Sequence[KeyedPack], near: int) -> Iterator[tuple[int, bool]]:
     """For each pack, the place of an earlier one like it, or its own; and whether they are equal.
 
-    A text is compared only with originals, so that no chain of small steps joins unlike texts.
+    Near-duplicates are sought among the first `near`. A text is compared only with originals,
+    so that no chain of small steps joins unlike texts.
     """
     common = _boilerplate(packs) if near else set()
-    same: dict[bytes, int] = {}
+    same: dict[int, int] = {}
     holders: dict[int, tuple[int, ...]] = {}
     held: dict[int, array[int]] = {}
     for place, pack in enumerate(packs):
         words = _words(pack.text)
-        if (first := same.setdefault(b" ".join(words), place)) != place or not near:
+        if (first := same.setdefault(hash(tuple(words)), place)) != place or place >= near:
             yield first, True
             continue
         ordered = sorted(pairs := _pairs(words) - common)
@@ -78,7 +81,7 @@ def duplicate_groups(packs: Sequence[KeyedPack], *, near: bool = True) -> list[i
             place = groups[place]
         return place
 
-    for place, (original, _) in enumerate(_originals(packs, near)):
+    for place, (original, _) in enumerate(_originals(packs, len(packs) if near else 0)):
         cluster = packs[place].cluster
         for other in (original, clusters.setdefault(cluster, place) if cluster else place):
             low, high = sorted((root(place), root(other)))
@@ -89,7 +92,7 @@ def duplicate_groups(packs: Sequence[KeyedPack], *, near: bool = True) -> list[i
 def duplicate_notices(packs: Sequence[KeyedPack]) -> list[str]:
     """Say how many packs repeat another that no cluster ties them to."""
     repeats: dict[bool, list[tuple[KeyedPack, KeyedPack]]] = {True: [], False: []}
-    for pack, (place, equal) in zip(packs, _originals(packs, near=True), strict=True):
+    for pack, (place, equal) in zip(packs, _originals(packs, _SEARCHED), strict=True):
         if (first := packs[place]) is not pack and not first.cluster == pack.cluster != "":
             repeats[equal].append((pack, first))
     if not (found := [*repeats[True], *repeats[False]]):
@@ -97,7 +100,7 @@ def duplicate_notices(packs: Sequence[KeyedPack]) -> list[str]:
     kinds = {"duplicate": repeats[True], "near-duplicate": repeats[False]}
     counted = " and ".join(plural(len(pairs), kind) for kind, pairs in kinds.items() if pairs)
     return [
-        f"The {len(packs):,} documents include {counted} ({found[0][0].id} repeats "
+        f"The {len(packs):,} documents include at least {counted} ({found[0][0].id} repeats "
         f"{found[0][1].id}), so the result may look surer than it is. "
         "Remove them, or tie them together with a `cluster` column."
     ]
@@ -107,8 +110,8 @@ def without_overlap(
     examples: Sequence[KeyedPack], packs: Sequence[KeyedPack]
 ) -> tuple[list[KeyedPack], list[str]]:
     """The training packs that give no scored pack's key away, and what to say of the others."""
-    scored = {b" ".join(_words(pack.text)) for pack in packs} if examples else set()
-    kept = [pack for pack in examples if b" ".join(_words(pack.text)) not in scored]
+    scored = {hash(tuple(_words(pack.text))) for pack in packs} if examples else set()
+    kept = [pack for pack in examples if hash(tuple(_words(pack.text))) not in scored]
     notices = []
     if lost := len(examples) - len(kept):
         notices.append(

@@ -121,6 +121,11 @@ class Project:
             kit = import_kit(self.root, name, table.module)
             if added := self._own_arms.get(name):
                 kit = replace(kit, arms=(*kit.arms, *added))
+            if table.measures:
+                try:
+                    kit = replace(kit, measures=table.measures)
+                except InputError as error:
+                    raise mistake(self.file, ["kits", name, "measures"], error.cause) from None
             paid = {arm.name for arm in kit.arms if arm.paid}
             if unknown := table.repeat.keys() - paid:
                 cause = f"{min(unknown)} is not a paid arm of this kit"

@@ -36,6 +36,7 @@ class KitTable(Table):
     cluster: str | None = None
     encoding: str | None = None
     repeat: dict[str, PositiveInt] = Field(default_factory=dict)
+    measures: list[str] | None = None
     stakes: StakesTable | None = None
     margin: float = Field(default=0.02, ge=0, lt=1)
 

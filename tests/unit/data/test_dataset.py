@@ -268,3 +268,61 @@ def test_a_projects_settings_make_its_dataset(saved, tmp_path):
     saved(f"{settings}split = 7\n", "harness.toml")
     with pytest.raises(InputError, match=r"harness.toml:8: .*split"):
         Project(tmp_path).dataset("route")
+
+
+def test_a_second_key_file_and_a_missing_one_are_named(saved):
+    packs = saved("id,text\na,x\n")
+    saved("id,queue\na,billing\n", "gold.tsv")
+    assert "No key was found" in loaded(packs).notices[0]
+    assert "To use gold.tsv" in loaded(packs).notices[0]
+    saved("id,queue\na,billing\n", "gold.csv")
+    chosen = saved('{"id": "a", "queue": "technical"}', "gold.jsonl")
+    assert loaded(packs).packs[0].key["queue"] == "technical"
+    assert loaded(packs).notices[0].startswith("gold.csv is not read")
+    assert not loaded(packs, key=chosen).notices
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text", "corrected"),
+    [
+        ("cp1252", "Crème brûlée für 5 €", False),
+        ("utf-16", "Proszę o zwrot", False),
+        ("cp1250", "Proszę o zwrot pieniędzy za żółtą łódź", True),
+        ("cp1251", "Прошу вернуть деньги", True),
+        ("gb18030", "我要退款，谢谢", True),
+        ("cp932", "注文した商品がまだ届いていません。返金してください", True),
+    ],
+)
+def test_the_encoding_that_was_taken_is_named(saved, encoding, text, corrected):
+    corpus = loaded(saved(f"text,queue\n{text},billing\nplain,billing\n", encoding=encoding))
+    assert [(p.text, p.corrected) for p in corpus.packs] == [(text, corrected), ("plain", False)]
+    assert corpus.notices[0].startswith(f"Read as {encoding}, not UTF-8: data.csv.")
+    saved("id,queue\na,billing\n", "gold.csv")
+    [pack] = loaded(saved(text, "a.txt", encoding).parent).packs
+    assert (pack.text, pack.corrected) == (text, corrected)
+
+
+def test_the_encoding_setting_is_for_files_that_are_not_utf_8(saved):
+    saved("id,queue\nΩ,billing\n", "gold.csv")
+    path = saved("id,text\nΩ,Καλημέρα\n", encoding="cp1253")
+    corpus = loaded(Dataset(path, encoding="cp1253"))
+    assert [(p.id, p.text, bool(p.key)) for p in corpus.packs] == [("Ω", "Καλημέρα", True)]
+    assert not corpus.notices
+    assert "not utf-8" in problem(Dataset(path, encoding="utf-8"))
+
+
+def test_headings_in_any_script_stay_whole(saved):
+    [pack] = loaded(saved("विषय सूची,ข้อความ,件名,⚠️ Flag,queue\na,b,c,d,billing\n")).packs
+    assert ([*pack.doc], pack.corrected) == (["विषय_सूची", "ข้อความ", "件名", "flag"], True)
+    assert not loaded(saved("件名,Größe,queue\na,b,billing\n")).packs[0].corrected
+
+
+def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):
+    import pandas
+
+    with pandas.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pandas.DataFrame({"About": ["Tickets"], "By": ["Ann"]}).to_excel(book, sheet_name="Notes")
+        pandas.DataFrame(TICKETS[:3]).to_excel(book, sheet_name="Rows")
+    corpus = loaded(tmp_path / "book.xlsx")
+    assert corpus.packs[2].doc == {"text": "ticket 2", "firm": "0"}
+    assert "only 'Rows' was read" in corpus.notices[0]

@@ -42,7 +42,7 @@ def test_duplicates_near_duplicates_and_clusters_are_grouped():
 
 def test_only_duplicates_that_no_cluster_covers_get_a_notice():
     assert "1 duplicate and 1 near-duplicate (002 repeats 000)" in corpus(TEXTS).notices[0]
-    assert "include 1 near-duplicate (003 repeats 001)" in corpus(TEXTS, "abac").notices[0]
+    assert "at least 1 near-duplicate (003 repeats 001)" in corpus(TEXTS, "abac").notices[0]
     assert not corpus(TEXTS, "abab").notices
 
 

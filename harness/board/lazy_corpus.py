@@ -16,7 +16,7 @@ from harness.toolkit.decoding import decode
 TRIED = "your text"
 
 
-class Shelf:
+class LazyCorpus:
     def __init__(self, project: Project, name: str) -> None:
         self._project, self._name = project, name
 
