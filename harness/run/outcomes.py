@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from harness.core.grading import PartlyRight
 from harness.records.rows import Row
 
 
@@ -48,9 +49,10 @@ def _by_upgrade(row: Row, accepted: Row, corrected: bool) -> bool:
     was, now = accepted.flaws, row.flaws
     checks = {f"{check.id} (raw)": check for check in row.before_station}
     checks |= {check.id: check for check in row.checks}
-    # A miss that is now right, with the same value.
+    # A grader's fraction, which version 1 took as right; or a miss that is now right as it stood.
     return all(
-        name in checks and (name in was and getattr(was[name], "got", ...) == checks[name].got)
+        isinstance(now.get(name), PartlyRight)
+        or (name in checks and getattr(was.get(name), "got", ...) == checks[name].got)
         for name in was.keys() ^ now.keys()
     )
 
