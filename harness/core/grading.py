@@ -114,10 +114,10 @@ class Field(Comparison):
 
     @cached_property
     def by_type(self) -> bool:
-        return self.grade is None or isinstance(self.grade, _AsSet)
+        return self.grade in (None, _AsSet(self.name))
 
     def of_type(self, annotation: Any) -> "Field":
-        kind = ValueType([annotation], as_set=isinstance(self.grade, _AsSet))
+        kind = ValueType([annotation], as_set=self.grade == _AsSet(self.name))
         # A tolerance on a text field can only be meant for the number that it spells.
         spells_number = self.tolerant and kind.is_text and not kind.has_parts
         return replace(self, kind=UNKNOWN if spells_number else kind)
@@ -130,6 +130,8 @@ class Field(Comparison):
             ok = name in answer and self.same(answer[name], key[name], self.kind)
             return [Check(name, ok, answer.get(name, ABSENT), key[name])]
         graded: Any = self.grade(attempt)
+        if graded is None or isinstance(graded, str):
+            raise TypeError(f"the grader of {name} must return checks or a credit, not {graded!r}")
         if not isinstance(graded, Iterable):
             graded = Check(name, graded, answer.get(name, ABSENT), key.get(name))
         # A record holds one check an id. Of two, a miss stands.
@@ -170,7 +172,9 @@ class Measure:
 
     def __post_init__(self) -> None:
         # A baseline holds a class as text.
-        object.__setattr__(self, "label", class_name(jsonable(self.label)))
+        object.__setattr__(
+            self, "label", "" if self.label is None else class_name(jsonable(self.label))
+        )
 
     @property
     def right_or_wrong(self) -> bool:

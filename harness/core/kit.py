@@ -121,7 +121,7 @@ class Kit:
         fields = self.fields or [n for n in self.answer.model_fields if n not in self.free_text]
         declared = {**getattr(self.key, "model_fields", {}), **self.answer.model_fields}
         return tuple(
-            field.of_type(declared[field.name].annotation) if field.name in declared else field
+            field.of_type(declared[field.name].annotation if field.name in declared else Any)
             for field in (Field(given) if isinstance(given, str) else given for given in fields)
         )
 

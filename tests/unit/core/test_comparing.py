@@ -112,6 +112,11 @@ def test_a_set_field_knows_its_members_type_and_its_grader_stands_alone():
     assert checks(list[int], [2, 1, 1], [1, 2], inside)[0].ok
 
 
+def test_a_grader_that_returns_nothing_is_an_error_and_not_a_miss():
+    with pytest.raises(TypeError, match="None"):
+        checks(int, 1, 1, Field("x", lambda attempt: None))
+
+
 def test_a_key_can_leave_a_field_unscored():
     assert checks(int, 3, "?") == []
     assert first_accepted({"a": any_of(["x", "?"], []), "b": "?"}) == {"a": ["x"]}
