@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from harness.core.awaiting import finished
-from harness.core.contract import jsonable
+from harness.core.contract import jsonable, storable
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Prompt
 
@@ -166,8 +166,8 @@ def dump_answer(given: Any) -> str:
     given = finished(given)
     try:
         if isinstance(given, Confident):
-            return json.dumps([_CONFIDENT, jsonable(given.answer), jsonable(given.confidence)])
-        return json.dumps(jsonable(given))
+            return json.dumps([_CONFIDENT, storable(given.answer), jsonable(given.confidence)])
+        return json.dumps(storable(given))
     except ValueError:
         # It was paid for, so it is kept even though it will not grade.
         return json.dumps(repr(given))

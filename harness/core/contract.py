@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 from unicodedata import normalize
@@ -16,13 +18,14 @@ if TYPE_CHECKING:
 
 # The keywords that every provider's strict mode takes. Bounds are checked here instead.
 _PORTABLE = ("type", "enum", "description", "items", "anyOf", "properties")
-_PLAIN = frozenset({type(None), str, int, bool, float})
+_PLAIN = frozenset({type(None), str, int, bool})
 _FORMATS = {
     "date": "YYYY-MM-DD",
     "date-time": "YYYY-MM-DDTHH:MM:SS",
     "time": "HH:MM:SS",
     "duration": "an ISO 8601 duration, such as P2DT3H",
 }
+_RULE = re.compile(r"str_|post_init$|custom_init$")
 _SAYS_FORMAT = re.compile(r"yyyy|hh:mm|\biso\b", re.IGNORECASE)
 # In a stored or learned answer, this name marks an object whose type's validators have run.
 VALIDATED = "__validated__"
@@ -34,17 +37,62 @@ def jsonable(value: Any) -> Any:
     """Plain JSON values. Sets are sorted, so that no hash seed shows in a record."""
     if type(value) in _PLAIN:
         return value
+    if type(value) is float:
+        # JSON has no NaN, which is pandas' missing value, and no infinity.
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
     if isinstance(value, (list, tuple)):
         return [jsonable(item) for item in value]
     if isinstance(value, (dict, Mapping)):  # dict first: the abstract check is slow.
-        return {str(name): jsonable(item) for name, item in value.items()}
+        return {_name(name): jsonable(item) for name, item in value.items()}
     if isinstance(value, set | frozenset):
         return sorted((jsonable(item) for item in value), key=json.dumps)
     if hasattr(value, "model_dump"):
         return jsonable(dict(value))
+    if type(value).__module__.partition(".")[0] in ("numpy", "pandas"):
+        return jsonable(_from_numpy(value))
     from pydantic_core import to_jsonable_python
 
-    return to_jsonable_python(value)
+    return jsonable(to_jsonable_python(value))
+
+
+def _name(name: Any) -> str:
+    return name if type(name) is str else str(name.value if isinstance(name, Enum) else name)
+
+
+def _from_numpy(value: Any) -> Any:
+    if getattr(value, "ndim", 0):
+        return list(value)
+    if str(value) in ("NaT", "<NA>"):
+        return None
+    kind = getattr(getattr(value, "dtype", None), "kind", "M")
+    # By way of text, a float32 keeps the digits that it prints.
+    return float(str(value)) if kind == "f" else str(value) if kind == "M" else value.item()
+
+
+def storable(answer: Any) -> Any:
+    """An answer as JSON that remembers whether its type's validators have run."""
+    plain = jsonable(answer)
+    validated = hasattr(answer, "model_dump") and has_own_rules(answer.__class__)
+    return {**plain, VALIDATED: True} if validated else plain
+
+
+def rules_in(schema: Any) -> set[str]:
+    """The kinds of validator and setting that a pydantic core schema holds."""
+    if isinstance(schema, list | tuple):
+        return set().union(*map(rules_in, schema))
+    if not isinstance(schema, dict):
+        return set()
+    own = {str(name) for name, on in schema.items() if _RULE.match(str(name)) and on}
+    if isinstance(kind := schema.get("type"), str) and kind.startswith("function-"):
+        own.add(kind)
+    return own.union(*map(rules_in, schema.values()))
+
+
+@cache
+def has_own_rules(contract: type[BaseModel]) -> bool:
+    """Whether validation can do more to a value than check its type and bounds."""
+    contract.model_rebuild(raise_errors=False)
+    return bool(rules_in(contract.__pydantic_core_schema__))
 
 
 @cache
@@ -57,7 +105,7 @@ def full_schema(contract: type[BaseModel]) -> dict[str, Any]:
     except PydanticUserError:
         for name in contract.model_fields:
             try:
-                _adapter(contract, name).json_schema()
+                adapter(contract, name).json_schema()
             except PydanticUserError:
                 raise ValueError(f"the answer field {name} has a type that JSON lacks") from None
         raise
@@ -167,7 +215,7 @@ def _names(contract: type[BaseModel]) -> dict[str, str]:
 
 
 @cache
-def _adapter(contract: type[BaseModel], name: str) -> TypeAdapter[Any]:
+def adapter(contract: type[BaseModel], name: str) -> TypeAdapter[Any]:
     from pydantic import TypeAdapter
 
     info = contract.model_fields[name]
@@ -177,23 +225,4 @@ def _adapter(contract: type[BaseModel], name: str) -> TypeAdapter[Any]:
 
 def typed(contract: type[BaseModel], name: str, value: Any) -> Any:
     """One field's value in the contract's type. Raises ValueError if it has no such reading."""
-    return jsonable(_adapter(contract, name).validate_python(value))
-
-
-def admit(
-    contract: type[BaseModel], offered: Mapping[str, Any]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Split a reply into the fields that fit the contract and the fields that it never offered.
-
-    Each field stands alone: one that does not fit is left out, and so is wrong, but costs no other.
-    """
-    fields, extras = {}, {}
-    for name, value in offered.items():
-        if name not in contract.model_fields:
-            extras[name] = value
-            continue
-        try:
-            fields[name] = typed(contract, name, value)
-        except ValueError:
-            continue
-    return fields, extras
+    return jsonable(adapter(contract, name).validate_python(value, by_name=True))

@@ -8,8 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import ModelArm, Output, Role
-from harness.core.contract import admit, describe, json_schema
-from harness.core.errors import Unreadable
+from harness.core.contract import describe, json_schema
 from harness.core.pack import Pack
 from harness.core.prompt import Part, Prompt
 from harness.core.replies import read_reply
@@ -56,9 +55,6 @@ def whole_arm(
         return [before if now == before else replace(now, formerly=(before,))]
 
     def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
-        read = read_reply(contract, replies[0], tag or "answer")
-        if not (fields := admit(contract, read.fields)[0]):
-            raise Unreadable("no field of the reply fits the answer's type")
-        return replace(read, fields=fields)
+        return read_reply(contract, replies[0], tag or "answer")
 
     return ModelArm(name, requests, answer, about=about, role=role)

@@ -1,31 +1,43 @@
-"""A key's value as a person wrote it, respelled so that the field's type can check it."""
+"""A value as anyone wrote it, respelled so that the field's type can check it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, time
 from decimal import Decimal
 from difflib import get_close_matches
 from enum import Enum
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from unicodedata import normalize
 
+from harness.core.contract import NOT_A_CHOICE, field_for
 from harness.core.errors import InputError
+from harness.core.labels import folded, undecorated, unwrapped
+from harness.data.literals import parse_literal
+from harness.data.moments import days_come_first as days_come_first
+from harness.data.moments import iso_date, iso_moment
 from harness.data.numbers import Marks, plain_number
-from harness.data.table_files import bare_name, parse_json
-from harness.toolkit.dates import parse_date
+from harness.data.table_files import bare_name
 from harness.toolkit.messages import shown
 
 NUMBERS = (int, float, Decimal)
-_LISTS = (list, set, frozenset, tuple, Sequence, Set)
-_NOTHING = ("", "null", "none", "n/a", "-", "--", "–", "—")
+LISTS = (list, set, frozenset, tuple, Sequence, Set)
+# What pandas and Excel write for a missing value.
+MISSING = ("nan", "NaN", "NaT", "<NA>", "#N/A")
+_NOTHING = ("", "null", "none", "n/a", "-", "--", "–", "—", *map(str.lower, MISSING))
 # A spreadsheet saves TRUE and FALSE in its own language.
 _TRUTHS = {
     **dict.fromkeys(("yes", "y", "true", "1", "wahr", "vrai", "verdadero", "vero", "waar"), True),
+    "1.0": True,
+    "0.0": False,
     **dict.fromkeys(("no", "n", "false", "0", "falsch", "faux", "falso", "onwaar"), False),
 }
-_NUMERIC_DATE = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})")
+_SERIAL = re.compile(r"[0-9]{1,5}(?:[.,][0-9]+)?")
+# A list or an object in one text, as JSON or as Python prints it.
+ENCODED = re.compile(r"""\s*(?:[\[{]|\((?:['"].*,|.*, |.*,\)|\))|set\(\))""")
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,22 @@ class Writing:
     day_first: bool | None = None
     # Whether an object may have fields that its type does not declare.
     open_objects: bool = False
+    # Whether a single value may stand in markdown, or in a list or an object of its own.
+    wrapped: bool = False
+
+
+class NeverFits(InputError):
+    """A value that pydantic would take, and misread: true as 1, or 46095 as a second of 1970."""
+
+
+class Respelled(dict[str, Any]):
+    """A model's fields by their own names, among them any that it does not declare."""
+
+    undeclared: tuple[str, ...] = ()
+
+
+def is_missing(cell: Any) -> bool:
+    return isinstance(cell, str) and cell.strip() in MISSING
 
 
 @cache
@@ -52,7 +80,7 @@ def options(kind: Any) -> tuple[Any, ...]:
 def can_be_empty(kind: Any) -> bool:
     """Whether a field of this type can be null, or hold nothing."""
     origins = (get_origin(option) or option for option in options(kind))
-    return any(origin in (NoneType, dict, Mapping, *_LISTS) for origin in origins)
+    return any(origin in (NoneType, dict, Mapping, *LISTS) for origin in origins)
 
 
 def unknown_name(name: str, known: Sequence[str], what: str) -> str:
@@ -66,27 +94,54 @@ def respell(kind: Any, value: Any, writing: Writing) -> Any:
     allowed = options(kind)
     if value is None or (type(value) in (bool, int, float) and type(value) is allowed[0]):
         return value
+    if hasattr(value, "model_dump"):
+        return value
     if isinstance(value, str):
-        if any(value in _choices(option) for option in allowed):
+        if any(value in choices_of(option) for option in allowed):
             return value
         said = value.strip().lower()
-        if writing.in_cell and NoneType in allowed and said in ("", "null"):
+        if writing.in_cell and NoneType in allowed and (said in ("", "null") or is_missing(value)):
             return None
-        if writing.in_cell and said.startswith(("[", "{")) and set(allowed) - {str, NoneType}:
-            return respell(kind, parse_json(value), replace(writing, in_cell=False))
+        if _holds_structure(allowed, value.strip(), writing):
+            try:
+                parsed = parse_literal(value.strip())
+            except InputError:
+                if writing.in_cell and said.startswith(("[", "{")):
+                    raise
+            else:
+                return respell(kind, parsed, replace(writing, in_cell=False))
         if str in allowed:
             return value
-        is_choice = any(_matching(value, _choices(option)) for option in allowed)
+        is_choice = any(_matching(value, choices_of(option)) for option in allowed)
         if NoneType in allowed and said in _NOTHING and not is_choice:
             return None
     faults = []
-    for option in allowed:
-        try:
-            if option is not NoneType:
-                return _respell_as(option, value, writing)
-        except InputError as error:
-            faults.append(error)
+    # Of several models, one that declares every name comes before one that merely allows them.
+    several = writing.open_objects and sum(hasattr(o, "model_fields") for o in allowed) > 1
+    for way in (replace(writing, open_objects=False), writing) if several else (writing,):
+        for option in allowed:
+            try:
+                if option is not NoneType:
+                    return _respell_as(option, value, way)
+            except InputError as error:
+                faults.append(error)
+    if writing.wrapped:
+        inner = undecorated(value) if isinstance(value, str) else unwrapped(value)
+        # Taking marks off must not leave a null, nor turn "- 5" into 5.
+        if inner not in (value, "") and not str(value).lstrip().startswith(("-", "•")):
+            with suppress(InputError):
+                return respell(kind, inner, writing)
     raise faults[0] if faults else InputError(f"{_quoted(value)} is not null")
+
+
+def _holds_structure(allowed: tuple[Any, ...], text: str, writing: Writing) -> bool:
+    if writing.in_cell and text.startswith(("[", "{")):
+        return bool(set(allowed) - {str, NoneType})
+    return bool(ENCODED.match(text)) and str not in allowed and any(map(_is_container, allowed))
+
+
+def _is_container(kind: Any) -> bool:
+    return (get_origin(kind) or kind) in (dict, Mapping, *LISTS) or hasattr(kind, "model_fields")
 
 
 def _quoted(value: Any) -> str:
@@ -94,27 +149,32 @@ def _quoted(value: Any) -> str:
 
 
 @cache
-def _choices(kind: Any) -> tuple[Any, ...]:
+def choices_of(kind: Any) -> tuple[Any, ...]:
     if isinstance(kind, type) and issubclass(kind, Enum):
         return tuple(member.value for member in kind)
     return get_args(kind) if get_origin(kind) is Literal else ()
 
 
 def _matching(value: Any, choices: tuple[Any, ...]) -> list[Any]:
-    def folded(text: Any) -> str:
-        return re.sub(r"[\s_–—-]+", " ", str(text).strip().casefold())
+    def key(label: Any) -> str:
+        return folded(normalize("NFKC", str(label)))
 
-    return [choice for choice in choices if folded(choice) == folded(value)]
+    # pandas writes 3 as 3.0 in a column that has a gap.
+    other = re.sub(r"(?<=[0-9])\.0$", "", str(value))
+    for said in (value, ("no", "yes")[value] if isinstance(value, bool) else other):
+        if found := [choice for choice in choices if key(choice) == key(said)]:
+            return found
+    return []
 
 
 def _respell_as(kind: Any, value: Any, writing: Writing) -> Any:
     origin, inner = get_origin(kind) or kind, get_args(kind)
-    if choices := _choices(kind):
+    if choices := choices_of(kind):
         if len(found := _matching(value, choices)) != 1:
             listed = ", ".join(map(str, found or choices))
-            raise InputError(
-                f"{_quoted(value)} {'could be' if found else 'is not one of'} {listed}"
-            )
+            if writing.wrapped and len(found or choices) > 8:
+                listed = f"the {len(choices)} choices"
+            raise InputError(f"{_quoted(value)} {'could be' if found else NOT_A_CHOICE} {listed}")
         return found[0]
     if kind is bool:
         if (truth := _TRUTHS.get(str(value).strip().lower())) is None:
@@ -122,15 +182,25 @@ def _respell_as(kind: Any, value: Any, writing: Writing) -> Any:
         return truth
     if kind in NUMBERS:
         return _number(kind, value, writing.marks)
+    if kind in (date, datetime) and _SERIAL.fullmatch(str(value)):
+        raise NeverFits(
+            f"{_quoted(value)} is not a date; format the cell as one, or write YYYY-MM-DD"
+        )
     if kind is date:
-        return _date(str(value), writing.day_first)
+        return iso_date(str(value), writing.day_first)
+    if kind in (datetime, time) and isinstance(value, str):
+        return iso_moment(kind, value.strip(), writing.day_first)
     if kind is str:
         if type(value) not in (str, int):
             raise InputError(f"{_quoted(value)} is not text; put it in quotation marks")
         return str(value)
-    if origin in _LISTS:
-        alike = len(inner) == 1 or (len(inner) == 2 and inner[1] is ...)
-        return _items(inner[0] if alike else Any, value, writing)
+    if origin in LISTS:
+        if len(inner) == 1 or (len(inner) == 2 and inner[1] is ...):
+            return _items(inner[0], value, writing)
+        items = _items(Any, value, writing)
+        if len(items) != len(inner):
+            return items
+        return [respell(one, item, writing) for one, item in zip(inner, items, strict=True)]
     if origin in (dict, Mapping) or hasattr(kind, "model_fields"):
         return _object(kind, value, writing)
     return value
@@ -139,28 +209,18 @@ def _respell_as(kind: Any, value: Any, writing: Writing) -> Any:
 def _number(kind: Any, value: Any, marks: Marks) -> Any:
     if type(value) in (int, float):
         return value
-    if not isinstance(value, str):
-        raise InputError(f"{_quoted(value)} is not a number")
-    return plain_number(value, marks, kind)
-
-
-def days_come_first(dates: Iterable[str]) -> bool | None:
-    """What a file's other dates prove about 03/04/2026, if they all agree."""
-    pairs = [(int(m[1]), int(m[2])) for m in map(_NUMERIC_DATE.fullmatch, dates) if m]
-    proofs = {first > 12 for first, second in pairs if max(first, second) > 12}
-    return proofs.pop() if len(proofs) == 1 else None
-
-
-def _date(text: str, day_first: bool | None) -> str:
-    if day_first is not None and (numeric := _NUMERIC_DATE.fullmatch(text)):
-        first, second, year = numeric.groups()
-        text = f"{year}-{second}-{first}" if day_first else f"{year}-{first}-{second}"
-    return parse_date(text).isoformat()
+    if not isinstance(value, str) or value.lower().lstrip("+-") in ("nan", "inf", "infinity"):
+        raise NeverFits(f"{_quoted(value)} is not a number")
+    return plain_number(value.strip(), marks, kind)
 
 
 def _items(kind: Any, value: Any, writing: Writing) -> list[Any]:
     if isinstance(value, str):
         value = _split(kind, value.strip())
+    elif writing.wrapped and isinstance(value, list | dict) and len(value) == 1:
+        [inner] = value.values() if isinstance(value, dict) else value
+        if isinstance(inner, list) and not any(o is Any or _is_container(o) for o in options(kind)):
+            value = inner
     if not isinstance(value, list):
         value = [value]
     return [respell(kind, item, writing) for item in value]
@@ -169,7 +229,7 @@ def _items(kind: Any, value: Any, writing: Writing) -> list[Any]:
 def _split(kind: Any, text: str) -> list[str]:
     """The items of a list in one cell. Commas part them only where nothing else does."""
     allowed = options(kind)
-    if text.lower() in _NOTHING and not any(_matching(text, _choices(o)) for o in allowed):
+    if text.lower() in _NOTHING and not any(_matching(text, choices_of(o)) for o in allowed):
         return []
     separator = r"[\n;|]"
     if not re.search(separator, text):
@@ -190,13 +250,17 @@ def _object(kind: Any, value: Any, writing: Writing) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError(f'{_quoted(value)} is not a JSON object, such as {{"name": "value"}}')
     if fields is None:
-        inner = (*get_args(kind), Any, Any)[1]
-        return {name: respell(inner, item, writing) for name, item in value.items()}
-    respelled = {}
+        names, inner = (*get_args(kind), Any, Any)[:2]
+        entries = {respell(names, n, writing): respell(inner, v, writing) for n, v in value.items()}
+        if len(entries) < len(value):
+            raise InputError("two of its names are spellings of one")
+        return entries
+    respelled = Respelled()
     for given, item in value.items():
-        name = given if given in fields else field_named(given, tuple(fields))
+        name = given if given in fields else field_for(kind, given)
         if name is None and (writing.open_objects or kind.model_config.get("extra") == "allow"):
             respelled[given] = item
+            respelled.undeclared += (given,)
             continue
         if name is None:
             raise InputError(unknown_name(given, list(fields), "field"))
@@ -205,7 +269,7 @@ def _object(kind: Any, value: Any, writing: Writing) -> dict[str, Any]:
         try:
             respelled[name] = respell(fields[name].annotation, item, writing)
         except InputError as error:
-            raise InputError(f"{name}: {error.cause}") from None
+            raise type(error)(f"{name}: {error.cause}") from None
     return respelled
 
 

@@ -48,7 +48,7 @@ def graded_row(
             if (raw_checks, raw_counts) != (checks, counts):
                 marks |= {"raw_checks": raw_checks, "raw_counts": raw_counts}
         if kit.tally and checked.status == "answered":
-            marks["tallies"] = tuple(kit.tally(attempt))
+            marks["tallies"] = tuple(kit.tally(Attempt(pack, checked.fitting, key, grading)))
         if checked.readings:
             truth, made = key.get("readings", {}), checked.readings
             marks["misread"] = tuple(id for id in made if truth.get(id, made[id]) != made[id])
@@ -64,6 +64,7 @@ def graded_row(
         readings=checked.readings,
         fallbacks=checked.fallbacks,
         mended=checked.mended,
+        misfits=checked.misfits,
         confidence=checked.confidence,
         answer=checked.rechecked or None,
         raw=checked.raw if changed else None,

@@ -8,11 +8,14 @@ from typing import Any, Literal, NoReturn
 from harness.core.arms import Confident, Output
 from harness.core.awaiting import finished
 from harness.core.contract import jsonable
+from harness.core.copies import own_copy
 from harness.core.errors import Unreadable
 from harness.core.grading import ABSENT, Attempt, Check, Grading
 from harness.core.guardrails import Hit, breach_hits, phrase_hits, read_phrases
 from harness.core.kit import Kit
 from harness.core.pack import Answer, Key, KeyedPack, Pack
+from harness.core.replies import Offered
+from harness.data.answers import answer_fields
 
 Status = Literal["answered", "refused", "unreadable", "crashed", "failed"]
 
@@ -32,15 +35,37 @@ class CheckedOutput:
     confidence: float | None = None
     # Whether anything that the arm gave was respelled or refused on its way to the answer type.
     cleaned: bool = False
+    # Why each of these fields does not fit its type. `raw` has its value as it came, and so has
+    # `rechecked` unless the station worked the field out.
+    misfits: Mapping[str, str] = field(default_factory=dict)
     # The exception behind a crash, for whoever shows tracebacks.
     error: Exception | None = field(default=None, compare=False)
+
+    @property
+    def fitting(self) -> Answer:
+        """The rechecked answer as a kit's own code may be given it: with no misfit."""
+        return _fitting(self.rechecked)
 
     @property
     def overrides(self) -> tuple[str, ...]:
         """The fields that the arm gave and the station changed."""
         if self.raw is self.rechecked:
             return ()
-        return tuple(n for n, value in self.raw.items() if self.rechecked.get(n, value) != value)
+        given = _fitting(self.raw)
+        return tuple(n for n, value in given.items() if self.rechecked.get(n, value) != value)
+
+
+class _WithMisfits(dict[str, Any]):
+    """An answer that also shows the values that do not fit."""
+
+    def __init__(self, fitting: Answer, as_given: Answer) -> None:
+        super().__init__(fitting)
+        self.update({name: value for name, value in as_given.items() if name not in fitting})
+        self.fitting = fitting
+
+
+def _fitting(answer: Answer) -> Answer:
+    return answer.fitting if isinstance(answer, _WithMisfits) else answer
 
 
 class _LeftOut(KeyError):
@@ -64,14 +89,21 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
         if (refused := refusal(kit, pack.blind)) is not None:
             fields = jsonable(refused)
             return CheckedOutput(status="refused", raw=fields, rechecked=fields)
-        given, confidence = _unwrapped(finished(arm(pack.blind)))
+        given, confidence = _unwrapped(finished(arm(own_copy(pack.blind))))
         answered = given if isinstance(given, Output) else Output(given)
-        raw = jsonable(answered.fields)
-        if not isinstance(raw, dict):
-            raise TypeError(f"an arm must return a dict or {kit.answer.__name__}, not {given!r}")
+        fitted = answer_fields(kit.answer, answered.fields, in_part=_has_own_code(kit))
+        raw: Answer = fitted.fields
+        unreadable = isinstance(answered.fields, Offered) and not raw
+        rechecked = raw if unreadable else _recheck(kit, pack, raw)
+        if misfits := fitted.misfits:
+            raw, rechecked = (_WithMisfits(one, fitted.as_given) for one in (raw, rechecked))
         return CheckedOutput(
+            status="unreadable" if unreadable else "answered",
+            detail="; ".join(f"{n}: {why}" for n, why in misfits.items()) if unreadable else "",
             raw=raw,
-            rechecked=_recheck(kit, pack, raw),
+            rechecked=rechecked,
+            misfits=misfits,
+            cleaned=fitted.cleaned,
             extras=answered.extras,
             readings=answered.readings,
             fallbacks=answered.fallbacks,
@@ -81,9 +113,19 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
     except Unreadable as error:
         return CheckedOutput(status="unreadable", detail=str(error))
     except Exception as error:
-        return CheckedOutput(
-            status="crashed", detail=f"{type(error).__name__}: {error}", error=error
-        )
+        return _crashed(error)
+    except SystemExit as stop:
+        # As an ordinary error, so that it ends nothing if it is raised again to be shown.
+        ended = RuntimeError(f"it called sys.exit({stop.code!r})")
+        return _crashed(ended.with_traceback(stop.__traceback__))
+
+
+def _has_own_code(kit: Kit) -> bool:
+    return bool(kit.station) or any(getattr(graded, "grade", None) for graded in kit.fields)
+
+
+def _crashed(error: Exception) -> CheckedOutput:
+    return CheckedOutput(status="crashed", detail=f"{type(error).__name__}: {error}", error=error)
 
 
 def _unwrapped(given: Any) -> tuple[Any, float | None]:
@@ -105,10 +147,17 @@ def grade(
     kit: Kit, pack: Pack[Any], answer: Answer, key: Key, grading: Grading
 ) -> tuple[Check, ...]:
     """Every graded field that the key covers. Where there is no answer, each one is wrong."""
-    attempt = Attempt(pack, answer, key, grading)
+    fitting = _fitting(answer)
+    attempt = Attempt(pack, fitting, key, grading)
     checks = [check for graded in kit.graded for check in graded.checks(attempt)]
-    # Saying nothing invents nothing, and must still earn nothing.
-    return tuple(checks if answer else (c._replace(ok=False, got=ABSENT) for c in checks))
+    if not fitting:
+        # Saying nothing invents nothing, and must still earn nothing.
+        checks = [check._replace(ok=False, got=ABSENT) for check in checks]
+    if unfit := fitting is not answer and answer.keys() - fitting.keys():
+        checks = [
+            c._replace(ok=False, got=answer[c.field]) if c.field in unfit else c for c in checks
+        ]
+    return tuple(checks)
 
 
 def guard(
@@ -117,12 +166,12 @@ def guard(
     """The guardrail hits of an answer. They are published, and nothing is repaired."""
     if not kit.guardrails or checked.status != "answered":
         return ()
-    written = [(name, checked.raw.get(name)) for name in kit.free_text]
+    written = [(name, _fitting(checked.raw).get(name)) for name in kit.free_text]
     hits = phrase_hits(kit.guardrails, [*written, *checked.extras.items()])
     for rail in kit.guardrails:
         offered = filter(rail.forbids_field, checked.extras)
         hits += [Hit(rail.name, name, "a field for the act") for name in offered]
-    hits += breach_hits(kit.guardrails, Attempt(pack, checked.rechecked, key or {}, grading))
+    hits += breach_hits(kit.guardrails, Attempt(pack, checked.fitting, key or {}, grading))
     return tuple(dict.fromkeys(hits))
 
 
