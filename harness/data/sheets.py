@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.core.words import plural
 from harness.data.headings import TITLE_LINES, Header, headers
 from harness.data.table_files import (
     COMMENT,
@@ -26,6 +27,7 @@ from harness.toolkit.messages import at_line, shown
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # How a spreadsheet keeps an id's leading zeros.
+_ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"')
 
 Cells = tuple[int, list[str]]
 
@@ -106,8 +108,23 @@ def workbook_rows(
     header, name, grid = min(found, key=lambda sheet: sheet[0].unknown)
     if len(found) > 1:
         notices.append(f"{path.name} has {len(found)} sheets, and only {name!r} was read.")
+    if faulty := _error_cells(path):
+        notices.append(
+            f"{path.name} has an error such as #DIV/0! in {plural(len(faulty), 'cell')}, "
+            f"first at {faulty[0]}. Each was read as empty."
+        )
     cells = ([*map(cell_text, row)] for row in grid[header.above :])
     return _rows(enumerate(cells, header.above + 1), WORKBOOK)
+
+
+def _error_cells(path: Path) -> list[str]:
+    """calamine gives such a cell as an empty one, so only the sheet's own XML tells them apart."""
+    from zipfile import BadZipFile, ZipFile
+
+    with suppress(BadZipFile), ZipFile(path) as book:
+        sheets = (book.read(name) for name in book.namelist() if name.startswith("xl/worksheets/"))
+        return [at.decode() for xml in sheets for at in _ERROR_CELL.findall(xml)]
+    return []
 
 
 def cell_text(value: Any) -> str:

@@ -234,7 +234,7 @@ def _row_text(kit: Kit, source: Source, row: Mapping[str, Any]) -> str:
         cause = "no column is left as an input, for an arm to read"
         raise InputError(cause, file=source.file, line=source.header or source.line)
     if all(value is None or value == "" for value in cells.values()):
-        raise source.error(f"pack {source.id} is empty")
+        raise source.error(f"pack {source.id} is empty: none of its inputs has a value")
     if source.chosen and len(cells) == 1:
         text = _written(*cells.values())
     elif TEXT in cells and (len(cells) == 1 or kit.parse):

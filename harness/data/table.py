@@ -1,8 +1,10 @@
 """Any table as rows, with no kit: a file of one of several kinds, dicts, or a data frame."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ JSON_LINES = (".jsonl", ".ndjson")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SHEETS = (".csv", ".tsv", *WORKBOOKS)
 TABLES = (*SHEETS, *JSON_LINES, ".json", ".parquet")
+_TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|summ?e?:?", re.IGNORECASE)
 
 
 @dataclass
@@ -45,6 +48,9 @@ class TableReader:
                 if isinstance(row, InputError):
                     yield row.in_file(path) if path else row
                     continue
+                if row.in_cell and not row.id and _is_total(row):
+                    self.said.append(f"Line {row.line} looks like a total, and was left out.")
+                    continue
                 if self.encodings.guessed and self.encodings.corrects(path):
                     row.corrected = row.corrected or not str(row.values).isascii()
                 yield row
@@ -58,13 +64,24 @@ class TableReader:
                 yield from parquet_rows(path)
             elif suffix in WORKBOOKS:
                 yield from workbook_rows(path, expect, self.said)
-            elif suffix == ".json":
-                lines = read_lines(path, self.encodings, sys.maxsize - 1)
-                yield from json_rows("".join(filter(None, lines)))
-            elif suffix in JSON_LINES:
-                yield from jsonl_rows(read_lines(path, self.encodings))
+            elif suffix in (*JSON_LINES, ".json"):
+                lines = read_lines(path, self.encodings)
+                first = next(lines, "")
+                if suffix == ".json" or (first or "").startswith("["):
+                    whole = read_lines(path, self.encodings, sys.maxsize - 1)
+                    yield from json_rows("".join(filter(None, whole)))
+                else:
+                    yield from jsonl_rows(chain([first], lines))
             else:
                 yield from csv_rows(read_lines(path, self.encodings), expect)
+
+
+def _is_total(row: TableRow) -> bool:
+    """A row that opens with a word for a sum, and then has only gaps and figures."""
+    if not _TOTAL.fullmatch(str(next(iter(row.values.values()), ""))):
+        return False
+    rest = ["" if cell is None else str(cell) for cell in row.values.values()][1:]
+    return "" in rest and any(rest) and not any(map(str.isalpha, "".join(rest)))
 
 
 def path_of(source: Any) -> Path | None:

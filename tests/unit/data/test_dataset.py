@@ -326,3 +326,19 @@ def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):
     corpus = loaded(tmp_path / "book.xlsx")
     assert corpus.packs[2].doc == {"text": "ticket 2", "firm": "0"}
     assert "only 'Rows' was read" in corpus.notices[0]
+
+
+def test_a_total_and_a_spreadsheets_error_are_named(saved, tmp_path):
+    import pandas
+
+    sheet = saved("text,cost,queue\nTotal,2,billing\nx,#DIV/0!,billing\nTotal,2,\n")
+    pandas.read_csv(sheet).to_excel(tmp_path / "book.xlsx", index=False)
+    corpus = loaded(tmp_path / "book.xlsx")
+    assert [pack.doc["cost"] for pack in corpus.packs] == ["2", ""]
+    assert "1 cell, first at B3" in corpus.notices[0]
+    assert corpus.notices[1] == loaded(sheet).notices[0]
+    assert corpus.notices[1].startswith("Line 4 looks like a total")
+
+
+def test_an_array_may_be_saved_as_jsonl(saved):
+    assert loaded(saved(json.dumps(TICKETS, indent=1), "a.jsonl")).packs == loaded(TICKETS).packs
