@@ -1,8 +1,11 @@
 """Find out whether a language model beats free code at your job, and what the gain costs.
 
-These are the names that a kit's author needs. `harness.toolkit` has helpers for parsers, word
+These are the public names. `harness.toolkit` has helpers for parsers, word
 lists and generators. Every other module is private.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Confident, Floor, ModelArm, PaidFunction
 from harness.core.errors import HardRuleError, InputError, Unreadable
@@ -13,13 +16,29 @@ from harness.core.pack import KeyedPack, Pack
 from harness.core.probes import Trial, Wording
 from harness.core.prompt import Part, Prompt
 from harness.core.reader import Ask, Question, Reader
+from harness.core.stakes import Stakes
 from harness.core.whole import whole_arm
+
+if TYPE_CHECKING:
+    from harness.arms.recorded import Recorded
+    from harness.data.dataset import Dataset
+    from harness.run.evaluate import evaluate
+    from harness.run.result import Result
+
+# Imported on first use, so that a kit or `harness --help` does not pay for them.
+_LATE = {
+    "Dataset": "harness.data.dataset",
+    "Recorded": "harness.arms.recorded",
+    "Result": "harness.run.result",
+    "evaluate": "harness.run.evaluate",
+}
 
 __all__ = [
     "Ask",
     "Attempt",
     "Check",
     "Confident",
+    "Dataset",
     "Field",
     "Floor",
     "Generator",
@@ -36,10 +55,24 @@ __all__ = [
     "Prompt",
     "Question",
     "Reader",
+    "Recorded",
+    "Result",
+    "Stakes",
     "Trial",
     "Unreadable",
     "Wording",
     "compare",
+    "evaluate",
     "set_field",
     "whole_arm",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LATE:
+        raise AttributeError(f"module 'harness' has no attribute {name!r}")
+    return getattr(import_module(_LATE[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

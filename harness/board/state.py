@@ -21,8 +21,8 @@ from harness.project import Project
 from harness.records import baseline, history
 from harness.records.header import ModelInfo
 from harness.records.rows import Row
-from harness.records.runs import KitRun, read_record
-from harness.run.accepting import LATEST, RECORD, accepted_runs
+from harness.records.runs import RECORD, read_record
+from harness.run.accepting import LATEST, accepted_runs
 from harness.run.evaluation import Evaluation
 
 
@@ -163,7 +163,7 @@ class State:
             if shown := self._overlays.get(name):
                 shown = replace(shown, run=completed(self.project, shown.run))
             else:
-                shown = Overlay(KitRun(Evaluation(self.project).header(name, ()), ()))
+                shown = Overlay(Evaluation(self.project).empty_run(name))
             self._views[name] = KitView(self.names.rename(shown), LazyCorpus(self.project, name))
         return self._views[name]
 

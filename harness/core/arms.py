@@ -66,6 +66,8 @@ class RecordedReply:
     input_tokens: int = 0
     output_tokens: int = 0
     usd: float | None = None
+    # A digest of all that its source says of this pack.
+    source: str = ""
 
 
 Planned = Prompt | FunctionCall | RecordedReply
@@ -82,6 +84,8 @@ class Arm:
     needs_model: bool = False
     # The arm whose replies it reuses.
     shares: str = ""
+    # Columns of the dataset that hold its answers, and that no other arm may see.
+    columns: tuple[str, ...] = ()
     # Whether `fit` must be asked first, and what the report should say of an arm that it gave.
     needs_fit: bool = False
     notices: tuple[str, ...] = ()
@@ -94,6 +98,10 @@ class Arm:
 
     def fit(self, training: Training) -> Arm:
         """The arm that will answer this run's packs. It is asked for once, before any `run`."""
+        return self
+
+    def production(self) -> Arm:
+        """A fitted arm as it is shipped: for new packs, with all that there was to learn from."""
         return self
 
     def plan(self, pack: Pack[Any]) -> Sequence[Planned]:

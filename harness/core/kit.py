@@ -113,6 +113,10 @@ class Kit:
         return tuple(arm for arm in self.arms if not arm.paid and arm.role == "rival")
 
     @cached_property
+    def hidden_columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(column for arm in self.arms for column in arm.columns))
+
+    @cached_property
     def bar_floor(self) -> Arm:
         return next((arm for arm in self.rivals if arm.name == self.bar), self.rivals[0])
 

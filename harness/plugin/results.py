@@ -10,7 +10,7 @@ from harness.core.words import plural
 from harness.plugin.state import PluginState
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
-from harness.run.outcomes import UPGRADED, accept_command
+from harness.run.outcomes import GONE, UPGRADED, accept_command
 
 
 class Results:
@@ -66,6 +66,8 @@ class Results:
                 f"{self.stubbed['crashed']} raised. The stub is no model, so nothing is scored."
             )
         kits = sorted(state.collected)
+        for kit in kits:
+            state.notices += map(state.shown, state.project.corpus(kit).notices)
         errors = [error for kit in kits for error in state.project.corpus(kit).errors]
         for error in errors:
             state.complain(state.shown(error), 2)
@@ -103,8 +105,8 @@ class Results:
             )
 
     def _accept(self) -> None:
-        stale = [id for id, row in self.rows.items() if row.status == "stale"]
-        dropped = stale if self.state.options.drop_stale else []
+        stale = (row for row in self.rows.values() if row.status == "stale")
+        dropped = [row.id for row in stale if self.state.options.drop_stale or row.detail == GONE]
         self.state.evaluation.accept(self.acceptable, dropped, ran=self.rows)
         gone = f", and dropped {len(dropped)} stale ones" if dropped else ""
         self.state.notices.append(

@@ -51,6 +51,10 @@ def pytest_runtest_call(item: pytest.Item) -> None:
         return
     if case.lacks_model:
         pytest.skip("not measured: no model is set")
+    if review.fetched[case].cannot_be_bought and (
+        case not in review.stale or state.options.accepting
+    ):
+        pytest.skip("not measured: the arm has no answer for this pack")
     if case not in review.stale or state.options.drop_stale:
         pytest.skip("not measured: no reply has been bought")
     # The first stale case speaks for them all.

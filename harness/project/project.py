@@ -162,7 +162,11 @@ class Project:
                 mend = f"run `harness generate {name}`" if kit.generator else "put the packs there"
                 raise InputError(f"not found; {mend}, or set `packs` in {FILE}", file=packs)
             self._corpora[name] = load_corpus(
-                kit, self.dataset(name), key=self.named_key(name), train=self.train_path(name)
+                kit,
+                self.dataset(name),
+                key=self.named_key(name),
+                train=self.train_path(name),
+                hidden=kit.hidden_columns,
             )
         return self._corpora[name]
 

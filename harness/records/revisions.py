@@ -7,9 +7,7 @@ from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.records import baseline
-from harness.records.runs import KitRun, read_record
-
-RECORD = "run.jsonl"
+from harness.records.runs import RECORD, KitRun, read_record
 
 
 def load_side(name: str, find_root: Callable[[], Path]) -> list[KitRun]:

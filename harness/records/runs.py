@@ -10,6 +10,8 @@ from harness.records.formats import VERSION, check_format, compact, format_line,
 from harness.records.header import KitInfo, dump_info, load_info
 from harness.records.rows import Row, dump_row, load_row
 
+RECORD = "run.jsonl"
+
 
 @dataclass(frozen=True)
 class KitRun:

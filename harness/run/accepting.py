@@ -8,13 +8,12 @@ from harness.core.files import write_atomic
 from harness.project import Project
 from harness.records import baseline, history
 from harness.records.rows import CaseId, Row
-from harness.records.runs import KitRun, dump_record
+from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report.pages import render
 from harness.run.evaluation import Evaluation
 
 REPORTS = "reports"
 LATEST = "reports/latest"
-RECORD = "run.jsonl"
 # It stands while an accept is under way, and names the kits that are being rewritten.
 UNFINISHED = f"{baseline.FOLDER}/unfinished-accept.txt"
 

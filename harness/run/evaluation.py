@@ -11,7 +11,7 @@ from harness.core.arms import AnswerFunction
 from harness.core.errors import InputError, Unreadable
 from harness.core.pack import Key, Pack
 from harness.project import Project
-from harness.records import baseline
+from harness.records import baseline, history
 from harness.records.header import KitInfo, ModelInfo
 from harness.records.rows import CaseId, Row
 from harness.records.runs import KitRun
@@ -20,6 +20,7 @@ from harness.run.cases import Case, Group
 from harness.run.fitting import Fits
 from harness.run.header import kit_info
 from harness.run.options import BuyOptions
+from harness.run.outcomes import GONE
 from harness.run.replay import NOTHING, CaseReplies, Replies
 from harness.run.review import Review, review
 from harness.run.rows import empty_row, graded_row
@@ -62,6 +63,12 @@ class Evaluation:
             if case.has_replies:
                 self._selected[case.group].append(case)
 
+    def prepare(self, cases: Iterable[Case]) -> None:
+        """Fit the arms that need it now, and not at their first case, so that errors are raised."""
+        for case in {case.group: case for case in cases if case.arm.needs_fit}.values():
+            if not case.lacks_model:
+                self.fits.of(case)
+
     def estimate(self, cases: Sequence[Case], options: BuyOptions) -> str:
         return self._buyer(options).estimate(cases)
 
@@ -101,10 +108,10 @@ class Evaluation:
         if found := self.review(case.group).fetched.get(case):
             return found
         found = self._fetch(case)
-        if found.requests or not (case.pack.key and case.paid):
+        if found.asks or found.state != "ready" or not (case.pack.key and case.paid):
             return found
         # A case that is asked for by itself gets what it would get in a whole run.
-        leader = next((other for other in self._near(case) if self._fetch(other).requests), None)
+        leader = next((other for other in self._near(case) if self._fetch(other).asks), None)
         return self.review_of([leader, case]).fetched[case] if leader else found
 
     def _near(self, case: Case) -> Iterator[Case]:
@@ -164,8 +171,9 @@ class Evaluation:
         if found.damaged:
             return empty_row(case, "unmeasured", found.detail), None
         if found.state == "absent":
-            stale = case.id in self.accepted(case.group)
-            return empty_row(case, "stale" if stale else "unmeasured"), None
+            if case.id not in self.accepted(case.group):
+                return empty_row(case, "unmeasured"), None
+            return empty_row(case, "stale", GONE if found.cannot_be_bought else ""), None
         if found.state == "failed":
             checked = CheckedOutput(status="failed", detail=found.detail)
         else:
@@ -178,6 +186,12 @@ class Evaluation:
     def finish(self, rows: Iterable[Row]) -> list[KitRun]:
         """The rows as runs, ready for a report."""
         return [self.with_context(run) for run in runs.gather(self, rows)]
+
+    def empty_run(self, kit: str) -> KitRun:
+        return KitRun(self.header(kit, ()), ())
+
+    def history(self, kit: str) -> list[history.Entry]:
+        return [] if self._own else history.load_kit(self.project.root, kit)
 
     def with_context(self, run: KitRun) -> KitRun:
         return runs.with_context(self, run)

@@ -36,6 +36,7 @@ class Fits:
         return Training(
             kit=kit,
             packs=corpus.packs,
+            examples=corpus.examples,
             stakes=project.stakes(kit.name),
             root=project.root,
             store=project.own_folder() / "fits",

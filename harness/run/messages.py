@@ -4,7 +4,7 @@ from harness.records.rows import Row
 from harness.run.cases import Case, Group, plan
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
-from harness.run.outcomes import accept_command
+from harness.run.outcomes import GONE, accept_command
 from harness.run.provenance import provenance
 from harness.run.replay import CaseReplies
 
@@ -35,10 +35,15 @@ def stale_in_kit(evaluation: Evaluation, name: str, model: str) -> list[Case]:
 def stale_message(evaluation: Evaluation, group: Group) -> str:
     kit, model, _ = group
     found = evaluation.review(group)
+    if all(found.fetched[case].cannot_be_bought for case in found.stale):
+        return (
+            f"{_title(group)}: {len(found.stale)} accepted cases no longer have an answer.\n"
+            f"If that is meant, accept it: {accept_command(kit, model)}"
+        )
     causes = dict.fromkeys(
         cause
         for case, was in found.stale.items()
-        if found.fetched[case].requests
+        if found.fetched[case].asks
         for cause in stale_causes(case, found.fetched[case], was)
     )
     requests = (request for case in found.stale for request in found.fetched[case].requests)
@@ -78,8 +83,8 @@ def changed_message(evaluation: Evaluation, group: Group) -> str:
 
 def stale_causes(case: Case, fetched: CaseReplies, was: Row) -> list[str]:
     """Why the accepted reply no longer answers this case."""
-    if not all(request.model_id for request in fetched.requests):
-        return ["its recorded answers no longer cover these packs"]
+    if fetched.cannot_be_bought:
+        return [GONE]
     now = provenance(case, fetched)
     causes = [
         f"the {kind} '{name}' changed"

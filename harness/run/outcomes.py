@@ -15,6 +15,8 @@ class Outcome:
 
 
 PASS = Outcome("pass")
+# The detail of a stale row that no call can mend, so that any accept drops it.
+GONE = "the arm no longer has an answer for this pack"
 # Opens the reason of an expected failure, and is counted when the run ends.
 UPGRADED = "changed by the upgrade"
 
@@ -57,6 +59,19 @@ def _by_upgrade(row: Row, accepted: Row, corrected: bool) -> bool:
     )
 
 
+def _moved_within(row: Row, accepted: Row) -> str:
+    """The same fields are wrong, and more or fewer of their items."""
+    lines = [f"{row.arm} has another score on {row.pack}"]
+    for name, now in row.shortfalls.items():
+        if now != (was := accepted.shortfalls.get(name)):
+            lines.append(f"  {name}: {now}; it was {was}")
+    return "\n".join([*lines, _advice(row)])
+
+
+def _advice(row: Row) -> str:
+    return f"If that is meant, accept it: {accept_command(row.kit, row.model)}"
+
+
 def judge(
     row: Row, accepted: Row | None, *, accepting: bool = False, corrected: bool = False
 ) -> Outcome:
@@ -68,6 +83,9 @@ def judge(
         was = {} if row.status == "crashed" else now
     else:
         was = accepted.flaws
+    held = None if accepting or not accepted or accepted.version else accepted
+    if held and now.keys() == was.keys() and row.shortfalls != held.shortfalls:
+        return Outcome("fail", _moved_within(row, held))
     if now.keys() == was.keys():
         return Outcome("xfail", ", ".join(now)) if now else PASS
     if accepted and _by_upgrade(row, accepted, corrected):
@@ -79,7 +97,9 @@ def judge(
         lines = [f"{row.arm} has a new miss on {row.pack}: {', '.join(new)}"]
         lines += [_line(name, now[name]) for name in new]
         lines += [f"  no longer wrong: {', '.join(mended)}"] if mended else []
+    elif accepted and accepted.checks and not row.checks and row.status == "answered":
+        lines = [f"the key of {row.pack} has gone missing, so {row.arm} is no longer graded on it"]
     else:
         lines = [f"improved: {row.arm} no longer misses {', '.join(mended)} on {row.pack}"]
-    lines.append(f"If that is meant, accept it: {accept_command(row.kit, row.model)}")
+    lines.append(_advice(row))
     return Outcome("fail", "\n".join(lines))

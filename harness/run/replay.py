@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from harness.calls.cache import Reply, ReplyCache, Usage, function_key, request_keys
@@ -46,6 +47,15 @@ class CaseReplies:
     # What the arm raised while it was fitted or made its requests. It is the case's crash.
     error: Exception | None = None
 
+    @property
+    def asks(self) -> bool:
+        """Whether the case needs a call, as one that was answered elsewhere does not."""
+        return any(request.model_id for request in self.requests)
+
+    @property
+    def cannot_be_bought(self) -> bool:
+        return bool(self.requests) and not self.asks
+
 
 NOTHING = CaseReplies()
 
@@ -72,10 +82,21 @@ def _request(case: Case, planned: Planned) -> Request:
     return Request(case.model.model, request_keys(case.model, planned, case.repeat), planned)
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Recorded(Reply):
+    source: str
+
+    @cached_property
+    def digest(self) -> str:
+        """Of what the user's file says. A new list of prices does not make it another reply."""
+        return self.source
+
+
 def _as_reply(key: str, given: RecordedReply) -> Reply | None:
     if given.text is None:
         return None
-    return Reply(
+    return _Recorded(
+        source=given.source,
         key=key,
         model=given.arm,
         text=given.text,

@@ -40,7 +40,7 @@ def _withhold_unreached(fetched: dict[Case, CaseReplies], accepted: Mapping[Case
     Otherwise a cascade would be scored on its easy packs alone: before one reply was bought, and
     again once its replies had gone stale.
     """
-    asking = [case for case, found in fetched.items() if found.requests]
+    asking = [case for case, found in fetched.items() if found.asks]
     if not asking:
         return
     bought = {case for case in asking if fetched[case].state != "absent"}
@@ -49,7 +49,7 @@ def _withhold_unreached(fetched: dict[Case, CaseReplies], accepted: Mapping[Case
     any_leader = next((case for case in asking if case in bought), asking[0])
     for case, found in fetched.items():
         series = case.marker, case.repeat
-        if found.requests:
+        if found.asks:
             leaders[series] = case
         elif found.state == "ready" and not found.error and case.pack.key:
             leader = leaders.get(series, any_leader)

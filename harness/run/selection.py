@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
+from harness.data.corpus import sample
 from harness.project import Project
 from harness.records import baseline
 from harness.run.cases import Case, plan
@@ -30,6 +31,10 @@ class Selection:
     markers: frozenset[str] | None = None
     # With no model named, whether each model that has a baseline joins the default one.
     recorded_models: bool = False
+
+    def __post_init__(self) -> None:
+        if any(count is not None and count < 1 for count in (self.limit, self.sample)):
+            raise InputError("a limit or a sample is 1 or more packs")
 
     def wants(self, marker: str) -> bool:
         return self.markers is None or marker in self.markers
@@ -59,7 +64,8 @@ def chosen_arms(project: Project, selection: Selection, kit: str) -> list[Arm]:
 
 
 def chosen_packs(project: Project, selection: Selection, kit: str) -> Sequence[KeyedPack]:
-    return project.corpus(kit).packs[: selection.limit]
+    packs = project.corpus(kit).packs
+    return (sample(packs, selection.sample) if selection.sample else packs)[: selection.limit]
 
 
 def recorded_models(project: Project, kit: str) -> list[str]:

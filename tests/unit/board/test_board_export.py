@@ -1,3 +1,4 @@
+import shutil
 import re
 
 import pytest
@@ -57,7 +58,7 @@ def test_models_with_no_nickname_or_the_same_one_stay_apart():
 def test_an_export_replaces_only_its_own_files(command, root):
     command("--export", "out")
     (root / "corpora/bills/B1.txt").unlink()
-    (root / "reports/history/bills.jsonl").unlink()
+    shutil.rmtree(root / "reports/history/bills")
     for path in (root / "snapshots/grades/bills/acme").iterdir():
         path.unlink()
     before = files(root / "out")

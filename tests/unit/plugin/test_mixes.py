@@ -2,20 +2,9 @@
 
 import pytest
 
-RECORD = "--run-paid --snapshot-update"
-# It asks about R3 and R5 alone.
-CASCADE = """
-from harness import ModelArm
-from refunds_kit import kit, rules
+from support.refunds import CASCADE
 
-whole = kit.arm("whole")
-cascade = ModelArm(
-    "cascade",
-    lambda pack: whole.requests(pack) if "cracked" in pack.text else [],
-    lambda pack, replies: whole.answer(pack, replies) if replies else rules(pack),
-)
-harness_arms = {"refunds": [cascade]}
-"""
+RECORD = "--run-paid --snapshot-update"
 
 
 @pytest.fixture

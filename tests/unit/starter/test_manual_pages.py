@@ -1,3 +1,4 @@
+import pytest
 import dataclasses
 import json
 import re
@@ -34,9 +35,15 @@ def test_the_references_examples_run_as_printed(tmp_path):
     assert toys["checks"]["within the claim"] is True
 
 
+@pytest.mark.parametrize("page", ["python.md", "recorded-answers.md"])
+def test_a_pages_example_runs(page, tmp_path):
+    assert list(follow(page, tmp_path))
+
+
 def test_the_reference_has_every_public_name_and_part_of_a_kit():
     page = (DOCS / "kit-reference.md").read_text()
-    assert [name for name in harness.__all__ if not re.search(rf"`{name}[`(]", page)] == []
+    both = page + (DOCS / "python.md").read_text()
+    assert [name for name in harness.__all__ if not re.search(rf"`{name}[`(]", both)] == []
     parts = [field.name for field in dataclasses.fields(harness.Kit)]
     assert [part for part in parts if f"\n| `{part}` |" not in page] == []
 

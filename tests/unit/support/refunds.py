@@ -64,6 +64,19 @@ def test_pack(pack, arm, graded):
     answer = arm(pack)
     graded.assert_fields(answer, pack.key)
 """
+# It asks about R3 and R5 alone.
+CASCADE = """
+from harness import ModelArm
+from refunds_kit import kit, rules
+
+whole = kit.arm("whole")
+cascade = ModelArm(
+    "cascade",
+    lambda pack: whole.requests(pack) if "cracked" in pack.text else [],
+    lambda pack, replies: whole.answer(pack, replies) if replies else rules(pack),
+)
+harness_arms = {"refunds": [cascade]}
+"""
 RULES = "Goods that arrive unusable are damaged.\nA claim of 50 or more is large.\n"
 # The floor misses the two that say "cracked".
 CLAIMS = {

@@ -1,0 +1,202 @@
+"""An arm whose answers were made elsewhere: in a log, a spreadsheet or a paper's files."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from harness.core.arms import Arm, Confident, RecordedReply, Role
+from harness.core.contract import field_for, jsonable
+from harness.core.errors import InputError
+from harness.core.files import digest
+from harness.core.pack import Pack
+from harness.core.replies import read_reply
+from harness.core.training import Training
+from harness.core.words import plural
+from harness.data.table import TABLES, read_table
+from harness.data.table_files import column_name
+from harness.data.values import can_be_empty
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+REPLY = "reply"
+_FIGURES = ("input_tokens", "output_tokens", "usd", "confidence")
+Cells = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded(Arm):
+    """Answers made elsewhere. It makes no call, and needs no `run_paid`.
+
+    `answers` is a table (a path, dicts or a data frame) with `id`, and the answer's fields or a raw
+    `reply`. It may also have `input_tokens`, `output_tokens`, `usd` and `confidence`. Or it is a
+    column of the dataset, or a mapping from each of those names to its column there.
+
+    Its cost is `usd`, or the tokens at the list price of `model`, or `usd_per_pack`. With none of
+    these it is unknown, and with `usd_per_pack=0` the arm is free.
+
+    >>> Recorded("gpt", "logs/gpt.jsonl", model="gpt-4o-mini").paid
+    True
+    >>> Recorded("old-rules", "queue_before", role="incumbent", usd_per_pack=0).columns
+    ('queue_before',)
+    """
+
+    name: str
+    answers: Any = field(repr=False)
+    _: KW_ONLY
+    model: str = ""
+    role: Role = "rival"
+    usd_per_pack: float | None = None
+    about: str = "answers made elsewhere"
+
+    needs_fit = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.usd_per_pack is not None and not 0 <= self.usd_per_pack < math.inf:
+            raise InputError(f"the arm {self.name}: usd_per_pack must be 0 or more dollars")
+        answers = list(self.answers) if isinstance(self.answers, Iterator) else self.answers
+        is_column = isinstance(answers, str) and Path(answers).suffix.lower() not in TABLES
+        columns = answers.values() if isinstance(answers, Mapping) else [answers] * is_column
+        vars(self).update(answers=answers, columns=tuple(columns), paid=self.usd_per_pack != 0)
+
+    def fit(self, training: Training) -> Arm:
+        try:
+            rows, notices = self._columns(training) if self.columns else self._table(training)
+            texts = {pack.id: pack.text for pack in training.packs}
+            found = (_read(self, training.kit.answer, id, cells) for id, cells in rows.items())
+            answers = {answer.id: answer for answer in found if answer}
+        except InputError as error:
+            cause = f"the answers of {self.name}: {error.cause}"
+            raise InputError(cause, file=error.file, line=error.line) from None
+        if not answers:
+            raise InputError(f"the answers of {self.name} are all empty")
+        return _Read(self, training.kit.answer, answers, texts, notices)
+
+    def _columns(self, training: Training) -> tuple[dict[str, Cells], tuple[str, ...]]:
+        named, fields = self.answers, training.kit.answer.model_fields
+        if isinstance(named, str):
+            named = {next(iter(fields)) if len(fields) == 1 else REPLY: named}
+        if unknown := named.keys() - {*fields, REPLY, *_FIGURES}:
+            raise InputError(f"{min(unknown)} is not a field of the answer")
+        cells = {pack.id: pack.hidden or {} for pack in training.packs}
+        return {id: {n: row.get(c) for n, c in named.items()} for id, row in cells.items()}, ()
+
+    def _table(self, training: Training) -> tuple[dict[str, Cells], tuple[str, ...]]:
+        contract, source = training.kit.answer, self.answers
+        if isinstance(source, str | PathLike):
+            source = training.root / source if (training.root / source).exists() else Path(source)
+        table = read_table(source, expect=(*contract.model_fields, REPLY))
+        for error in table.errors:
+            raise error
+        names = {c: field_for(contract, c) or column_name(c) for c in table.columns}
+        if not {*names.values()} & {*contract.model_fields, REPLY}:
+            wanted = ", ".join(contract.model_fields)
+            raise InputError(
+                f"no column is named {REPLY} or like a field ({wanted})", file=table.file
+            )
+        if not table.rows[0].id:
+            cause = (
+                "there is no `id` column; give both tables one, or make this a column of the data"
+            )
+            raise InputError(cause, file=table.file)
+        ids, known = [row.id for row in table.rows], {pack.id for pack in training.packs}
+        rows: dict[str, Cells] = {
+            id: {names[column]: cell for column, cell in row.values.items()}
+            for id, row in zip(ids, table.rows, strict=True)
+            if id in known
+        }
+        if not rows:
+            example = f"its first is {ids[0]!r}, and the data's first is {training.packs[0].id!r}"
+            raise InputError(f"no id is that of a pack: {example}", file=table.file)
+        strays = len({*ids} - known - {pack.id for pack in training.examples})
+        left_out = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
+        return rows, (*table.notices, *[left_out] * bool(strays))
+
+
+@dataclass(frozen=True)
+class _Answer:
+    id: str
+    reply: RecordedReply
+    # None where the reply's text must be read for them.
+    fields: Cells | None
+    confidence: float | None
+
+
+def _is_blank(cell: Any) -> bool:
+    return cell is None or cell == "" or cell != cell
+
+
+def _figure(id: str, cells: Cells, name: str) -> float | None:
+    if _is_blank(cell := cells.get(name)):
+        return None
+    try:
+        number = float(str(cell).strip().removeprefix("$"))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or (number < 0 and name != "confidence"):
+        raise InputError(f"{name} of {id} must be a number of 0 or more, and not {cell!r}")
+    return number
+
+
+def _read(arm: Recorded, contract: type[BaseModel], id: str, cells: Cells) -> _Answer | None:
+    """None for a row that says nothing, unless nothing is itself an answer."""
+    declared = contract.model_fields
+    fields = {name: jsonable(cells[name]) for name in declared if name in cells}
+    raw = None if REPLY in declared or _is_blank(cells.get(REPLY)) else cells[REPLY]
+    said = not all(map(_is_blank, fields.values()))
+    empty = raw is None and fields and all(can_be_empty(declared[n].annotation) for n in fields)
+    if not (said or empty or raw is not None):
+        return None
+    text = raw if isinstance(raw, str) else json.dumps(fields if raw is None else jsonable(raw))
+    figures = sent, written, usd, confidence = [_figure(id, cells, name) for name in _FIGURES]
+    if usd is None and arm.model and sent is not None and written is not None:
+        usd = _at_list_price(arm.model, int(sent), int(written))
+    reply = RecordedReply(
+        arm=arm.name,
+        text=text,
+        input_tokens=int(sent or 0),
+        output_tokens=int(written or 0),
+        usd=arm.usd_per_pack if usd is None else usd,
+        source=digest([text, fields, figures, arm.usd_per_pack, arm.model]),
+    )
+    return _Answer(id, reply, fields if said or empty else None, confidence)
+
+
+def _at_list_price(model: str, sent: int, written: int) -> float | None:
+    from harness.calls.cache import Usage
+    from harness.calls.prices import project
+    from harness.calls.settings import Model
+
+    return project(Usage(fresh=sent, output=written), Model(name=model, model=model))
+
+
+@dataclass(frozen=True, eq=False)
+class _Read(Arm):
+    declared: Recorded
+    contract: type[BaseModel]
+    answers: Mapping[str, _Answer]
+    # What each pack said when it was answered: the same id on another text is another pack.
+    texts: Mapping[str, str]
+    notices: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        vars(self).update(name=self.declared.name, about=self.declared.about)
+
+    def production(self) -> Arm:
+        raise InputError(f"{self.name} is a record of answers made elsewhere, and cannot make more")
+
+    def plan(self, pack: Pack[Any]) -> list[RecordedReply]:
+        answer = self.answers.get(pack.id) if self.texts.get(pack.id) == pack.text else None
+        return [answer.reply if answer else RecordedReply(arm=self.name)]
+
+    def run(self, pack: Pack[Any], replies: Any) -> Confident:
+        answer = self.answers[pack.id]
+        given = read_reply(self.contract, replies[0]) if answer.fields is None else answer.fields
+        return Confident(given, answer.confidence)

@@ -1,0 +1,143 @@
+"""`harness.evaluate`: a whole evaluation in one call."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from harness.core.errors import InputError
+from harness.core.kit import Kit
+from harness.core.stakes import Stakes
+from harness.data.corpus import Corpus, load_corpus
+from harness.data.dataset import as_dataset
+from harness.project import Project
+from harness.run.evaluation import Evaluation
+from harness.run.options import BuyOptions
+from harness.run.progress import Progress
+from harness.run.result import Result
+from harness.run.selection import Selection, check_names
+
+_ERRORS_SHOWN = 3
+
+
+def evaluate(
+    kit: Kit | str,
+    data: Any = None,
+    *,
+    train: Any = None,
+    models: str | Iterable[str] | Mapping[str, Mapping[str, Any]] = (),
+    stakes: Stakes | None = None,
+    margin: float | None = None,
+    arms: str | Iterable[str] = (),
+    limit: int | None = None,
+    sample_packs: int | None = None,
+    run_paid: bool = False,
+    max_usd: float | None = None,
+    max_calls: int | None = None,
+    concurrency: int | None = None,
+    retry_set_aside: bool = False,
+    progress: bool = True,
+) -> Result:
+    """Run a kit's arms on some data, grade them, and decide what to use.
+
+    `data` and `train` are each a `Dataset`, a path, dicts or a data frame. Inside a project, `kit`
+    may be a name, and `data` is by default that kit's own. `models` are names, or names with the
+    settings that `[models.NAME]` would have. No socket opens without `run_paid`.
+
+    >>> from pydantic import BaseModel
+    >>> from harness import Floor
+    >>> class Ticket(BaseModel):
+    ...     urgent: bool
+    >>> shouts = Floor("shouts", lambda pack: {"urgent": "!" in pack.text})
+    >>> rows = [{"text": "Help!", "urgent": True}, {"text": "No rush!", "urgent": False}]
+    >>> result = evaluate(Kit(name="tickets", answer=Ticket, arms=[shouts]), rows)
+    >>> result.to_dict()["arms"][0]["score"], result.decision.use
+    (0.5, 'shouts')
+    """
+    project = Project.find()
+    if isinstance(models, Mapping):
+        project.define_models(models)
+    if margin is not None and not 0 <= margin < 1:
+        raise InputError(f"the margin is a share, such as 0.02 for two points, and not {margin}")
+    job = project.kit(kit) if isinstance(kit, str) else kit
+    if not isinstance(job, Kit):
+        raise InputError(f"evaluate takes a Kit or a kit's name, and not {type(kit).__name__}")
+    own = _use(project, job, data, train, stakes, margin)
+    selection = Selection(
+        kits=(job.name,),
+        arms=_names(arms),
+        models=_names(models),
+        limit=limit,
+        sample=sample_packs,
+        recorded_models=not (own or run_paid),
+    )
+    options = BuyOptions(
+        max_usd=max_usd,
+        max_calls=max_calls,
+        concurrency=concurrency,
+        retry_set_aside=retry_set_aside,
+        progress=progress,
+    )
+    result = run_whole(Evaluation(project, own=own), selection, options, run_paid=run_paid)
+    if result.stopped:
+        warnings.warn(result.stopped, stacklevel=2)
+    return result
+
+
+def _names(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _use(
+    project: Project, kit: Kit, data: Any, train: Any, stakes: Stakes | None, margin: float | None
+) -> bool:
+    """Give the project this kit. True if the packs are not those that the project keeps for it."""
+    listed = kit.name in project.settings.kits
+    if data is None and not listed:
+        raise InputError(f"give evaluate the data: no project here has packs for {kit.name}")
+    path = None if data is None else as_dataset(data).path
+    kept = listed and path is not None and path.resolve() == project.packs_path(kit.name).resolve()
+    project.use(kit, None, stakes, margin)
+    if data is None or (kept and not hasattr(data, "labels")):
+        data, key = project.dataset(kit.name), project.named_key(kit.name)
+        train = project.train_path(kit.name) if train is None else train
+        kept = True
+    else:
+        key = None
+    corpus = load_corpus(kit, data, key=key, train=train, hidden=kit.hidden_columns)
+    project.use(kit, corpus, stakes, margin)
+    return not kept
+
+
+def run_whole(
+    evaluation: Evaluation, selection: Selection, options: BuyOptions, *, run_paid: bool
+) -> Result:
+    """Every step, for the one kit of the selection."""
+    project, [name] = evaluation.project, selection.kits
+    refuse_errors(project.corpus(name))
+    check_names(project, selection)
+    cases = evaluation.plan(name, selection)
+    evaluation.select(cases)
+    paid = [case for case in cases if case.paid]
+    # What is wrong with an arm's own files is said before anything is bought.
+    evaluation.prepare(case for case in cases if not case.arm.shares)
+    purchase = evaluation.buy(paid, options) if run_paid and paid else None
+    evaluation.prepare(cases)
+    live = sys.stderr.isatty() or "ipykernel" in sys.modules
+    ran = (evaluation.run(case) for case in cases if not case.lacks_model)
+    rows = list(Progress(sys.stderr, live, len(cases)).watch(ran) if options.progress else ran)
+    del cases, paid
+    [run] = evaluation.finish(rows) or [evaluation.empty_run(name)]
+    return Result(run, evaluation.history(name), purchase)
+
+
+def refuse_errors(corpus: Corpus) -> None:
+    """A score on the rows that happened to be readable would be a score of something else."""
+    errors: Sequence[InputError] = corpus.errors
+    if len(errors) == 1:
+        raise errors[0]
+    if errors:
+        more = f"; and {len(errors) - _ERRORS_SHOWN:,} more" if len(errors) > _ERRORS_SHOWN else ""
+        raise InputError("; ".join(map(str, errors[:_ERRORS_SHOWN])) + more)

@@ -1,0 +1,97 @@
+"""What `harness.evaluate` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from harness.analysis.overview import analyse
+from harness.core.errors import InputError
+from harness.core.files import write_atomic
+from harness.records.history import Entry
+from harness.records.rows import Row
+from harness.records.runs import RECORD, KitRun, dump_record
+from harness.report import pages
+from harness.report.words import file_stem
+
+if TYPE_CHECKING:
+    from harness.calls.buying import Purchase
+
+
+class Advice(NamedTuple):
+    verdict: str
+    # The arm to run, if any was scored.
+    use: str | None
+    why: str
+
+
+class Result:
+    """It prints as the report's first screen, and shows as HTML in a notebook."""
+
+    def __init__(self, run: KitRun, history: Sequence[Entry], purchase: Purchase | None) -> None:
+        self._run, self._history = run, {run.info.name: history}
+        self._analysis = analyse(run, history)
+        # What was bought and what it cost, and why buying stopped early if it did.
+        self.receipt = purchase.describe() if purchase else ""
+        self.stopped = (purchase and purchase.stopped) or ""
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        """One a case: `arm`, `model`, `pack`, `status`, `answer`, `checks` and `confidence`."""
+        return self._run.rows
+
+    @property
+    def decision(self) -> Advice:
+        decided = self.to_dict()["decision"]
+        return Advice(decided["verdict"], decided["use"], decided["why"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The scores, the costs and the decision, as JSON values. An unknown figure is None."""
+        return pages.as_dict(self._analysis)
+
+    def to_pandas(self) -> Any:
+        """A data frame with a line for each row, and three columns for each graded field."""
+        try:
+            import pandas
+        except ImportError:
+            raise InputError("to_pandas needs pandas: pip install pandas") from None
+        lines = [_line(row, self._run.info.secondary) for row in self.rows]
+        return pandas.DataFrame(lines)
+
+    def write(self, folder: str | PathLike[str]) -> Path:
+        """Write the record, and the report as markdown, JSON and HTML. Returns the HTML's path."""
+        stem = file_stem(self._run.info.name)
+        files = {
+            RECORD: dump_record([self._run]),
+            **pages.render([self._run], self._history, json=True),
+            f"{stem}.html": pages.html_page(self._analysis),
+        }
+        for name, text in files.items():
+            write_atomic(Path(folder, name), text)
+        return Path(folder, f"{stem}.html")
+
+    def __repr__(self) -> str:
+        screen = pages.to_terminal(pages.first_screen(self._analysis)).rstrip()
+        return f"{screen}\n\n{self.receipt}" if self.receipt else screen
+
+    def _repr_html_(self) -> str:
+        return pages.to_html(pages.first_screen(self._analysis))
+
+
+def _line(row: Row, secondary: Sequence[str]) -> dict[str, Any]:
+    counted = [check.ok for check in row.checks if check.field not in secondary]
+    prices = [call.usd for call in row.calls]
+    line = {
+        **{name: getattr(row, name) for name in _COLUMNS},
+        "right": all(counted) if counted else None,
+        "usd": None if None in prices or not prices else sum(filter(None, prices)),
+    }
+    line |= {f"answer.{name}": value for name, value in (row.answer or {}).items()}
+    for check in row.checks:
+        line |= {f"key.{check.id}": check.expected, f"right.{check.id}": check.ok}
+    return line
+
+
+_COLUMNS = ("pack", "arm", "model", "probe", "repeat", "status", "detail", "confidence")

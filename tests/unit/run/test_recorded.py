@@ -1,0 +1,80 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from harness import Floor, InputError, Recorded, evaluate
+from support.tickets import KEYWORDS, arms_of, keywords, kit, tickets
+
+
+def right(**more):
+    return [{"id": row["id"], "queue": row["queue"], **more} for row in tickets()]
+
+
+def run(answers, data=None, **options):
+    return evaluate(kit(KEYWORDS, Recorded("logs", answers, **options)), data or tickets())
+
+
+def own_rows(result):
+    return [row for row in result.rows if row.arm == "logs"]
+
+
+def test_fields_and_raw_replies_are_graded_with_no_ledger(tmp_path):
+    raw = ['Sure: {"queue": "Billing"}', "**technical**", "I cannot say."]
+    lines = [{"id": f"T{n:03}", "reply": reply, "confidence": 0} for n, reply in enumerate(raw)]
+    Path("log.jsonl").write_text("\n".join(map(json.dumps, [*lines, right()[3]])))
+    rows = own_rows(run("log.jsonl"))
+    assert [(row.status, [c.ok for c in row.checks]) for row in rows[:5]] == [
+        ("answered", [True]),
+        ("answered", [True]),
+        ("unreadable", [False]),
+        ("answered", [True]),
+        ("unmeasured", []),
+    ]
+    assert rows[0].confidence == 0
+    from harness.calls.ledger import ledger_path
+
+    assert not ledger_path().exists()
+
+
+def test_a_column_of_the_data_is_hidden_from_every_other_arm():
+    seen = []
+    spy = Floor("spy", lambda pack: seen.append(f"{pack.text} {pack.doc}") or keywords(pack))
+    data = [row | {"before": row["queue"].upper() * (row["id"] != "T001")} for row in tickets()]
+    result = evaluate(kit(spy, Recorded("logs", "before")), data)
+    assert [row.pack for row in own_rows(result) if row.status != "answered"] == ["T001"]
+    assert arms_of(result)["logs"]["score"] == 1
+    assert not any("BILLING" in text for text in seen)
+
+
+@pytest.mark.parametrize(
+    ("more", "options", "paid", "usd"),
+    [
+        ({}, {}, True, None),
+        ({"usd": "$0.002"}, {}, True, 2),
+        ({}, {"usd_per_pack": 0.003}, True, 3),
+        ({}, {"usd_per_pack": 0}, False, 0),
+        ({"input_tokens": 1000, "output_tokens": 100}, {"model": "gpt-4o-mini"}, True, 0.21),
+        ({"input_tokens": 1000, "output_tokens": 100}, {"model": "unlisted"}, True, None),
+    ],
+)
+def test_its_cost_for_a_thousand(more, options, paid, usd):
+    arm = arms_of(run(right(**more), **options))["logs"]
+    assert (arm["paid"], arm["usd_per_1000"]) == (paid, pytest.approx(usd))
+
+
+@pytest.mark.parametrize(
+    ("answers", "said"),
+    [
+        (right() + right()[:1], "T000 is repeated"),
+        ([{"id": "X1", "queue": "billing"}], "no id is that of a pack"),
+        ([{"queue": "billing"}], "no `id` column"),
+        ([{"id": "T000", "team": "billing"}], "no column is named reply"),
+        (right(usd="cheap"), "usd of T000"),
+        ("missing.csv", "missing.csv"),
+        ("txet", "text"),
+    ],
+)
+def test_bad_answers_are_named(answers, said):
+    with pytest.raises(InputError, match=said):
+        run(answers)
