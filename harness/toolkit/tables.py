@@ -42,11 +42,14 @@ class _Draft:
     below: list[Line] = field(default_factory=list)
 
 
-def read_rows(section: Section, *parts: Part, at_least: int = 0) -> list[Row]:
+def read_rows(
+    section: Section, *parts: Part, at_least: int = 0, uniform: bool = False
+) -> list[Row]:
     """Every row of a section. Column headings, labelled lines and prose are passed over.
 
     A line that looks like a row and does not fit `parts` is an InputError. So is a table with
-    fewer than `at_least` rows.
+    fewer than `at_least` rows and, with `uniform`, an id or figure that is one keystroke from the
+    form of the rest of its column.
     """
     cells, _ = cells_of(parts)
     firm = sum(isinstance(part, str) or not part.loose for part in parts)
@@ -88,7 +91,8 @@ def read_rows(section: Section, *parts: Part, at_least: int = 0) -> list[Row]:
         if drafts and _opening(drafts[0].match.string)[1]:
             tails = [tail for tail in tails if "\t" in tail[1]]
         refuse_joined_rows(parts, tails, known, loose=firm <= 2)
-    refuse_odd_values(cells, {draft.line.number: draft.match for draft in drafts})
+    if uniform:
+        refuse_odd_values(cells, {draft.line.number: draft.match for draft in drafts})
     if len(drafts) < at_least:
         cause = f"{section.title} has {len(drafts)} rows, and needs at least {at_least}"
         raise InputError(cause, line=section.heading.number)

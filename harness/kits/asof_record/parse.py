@@ -76,8 +76,10 @@ def parse(text: str) -> Packet:
     head = parts["question"]
     subject = labelled(head, "Subject", ID).value.upper()
     question, line = _question(head, subject)
-    grants = read_rows(parts["grants"], ID, "desk", _DESK, _STREAM, "from", DATE, _GRANT_END, REST)
-    entries = read_rows(parts["record"], ID, DATE, DATE, _STREAM, NOTE, at_least=1)
+    grants = read_rows(
+        parts["grants"], ID, "desk", _DESK, _STREAM, "from", DATE, _GRANT_END, REST, uniform=True
+    )
+    entries = read_rows(parts["record"], ID, DATE, DATE, _STREAM, NOTE, at_least=1, uniform=True)
     unique([*grants, *entries])  # Either may anchor a caveat.
     desk = labelled(head, "Asked by", "desk", _DESK)
     for grant in grants:

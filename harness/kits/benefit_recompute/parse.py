@@ -71,7 +71,7 @@ def parse(text: str) -> Workpaper:
     parts = split_sections(text, HEADINGS, optional=("sign-off",), headers=(TOP, "header"))
     period = labelled(parts["header"], "Review period", MONTH_RANGE)
     first, last = period.value
-    rows = read_rows(parts["months"], *_MONTH_ROW, at_least=1)
+    rows = read_rows(parts["months"], *_MONTH_ROW, at_least=1, uniform=True)
     months = tuple(_month(row) for row in rows)
     _check_period(period, rows)
     narrative = parts["narrative"]
@@ -107,7 +107,7 @@ def _standards(section: Section) -> Standards:
 
 
 def _versions(section: Section) -> dict[str, Figures]:
-    rows = read_rows(section, *_VERSION_ROW, at_least=1)
+    rows = read_rows(section, *_VERSION_ROW, at_least=1, uniform=True)
     unique(rows, "version")
     versions = {}
     for row in rows:
@@ -120,7 +120,7 @@ def _versions(section: Section) -> dict[str, Figures]:
 
 
 def _notices(section: Section, reference: date) -> tuple[Notice, ...]:
-    rows = read_rows(section, ID, NOTE)
+    rows = read_rows(section, ID, NOTE, uniform=True)
     unique(rows, "notice")
     return tuple(
         Notice(row[0], _prose(f"{row[1]} {row.note}".strip(), row.number, reference), row.whole)

@@ -63,10 +63,16 @@ _MOST_DATES = 50
 
 def parse(text: str) -> Account:
     parts = split_sections(text, HEADINGS, headers=(TOP, "account", "tariff", "rule"))
-    closed = read_rows(parts["history"], ID, MONTH, DATE_RANGE, INT, INT, INT, _PERCENT, REST)
-    open_ = read_rows(parts["gap"], ID, MONTH, DATE_RANGE, INT, INT, INT, REST, at_least=1)
+    closed = read_rows(
+        parts["history"], ID, MONTH, DATE_RANGE, INT, INT, INT, _PERCENT, REST, uniform=True
+    )
+    open_ = read_rows(
+        parts["gap"], ID, MONTH, DATE_RANGE, INT, INT, INT, REST, at_least=1, uniform=True
+    )
     notes = [
-        row for name in ("orders", "letters") for row in read_rows(parts[name], ID, DATE, NOTE)
+        row
+        for name in ("orders", "letters")
+        for row in read_rows(parts[name], ID, DATE, NOTE, uniform=True)
     ]
     unique([*closed, *open_, *notes])
     _check_order([*closed, *open_])

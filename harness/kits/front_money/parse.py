@@ -68,7 +68,7 @@ def parse(text: str) -> Account:
 
 def _movements(source: Source, section: Section) -> list[Movement]:
     movements = []
-    for position, row in enumerate(read_rows(section, *_ROW), 1):
+    for position, row in enumerate(read_rows(section, *_ROW, uniform=True), 1):
         ref, day, type_, cents, desk, memo = row.values
         if cents < 0:
             cause = (

@@ -88,13 +88,15 @@ def parse(text: str) -> Invoice:
 
 def _register(section: Section) -> tuple[Version, ...]:
     status = choice("LOADED", "NOT LOADED")
-    rows = read_rows(section, _ID, DATE, status, maybe(or_dash(DATE)), REST, at_least=1)
+    rows = read_rows(
+        section, _ID, DATE, status, maybe(or_dash(DATE)), REST, at_least=1, uniform=True
+    )
     unique(rows, "version")
     return tuple(Version(r[0], r[1], r[2] == "LOADED", r.text) for r in rows)
 
 
 def _fee_rows(section: Section, versions: tuple[Version, ...]) -> tuple[FeeRow, ...]:
-    rows = read_rows(section, _ID, _ID, _ID, _DRIVER, _UNIT, _RATE, DATE, REST)
+    rows = read_rows(section, _ID, _ID, _ID, _DRIVER, _UNIT, _RATE, DATE, REST, uniform=True)
     unique(rows, "row")
     registered = {version.id for version in versions}
     for row in rows:
@@ -107,13 +109,17 @@ def _fee_rows(section: Section, versions: tuple[Version, ...]) -> tuple[FeeRow, 
 
 def _activity(section: Section) -> tuple[Activity, ...]:
     status = choice(POSTED, HELD, REVERSED)
-    rows = read_rows(section, _ID, _DRIVER, _ID, DATE_RANGE, TEXT, AMOUNT, status, REST)
+    rows = read_rows(
+        section, _ID, _DRIVER, _ID, DATE_RANGE, TEXT, AMOUNT, status, REST, uniform=True
+    )
     unique(rows, "row")
     return tuple(Activity(r[0], r[1], r[2], r[3], r[4], r[5], r[6], r.text) for r in rows)
 
 
 def _lines(section: Section) -> tuple[InvoiceLine, ...]:
-    rows = read_rows(section, _ID, _ID, TEXT, _DRIVER, _UNIT, AMOUNT, _RATE, AMOUNT, REST)
+    rows = read_rows(
+        section, _ID, _ID, TEXT, _DRIVER, _UNIT, AMOUNT, _RATE, AMOUNT, REST, uniform=True
+    )
     unique(rows, "line")
     lines = tuple(
         InvoiceLine(r[0], r[1], r[2], r[3], r[5], Rate(r[4], r[6]), r[7], r.text) for r in rows

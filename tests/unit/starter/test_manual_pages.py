@@ -1,7 +1,8 @@
-import pytest
 import dataclasses
 import json
 import re
+
+import pytest
 
 import harness
 from support.manual import DOCS, follow

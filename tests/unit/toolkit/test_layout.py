@@ -218,3 +218,10 @@ def test_a_word_in_place_of_any_cell_never_loses_the_row(variant, place):
 def test_a_note_with_a_damaged_id_is_refused():
     with pytest.raises(InputError, match="expected an id"):
         tk.read_rows(section("N-?   It holds from today."), tk.ID, tk.NOTE)
+
+
+def test_ids_of_mixed_forms_are_refused_only_in_a_uniform_table():
+    section = tk.split_sections("ROWS\nA-1  5\nA-2  6\nA3  7\n", {"rows": "ROWS"})["rows"]
+    assert [row[0] for row in tk.read_rows(section, tk.ID, tk.INT)] == ["A-1", "A-2", "A3"]
+    with pytest.raises(InputError, match="line 4"):
+        tk.read_rows(section, tk.ID, tk.INT, uniform=True)
