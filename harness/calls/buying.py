@@ -8,6 +8,7 @@ from collections.abc import Coroutine, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Any, Self
 
+from harness.calls.batches.records import Outstanding
 from harness.calls.cache import ReplyCache
 from harness.calls.errors import unusable
 from harness.calls.ledger import Ledger
@@ -32,9 +33,17 @@ def buy(
     concurrency: int | None = None,
     retry_set_aside: bool = False,
     progress: bool = True,
+    batch: bool = False,
+    models: Iterable[Model] = (),
 ) -> Purchase:
     with Buyer(
-        cache, limits, concurrency=concurrency, retry_set_aside=retry_set_aside, progress=progress
+        cache,
+        limits,
+        concurrency=concurrency,
+        retry_set_aside=retry_set_aside,
+        progress=progress,
+        batch=batch,
+        models=models,
     ) as buyer:
         return buyer.buy(requests)
 
@@ -43,7 +52,8 @@ class Buyer:
     """One run, which may buy in several rounds under the same caps, limits and progress bar.
 
     `expected` is the most requests that all the rounds will buy, if that is known. Between rounds
-    the run claims nothing, so it holds up no other run.
+    the run claims nothing, so it holds up no other run. Batches that earlier runs sent are
+    collected if they are of a model that is asked for, or of one of `models`.
     """
 
     def __init__(
@@ -55,6 +65,8 @@ class Buyer:
         retry_set_aside: bool = False,
         progress: bool = True,
         expected: int = 0,
+        batch: bool = False,
+        models: Iterable[Model] = (),
     ) -> None:
         if concurrency is not None and concurrency < 1:
             raise InputError("--concurrency must be 1 or more")
@@ -63,6 +75,7 @@ class Buyer:
         self.purchase = Purchase()
         self._cache, self._limits, self._concurrency = cache, limits, concurrency
         self._retry_set_aside, self._progress, self._expected = retry_set_aside, progress, expected
+        self._batch, self._models = batch, list(models)
         self._seen: set[str] = set()
         self._wanted = 0
         self._held = ExitStack()
@@ -93,12 +106,45 @@ class Buyer:
         purchase.cached += planned.cached
         purchase.outgrown += planned.outgrown
         purchase.failures |= planned.set_aside
-        purchase.stopped = purchase.stopped or _obstacle(planned.missing, self._limits)
-        if planned.missing and not purchase.stopped and (tracker := self._open()):
+        purchase.stopped = purchase.stopped or _obstacle(planned.missing, self._limits, self._batch)
+        if purchase.stopped:
+            return purchase
+        asked = dict.fromkeys(request.model for request in new if isinstance(request, PendingCall))
+        models, outstanding = [*asked, *self._models], Outstanding(self._cache.root)
+        to_collect = any(batch.model_among(models) for batch in outstanding.all())
+        if (planned.missing or to_collect) and (tracker := self._open()):
+            tracker.begin_round(planned.set_aside_at)
             self._show()
-            work = _buy_all(planned.missing, planned.set_aside_at, tracker, self._concurrency)
-            _run_to_the_end(work, tracker)
+            _run_to_the_end(self._buy_all(planned.missing, models, tracker), tracker)
+            sent = (key for batch in outstanding.all() for key in batch.requests)
+            purchase.in_batches = len(tracker.wanted.intersection(sent))
         return purchase
+
+    async def _buy_all(
+        self, requests: Sequence[Pending], models: Sequence[Model], tracker: PurchaseTracker
+    ) -> None:
+        from harness.calls.batches.buying import BatchBuyer
+        from harness.calls.workers import FunctionPool, ModelPool
+
+        batches = BatchBuyer(tracker, models, submit=self._batch, say=self._say)
+        await batches.catch_up()
+        requests = [request for request in requests if request.key in tracker.wanted]
+        calls = [request for request in requests if isinstance(request, PendingCall)]
+        by_model: dict[Model, list[PendingCall]] = {}
+        for call in calls:
+            if not (self._batch and call.batchable):
+                by_model.setdefault(call.model, []).append(call)
+        async with asyncio.TaskGroup() as tasks:
+            for group in by_model.values():
+                tasks.create_task(ModelPool(group, tracker, self._concurrency).run())
+            if functions := [r for r in requests if isinstance(r, PendingFunction)]:
+                # A user's function may not be safe in threads, so it gets them only on request.
+                tasks.create_task(FunctionPool(functions, tracker, self._concurrency or 1).run())
+        await batches.finish(calls)
+
+    def _say(self, message: str) -> None:
+        if self._progress:
+            print(message, file=sys.stderr)
 
     def _open(self) -> PurchaseTracker | None:
         """The ledger is left alone, and nothing is drawn, until there is something to buy."""
@@ -115,10 +161,10 @@ class Buyer:
     def _show(self) -> None:
         if self._draw:
             done = self._wanted - self.purchase.remaining
-            self._draw(done, max(self._wanted, self._expected), dollars(self.purchase.usd))
+            self._draw(done, max(self._wanted, self._expected, 1), dollars(self.purchase.usd))
 
 
-def _obstacle(requests: Sequence[Pending], limits: Limits) -> str | None:
+def _obstacle(requests: Sequence[Pending], limits: Limits, batch: bool) -> str | None:
     """A reason to buy nothing that can be known without a call."""
     cap = "--max-usd" if limits.max_usd is not None else "daily_usd"
     capped = limits.max_usd is not None or limits.daily_usd is not None
@@ -129,6 +175,15 @@ def _obstacle(requests: Sequence[Pending], limits: Limits) -> str | None:
             why := unusable(request.model) or outside_hours(request.model)
         ):
             return why
+        if (
+            batch
+            and isinstance(request, PendingCall)
+            and not (request.batchable or request.model.local)
+        ):
+            return (
+                f"--batch-api knows no batch interface of {request.model.service}. "
+                f"Buy from {request.model.name} without it."
+            )
         if capped and request.max_usd is None:
             or_price = (
                 ", or give it a price in harness.toml" if isinstance(request, PendingCall) else ""
@@ -140,29 +195,6 @@ def _obstacle(requests: Sequence[Pending], limits: Limits) -> str | None:
     return None
 
 
-async def _buy_all(
-    requests: Sequence[Pending],
-    set_aside_at: dict[str, int | None],
-    tracker: PurchaseTracker,
-    concurrency: int | None,
-) -> None:
-    from harness.calls.workers import FunctionPool, ModelPool
-
-    by_model: dict[Model, list[PendingCall]] = {}
-    for request in requests:
-        if isinstance(request, PendingCall):
-            by_model.setdefault(request.model, []).append(request)
-    pools: list[ModelPool | FunctionPool] = [
-        ModelPool(group, tracker, concurrency) for group in by_model.values()
-    ]
-    if functions := [request for request in requests if isinstance(request, PendingFunction)]:
-        # A user's function may not be safe in threads, so it gets them only on request.
-        pools.append(FunctionPool(functions, tracker, concurrency or 1))
-    async with asyncio.TaskGroup() as tasks:
-        for pool in pools:
-            tasks.create_task(pool.run(set_aside_at))
-
-
 def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -> None:
     """Work in another thread, so that Ctrl-C never lands between a reply and its file, and so
     that the caller may have an event loop of its own running, as a notebook does.
@@ -170,7 +202,6 @@ def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -
     The first Ctrl-C lets the calls under way finish, as they are paid for. The second drops them.
     """
     loop = asyncio.new_event_loop()
-    tracker.begin_round()
     task = loop.create_task(work)
     ended = threading.Event()
 

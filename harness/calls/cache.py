@@ -122,6 +122,8 @@ class Reply:
     date: str
     usd: float | None
     max_tokens: int
+    # It was bought at the batch price, and its latency is not known.
+    batch: bool = False
 
     @cached_property
     def digest(self) -> str:
@@ -137,6 +139,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("latency_ms", "max_tokens"), (int,)),
     "usd": (int, float, type(None)),
     "usage": (dict,),
+    "batch": (bool,),
 }
 _DEFAULTS = {part.name: part.default for part in fields(Reply) if part.default is not MISSING}
 

@@ -25,8 +25,8 @@ from harness.core.prompt import Prompt
 JSON = {"content-type": "application/json"}
 _CONNECT_SECONDS = 10
 _LINGER_SECONDS = 0.2
-_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
-_MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
+MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 
 
 def _certificates(model: Model) -> ssl.SSLContext:
@@ -104,7 +104,7 @@ class Client:
         try:
             async with deadline:
                 failure = await self._stream(prompt, stream, begun, deadline)
-        except _NEVER_SENT as error:
+        except NEVER_SENT as error:
             message = unreachable(model, without_key(str(error) or type(error).__name__, model))
             return CallError(message, "retry" if self._reached else "stop", "unsent")
         except TimeoutError:
@@ -113,7 +113,7 @@ class Client:
             )
         except httpx.HTTPError as error:
             failure = _unless_whole(stream, f"the stream was cut ({type(error).__name__})")
-        except _MALFORMED:
+        except MALFORMED:
             failure = CallError(f"the server's answer is not in the {model.provider} wire shape")
         finally:
             stream.latency_ms = round((time.monotonic() - began) * 1000)
@@ -160,20 +160,12 @@ class Client:
     def _read(self, event: dict[str, Any], stream: StreamedReply) -> CallError | None:
         if event.get("error"):
             return server_error(self._model, 200, {}, json.dumps(event))
-        if self._model.provider == "anthropic":
-            stream.read_anthropic(event)
-        else:
-            stream.read_openai(event)
+        stream.read(self._model.provider, event)
         return None
 
     async def _judge(self, prompt: Prompt, stream: StreamedReply) -> CallError | None:
-        if stream.finish is None:
-            return CallError("the stream was cut before the reply ended", "retry")
-        if stream.finish in BROKEN_FINISHES:
-            return CallError(f"the server gave up on the reply ({stream.finish})", "retry")
-        if stream.usage is None:
-            no_usage = CallError("the server did not report the reply's usage")
-            return None if stream.finish == "refusal" else no_usage
+        if (failure := judge_ending(stream)) or stream.usage is None:
+            return failure
         cut = await self._truncation(prompt, stream.usage)
         return CallError(cut, of_this_request=True) if cut else None
 
@@ -191,7 +183,7 @@ class Client:
     async def ollama_window(self) -> int | None:
         """The context that the model is loaded with, which harness.toml may have wrong."""
         names = {self._model.model.lower(), f"{self._model.model.lower()}:latest"}
-        with suppress(httpx.HTTPError, *_MALFORMED), self._connection() as http:
+        with suppress(httpx.HTTPError, *MALFORMED), self._connection() as http:
             url = f"{server_root(self._model)}/api/ps"
             for loaded in (await http.get(url, timeout=_CONNECT_SECONDS)).json()["models"]:
                 if loaded["name"].lower() in names:
@@ -200,7 +192,7 @@ class Client:
 
     async def ollama_penalises_repeats(self) -> bool:
         """Its default penalty applies at temperature 0 too, unless the model's file sets none."""
-        with suppress(httpx.HTTPError, *_MALFORMED), self._connection() as http:
+        with suppress(httpx.HTTPError, *MALFORMED), self._connection() as http:
             url, body = f"{server_root(self._model)}/api/show", {"model": self._model.model}
             shown = (await http.post(url, json=body, timeout=_CONNECT_SECONDS)).json()
             return not re.search(r"repeat_penalty\s+1(\.0*)?$", shown["parameters"], re.M)
@@ -227,6 +219,16 @@ class Client:
             if "context" in response.text:
                 return "the prompt was truncated: the server dropped its early messages"
         return "the prompt nearly fills the context, and may have been truncated"
+
+
+def judge_ending(stream: StreamedReply) -> CallError | None:
+    if stream.finish is None:
+        return CallError("the stream was cut before the reply ended", "retry")
+    if stream.finish in BROKEN_FINISHES:
+        return CallError(f"the server gave up on the reply ({stream.finish})", "retry")
+    if stream.usage is None and stream.finish != "refusal":
+        return CallError("the server did not report the reply's usage")
+    return None
 
 
 def _unless_whole(stream: StreamedReply, message: str) -> CallError | None:

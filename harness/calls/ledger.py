@@ -6,7 +6,7 @@ of however the run dies.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -47,6 +47,9 @@ _TOTALS = (
     f"CREATE TRIGGER reserved AFTER INSERT ON attempts BEGIN {_ADD}; END",
     f"CREATE TRIGGER settled AFTER UPDATE ON attempts BEGIN {_TAKE_AWAY}; {_ADD}; END",
     f"CREATE TRIGGER cancelled AFTER DELETE ON attempts BEGIN {_TAKE_AWAY}; END",
+)
+_NEW_ATTEMPT = (
+    "INSERT INTO attempts (run, at, model, key, free, usd, outcome) VALUES (?, ?, ?, ?, ?, ?, ?)"
 )
 _ROUNDING = 1e-9
 
@@ -118,8 +121,18 @@ class Ledger:
     def release(self, key: str) -> None:
         self._db.execute("DELETE FROM claims WHERE project = ? AND key = ?", (self._project, key))
 
-    def reserve(self, model_id: str, key: str, max_usd: float | None) -> int | None:
-        """An attempt's number, or None if it may fit once the calls under way have settled."""
+    def let_go(self) -> None:
+        """Release every claim of this run, and forget what it reserved and did not send."""
+        with self._transaction():
+            self._let_go(self._run)
+
+    def reserve(
+        self, model_id: str, key: str, max_usd: float | None, outcome: str = "open"
+    ) -> int | None:
+        """An attempt's number, or None if it may fit once the calls under way have settled.
+
+        One that is "unsent" is forgotten when its run ends, unless a batch has taken it.
+        """
         now = datetime.now(UTC)
         with self._transaction():
             fits = self._fits(max_usd or 0.0, now.date().isoformat())
@@ -127,9 +140,43 @@ class Ledger:
                 self._bury_dead_runs(but=self._run)
                 return None
             return self._db.execute(
-                "INSERT INTO attempts (run, at, model, key, free, usd) VALUES (?, ?, ?, ?, ?, ?)",
-                (self._run, now.isoformat("T", "seconds"), model_id, key, max_usd == 0, max_usd),
+                _NEW_ATTEMPT,
+                (
+                    self._run,
+                    now.isoformat("T", "seconds"),
+                    model_id,
+                    key,
+                    max_usd == 0,
+                    max_usd,
+                    outcome,
+                ),
             ).lastrowid
+
+    def hold_batch(
+        self,
+        name: str,
+        model_id: str,
+        bounds: Mapping[str, float | None],
+        stored: Callable[[str], bool],
+    ) -> dict[str, int]:
+        """The attempts of a batch's unsettled requests, which now count for this run and day.
+
+        The ledger lacks those that another machine sent, and they are added whatever the caps.
+        """
+        outcome, now = f"batch {name}", datetime.now(UTC).isoformat("T", "seconds")
+        with self._transaction():
+            held = "SELECT key, id FROM attempts WHERE outcome = ? OR (outcome, run) = (?, ?)"
+            found = dict(self._db.execute(held, (outcome, "unsent", self._run)).fetchall())
+            attempts = {key: found[key] for key in bounds if key in found}
+            self._db.executemany(
+                "UPDATE attempts SET run = ?, at = ?, outcome = ? WHERE id = ?",
+                [(self._run, now, outcome, attempt) for attempt in attempts.values()],
+            )
+            for key, usd in bounds.items():
+                if key not in attempts and not stored(key):
+                    row = (self._run, now, model_id, key, usd == 0, usd, outcome)
+                    attempts[key] = self._db.execute(_NEW_ATTEMPT, row).lastrowid or 0
+        return attempts
 
     def settle(self, attempt: int, outcome: str, usd: float | None) -> None:
         """Close an attempt. With no price, what was reserved stays counted."""
@@ -183,9 +230,13 @@ class Ledger:
                 self._bury(run)
         return living
 
+    def _let_go(self, run: int) -> None:
+        self._db.execute("DELETE FROM claims WHERE run = ?", [run])
+        self._db.execute("DELETE FROM attempts WHERE run = ? AND outcome = 'unsent'", [run])
+
     def _bury(self, run: int) -> None:
         self._db.execute("UPDATE runs SET alive = 0 WHERE id = ?", [run])
-        self._db.execute("DELETE FROM claims WHERE run = ?", [run])
+        self._let_go(run)
         self._db.execute(
             "UPDATE attempts SET outcome = 'abandoned' WHERE run = ? AND outcome = 'open'", [run]
         )

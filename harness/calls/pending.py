@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from harness.calls.batches.records import Outstanding
 from harness.calls.cache import Reply, ReplyCache, request_key, request_keys
-from harness.calls.prices import most_usd
+from harness.calls.prices import in_batch, most_usd
 from harness.calls.rescue import is_rescued
+from harness.calls.services import BATCH_SERVICES
 from harness.calls.settings import Model
 from harness.calls.tokens import fewest_tokens, most_tokens
 from harness.core.prompt import Prompt
@@ -40,6 +42,10 @@ class PendingCall:
     def max_tokens(self) -> int:
         return self.prompt.max_tokens + self.model.extra_output_tokens
 
+    @property
+    def batchable(self) -> bool:
+        return self.model.service in BATCH_SERVICES and not self.model.local
+
     @cached_property
     def max_usd(self) -> float | None:
         return most_usd(most_tokens(self.prompt), self.max_tokens, self.model)
@@ -63,6 +69,20 @@ class PendingFunction:
     @property
     def max_usd(self) -> None:
         return None
+
+
+@dataclass(frozen=True)
+class BatchedCall:
+    """What a batch's record keeps of a call, which is enough to store and price its reply."""
+
+    model: Model
+    key: str
+    max_tokens: int
+    max_usd: float | None
+
+    @property
+    def model_id(self) -> str:
+        return self.model.model
 
 
 Pending = PendingCall | PendingFunction
@@ -128,11 +148,16 @@ class Estimate:
     function_calls: int
     unpriced: tuple[str, ...]
     outgrown: int = 0
+    # With --batch-api. None if that is unknown, or if a paid model has no batch interface.
+    max_batch_usd: float | None = None
+    in_batches: int = 0
 
     def describe(self) -> str:
         lines = [f"{plural(self.calls, 'call')} to buy; {self.cached:,} already cached."]
         if self.set_aside:
             lines.append(f"{self.set_aside:,} set aside, which only --retry-set-aside buys again.")
+        if self.in_batches:
+            lines.append(f"{self.in_batches:,} in batches already sent, which buying collects.")
         if self.outgrown:
             lines.append(outgrown_message(self.outgrown))
         if self.calls > self.function_calls:
@@ -146,6 +171,8 @@ class Estimate:
             lines.append(f"Cost: unknown, as there is no price for {', '.join(self.unpriced)}.")
         else:
             lines.append(f"Cost: at most {dollars(self.max_usd)}, an upper bound without retries.")
+        if self.max_batch_usd:
+            lines.append(f"With --batch-api: at most {dollars(self.max_batch_usd)}, within a day.")
         return "\n".join(lines)
 
 
@@ -153,21 +180,26 @@ def estimate(
     requests: Iterable[Pending], cache: ReplyCache, *, retry_set_aside: bool = False
 ) -> Estimate:
     planned = plan(requests, cache, retry_set_aside)
+    sent = {key for batch in Outstanding(cache.root).all() for key in batch.requests}
+    unsent = [request for request in planned.missing if request.key not in sent]
     missing = [
         request
-        for request in planned.missing
+        for request in unsent
         if not any(is_rescued(cache, request.model_id, key) for key in request.keys)
     ]
     calls = [request for request in missing if isinstance(request, PendingCall)]
     unpriced = sorted({request.model_id for request in missing if request.max_usd is None})
+    bound = None if unpriced else sum(call.max_usd or 0.0 for call in calls)
     return Estimate(
         calls=len(missing),
-        cached=planned.cached + len(planned.missing) - len(missing),
+        cached=planned.cached + len(unsent) - len(missing),
         set_aside=len(planned.set_aside),
         min_input_tokens=sum(fewest_tokens(call.prompt) for call in calls),
         input_tokens=sum(most_tokens(call.prompt) for call in calls),
         max_output_tokens=sum(call.max_tokens for call in calls),
-        max_usd=None if unpriced else sum(call.max_usd or 0.0 for call in calls),
+        max_usd=bound,
+        max_batch_usd=in_batch(bound) if all(c.batchable or c.model.local for c in calls) else None,
+        in_batches=len(planned.missing) - len(unsent),
         function_calls=len(missing) - len(calls),
         unpriced=tuple(unpriced),
         outgrown=planned.outgrown,

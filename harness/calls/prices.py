@@ -33,6 +33,10 @@ def price(usage: Usage, model: Model, when: datetime) -> float | None:
     return rates[0]
 
 
+def in_batch(usd: float | None) -> float | None:
+    return None if usd is None else usd / 2
+
+
 def project(usage: Usage, model: Model) -> float | None:
     """Dollars for one call at the full price, whatever the hour. Size tiers apply to a call."""
     return max(_at_each_rate(usage, model, datetime.now(UTC).date()), default=None)

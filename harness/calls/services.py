@@ -48,6 +48,9 @@ SERVICES: dict[Service, dict[str, Any]] = {
     "compatible": {},
 }
 
+# Those with a batch interface. A server that is compatible may pass one on.
+BATCH_SERVICES = ("openai", "anthropic", "compatible")
+
 PRESETS: dict[str, dict[str, Any]] = {
     "openai": {"service": "openai", "model": "gpt-6-luna"},
     "anthropic": {"service": "anthropic", "model": "claude-haiku-4-5"},

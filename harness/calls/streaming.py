@@ -42,6 +42,9 @@ class StreamedReply:
         joined = "".join(self.pieces)
         return joined.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
+    def read(self, provider: str, event: dict[str, Any]) -> None:
+        (self.read_anthropic if provider == "anthropic" else self.read_openai)(event)
+
     def read_openai(self, event: dict[str, Any]) -> None:
         for choice in (event.get("choices") or [])[:1]:
             delta = choice.get("delta") or choice.get("message") or {}

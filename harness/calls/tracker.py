@@ -10,11 +10,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
+from harness.calls.batches.records import Batch, Outstanding
 from harness.calls.cache import Reply, ReplyCache, file_text
 from harness.calls.ledger import CapReached, Ledger, ledger_path
 from harness.calls.pacing import Pacer
-from harness.calls.pending import Pending, PendingCall, outgrown_message, set_aside_message
-from harness.calls.rescue import rescue
+from harness.calls.pending import (
+    BatchedCall,
+    Pending,
+    PendingCall,
+    outgrown_message,
+    set_aside_message,
+)
+from harness.calls.rescue import is_rescued, rescue
 from harness.calls.settings import Model
 from harness.calls.tokens import most_tokens
 from harness.calls.windows import inside, next_opening
@@ -39,6 +46,7 @@ class Purchase:
     failures: dict[str, str] = field(default_factory=dict)
     stopped: str | None = None
     outgrown: int = 0
+    in_batches: int = 0
     warnings: list[str] = field(default_factory=list)
 
     def describe(self) -> str:
@@ -54,7 +62,8 @@ class Purchase:
             "already cached": self.cached,
             "recovered from an earlier run": self.recovered,
             "failed": len(self.failures),
-            "still to buy": self.remaining,
+            "still to buy": max(self.remaining - self.in_batches, 0),
+            "in batches that a later buying run collects": self.in_batches,
         }
         facts += [f"{count:,} {what}" for what, count in counts.items() if count]
         notes = [self.outgrown and outgrown_message(self.outgrown), *self.warnings, self.stopped]
@@ -88,6 +97,10 @@ class PurchaseTracker:
         self.cache = cache
         self.ledger = ledger
         self.purchase = purchase
+        self.outstanding = Outstanding(cache.root)
+        # The requests of this round that have yet to be kept, found or failed.
+        self.wanted: set[str] = set()
+        self._set_aside_at: dict[str, int | None] = {}
         self._show = show
         self._pacers: dict[tuple[str | None, str], Pacer] = defaultdict(Pacer)
         self._streaks: Counter[tuple[str, str]] = Counter()
@@ -98,13 +111,18 @@ class PurchaseTracker:
         self._rescued: list[Path] = []
         self._unsaved: list[str] = []
 
-    def begin_round(self) -> None:
-        """Each round of buying has its own event loop, and an event belongs to one."""
+    def begin_round(self, set_aside_at: dict[str, int | None]) -> None:
+        self.wanted, self._set_aside_at = set(set_aside_at), set_aside_at
+        # Each round has its own event loop, and an event belongs to one.
         self._stopping = asyncio.Event()
 
     @property
     def stopped(self) -> bool:
         return self.purchase.stopped is not None
+
+    @property
+    def cannot_store(self) -> bool:
+        return bool(self._rescued or self._unsaved)
 
     def stop(self, message: str, weight: int = 1) -> None:
         """Start no more calls. Of several reasons the weightiest stands, and then the first."""
@@ -133,6 +151,29 @@ class PurchaseTracker:
                 self.stop("The run was cancelled.", weight=0)
         return work.result()
 
+    def still_missing(self, request: Pending) -> bool:
+        """Another run may have paid for it since this one made its plan."""
+        name = (request.model_id, request.key)
+        if self.cache.get(*name):
+            self.purchase.cached += 1
+            self._done(request.key)
+            self._show()
+        elif is_rescued(self.cache, *name):
+            self.stop("Another run could not write to the cache. Make room and run again.")
+        elif self.cache.set_aside_at(*name) != self._set_aside_at[request.key] and (
+            message := set_aside_message(self.cache, *name)
+        ):
+            self.fail(request, message)
+        else:
+            return True
+        return False
+
+    def count_batch(self, batch: Batch) -> dict[str, int]:
+        bounds = {key: usd for key, (_, usd) in batch.requests.items()}
+        return self.ledger.hold_batch(
+            batch.name, batch.model, bounds, lambda key: bool(self.cache.get(batch.model, key))
+        )
+
     async def reserve(self, request: Pending) -> int | None:
         """Leave to make one attempt now, or None once the run has stopped."""
         model, tokens = None, 0
@@ -160,7 +201,9 @@ class PurchaseTracker:
             self.stop(str(cap), weight=0)
             return None
 
-    def settle(self, request: Pending, attempt: int, outcome: str, usd: float | None) -> None:
+    def settle(
+        self, request: Pending | BatchedCall, attempt: int, outcome: str, usd: float | None
+    ) -> None:
         purchase = self.purchase
         purchase.calls += 1
         if usd and usd > max(request.max_usd or 0, self._overruns.get(request.model_id, 0)):
@@ -174,7 +217,9 @@ class PurchaseTracker:
         except sqlite3.Error as error:
             self.stop(ledger_trouble(error))
 
-    async def keep(self, request: Pending, reply: Reply, reason: str | None = None) -> None:
+    async def keep(
+        self, request: Pending | BatchedCall, reply: Reply, reason: str | None = None
+    ) -> None:
         """Store what was paid for: admitted or, with a reason, set aside."""
         try:
             # In a thread, so that waiting for the disk holds up no other call.
@@ -186,18 +231,17 @@ class PurchaseTracker:
             self.fail(request, set_aside_message(self.cache, reply.model, reply.key, reason) or "")
         else:
             self.purchase.bought += 1
-            self.purchase.remaining -= 1
+            self._done(request.key)
 
-    def fail(self, request: Pending, message: str) -> None:
+    def fail(self, request: Pending | BatchedCall, message: str) -> None:
         self.purchase.failures[request.key] = message
-        self.purchase.remaining -= 1
+        self._done(request.key)
         self._show()
 
-    def found(self) -> None:
-        """Another run has bought one of the requests."""
-        self.purchase.cached += 1
-        self.purchase.remaining -= 1
-        self._show()
+    def _done(self, key: str) -> None:
+        """A batch can hold requests that this run does not want."""
+        self.purchase.remaining -= key in self.wanted
+        self.wanted.discard(key)
 
     def _keep_elsewhere(self, reply: Reply, reason: str | None, error: OSError) -> None:
         message = f"Cannot write to {self.cache.root} ({error.strerror or error})."

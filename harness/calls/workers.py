@@ -16,9 +16,8 @@ from harness.calls.cache import Reply, Usage
 from harness.calls.client import Client
 from harness.calls.errors import CallError, without_key
 from harness.calls.families import THINKING_ROOM, cacheable_characters
-from harness.calls.pending import PendingCall, PendingFunction, set_aside_message
-from harness.calls.prices import price
-from harness.calls.rescue import is_rescued
+from harness.calls.pending import BatchedCall, PendingCall, PendingFunction
+from harness.calls.prices import in_batch, price
 from harness.calls.streaming import StreamedReply
 from harness.calls.tracker import POLL_SECONDS, PurchaseTracker, ledger_trouble
 from harness.calls.truncation import cannot_fit
@@ -41,10 +40,10 @@ class WorkerPool(Generic[Request]):
         self.width = min(width, len(requests))
         self.queue: deque[Request] = deque(requests)
 
-    async def run(self, set_aside_at: dict[str, int | None]) -> None:
+    async def run(self) -> None:
         async with asyncio.TaskGroup() as workers:
             for _ in range(self.width):
-                workers.create_task(self._work(set_aside_at))
+                workers.create_task(self._work())
 
     async def buy(self, request: Request) -> None:
         raise NotImplementedError
@@ -59,7 +58,7 @@ class WorkerPool(Generic[Request]):
                 f"{message}. Check {suspect}, and run again."
             )
 
-    async def _work(self, set_aside_at: dict[str, int | None]) -> None:
+    async def _work(self) -> None:
         tracker = self.tracker
         taken_by_others = 0
         while self.queue and not tracker.stopped:
@@ -67,7 +66,10 @@ class WorkerPool(Generic[Request]):
             try:
                 if tracker.ledger.claim(request.key):
                     taken_by_others = 0
-                    if self._still_missing(request, set_aside_at[request.key]):
+                    # In this order: a batch's record goes only once its replies are stored.
+                    if not tracker.outstanding.holds(request.key) and tracker.still_missing(
+                        request
+                    ):
                         await self.buy(request)
                     tracker.ledger.release(request.key)
                 else:
@@ -79,21 +81,6 @@ class WorkerPool(Generic[Request]):
                 tracker.stop(ledger_trouble(error))
             finally:
                 self.passed(request)
-
-    def _still_missing(self, request: Request, set_aside_at: int | None) -> bool:
-        """Another run may have paid for it since this one made its plan."""
-        tracker, name = self.tracker, (request.model_id, request.key)
-        if tracker.cache.get(*name):
-            tracker.found()
-        elif is_rescued(tracker.cache, *name):
-            tracker.stop("Another run could not write to the cache. Make room and run again.")
-        elif tracker.cache.set_aside_at(*name) != set_aside_at and (
-            message := set_aside_message(tracker.cache, *name)
-        ):
-            tracker.fail(request, message)
-        else:
-            return True
-        return False
 
 
 class ModelPool(WorkerPool[PendingCall]):
@@ -119,9 +106,9 @@ class ModelPool(WorkerPool[PendingCall]):
         super().__init__(sorted(grouped, key=lambda r: r.key not in self._opens), tracker, width)
         self._client = Client(model)
 
-    async def run(self, set_aside_at: dict[str, int | None]) -> None:
+    async def run(self) -> None:
         try:
-            await super().run(set_aside_at)
+            await super().run()
             await self._warn_of_penalty()
         finally:
             await self._client.close()
@@ -223,7 +210,7 @@ class ModelPool(WorkerPool[PendingCall]):
 
 async def record(
     tracker: PurchaseTracker,
-    request: PendingCall,
+    request: PendingCall | BatchedCall,
     attempt: int,
     stream: StreamedReply,
     began: datetime,
@@ -231,6 +218,8 @@ async def record(
 ) -> bool:
     """Store and price what came. False if nothing did, so that there is nothing to keep."""
     usd = price(stream.usage, request.model, began) if stream.usage and stream.finish else None
+    if batch := isinstance(request, BatchedCall):
+        usd = in_batch(usd)
     if request.model.local or (failure and failure.charge == "refused"):
         usd = 0.0
     if failure and failure.filtered:
@@ -248,6 +237,7 @@ async def record(
         date=began.date().isoformat(),
         usd=None if usd is None else round(usd, 12),
         max_tokens=request.max_tokens,
+        batch=batch,
     )
     await tracker.keep(request, reply, failure.message.rstrip(".") if failure else None)
     tracker.settle(request, attempt, "set aside" if failure else "admitted", usd)
@@ -255,9 +245,9 @@ async def record(
 
 
 class FunctionPool(WorkerPool[PendingFunction]):
-    async def run(self, set_aside_at: dict[str, int | None]) -> None:
+    async def run(self) -> None:
         with ThreadPoolExecutor(self.width) as self._threads:
-            await super().run(set_aside_at)
+            await super().run()
 
     async def buy(self, request: PendingFunction) -> None:
         if (attempt := await self.tracker.reserve(request)) is None:

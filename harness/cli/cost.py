@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from harness.calls.batches.records import Batch
     from harness.calls.cache import Reply, ReplyCache, Usage
     from harness.calls.settings import Model, Models
     from harness.records.rows import Row
@@ -29,13 +30,24 @@ _REPLIED = ("answered", "unreadable", "crashed")
 )
 @click.option("--packs", type=click.IntRange(1), default=1000, show_default=True, help="Volume.")
 @click.option("--calls", type=click.IntRange(1), help="Project so many calls instead of packs.")
-def cost(names: tuple[str, ...], packs: int, calls: int | None) -> None:
+@click.option("--cancel-batches", is_flag=True, help="Stop every batch that is outstanding.")
+def cost(names: tuple[str, ...], packs: int, calls: int | None, cancel_batches: bool) -> None:
     """Show spend so far, where each setting came from, and projections."""
+    from harness.calls.batches.records import Outstanding
     from harness.project import Project
     from harness.records.baseline import load_all
 
     project = Project.find()
     models, cache = project.models, project.cache
+    outstanding = Outstanding(cache.root)
+    if cancel_batches:
+        from harness.calls.batches.collecting import cancel_all
+
+        for outcome in cancel_all(outstanding, list(models.by_name.values())):
+            click.echo(outcome)
+        next_step = "The next buying run collects what had finished."
+        click.echo(next_step if outstanding.all() else "No batch is outstanding.")
+        return
     named = [models.get(name) for name in dict.fromkeys(names)]
     replies = {folder: list(cache.replies(folder)) for folder in cache.folders()}
     rows = load_all(project.root)
@@ -45,6 +57,7 @@ def cost(names: tuple[str, ...], packs: int, calls: int | None) -> None:
     sections = [
         _cache_section(cache, replies),
         _ledger_section(cache, models),
+        *([_batches_section(batches)] if (batches := outstanding.all()) else []),
         *map(_settings_section, shown),
         _projection_section(by_pack, targets, packs, "pack")
         if by_pack
@@ -104,6 +117,17 @@ def _ledger_section(cache: ReplyCache, models: Models) -> str:
         + f"\nToday (UTC), all projects on this machine: calls {calls:,}, spend {total}."
         + f"\nCaps in harness.toml: {', '.join(caps) or 'none'}."
     )
+
+
+def _batches_section(batches: Sequence[Batch]) -> str:
+    rows = []
+    for batch in batches:
+        bounds = [usd for _, usd in batch.requests.values()]
+        most = _total(sum(filter(None, bounds)), bounds.count(None), len(bounds))
+        sent = f"{batch.created:%Y-%m-%d %H:%M}"
+        rows.append([batch.id or "not known yet", batch.model, sent, len(bounds), most])
+    headers = ["batch", "model", "sent (UTC)", "requests", "at most"]
+    return _section("Batches that the next buying run collects", headers, rows)
 
 
 def _settings_section(model: Model) -> str:

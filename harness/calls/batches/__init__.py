@@ -1,0 +1,1 @@
+"""Buying through the batch interfaces of OpenAI and Anthropic, at half the price."""

@@ -1,0 +1,151 @@
+"""The two batch interfaces, behind the same few operations."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import httpx
+
+from harness.calls.batches.records import Batch
+from harness.calls.client import JSON, MALFORMED, NEVER_SENT, connect
+from harness.calls.errors import CallError, server_error, unreachable, without_key
+from harness.calls.pending import PendingCall
+from harness.calls.requests import endpoint, request_body
+from harness.calls.settings import Model
+
+# The most requests and bytes in one batch, by wire shape, with room left for the envelope.
+LIMITS = {"openai": (50_000, 199_000_000), "anthropic": (100_000, 255_000_000)}
+_CHAT = "/v1/chat/completions"
+_ENDED = ("completed", "failed", "expired", "cancelled", "ended")
+_NEVER_RAN = ("batch_expired", "batch_cancelled")
+_STATUSES = {"api_error": 500, "overloaded_error": 529, "rate_limit_error": 429}
+# How far this machine's clock may be ahead of the service's.
+_SKEW_SECONDS = 86_400
+
+Json = dict[str, Any]
+
+
+class BatchError(Exception):
+    def __init__(self, failure: CallError, status: int = 0) -> None:
+        self.failure = failure
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Result:
+    """One request's outcome. With no `status` it never ran, as its batch expired or was stopped."""
+
+    custom_id: str
+    status: int | None = None
+    body: Any = None
+
+
+def has_ended(state: Json) -> bool:
+    return state.get("status", state.get("processing_status")) in _ENDED
+
+
+def line(call: PendingCall, batch_name: str) -> bytes:
+    """The batch's name is in each id, so that results say which batch they are from."""
+    body = {k: v for k, v in request_body(call.model, call.prompt).items() if k[:6] != "stream"}
+    openai = {"method": "POST", "url": _CHAT, "body": body}
+    fields = {"params": body} if call.model.provider == "anthropic" else openai
+    return json.dumps({"custom_id": f"{batch_name}-{call.key}", **fields}).encode()
+
+
+class BatchApi:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._anthropic = model.provider == "anthropic"
+        self._path = "messages/batches" if self._anthropic else "batches"
+
+    async def prepare(self, name: str, lines: list[bytes]) -> bytes:
+        """The body that would create the batch. Nothing is charged for this step."""
+        if self._anthropic:
+            return b'{"requests":[' + b",".join(lines) + b"]}"
+        files = {"file": (f"{name}.jsonl", b"\n".join(lines) + b"\n")}
+        file = await self._object("POST", "files", files=files, data={"purpose": "batch"})
+        fields = {"endpoint": _CHAT, "completion_window": "24h", "metadata": {"harness": name}}
+        return json.dumps({"input_file_id": file["id"], **fields}).encode()
+
+    async def create(self, body: bytes) -> Json:
+        return await self._object("POST", self._path, content=body, headers=JSON)
+
+    async def state(self, id: str) -> Json:
+        return await self._object("GET", f"{self._path}/{id}")
+
+    async def cancel(self, id: str) -> None:
+        await self._object("POST", f"{self._path}/{id}/cancel")
+
+    async def lookalikes(self, batch: Batch) -> AsyncIterator[Json]:
+        """The service's batches that may be this one. Anthropic's have only a size to go by."""
+        query: Json = {"limit": 100}
+        while True:
+            page = await self._object("GET", self._path, "data", query=query)
+            for state in page["data"]:
+                at = state["created_at"]
+                at = datetime.fromisoformat(at).timestamp() if self._anthropic else at
+                if at < batch.created.timestamp() - _SKEW_SECONDS:
+                    return
+                if self._anthropic:
+                    if sum(state["request_counts"].values()) == len(batch.requests):
+                        yield state
+                elif (state.get("metadata") or {}).get("harness") == batch.name:
+                    yield state
+            if not page.get("has_more"):
+                return
+            query["after_id" if self._anthropic else "after"] = page["data"][-1]["id"]
+
+    async def results(self, state: Json) -> list[Result]:
+        # Not from results_url: the key goes only to the address in the settings.
+        files = filter(None, (state.get("output_file_id"), state.get("error_file_id")))
+        paths = [f"files/{file}/content" for file in files]
+        paths += [f"{self._path}/{state['id']}/results"] if self._anthropic else []
+        bodies = [await self._send("GET", path) for path in paths]
+        try:
+            return [result for body in bodies for result in _results(body)]
+        except MALFORMED:
+            raise BatchError(CallError("the batch's results came damaged", "retry")) from None
+
+    async def _object(self, method: str, path: str, having: str = "id", **options: Any) -> Json:
+        try:
+            found: Json = json.loads(await self._send(method, path, **options))
+            found[having]
+        except MALFORMED:
+            message = f"the answer from /{path} is not that of a batch interface"
+            raise BatchError(CallError(message, "retry")) from None
+        return found
+
+    async def _send(self, method: str, path: str, query: Any = None, **options: Any) -> bytes:
+        model = self._model
+        url = httpx.URL(endpoint(model, path)).copy_merge_params(query)
+        try:
+            async with connect(model) as http:
+                timeout = httpx.Timeout(model.deadline_seconds, connect=http.timeout.connect)
+                response = await http.request(method, url, timeout=timeout, **options)
+        except NEVER_SENT as error:
+            message = unreachable(model, without_key(str(error) or type(error).__name__, model))
+            raise BatchError(CallError(message, "retry", "unsent")) from None
+        except httpx.HTTPError as error:
+            message = f"the connection was cut ({type(error).__name__})"
+            raise BatchError(CallError(message, "retry")) from None
+        if not response.is_success:
+            status = response.status_code
+            raise BatchError(server_error(model, status, response.headers, response.text), status)
+        return response.content
+
+
+def _results(body: bytes) -> Iterator[Result]:
+    for found in (json.loads(text) for text in body.split(b"\n") if text.strip()):
+        id, result = found["custom_id"], found.get("result") or {}
+        if response := found.get("response"):
+            yield Result(id, response["status_code"], response["body"])
+        elif result.get("type") == "succeeded":
+            yield Result(id, 200, result["message"])
+        elif error := result.get("error"):
+            yield Result(id, _STATUSES.get(error["error"]["type"], 400), error)
+        elif found.get("error") and found["error"]["code"] not in _NEVER_RAN:
+            yield Result(id, 400, found)
+        else:
+            yield Result(id)

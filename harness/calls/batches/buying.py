@@ -1,0 +1,178 @@
+"""One round's batches: collect those of earlier runs, send new ones, and wait for both."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from harness.calls.batches.api import BatchError
+from harness.calls.batches.collecting import Collector, Ending
+from harness.calls.batches.records import Batch
+from harness.calls.batches.submitting import submit
+from harness.calls.errors import unusable
+from harness.calls.ledger import CapReached
+from harness.calls.pending import PendingCall
+from harness.calls.settings import Model
+from harness.calls.tracker import PurchaseTracker, ledger_trouble
+from harness.calls.workers import FAILURES_IN_A_ROW
+from harness.core.words import plural
+
+FIRST_POLL_SECONDS = 1.0
+_LONGEST_POLL_SECONDS = 60.0
+_WAITING = "That can take a day. Ctrl-C leaves it running, and a later buying run collects it."
+
+
+class BatchBuyer:
+    def __init__(
+        self,
+        tracker: PurchaseTracker,
+        models: Sequence[Model],
+        *,
+        submit: bool,
+        say: Callable[[str], None],
+    ) -> None:
+        self._tracker, self._models, self._submits, self._say = tracker, models, submit, say
+        self._collector = Collector(tracker)
+        self._tries: Counter[str] = Counter()
+        self._announced: set[str] = set()
+        # For a model whose service found a batch too large: the size to send, one at a time.
+        self._smaller: dict[str, int] = {}
+
+    async def catch_up(self) -> None:
+        """Count what is outstanding, and collect what has ended. What that lacks is bought anew."""
+        tracker = self._tracker
+        with self._stopping_for_disks():
+            for batch in tracker.outstanding.all():
+                if tracker.ledger.claim(batch.name):
+                    tracker.count_batch(batch)
+                    tracker.ledger.release(batch.name)
+            for batch in tracker.outstanding.all():
+                await self._collect(batch)
+
+    async def finish(self, calls: Sequence[PendingCall]) -> None:
+        """Return when each call that is still wanted has its outcome, or the run has stopped."""
+        tracker, seconds = self._tracker, FIRST_POLL_SECONDS
+        by_key = {call.key: call for call in calls}
+        with self._stopping_for_disks():
+            while tracker.wanted and not tracker.stopped:
+                sent = {key for batch in tracker.outstanding.all() for key in batch.requests}
+                unsent = [c for c in calls if c.key in tracker.wanted and c.key not in sent]
+                if self._submits:
+                    await self._submit(unsent)
+                elif list(filter(tracker.still_missing, unsent)) and not self._awaited():
+                    tracker.stop("A batch left some requests unanswered. Run again to buy them.")
+                for batch in self._awaited():
+                    if batch.name not in self._announced:
+                        self._announced.add(batch.name)
+                        count, seconds = plural(len(batch.requests), "request"), FIRST_POLL_SECONDS
+                        self._say(f"Waiting for a batch of {count} to {batch.model}. {_WAITING}")
+                await tracker.pause(seconds if tracker.wanted else 0)
+                seconds = min(seconds * 1.3, _LONGEST_POLL_SECONDS)
+                # All are collected before any is judged, as a judgement may stop the run.
+                endings = [(batch, await self._collect(batch)) for batch in self._awaited()]
+                for batch, ending in endings:
+                    if ending:
+                        self._judge(batch, ending, by_key)
+
+    def _awaited(self) -> list[Batch]:
+        tracker = self._tracker
+        return [b for b in tracker.outstanding.all() if not tracker.wanted.isdisjoint(b.requests)]
+
+    async def _submit(self, calls: Sequence[PendingCall]) -> None:
+        tracker = self._tracker
+        for model in dict.fromkeys(call.model for call in calls):
+            left = [call for call in calls if call.model == model]
+            while left and not tracker.stopped:
+                most = self._smaller.get(model.model, len(left))
+                if model.model in self._smaller and self._awaited():
+                    break
+                try:
+                    if not (batch := await submit(left, most, tracker)):
+                        break
+                except CapReached as cap:
+                    # What is outstanding counts at its bound, and may leave room once it is in.
+                    if not self._awaited():
+                        tracker.stop(str(cap), weight=0)
+                    return
+                except BatchError as error:
+                    if error.status == 413 and most > 1:
+                        self._smaller[model.model] = most // 2
+                    elif error.status in (404, 405):
+                        tracker.stop(f"{model.base_url} has no batch interface; drop --batch-api.")
+                    else:
+                        self._trouble(model, "send", error, model.attempts)
+                    break
+                tracker.in_a_row(model.name, "send", False)
+                left = [c for c in left if c.key in tracker.wanted and c.key not in batch.requests]
+
+    async def _collect(self, batch: Batch) -> Ending | None:
+        """A batch that holds nothing that is wanted never stops the run."""
+        tracker, path = self._tracker, self._tracker.outstanding.path(batch)
+        model, wanted = (
+            batch.model_among(self._models),
+            not tracker.wanted.isdisjoint(batch.requests),
+        )
+        give_up = f"To give that batch up and pay for its requests again, delete {path}."
+        if wanted and not model:
+            sent = f"Some requests are in a batch that was sent to {batch.base_url}"
+            tracker.stop(f"{sent}. Set that base_url again to collect it. {give_up}")
+        if not model or unusable(model) or tracker.stopped or not tracker.ledger.claim(batch.name):
+            return None
+        try:
+            # Another run may have collected it, or learnt its id, before the claim was had.
+            now = next((b for b in tracker.outstanding.all() if b.name == batch.name), None)
+            ending = await self._collector.collect(now, model) if now else None
+            tracker.in_a_row(model.name, "collect", False)
+            return ending
+        except BatchError as error:
+            gone = f"{model.base_url} does not know batch {batch.id}, or no longer has its results."
+            if not wanted:
+                why = f"{gone} {give_up}" if error.status == 404 else error.failure.message
+                tracker.purchase.warnings.append(f"Could not collect {path.name}: {why}")
+            elif error.status == 404:
+                tracker.stop(f"{gone} Check that the key is the one that sent it. {give_up}")
+            else:
+                self._trouble(model, "collect", error, FAILURES_IN_A_ROW)
+            return None
+        finally:
+            tracker.ledger.release(batch.name)
+
+    def _judge(self, batch: Batch, ending: Ending, calls: dict[str, PendingCall]) -> None:
+        """Decide what follows for the requests that a batch left without a reply."""
+        tracker, never_ran = self._tracker, 0
+        for call in (calls[key] for key in batch.requests if key in tracker.wanted):
+            if not (failure := ending.failures.get(call.key)):
+                never_ran += tracker.still_missing(call)
+                continue
+            self._tries[call.key] += 1
+            again = self._submits and self._tries[call.key] < call.model.attempts
+            if failure.action == "stop":
+                tracker.stop(failure.message)
+            elif failure.action == "skip" or not again:
+                tracker.fail(call, failure.message)
+        if "token_limit_exceeded" in ending.rejection and len(batch.requests) > 1:
+            self._smaller[batch.model] = len(batch.requests) // 2
+        elif ending.rejection:
+            tracker.stop(f"The service turned down batch {batch.id}: {ending.rejection}.")
+        elif never_ran and ending.arrived:
+            tracker.stop(
+                f"Batch {batch.id} expired or was cancelled with {plural(never_ran, 'request')} "
+                "not run, and not charged for. Run again to buy what is missing."
+            )
+
+    def _trouble(self, model: Model, step: str, error: BatchError, patience: int) -> None:
+        failure = error.failure
+        if self._tracker.in_a_row(model.name, step, True) >= patience or failure.action != "retry":
+            self._tracker.stop(f"Cannot {step} a batch of {model.name}: {failure.message}")
+
+    @contextmanager
+    def _stopping_for_disks(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            self._tracker.stop(ledger_trouble(error))
+        except OSError as error:
+            self._tracker.stop(
+                f"Cannot record a batch in {self._tracker.cache.root} ({error.strerror or error}). "
+                "Make room and run again."
+            )

@@ -1,0 +1,139 @@
+"""Bring a batch's results into the cache. A kill at any point leaves it to be done again."""
+
+import asyncio
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from harness.calls.batches.api import BatchApi, BatchError, Json, Result, has_ended
+from harness.calls.batches.records import Batch, Outstanding
+from harness.calls.client import MALFORMED, judge_ending
+from harness.calls.errors import CallError, server_error, without_key
+from harness.calls.pending import BatchedCall
+from harness.calls.settings import Model
+from harness.calls.streaming import StreamedReply
+from harness.calls.tracker import PurchaseTracker
+from harness.calls.workers import record
+
+# A batch whose sender was killed may take this long to show in the service's list.
+GRACE_SECONDS = 20.0
+
+
+@dataclass
+class Ending:
+    """How a batch came out. A request that has no stored reply and no failure never ran."""
+
+    failures: dict[str, CallError] = field(default_factory=dict)
+    arrived: bool = True
+    # What the service said in turning the whole batch down.
+    rejection: str = ""
+
+
+class Collector:
+    def __init__(self, tracker: PurchaseTracker) -> None:
+        self._tracker = tracker
+        self._missed_at: dict[str, float] = {}
+        self._ruled_out: set[tuple[str, str]] = set()
+
+    async def collect(self, batch: Batch, model: Model) -> Ending | None:
+        """None while it runs. The caller holds the batch's claim."""
+        api = BatchApi(model)
+        if not batch.id and not await self._identify(batch, api):
+            first_missed = self._missed_at.setdefault(batch.name, time.monotonic())
+            if time.monotonic() - first_missed < GRACE_SECONDS:
+                return None
+            return await self._close(batch, model, [], Ending(arrived=False))
+        if not batch.id or not has_ended(state := await api.state(batch.id)):
+            return None
+        ending = Ending(rejection=without_key(_rejection(state), model))
+        results = await api.results(state)
+        counts = state.get("request_counts") or {}
+        paid_for = counts.get("succeeded") or counts.get("completed") or 0
+        if sum(result.status is not None for result in results) < paid_for:
+            raise BatchError(CallError("the batch's results came incomplete", "retry"))
+        return await self._close(batch, model, results, ending)
+
+    async def _identify(self, batch: Batch, api: BatchApi) -> bool:
+        """Look for a batch whose id never came back. False if the service has none like it."""
+        possible = False
+        taken = {other.id for other in self._tracker.outstanding.all()}
+        async for state in api.lookalikes(batch):
+            if state["id"] in taken or (batch.name, state["id"]) in self._ruled_out:
+                continue
+            # Only its results can tell one of Anthropic's batches from another of its size.
+            named = batch.provider != "anthropic"
+            if not named and not has_ended(state):
+                possible = True
+                self._missed_at.pop(batch.name, None)
+            elif named or _are_of(batch, await api.results(state)):
+                batch.id = state["id"]
+                self._tracker.outstanding.save(batch)
+                return True
+            else:
+                self._ruled_out.add((batch.name, state["id"]))
+        return possible
+
+    async def _close(
+        self, batch: Batch, model: Model, results: list[Result], ending: Ending
+    ) -> Ending | None:
+        tracker = self._tracker
+        by_key = {result.custom_id.removeprefix(f"{batch.name}-"): result for result in results}
+        attempts = tracker.count_batch(batch)
+        for key, attempt in attempts.items():
+            call = BatchedCall(model, key, *batch.requests[key])
+            result = by_key.get(key)
+            if result is None or result.status is None:
+                tracker.ledger.cancel(attempt)
+                continue
+            stream, failure = _read(model, result)
+            other = tracker.cache.get(model.model, key)
+            if other and (not other.batch or other.text != stream.text):
+                failure = failure or CallError("another reply came while this one was in a batch")
+            kept = await record(tracker, call, attempt, stream, batch.created, failure)
+            if failure and not kept:
+                ending.failures[key] = failure
+            if tracker.cannot_store:
+                return None  # The service keeps the rest until there is room.
+        tracker.outstanding.remove(batch)
+        return ending
+
+
+def _are_of(batch: Batch, results: list[Result]) -> bool:
+    return any(result.custom_id.startswith(batch.name) for result in results)
+
+
+def _rejection(state: Json) -> str:
+    if state.get("status") != "failed":
+        return ""
+    first, *_ = (state.get("errors") or {}).get("data") or [{}]
+    return f"{first.get('message') or 'no reason was given'} ({first.get('code')})"
+
+
+def _read(model: Model, result: Result) -> tuple[StreamedReply, CallError | None]:
+    stream = StreamedReply()
+    if result.status != 200:
+        failure = server_error(model, result.status or 0, {}, json.dumps(result.body))
+        return stream, replace(failure, charge="refused")  # Only a success is billed.
+    try:
+        stream.read(model.provider, result.body)
+    except MALFORMED:
+        return stream, CallError(f"the server's answer is not in the {model.provider} wire shape")
+    return stream, judge_ending(stream)
+
+
+def cancel_all(outstanding: Outstanding, models: Sequence[Model]) -> list[str]:
+    """Ask the services to stop every batch, and say how each request to do so went."""
+
+    async def cancel(batch: Batch) -> str:
+        if not (model := batch.model_among(models)) or not batch.id:
+            return "cannot be cancelled from here; use the service's console"
+        try:
+            if has_ended(await BatchApi(model).state(batch.id)):
+                return "has ended already"
+            await BatchApi(model).cancel(batch.id)
+        except BatchError as error:
+            return f"could not be cancelled: {error.failure.message}"
+        return "is being cancelled"
+
+    return [f"Batch {b.id or b.name} {asyncio.run(cancel(b))}." for b in outstanding.all()]

@@ -1,0 +1,86 @@
+"""Send requests as a batch: reserved, then recorded, and only then sent."""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from harness.calls.batches.api import LIMITS, BatchApi, BatchError, line
+from harness.calls.batches.records import Batch
+from harness.calls.ledger import CapReached
+from harness.calls.pending import PendingCall
+from harness.calls.prices import in_batch
+from harness.calls.tracker import PurchaseTracker
+from harness.calls.truncation import cannot_fit
+
+
+async def submit(calls: Sequence[PendingCall], most: int, tracker: PurchaseTracker) -> Batch | None:
+    """One batch of up to `most` of one model's calls, or as many as caps and size limits allow.
+
+    None if there is nothing to send now. Raises CapReached if a cap allows not even one.
+    """
+    model, ledger, outstanding = calls[0].model, tracker.ledger, tracker.outstanding
+    batch = Batch(
+        name=uuid.uuid4().hex[:16],
+        model=model.model,
+        provider=model.provider,
+        base_url=model.base_url or "",
+        created=datetime.now(UTC),
+        requests={},
+    )
+    ledger.claim(batch.name)
+    try:
+        if not (lines := _fill(batch, calls, most, tracker)):
+            return None
+        api = BatchApi(model)
+        body = await api.prepare(batch.name, lines)
+        await asyncio.sleep(0.01)  # A Ctrl-C that came meanwhile is heard here.
+        if tracker.stopped:
+            return None
+        outstanding.save(batch)
+        attempts = tracker.count_batch(batch)
+        try:
+            batch.id = (await api.create(body))["id"]
+        except BatchError as error:
+            # After anything but a plain refusal it may have arrived, and has to be looked for.
+            if error.failure.charge == "unsent" or 300 <= error.status < 500:
+                for attempt in attempts.values():
+                    ledger.cancel(attempt)
+                outstanding.remove(batch)
+            raise
+        outstanding.save(batch)
+        return batch
+    finally:
+        ledger.let_go()
+
+
+def _fill(
+    batch: Batch, calls: Sequence[PendingCall], most: int, tracker: PurchaseTracker
+) -> list[bytes]:
+    most_requests, most_bytes = LIMITS[batch.provider]
+    lines: list[bytes] = []
+    room = most_bytes
+    for call in calls:
+        if len(lines) == min(most, most_requests) or tracker.stopped:
+            break
+        if not tracker.ledger.claim(call.key) or tracker.outstanding.holds(call.key):
+            continue
+        if not tracker.still_missing(call):
+            continue
+        size = len(text := line(call, batch.name)) + 1
+        too_big = size > most_bytes and f"its {size:,} bytes are more than a batch may hold"
+        if why := too_big or cannot_fit(call.model, call.prompt):
+            tracker.fail(call, why)
+            continue
+        bound = in_batch(call.max_usd)
+        try:
+            if size > room or not tracker.ledger.reserve(call.model_id, call.key, bound, "unsent"):
+                break
+        except CapReached:
+            if not lines:
+                raise
+            break
+        room -= size
+        lines.append(text)
+        batch.requests[call.key] = (call.max_tokens, bound)
+    return lines
