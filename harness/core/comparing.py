@@ -64,9 +64,9 @@ class Comparison:
             )
         if isinstance(expected, list):
             return isinstance(got, list) and self._same_list(got, expected, kind)
-        if got is None or expected is None or isinstance(got, dict | list):
-            return False
-        return self._same_single(got, expected, kind)
+        if kind.is_null(got) or kind.is_null(expected):
+            return kind.is_null(got) and kind.is_null(expected)
+        return not isinstance(got, dict | list) and self._same_single(got, expected, kind)
 
     def entries(
         self, got: dict[str, Any], expected: dict[str, Any], kind: ValueType

@@ -33,8 +33,8 @@ def _totals(found: Sequence[ClassCount]) -> tuple[int, int, int]:
     return sum(c[1] for c in found), sum(c[2] for c in found), sum(c[3] for c in found)
 
 
-def _is_nothing(value: Any) -> bool:
-    return value is None or value in ("", ABSENT)
+def _is_nothing(value: Any, kind: ValueType) -> bool:
+    return kind.is_null(value) or value in ("", ABSENT)
 
 
 def _items(
@@ -50,14 +50,14 @@ def _items(
         readings = [list(_items(field, got, option, kind, by_value)) for option in options]
         yield from min(readings, key=lambda found: sum(fp + fn - tp for _, tp, fp, fn in found))
         return
-    held = type(got if _is_nothing(expected) else expected)
+    held = type(got if _is_nothing(expected, kind) else expected)
     if held not in (dict, list) or kind.is_tuple:
-        if not _is_nothing(expected) and field.same(got, expected, kind):
+        if not _is_nothing(expected, kind) and field.same(got, expected, kind):
             yield named(expected, kind), 1, 0, 0
             return
-        if not _is_nothing(got):
+        if not _is_nothing(got, kind):
             yield named(got, kind), 0, 1, 0
-        if not _is_nothing(expected):
+        if not _is_nothing(expected, kind):
             yield named(expected, kind), 0, 0, 1
         return
     got, expected = (side if isinstance(side, held) else held() for side in (got, expected))

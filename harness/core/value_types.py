@@ -19,7 +19,7 @@ def _members(kind: Any) -> Iterator[Any]:
         yield from (inner for member in get_args(kind) for inner in _members(member))
     elif alias := getattr(kind, "__value__", None) or getattr(kind, "__supertype__", None):
         yield from _members(alias)
-    elif kind is not NoneType:
+    else:
         yield kind
 
 
@@ -43,7 +43,9 @@ class ValueType:
     """The types that one place in an answer allows, null aside. With none, nothing is known."""
 
     def __init__(self, kinds: Iterable[Any] = (), *, as_set: bool = False) -> None:
-        self._kinds = [member for kind in kinds for member in _members(kind) if member is not Any]
+        members = [member for kind in kinds for member in _members(kind)]
+        self._kinds = [member for member in members if member not in (Any, NoneType)]
+        self._nullable_text = NoneType in members and str in members
         self._inner: dict[str | int | None, ValueType] = {}
         self.known = bool(self._kinds)
         self.is_number = any(kind in (int, float, Decimal) for kind in self._kinds)
@@ -57,6 +59,11 @@ class ValueType:
             k for k in self._kinds if getattr(k, "__name__", "").lower().endswith("datetime")
         )
         self.clock = datetime if any(moments) else time if time in self._kinds else None
+
+    def is_null(self, value: Any) -> bool:
+        """Where text may be null, a sheet can only spell that as an empty cell or as "null"."""
+        spelled = self._nullable_text and isinstance(value, str)
+        return value is None or (spelled and value.strip().lower() in ("", "null"))
 
     @cached_property
     def choices(self) -> tuple[Any, ...]:

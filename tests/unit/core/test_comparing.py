@@ -71,6 +71,9 @@ def any_of(*values):
         (list[Decimal], [any_of("1", "2"), "?"], ["2.0", "7"], ["3", "7"]),
         (set[str], ["a", "?"], ["z", "a"], ["a", "y", "z"]),
         (dict[str, str], {"a": "x", "b": "?"}, {"a": "x"}, {"b": "x"}),
+        (str | None, None, "null", "nil"),
+        (str | None, "", None, "0"),
+        (str, "", " ", "null"),
         (Literal["?", "!"], "?", "?", "!"),
     ],
 )
