@@ -2,27 +2,31 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from types import NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from harness.core.contract import field_for, typed
+from harness.core.contract import field_for, has_own_rules
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.words import plural
+from harness.data.key_values import key_fields
 from harness.data.numbers import looks_like_dollars, marks_of
 from harness.data.table_files import COMMENT, WORKBOOK, TableRow
 from harness.data.values import (
     NUMBERS,
     Writing,
     can_be_empty,
+    choices_of,
     days_come_first,
     field_named,
+    is_missing,
     options,
     respell,
     unknown_name,
@@ -37,7 +41,10 @@ ABOUT_THE_PACK: dict[str, Any] = {
     "readings": dict[str, str],
 }
 NOT_KEYED = "?"
-_REMEMBERED = 20_000
+_EMPTY = ("", NOT_KEYED, None)
+_AMOUNT = re.compile(r"(?:0|[1-9][0-9]{0,14})\.[0-9]{1,2}")
+_SHAPE = str.maketrans("23456789", "11111111")
+_REMEMBERED = 30_000
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,8 @@ class Column:
     contract: type[BaseModel] | None = None
     is_answer: bool = True
     in_cents: bool = False
+    # Its type, if that has no bounds.
+    unbounded: Any = None
 
 
 @cache
@@ -60,7 +69,8 @@ def key_columns(kit: Kit) -> dict[str, Column]:
     for contract in filter(None, (kit.answer, kit.key)):
         for name, field in contract.model_fields.items():
             in_cents = bool(re.search(r"(?:\b|_)cents\b", f"{name} {field.description}"))
-            columns[name] = Column(name, field.annotation, contract, in_cents=in_cents)
+            unbounded = None if field.metadata else field.annotation
+            columns[name] = Column(name, field.annotation, contract, True, in_cents, unbounded)
     return columns
 
 
@@ -71,8 +81,16 @@ def key_column_named(kit: Kit, heading: str) -> str | None:
     return name or field_for(kit.key or kit.answer, heading) or field_for(kit.answer, heading)
 
 
+class _Typed(NamedTuple):
+    values: dict[str, Any]
+    faults: list[str]
+    # What a validator says against a value that is kept.
+    doubts: list[str]
+    corrected: bool
+
+
 def type_keys(
-    kit: Kit, rows: Sequence[TableRow], file: Path | None, *, null_is_empty: bool = False
+    kit: Kit, rows: Sequence[TableRow], file: Path | None, notices: list[str]
 ) -> list[InputError]:
     """Turn each row's `values` into its key, in place, and say what is wrong with the rest.
 
@@ -82,24 +100,62 @@ def type_keys(
     separator = rows[0].separator if rows else ""
     # A workbook's numeric cells come with a decimal point, whatever its text cells use.
     numbers = chain(_written_as(NUMBERS, rows, columns), ["0.5"] * (separator == WORKBOOK))
+    shapes = {number.translate(_SHAPE) for number in numbers}
     writing = Writing(
-        marks=marks_of(numbers, separator),
+        marks=marks_of(shapes, separator),
         in_cell=bool(separator),
-        day_first=days_come_first(_written_as((date,), rows, columns)),
+        day_first=days_come_first(_written_as((date, datetime), rows, columns)),
     )
-    # Labels repeat, so each distinct row of them is typed once.
-    known: dict[str, tuple[dict[str, Any], list[str]]] = {}
+    answers = {heading: column for heading, column in columns.items() if column.is_answer}
+    graded, doubts = {column.name for column in answers.values()}, []
+    may_be_blank = writing.in_cell and not all(can_be_empty(c.kind) for c in answers.values())
+    # Labels repeat, so each is typed once. Validators may weigh one field against another.
+    by_row = any(map(has_own_rules, filter(None, (kit.answer, kit.key))))
+    known: dict[str, _Typed] = {}
     for row in rows:
-        row.values.pop("id", None)
-        if (read := known.get(spelled := repr(row.values))) is None:
-            cells = [(columns[n], value) for n, value in row.values.items() if n in columns]
-            read = _typed_row(kit, cells, writing, null_is_empty)
-            if len(known) < _REMEMBERED:
-                known[spelled] = read
-        values, faults = read
-        errors += [InputError(fault, file=file, line=row.line) for fault in faults]
-        row.values = {"id": row.id, **values} if values else {}
+        cells, key = (
+            [cell for cell in row.values.items() if cell[0] in columns],
+            dict[str, Any](id=row.id),
+        )
+        if may_be_blank and all(
+            _in_cell(c, row.values.get(h)) in _EMPTY for h, c in answers.items()
+        ):
+            cells = []
+        if len(graded) < len(answers):
+            names = [columns[heading].name for heading, _ in cells]
+            twice = (name for name in sorted(graded) if names.count(name) > 1)
+            errors += [InputError(f"{n} is given twice", file=file, line=row.line) for n in twice]
+        for part in [cells] if by_row else zip(cells):
+            if not by_row:
+                column = columns[part[0][0]]
+                if (number := _evident_number(column.unbounded, part[0][1])) is not None:
+                    key[column.name] = number
+                    continue
+            if (typed := known.get(spelled := repr(part))) is None:
+                typed = _typed(kit, [(columns[name], value) for name, value in part], writing)
+                if len(known) < _REMEMBERED:
+                    known[spelled] = typed
+            key |= typed.values
+            if typed.faults or typed.doubts or typed.corrected:
+                errors += [InputError(fault, file=file, line=row.line) for fault in typed.faults]
+                doubts += [f"line {row.line}: {doubt}" for doubt in typed.doubts]
+                row.corrected |= typed.corrected
+        row.values = {} if graded.isdisjoint(key) else key
+    if doubts:
+        notices.append(
+            f"The answer type's own rules refuse {plural(len(doubts), 'value')} of the key, "
+            f"which no valid answer can match ({doubts[0]})."
+        )
     return errors
+
+
+def _evident_number(kind: Any, value: Any) -> int | str | None:
+    """Figures seldom repeat, and most need no reading. None is for every other value."""
+    if type(value) is not str:
+        return value if type(value) is kind is int else None
+    if kind is int:
+        return int(value) if len(value) < 19 and value.isascii() and value.isdigit() else None
+    return value if kind is Decimal and _AMOUNT.fullmatch(value) else None
 
 
 def _match_columns(
@@ -132,80 +188,63 @@ def _written_as(
             yield from {cell for row in rows if isinstance(cell := row.values.get(name), str)}
 
 
-def _typed_row(
-    kit: Kit, cells: list[tuple[Column, Any]], writing: Writing, null_is_empty: bool
-) -> tuple[dict[str, Any], list[str]]:
-    """A row's values and its faults."""
-    if writing.in_cell:
-        cells = [(column, "" if value is None else value) for column, value in cells]
-    elif null_is_empty:
-        cells = [(c, v) for c, v in cells if v is not None or NoneType in options(c.kind)]
-    answers = [(column, value) for column, value in cells if column.is_answer]
-    blank = writing.in_cell and all(value in ("", NOT_KEYED) for _, value in answers)
-    if blank and not all(can_be_empty(column.kind) for column, _ in answers):
-        return {}, []
-    values: dict[str, Any] = {}
-    faults, keyed = [], False
+def _in_cell(column: Column, value: Any) -> Any:
+    """A missing value is an empty cell, unless the field could hold it as text."""
+    if is_missing(value):
+        allowed = options(column.kind)
+        return value if any(o in (str, Any) or value in choices_of(o) for o in allowed) else ""
+    return "" if value is None else value
+
+
+def _typed(kit: Kit, cells: list[tuple[Column, Any]], writing: Writing) -> _Typed:
+    given, declared, faults, corrected = {}, {}, [], False
     for column, value in cells:
+        if writing.in_cell:
+            corrected |= is_missing(value) and not _in_cell(column, value)
+            value = _in_cell(column, value)
         if _says_nothing(column, value, writing):
             continue
-        if column.name in values:
-            faults.append(f"{column.name} is given twice")
-            continue
         try:
-            values[column.name] = _typed(kit, column, value, writing)
-            keyed = keyed or column.is_answer
+            if column.contract:
+                given[column.name] = declared[column.name] = _checked_for_cents(column, value)
+            else:
+                given[column.name] = _undeclared(kit, column, value, writing)
         except InputError as error:
             faults.append(f"{column.name}: {error.cause}")
-    return values if keyed else {}, faults
+    fitted = key_fields(kit, declared, writing)
+    doubts = []
+    for name, why in fitted.misfits.items():
+        if name in fitted.fields:
+            doubts.append(f"{name}: {why}")
+        # Null, where the field cannot be null, is how JSON writes a missing label.
+        elif given.pop(name, None) is not None:
+            faults.append(f"{name}: {why}")
+    return _Typed(given | fitted.fields, faults, doubts, corrected or fitted.cleaned)
 
 
 def _says_nothing(column: Column, value: Any, writing: Writing) -> bool:
     if not column.is_answer and value is None:
         return True
-    if not writing.in_cell or value not in ("", NOT_KEYED):
+    if not writing.in_cell or value not in _EMPTY:
         return False
     return value == NOT_KEYED or not (column.is_answer and can_be_empty(column.kind))
 
 
-def _typed(kit: Kit, column: Column, value: Any, writing: Writing) -> Any:
+def _checked_for_cents(column: Column, value: Any) -> Any:
     whole_cents = column.in_cents and int in options(column.kind)
     if whole_cents and isinstance(value, str) and looks_like_dollars(value):
         raise InputError("this is a count of cents; write it with no currency sign or decimals")
-    # Where a key type leaves an answer's field out, the kit's graders may read more in it.
-    borrowed = kit.key is not None and column.contract is kit.answer
-    value = respell(
-        column.kind, value, replace(writing, open_objects=True) if borrowed else writing
-    )
+    return value
+
+
+def _undeclared(kit: Kit, column: Column, value: Any, writing: Writing) -> Any:
+    value = respell(column.kind, value, writing)
     if column.name in ("decided_by", "slices") and not column.is_answer:
         return [_slice(kit, v) for v in value] if isinstance(value, list) else _slice(kit, value)
-    if column.contract is None:
-        return value
-    try:
-        checked = typed(column.contract, column.name, value)
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        steps = (f"item {step + 1}" if isinstance(step, int) else step for step in first["loc"])
-        raise InputError(
-            ": ".join((*steps, first["msg"].replace("Input should", "must")))
-        ) from None
-    if borrowed and isinstance(value, list | dict):
-        return value
-    # An answer gets its type's defaults, so a key of that same type must get them too.
-    return checked if column.contract is kit.answer else _without_defaults(checked, value)
+    return value
 
 
 def _slice(kit: Kit, name: str) -> str:
     """A slice as the kit spells it, so that "Sentence" does not drop a pack out of "sentence"."""
     declared = {*kit.slices, *(measure.where for measure in kit.scores if measure.where)}
     return name if name in declared else field_named(name, list(declared)) or name
-
-
-def _without_defaults(checked: Any, given: Any) -> Any:
-    if isinstance(checked, dict) and isinstance(given, dict):
-        return {
-            n: _without_defaults(checked[n], given[n]) for n in given if n in checked
-        } or checked
-    if isinstance(checked, list) and isinstance(given, list) and len(checked) == len(given):
-        return list(map(_without_defaults, checked, given))
-    return checked

@@ -89,7 +89,7 @@ def list_packs(
         if source.labels:
             source.labels.id = source.id
             rows.append(source.labels)
-    listing.errors += type_keys(kit, rows, key or path, null_is_empty=not key)
+    listing.errors += type_keys(kit, rows, key or path, reader.said)
     listing.errors.sort(key=lambda error: (error.file != key, error.line or 0))
     listing.notices = reader.notices + _about_the_key(kit, packs, key, beside, sources)
     _split(_distinct(sources, listing) if has_ids else sources, dataset, listing, has_ids)

@@ -204,10 +204,11 @@ def _as_text(value: Any) -> str:
 
 
 def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:
-    corrected = source.corrected
+    corrected = source.corrected or bool(source.labels and source.labels.corrected)
     if source.cells is None and source.file:
         text = read_text(source.file, encodings=source.encodings)
-        corrected |= bool(source.encodings and source.encodings.corrects(source.file))
+        recoded = source.encodings and source.encodings.corrects(source.file)
+        corrected |= bool(recoded)
     else:
         text = _row_text(kit, source, source.cells or {})
     try:

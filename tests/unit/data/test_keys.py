@@ -6,10 +6,11 @@ from enum import Enum
 from typing import Literal
 
 import pytest
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from harness import Floor, Kit
 from harness.cli.formats import csv_cell
+from harness.data.corpus import load_corpus
 from harness.data.keys import type_keys
 from harness.data.table import read_table
 from support.shipped import KITS, PROJECT
@@ -52,7 +53,7 @@ KIT = kit_of(Claim)
 
 def read_key(kit, path):
     table = read_table(path)
-    errors = [*table.errors, *type_keys(kit, table.rows, path)]
+    errors = [*table.errors, *type_keys(kit, table.rows, path, [])]
     faulty = {error.line for error in errors}
     rows = {row.id: row for row in table.rows if row.values or row.line not in faulty}
     return rows, sorted(errors, key=lambda error: error.line)
@@ -231,7 +232,7 @@ def test_a_type_that_allows_extra_fields_takes_any_column(read):
 def test_jsonl_is_typed_too_and_one_bad_row_costs_no_other(read):
     rows = [
         {"id": 1, "paid": "yes", "amount": 2.5, "memo": "", "family": None, "months": 3},
-        {"id": "B", "paid": None},
+        {"id": "B", "paid": 7},
         {"id": "1", "paid": True},
         {"id": "C", "paid": True, "Paid": False},
         {"id": "D", "zzz": 1},
@@ -239,10 +240,10 @@ def test_jsonl_is_typed_too_and_one_bad_row_costs_no_other(read):
     loaded, errors = read("\n".join(map(json.dumps, rows)), "gold.jsonl")
     assert loaded == {
         "1": {"id": "1", "paid": True, "amount": "2.5", "memo": "", "months": [3]},
-        "C": {"id": "C", "paid": True},
+        "C": {"id": "C", "paid": False},
     }
     assert [error[:30] for error in errors] == [
-        "2: paid: must be a valid boole",
+        "2: paid: 7 is not yes or no",
         "3: the id 1 is repeated; it fi",
         "4: paid is given twice",
         "5: unknown key column 'zzz'; t",
@@ -253,3 +254,32 @@ def test_a_bad_cell_costs_no_other_in_its_row(read):
     rows, [error] = read("id,paid,units\nA,perhaps,4\n")
     assert rows == {"A": {"id": "A", "units": 4}}
     assert error.startswith("2: paid: ")
+
+
+@pytest.mark.parametrize("missing", ["nan", "<NA>", "#N/A"])
+def test_a_missing_value_is_an_empty_cell(read, missing):
+    text = f"id,paid,units,tags,rate\nA,{missing},{missing},{missing},1\nB,{missing},,,{missing}\n"
+    assert read(text) == ({"A": {"id": "A", "units": None, "tags": [], "rate": 1}, "B": {}}, [])
+
+
+def test_null_leaves_a_field_unkeyed_only_where_it_cannot_be_null(read):
+    text = '{"id": "A", "paid": null, "units": null}\n{"id": "B", "paid": null}'
+    assert read(text, "gold.jsonl") == ({"A": {"id": "A", "units": None}, "B": {}}, [])
+
+
+def test_a_validator_cleans_the_key_or_is_named():
+    class Coded(BaseModel):
+        code: str = Field(alias="Cost Centre")
+
+        @field_validator("code")
+        @classmethod
+        def upper(cls, code):
+            assert code.isalpha()
+            return code.upper()
+
+    rows = [{"text": f"t{n}", "cost centre": code} for n, code in enumerate(["A", "b", "7"])]
+    corpus = load_corpus(kit_of(Coded), rows)
+    keys = [(pack.key["code"], pack.corrected) for pack in corpus.packs]
+    assert keys == [("A", False), ("B", True), ("7", False)]
+    assert not corpus.errors
+    assert "refuse 1 value" in corpus.notices[0]
