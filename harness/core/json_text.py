@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 _DECODER = json.JSONDecoder(strict=False)
-_COMMENT = r"(?<![^\s,{\[\"])(?://|\# )[^\n]*+|/\*.*?(?:\*/|\Z)"
+_COMMENT = r"(?<![^\s,{\[\"])(?://|\# )[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
 # A brace opens an object only if a name follows it. Any other is prose.
 _OPENING = re.compile(
     rf"""(?:\[\s*+)?\{{(?:\s|(?>{_COMMENT}))*+(?:(?P<quote>["'“])|(?P<name>\w[\w ]{{0,80}}):)""",
@@ -17,7 +17,7 @@ _OPENING = re.compile(
 # A string ends at a quotation mark that JSON could go on from, so `"6" long"` is one string.
 _ENDS = r"""\s*+(?:[,:}\]"#]|/[/*]|\Z)|[ \t]*+\n"""
 _STRING = rf'"(?:\\.?|[^\\"]|"(?!{_ENDS}))*+"?'
-_SINGLE_QUOTED = rf"(?<!\w)'(?:\\.|[^\n\\']|'(?!{_ENDS})){{0,2000}}+(?:'|\Z)"
+_SINGLE_QUOTED = rf"(?<!\w)'(?:\\.|[^\n\\']|'(?!{_ENDS}))*+'?"
 _TOKEN = re.compile(rf"{_STRING}|{_SINGLE_QUOTED}|{_COMMENT}|[{{}}\[\]]", re.DOTALL)
 _BEFORE_A_VALUE = re.compile(r"""(?:["'”]\s*:|[,\[])\s*\Z""")
 # The prompt's own outline, said back.

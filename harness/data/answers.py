@@ -49,7 +49,8 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
         if not isinstance(plain := jsonable(given), dict):
             raise TypeError(f"an arm must return a dict or {contract.__name__}, not {given!r}")
         given = plain
-    values = dict(given)
+    # A generator can be read only once.
+    values = {n: list(v) if hasattr(v, "__next__") else v for n, v in dict(given).items()}
     if values.pop(VALIDATED, False) or isinstance(given, contract):
         fields = tidy(plain := jsonable(values))
         if has_own_rules(contract) or _all_fit(contract, fields, values):

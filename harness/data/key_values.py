@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
+from enum import EnumType
 from functools import cache
 from typing import Any, get_args, get_origin
 
@@ -65,7 +67,7 @@ def _row(
             del plain[name]
         elif not defaults:
             fields[name] = _without_defaults(checked, respelled)
-        cleaned = cleaned or _is_new_spelling(cell, writing)
+        cleaned = cleaned or _read_otherwise(kind, cell, writing)
     if plain and has_own_rules(contract):
         ruled, refused = validated(contract, plain, writing)
         for name in plain.keys() & ruled.keys():
@@ -77,12 +79,24 @@ def _row(
     return Fitted(fields, misfits, cleaned=cleaned)
 
 
-def _is_new_spelling(cell: Any, writing: Writing) -> bool:
+def _read_otherwise(kind: Any, cell: Any, writing: Writing) -> bool:
     """Whether version 1 could have taken this cell for something else, with no error."""
+    if _was_misread(kind):
+        return True
     if not isinstance(cell, str):
         return False
     as_text = bool(ENCODED.match(cell)) and not (writing.in_cell and cell[0] in "[{")
-    return as_text or is_missing(cell)
+    return as_text or is_missing(cell) or (cell.isdigit() and datetime in options(kind))
+
+
+@cache
+def _was_misread(kind: Any) -> bool:
+    """Whether the type holds a dict by an Enum, whose names version 1 wrote as `Side.LEFT`."""
+    inner = [part for option in options(kind) for part in get_args(option)]
+    by_enum = (
+        get_origin(o) is dict and isinstance(get_args(o)[0], EnumType) for o in options(kind)
+    )
+    return any(by_enum) or any(_was_misread(part) for part in inner if get_args(part))
 
 
 def _decoded(kind: Any, cell: Any, writing: Writing) -> Any:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from difflib import get_close_matches
 from enum import Enum
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 from unicodedata import normalize
 
 from harness.core.contract import NOT_A_CHOICE, field_for
@@ -94,7 +94,7 @@ def respell(kind: Any, value: Any, writing: Writing) -> Any:
     allowed = options(kind)
     if value is None or (type(value) in (bool, int, float) and type(value) is allowed[0]):
         return value
-    if hasattr(value, "model_dump"):
+    if hasattr(value, "model_dump") or (type(value) is bool and bool in allowed):
         return value
     if isinstance(value, str):
         if any(value in choices_of(option) for option in allowed):
@@ -104,12 +104,10 @@ def respell(kind: Any, value: Any, writing: Writing) -> Any:
             return None
         if _holds_structure(allowed, value.strip(), writing):
             try:
-                parsed = parse_literal(value.strip())
+                return respell(kind, parse_literal(value.strip()), replace(writing, in_cell=False))
             except InputError:
                 if writing.in_cell and said.startswith(("[", "{")):
                     raise
-            else:
-                return respell(kind, parsed, replace(writing, in_cell=False))
         if str in allowed:
             return value
         is_choice = any(_matching(value, choices_of(option)) for option in allowed)
@@ -203,7 +201,18 @@ def _respell_as(kind: Any, value: Any, writing: Writing) -> Any:
         return [respell(one, item, writing) for one, item in zip(inner, items, strict=True)]
     if origin in (dict, Mapping) or hasattr(kind, "model_fields"):
         return _object(kind, value, writing)
+    if isinstance(value, dict) and (hints := _hints(kind)):
+        return {name: respell(hints.get(name, Any), item, writing) for name, item in value.items()}
     return value
+
+
+@cache
+def _hints(kind: Any) -> dict[str, Any]:
+    """The fields of a dataclass or a TypedDict."""
+    with suppress(NameError):
+        if is_dataclass(kind) or hasattr(kind, "__total__"):
+            return get_type_hints(kind)
+    return {}
 
 
 def _number(kind: Any, value: Any, marks: Marks) -> Any:
@@ -218,12 +227,19 @@ def _items(kind: Any, value: Any, writing: Writing) -> list[Any]:
     if isinstance(value, str):
         value = _split(kind, value.strip())
     elif writing.wrapped and isinstance(value, list | dict) and len(value) == 1:
-        [inner] = value.values() if isinstance(value, dict) else value
-        if isinstance(inner, list) and not any(o is Any or _is_container(o) for o in options(kind)):
+        [(name, inner)] = value.items() if isinstance(value, dict) else [("", *value)]
+        if isinstance(inner, list) and not any(_can_hold(o, name) for o in options(kind)):
             value = inner
     if not isinstance(value, list):
         value = [value]
     return [respell(kind, item, writing) for item in value]
+
+
+def _can_hold(kind: Any, name: str) -> bool:
+    """Whether an item of this type could itself be a list under this name."""
+    if hasattr(kind, "model_fields"):
+        return field_for(kind, name) is not None
+    return kind is Any or _is_container(kind) or name in _hints(kind)
 
 
 def _split(kind: Any, text: str) -> list[str]:
@@ -247,6 +263,8 @@ def _object(kind: Any, value: Any, writing: Writing) -> dict[str, Any]:
     fields = getattr(kind, "model_fields", None)
     if fields is None and isinstance(value, str) and value.strip().lower() in _NOTHING:
         return {}
+    if writing.wrapped and fields and isinstance(value, list) and len(value) == 1:
+        [value] = value
     if not isinstance(value, dict):
         raise InputError(f'{_quoted(value)} is not a JSON object, such as {{"name": "value"}}')
     if fields is None:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
 from enum import Enum
@@ -256,6 +256,9 @@ def test_a_value_that_does_not_fit_is_wrong_and_shown_as_it_came(arm, kind, valu
         (list[str], {"items": ["x", "y"]}, ["x", "y"]),
         (list[str], "[urgent] call", ["[urgent] call"]),
         (Line, '{"Ref": "x"}', {"ref": "x", "cents": 0}),
+        (Line, [{"ref": "x"}], {"ref": "x", "cents": 0}),
+        (list[Line], {"lines": [{"ref": "x"}]}, [{"ref": "x", "cents": 0}]),
+        (make_dataclass("Fee", [("amount", Decimal)]), {"amount": "$1"}, {"amount": "1"}),
         (Decimal, "$1,234", "1234"),
         (Decimal, "1E+3", "1E+3"),
         (float | None, float("nan"), None),
@@ -334,7 +337,8 @@ def test_what_already_fits_is_not_called_cleaned():
     assert not floor(one(set[date]), {"a": {date(2026, 3, 14)}, "own": 1}).cleaned
     assert not reply(one(Decimal), {"a": "1.50"}).cleaned
     assert not key_fields(one(list[int]), {"a": "1; 2"}, CELL).cleaned
-    assert key_fields(one(str | None), {"a": "nan"}, CELL).cleaned
+    for kind, cell in ((str | None, "nan"), (dict[Side, int], '{"left": 1}')):
+        assert key_fields(one(kind), {"a": cell}, CELL).cleaned
 
 
 def test_a_station_gets_undeclared_names_and_part_objects_from_code_but_no_misfit():
@@ -356,6 +360,7 @@ def test_an_answer_is_always_valid_json():
     odd = {"a": float("nan"), "own": [float("inf"), np.float64("nan"), np.array([[1]])]}
     checked = floor(one(float), odd)
     assert checked.rechecked == {"a": "nan", "own": ["inf", None, [[1]]]}
+    assert floor(one(list[int]), {"a": map(str, (1, 2))}).rechecked == {"a": [1, 2]}
     assert floor(one(int), {"a": object()}).rechecked == {"a": "<object object>"}
     assert reply(one(str), {"a": "x\ud83d"}).rechecked == {"a": "x?"}
 
