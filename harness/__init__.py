@@ -21,6 +21,7 @@ from harness.core.whole import whole_arm
 
 if TYPE_CHECKING:
     from harness.arms.recorded import Recorded
+    from harness.arms.trained import Trained, auto_floors
     from harness.data.dataset import Dataset
     from harness.run.evaluate import evaluate
     from harness.run.result import Result
@@ -30,6 +31,8 @@ _LATE = {
     "Dataset": "harness.data.dataset",
     "Recorded": "harness.arms.recorded",
     "Result": "harness.run.result",
+    "Trained": "harness.arms.trained",
+    "auto_floors": "harness.arms.trained",
     "evaluate": "harness.run.evaluate",
 }
 
@@ -58,9 +61,11 @@ __all__ = [
     "Recorded",
     "Result",
     "Stakes",
+    "Trained",
     "Trial",
     "Unreadable",
     "Wording",
+    "auto_floors",
     "compare",
     "evaluate",
     "set_field",

@@ -1,0 +1,1 @@
+"""How the trained floors learn, and how a fit is kept."""

@@ -1,0 +1,63 @@
+"""An automatic floor once it is fitted, and the files that it is kept in."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from harness.arms.learned.curve import more_labels
+from harness.arms.learned.folds import Split
+from harness.arms.learned.goal import Goal
+from harness.arms.learned.model import Model, fit_model
+from harness.arms.learned.store import kept, read
+from harness.core.arms import Arm, Confident
+from harness.core.contract import VALIDATED
+from harness.core.files import digest
+from harness.core.pack import Pack
+from harness.core.training import Training
+
+
+class Fitted(Arm):
+    """With a split, it answers each pack of that by the fit that left the pack's fold out."""
+
+    def __init__(self, path: Path, stored: dict[str, Any], split: Split | None = None) -> None:
+        self.name, self.role, self.about = stored["name"], stored["role"], stored["about"]
+        self.notices = (*(split.notices if split else ()), *stored["notices"])
+        self.details, self.files = tuple(stored["model"].rules), (path,)
+        self._stored, self._split = stored, split
+
+    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Confident:
+        fold = self._split.fold_of(pack) if self._split else None
+        model: Model = self._stored["model"] if fold is None else self._stored["folds"][fold]
+        answer, chance = model.answer(pack)
+        # Its values are those of keys, which the answer type's validators have been over.
+        return Confident({**answer, VALIDATED: True} if answer else {}, float(f"{chance:.6g}"))
+
+    def production(self) -> Arm:
+        """The arm that answers every pack by the fit on everything."""
+        return Fitted(self.files[0], self._stored)
+
+
+def load(path: Path) -> Arm:
+    """A fitted floor's `production()`, from its file alone."""
+    return Fitted(path, read(path))
+
+
+def fitted(arm: Arm, training: Training) -> Fitted:
+    split, goal = Split(training), Goal(training.kit, training.stakes)
+
+    def fit() -> dict[str, Any]:
+        folds = [fit_model(arm.name, split.sample.without(fold), goal) for fold in split.folds]
+        model, notices = fit_model(arm.name, split.sample, goal), []
+        if arm.name == "learned":
+            notices = more_labels(split.sample, goal, folds[0] if folds else None)
+        said = {"name": arm.name, "role": arm.role, "about": model.about or arm.about}
+        return {**said, "notices": notices, "model": model, "folds": folds}
+
+    path = training.store / f"{arm.name}-{digest([_code(), split.digest, goal.terms])}.npz"
+    return Fitted(path, kept(path, fit), split)
+
+
+@cache
+def _code() -> str:
+    return digest([path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))])

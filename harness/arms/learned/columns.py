@@ -1,0 +1,98 @@
+"""What the input columns hold, and which of them describe two things side by side."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+from harness.arms.learned.store import Stored
+from harness.arms.learned.text import number, words
+from harness.core.pack import Pack
+
+Row = dict[str, str]
+TEXT = "text"
+_MISSING = ("", "nan", "na", "n/a", "null", "none", "?", "-")
+_SIDES = "left right, l r, a b, 1 2, ltable rtable, first second, source target, src tgt, x y"
+SIDES = {frozenset(pair.split()) for pair in _SIDES.split(",")}
+
+
+@dataclass(frozen=True)
+class Columns(Stored):
+    # "text", "category" or "number", by column. Without `tabular`, a pack is just its text.
+    kinds: dict[str, str]
+    tabular: bool
+
+    @classmethod
+    def of(cls, packs: Sequence[Pack[Any]], parsed: bool) -> Columns:
+        if parsed or not packs or not all(isinstance(pack.doc, Mapping) for pack in packs):
+            return cls({TEXT: "text"}, False)
+        names = dict.fromkeys(name for pack in packs for name in pack.doc if name != "id")
+        return cls({n: _kind([_cell(pack.doc.get(n)) for pack in packs]) for n in names}, True)
+
+    def named(self, *kinds: str) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind in kinds]
+
+    def row(self, pack: Pack[Any]) -> Row:
+        if self.tabular and isinstance(pack.doc, Mapping):
+            return {name: _cell(pack.doc.get(name)) for name in self.kinds}
+        return dict.fromkeys(self.kinds, "") | {
+            (*self.named("text"), *self.kinds, "")[0]: pack.text
+        }
+
+    def pairs(self, rows: Sequence[Row]) -> list[list[str]]:
+        """Left and right columns. Names decide where they can, and else what the cells share."""
+        rows = rows[:200]
+        worded = self.named("text", "category")[:30]
+        shared = {(a, b): _overlap(rows, a, b) for a, b in combinations(worded, 2)}
+        alike = sorted((pair for pair in shared if shared[pair] > 0.12), key=lambda p: -shared[p])
+        # Two alike columns, such as abt_name and buy_name, show how the others are named.
+        sides = SIDES | {frozenset(found) for pair in alike[:1] if (found := _sides(*pair))}
+        named = []
+        for a, b in combinations(list(self.kinds)[:100], 2):
+            if (found := _sides(a, b)) and frozenset(found) in sides and not self._in_series(a, b):
+                named.append((a, b) if found[0] < found[1] else (b, a))
+        pairs: list[list[str]] = []
+        for pair in (*named, *(p for p in alike if "text" in map(self.kinds.get, p))):
+            if not any(name in other for other in pairs for name in pair):
+                pairs.append(list(pair))
+        return pairs if any(self.kinds[name] != "number" for p in pairs for name in p) else []
+
+    def _in_series(self, a: str, b: str) -> bool:
+        """As line_1 and line_2 are, beside a line_3."""
+        return any(_sides(a, c) == ("1", "3") or _sides(b, c) == ("b", "c") for c in self.kinds)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value).strip()
+
+
+def _kind(cells: Sequence[str]) -> str:
+    filled = [cell for cell in cells if cell.casefold() not in _MISSING]
+    if not filled:
+        return "category"
+    if sum(number(cell) is not None for cell in filled) >= 0.95 * len(filled):
+        return "number"
+    distinct = set(filled)
+    short = fmean(len(cell) for cell in distinct) <= 24
+    return "category" if short and len(distinct) <= min(100, len(filled) / 4) else "text"
+
+
+def _sides(a: str, b: str) -> tuple[str, str] | None:
+    """The one word in which two names differ."""
+    one, other = (words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)) for name in (a, b))
+    differing = [pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
+    return differing[0] if len(one) == len(other) and len(differing) == 1 else None
+
+
+def _overlap(rows: Sequence[Row], a: str, b: str) -> float:
+    """The share of words that two cells have in common, in the more alike half of the rows."""
+    sets = [[{w for w in words(row[name]) if w.isalnum()} for name in (a, b)] for row in rows]
+    shares = sorted(len(one & other) / len(one | other) for one, other in sets if one and other)
+    return fmean(shares[len(shares) // 2 :] or [0])

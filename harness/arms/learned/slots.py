@@ -1,0 +1,148 @@
+"""An answer taken apart into single values, each of which is learned in the way that suits it."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from harness.core.accepted import UNSCORED, first_accepted
+from harness.core.kit import Kit
+from harness.core.pack import Key
+from harness.data.values import options
+
+# The way to a value: a field, then entries. A last step in a list is a member of a set of labels.
+Place = list[Any]
+MOST_ENTRIES = 150
+MOST_CLASSES = 500
+
+
+class Found(NamedTuple):
+    place: Place
+    value: Any
+    # How likely it is to be right.
+    chance: float
+
+
+@dataclass(frozen=True)
+class Slot:
+    place: Place
+    # By the number of each training row whose key says. None is "there is none".
+    values: dict[int, Any]
+    # Whether the answer type lists the choices.
+    closed: bool
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often each value comes, as JSON."""
+        return Counter(json.dumps(value, sort_keys=True) for value in self.values.values())
+
+    @cached_property
+    def classes(self) -> list[Any]:
+        return [json.loads(name) for name in self._numbers]
+
+    @cached_property
+    def labels(self) -> dict[int, int]:
+        """Each row's place in `classes`."""
+        named = {row: json.dumps(value, sort_keys=True) for row, value in self.values.items()}
+        return {row: self._numbers[name] for row, name in named.items() if name in self._numbers}
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        ranked = sorted(self.counts, key=lambda name: (-self.counts[name], name))
+        return {name: at for at, name in enumerate(ranked[:MOST_CLASSES])}
+
+    @cached_property
+    def is_list(self) -> bool:
+        return any(isinstance(value, list) for value in self.values.values())
+
+    def items(self, row: int) -> list[Any]:
+        value = self.values[row]
+        return value if isinstance(value, list) else [] if value in (None, "") else [value]
+
+    @cached_property
+    def item_counts(self) -> Counter[str]:
+        return Counter(json.dumps(item) for row in self.values for item in self.items(row))
+
+    @property
+    def repeated(self) -> float:
+        """The share of values that another row has too: the most that choosing can get right."""
+        counts = self.item_counts
+        return sum(count for count in counts.values() if count > 1) / (counts.total() or 1)
+
+    def members(self) -> Iterator["Slot"]:
+        """A list as one yes or no for each label."""
+        for name, count in self.item_counts.most_common(MOST_ENTRIES):
+            if count > 1:
+                label = json.loads(name)
+                has = {row: label in self.items(row) for row in self.values}
+                yield Slot([*self.place, [label]], has, True)
+
+
+def title(place: Place) -> str:
+    return " ".join(f"has {step[0]}" if isinstance(step, list) else step for step in place)
+
+
+def slots_of(kit: Kit, keys: Sequence[Key]) -> tuple[list[Slot], dict[str, Any]]:
+    """The slots, and the empty answer that their values are put into."""
+    slots: list[Slot] = []
+    blank: dict[str, Any] = {}
+
+    def visit(place: Place, kind: Any, values: dict[int, Any], optional: bool = False) -> None:
+        kinds = options(kind)
+        model = next((k for k in kinds if hasattr(k, "model_fields")), None)
+        if not any(isinstance(value, dict) for value in values.values()):
+            members = [
+                o for k in kinds if get_origin(k) for a in get_args(k)[:1] for o in _of(k, a)
+            ]
+            slots.append(slot := Slot(place, values, any(map(_is_closed, (*kinds, *members)))))
+            if not optional:
+                _holder(blank, place)[place[-1]] = [] if slot.is_list else None
+            return
+        _holder(blank, place)[place[-1]] = {}
+        entries = {row: value if isinstance(value, dict) else {} for row, value in values.items()}
+        names = Counter(name for entry in entries.values() for name in entry)
+        inner = next((get_args(k)[1] for k in kinds if len(get_args(k)) == 2), Any)
+        for name, _ in names.most_common(MOST_ENTRIES):
+            field = model.model_fields.get(name) if model else None
+            found = {row: entry.get(name) for row, entry in entries.items()}
+            visit([*place, name], field.annotation if field else inner, found, field is None)
+
+    for name, field in kit.answer.model_fields.items():
+        kind: Any = field.annotation
+        values = {row: first_accepted(key[name]) for row, key in enumerate(keys) if name in key}
+        if UNSCORED not in (c for k in options(kind) for c in _choices(k)):
+            values = {row: value for row, value in values.items() if value != UNSCORED}
+        if values and name not in kit.free_text:
+            visit([name], kind, values)
+    return slots, blank
+
+
+def _of(kind: Any, argument: Any) -> Iterable[Any]:
+    return () if get_origin(kind) in (Literal, dict, Mapping) else options(argument)
+
+
+def _choices(kind: Any) -> Sequence[Any]:
+    if isinstance(kind, type) and issubclass(kind, Enum):
+        return [member.value for member in kind]
+    return get_args(kind) if get_origin(kind) is Literal else ()
+
+
+def _is_closed(kind: Any) -> bool:
+    return kind is bool or bool(_choices(kind))
+
+
+def _holder(answer: dict[str, Any], place: Place) -> dict[str, Any]:
+    for step in place[:-1]:
+        answer = answer[step]
+    return answer
+
+
+def put(answer: dict[str, Any], place: Place, value: Any) -> None:
+    if isinstance(place[-1], list):
+        if value:
+            _holder(answer, place[:-1]).setdefault(place[-2], []).extend(place[-1])
+    elif value is not None:
+        _holder(answer, place)[place[-1]] = value

@@ -1,0 +1,46 @@
+"""Words and numbers in any script."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from math import isfinite
+
+# Scripts that put no spaces between words are read a character at a time.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# `\w` lacks the vowel signs of Indian scripts, Hebrew and Arabic.
+_LETTERS = (
+    rf"(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff])+"
+)
+TOKEN = re.compile(rf"\d+|{_LETTERS}|\S")
+_WORD = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTERS}|\S")
+_NUMBER = re.compile(r"[$€£¥₹]?\s?([-+]?[\d.,]+(?:e[-+]?\d+)?)\s?[%$€£¥₹]?", re.IGNORECASE)
+
+
+def clipped(text: str, most: int) -> str:
+    """The start and the end of a long page, which is where it says what it is."""
+    return text if len(text) <= most else f"{text[: most * 3 // 4]}\n{text[-most // 4 :]}"
+
+
+@lru_cache(maxsize=4096)
+def words(text: str) -> tuple[str, ...]:
+    """Words, numbers and marks, in lower case."""
+    return tuple(_WORD.findall(unicodedata.normalize("NFKC", clipped(text, 8000)).casefold()))
+
+
+@lru_cache(maxsize=16384)
+def pieces(word: str, size: int) -> tuple[str, ...]:
+    padded = f" {word[:30]} "
+    return tuple(padded[at : at + size] for at in range(len(padded) - size + 1))
+
+
+def number(cell: str) -> float | None:
+    if not (match := _NUMBER.fullmatch(cell)):
+        return None
+    digits = match[1]
+    if re.search(r",(\d{1,2}|\d{4,})$", digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    try:
+        value = float(digits.replace(",", ""))
+    except ValueError:
+        return None
+    return value if isfinite(value) and abs(value) < 1e30 else None
