@@ -56,7 +56,9 @@ def load_corpus(
     examples, overlap = without_overlap([pack for pack in examples if pack.key], packs)
     notices += [*overlap, *duplicate_notices([pack for pack in packs if pack.key])]
     distinct = tuple({str(error): error for error in errors}.values())
-    return Corpus(tuple(packs), distinct, tuple(examples), tuple(notices), listing.inputs)
+    return Corpus(
+        tuple(packs), distinct, tuple(examples), tuple(dict.fromkeys(notices)), listing.inputs
+    )
 
 
 def _read(kit: Kit, listing: Listing, sources: list[Source]) -> list[KeyedPack]:

@@ -12,6 +12,7 @@ TITLE_LINES = 50
 class Header(NamedTuple):
     """A row that could hold the headings. The least of them is the likeliest."""
 
+    no_id: bool
     unknown: int
     lone: bool
     above: int
@@ -21,18 +22,23 @@ class Header(NamedTuple):
 def headers(rows: Sequence[tuple[int, Sequence[str]]], expect: Collection[str]) -> Iterator[Header]:
     """Each row comes with the number of lines above it. `expect` names columns to look for.
 
-    The headings name the most of those, and else are the first row that is as full as most.
+    The headings are the first row with an `id`. Failing that, they name the most of those
+    columns, or are the first row that is as full as most.
     """
     known = {bare_name(name) for name in (*expect, "text")} - {"id"}
     rows = [(above, cells) for above, cells in rows if any(map(str.strip, cells))]
     # The first column may have no heading, when it numbers the rows.
     widths = [1 + sum(bool(cell.strip()) for cell in cells[1:]) for _, cells in rows]
     usual = max(Counter(widths).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
+    top = None
     for (above, cells), width in zip(rows, widths, strict=True):
         named = [column_name(cell[:100]) for cell in cells if cell.strip()]
-        has_id = "id" in named and len(named) > 1
-        hits = len(known.intersection(map(bare_name, named))) + has_id
-        if has_id or width >= usual or hits > bool(above):
-            yield Header(-hits, width == 1 or (usual == 1 and not hits), above, -width)
-        if has_id:
+        hits = len(known.intersection(map(bare_name, named)))
+        # In an unbroken table below likely headings, a cell that says "id" is a value.
+        below = top is not None and top[0] == len(cells) and top[1] >= width
+        top = top if below else (len(cells), width) if hits > bool(above) else None
+        if "id" in named and len(named) > 1 and (hits or not below):
+            yield Header(False, -hits, False, above, -width)
             return
+        if width >= usual or hits > bool(above):
+            yield Header(True, -hits, width == 1 or (usual == 1 and not hits), above, -width)

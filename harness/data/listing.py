@@ -3,13 +3,13 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
-from harness.data.columns import label_fields, names_in
+from harness.data.columns import arrange, label_fields, names_in
 from harness.data.dataset import Dataset
 from harness.data.keys import key_columns, type_keys
 from harness.data.sources import Source, SourceReader, twin_id, with_columns
@@ -64,14 +64,17 @@ def list_packs(
             raise InputError(f"a folder of packs has no column {name}; use a table", file=path)
     named = [*dataset.label_columns] if like else [*names_in(dataset, hidden), dataset.id or ""]
     required = [n for n in named if n and not (key and n in dataset.label_columns)]
-    packs = SourceReader(
-        kit, dataset, reader, [*dataset.input_columns, *required], hidden, bool(key)
-    )
+    required += dataset.input_columns
+    packs = SourceReader(kit, dataset, reader, required, hidden, keyed_apart=bool(key or beside))
     listed = list(packs)
-    labels = {name for columns in packs.arranged.values() for name in columns.labels}
-    if beside and not key and not any(key_columns(kit)[name].is_answer for name in labels):
-        key, packs.keyed_apart, packs.arranged = beside[0], True, {}
-        listed = list(packs) if labels else listed
+    if beside and not key:
+        # A table that has labels of its own needs no key file.
+        own = (arrange(kit, dataset, names, hidden).labels for names in packs.arranged)
+        if any(key_columns(kit)[name].is_answer for labels in own for name in labels):
+            packs = replace(packs, keyed_apart=False, arranged={})
+            listed = list(packs)
+        else:
+            key = beside[0]
     sources = [source for source in listed if isinstance(source, Source)]
     listing.errors = [error for error in listed if isinstance(error, InputError)]
     names = (name for source in sources for name in source.cells or () if name != "id")

@@ -19,8 +19,10 @@ from harness.toolkit.decoding import Encodings, decode
 def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[str | Mapping[str, Any]], KeyedPack]:
     """The dataset's first row shows the columns. Where its file is absent, `inputs` does."""
     suffix = dataset.path.suffix.lower() if dataset.path else ""
-    is_table, is_sheet = not dataset.path or suffix in TABLES, suffix in SHEETS
-    packs = SourceReader(kit, dataset, TableReader(Encodings(dataset.encoding)))
+    is_sheet = suffix in SHEETS or (suffix == ".txt" and bool(dataset.labels))
+    is_table = is_sheet or suffix in TABLES or not dataset.path
+    required = dataset.label_columns if suffix == ".txt" else ()
+    packs = SourceReader(kit, dataset, TableReader(Encodings(dataset.encoding)), required)
     first = next((source for source in packs if isinstance(source, Source)), None)
     seen = [name for name in first.cells or () if name != "id"] if first else []
     inputs = [*dataset.input_columns] or seen

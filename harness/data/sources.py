@@ -126,11 +126,8 @@ class SourceReader:
 
     def _in_table(self) -> Iterator[Source | InputError]:
         dataset, twins = self.dataset, Counter[str]()
-        expect = (
-            *dataset.input_columns,
-            *names_in(dataset),
-            *key_columns(self.kit),
-        )
+        labels = () if self.keyed_apart else key_columns(self.kit)
+        expect = (*dataset.input_columns, *names_in(dataset), *labels)
         rows = self.reader.rows(dataset.source, dataset.id, expect)
         try:
             for row in with_columns(rows, self.required):

@@ -94,7 +94,8 @@ def _fits(stream: BinaryIO, encoding: str) -> bool:
 
 def _damaged(encoding: str) -> InputError:
     name = encoding.removesuffix("-sig")
-    return InputError(f"this file is binary, damaged or not {name}; save it as UTF-8 text")
+    mend = "save it as UTF-8 text, or set `encoding`"
+    return InputError(f"this file is binary, damaged or not {name}; {mend}")
 
 
 def decode(data: bytes, encodings: Encodings | None = None, path: Path | None = None) -> str:

@@ -160,9 +160,7 @@ def test_files_with_no_ids_pair_by_row_if_they_are_as_long(saved):
         "text,queue\nid,billing\nb,billing\n",
         "Queue\nExported 4 May, by Ann\n\ntext;queue\nid;billing\nb;billing\n",
         "Tickets,,\n,,\n,text,queue\n0,id,billing\n1,b,billing\n",
-        "Unnamed: 0,text,queue\n0,id,billing\ntext,text,queue\n1,b,billing\n".replace(
-            "text,text", "Unnamed: 0,text"
-        ),
+        "Unnamed: 0,text,queue\n0,id,billing\nUnnamed: 0,text,queue\n1,b,billing\n",
     ],
 )
 def test_the_headings_are_found_with_no_id_among_them(saved, text):
@@ -280,6 +278,8 @@ def test_a_second_key_file_and_a_missing_one_are_named(saved):
     assert loaded(packs).packs[0].key["queue"] == "technical"
     assert loaded(packs).notices[0].startswith("gold.csv is not read")
     assert not loaded(packs, key=chosen).notices
+    labelled = loaded(saved("id,text,queue\na,x,billing\n"))
+    assert (labelled.packs[0].key["queue"], len(labelled.notices)) == ("billing", 2)
 
 
 @pytest.mark.parametrize(

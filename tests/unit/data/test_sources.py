@@ -179,3 +179,10 @@ def test_a_row_never_carries_the_key_to_an_arm(saved, column):
     assert any("belongs in the key" in e.cause and e.line == 1 for e in corpus.errors)
     for key in (None, path):
         assert load_corpus(KIT, path, key=key).packs[0].doc == {"id": "A", "text": "Help"}
+
+
+@pytest.mark.parametrize("title", ["Text", "Is urgent,as of May", "Is urgent,or not,\nText"])
+def test_a_title_that_names_a_column_is_not_taken_for_the_headings(saved, title):
+    saved("id,is_urgent\nA,no\n", "gold.csv")
+    corpus = load_corpus(KIT, saved(f"{title}\nid,body\nA,text\n"))
+    assert [pack.doc for pack in corpus.packs] == [{"id": "A", "body": "text"}]
