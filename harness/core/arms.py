@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from harness.core.awaiting import finished
 from harness.core.contract import jsonable, storable
+from harness.core.copies import exit_as_error
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Prompt
 
@@ -163,7 +164,8 @@ class PaidFunction(Arm):
     paid = True
 
     def plan(self, pack: Pack[Any]) -> Sequence[FunctionCall]:
-        return [FunctionCall(self.name, str(self.version), lambda: dump_answer(self.answer(pack)))]
+        call = exit_as_error()(lambda: dump_answer(self.answer(pack)))
+        return [FunctionCall(self.name, str(self.version), call)]
 
     def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
         return load_answer(replies[0])

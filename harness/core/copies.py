@@ -1,5 +1,7 @@
-"""A pack of an arm's own, so that what it does to `doc` stays with it."""
+"""What an arm does stays with it: it gets its own `doc`, and cannot end the run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import fields, is_dataclass, replace
 from datetime import date, time, timedelta
@@ -12,8 +14,16 @@ from typing import Any
 
 from harness.core.pack import Pack
 
-_PLAIN = frozenset({type(None), str, int, bool, float, bytes, date, object})
+_PLAIN = frozenset({type(None), str, int, bool, float, bytes, date})
 _FIXED = (Number, Enum, date, time, timedelta, PurePath, Pattern, range)
+
+
+@contextmanager
+def exit_as_error() -> Iterator[None]:
+    try:
+        yield
+    except SystemExit as stop:
+        raise RuntimeError(f"it called sys.exit({stop.code!r})") from stop
 
 
 def own_copy(pack: Pack[Any]) -> Pack[Any]:
@@ -37,18 +47,16 @@ def _is_fixed(value: Any, shared: dict[int, Any], path: tuple[int, ...] = ()) ->
     """Whether nothing in a value can change. `shared` gets each such part, as deepcopy's memo."""
     if id(value) in path:
         return False
-    if type(value) is object or isinstance(value, _FIXED):
-        frozen, parts = True, []
-    elif isinstance(value, tuple | frozenset | list | set):
-        frozen, parts = isinstance(value, tuple | frozenset), list(value)
+    if isinstance(value, (tuple, frozenset, list, set)):
+        frozen, parts = isinstance(value, (tuple, frozenset)), list(value)
     elif isinstance(value, dict | MappingProxyType):
         frozen, parts = isinstance(value, MappingProxyType), list(value.values())
     elif is_dataclass(value) and not isinstance(value, type):
         frozen = value.__dataclass_params__.frozen  # type: ignore[attr-defined]
         parts = [getattr(value, field.name) for field in fields(value)]
     else:
-        return False
-    inner = (part for part in parts if type(part) not in _PLAIN or type(part) is object)
-    if fixed := all([frozen, *(_is_fixed(part, shared, (*path, id(value))) for part in inner)]):
+        frozen, parts = type(value) is object or isinstance(value, _FIXED), []
+    inner = [part for part in parts if type(part) not in _PLAIN]
+    if fixed := all([frozen, *[_is_fixed(part, shared, (*path, id(value))) for part in inner]]):
         shared[id(value)] = value
     return fixed

@@ -17,6 +17,7 @@ from harness.records.rows import Row
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 from harness.run.options import NO_MODEL, BuyOptions
+from harness.run.station import fitting
 
 if TYPE_CHECKING:
     from harness.calls.buying import Purchase
@@ -137,10 +138,14 @@ class Answerer:
         """Only what the kit looks for: an empty list would say that nothing was found."""
         kit, answer = self.kit, row.answer or {}
         remarks: dict[str, Any] = {}
+        if row.misfits:
+            remarks["misfits"] = [f"{name}: {why}" for name, why in row.misfits.items()]
         if row.confidence is not None:
             remarks["confidence"] = row.confidence
         if kit.evidence:
-            remarks["evidence"] = list(dict.fromkeys(map(str, kit.evidence(pack.blind, answer))))
+            remarks["evidence"] = list(
+                dict.fromkeys(map(str, kit.evidence(pack.blind, fitting(answer))))
+            )
         if kit.guardrails:
             remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in row.hits]
             if kit.notes:

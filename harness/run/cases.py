@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from harness.core.arms import Arm
+from harness.core.copies import exit_as_error, own_copy
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.prompt import Prompt
@@ -58,7 +59,9 @@ class Case:
         """What the arm would ask of any model."""
         if refusal(self.kit, self.pack.blind) is not None:
             return []
-        return [item for item in self.arm.plan(self.pack.blind) if isinstance(item, Prompt)]
+        with exit_as_error():
+            plan = self.arm.plan(own_copy(self.pack.blind))
+        return [item for item in plan if isinstance(item, Prompt)]
 
     @property
     def marker(self) -> str:

@@ -96,6 +96,7 @@ def judge(
     elif new:
         lines = [f"{row.arm} has a new miss on {row.pack}: {', '.join(new)}"]
         lines += [_line(name, now[name]) for name in new]
+        lines += [f"  {name} does not fit its type: {why}" for name, why in row.misfits.items()]
         lines += [f"  no longer wrong: {', '.join(mended)}"] if mended else []
     elif accepted and accepted.checks and not row.checks and row.status == "answered":
         lines = [f"the key of {row.pack} has gone missing, so {row.arm} is no longer graded on it"]

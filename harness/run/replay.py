@@ -7,6 +7,7 @@ from typing import Literal
 
 from harness.calls.cache import Reply, ReplyCache, Usage, function_key, request_keys
 from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
+from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import digest
 from harness.core.prompt import Prompt
 from harness.run.cases import Case
@@ -64,7 +65,9 @@ def requests_of(case: Case, arm: Arm) -> tuple[Request, ...]:
     """`arm` is the case's arm, as it was declared or once it is fitted."""
     if case.lacks_model or refusal(case.kit, case.pack.blind) is not None:
         return ()
-    return tuple(_request(case, planned) for planned in arm.plan(case.pack.blind))
+    with exit_as_error():
+        plan = arm.plan(own_copy(case.pack.blind) if arm.paid else case.pack.blind)
+        return tuple(_request(case, planned) for planned in plan)
 
 
 def _request(case: Case, planned: Planned) -> Request:

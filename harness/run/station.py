@@ -8,7 +8,7 @@ from typing import Any, Literal, NoReturn
 from harness.core.arms import Confident, Output
 from harness.core.awaiting import finished
 from harness.core.contract import jsonable
-from harness.core.copies import own_copy
+from harness.core.copies import exit_as_error, own_copy
 from harness.core.errors import Unreadable
 from harness.core.grading import ABSENT, Attempt, Check, Grading
 from harness.core.guardrails import Hit, breach_hits, phrase_hits, read_phrases
@@ -44,14 +44,14 @@ class CheckedOutput:
     @property
     def fitting(self) -> Answer:
         """The rechecked answer as a kit's own code may be given it: with no misfit."""
-        return _fitting(self.rechecked)
+        return fitting(self.rechecked)
 
     @property
     def overrides(self) -> tuple[str, ...]:
         """The fields that the arm gave and the station changed."""
         if self.raw is self.rechecked:
             return ()
-        given = _fitting(self.raw)
+        given = fitting(self.raw)
         return tuple(n for n, value in given.items() if self.rechecked.get(n, value) != value)
 
 
@@ -64,7 +64,8 @@ class _WithMisfits(dict[str, Any]):
         self.fitting = fitting
 
 
-def _fitting(answer: Answer) -> Answer:
+def fitting(answer: Answer) -> Answer:
+    """A checked answer without the values that do not fit."""
     return answer.fitting if isinstance(answer, _WithMisfits) else answer
 
 
@@ -89,7 +90,8 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
         if (refused := refusal(kit, pack.blind)) is not None:
             fields = jsonable(refused)
             return CheckedOutput(status="refused", raw=fields, rechecked=fields)
-        given, confidence = _unwrapped(finished(arm(own_copy(pack.blind))))
+        with exit_as_error():
+            given, confidence = _unwrapped(finished(arm(own_copy(pack.blind))))
         answered = given if isinstance(given, Output) else Output(given)
         fitted = answer_fields(kit.answer, answered.fields, in_part=_has_own_code(kit))
         raw: Answer = fitted.fields
@@ -113,19 +115,13 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
     except Unreadable as error:
         return CheckedOutput(status="unreadable", detail=str(error))
     except Exception as error:
-        return _crashed(error)
-    except SystemExit as stop:
-        # As an ordinary error, so that it ends nothing if it is raised again to be shown.
-        ended = RuntimeError(f"it called sys.exit({stop.code!r})")
-        return _crashed(ended.with_traceback(stop.__traceback__))
+        return CheckedOutput(
+            status="crashed", detail=f"{type(error).__name__}: {error}", error=error
+        )
 
 
 def _has_own_code(kit: Kit) -> bool:
     return bool(kit.station) or any(getattr(graded, "grade", None) for graded in kit.fields)
-
-
-def _crashed(error: Exception) -> CheckedOutput:
-    return CheckedOutput(status="crashed", detail=f"{type(error).__name__}: {error}", error=error)
 
 
 def _unwrapped(given: Any) -> tuple[Any, float | None]:
@@ -147,13 +143,13 @@ def grade(
     kit: Kit, pack: Pack[Any], answer: Answer, key: Key, grading: Grading
 ) -> tuple[Check, ...]:
     """Every graded field that the key covers. Where there is no answer, each one is wrong."""
-    fitting = _fitting(answer)
-    attempt = Attempt(pack, fitting, key, grading)
+    fits = fitting(answer)
+    attempt = Attempt(pack, fits, key, grading)
     checks = [check for graded in kit.graded for check in graded.checks(attempt)]
-    if not fitting:
+    if not fits:
         # Saying nothing invents nothing, and must still earn nothing.
         checks = [check._replace(ok=False, got=ABSENT) for check in checks]
-    if unfit := fitting is not answer and answer.keys() - fitting.keys():
+    if unfit := fits is not answer and answer.keys() - fits.keys():
         checks = [
             c._replace(ok=False, got=answer[c.field]) if c.field in unfit else c for c in checks
         ]
@@ -166,7 +162,7 @@ def guard(
     """The guardrail hits of an answer. They are published, and nothing is repaired."""
     if not kit.guardrails or checked.status != "answered":
         return ()
-    written = [(name, _fitting(checked.raw).get(name)) for name in kit.free_text]
+    written = [(name, fitting(checked.raw).get(name)) for name in kit.free_text]
     hits = phrase_hits(kit.guardrails, [*written, *checked.extras.items()])
     for rail in kit.guardrails:
         offered = filter(rail.forbids_field, checked.extras)

@@ -23,8 +23,8 @@ from pydantic import (
     model_validator,
 )
 
-from harness import Floor, Kit, Pack, whole_arm
-from harness.core.arms import dump_answer, load_answer
+from harness import Floor, Kit, Pack, evaluate, whole_arm
+from harness.core.arms import Arm, dump_answer, load_answer
 from harness.core.contract import NOT_A_CHOICE
 from harness.core.copies import own_copy
 from harness.core.grading import Grading
@@ -387,3 +387,32 @@ def test_an_arm_changes_only_its_own_copy_of_a_doc():
     assert [run_arm(kit, pack, spoil).raw["ref"] for _ in "ab"] == ["3", "3"]
     frozen = Pack("p", "", Doc((Decimal(1), Side.LEFT), ()))
     assert own_copy(frozen) is frozen
+
+
+def test_planning_and_fitting_spoil_no_later_arm(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    class Spoiler(Arm):
+        name, needs_fit = "fitted", True
+
+        def fit(self, training):
+            for pack in training.packs:
+                pack.doc.clear()
+            return Floor(self.name, lambda pack: sys.exit(0))
+
+    class Planner(Arm):
+        name, paid = "planned", True
+
+        def plan(self, pack):
+            pack.doc.clear()
+            sys.exit(0)
+
+    arms = [Spoiler(), Planner(), Floor("last", lambda pack: {"a": pack.doc.pop()})]
+    kit = Kit(name="job", answer=one(int).answer, arms=arms, parse=str.split)
+    rows = evaluate(kit, [{"text": f"1 {n}", "a": n} for n in (2, 3)]).rows
+    assert {(row.arm, row.status) for row in rows} == {
+        ("fitted", "crashed"),
+        ("planned", "crashed"),
+        ("last", "answered"),
+    }
+    assert {row.answer["a"] for row in rows if row.arm == "last"} == {2, 3}
