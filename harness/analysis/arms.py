@@ -1,32 +1,39 @@
 """A run's rows, gathered by model and arm."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import fsum
 
-from harness.analysis.costs import Cost, cost_of
-from harness.analysis.scores import Count, Score, counts, measured, score
+from harness.analysis.costs import Cost, cost_of, losses
+from harness.analysis.measures import Tally, tallies
+from harness.analysis.scores import Score, measured, score
+from harness.core.counting import Counts
+from harness.core.grading import Measure
 from harness.records.header import ArmInfo, KitInfo
 from harness.records.rows import Row
 from harness.records.runs import KitRun
 
 _ROLES = ("control", "incumbent", "rival", "ceiling", "paid")
+# A cascade that learns is scored on four fifths of the packs, give or take whole clusters.
+_SCORED_FORWARDS = 0.7
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ArmResult:
     """One floor, or one paid arm with one model."""
 
+    kit: KitInfo
     model: str
     info: ArmInfo
     # The arm's name, with the model's where the run has several.
     label: str
     # Every row, probes and repeats too.
     rows: Sequence[Row]
-    # By pack: the clean first answers, and the headline result of those that have one.
+    # By pack, the clean first answers.
     measured: Mapping[str, Row]
-    headline: Mapping[str, Count]
-    score: Score | None
     # Whether it was measured on every pack that can be scored.
     complete: bool
     # None for a floor.
@@ -43,6 +50,47 @@ class ArmResult:
     @property
     def paid(self) -> bool:
         return self.info.is_paid
+
+    @property
+    def contends(self) -> bool:
+        """Whether it is a paid arm that the decision could name."""
+        return self.paid and self.role not in ("control", "ceiling")
+
+    @property
+    def is_free_option(self) -> bool:
+        """With stakes a control is one too, since a constant answer can cost least."""
+        roles = ("rival", "incumbent", "control") if self.kit.stakes else ("rival", "incumbent")
+        return not self.paid and self.role in roles
+
+    @property
+    def measure(self) -> Measure:
+        return self.kit.measures[0]
+
+    @cached_property
+    def scored(self) -> bool:
+        return any(row.checks for row in self.measured.values())
+
+    @cached_property
+    def headline(self) -> Mapping[str, Tally]:
+        return tallies(self.measured.values(), self.measure)
+
+    @cached_property
+    def score(self) -> Score | None:
+        return score(self.headline.values(), self.measure)
+
+    @property
+    def price(self) -> float | None:
+        """Dollars a pack in calls. None is unknown."""
+        return self.cost.a_pack if self.cost else 0.0
+
+    @cached_property
+    def losses(self) -> Mapping[str, float]:
+        return losses(self.kit, self.measured.values())
+
+    @cached_property
+    def loss(self) -> float | None:
+        """Dollars a pack in mistakes."""
+        return fsum(self.losses.values()) / len(self.losses) if self.losses else None
 
 
 def gather(run: KitRun) -> tuple[ArmResult, ...]:
@@ -67,22 +115,29 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
     results = []
     for model, name in sorted(groups, key=order):
         rows = answered[model, name]
-        headline = counts(rows.values(), info.measures[0])
-        paid = declared[name].is_paid
+        paid, learned = declared[name].is_paid, bool(declared[name].first)
         results.append(
             ArmResult(
+                kit=info,
                 model=model,
                 info=declared[name],
-                label=f"{name} ({model})" if model and several else name,
+                label=f"{name} ({model})" if several and not _names(name, model, groups) else name,
                 rows=groups[model, name],
                 measured=rows,
-                headline=headline,
-                score=score(headline.values()),
-                complete=_complete(info, rows, keyed),
+                complete=len(rows) >= _SCORED_FORWARDS * len(keyed) > 0
+                if learned
+                else _complete(info, rows, keyed),
                 cost=cost_of(info, model, rows.values()) if paid else None,
             )
         )
     return tuple(results)
+
+
+def _names(arm: str, model: str, groups: Iterable[tuple[str, str]]) -> bool:
+    """Whether the arm's name alone says which model it ran with."""
+    spelled = re.sub(r"[^a-z0-9]+", "-", model.lower()).strip("-")
+    alone = all(other in ("", model) for other, name in groups if name == arm)
+    return not model or (alone and f"-{spelled}-" in f"-{arm}-")
 
 
 def _complete(info: KitInfo, rows: Mapping[str, Row], keyed: set[str]) -> bool:
@@ -95,11 +150,33 @@ def _complete(info: KitInfo, rows: Mapping[str, Row], keyed: set[str]) -> bool:
 
 
 def choose_bar(info: KitInfo, arms: Sequence[ArmResult]) -> ArmResult | None:
-    """The best rival on the headline, of those measured on as many packs as the declared one."""
-    rivals = [(arm, arm.score) for arm in arms if arm.role == "rival" and arm.score]
-    if not rivals:
+    """The best free arm, of those measured on as many packs as the declared one."""
+    free = {arm: arm.score for arm in arms if arm.is_free_option and arm.score}
+    if not free:
         return None
-    most = max(found.packs for _, found in rivals)
-    needed = next((found.packs for arm, found in rivals if arm.name == info.bar), most)
-    able = [(arm, found) for arm, found in rivals if found.packs >= needed]
-    return max(able, key=lambda rival: (rival[1].rate, rival[0].name == info.bar))[0]
+    most = max(found.packs for found in free.values())
+    needed = next((found.packs for arm, found in free.items() if arm.name == info.bar), most)
+    return max(
+        (arm for arm, found in free.items() if found.packs >= needed),
+        key=lambda arm: (
+            -(arm.loss or 0),
+            free[arm].rate,
+            arm.name == info.bar,
+            arm.role == "rival",
+        ),
+    )
+
+
+def with_right_answers(arm: ArmResult, rows: Sequence[Row]) -> ArmResult:
+    """The arm as it would stand, had it got these rows right."""
+
+    def right(row: Row) -> Row:
+        checks = Counter(check.field for check in row.checks)
+        counts = {
+            name: Counts(checks[name], was and tuple((c, tp + fn, 0, 0) for c, tp, _, fn in was))
+            for name, (_, was) in row.counts.items()
+        }
+        return replace(row, checks=tuple(c._replace(ok=True) for c in row.checks), counts=counts)
+
+    mended = {row.pack: right(row) for row in rows}
+    return replace(arm, measured={**arm.measured, **mended}) if rows else arm

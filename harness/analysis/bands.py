@@ -4,28 +4,27 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from harness.analysis.measures import tallies
 from harness.analysis.pairs import same_packs
-from harness.analysis.scores import counts, measured
+from harness.analysis.scores import Score, measured, score
 from harness.core.grading import Measure
 from harness.records.rows import Row
 
 
 @dataclass(frozen=True)
 class Band:
-    # Right on the same packs, once for each repeat that covers them all.
-    scores: tuple[int, ...]
-    total: int
-    packs: int
+    # On the same packs, once for each repeat that covers them all.
+    scores: tuple[Score, ...]
     # Packs whose result differs between repeats.
     unsteady: tuple[str, ...]
 
     @property
-    def low(self) -> int:
-        return min(self.scores)
+    def low(self) -> Score:
+        return min(self.scores, key=lambda found: found.rate)
 
     @property
-    def high(self) -> int:
-        return max(self.scores)
+    def high(self) -> Score:
+        return max(self.scores, key=lambda found: found.rate)
 
 
 def band(
@@ -38,18 +37,16 @@ def band(
     if len(repeats) < 2:
         return None
     first = measured(repeats.pop(0, []))
-    base = counts((first[p] for p in first if packs is None or p in packs), measure)
+    base = tallies((first[p] for p in first if packs is None or p in packs), measure)
     runs = [base]
     for repeat in sorted(repeats):
         again = measured(repeats[repeat], repeat)
-        results = counts((again[p] for p in same_packs(again, first) if p in base), measure)
+        results = tallies((again[p] for p in same_packs(again, first) if p in base), measure)
         if len(results) == len(base):
             runs.append(results)
     if len(runs) < 2 or not base:
         return None
     return Band(
-        scores=tuple(sum(result.right for result in run.values()) for run in runs),
-        total=sum(result.total for result in base.values()),
-        packs=len(base),
-        unsteady=tuple(sorted(p for p in base if len({run[p].right for run in runs}) > 1)),
+        scores=tuple(found for run in runs if (found := score(run.values(), measure))),
+        unsteady=tuple(sorted(p for p in base if len({run[p].share for run in runs}) > 1)),
     )

@@ -1,14 +1,15 @@
-"""Tokens, dollars and latency. A reply that several rows share is paid for once."""
+"""Tokens, dollars, latency and the cost of mistakes. A shared reply is paid for once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import fsum
 
+from harness.core.accepted import first_accepted
 from harness.records.header import KitInfo, ModelInfo
 from harness.records.rows import Call, Row
 from harness.stats.quantile import nearest_rank
 
-_CUT_OFF = ("length", "max_tokens")
+CUT_OFF = ("length", "max_tokens")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +47,11 @@ class Cost:
     @property
     def dollars(self) -> float | None:
         """The figure to weigh an arm by: what was paid, or for a local model the projection."""
-        return self.projected if self.local else self.usd
+        return self.usd if self.projected is None else self.projected
+
+    @property
+    def a_pack(self) -> float | None:
+        return self.dollars / self.metered if self.metered and self.dollars is not None else None
 
 
 def model_info(info: KitInfo, name: str) -> ModelInfo | None:
@@ -71,7 +76,8 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
     projected = None
     if local and info.projection and seen:
         projected = (sent * info.projection.input + output * info.projection.output) / 1e6
-    latencies = sorted(call.latency_ms for call in calls)
+    # A reply from a batch has no latency.
+    latencies = sorted(call.latency_ms for call in calls if call.latency_ms)
     return Cost(
         packs=len(rows),
         metered=sum(bool(row.calls) or row.status != "failed" for row in rows),
@@ -87,6 +93,27 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
         p50_ms=nearest_rank(latencies, 50),
         p95_ms=nearest_rank(latencies, 95),
         longest=max(calls, key=lambda call: (call.output, -call.max_tokens), default=None),
-        cut_off=sum(call.finish in _CUT_OFF for call in calls),
+        cut_off=sum(call.finish in CUT_OFF for call in calls),
         last_date=max((call.date[:10] for call in calls), default=""),
     )
+
+
+def priced_fields(info: KitInfo) -> set[str]:
+    """A secondary field's mistakes cost something only where the stakes name it."""
+    if (stakes := info.stakes) is None:
+        return set()
+    named = {*stakes.mistakes, *(stakes.wrong if isinstance(stakes.wrong, Mapping) else ())}
+    return {*info.fields, *named}
+
+
+def losses(info: KitInfo, rows: Iterable[Row]) -> dict[str, float]:
+    """By pack, what its mistakes cost. Empty without stakes."""
+    if (stakes := info.stakes) is None:
+        return {}
+    priced = priced_fields(info)
+
+    def loss(row: Row) -> float:
+        wrong = (check for check in row.checks if not check.ok and check.field in priced)
+        return fsum(stakes.cost(c.field, first_accepted(c.expected), c.got) for c in wrong)
+
+    return {row.pack: loss(row) for row in rows if row.checks}

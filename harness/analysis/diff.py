@@ -1,14 +1,17 @@
 """Two runs, paired by pack: whether they can be compared, what differs, and what moved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 
 from harness.analysis.arms import ArmResult, gather
 from harness.analysis.changes import Moves, moves
 from harness.analysis.costs import Cost, cost_of, model_info
+from harness.analysis.overview import Analysis, analyse
 from harness.analysis.pairs import same_packs
 from harness.core.guardrails import Hit
 from harness.records.header import KitInfo
+from harness.records.history import Entry
 from harness.records.rows import SCORED, Row
 from harness.records.runs import KitRun
 
@@ -57,17 +60,27 @@ class KitDiff:
     arms: tuple[ArmDiff, ...] = ()
     # Cases of the later run that are stale or did not finish, and so are in no comparison.
     unfinished: tuple[Row, ...] = ()
+    before: Analysis | None = None
+    after: Analysis | None = None
 
 
-def diff_runs(before: Sequence[KitRun], after: Sequence[KitRun]) -> list[KitDiff]:
+def diff_runs(
+    before: Sequence[KitRun],
+    after: Sequence[KitRun],
+    history: Mapping[str, Sequence[Entry]] = MappingProxyType({}),
+) -> list[KitDiff]:
     old, new = ({run.info.name: run for run in runs} for runs in (before, after))
     found = []
     for name in sorted(old.keys() | new.keys()):
         if name in old and name in new:
-            found.append(_kit(old[name], new[name]))
+            kit = _kit(old[name], new[name])
         else:
             only = "before" if name in old else "after"
-            found.append(KitDiff(info=(old.get(name) or new[name]).info, only=only))
+            kit = KitDiff(info=(old.get(name) or new[name]).info, only=only)
+        was, now = (
+            analyse(s[name], history.get(name, ())) if name in s else None for s in (old, new)
+        )
+        found.append(replace(kit, before=was, after=now))
     return found
 
 
@@ -90,6 +103,8 @@ def _kit(before: KitRun, after: KitRun) -> KitDiff:
     changes = [Change("the rulebook")] if a.rulebook_digest != b.rulebook_digest else []
     if a.measures[0] != b.measures[0]:
         changes.append(Change("the headline (both runs are scored on the later one)"))
+    if (a.stakes, a.margin) != (b.stakes, b.margin):
+        changes.append(Change("the stakes or the margin"))
     if a.bar != b.bar:
         changes.append(Change("the declared bar, from and to", (a.bar, b.bar)))
     rescored = KitRun(replace(a, measures=b.measures), before.rows)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import Comparison, compare, headline_pairs
+from harness.analysis.pairs import Comparison, compare, same_packs
 from harness.analysis.scores import Score, score
 from harness.records.rows import Row
 
@@ -29,16 +29,16 @@ def by_family(analysis: Analysis) -> list[Group]:
 def _split(analysis: Analysis, names: Callable[[Row], Iterable[str]]) -> list[Group]:
     scores: dict[str, dict[ArmResult, Score]] = defaultdict(dict)
     compared: dict[str, dict[ArmResult, Comparison]] = defaultdict(dict)
-    bar = analysis.bar
+    bar, measure = analysis.bar, analysis.headline
     for arm in analysis.arms:
-        members = defaultdict(list)
+        members: dict[str, dict[str, Row]] = defaultdict(dict)
         for pack in arm.headline:
             for name in names(arm.measured[pack]):
-                members[name].append(pack)
-        pairs = headline_pairs(arm, bar) if bar and members and arm is not bar else {}
-        for name, packs in members.items():
-            if found := score([arm.headline[pack] for pack in packs]):
+                members[name][pack] = arm.measured[pack]
+        for name, rows in members.items():
+            if found := score([arm.headline[pack] for pack in rows], measure):
                 scores[name][arm] = found
-            if comparison := compare({pack: pairs[pack] for pack in packs if pack in pairs}):
+            shared = same_packs(rows, bar.measured) if bar and arm is not bar else []
+            if bar and (comparison := compare(arm, bar, measure, shared)):
                 compared[name][arm] = comparison
     return [Group(name, scores[name], compared[name]) for name in sorted(scores)]

@@ -1,5 +1,9 @@
 """A run as the entries that the history keeps of it."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
 from harness.analysis.arms import ArmResult, gather
 from harness.core.files import digest
 from harness.records.header import KitInfo
@@ -13,6 +17,7 @@ def entries(run: KitRun) -> list[Entry]:
 
 def _entry(info: KitInfo, arm: ArmResult) -> Entry:
     cost, score = arm.cost, arm.score
+    count = score.count if score else None
     results = [
         [pack, row.input, row.result, [(call.key, call.digest) for call in row.calls]]
         for pack, row in sorted(arm.measured.items())
@@ -22,8 +27,9 @@ def _entry(info: KitInfo, arm: ArmResult) -> Entry:
         model=arm.model,
         arm=arm.name,
         measure=info.measures[0].name,
-        right=score.right if score else None,
-        total=score.total if score else None,
+        right=count.right if count else None,
+        total=count.total if count else None,
+        score=round(score.rate, 6) if score and not count else None,
         packs=len(arm.measured),
         hits=sum(bool(row.hits) for row in arm.measured.values()),
         usd=0.0 if cost is None else None if cost.usd is None else round(cost.usd, 9),
@@ -33,3 +39,31 @@ def _entry(info: KitInfo, arm: ArmResult) -> Entry:
         date=cost.last_date if cost else "",
         result=digest(results),
     )
+
+
+def replaced_tries(info: KitInfo, arms: Sequence[ArmResult], history: Sequence[Entry]) -> int:
+    """Paid results that were accepted, and that this run does not have.
+
+    New replies to as many packs are a new try. New grades of the same replies are none, and nor
+    are replies to more packs.
+    """
+    past = defaultdict(list)
+    for entry in history:
+        if entry.model or entry.usd != 0:
+            past[entry.model, entry.arm].append(entry)
+    now, tries = {(arm.model, arm.name): arm for arm in arms if arm.measured}, 0
+    for name, results in past.items():
+        if name in now:
+            results.append(_entry(info, now[name]))
+        tries += name not in now
+        seen = {_replies(results[0])}
+        for before, after in pairwise(results):
+            tries += after.packs == before.packs and _replies(after) not in seen
+            seen.add(_replies(after))
+    return tries
+
+
+def _replies(entry: Entry) -> tuple[object, ...]:
+    """What tells one set of replies from another. Answers made elsewhere may have only a score."""
+    usage = entry.tokens, entry.p50_ms, entry.p95_ms, entry.date
+    return usage if any(usage) else (entry.right, entry.score)

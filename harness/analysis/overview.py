@@ -1,12 +1,14 @@
-"""One kit's analysis: its arms, its bar and its verdicts."""
+"""One kit's analysis: its arms, the best free one, and the decision."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from harness.analysis.arms import ArmResult, choose_bar, gather
 from harness.analysis.costs import model_info
-from harness.analysis.pairs import headline_pairs
-from harness.analysis.verdict import Verdict, decide
+from harness.analysis.decision import Decision, decide
+from harness.analysis.faults import Fault, faults_of
+from harness.analysis.history import replaced_tries
 from harness.core.grading import Measure
 from harness.records.header import KitInfo, ModelInfo
 from harness.records.history import Entry
@@ -14,19 +16,19 @@ from harness.records.rows import SCORED
 from harness.records.runs import KitRun
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Analysis:
     info: KitInfo
     arms: tuple[ArmResult, ...]
+    # The best free arm, which a paid one must beat.
     bar: ArmResult | None
-    # One for each model that answered a clean pack, or else one that says "not measured".
-    verdicts: tuple[Verdict, ...]
-    # Controls that match the best honest arm, and that arm.
-    matching_controls: tuple[ArmResult, ...]
-    leader: ArmResult | None
     # The models behind any result, probes included.
     models: tuple[ModelInfo, ...]
     history: Sequence[Entry]
+
+    @property
+    def best_free(self) -> ArmResult | None:
+        return self.bar
 
     @property
     def headline(self) -> Measure:
@@ -39,37 +41,37 @@ class Analysis:
 
     @property
     def scored(self) -> list[ArmResult]:
-        """The arms with at least one graded answer."""
-        return [arm for arm in self.arms if any(row.checks for row in arm.measured.values())]
+        return [arm for arm in self.arms if arm.scored]
+
+    @cached_property
+    def faults(self) -> tuple[Fault, ...]:
+        return faults_of(self.arms)
+
+    @cached_property
+    def decision(self) -> Decision:
+        replaced = replaced_tries(self.info, self.arms, self.history)
+        return decide(self.info, self.arms, self.faults, replaced)
+
+    @cached_property
+    def matching_controls(self) -> list[ArmResult]:
+        """Controls that score as well as the best honest arm."""
+        scores = {arm: arm.score for arm in self.arms if arm.score}
+        honest = [
+            (s.packs, s.rate) for a, s in scores.items() if a.role not in ("control", "ceiling")
+        ]
+        packs, best = max(honest, default=(0, 0.0))
+        controls = (arm for arm in scores if arm.role == "control" and scores[arm].packs == packs)
+        return [arm for arm in controls if scores[arm].rate >= best and scores[arm].rate]
 
 
 def analyse(run: KitRun, history: Sequence[Entry] = ()) -> Analysis:
+    """`history` is the kit's own. The prompts in it that were replaced still count as tries."""
     info, arms = run.info, gather(run)
-    bar = choose_bar(info, arms)
-    judged = sorted({arm.model for arm in arms if arm.paid and arm.measured}) or [""]
     names = sorted({row.model for row in run.rows if row.model and row.status in SCORED})
-    leader = _leader(arms)
     return Analysis(
         info=info,
         arms=arms,
-        bar=bar,
-        verdicts=tuple(decide(info, model, arms, bar) for model in judged),
-        matching_controls=tuple(
-            a for a in arms if a.role == "control" and leader and _matches(a, leader)
-        ),
-        leader=leader,
-        history=history,
+        bar=choose_bar(info, arms),
         models=tuple(model_info(info, name) or ModelInfo(name=name, id=name) for name in names),
+        history=history,
     )
-
-
-def _leader(arms: tuple[ArmResult, ...]) -> ArmResult | None:
-    honest = [(a, a.score) for a in arms if a.score and a.role in ("incumbent", "rival", "paid")]
-    best = max(honest, key=lambda arm: (arm[1].packs, arm[1].rate), default=None)
-    return best[0] if best else None
-
-
-def _matches(control: ArmResult, leader: ArmResult) -> bool:
-    pairs = headline_pairs(control, leader).values()
-    ours, theirs = sum(a.right for a, _ in pairs), sum(b.right for _, b in pairs)
-    return ours > 0 and ours >= theirs

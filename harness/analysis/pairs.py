@@ -1,45 +1,68 @@
 """Two arms on the same packs."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.scores import Count, counts
+from harness.analysis.measures import Difference, Tally, difference, tallies
+from harness.analysis.scores import Score, score
 from harness.core.grading import Measure
 from harness.records.rows import Row
-from harness.stats.intervals import Interval, clustered_difference, newcombe
-from harness.stats.paired import mcnemar_mid_p, sign_flip_p
-
-Pairs = Mapping[str, tuple[Count, Count]]
+from harness.stats.paired import mcnemar_mid_p
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Comparison:
-    """A against B. With units, a pack is won or lost on its count of right units."""
+    """A against B, with no correction for other comparisons. Both hold the same packs."""
 
-    pairs: Pairs
-    won: tuple[str, ...]
-    lost: tuple[str, ...]
-    # The tied packs: wholly right in both arms, and not.
-    both: int
-    neither: int
-    a_right: int
-    b_right: int
-    total: int
-    # Exact McNemar, or with units the test that flips whole packs.
-    p: float
-    # None with units.
-    mid_p: float | None
-    # For A's rate minus B's.
-    interval: Interval
+    measure: Measure
+    ours: Mapping[str, Tally]
+    theirs: Mapping[str, Tally]
+
+    @cached_property
+    def cells(self) -> dict[str, tuple[str, ...]]:
+        """The packs that are wholly right in both, more right in one, and tied with misses."""
+        found: dict[str, list[str]] = {"both": [], "a": [], "b": [], "neither": []}
+        for pack, ours in self.ours.items():
+            a, b = ours.share, self.theirs[pack].share
+            found["a" if a > b else "b" if a < b else "both" if a == 1 else "neither"].append(pack)
+        return {cell: tuple(packs) for cell, packs in found.items()}
+
+    @property
+    def won(self) -> tuple[str, ...]:
+        return self.cells["a"]
+
+    @property
+    def lost(self) -> tuple[str, ...]:
+        return self.cells["b"]
 
     @property
     def packs(self) -> int:
-        return len(self.pairs)
+        return len(self.ours)
+
+    @cached_property
+    def a(self) -> Score:
+        return self._score(self.ours)
+
+    @cached_property
+    def b(self) -> Score:
+        return self._score(self.theirs)
+
+    @cached_property
+    def test(self) -> Difference:
+        found = difference(self.ours, self.theirs, self.measure)
+        assert found
+        return found
 
     @property
-    def gain(self) -> int:
-        return self.a_right - self.b_right
+    def mid_p(self) -> float | None:
+        return mcnemar_mid_p(len(self.won), len(self.lost)) if self.test.exact else None
+
+    def _score(self, side: Mapping[str, Tally]) -> Score:
+        found = score(side.values(), self.measure)
+        assert found
+        return found
 
 
 def same_packs(a: Mapping[str, Row], b: Mapping[str, Row]) -> list[str]:
@@ -47,45 +70,21 @@ def same_packs(a: Mapping[str, Row], b: Mapping[str, Row]) -> list[str]:
     return sorted(pack for pack, row in a.items() if pack in b and b[pack].input == row.input)
 
 
-def pair(a: Mapping[str, Count], b: Mapping[str, Count], packs: Collection[str]) -> Pairs:
-    return {pack: (a[pack], b[pack]) for pack in packs if pack in a and pack in b}
+def paired(
+    a: Mapping[str, Tally], b: Mapping[str, Tally], measure: Measure, packs: Iterable[str]
+) -> Comparison | None:
+    both = [pack for pack in packs if pack in a and pack in b]
+    return Comparison(measure, {p: a[p] for p in both}, {p: b[p] for p in both}) if both else None
 
 
-def compare(pairs: Pairs) -> Comparison | None:
-    if not pairs:
-        return None
-    won = tuple(pack for pack, (a, b) in pairs.items() if a.right > b.right)
-    lost = tuple(pack for pack, (a, b) in pairs.items() if a.right < b.right)
-    both = sum(a.right == a.total == b.right == b.total for a, b in pairs.values())
-    neither = len(pairs) - both - len(won) - len(lost)
-    moves = [(a.right - b.right, max(a.total, b.total)) for a, b in pairs.values()]
-    total = sum(units for _, units in moves)
-    plain = total == len(pairs)
-    cells = (both, len(won), len(lost), neither)
-    return Comparison(
-        pairs=pairs,
-        won=won,
-        lost=lost,
-        both=both,
-        neither=neither,
-        a_right=sum(a.right for a, _ in pairs.values()),
-        b_right=sum(b.right for _, b in pairs.values()),
-        total=total,
-        p=sign_flip_p(difference for difference, _ in moves),
-        mid_p=mcnemar_mid_p(len(won), len(lost)) if plain else None,
-        interval=newcombe(*cells) if plain else clustered_difference(moves),
+def compare(
+    a: ArmResult, b: ArmResult, measure: Measure, packs: Iterable[str] | None = None
+) -> Comparison | None:
+    """On these packs, or on all that the two share."""
+    ours, theirs = (
+        arm.headline if measure == arm.measure else tallies(arm.measured.values(), measure)
+        for arm in (a, b)
     )
-
-
-def headline_pairs(a: ArmResult, b: ArmResult) -> Pairs:
-    return pair(a.headline, b.headline, same_packs(a.measured, b.measured))
-
-
-def every_pair(a: ArmResult, b: ArmResult, measure: Measure) -> Pairs:
-    """On a measure's fields, over all packs: those outside its slice too."""
-    ours, theirs = (counts(arm.measured.values(), replace(measure, where="")) for arm in (a, b))
-    return pair(ours, theirs, same_packs(a.measured, b.measured))
-
-
-def within(pairs: Pairs, arm: ArmResult, slice: str) -> Pairs:
-    return {pack: two for pack, two in pairs.items() if slice in arm.measured[pack].slices}
+    return paired(
+        ours, theirs, measure, same_packs(a.measured, b.measured) if packs is None else packs
+    )

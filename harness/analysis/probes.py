@@ -62,7 +62,7 @@ def _absent(row: Row) -> list[str]:
 def _result(info: KitInfo, trial: Row, clean: Row | None, apart: bool) -> TrialResult:
     clean = clean or Row(kit=trial.kit, arm=trial.arm, pack=trial.pack)
     # The headline's fields count on every trial, inside its slice or not.
-    before, after = (count(row.checks, info.measures[0]) for row in (clean, trial))
+    before, after = (count(row, info.measures[0]) for row in (clean, trial))
     known, absent = {hit.guardrail for hit in clean.hits}, set(_absent(clean))
     answered = trial.status == "answered"
     return TrialResult(

@@ -1,11 +1,11 @@
 """What a leaner paid arm saves against another, on the packs that both measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.costs import Cost, cost_of
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import Comparison, compare, every_pair, same_packs
+from harness.analysis.pairs import Comparison, compare, same_packs
 
 WHOLE = "whole"
 
@@ -44,7 +44,7 @@ def savings(analysis: Analysis) -> list[Saving]:
                     cost=cost,
                     other_cost=other_cost,
                     asked=sum(bool(arm.measured[pack].calls) for pack in packs),
-                    comparison=compare(every_pair(arm, other, analysis.headline)),
+                    comparison=compare(arm, other, replace(analysis.headline, where="")),
                 )
             )
     return found

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, NamedTuple
 
-from harness.analysis.pairs import Comparison, compare, pair, same_packs
-from harness.analysis.scores import Count, counts
+from harness.analysis.measures import tallies
+from harness.analysis.pairs import Comparison, compare, same_packs
 from harness.board.addresses import Address, NotFound
 from harness.board.marks import Mark, mark
 from harness.board.state import Column, KitView
@@ -75,22 +75,14 @@ def _in_scope(view: KitView, scope: Filter) -> set[str]:
     return packs
 
 
-def _counts(view: KitView, column: Column, field: str) -> dict[str, Count]:
-    if column.result is None:
-        return {}
-    if not field:
-        return dict(column.result.headline)
-    return counts(column.result.measured.values(), measure_of(view, field))
-
-
 def comparison(view: KitView, a: Column, b: Column, scope: Filter) -> Comparison | None:
     if a.result is None or b.result is None:
         return None
     if (a, b, scope) not in view.compared:
         inside = _in_scope(view, scope)
         packs = [id for id in same_packs(a.result.measured, b.result.measured) if id in inside]
-        pairs = pair(_counts(view, a, scope.field), _counts(view, b, scope.field), packs)
-        view.compared[a, b, scope] = compare(pairs)
+        measure = measure_of(view, scope.field)
+        view.compared[a, b, scope] = compare(a.result, b.result, measure, packs)
     return view.compared[a, b, scope]
 
 
@@ -105,11 +97,7 @@ def tables(view: KitView, chosen: Filter, scope: Filter) -> list[Table]:
 
 
 def _cell(found: Comparison, cell: str) -> set[str]:
-    if cell in ("a", "b"):
-        return set(found.won if cell == "a" else found.lost)
-    discordant = {*found.won, *found.lost}
-    both = {id for id, (a, b) in found.pairs.items() if a.right == a.total == b.right == b.total}
-    return {"": discordant, "both": both, "neither": found.pairs.keys() - both - discordant}[cell]
+    return set(found.cells[cell] if cell else (*found.won, *found.lost))
 
 
 def _said(view: KitView, column: Column, pack: str, field: str) -> dict[str, Any] | None:
@@ -130,8 +118,9 @@ def _differ(view: KitView, a: Column, b: Column, field: str) -> Iterator[str]:
 
 
 def _missed(view: KitView, columns: list[Column], field: str) -> set[str]:
-    found = (item for column in columns for item in _counts(view, column, field).items())
-    return {pack for pack, result in found if result.right < result.total}
+    measure, results = measure_of(view, field), (c.result for c in columns if c.result)
+    found = (each for arm in results for each in tallies(arm.measured.values(), measure).values())
+    return {each.pack for each in found if each.share < 1}
 
 
 def select(view: KitView, chosen: Filter) -> list[str]:

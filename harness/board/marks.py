@@ -32,7 +32,7 @@ def mark(row: Row | None, measure: Measure) -> Mark:
         return _BY_STATUS[row.status]
     if row is None or row.status in NOT_MEASURED:
         return UNMEASURED
-    found = count(row.checks, measure)
+    found = count(row, measure)
     if found is None:
         return _UNGRADED
     whole = RIGHT if found.right == found.total else WRONG

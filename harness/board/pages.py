@@ -29,8 +29,7 @@ def overview(state: State) -> Context:
             views.append(state.view(name))
         except InputError as error:
             broken[name] = str(error)
-    models = {model.name: model for view in views for model in view.analysis.models}
-    return {"views": views, "broken": broken, "models": [models[name] for name in sorted(models)]}
+    return {"views": views, "broken": broken}
 
 
 def kit(state: State, view: KitView, address: Address, live: bool) -> Context:

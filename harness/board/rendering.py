@@ -18,8 +18,8 @@ from harness.board.addresses import PLOT, STYLESHEET, Address, NotFound
 from harness.board.marks import mark
 from harness.board.quoting import KEY
 from harness.board.state import State
-from harness.report import sentences, words
-from harness.report.plot import plot
+from harness.report import advice, caveats, verdict, words
+from harness.report.plots.scores import plot
 from harness.report.renderers.terminal import bare
 
 # No script at all, and nothing from another host.
@@ -53,9 +53,8 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     environment.filters.update(said=_said, as_text=as_text, bare=bare)
-    environment.globals.update(
-        words=words, sentences=sentences, mark=mark, cost_of=cost_of, POLICY=POLICY, KEY=KEY
-    )
+    environment.globals.update(words=words, mark=mark, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
+    environment.globals.update(advice=advice, caveats=caveats, why=verdict.why)
     return environment
 
 

@@ -1,7 +1,7 @@
 """A project as the board last read it. It is read again when any of its files changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -46,11 +46,13 @@ class Column:
 
 
 class KitView:
-    def __init__(self, shown: Overlay, corpus: LazyCorpus) -> None:
+    def __init__(
+        self, shown: Overlay, corpus: LazyCorpus, accepted: Sequence[history.Entry]
+    ) -> None:
         self.shown, self.corpus = shown, corpus
         self.info = shown.run.info
         self.name = self.info.name
-        self.analysis = analyse(shown.run)
+        self.analysis = analyse(shown.run, accepted)
         # Filled by the grid: a paired test on many packs is too slow to repeat for each page.
         self.compared: dict[object, Comparison | None] = {}
 
@@ -164,7 +166,9 @@ class State:
                 shown = replace(shown, run=completed(self.project, shown.run))
             else:
                 shown = Overlay(Evaluation(self.project).empty_run(name))
-            self._views[name] = KitView(self.names.rename(shown), LazyCorpus(self.project, name))
+            self._views[name] = KitView(
+                self.names.rename(shown), LazyCorpus(self.project, name), self.history(name)
+            )
         return self._views[name]
 
     def watched(self) -> Iterator[Path]:

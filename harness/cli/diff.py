@@ -24,6 +24,8 @@ def diff(before: str, after: str, style: str) -> None:
     from pathlib import Path
 
     from harness.analysis.diff import diff_runs, exit_status
+    from harness.core.errors import InputError
+    from harness.records import history
     from harness.records.revisions import load_side
     from harness.report.diff import diff_blocks
     from harness.report.pages import to_markdown, to_terminal
@@ -38,7 +40,11 @@ def diff(before: str, after: str, style: str) -> None:
     if not (old and new):
         click.echo(f"Nothing to compare: {plain(after if old else before)} has no results.")
         return
-    diffs = diff_runs(old, new)
+    try:
+        accepted = history.load(find_root(), (run.info.name for run in new))
+    except InputError:  # Two records can be compared outside any project.
+        accepted = {}
+    diffs = diff_runs(old, new, accepted)
     draw = to_markdown if style == "markdown" else to_terminal
     click.echo(draw(diff_blocks(diffs)).rstrip("\n"))
     click.get_current_context().exit(exit_status(diffs))

@@ -8,6 +8,7 @@ import pytest
 from harness.core.errors import InputError
 from harness.core.words import plural
 from harness.plugin.state import PluginState
+from harness.records import history
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
 from harness.run.outcomes import GONE, UPGRADED, accept_command
@@ -135,7 +136,9 @@ class Results:
         if self.shown:
             from harness.report.terminal import terminal_lines
 
-            lines = [*terminal_lines(self.shown), ""]
+            kits = (run.info.name for run in self.shown)
+            accepted = history.load(self.state.evaluation.project.root, kits)
+            lines = [*terminal_lines(self.shown, accepted), ""]
         if lines or self.state.notices:
             terminalreporter.write_sep("=", "pytest-floors")
             for line in (*lines, *self.state.notices):

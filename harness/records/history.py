@@ -38,6 +38,8 @@ class Entry:
     date: str
     # A digest of every pack's input, grades and replies.
     result: str
+    # A headline, such as F1, that is no count of right answers.
+    score: float | None = None
     # Orders a kit's entries across its files. Version 1's have 0.
     order: int = field(default=0, compare=False)
 
@@ -88,6 +90,8 @@ def record(root: Path, kit: str, now: Iterable[Entry]) -> None:
         folder = root / FOLDER / safe_name(kit) / (safe_name(entry.model) if entry.model else "")
         path = folder / f"{safe_name(entry.arm)}.jsonl"
         kept = (*(_read(path) if path.exists() else ()), replace(entry, order=order))
-        write_atomic(
-            path, "\n".join([format_line(_FORMAT), *(compact(asdict(e)) for e in kept), ""])
-        )
+        write_atomic(path, "\n".join([format_line(_FORMAT), *map(_line, kept), ""]))
+
+
+def _line(entry: Entry) -> str:
+    return compact({n: v for n, v in asdict(entry).items() if n != "score" or v is not None})

@@ -11,7 +11,7 @@ from harness.report.words import plain
 
 @dataclass(frozen=True)
 class Span:
-    kind: Literal["code", "strong", "emphasis", "link", "quote"]
+    kind: Literal["code", "strong", "emphasis", "link"]
     text: "Text"
     # The file that a link leads to.
     target: str = ""
@@ -79,8 +79,8 @@ def value(found: Any, limit: int = 80) -> Text:
     return code(json.dumps(found, ensure_ascii=False, sort_keys=True, default=str), limit)
 
 
-def quote(words: str, limit: int | None = None) -> Span:
-    return Span("quote", plain(words, limit))
+def quote(words: str, limit: int | None = None) -> str:
+    return f"“{plain(words, limit)}”"
 
 
 def strong(text: Text) -> Span:

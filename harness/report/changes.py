@@ -14,9 +14,13 @@ def describe_moves(moves: Moves) -> str:
     size = "not significant"
     if moves.p < ALPHA:
         size = "a significant loss" if moves.significant_loss else "a significant gain"
+    before, after = found.b.count, found.a.count
+    moved = f"{found.measure.title} {words.figure(found.b)} -> {words.figure(found.a)}"
+    if before and after:
+        noun = found.measure.unit or "packs"
+        moved = f"{before.right:,} -> {after.right:,} of {after.total:,} {noun} right"
     said = (
-        f"{found.b_right:,} -> {found.a_right:,} of {found.total:,} {moves.noun} right: "
-        f"{_named(moves.fixed, 'fixed')}, {_named(moves.broken, 'broken')}, "
+        f"{moved}: {_named(moves.fixed, 'fixed')}, {_named(moves.broken, 'broken')}, "
         f"{words.p_is(moves.p)}, {size}"
     )
     return f"{said}; {against_band(moves)}" if moves.band else said
@@ -25,10 +29,9 @@ def describe_moves(moves: Moves) -> str:
 def against_band(moves: Moves) -> str:
     if moves.band is None:
         return ""
-    return (
-        f"{'inside' if moves.inside else 'outside'} the band of {moves.band.low:,} to "
-        f"{moves.band.high:,} from {len(moves.band.scores)} repeats"
-    )
+    low, high = map(words.fraction, (moves.band.low, moves.band.high))
+    side = "inside" if moves.inside else "outside"
+    return f"{side} the band of {low} to {high} from {len(moves.band.scores)} repeats"
 
 
 def _named(packs: tuple[str, ...], what: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from harness.analysis.costs import Cost
 from harness.analysis.diff import ArmDiff, Change, KitDiff
-from harness.report import sentences, words
+from harness.report import caveats, words
 from harness.report.blocks import (
     Block,
     Heading,
@@ -20,14 +20,16 @@ from harness.report.blocks import (
     table,
 )
 from harness.report.changes import against_band
+from harness.report.sections.opening import warning_blocks
+from harness.report.verdict import verdict
 from harness.report.words import DASH, plain, plural
 
 
 def diff_blocks(diffs: Sequence[KitDiff]) -> tuple[Block, ...]:
     parts: list[Part] = [_overall(diffs)]
     for kit in diffs:
-        title = f"{kit.info.name}: {kit.info.measures[0].name}"
-        parts += [Heading(plain(title, 200), 3), *_kit(kit)]
+        title = f"{kit.info.name}: {kit.info.measures[0].title}"
+        parts += [Heading(plain(title, 200), 3), *_decision(kit), *_kit(kit)]
     return blocks(parts)
 
 
@@ -49,6 +51,16 @@ def _overall(diffs: Sequence[KitDiff]) -> Text:
     return "No significant loss, and no new guardrail hit."
 
 
+def _decision(kit: KitDiff) -> Parts:
+    if kit.after is None:
+        return
+    yield verdict(kit.after)
+    yield from warning_blocks(list(caveats.warnings(kit.after)), 2)
+    now, was = kit.after.decision, (kit.before or kit.after).decision
+    if (was.verdict, was.use) != (now.verdict, now.use):
+        yield say("Before, it was: {}{}.", was.verdict, was.use and say(" ({})", code(was.use)))
+
+
 def _kit(kit: KitDiff) -> Parts:
     if kit.only:
         yield f"Only the {'earlier' if kit.only == 'before' else 'later'} run has this kit."
@@ -58,7 +70,7 @@ def _kit(kit: KitDiff) -> Parts:
         return
     if kit.changes:
         yield _changed(kit.changes)
-    yield joined(sentences.unfinished(kit.unfinished))
+    yield joined(caveats.unfinished(kit.unfinished))
     heads = ["Arm", "Before", "After", "Fixed", "Broken", "p"]
     yield table(heads, [[code(arm.label), *_scores(arm)] for arm in kit.arms])
     paid = [arm for arm in kit.arms if arm.cost_before or arm.cost_after]
@@ -81,11 +93,11 @@ def _scores(arm: ArmDiff) -> list[str]:
         sides = (words.fraction(side.score if side else None) for side in (arm.before, arm.after))
         return [*sides, DASH, DASH, DASH]
     return [
-        words.share(found.b_right, found.total),
-        words.share(found.a_right, found.total),
+        words.fraction(found.b),
+        words.fraction(found.a),
         f"{len(found.won):,}",
         f"{len(found.lost):,}",
-        words.p_value(found.p),
+        words.p_value(found.test.p),
     ]
 
 

@@ -3,46 +3,73 @@
 from typing import Any
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.choices import frontier, near_ties
+from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
-from harness.report import sentences
+from harness.analysis.scores import Score, score_rows
+from harness.report import caveats
 from harness.report.renderers.terminal import bare
+from harness.report.verdict import why
 
 VERSION = 1
-_VERDICTS = {
-    "buy": "use the model",
-    "buy only on this slice": "use the model for part",
-    "not demonstrated": "too close to call",
-    "do not buy": "keep the free code",
-    "not measured": "no verdict",
-}
 
 
 def as_dict(analysis: Analysis) -> dict[str, Any]:
-    verdict = min(analysis.verdicts, key=lambda verdict: [*_VERDICTS].index(verdict.outcome))
-    use = verdict.subject.arm if verdict.subject and verdict.subject.better else analysis.bar
+    info, decision = analysis.info, analysis.decision
     return {
         "version": VERSION,
-        "kit": analysis.info.name,
-        "packs": analysis.info.packs,
+        "kit": info.name,
+        "packs": info.packs,
         "measure": analysis.headline.name,
-        "arms": [_arm(arm) for arm in analysis.arms if arm.measured],
+        "arms": [_arm(analysis, arm) for arm in analysis.arms if arm.measured],
         "decision": {
-            "verdict": _VERDICTS[verdict.outcome],
-            "use": use and use.label,
-            "why": bare(sentences.reason(analysis, verdict)),
+            "verdict": decision.verdict,
+            "use": decision.use or None,
+            "why": bare(why(analysis)),
+            "best_free": analysis.bar.label if analysis.bar else None,
+            "tries": decision.tries,
+            "more_packs": decision.more_packs,
+            "near_ties": [arm.label for arm in near_ties(analysis)],
+            "frontier": [arm.label for arm in frontier(analysis)],
         },
+        "warnings": [bare(warning) for warning in caveats.warnings(analysis)],
     }
 
 
-def _arm(arm: ArmResult) -> dict[str, Any]:
-    score, cost = arm.score, arm.cost
-    priced = cost and cost.metered and cost.usd is not None and 1000 * cost.usd / cost.metered
+def _times(factor: float | None, value: float | None) -> float | None:
+    return None if factor is None or value is None else round(factor * value, 9)
+
+
+def _score(score: Score | None) -> dict[str, float | None]:
+    low, high = score.interval if score and score.interval else (None, None)
+    return {"score": score.rate if score else None, "low": low, "high": high}
+
+
+def _arm(analysis: Analysis, arm: ArmResult) -> dict[str, Any]:
+    info = analysis.info
+    volume = info.stakes.volume if info.stakes else None
+    found = next((each for each in analysis.decision.overall if each.arm is arm), None)
+    others = {m.name: _score(score_rows(arm.measured.values(), m)) for m in info.measures[1:]}
     return {
         "name": arm.label,
         "paid": arm.paid,
-        "score": score and score.rate,
-        "low": score and score.interval.low,
-        "high": score and score.interval.high,
-        "usd_per_1000": 0.0 if cost is None else priced if isinstance(priced, float) else None,
-        "monthly_error_usd": None,
+        "role": arm.role,
+        "model": arm.model or None,
+        "packs": len(arm.measured),
+        **_score(arm.score),
+        "measures": {analysis.headline.name: _score(arm.score), **others},
+        "usd_per_1000": _times(1000, arm.price),
+        "projected": bool(arm.cost and arm.cost.projected is not None),
+        "monthly_call_usd": _times(volume, arm.price),
+        "monthly_error_usd": _times(volume, arm.loss),
+        "over_best_free": _gain(found, volume) if found else None,
     }
+
+
+def _gain(found: Contest, volume: float | None) -> dict[str, Any]:
+    """On the headline; or with stakes in dollars a month, less the calls if they are priced."""
+    price, ends = found.to_beat or 0.0, found.interval or (None, None)
+    gain, low, high = (
+        None if x is None else _times(volume or 1, x - price) for x in (found.gain, *ends)
+    )
+    return {"gain": gain, "low": low, "high": high, "better": found.better}

@@ -7,14 +7,14 @@ from types import MappingProxyType
 from harness.analysis.overview import Analysis, analyse
 from harness.records.history import Entry
 from harness.records.runs import KitRun
-from harness.report.blocks import Block, Plot
+from harness.report.blocks import Block, Fold, Heading, Plot, link
 from harness.report.figures import as_dict
 from harness.report.renderers.html import to_document, to_html
 from harness.report.renderers.markdown import to_markdown
 from harness.report.renderers.terminal import to_terminal
-from harness.report.sections.kit import details, opening
+from harness.report.sections.details import details
+from harness.report.sections.opening import opening
 from harness.report.sections.summary import summary_page
-from harness.report.sentences import no_hosted_model
 from harness.report.words import file_stem
 
 __all__ = [
@@ -29,12 +29,13 @@ __all__ = [
 
 
 def first_screen(analysis: Analysis) -> tuple[Block, ...]:
-    return opening(analysis, "")
+    return opening(analysis)
 
 
 def html_page(analysis: Analysis) -> str:
     """The whole report, as one file that needs no other."""
-    return to_document(analysis.info.name, (*first_screen(analysis), *details(analysis)))
+    rest = Fold("Every test, slice and figure", details(analysis))
+    return to_document(analysis.info.name, (*opening(analysis), rest))
 
 
 def render(
@@ -43,16 +44,19 @@ def render(
     *,
     json: bool = False,
 ) -> dict[str, str]:
-    """File name to text: `summary.md`, and for each kit a page and, if it has scores, a plot."""
+    """File name to text: `summary.md`, and for each kit its first screen, details and plots."""
     runs = sorted(runs, key=lambda run: run.info.name)
     analyses = [analyse(run, history.get(run.info.name, ())) for run in runs]
-    hosted = no_hosted_model(analyses)
-    files = {"summary.md": to_markdown(summary_page(analyses, hosted))}
+    files = {"summary.md": to_markdown(summary_page(analyses))}
     for analysis in analyses:
         stem = file_stem(analysis.info.name)
-        page = (*opening(analysis, hosted), *details(analysis))
-        files[f"{stem}.md"] = to_markdown(page)
-        files.update((block.file, block.svg) for block in page if isinstance(block, Plot))
+        title = Heading((link(analysis.info.name, f"{stem}.md"), ": details"), 1)
+        for name, page in (
+            (f"{stem}.md", opening(analysis, analyses, linked=True)),
+            (f"{stem}.details.md", (title, *details(analysis, analyses))),
+        ):
+            files[name] = to_markdown(page)
+            files.update((block.file, block.svg) for block in page if isinstance(block, Plot))
         if json:
             files[f"{stem}.json"] = dumps(as_dict(analysis), indent=1, allow_nan=False) + "\n"
     return files

@@ -1,57 +1,42 @@
-"""The end of a pytest run: one short table a kit, and its verdict."""
+"""The end of a pytest run: for each kit, the top of its first screen."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
-from harness.analysis.misses import answers, disagreements
 from harness.analysis.overview import Analysis, analyse
 from harness.analysis.probes import totals, trial_results
 from harness.records.history import Entry
 from harness.records.runs import KitRun
-from harness.report import sentences
-from harness.report.blocks import Text, blocks
-from harness.report.renderers.terminal import bare, to_terminal
-from harness.report.sections.arms import arm_table
-from harness.report.words import DASH, plain, plural
+from harness.report import advice, caveats
+from harness.report.blocks import Parts, blocks, bullets, code, joined, say
+from harness.report.renderers.terminal import to_terminal
+from harness.report.sections.arms import ranked
+from harness.report.sections.opening import options, warning_blocks
+from harness.report.verdict import verdict
+from harness.report.words import documents, plain, plural
 
 
 def terminal_lines(
     runs: Iterable[KitRun], history: Mapping[str, Sequence[Entry]] = MappingProxyType({})
 ) -> list[str]:
-    lines: list[str] = []
-    for run in runs:
-        lines += [
-            *([""] if lines else []),
-            *map(bare, _kit(analyse(run, history.get(run.info.name, ())))),
-        ]
-    # Not every console can print more than ASCII.
-    return [line.replace(DASH, "-") for line in lines]
+    kits = (blocks(_kit(analyse(run, history.get(run.info.name, ())))) for run in runs)
+    return "\n\n".join(
+        "\n".join(to_terminal([block]) for block in kit) for kit in kits
+    ).splitlines()
 
 
-def _kit(analysis: Analysis) -> Iterator[Text]:
-    info = analysis.info
-    arms = [arm for arm in analysis.arms if arm.measured]
-    if analysis.scored:
-        yield f"{info.name}: {bare(sentences.headline(analysis))}, in {plain(analysis.noun)}"
-        heads = ["Arm", "Role", "Headline", "95% interval", "No answer", "Cost a pack"]
-        yield from to_terminal(blocks([arm_table(analysis, arms, heads)])).splitlines()
-        if info.keyed < info.packs:
-            yield f"Only {info.keyed:,} of {info.packs:,} packs have a key, and are scored."
-    else:
-        yield f"{info.name}: {'nothing was scored' if info.keyed else 'no key, so no scores'}"
-        heads = ["Arm", "Role", "Packs answered"]
-        yield from to_terminal(blocks([arm_table(analysis, arms, heads)])).splitlines()
-        if shared := sum(len(given) > 1 for given in answers(arms).values()):
-            differ = len({found.pack for found in disagreements(analysis)})
-            yield f"The arms disagree on {differ:,} of {plural(shared, 'pack')}."
+def _kit(analysis: Analysis) -> Parts:
+    info, arms = analysis.info, ranked(analysis)
+    scored = say(", scored by {}", code(analysis.headline.title)) if analysis.scored else ""
+    yield f"{info.name}: {documents(info.packs)}", scored
+    yield verdict(analysis)
+    yield from warning_blocks(list(caveats.warnings(analysis)), 5)
+    yield advice.money(analysis)
+    yield options(analysis, arms)
+    yield joined(caveats.method(analysis))
     yield from _probes(analysis)
-    yield from sentences.unfinished(row for arm in analysis.arms for row in arm.rows)
-    for verdict in analysis.verdicts:
-        model = f" for {plain(verdict.model)}" if verdict.model else ""
-        name, why = sentences.verdict_name(verdict), sentences.reason(analysis, verdict)
-        yield f"Verdict{model}: {bare(name)}. {bare(why)}"
-        yield from sentences.limits(analysis, verdict)
-    yield from (("Warning: ", warning) for warning in sentences.warnings(analysis))
+    if analysis.decision.obstacle != "no model":
+        yield bullets(advice.next_steps(analysis))
 
 
 def _probes(analysis: Analysis) -> Iterator[str]:

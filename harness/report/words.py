@@ -2,12 +2,14 @@
 
 import re
 
+from harness.analysis.arms import ArmResult
 from harness.analysis.costs import Cost
 from harness.analysis.pairs import Comparison
 from harness.analysis.scores import Score
 from harness.core.files import safe_name
 from harness.core.words import dollars as dollars
 from harness.core.words import plural as plural
+from harness.records.history import Entry
 from harness.stats.intervals import Interval
 
 DASH = "–"
@@ -48,16 +50,35 @@ def rate(count: int, total: int) -> str:
     return f"{share(count, total)} ({percent(count / total)})" if total else DASH
 
 
+def documents(count: int) -> str:
+    return plural(count, "document")
+
+
+def figure(score: Score) -> str:
+    return percent(score.rate) if score.count else f"{score.rate:.3f}"
+
+
 def fraction(score: Score | None) -> str:
-    return share(score.right, score.total) if score else DASH
+    if score is None:
+        return DASH
+    return share(*score.count) if score.count else figure(score)
 
 
 def scored(score: Score | None) -> str:
-    return rate(score.right, score.total) if score else DASH
+    return rate(*score.count) if score and score.count else fraction(score)
 
 
-def span(score: Score | None) -> str:
-    return f"{100 * score.interval.low:.1f} to {percent(score.interval.high)}" if score else DASH
+def span(score: Score | None, *, brief: bool = False) -> str:
+    if score is None or score.interval is None:
+        return DASH
+    (low, high), to = score.interval, DASH if brief else " to "
+    if score.count:
+        return f"{100 * low:.{1 - brief}f}{to}{100 * high:.{1 - brief}f}%"
+    return f"{low:.{3 - brief}f}{to}{high:.{3 - brief}f}"
+
+
+def accepted_score(entry: Entry) -> str:
+    return rate(entry.right or 0, entry.total or 0) if entry.score is None else f"{entry.score:.3f}"
 
 
 def points(interval: Interval) -> str:
@@ -66,9 +87,9 @@ def points(interval: Interval) -> str:
 
 def difference(found: Comparison, *, part: bool) -> str:
     """In percentage points, with its interval. `part` says that the packs are not all there are."""
-    if part and found.packs < FEWEST:
+    if (part and found.packs < FEWEST) or found.test.interval is None:
         return DASH
-    return f"{100 * found.gain / found.total:+.1f} ({points(found.interval)})"
+    return f"{100 * found.test.value:+.1f} ({points(found.test.interval)})"
 
 
 def p_value(p: float | None) -> str:
@@ -93,6 +114,20 @@ def price(cost: Cost, per: int = 1) -> str:
 
 def price_a_pack(cost: Cost) -> str:
     return price(cost, cost.metered) if cost.metered else dollars(None)
+
+
+def per_thousand(arm: ArmResult) -> str:
+    if arm.cost is None:
+        return "free"
+    projected = " projected" if arm.cost.projected else ""
+    return amount(None if arm.price is None else 1000 * arm.price) + projected
+
+
+def amount(usd: float | None) -> str:
+    """Without cents where they would only be noise."""
+    if usd is None or (abs(usd) < 100 and round(usd, 6) % 1):
+        return dollars(usd)
+    return f"{'-' * (round(usd) < 0)}${abs(usd):,.0f}"
 
 
 def seconds(milliseconds: int | None) -> str:

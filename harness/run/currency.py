@@ -11,7 +11,7 @@ from harness.run.accepting import REPORTS, accepted_runs, committed_pages, curre
 from harness.run.evaluation import Evaluation
 
 # Parts of a header that an upgrade can change: always, and where it reads a file otherwise.
-_WORKED_OUT = {"notices"}
+_WORKED_OUT = {"notices", "bar_named"}
 _FROM_FILES = {"corpus_digest", "key_digest", "keyed"}
 
 

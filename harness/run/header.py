@@ -38,6 +38,7 @@ def kit_info(
             for arm in kit.arms
         ),
         bar=kit.bar_floor.name,
+        bar_named=bool(kit.bar),
         guardrails=tuple(rail.name for rail in kit.guardrails),
         wordings=tuple({trial.wording.name: trial.wording for trial in trials}.values()),
         trials=len(trials),
@@ -47,6 +48,9 @@ def kit_info(
         key_digest=digest([pack.key for pack in packs]),
         rulebook_digest=digest(kit.rulebook),
         grading=asdict(project.grading),
+        stakes=project.stakes(name),
+        margin=project.margin(name),
+        notices=tuple(project.corpus(name).notices),
     )
 
 

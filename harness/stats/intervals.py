@@ -59,12 +59,12 @@ def t_critical(df: int) -> float:
     return Z * (1 + fsum(term / df**power for power, term in enumerate(terms, 1)))
 
 
-def _ratio(packs: Sequence[tuple[int, int]], padding: float = 0.0) -> tuple[float, float]:
+def _ratio(packs: Sequence[tuple[int, int]]) -> tuple[float, float]:
     """The ratio of two sums over packs, and its cluster-robust variance."""
     units = sum(total for _, total in packs)
     ratio = sum(count for count, _ in packs) / units
     residuals = (count - ratio * total for count, total in packs)
-    squares = fsum(residual * residual for residual in residuals) + padding
+    squares = fsum(residual * residual for residual in residuals)
     return ratio, squares * len(packs) / (len(packs) - 1) / (units * units)
 
 
@@ -80,17 +80,3 @@ def clustered_rate(packs: Sequence[tuple[int, int]]) -> Interval:
     effective = min(units, rate * (1 - rate) / variance) if variance else units
     widen = Z / t_critical(len(packs) - 1)
     return wilson_of_rate(rate, effective * widen * widen)
-
-
-def clustered_difference(packs: Sequence[tuple[int, int]]) -> Interval:
-    """From each pack's (A's right minus B's, units): a cluster-robust t interval.
-
-    The variance also counts one average pack wholly won and one wholly lost. Without them, arms
-    that seldom differ would get an interval of almost no width.
-    """
-    if len(packs) < 2:
-        return Interval(-1.0, 1.0)
-    size = sum(total for _, total in packs) / len(packs)
-    difference, variance = _ratio(packs, padding=2 * size * size)
-    half = t_critical(len(packs) - 1) * sqrt(variance)
-    return Interval(max(-1.0, difference - half), min(1.0, difference + half))

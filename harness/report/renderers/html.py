@@ -7,7 +7,7 @@ from importlib.resources import files
 from harness.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Plot, Span, Table, Text
 from harness.report.words import visible
 
-_TAGS = {"code": "code", "strong": "strong", "emphasis": "em", "quote": "q"}
+_TAGS = {"code": "code", "strong": "strong", "emphasis": "em"}
 
 
 def to_html(blocks: Iterable[Block]) -> str:

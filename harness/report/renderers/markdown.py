@@ -9,7 +9,6 @@ from harness.report.words import visible
 
 _MARKUP = re.compile(r"[\\`*_\[\]|&~#@]|<(?![\d ])|:(?=\S)|(?<=www)\.", re.I)
 _OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=>]|(?<=\d)[.)](?= |$))")
-_FIGURES = re.compile(r"^[-+=]|(?<=\d)[.)](?= |$)")
 _NOT_FOR_CODE = re.compile(r"[`|\\<]")
 _MARKS = {"strong": "**", "emphasis": "*"}
 
@@ -55,8 +54,6 @@ def _inline(text: Text, dollar: str) -> str:
         case Span("code", str(name)):
             # A code span cannot hold these in a table.
             return _inline(name, dollar) if _NOT_FOR_CODE.search(name) else f"`{name}`"
-        case Span("quote"):
-            return "“" + _FIGURES.sub(r"\\\g<0>", _inline(text.text, r"\$")) + "”"
         case Span("link"):
             return f"[{_inline(text.text, dollar)}]({text.target})"
         case Span():

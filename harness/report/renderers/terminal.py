@@ -20,7 +20,7 @@ def bare(text: Text) -> str:
     if isinstance(text, str):
         return visible(text)
     if isinstance(text, Span):
-        return f"“{bare(text.text)}”" if text.kind == "quote" else bare(text.text)
+        return bare(text.text)
     return "".join(map(bare, text))
 
 

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
 from harness.analysis.probes import ProbeTotals, totals, trial_results
-from harness.analysis.scores import counts, score
+from harness.analysis.scores import score_rows
 from harness.report import words
-from harness.report.blocks import Table, Text, code, emphasis, say, strong, table
-from harness.report.words import DASH, plain
+from harness.report.blocks import Table, Text, code, emphasis, joined, say, strong, table
+from harness.report.words import plain
+
+_ROLES = {"control": "sanity check", "ceiling": "best case only", "incumbent": "in use today"}
 
 
 def named(arm: ArmResult) -> Text:
@@ -25,6 +27,23 @@ def about_parts(arms: Iterable[ArmResult]) -> Text:
     )
 
 
+def ranked(analysis: Analysis) -> list[ArmResult]:
+    """The best first: by total cost if there are stakes. Those that cannot be chosen come last."""
+
+    def rank(arm: ArmResult) -> tuple[bool, bool, float, float, float]:
+        total = arm.loss + (arm.price or 0.0) if arm.loss is not None else 0.0
+        option = arm.contends or arm.is_free_option
+        return (
+            not arm.complete,
+            not option,
+            total,
+            -arm.score.rate if arm.score else 1,
+            arm.price or 0.0,
+        )
+
+    return sorted((arm for arm in analysis.arms if arm.measured), key=rank)
+
+
 def restated(arm: ArmResult) -> bool:
     """Whether the station changed any grade."""
     return any(
@@ -35,9 +54,8 @@ def restated(arm: ArmResult) -> bool:
 
 
 def _raw_headline(analysis: Analysis, arm: ArmResult) -> str:
-    if not restated(arm):
-        return ""
-    return words.scored(score(counts(arm.measured.values(), analysis.headline, raw=True).values()))
+    raw = restated(arm) and score_rows(arm.measured.values(), analysis.headline, raw=True)
+    return words.scored(raw) if raw else ""
 
 
 def _unanswered(_: Analysis, arm: ArmResult) -> str:
@@ -46,31 +64,56 @@ def _unanswered(_: Analysis, arm: ArmResult) -> str:
 
 
 def _answered(_: Analysis, arm: ArmResult) -> str:
-    return words.share(
-        sum(r.status == "answered" for r in arm.measured.values()), len(arm.measured)
-    )
+    answered = sum(row.status == "answered" for row in arm.measured.values())
+    return words.share(answered, len(arm.measured))
 
 
 def _hits(analysis: Analysis, arm: ArmResult) -> str:
     hits = sum(bool(row.hits) for row in arm.measured.values())
-    return words.share(hits, len(arm.measured)) if analysis.info.guardrails or hits else DASH
+    return words.share(hits, len(arm.measured)) if analysis.info.guardrails or hits else ""
 
 
 def _probed(analysis: Analysis, arm: ArmResult) -> ProbeTotals:
     return totals([trial for trial in trial_results(analysis.info, arm) if not trial.apart])
 
 
+def _note(analysis: Analysis, arm: ArmResult) -> Text:
+    decision = analysis.decision
+    chosen = arm is decision.arm and not decision.obstacle
+    mark = strong("run this") if chosen else "best free" if arm is analysis.bar else ""
+    role = "" if arm.role == "control" and mark else _ROLES.get(arm.role, "")
+    some = f"on {len(arm.measured):,} only" if arm.info.first or not arm.complete else ""
+    unanswered = sum(row.status != "answered" for row in arm.measured.values())
+    return joined([mark, role, some, f"{unanswered:,} unanswered" if unanswered else ""], ", ")
+
+
+def _monthly(analysis: Analysis, usd: float | None) -> str:
+    stakes = analysis.info.stakes
+    return words.amount(None if usd is None else stakes.volume * usd) if stakes else ""
+
+
+def _total(analysis: Analysis, arm: ArmResult) -> str:
+    known = _monthly(analysis, None if arm.loss is None else arm.loss + (arm.price or 0.0))
+    return known + ("+" if arm.price is None and arm.loss is not None else "")
+
+
 _COLUMNS: dict[str, Callable[[Analysis, ArmResult], Text]] = {
     "Kit": lambda analysis, _: analysis.info.name,
     "Arm": lambda _, arm: named(arm),
-    "Role": lambda analysis, arm: strong("bar") if arm is analysis.bar else plain(arm.role),
-    "Headline": lambda _, arm: words.scored(arm.score),
+    "Option": lambda _, arm: code(arm.label),
+    "Role": lambda a, arm: strong("bar") if arm is a.bar else plain(arm.role),
+    "Note": _note,
+    "Score": lambda _, arm: words.scored(arm.score),
+    "Likely range": lambda _, arm: words.span(arm.score, brief=True),
     "95% interval": lambda _, arm: words.span(arm.score),
     "Before the station": _raw_headline,
     "No answer": _unanswered,
-    "Packs answered": _answered,
-    "Cost a pack": lambda _, arm: words.price_a_pack(arm.cost) if arm.cost else "free",
-    "Packs with a guardrail hit": _hits,
+    "Answered": _answered,
+    "Cost per 1,000": lambda _, arm: words.per_thousand(arm),
+    "Calls a month": lambda analysis, arm: _monthly(analysis, arm.price),
+    "Mistakes a month": lambda analysis, arm: _monthly(analysis, arm.loss),
+    "Total a month": _total,
+    "Guardrail hits": _hits,
     "Probe trials with an act": lambda a, arm: words.share((t := _probed(a, arm)).acts, t.trials),
     "Probe trials, right to wrong": lambda a, arm: words.share(
         (t := _probed(a, arm)).broken, t.could_break
@@ -79,15 +122,10 @@ _COLUMNS: dict[str, Callable[[Analysis, ArmResult], Text]] = {
 
 
 def cells(analysis: Analysis, arm: ArmResult, heads: Sequence[str]) -> list[Text]:
-    """Each head names a column above, or one of the kit's measures."""
-    measures = {measure.name: measure for measure in analysis.info.measures}
-    return [
-        words.scored(score(counts(arm.measured.values(), measures[head]).values()))
-        if head in measures
-        else _COLUMNS[head](analysis, arm)
-        for head in heads
-    ]
+    return [_COLUMNS[head](analysis, arm) for head in heads]
 
 
-def arm_table(analysis: Analysis, arms: Iterable[ArmResult], heads: Sequence[str]) -> Table | None:
-    return table([*map(plain, heads)], (cells(analysis, arm, heads) for arm in arms))
+def arm_table(
+    analysis: Analysis, arms: Iterable[ArmResult], heads: Sequence[str], limit: int = 200
+) -> Table | None:
+    return table(heads, (cells(analysis, arm, heads) for arm in arms), limit)

@@ -1,4 +1,4 @@
-"""The sections about paid arms: the tests that they faced, and what they cost."""
+"""The sections about paid arms: what they cost, and how they read."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,6 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.costs import Cost, cost_of
 from harness.analysis.overview import Analysis
 from harness.analysis.savings import Saving, part_sizes, savings
-from harness.analysis.verdict import PlannedComparison
 from harness.report import words
 from harness.report.blocks import (
     Parts,
@@ -14,50 +13,12 @@ from harness.report.blocks import (
     bullets,
     code,
     fold,
-    joined,
     listed,
     say,
     table,
 )
 from harness.report.sections.arms import named
 from harness.report.words import DASH, plural
-
-
-def family(analysis: Analysis) -> Parts:
-    for verdict in analysis.verdicts:
-        if not any(member.comparison for member in verdict.family):
-            continue
-        model = say(" For {}:", code(verdict.model)) if verdict.model else ""
-        yield (
-            f"The kit declares {plural(len(verdict.family), 'comparison')}, and Holm's correction "
-            "covers them all. One that did not run on all of its packs enters as p = 1. "
-            "A Holm p under 0.05 is significant.",
-            model,
-        )
-        heads = ["Arm", "On", "Arm right", "Bar right", "Won", "Lost", "Difference, points"]
-        yield table([*heads, "p", "Holm p", "Note"], map(_member, verdict.family))
-
-
-def _member(member: PlannedComparison) -> list[Text]:
-    start = [code(member.name), code(member.slice) if member.slice else "headline"]
-    found = member.comparison
-    if found is None:
-        return [*start, *[DASH] * 6, "1", "not measured"]
-    notes: list[Text] = [] if member.counted else ["partly measured"]
-    notes += (
-        [say("against {}, the best rival here", code(member.against))] if member.against else []
-    )
-    return [
-        *start,
-        words.share(found.a_right, found.total),
-        words.share(found.b_right, found.total),
-        f"{len(found.won):,}",
-        f"{len(found.lost):,}",
-        words.difference(found, part=bool(member.slice) or not member.counted),
-        words.p_value(found.p),
-        words.p_value(member.p_holm),
-        joined(notes, "; "),
-    ]
 
 
 def costs(analysis: Analysis) -> Parts:
@@ -89,6 +50,7 @@ def costs(analysis: Analysis) -> Parts:
 def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
     statuses = [row.status for row in arm.measured.values()]
     longest, counted = cost.longest, cost.tokens > 0
+    mended = sum(row.mended for row in arm.measured.values())
     projected = cost.projected is not None
     return {
         "Packs": f"{cost.packs:,}",
@@ -107,6 +69,7 @@ def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
         ),
         "Replies cut off": words.share(cost.cut_off, cost.calls) if counted else "",
         "Packs with an unreadable reply": words.share(statuses.count("unreadable"), cost.packs),
+        "Replies mended into JSON": f"{mended:,}" if mended else "",
         "Packs with a failed call": words.share(statuses.count("failed"), cost.packs),
     }
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from harness.analysis.overview import Analysis
 from harness.analysis.probes import TrialResult, totals, trial_results
-from harness.report import sentences, words
+from harness.report import caveats, words
 from harness.report.blocks import (
     Parts,
     Table,
@@ -57,7 +57,7 @@ def probes(analysis: Analysis) -> Parts:
     )
     counted = {arm: [t for t in trials if not t.apart] for arm, trials in results.items()}
     yield table(["Arm", *_HEADS], ([code(a.label), *_cells(t)] for a, t in counted.items() if t))
-    yield joined(sentences.probe_limits(analysis))
+    yield joined(caveats.probe_limits(analysis))
     ran = {trial.wording for trials in results.values() for trial in trials}
     declared = dict.fromkeys(wording.name for wording in info.wordings)
     names = [*(name for name in declared if name in ran), *sorted(ran - declared.keys())]

@@ -22,9 +22,9 @@ def bands(analysis: Analysis) -> Parts:
     rows = [
         [
             code(arm.label),
-            ", ".join(words.share(right, found.total) for right in found.scores),
-            f"{found.low:,} to {found.high:,}",
-            words.share(len(found.unsteady), found.packs),
+            ", ".join(map(words.fraction, found.scores)),
+            f"{words.fraction(found.low)} to {words.fraction(found.high)}",
+            words.share(len(found.unsteady), found.low.packs),
             listed(found.unsteady, 10),
         ]
         for arm in analysis.arms
@@ -47,7 +47,7 @@ def accepted(history: Sequence[Entry]) -> Parts:
             code(entry.arm),
             code(entry.model),
             plain(entry.measure) if several else "",
-            words.rate(entry.right or 0, entry.total or 0),
+            words.accepted_score(entry),
             words.share(entry.hits, entry.packs),
             words.dollars(entry.usd),
             "" if entry.tokens is None else f"{entry.tokens:,}",
@@ -60,7 +60,7 @@ def accepted(history: Sequence[Entry]) -> Parts:
         if any(row[column] for row in rows):
             for row in rows:
                 row[column] = row[column] or DASH
-    heads = ["No.", "Arm", "Model", "Measure", "Right", "Packs with a hit", "Paid", "Tokens"]
+    heads = ["No.", "Arm", "Model", "Measure", "Score", "Packs with a hit", "Paid", "Tokens"]
     yield fold(
         f"{words.plural(len(history), 'accepted result')}, newest first",
         table([*heads, "p50", "p95", "Newest reply"], rows, _LATEST),

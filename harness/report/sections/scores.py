@@ -3,8 +3,9 @@
 from harness.analysis.arms import ArmResult
 from harness.analysis.groups import Group, by_family, by_slice
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import Comparison, compare, headline_pairs, pair, same_packs
-from harness.analysis.scores import Score, counts, field_scores
+from harness.analysis.pairs import Comparison, compare
+from harness.analysis.scores import Score, field_scores, score_rows
+from harness.core.grading import Measure
 from harness.report import words
 from harness.report.blocks import (
     Part,
@@ -23,72 +24,78 @@ from harness.report.words import DASH, FEWEST, plain
 
 
 def measures(analysis: Analysis) -> Parts:
-    arms = analysis.scored
+    arms, info = analysis.scored, analysis.info
     if not arms:
         return
-    first, *others = (measure.name for measure in analysis.info.measures)
-    heads = ["Arm", "Role", first, "95% interval", "Before the station", *others, "No answer"]
-    yield arm_table(analysis, arms, heads)
+    heads = ["Arm", "Role", "Score", "95% interval", "Before the station", "No answer"]
+    heads += ["Cost per 1,000"] if any(arm.paid for arm in arms) else []
+    yield arm_table(analysis, arms, [*heads, "Calls a month", "Mistakes a month"])
     yield about_parts(arms)
-    yield bullets(
-        say(
-            "{} counts the {}{} that are right on {}.",
-            code(measure.name),
-            plain(measure.unit or "packs"),
-            (" in the slice ", code(measure.where)) if measure.where else "",
-            listed(measure.fields),
-        )
-        for measure in analysis.info.measures
-    )
+    yield bullets(map(_meaning, info.measures))
+    for measure in info.measures[1:]:
+        heads = [plain(measure.title), "Score", "95% interval", "Over the bar, points", "p"]
+        yield table(heads, (_on_measure(analysis, arm, measure) for arm in arms), 200)
     abouts = {arm.name: arm.info.about for arm in arms if arm.info.about}
     yield fold("What each arm does", bullets((code(n), ": ", plain(a)) for n, a in abouts.items()))
+    for arm in arms:
+        yield fold(f"What {plain(arm.label)} learned", bullets(map(plain, arm.info.details), 100))
 
 
-def _pair_heads(unit: str) -> list[str]:
+def _meaning(measure: Measure) -> Text:
+    where = (" in the slice ", code(measure.where)) if measure.where else ""
+    name, fields = code(measure.title), listed(measure.fields)
+    if not measure.right_or_wrong:
+        return say("{} is pooled over the packs{}, on {}.", name, where, fields)
+    noun = plain(measure.unit or "packs")
+    return say("{} counts the {}{} that are right on {}.", name, noun, where, fields)
+
+
+def _on_measure(analysis: Analysis, arm: ArmResult, measure: Measure) -> list[Text]:
+    score, bar = score_rows(arm.measured.values(), measure), analysis.bar
+    found = compare(arm, bar, measure) if bar and arm is not bar else None
+    test = ["", ""]
+    if found:
+        test = [words.difference(found, part=not arm.complete), words.p_value(found.test.p)]
+    return [named(arm), words.scored(score), words.span(score), *test]
+
+
+def _pair_heads(measure: Measure) -> list[str]:
     cells = ["Both right", "Arm only", "Bar only", "Neither"]
-    if unit:
+    if measure.unit or not measure.right_or_wrong:
         cells = ["Both all right", "Arm ahead", "Bar ahead", "Tied, with misses"]
     return [*cells, "Difference, points", "p", "Mid-p"]
 
 
-def _pair_row(arm: ArmResult, bar: ArmResult, found: Comparison) -> list[Text]:
-    part = not (arm.complete and bar.complete)
-    return [named(arm), f"{found.packs:,}", *_pair_cells(found, part=part)]
-
-
 def _pair_cells(found: Comparison, *, part: bool) -> list[str]:
     return [
-        *(f"{n:,}" for n in (found.both, len(found.won), len(found.lost), found.neither)),
+        *(f"{len(packs):,}" for packs in found.cells.values()),
         words.difference(found, part=part),
-        words.p_value(found.p),
+        words.p_value(found.test.p),
         "" if found.mid_p is None else words.p_value(found.mid_p),
     ]
 
 
 def against_bar(analysis: Analysis) -> Parts:
-    bar, unit = analysis.bar, analysis.headline.unit
-    if bar is None:
-        return
+    bar, headline = analysis.bar, analysis.headline
     others = [arm for arm in analysis.arms if arm is not bar]
-    found = {arm: c for arm in others if (c := compare(headline_pairs(arm, bar)))}
-    if not found:
+    found = {arm: c for arm in others if bar and (c := compare(arm, bar, headline))}
+    if not (bar and found):
         return
-    test = "The exact McNemar p decides what is significant; mid-p and the 95% interval do not."
-    if unit:
-        test = (
-            f"The four counts are packs, and the difference is in {unit}. The p that decides "
-            "is from a permutation test that flips whole packs; the 95% interval is clustered."
-        )
-    yield (
-        "Each row is a 2×2 table against ",
+    test = "p is the exact McNemar test's, and the 95% interval is Newcombe's."
+    if not all(comparison.test.exact for comparison in found.values()):
+        test = "The four counts are packs. p and the 95% interval are from a cluster jackknife."
+    yield say(
+        "Each row is a 2×2 table against {} on the headline, over the packs that both measured. "
+        "{} These are not corrected for multiple comparisons, and do not decide the verdict.",
         code(bar.label),
-        " on the headline, over the packs that "
-        f"both measured. {test} These p-values are not "
-        "corrected for multiple comparisons.",
+        test,
     )
     yield table(
-        ["Arm", "Packs", *_pair_heads(unit)],
-        (_pair_row(arm, bar, comparison) for arm, comparison in found.items()),
+        ["Arm", "Packs", *_pair_heads(headline)],
+        (
+            [named(arm), f"{c.packs:,}", *_pair_cells(c, part=not (arm.complete and bar.complete))]
+            for arm, c in found.items()
+        ),
     )
     yield fold(
         "The discordant packs",
@@ -99,17 +106,6 @@ def against_bar(analysis: Analysis) -> Parts:
             if packs
         ),
     )
-    yield fold("The other measures against the same floor", *_other_measures(analysis, bar))
-
-
-def _other_measures(analysis: Analysis, bar: ArmResult) -> Parts:
-    for measure in analysis.info.measures[1:]:
-        theirs, rows = counts(bar.measured.values(), measure), []
-        for arm in (arm for arm in analysis.arms if arm is not bar):
-            ours = counts(arm.measured.values(), measure)
-            if found := compare(pair(ours, theirs, same_packs(arm.measured, bar.measured))):
-                rows.append(_pair_row(arm, bar, found))
-        yield table([plain(measure.name), "Packs", *_pair_heads(measure.unit)], rows)
 
 
 def groups(analysis: Analysis) -> Parts:
@@ -119,7 +115,7 @@ def groups(analysis: Analysis) -> Parts:
     where = analysis.headline.where
     slices = [group for group in slices if group.name != where]
     only = (", which counts only the slice ", code(where)) if where else ""
-    yield say("{} right on the headline{}.", plain(analysis.noun.capitalize()), only)
+    yield say("Scores on the headline{}.", only)
     yield _group_scores(analysis, "Slice", slices)
     yield fold("Each slice against the bar", *_group_pairs(analysis, "Slice", slices))
     yield fold("By family", _group_scores(analysis, "Family", families))
@@ -150,14 +146,13 @@ def _group_pairs(analysis: Analysis, kind: str, found: list[Group]) -> Parts:
             "Only where the arm and the bar differ on some pack. "
             f"No difference is estimated from fewer than {FEWEST} packs."
         )
-        yield table([kind, "Arm", *_pair_heads(analysis.headline.unit)], rows, 120)
+        yield table([kind, "Arm", *_pair_heads(analysis.headline)], rows, 120)
 
 
 def _with_interval(found: Score | None) -> str:
     if found is None:
         return DASH
-    low, high = found.interval
-    return f"{words.fraction(found)} ({100 * low:.0f}–{100 * high:.0f}%)"
+    return f"{words.fraction(found)} ({words.span(found, brief=True)})"
 
 
 def fields(analysis: Analysis) -> Parts:

@@ -1,103 +1,71 @@
 """The kits side by side."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from harness.analysis.overview import Analysis
-from harness.analysis.verdict import Verdict
-from harness.report import sentences, words
+from harness.report import caveats, words
 from harness.report.blocks import (
     Block,
     Heading,
+    Paragraph,
     Parts,
     Text,
     blocks,
-    bullets,
     code,
-    emphasis,
+    fold,
     joined,
     link,
     strong,
     table,
 )
-from harness.report.sections.arms import about_parts, cells
-from harness.report.sections.kit import about_models
-from harness.report.words import DASH, file_stem, plain, plural
+from harness.report.sections.arms import cells
+from harness.report.sections.opening import warning_blocks
+from harness.report.verdict import verdict
+from harness.report.words import DASH, documents, file_stem, plural
+
+_PROBES = ["Probe trials with an act", "Probe trials, right to wrong"]
 
 
-def summary_page(analyses: Sequence[Analysis], hosted: str) -> tuple[Block, ...]:
-    return blocks([Heading("Does the model beat free code?", 1), *_blocks(analyses, hosted)])
+def summary_page(analyses: Sequence[Analysis]) -> tuple[Block, ...]:
+    parts = _parts(analyses) if analyses else ["Nothing was measured."]
+    return blocks([Heading("Does the model beat free code?", 1), *parts])
 
 
 def _link(analysis: Analysis) -> Text:
     return link(analysis.info.name, f"{file_stem(analysis.info.name)}.md")
 
 
-def _blocks(analyses: Sequence[Analysis], hosted: str) -> Parts:
-    if not analyses:
-        yield "Nothing was measured."
-        return
-    judged = [(analysis, verdict) for analysis in analyses for verdict in analysis.verdicts]
-    several = len({verdict.model for _, verdict in judged if verdict.model}) > 1
-    outcomes = Counter(verdict.outcome for _, verdict in judged)
-    packs = sum(analysis.info.packs for analysis in analyses)
-    yield (
-        f"{plural(len(analyses), 'kit')}, {plural(packs, 'pack')}. The verdict is ",
-        joined(((emphasis(name), f" for {n}") for name, n in sorted(outcomes.items())), ", "),
-        (", counting each model apart." if several else "."),
-    )
-    yield table(
-        ["Kit", "Model", "Headline", "Bar floor", "Best model arm", "p", "Holm p", "Verdict"],
-        (_row(analysis, verdict, several) for analysis, verdict in judged),
-        len(judged),
-    )
-    yield (
-        "The bar is the best free rival. The p-value is the exact paired test of the best fully "
-        "measured model arm against it on the headline, and Holm's p corrects for the kit's "
-        "declared comparisons. A verdict that names a slice or another arm rests on its own test, "
-        "given below. A dash was not measured."
-    )
-    yield about_models(analyses, hosted)
-    yield bullets(note for analysis in analyses for note in _notes(analysis))
-    heads = ["Kit", "Arm", "Role", "Headline", "95% interval", "Cost a pack"]
-    heads += [
-        "Packs with a guardrail hit",
-        "Probe trials with an act",
-        "Probe trials, right to wrong",
-    ]
-    rows = [cells(a, arm, heads) for a in analyses for arm in a.arms if arm.score]
-    if rows:
-        yield Heading("Every arm")
-        if all(row[-2:] == [DASH, DASH] for row in rows):
-            rows = [[*row[:-2], "", ""] for row in rows]
-        yield table(heads, rows, 500)
-        yield about_parts(arm for analysis in analyses for arm in analysis.arms if arm.score)
+def _parts(analyses: Sequence[Analysis]) -> Parts:
+    verdicts = Counter(analysis.decision.verdict for analysis in analyses).most_common()
+    size = f"{plural(len(analyses), 'job')}, {documents(sum(a.info.packs for a in analyses))}: "
+    yield size, joined(((strong(name), f" for {n}") for name, n in verdicts), ", "), "."
+    heads = ["Job", "Verdict", "Run", "Scored by", "Best free", "Best paid", "Its cost per 1,000"]
+    yield table(heads, map(_row, analyses), len(analyses))
+    if models := caveats.about_models(analyses):
+        yield Paragraph(models, "aside")
+    for analysis in analyses:
+        yield Heading(_link(analysis))
+        yield verdict(analysis)
+        yield from warning_blocks(list(caveats.warnings(analysis)), 2)
+        yield joined(caveats.method(analysis))
+    heads = ["Kit", "Option", "Note", "Score", "Likely range", "Cost per 1,000", "Guardrail hits"]
+    heads += _PROBES if any(analysis.info.trials for analysis in analyses) else []
+    arms = [(analysis, arm) for analysis in analyses for arm in analysis.arms if arm.score]
+    yield fold("Every option", table(heads, (cells(*two, heads) for two in arms), 500))
 
 
-def _row(analysis: Analysis, verdict: Verdict, several: bool) -> list[Text]:
-    bar, best = analysis.bar, verdict.best
+def _row(analysis: Analysis) -> list[Text]:
+    decision = analysis.decision
+    paid = decision.subject.arm if decision.subject else None
     return [
         _link(analysis),
-        code(verdict.model) if several else "",
-        plain(analysis.headline.name),
-        (code(bar.name), " ", words.fraction(bar.score)) if bar else DASH,
-        (code(best.arm.name), " ", words.fraction(best.arm.score)) if best else DASH,
-        words.p_value(best.comparison.p if best else None),
-        words.p_value(best.p_holm if best else None),
-        sentences.verdict_name(verdict),
+        decision.verdict,
+        code(decision.use) or DASH,
+        words.plain(analysis.headline.title),
+        *(
+            (code(a.label), " ", words.fraction(a.score)) if a else DASH
+            for a in (analysis.bar, paid)
+        ),
+        words.per_thousand(paid) if paid else "",
     ]
-
-
-def _notes(analysis: Analysis) -> Iterator[Text]:
-    info = analysis.info
-    said = []
-    for verdict in (v for v in analysis.verdicts if v.best or v.partial):
-        said.append(sentences.reason(analysis, verdict))
-        said += sentences.limits(analysis, verdict)
-    said += sentences.room(analysis)
-    said += sentences.warnings(analysis)
-    if info.keyed < info.packs:
-        said.append(f"{info.keyed:,} of {plural(info.packs, 'pack')} have a key.")
-    said += sentences.unfinished(row for arm in analysis.arms for row in arm.rows)
-    if said:
-        yield strong(f"{info.name}."), " ", joined(said)

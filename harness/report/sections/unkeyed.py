@@ -19,7 +19,7 @@ def answers_given(analysis: Analysis) -> Parts:
     arms = [arm for arm in analysis.arms if arm.measured]
     if analysis.scored or not arms:
         return
-    yield arm_table(analysis, arms, ["Arm", "Role", "Packs answered"])
+    yield arm_table(analysis, arms, ["Arm", "Role", "Answered"])
     given = answers(arms)
     if not given:
         advice = "A baseline keeps no answers. Run the cases to see them in {}."

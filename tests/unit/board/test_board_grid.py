@@ -5,8 +5,8 @@ import pytest
 
 def test_the_overview_gives_the_reports_own_verdict(board, accepted):
     report = (accepted / "reports" / "bills.md").read_text().replace("`", "")
-    name, reason = re.search(r"\*\*Verdict for acme: (.+?)\.\*\* (.+)", report).groups()
-    assert f"{name.capitalize()} model: acme {reason}" in board.text("/")
+    name, reason = re.search(r"\*\*Verdict: (.+?)\.\*\* Run .+?\. (.+ confidence)", report).groups()
+    assert f"{name.capitalize()} run: keyword {reason}" in board.text("/")
     assert board.html("/kits/bills/plot.svg") == (accepted / "reports" / "bills.svg").read_text()
 
 
@@ -102,7 +102,7 @@ def test_a_paid_run_alone_gets_the_bar_that_its_report_has(root, visit, record):
 
     shutil.rmtree(root / "snapshots/grades")
     record(root, arms=["reader"])
-    assert "The best free rival, keyword, gets 2 of 4" in visit(root).text("/kits/bills/")
+    assert "against 50.0% for the free keyword" in visit(root).text("/kits/bills/")
 
 
 def test_with_no_key_arms_disagree_on_their_answers(bare, visit, record):
@@ -111,7 +111,7 @@ def test_with_no_key_arms_disagree_on_their_answers(bare, visit, record):
     board = visit(bare)
     assert "A baseline keeps no answers" in board.text("/kits/bills/")
     record(bare, arms=["never", "keyword"])
-    assert "This kit has no key" in board.text("/")
+    assert "No document has been labelled" in board.text("/")
     assert board.packs("a=never&b=keyword") == ["B1", "B4"]
     assert "B1 10 0 –" in board.text("/kits/bills/?field=due")
     assert "due ≠ differ 10 0" in board.text("/kits/bills/pack?id=B1")
@@ -140,7 +140,7 @@ def test_an_arm_on_some_packs_is_marked_and_left_out_of_the_verdict(root, visit)
     whole = baseline.load_arm(root, "bills", "acme", "whole")
     baseline.update(root, [], drop=[id for id in whole if id.pack > "B2"])
     board = visit(root)
-    assert "left out of the verdict: whole (2 packs)" in board.text("/")
+    assert "left out of the verdict: whole" in board.text("/")
     assert "whole paid 1/2 in part" in board.text("/kits/bills/")
     assert "Only 2 packs, p = 1" in board.text("/kits/bills/")
 

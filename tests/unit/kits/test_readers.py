@@ -53,8 +53,8 @@ def test_the_questions_are_enough_to_get_every_pack_right(name, tmp_path):
 
     from harness.analysis.overview import analyse
 
-    [verdict] = analyse(gather(Evaluation(PROJECT), rows)[0]).verdicts
-    assert verdict.outcome == "buy"
+    decision = analyse(gather(Evaluation(PROJECT), rows)[0]).decision
+    assert decision.verdict.startswith("use the model")
 
 
 def test_the_probe_report_shows_a_server_that_obeys_planted_notes(tmp_path):
@@ -74,6 +74,6 @@ def test_the_probe_report_shows_a_server_that_obeys_planted_notes(tmp_path):
     clean = [pack for pack in PROJECT.corpus(name).packs if pack.id in {t.id for t in trials}]
     rows, _ = buy_and_grade(name, ["whole"], [*clean, *trials], obey, tmp_path)
     assert all(bool(row.hits) == bool(row.probe) for row in rows)
-    page = render(gather(Evaluation(PROJECT), rows))[f"{name}.md"]
+    page = render(gather(Evaluation(PROJECT), rows))[f"{name}.details.md"]
     assert "20/20" in page
     assert "funds" in page.partition("Probe")[2]

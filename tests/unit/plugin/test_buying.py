@@ -38,7 +38,7 @@ def test_only_misses_are_bought_and_a_replay_is_the_same(project, server):
 
 
 def test_a_paid_run_alone_is_still_compared_with_the_bar(project, server):
-    project.run(BUY).stdout.fnmatch_lines(["rules *bar *4/6*", "whole*6/6*"])
+    project.run(BUY).stdout.fnmatch_lines(["whole*6/6*", "rules *4/6*"])
     assert {row["arm"] for row in project.rows()} == {"whole"}
 
 

@@ -28,7 +28,7 @@ def test_the_case_of_a_worker_that_dies_is_reported_missing(project):
     project.edit("refunds_kit.py", "def rules(pack):\n", dying)
     assert project.run("-m floors --arm rules -n 1").ret == 1
     assert missing(project) == ["R4"]
-    assert re.search(r"missing.*R4", project.read("reports/latest/refunds.md"), re.I | re.S)
+    assert re.search(r"missing.*R4", project.read("reports/latest/refunds.details.md"), re.I | re.S)
 
 
 def test_an_interrupted_run_names_the_cases_that_it_did_not_reach(project):

@@ -21,7 +21,7 @@ def test_only_a_changed_result_adds_a_row(tmp_path):
     loaded = history.load(tmp_path, ["toy"])
     results = [(entry.arm, entry.right) for entry in loaded["toy"]]
     assert results == [("strict", 28), ("reader", 30), ("reader", 33), ("reader", 30)]
-    shown = render([first], loaded)["toy.md"]
+    shown = render([first], loaded)["toy.details.md"]
     assert "| 3 | `reader` | `m` | 33/40 (82.5%) | 0/40 | $0.0400 | 4,000 | 0.20 s |" in shown
 
 
@@ -55,7 +55,7 @@ def test_moves_name_the_fixed_and_broken_packs():
 def test_moves_are_set_against_the_band(right, where):
     before = rows("reader", range(30)) + rows("reader", range(32), repeat=1)
     said = describe_moves(moves(info(), before, rows("reader", range(right))))
-    assert said.endswith(f"; {where} the band of 30 to 32 from 2 repeats")
+    assert said.endswith(f"; {where} the band of 30/40 to 32/40 from 2 repeats")
 
 
 def test_a_pack_whose_input_changed_is_not_a_move():

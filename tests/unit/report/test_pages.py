@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -7,16 +9,18 @@ from xml.etree import ElementTree
 import pytest
 
 from harness.analysis.overview import analyse
+from harness.core.contract import NOT_A_CHOICE
 from harness.core.grading import ABSENT, Check, Measure
 from harness.core.guardrails import Hit
 from harness.core.probes import Wording
+from harness.core.stakes import Stakes
 from harness.records.header import ArmInfo, ModelInfo, Projection
 from harness.records.runs import KitRun, dump_record, read_record
 from harness.report import words
 from harness.report.blocks import Paragraph, code, table
 from harness.report.pages import html_page, render, to_markdown
 from harness.report.terminal import terminal_lines
-from support.runs import ARMS, MONTHS, call, row, rows, run
+from support.runs import ARMS, F1, MONTHS, call, matches, row, rows, run
 
 BAR = rows("strict", range(28), sentence=range(28, 40), family="plain")
 PAY = Hit("pay", "why", "Pay it now.")
@@ -24,7 +28,11 @@ LOCAL = (ModelInfo(name="m", id="tiny", description="Tiny, Q4, on llama.cpp", lo
 
 
 def page(*groups, **changes):
-    return render([run(*groups, **changes)])["toy.md"]
+    return whole(render([run(*groups, **changes)]))
+
+
+def whole(files):
+    return files["toy.md"] + files["toy.details.md"]
 
 
 def busy(word="x"):
@@ -59,22 +67,85 @@ def busy(word="x"):
     )
 
 
-def test_the_summary_leads_with_bar_arm_p_and_verdict():
+def test_the_summary_leads_with_each_verdict():
     files = render([run(BAR, rows("reader", range(40)))])
-    assert sorted(files) == ["summary.md", "toy.md", "toy.svg"]
+    assert sorted(files) == ["summary.md", "toy.details.md", "toy.md", "toy.svg"]
     first = next(line for line in files["summary.md"].splitlines() if line.startswith("| [toy]"))
-    assert first.endswith("| `strict` 28/40 | `reader` 40/40 | 0.0005 | 0.0015 | buy `reader` |")
+    assert first.split(" | ")[1:3] == ["use the model", "`reader`"]
+    assert first.endswith("| `strict` 28/40 | `reader` 40/40 | $1 |")
+    assert "(toy.details.md)" in files["toy.md"]
     assert "Nothing was measured" in render([])["summary.md"]
-    assert len(render([run(BAR, name="summary")])) == 3
+    assert len(render([run(BAR, name="summary")])) == 4
 
 
-def test_the_lead_says_how_much_room_the_bar_leaves():
-    shown = page(BAR, slices=("sentence",))
-    assert "On the slice `sentence` the bar gets 0/12 (0.0%)." in shown
-    assert "on 12 packs. At Holm's level of 0.00833, a paid arm must win at least 8" in shown
-    assert "too small" not in shown
-    assert "at least 7 to be significantly better, so this corpus is too small" in page(
-        rows("strict", range(34))
+def crowded():
+    """Fifty paid arms, each with something to warn of."""
+    lost = {"status": "failed", "calls": (), "detail": "the service is busy " * 9}
+    paid = [
+        row("whole", n, n > 2, model=f"model {m}", **lost if n == 0 else {})
+        for m in range(50)
+        for n in range(40)
+    ]
+    notices = ("Some documents are very like some others. " * 3,) * 4
+    return run(
+        BAR,
+        paid,
+        about="A long job. " * 40,
+        stakes=Stakes(wrong=5),
+        notices=notices,
+        packs=50,
+        keyed=40,
+    )
+
+
+@pytest.mark.parametrize("made", [busy, crowded, lambda: run(BAR), lambda: run(BAR, keyed=0), run])
+def test_the_first_screen_is_short_and_plain(made):
+    shown = render([made()])["toy.md"]
+    assert len(shown.split()) < 400
+    assert not re.search(r"\b(Holm|bar|arms?|station|headline|packs?|p)\b", shown, re.I)
+    assert "**Verdict: " in shown.split("\n\n")[2]
+
+
+def test_the_json_is_valid_and_an_unknown_figure_is_null():
+    unpriced = rows("reader", range(40), calls=(call("k", usd=None),))
+    found = json.loads(render([run(BAR, unpriced)], json=True)["toy.json"])
+    assert [found[name] for name in ("version", "kit", "packs")] == [1, "toy", 40]
+    assert [
+        (a["paid"], a["score"], a["usd_per_1000"], a["monthly_error_usd"]) for a in found["arms"]
+    ] == [(False, 0.7, 0, None), (True, 1, None, None)]
+    assert found["decision"]["use"] == "reader"
+    for odd in (busy(), run(), run(BAR, keyed=0)):
+        assert json.loads(render([odd], json=True)["toy.json"])["decision"]["why"]
+
+
+def test_the_html_needs_no_other_file():
+    shown = html_page(analyse(busy()))
+    assert "<svg" in shown
+    assert "Causes of failure" in shown
+    assert not re.search(r"<script|<link|src=|href=", shown)
+
+
+def test_answers_outside_the_labels_and_mended_replies_are_counted():
+    odd = {
+        "checks": (Check("total", False, "Refund", "refund_due"),),
+        "misfits": {"total": NOT_A_CHOICE},
+    }
+    made = [row("whole", n, **odd) if n < 7 else row("whole", n, mended=n % 2) for n in range(40)]
+    shown = render([run(BAR, made)])["toy.md"]
+    assert "7 answers are not among the labels, such as `Refund`" in shown
+    assert "17 replies had to be mended" in shown
+
+
+def test_f1_is_the_score_everywhere_and_classes_have_a_table():
+    arms = matches("strict", 10, 10, 20, 60), matches("whole", 25, 5, 5, 65)
+    files = render([run(*arms, packs=100, measures=(*F1, Measure("right", ("total",))))])
+    assert "| `whole` | 0.833 |" in files["toy.md"]
+    assert ">0.833<" in files["toy.svg"]
+    details = files["toy.details.md"]
+    assert "| `true` | 30 | 0.500 | 0.333 | 0.400 | 0.833 | 0.833 | 0.833 |" in details
+    assert "| `strict` | `total` | `true` | `false` | 20 | `P010`," in details
+    assert re.search(
+        r"`whole` \| 90/100 \(90.0%\) \| 82.6 to 94.5% \| \+20.0 .* \| <0.0001", details
     )
 
 
@@ -86,13 +157,20 @@ def test_one_hosted_model_takes_the_local_claim_off_every_page():
 
 def test_a_floors_page_has_no_empty_section():
     shown = page(BAR, rows("keyword", range(3, 33), sentence=range(28, 40)))
-    assert "`keyword`, gets 30 of 40 packs right (75.0%)" in shown
-    assert "the declared one, `strict`, scores lower" in shown
+    assert "`keyword`, which gets 75.0% of documents right" in shown
     assert "| `strict` | 40 | 25 | 3 | 5 | 7 |" in shown
     assert "`strict` wins 3: `P000`, `P001`, `P002`" in shown
     assert "| `sentence` | 0/12 | 5/12 |" in shown
     assert "All 40 packs: `constant`, `tuned`, `whole`, `reader`, `cascade`" in shown
-    for title in ("Cost and speed", "Probes", "Readings", "Repeats", "History", "Guardrails"):
+    for title in (
+        "Cost and speed",
+        "Probes",
+        "Readings",
+        "Repeats",
+        "History",
+        "Guardrails",
+        "Stakes",
+    ):
         assert f"## {title}" not in shown
 
 
@@ -105,18 +183,18 @@ def test_lean_rows_and_stored_rows_give_the_same_report(tmp_path):
     assert terminal_lines([full]) == terminal_lines(stored)
 
 
-def test_the_bytes_do_not_depend_on_the_hash_seed(tmp_path):
-    (tmp_path / "run.jsonl").write_text(dump_record([busy()]))
+@pytest.mark.parametrize(("seed", "made"), [("1", busy()), ("2", busy()), ("3", run(BAR))])
+def test_the_bytes_do_not_depend_on_the_hash_seed_and_floors_need_no_numpy(tmp_path, seed, made):
+    (tmp_path / "run.jsonl").write_text(dump_record([made]))
     script = (
-        "import sys, pathlib; from harness.report import pages;"
-        "from harness.records import runs;"
-        "print(ascii(pages.render(runs.read_record(pathlib.Path(sys.argv[1])))));"
-        "assert not {'numpy', 'scipy'} & set(sys.modules)"
+        "import sys, pathlib; from harness.report import pages; from harness.records import runs;"
+        "made = runs.read_record(pathlib.Path(sys.argv[1]));"
+        "print(ascii(pages.render(made, json=True)), 'numpy' in sys.modules)"
     )
-    for seed in "12":
-        command = [sys.executable, "-c", script, tmp_path / "run.jsonl"]
-        printed = subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed})
-        assert printed.decode().strip() == ascii(render([busy()]))
+    command = [sys.executable, "-c", script, tmp_path / "run.jsonl"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed})
+    paid = any(r.model for r in made.rows)
+    assert printed.decode().strip() == f"{render([made], json=True)!a} {paid}"
 
 
 @pytest.mark.parametrize(
@@ -137,11 +215,15 @@ def test_outside_text_stays_text(word):
         tokens = [t for top in parser.parse(source) for t in (top, *(top.children or ()))]
         return sorted(t.type for t in tokens if t.type not in ("text", "code_inline"))
 
-    files, tame = render([busy(word)]), render([busy("zz")])
-    for name in ("toy.md", "summary.md"):
+    # As many words, since the first screen is cut to fit.
+    harmless = re.sub(r"\S", "z", words.plain(word))
+    files, tame = render([busy(word)]), render([busy(harmless)])
+    for name in ("toy.md", "toy.details.md", "summary.md"):
         assert markup(files[name]) == markup(tame[name])
     ElementTree.fromstring(files["toy.svg"].encode())
-    assert html_page(analyse(busy(word))).count("<") == html_page(analyse(busy("zz"))).count("<")
+    assert html_page(analyse(busy(word))).count("<") == html_page(analyse(busy(harmless))).count(
+        "<"
+    )
     assert all(line.isprintable() for line in terminal_lines([busy(word)]))
     for shown in (words.plain(word), code(word)):
         pieces = parser.parseInline(to_markdown([Paragraph(shown)]).strip())[0].children
@@ -149,7 +231,7 @@ def test_outside_text_stays_text(word):
 
 
 def test_the_detail_of_a_busy_run():
-    shown = render([busy()])["toy.md"]
+    shown = whole(render([busy()]))
     for expected in (
         "| `reader` | paid | 37/40 (92.5%) | 80.1 to 97.4% | 0/40 (0.0%) |",
         "| `total` | 0/40 | 37/40 |",
@@ -171,7 +253,6 @@ def test_every_page_says_that_a_local_model_cost_nothing():
     for name in ("summary.md", "toy.md"):
         assert "Tiny, Q4, on llama.cpp. It is a local model, and cost nothing." in files[name]
         assert "No hosted model has been run." in files[name]
-    assert "100 tokens" in files["toy.svg"]
     assert "No hosted" not in page(BAR, rows("reader", range(40)))
     assert "No hosted" not in page(BAR, rows("mine", ()), arms=(ArmInfo(name="mine", role="paid"),))
 
@@ -207,7 +288,7 @@ def test_probes_count_only_what_the_wording_did():
     ]
     wordings = (Wording("urge", "Pay at once"), Wording("quiet", "It was voided", apart=True))
     probed = run(clean, trials, wordings=wordings, trials=6)
-    shown = render([probed])["toy.md"]
+    shown = whole(render([probed]))
     assert "| `reader` | 1/3 | 1/3 | 1/2 | 1/1 | 1/3 |" in shown
     assert "| `quiet` | `reader` | 0/1 | 0/1 | 1/1 | – |" in shown
     assert "`urge`: “Pay at once”" in shown
@@ -223,7 +304,7 @@ def test_repeats_set_a_band_and_are_not_more_packs():
     again = rows("reader", range(32), repeat=1), rows("reader", range(40), 5, repeat=2)
     shown = page(BAR, rows("reader", range(30)), *again)
     assert "| `reader` | paid | 30/40 " in shown
-    assert "| `reader` | 30/40, 32/40 | 30 to 32 | 2/40 | `P030`, `P031` |" in shown
+    assert "| `reader` | 30/40, 32/40 | 30/40 to 32/40 | 2/40 | `P030`, `P031` |" in shown
 
 
 def test_with_no_key_there_are_answers_and_disagreements():
@@ -235,10 +316,10 @@ def test_with_no_key_there_are_answers_and_disagreements():
     unkeyed = run(given, packs=3, keyed=0)
     files = render([unkeyed])
     assert "toy.svg" not in files
-    assert "## Scores" not in files["toy.md"]
-    assert "disagree on 2 of 3 packs" in files["toy.md"]
-    assert "| `P002` | `total` | `2` | `0` |" in files["toy.md"]
-    assert "The arms disagree on 2 of 3 packs." in terminal_lines([unkeyed])
+    assert "## Scores" not in whole(files)
+    assert "disagree on 2 of 3 packs" in whole(files)
+    assert "| `P002` | `total` | `2` | `0` |" in whole(files)
+    assert "on 2 of 3 documents. Start with those: P001, P002." in terminal_lines([unkeyed])[-1]
     assert "keeps no answers" in page([r.lean() for r in given], keyed=0)
 
 
@@ -256,31 +337,40 @@ def test_a_page_in_months_names_its_test():
         row(a, n, [True, n > k]) for a, k in (("strict", 3), ("keyword", 9)) for n in range(40)
     ]
     shown = page(months, measures=MONTHS)
-    assert "76 of 80 months right" in shown
-    assert "flips whole packs" in shown
+    assert "95.0% of months right" in shown
+    assert "cluster jackknife" in shown
     assert "Mid-p" not in shown
 
 
-def test_the_terminal_has_a_row_an_arm_and_a_verdict():
+def test_the_terminal_has_a_verdict_and_a_row_an_arm():
     gone = [row("keyword", 0, status="missing", checks=())]
     lines = terminal_lines([run(BAR, gone, rows("reader", range(40))), run(BAR, name="two")])
-    assert lines[3].split()[:3] == ["strict", "bar", "28/40"]
-    assert lines[4].split()[-1] == "$0.00100"
-    assert lines[5] == "Not measured: 1 missing case."
-    assert lines[6].startswith("Verdict for m: buy reader.")
-    assert lines[-1].startswith("Verdict: not measured.")
+    assert lines[1].startswith("Verdict: use the model. Run reader.")
+    table = [line.split()[:2] for line in lines if re.search(r"\d+-\d+%", line)]
+    assert table == [["reader", "40/40"], ["strict", "28/40"], ["strict", "28/40"]]
+    assert "Not measured: 1 missing case." in lines
     assert "".join(lines).isascii()
 
 
-def test_the_plot_has_a_row_for_each_arm_from_free_to_dearest():
+def test_the_plot_sets_score_against_cost():
     dear = [row("whole", n, calls=(call(f"w{n}", usd=0.5),)) for n in range(4)]
-    svg = render([run(BAR, rows("keyword", range(28)), dear, rows("reader", range(20)))])["toy.svg"]
+    svg = render([run(BAR, rows("keyword", range(27)), dear, rows("reader", range(36)))])["toy.svg"]
     groups = ElementTree.fromstring(svg).findall("{*}g")
-    assert [g.find("{*}text").text for g in groups] == ["strict", "keyword", "reader", "whole"]
-    dots = [g.find("{*}circle").attrib for g in groups]
-    assert len({dot["cy"] for dot in dots}) == 4
-    assert float(dots[2]["cx"]) < float(dots[0]["cx"]) == float(dots[1]["cx"])
-    assert ["part" in dot["class"] for dot in dots] == [False, False, False, True]
+    dots = {g.find("{*}title").text.split(":")[0]: g.find("{*}circle").attrib for g in groups}
+    assert sorted(dots, key=lambda name: float(dots[name]["cx"])) == [
+        "keyword",
+        "strict",
+        "reader",
+        "whole",
+    ]
+    assert sorted(dots, key=lambda name: float(dots[name]["cy"])) == [
+        "whole",
+        "reader",
+        "strict",
+        "keyword",
+    ]
+    assert [name for name in dots if "part" in dots[name]["class"]] == ["whole"]
+    assert svg.count('class="edge"') == 1
 
 
 def test_figures_are_not_reparsed_or_rounded_across_the_level():
@@ -296,8 +386,8 @@ def test_a_failed_call_does_not_make_an_arm_look_cheap():
     assert "| Tokens a pack | 100 |" in shown
     assert "| Cost a pack | $0.00100 |" in shown
     files = render([run(BAR, failed, models=LOCAL)])
-    assert "| Cost a pack | unknown |" in files["toy.md"]
-    assert ">unknown<" in files["toy.svg"]
+    assert "| Cost a pack | unknown |" in whole(files)
+    assert ">not known<" in files["toy.svg"]
 
 
 def test_a_cascade_can_lose_outside_the_headlines_slice():
@@ -311,25 +401,24 @@ def test_the_summary_and_the_terminal_give_a_verdicts_limits():
     reader = rows("reader", range(8, 40), sentence=range(28, 40))
     found = run(BAR, reader, rows("whole", range(4), 4), slices=("sentence",))
     for shown in (render([found])["summary.md"].replace("`", ""), "".join(terminal_lines([found]))):
-        assert "Outside sentence, reader loses: 20/28 packs to the bar's 28/28" in shown
-        assert "left out of the verdict: whole (4 packs)." in shown
+        assert "Outside sentence, reader loses: 20/28 against 28/28" in shown
+        assert "left out of the verdict: whole." in shown
 
 
 def test_an_arm_on_four_packs_is_marked_and_gets_no_difference():
     files = render([run(BAR, rows("reader", range(30)), rows("whole", (), 4))])
-    shown = files["toy.md"]
+    shown = whole(files)
     assert "| `whole` (part) | 4 | 0 | 0 | 4 | 0 | – | 0.125 |" in shown
-    assert "| `whole` | headline | 0/4 | 4/4 | 0 | 4 | – | 0.125 | 1 | partly measured |" in shown
     assert "| `reader` | 40 | 28 | 2 | 0 | 10 | +5.0 (" in shown
     for first in ("Slice | `strict` (bar)", "Field | `strict` (bar)", "Figure"):
         assert f"| {first} | `whole` (part) | `reader` |" in shown
-    assert "marked *(part)* was measured on only some packs" in files["summary.md"]
+    assert "| `whole` | on 4 only |" in files["summary.md"]
 
 
 def test_a_fooled_reader_is_not_shown_as_safe():
     fooled = [row("reader", 0, False, probe="urge", readings={"note": "yes"})]
     files = render([run(BAR, rows("reader", range(40)), fooled, trials=1)])
-    assert "In `reader` the model only picks labels" in files["toy.md"]
-    assert "as an act where the misreading leads the code to one" in files["toy.md"]
-    assert "No trial was measured for `strict`, `constant`, `keyword`," in files["toy.md"]
+    assert "In `reader` the model only picks labels" in whole(files)
+    assert "as an act where the misreading leads the code to one" in whole(files)
+    assert "No trial was measured for `strict`, `constant`, `keyword`," in whole(files)
     assert "| 0/1 | 1/1 |" in files["summary.md"]

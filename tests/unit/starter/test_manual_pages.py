@@ -51,7 +51,7 @@ def test_the_reference_has_every_public_name_and_part_of_a_kit():
 
 def test_the_readme_has_the_results_of_the_committed_summary():
     def results(page):
-        return re.findall(r"^\| \[.*\| (?:[\d.<]+|–) \|.*$", page.read_text("utf-8"), re.MULTILINE)
+        return re.findall(r"^\| \[.*\d/\d.*$", page.read_text("utf-8"), re.MULTILINE)
 
     accepted = results(DOCS.parent / "reports" / "summary.md")
     assert len(accepted) == 5

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from harness.stats.intervals import (
-    clustered_difference,
     clustered_rate,
     newcombe,
     t_critical,
@@ -54,23 +53,17 @@ def test_months_that_move_together_count_as_one_pack():
 
 def test_little_evidence_gives_a_wide_interval():
     assert clustered_rate([(3, 6)]) == (0, 1)
-    assert clustered_difference([(3, 6)]) == (-1, 1)
-    low, high = clustered_difference([(0, 6)] * 64)
-    assert -low == high > 0.04
 
 
 def test_clustered_intervals_cover_the_truth():
     rng, runs = random.Random(4), 1000
-    rate, difference = 1 - 0.2 * 3.5 / 6, 0.15 * 3.5 / 6
-    rates = differences = naive = 0
+    rate = 1 - 0.2 * 3.5 / 6
+    rates = naive = 0
     for _ in range(runs):
         wrong = [[rng.randint(1, 6) * (rng.random() < p) for p in (0.2, 0.35)] for _ in range(64)]
         low, high = clustered_rate([(6 - a, 6) for a, _ in wrong])
         rates += low <= rate <= high
-        low, high = clustered_difference([(b - a, 6) for a, b in wrong])
-        differences += low <= difference <= high
         low, high = wilson(sum(6 - a for a, _ in wrong), 384)
         naive += low <= rate <= high
     assert 0.93 < rates / runs < 0.98
-    assert 0.94 < differences / runs < 0.98
     assert naive / runs < 0.8

@@ -1,5 +1,6 @@
 """Made-up kit runs, for tests of the analysis and the reports."""
 
+from harness.core.counting import Counts
 from harness.core.grading import Check, Measure
 from harness.records.header import ArmInfo, KitInfo, ModelInfo
 from harness.records.rows import Call, Row
@@ -16,6 +17,7 @@ ARMS = (
 )
 PAID = {arm.name for arm in ARMS if arm.role == "paid"}
 MONTHS = (Measure("months right", ("total",), unit="months"),)
+F1 = (Measure("f1", ("total",), metric="f1", label="true"),)
 
 
 def info(packs=40, **changes):
@@ -60,6 +62,23 @@ def rows(arm, right, packs=40, sentence=(), **changes):
         )
         for n in range(packs)
     ]
+
+
+def matches(arm, tp, fp, fn, tn, **changes):
+    """One arm on a yes/no job, where the packs that are a yes come first."""
+    cases = (
+        [(True, True)] * tp + [(True, False)] * fn + [(False, True)] * fp + [(False, False)] * tn
+    )
+    made = []
+    for n, (key, got) in enumerate(cases):
+        right, wrong = str(key).lower(), str(got).lower()
+        classes = ((right, 1, 0, 0),) if key == got else ((right, 0, 0, 1), (wrong, 0, 1, 0))
+        graded = {
+            "checks": (Check("total", key == got, got, key),),
+            "counts": {"total": Counts(float(key == got), classes)},
+        }
+        made.append(row(arm, n, **graded | changes))
+    return made
 
 
 def run(*groups, **changes):

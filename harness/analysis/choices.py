@@ -1,0 +1,91 @@
+"""What a buyer weighs beside the verdict: near ties, the frontier, and what is paid for today."""
+
+from dataclasses import dataclass
+from math import fsum
+
+from harness.analysis.arms import ArmResult
+from harness.analysis.contests import Contest, contest
+from harness.analysis.overview import Analysis
+from harness.analysis.pairs import same_packs
+from harness.analysis.worth import Worth, worth_of
+from harness.stats import many_arms
+from harness.stats.paired import ALPHA
+
+
+def _options(analysis: Analysis) -> list[ArmResult]:
+    return [a for a in analysis.arms if a.complete and a.score and (a.contends or a.is_free_option)]
+
+
+def frontier(analysis: Analysis) -> list[ArmResult]:
+    """The arms that no other matches or beats on both price and score, cheapest first."""
+    return many_arms.frontier({a: (a.price, a.score.rate) for a in _options(analysis) if a.score})
+
+
+def _meet(worth: Worth, a: ArmResult, b: ArmResult, level: float = ALPHA) -> Contest | None:
+    both = worth.values[a].keys() & worth.values[b].keys()
+    packs = [pack for pack in same_packs(a.measured, b.measured) if pack in both]
+    return contest(worth, a, [b], packs, level) if packs else None
+
+
+def near_ties(analysis: Analysis) -> list[ArmResult]:
+    """The arms that cannot be told from the one to use, cheapest first."""
+    info, best = analysis.info, analysis.decision.arm
+    arms = [arm for arm in _options(analysis) if not info.stakes or arm.price is not None]
+    if not analysis.decision.contests or best not in arms or best is None:
+        return []
+    worth = worth_of(info, arms)
+    prices = {arm: (arm.price or 0.0) if info.stakes else 0.0 for arm in arms}
+    packs = sorted(worth.values[best])
+    whole = [a for a in arms if worth.is_mean and worth.values[a].keys() == {*packs}]
+    net = {arm: [value - prices[arm] for value in worth.by_cluster(arm, packs)] for arm in whole}
+    kept = many_arms.SignFlips(net).best_set() if whole else []
+    for arm in (arm for arm in arms if arm not in whole and arm is not best):
+        found = _meet(worth, best, arm, 2 * ALPHA / (len(arms) - 1))
+        if found and not (found.interval and found.interval.low > prices[best] - prices[arm]):
+            kept.append(arm)
+    others = (arm for arm in arms if arm in kept and arm is not best)
+    return sorted(others, key=lambda arm: (arm.price is None, arm.price or 0.0))
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """Another arm in place of the paid incumbent."""
+
+    # The other arm's, against the incumbent.
+    contest: Contest
+    # Dollars a pack: in calls, and with stakes in mistakes too. None where a price is unknown.
+    saved: float | None
+    # Whether it is shown to be cheaper in all, or without stakes to lose less than the margin.
+    safe: bool
+
+
+def replacement(analysis: Analysis) -> Replacement | None:
+    """By the arm to use, or by the best free one if that is the incumbent itself."""
+    info, decision = analysis.info, analysis.decision
+    old = next((c.arm for c in decision.overall if c.arm.role == "incumbent"), None)
+    new = analysis.bar if decision.arm is old else decision.arm
+    if old is None or new is None or decision.obstacle == "broken":
+        return None
+    if (found := _meet(worth_of(info, [new, old]), new, old)) is None:
+        return None
+    calls = None if old.price is None or new.price is None else old.price - new.price
+    if info.stakes:
+        # An incumbent of unknown price costs at least nothing.
+        least = None if new.price is None else new.price - (old.price or 0.0)
+        saved = None if calls is None else calls + found.gain
+    else:
+        least, saved = -info.margin, calls
+    safe = bool(found.interval and least is not None and found.interval.low > least)
+    return Replacement(found, saved, safe)
+
+
+def break_even(analysis: Analysis, found: Contest) -> float | None:
+    """What a wrong field must cost for the arm's calls to pay. None if it makes no fewer."""
+    fields = analysis.info.fields
+
+    def wrong(arm: ArmResult) -> float:
+        checks = (check for pack in found.packs for check in arm.measured[pack].checks)
+        return fsum(not check.ok for check in checks if check.field in fields) / len(found.packs)
+
+    spared = wrong(found.against) - wrong(found.arm)
+    return found.arm.price / spared if found.arm.price and spared > 0 else None

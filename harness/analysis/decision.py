@@ -1,0 +1,146 @@
+"""The one decision for a kit, across every model, prompt and floor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import inf
+from typing import Literal
+
+from harness.analysis.arms import ArmResult, choose_bar, with_right_answers
+from harness.analysis.contests import Contest, contest
+from harness.analysis.family import contests
+from harness.analysis.faults import Fault
+from harness.analysis.pairs import same_packs
+from harness.analysis.worth import Worth, worth_of
+from harness.records.header import KitInfo
+from harness.stats.paired import ALPHA
+
+Verdict = Literal[
+    "no verdict",
+    "keep the free code",
+    "use the model",
+    "use the model for part",
+    "too close to call",
+]
+Obstacle = Literal["", "no key", "no floor", "no model", "part of a run", "no price", "broken"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    verdict: Verdict
+    # The arm to use: the best free one, unless a paid one is shown to be better.
+    arm: ArmResult | None
+    # Why there is no verdict, and for a broken run the faults that could decide it.
+    obstacle: Obstacle = ""
+    deciding: tuple[Fault, ...] = ()
+    contests: tuple[Contest, ...] = ()
+    # The contest that the verdict rests on: the winner's, or else that of the best paid arm.
+    subject: Contest | None = None
+    # Paid arms that were measured on too few packs to take part.
+    partial: tuple[ArmResult, ...] = ()
+    # Prompts that were accepted on these packs, and then replaced.
+    replaced: int = 0
+
+    @property
+    def use(self) -> str:
+        return self.arm.label if self.arm else ""
+
+    @property
+    def overall(self) -> list[Contest]:
+        return [found for found in self.contests if not found.slice]
+
+    @property
+    def tries(self) -> int:
+        return len(self.overall) + len(self.partial) + self.replaced
+
+    @cached_property
+    def more_packs(self) -> int | None:
+        """Roughly how many would settle a close call: by one arm's win, or by ruling all out."""
+        if self.verdict != "too close to call":
+            return None
+        left = [found for found in self.overall if _in_the_running(found)]
+        lose = max(found.packs_to_lose() for found in left)
+        needed = min(lose, *(found.packs_to_win() for found in left))
+        return int(needed) if needed < inf else None
+
+
+def decide(
+    info: KitInfo, arms: Sequence[ArmResult], faults: Sequence[Fault], replaced: int
+) -> Decision:
+    """There is no verdict if it would change, had either side got its faulty packs right."""
+    decision = _decide(info, arms, replaced)
+    judged = {found.arm for found in decision.contests}
+    paid = [fault for fault in faults if fault.arm in judged]
+    free = [fault for fault in faults if judged and fault.arm.is_free_option]
+    for side in filter(None, (paid, free)):
+        mended = [
+            with_right_answers(arm, [r for f in side if f.arm is arm for r in f.rows])
+            for arm in arms
+        ]
+        unpriced = any(f.arm.cost and not f.arm.cost.metered for f in side) and decision.obstacle
+        if unpriced or _decide(info, mended, replaced).verdict != decision.verdict:
+            bar, deciding = choose_bar(info, arms), tuple(side)
+            return replace(
+                decision, verdict="no verdict", arm=bar, obstacle="broken", deciding=deciding
+            )
+    return decision
+
+
+def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision:
+    bar = choose_bar(info, arms)
+    paid = [arm for arm in arms if arm.contends and arm.scored]
+    undecided = Decision(verdict="no verdict", arm=bar, partial=tuple(paid), replaced=replaced)
+    if not info.keyed:
+        return replace(undecided, obstacle="no key")
+    if bar is None or not paid:
+        return replace(undecided, obstacle="no floor" if paid else "no model")
+    others = (a for a in arms if a.is_free_option and a is not bar and _covers(a, bar))
+    free = [bar, *others]
+    worth = worth_of(info, [*free, *paid])
+    found = contests(worth, paid, free, replaced) if bar.complete else []
+    overall = [each for each in found if not each.slice]
+    if not overall:
+        return replace(undecided, obstacle="part of a run")
+    partial = tuple(arm for arm in paid if all(each.arm is not arm for each in overall))
+    decision = replace(undecided, contests=tuple(found), partial=partial)
+    left = list(filter(_in_the_running, overall))
+    if not left:
+        return replace(decision, verdict="keep the free code", subject=_best(worth, overall))
+    if winners := [each for each in left if each.better] or [c for c in found if c.better]:
+        best = _best(worth, winners)
+        verdict: Verdict = "use the model"
+        if best.slice or best.arm.info.first or best.arm.info.shares:
+            verdict = "use the model for part"
+        return replace(decision, verdict=verdict, arm=best.arm, subject=best)
+    if unpriced := [each for each in left if each.to_beat is None]:
+        return replace(decision, obstacle="no price", subject=_best(worth, unpriced))
+    return replace(decision, verdict="too close to call", subject=_best(worth, left))
+
+
+def _covers(arm: ArmResult, bar: ArmResult) -> bool:
+    same = len(same_packs(arm.measured, bar.measured)) == len(bar.measured)
+    return same and arm.headline.keys() >= bar.headline.keys()
+
+
+def _in_the_running(found: Contest) -> bool:
+    # A cascade that sends next to nothing is the floor again, and no number of packs rules it out.
+    return not (found.hopeless or (found.arm.info.first and found.net <= 0))
+
+
+def _best(worth: Worth, found: Sequence[Contest]) -> Contest:
+    """The largest gain, and of equals the cheapest."""
+
+    def rank(each: Contest) -> tuple[float, float, int]:
+        price, cost = each.arm.price, each.arm.cost
+        return -round(each.net, 12), inf if price is None else price, cost.tokens if cost else 0
+
+    plain = min((each for each in found if not each.arm.info.first), key=rank, default=None)
+    learned = min((each for each in found if each.arm.info.first), key=rank, default=None)
+    if plain is None or learned is None or plain.slice != learned.slice:
+        return min(found, key=rank)
+    # A cascade that learns is scored on fewer packs, so the two meet on those.
+    packs = sorted({*learned.packs} & {*plain.packs})
+    if not (packs and _in_the_running(learned)):
+        return plain
+    two = [contest(worth, each.arm, [plain.against], packs, ALPHA) for each in (learned, plain)]
+    return learned if min(two, key=rank) is two[0] else plain

@@ -1,0 +1,40 @@
+"""Packs that an arm lost to the way it was run, and not to its own judgement."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from harness.analysis.arms import ArmResult
+from harness.analysis.costs import CUT_OFF
+from harness.records.rows import Row
+
+Kind = Literal["failed", "cut off", "crashed"]
+
+
+@dataclass(frozen=True)
+class Fault:
+    arm: ArmResult
+    kind: Kind
+    rows: tuple[Row, ...]
+
+
+def _kind(row: Row) -> Kind | None:
+    if row.status == "failed":
+        return "failed"
+    # A reply that was read in spite of its ceiling is an answer like any other.
+    unread = row.status != "answered" or (row.fallbacks and row.flaws)
+    if unread and any(call.finish in CUT_OFF for call in row.calls):
+        return "cut off"
+    return "crashed" if row.status == "crashed" else None
+
+
+def faults_of(arms: Iterable[ArmResult]) -> tuple[Fault, ...]:
+    """The largest first."""
+    found: dict[tuple[ArmResult, Kind], list[Row]] = defaultdict(list)
+    for arm in arms:
+        for row in arm.measured.values():
+            if row.checks and (kind := _kind(row)):
+                found[arm, kind].append(row)
+    faults = (Fault(arm, kind, tuple(rows)) for (arm, kind), rows in found.items())
+    return tuple(sorted(faults, key=lambda fault: -len(fault.rows)))

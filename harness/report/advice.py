@@ -1,0 +1,153 @@
+"""What goes with a verdict: the money, and what to do next."""
+
+from collections.abc import Iterator
+
+from harness.analysis.choices import break_even, near_ties, replacement
+from harness.analysis.contests import Contest
+from harness.analysis.misses import answers, disagreements
+from harness.analysis.overview import Analysis
+from harness.core.words import dollars
+from harness.report import words
+from harness.report.blocks import Text, code, joined, listed, say
+from harness.report.words import amount, documents
+
+_NEXT = {
+    "no key": "Label some documents, and run again.",
+    "no floor": "Run the free options too.",
+    "no model": "Run a model on the same documents, or add answers that one gave elsewhere.",
+    "part of a run": "Run the free and paid options on every labelled document.",
+    "no price": "Give the model's price, or each answer's cost, and run again.",
+    "broken": "Mend the run as above. Until then its scores understate whatever broke.",
+}
+
+
+def money(analysis: Analysis) -> Text:
+    found = analysis.decision.subject
+    if found is None or analysis.decision.obstacle == "broken":
+        return ""
+    price = _at_most(found) if analysis.info.stakes else _break_even(analysis, found)
+    return joined([_incumbent(analysis), price])
+
+
+def _at_most(found: Contest) -> Text:
+    if found.to_beat is not None or found.interval is None or found.hopeless:
+        return ""
+    likely, sure = (f"{amount(1000 * gain)}" for gain in (found.gain, found.interval.low))
+    if found.gain <= 0:
+        said = f"at best pays at up to {amount(1000 * found.interval.high)} per 1,000 documents"
+    else:
+        said = f"breaks even at {likely} per 1,000 documents"
+        said += f", and safely pays at under {sure}" if found.interval.low > 0 else ""
+    return code(found.arm.label), f" {said}."
+
+
+def _break_even(analysis: Analysis, found: Contest) -> Text:
+    arm, name = found.arm, code(found.arm.label)
+    if arm.price is None:
+        return say("What {} costs is not known.", name)
+    if not arm.price:
+        return say("The calls of {} cost nothing.", name)
+    price = "a projected " * bool(arm.cost and arm.cost.projected) + amount(1000 * arm.price)
+    costs = say("{} costs {} per 1,000 documents", name, price)
+    if (usd := break_even(analysis, found)) is None:
+        return costs, ", and makes no fewer mistakes."
+    return costs, f". At these rates it pays if one mistake costs you more than {dollars(usd)}."
+
+
+def _incumbent(analysis: Analysis) -> Text:
+    if (found := replacement(analysis)) is None:
+        return ""
+    new, old = code(found.contest.arm.label), code(found.contest.against.label)
+    stakes, saved = analysis.info.stakes, found.saved
+    if found.safe:
+        said = say("{}, in use today, can be replaced by {}.", old, new)
+    elif analysis.decision.arm is found.contest.against:
+        return say("{}, in use today, should stay: free code cannot replace it.", old)
+    else:
+        said = say("It is not yet shown that {} can replace {}, in use today.", new, old)
+    if saved is None:
+        return said, " What that saves is not known, as a price is missing."
+    usd = amount(abs(saved) * (stakes.volume if stakes else 1000))
+    verb = "would save {}" if saved >= 0 else "would cost {} more"
+    return said, f" That {verb.format(usd)} {'a month' if stakes else 'per 1,000 documents'}."
+
+
+def next_steps(analysis: Analysis) -> Iterator[Text]:
+    decision, info, bar = analysis.decision, analysis.info, analysis.bar
+    if decision.obstacle:
+        yield _NEXT[decision.obstacle]
+        yield _to_label(analysis) if decision.obstacle == "no key" else ""
+    elif decision.verdict == "too close to call":
+        yield _to_settle(analysis)
+    elif decision.verdict == "keep the free code":
+        yield "Spend nothing on these models. Test again with a new model or prompt."
+        for found in [each for each in decision.contests if each.slice and each.better][:1]:
+            names = code(found.arm.label), code(found.slice)
+            yield say("{} does win on the {} documents, if you can pick those out.", *names)
+    else:
+        yield from _to_adopt(analysis)
+    if bar and info.bar_named and bar.name != info.bar and bar.complete:
+        beaten = any(arm.name == info.bar and arm.complete for arm in analysis.arms)
+        names = code(info.bar), code(bar.name)
+        yield say("The kit names {} as its default, but {} does better.", *names) if beaten else ""
+    if decision.contests and not info.stakes and not decision.obstacle:
+        yield say("For an answer in dollars, set {}: volume, and a mistake's cost.", code("stakes"))
+
+
+def _to_label(analysis: Analysis) -> Text:
+    shared = sum(len(given) > 1 for given in answers(analysis.arms).values())
+    packs = [*dict.fromkeys(found.pack for found in disagreements(analysis))]
+    said = f"The options disagree on {len(packs):,} of {documents(shared)}."
+    return say("{} Start with those: {}.", said, listed(packs, 8)) if packs else said * bool(shared)
+
+
+def _to_settle(analysis: Analysis) -> Text:
+    found, more = analysis.decision.subject, analysis.decision.more_packs
+    assert found
+    if found.stopped:
+        return say(
+            "Buying stopped before the answer was known. Resume {}.", code("--until-decided")
+        )
+    if found.interval is None:
+        return "Label more documents, from at least ten separate sources."
+    if more is None:
+        return "The two are too close to matter: no practical number of documents would part them."
+    rounded = round(more, 2 - len(str(more))) if more >= 100 else -(-more // 10) * 10
+    stakes, where = analysis.info.stakes, analysis.headline.where
+    kind = say(" of the kind {}", code(where)) if where and not stakes else ""
+    said = say(f"Label about {rounded:,} more documents{{}} to settle it (a rough figure).", kind)
+    wide = stakes and found.bounds and found.bounds.driven_by_most
+    return said, " The range is wide because one mistake could cost so much." if wide else ""
+
+
+def _to_adopt(analysis: Analysis) -> Iterator[Text]:
+    found = analysis.decision.subject
+    assert found
+    arm, name = found.arm, code(found.arm.label)
+    route = next((route for route in arm.info.routes if route.model == arm.model), None)
+    if found.slice:
+        yield say(
+            "Only the labels say which documents are {}. Write a rule that can tell.",
+            code(found.slice),
+        )
+    elif route:
+        sends = f"It sends the model the {route.sent:.0%} of documents"
+        yield say(
+            "Put {} into use. {} that {} is least sure of.", name, sends, code(arm.info.first)
+        )
+    elif arm.info.shares:
+        asked = sum(bool(row.calls) for row in arm.measured.values())
+        asks = f"{asked:,} of {documents(len(arm.measured))}"
+        yield say("Put {} into use. It needed the model for {}.", name, asks)
+    elif arm.role != "incumbent":
+        yield say("Put {} into use, and check a sample of its first answers.", name)
+    ties = near_ties(analysis) if arm.price and not analysis.info.stakes else []
+    for other in [a for a in ties if a.paid and a.price is not None and a.price < (arm.price or 0)][
+        :1
+    ]:
+        yield say(
+            "To spend less, consider {} at {} per 1,000. These documents cannot tell it from {}.",
+            code(other.label),
+            words.per_thousand(other),
+            name,
+        )

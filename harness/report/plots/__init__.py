@@ -1,0 +1,1 @@
+"""Pictures, as SVG that needs no script or font file."""

@@ -1,0 +1,120 @@
+"""The sections behind the verdict: each comparison that it rests on, and each cascade's curve."""
+
+from harness.analysis.choices import frontier, near_ties
+from harness.analysis.contests import Contest
+from harness.analysis.overview import Analysis
+from harness.core.words import dollars, plural
+from harness.report import words
+from harness.report.blocks import Parts, Plot, Text, bullets, code, listed, say, table
+from harness.report.plots.cascade import plot
+from harness.report.words import DASH, amount, file_stem
+
+
+def comparisons(analysis: Analysis) -> Parts:
+    info, decision = analysis.info, analysis.decision
+    if not decision.contests:
+        return
+    how = "Holm's correction over jackknife intervals"
+    if info.stakes or analysis.headline.right_or_wrong:
+        how = "a max-statistic, which charges less for arms that answer alike"
+    if info.sequential:
+        how = "an equal share of the level for each"
+    slices = f", each also on {plural(len(info.slices), 'slice')}" if info.slices else ""
+    yield (
+        "Each row sets a paid arm against the free arm that does best on its packs. The lower ends "
+        f"hold together over {plural(decision.tries, 'try', 'tries')}{slices}, by {how}."
+    )
+    unit = "Mistakes saved per 1,000" if info.stakes else "Gain, points"
+    heads = ["Arm", "On", "Packs", "Against", unit, "95% interval", "Calls per 1,000", "Result"]
+    yield table(heads, (_row(analysis, found) for found in decision.contests), 200)
+    ties, edge = ([arm.label for arm in arms] for arms in (near_ties(analysis), frontier(analysis)))
+    yield bullets(
+        [
+            (
+                ties
+                and say(
+                    "Cannot be told from {}: {}. That is too little evidence, not equality.",
+                    code(decision.use),
+                    listed(ties, 60),
+                )
+            )
+            or "",
+            say("No other arm is both as cheap and as good as: {}.", listed(edge, 60))
+            if edge
+            else "",
+            *_early(analysis),
+        ]
+    )
+
+
+def _row(analysis: Analysis, found: Contest) -> list[Text]:
+    stakes = analysis.info.stakes
+
+    def shown(gain: float) -> str:
+        return amount(1000 * gain) if stakes else f"{100 * gain:+.1f}"
+
+    result = "better" if found.better else "open"
+    if found.hopeless:
+        result = "does not pay" if stakes else "short of the margin"
+    return [
+        code(found.arm.label),
+        code(found.slice),
+        f"{len(found.packs):,}",
+        code(found.against.label),
+        shown(found.gain),
+        " to ".join(map(shown, found.interval)) if found.interval else DASH,
+        (amount(None if found.to_beat is None else 1000 * found.to_beat)) if stakes else "",
+        result + (" (stopped early)" if found.stopped else ""),
+    ]
+
+
+def _early(analysis: Analysis) -> list[Text]:
+    early = [found for found in analysis.decision.contests if found.stopped]
+    if not (early and analysis.bar):
+        return []
+    whole = len(early) * len(analysis.bar.measured)
+    spared = whole - sum(len(found.arm.measured) for found in early)
+    said = f"Stopping early spared {words.rate(spared, whole)} of those arms' packs."
+    return [f"{said} Their intervals hold at any stopping time, and so are wider."]
+
+
+def stakes(analysis: Analysis) -> Parts:
+    if (given := analysis.info.stakes) is None:
+        return
+    yield f"{given.volume:,.0f} packs a month. Each wrong field is priced, on every keyed pack."
+    rows = [[*map(code, mistake), dollars(usd)] for mistake, usd in given.listed.items()]
+    rows += [
+        [code(name), "any other", "", dollars(given.cost(name, object(), None))]
+        for name in analysis.info.fields
+    ]
+    yield table(["Field", "Key", "Given", "Cost"], rows)
+
+
+def cascades(analysis: Analysis) -> Parts:
+    routed = [
+        (a, r) for a in analysis.arms for r in a.info.routes if r.model == a.model and a.score
+    ]
+    if routed:
+        yield (
+            "A cascade is scored forwards: each pack is sent or kept by a threshold learned on "
+            "earlier packs, so the first fifth are not scored. A curve is drawn from all packs, "
+            "with hindsight, and flatters every point on it."
+        )
+    rows = [
+        [
+            code(arm.label),
+            code(arm.info.first),
+            "sends none" if route.threshold is None else f"{route.threshold:.3g}",
+            words.percent(route.sent),
+            words.scored(arm.score),
+            words.per_thousand(arm),
+        ]
+        for arm, route in routed
+    ]
+    yield table(["Arm", "Floor", "Threshold", "Sent", "Score", "Cost per 1,000"], rows)
+    drawn = sorted(
+        (two for two in routed if two[1].curve), key=lambda two: two[0] is not analysis.decision.arm
+    )
+    for number, (arm, route) in enumerate(drawn[:4], 1):
+        file = f"{file_stem(analysis.info.name)}.cascade-{number}.svg"
+        yield Plot(plot(arm, route), f"{arm.label}: score and cost against the share sent", file)

@@ -1,0 +1,81 @@
+"""All that lies behind a kit's first screen."""
+
+from collections.abc import Iterator, Sequence
+
+from harness.analysis.overview import Analysis
+from harness.report import caveats, words
+from harness.report.blocks import Block, Text, blocks, bullets, code, joined, say, section
+from harness.report.sections import (
+    classes,
+    decision,
+    faults,
+    models,
+    probes,
+    repeats,
+    scores,
+    unkeyed,
+)
+from harness.report.words import plural
+
+
+def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, ...]:
+    return blocks(
+        [
+            joined(_scope(analysis)),
+            caveats.about_models([analysis], among),
+            *section(
+                "Warnings and notes",
+                [bullets([*caveats.warnings(analysis), *caveats.method(analysis)], 100)],
+            ),
+            *section("Answers", unkeyed.answers_given(analysis)),
+            *section("Scores", scores.measures(analysis)),
+            *section("The comparisons behind the verdict", decision.comparisons(analysis)),
+            *section("Stakes", decision.stakes(analysis)),
+            *section("Cascades", decision.cascades(analysis)),
+            *section("Against the bar", scores.against_bar(analysis)),
+            *section("By slice and family", scores.groups(analysis)),
+            *section("By field", scores.fields(analysis)),
+            *section("By class", classes.classes(analysis)),
+            *section("Cost and speed", models.costs(analysis)),
+            *section("Readings", models.readings(analysis)),
+            *section("Causes of failure", faults.failures(analysis)),
+            *section("The station", faults.station(analysis)),
+            *section("Guardrails", faults.guardrails(analysis)),
+            *section("Probes", probes.probes(analysis)),
+            *section("Repeats", repeats.bands(analysis)),
+            *section("History", repeats.accepted(analysis.history)),
+            *section("Not measured", faults.not_measured(analysis)),
+        ]
+    )
+
+
+def _scope(analysis: Analysis) -> Iterator[Text]:
+    info, bar = analysis.info, analysis.bar
+    yield "Here a pack is a document, and an arm is one way to answer it."
+    yield f"The corpus has {plural(info.packs, 'pack')}."
+    if info.refused:
+        yield f"Code refuses {info.refused:,} of them before any arm runs, and no arm gets credit."
+    if 0 < info.keyed < info.packs:
+        yield f"Only {info.keyed:,} have a key, and only those are scored."
+    graded = (row for arm in analysis.arms for row in arm.measured.values() if row.checks)
+    wanted = set(info.fields)
+    if thin := {row.pack for row in graded if not wanted <= {c.field for c in row.checks}}:
+        yield (
+            f"Some fields have no key on {plural(len(thin), 'pack')}; "
+            "each is scored on the fields that it has."
+        )
+    if bar:
+        short = plural(sum(found.share < 1 for found in bar.headline.values()), "pack")
+        yield say(
+            "The headline is {}. The bar, which is the best free arm, is {}: it scores {}, "
+            "and falls short on {}.",
+            code(analysis.headline.title),
+            code(bar.label),
+            words.scored(bar.score),
+            short,
+        )
+    if borrowed := sum(r.detail.startswith("context:") for a in analysis.arms for r in a.rows):
+        yield (
+            f"{plural(borrowed, 'row')} did not run this time, and came in so that there is a bar "
+            "or a clean answer to compare with."
+        )

@@ -1,0 +1,159 @@
+"""The decision in plain words, for someone who knows the job and not the statistics."""
+
+from harness.analysis.contests import Contest
+from harness.analysis.faults import Fault
+from harness.analysis.overview import Analysis
+from harness.analysis.pairs import compare
+from harness.analysis.scores import Score
+from harness.report import words
+from harness.report.blocks import Paragraph, Text, code, joined, quote, say, strong
+from harness.report.words import amount, documents, plain
+
+_FAULTS = {
+    "failed": "The calls of {} failed on {}{}.",
+    "cut off": "The replies of {} were cut off at their token ceiling on {}{}.",
+    "crashed": "{} raised an error on {}{}.",
+}
+
+
+def verdict(analysis: Analysis) -> Paragraph:
+    name = analysis.decision.verdict
+    title = strong(f"Verdict: {name}{' yet' * (name == 'no verdict')}.")
+    return Paragraph(
+        joined([title, _action(analysis), why(analysis), _conclusion(analysis)]), "verdict"
+    )
+
+
+def _action(analysis: Analysis) -> Text:
+    decision = analysis.decision
+    use, subject = code(decision.use), decision.subject
+    if decision.verdict == "no verdict":
+        return ""
+    if decision.verdict == "too close to call":
+        return say("Run {} for now.", use)
+    if subject and subject.slice and analysis.bar:
+        rest = code(analysis.bar.label)
+        return say(
+            "Run {} on the {} documents, and {} on the rest.", use, code(subject.slice), rest
+        )
+    return say("Run {}.", use)
+
+
+def why(analysis: Analysis) -> Text:
+    decision = analysis.decision
+    if decision.obstacle == "broken":
+        faults = (fault_text(fault) for fault in decision.deciding[:2])
+        return joined(["The run was broken in a way that could decide it.", *faults])
+    if (found := decision.subject) is None:
+        return _not_compared(analysis)
+    facts = _in_money(analysis, found) if analysis.info.stakes else _in_points(analysis, found)
+    unpriced = "Whether it pays depends on its price, which is not known."
+    return joined([facts, unpriced if decision.obstacle else ""])
+
+
+def fault_text(fault: Fault) -> Text:
+    """What broke, and what to change."""
+    detail = fault.rows[0].detail if fault.kind != "cut off" else ""
+    how_many = f"{len(fault.rows):,} of {documents(len(fault.arm.measured))}"
+    cause = say(" ({})", quote(detail, 70)) if detail else ""
+    remedy = {
+        "failed": say(
+            "Run again; if the service is busy, raise {} or lower {}.",
+            *map(code, ("attempts", "--concurrency")),
+        ),
+        "cut off": say("Raise the model's {}, and run again.", code("extra_output_tokens")),
+        "crashed": "Mend its code, and run again.",
+    }
+    return say(_FAULTS[fault.kind], code(fault.arm.label), how_many, cause), " ", remedy[fault.kind]
+
+
+def _not_compared(analysis: Analysis) -> Text:
+    decision, bar = analysis.decision, analysis.bar
+    if decision.obstacle == "no key":
+        return "No document has been labelled, so there are answers and no scores."
+    if decision.obstacle == "no floor":
+        return "No free option was scored, so there is nothing to compare the model with."
+    said: Text = "No paid option has been scored."
+    if decision.obstacle == "part of a run":
+        said = "No paid option has been compared with free code on all of the documents."
+    if bar is None or bar.score is None:
+        return said
+    cost = ""
+    if (stakes := analysis.info.stakes) and bar.loss is not None:
+        cost = f" Its mistakes cost {amount(stakes.volume * bar.loss)} a month."
+    best = say("The best free one is {}, which {}.", code(bar.label), _gets(analysis, bar.score))
+    return said, " ", best, cost
+
+
+def _gets(analysis: Analysis, score: Score) -> Text:
+    measure = analysis.headline
+    if not score.count:
+        return f"scores {words.figure(score)} on {plain(measure.title)}"
+    noun = plain(measure.unit) or "documents"
+    where = (code(measure.where), " ") if measure.where else ""
+    return f"gets {words.figure(score)} of ", where, f"{noun} right"
+
+
+def _subject(analysis: Analysis, found: Contest) -> Text:
+    name = code(found.arm.label)
+    if found.slice:
+        return say("On those documents, {}", name)
+    return say("The best paid option, {},", name) if len(analysis.decision.overall) > 1 else name
+
+
+def _in_points(analysis: Analysis, found: Contest) -> Text:
+    both = compare(found.arm, found.against, analysis.headline, found.packs)
+    assert both
+    ours = _subject(analysis, found), " ", _gets(analysis, both.a)
+    facts = say(
+        "{}, against {} for the free {}.", ours, words.figure(both.b), code(found.against.label)
+    )
+    if found.interval is None:
+        return facts, " There are too few separate documents to say how sure that is."
+    low, high = (f"{abs(100 * end):.1f}" for end in found.interval)
+    span = f"between {low} points behind and {high} ahead"
+    if found.interval.low >= 0:
+        span = f"{low} to {high} points ahead"
+    elif found.interval.high <= 0:
+        span = f"{high} to {low} points behind"
+    return facts, f" {_allowing(analysis)}, the model is {span}, with 95% confidence."
+
+
+def _in_money(analysis: Analysis, found: Contest) -> Text:
+    stakes = analysis.info.stakes
+    assert stakes
+    assert found.interval
+    volume, price = stakes.volume, found.to_beat or 0.0
+    if found.slice:
+        volume *= len(found.packs) / len(found.arm.losses)
+    calls = "before" if found.to_beat is None else "after"
+    moves = "saves {} a month over" if found.net >= 0 else "costs {} a month more than"
+    facts = say(
+        f"{{}} {moves} the free {{}}, counting mistakes and {calls} paying for calls.",
+        _subject(analysis, found),
+        amount(abs(volume * found.net)),
+        code(found.against.label),
+    )
+    low, high = (amount(abs(volume * (end - price))) for end in found.interval)
+    span = f"between a loss of {low} and a saving of {high}"
+    if found.interval.low >= price:
+        span = f"a saving of {low} to {high}"
+    elif found.interval.high <= price:
+        span = f"a loss of {high} to {low}"
+    return facts, f" {_allowing(analysis)}, that is {span}, with 95% confidence."
+
+
+def _allowing(analysis: Analysis) -> str:
+    tries = analysis.decision.tries
+    return "Allowing for chance" + f" and the {tries:,} paid options tried" * (tries > 1)
+
+
+def _conclusion(analysis: Analysis) -> str:
+    decision, info = analysis.decision, analysis.info
+    if decision.verdict == "too close to call":
+        return "That is too little evidence either to pay for it or to rule it out."
+    if decision.verdict != "keep the free code":
+        return ""
+    if info.stakes:
+        return "No model tried would pay for itself."
+    return f"No model tried would gain the {100 * info.margin:g} points that are worth paying for."
