@@ -81,6 +81,8 @@ def unusable(model: Model) -> str | None:
 
 def unreachable(model: Model, cause: str) -> str:
     start = "Start Ollama (ollama serve)" if model.service == "ollama" else "Start the server"
+    if "certificate" in cause.lower():
+        start = "Add its authority to the system's certificates or to SSL_CERT_FILE"
     return (
         f"Cannot reach the model {model.name} at {model.base_url} ({cause}). "
         f"{start}, or set {_where(model, 'base_url')}, or choose another --model."

@@ -9,7 +9,7 @@ import pytest
 from harness.calls.buying import estimate
 from harness.calls.cache import Reply, Usage, asked_by_key, request_keys
 from harness.calls.config import Price
-from harness.calls.errors import server_error
+from harness.calls.errors import server_error, unreachable
 from harness.calls.pending import PendingCall
 from harness.calls.requests import request_body, request_headers, request_url
 from harness.calls.settings import load_models
@@ -145,6 +145,7 @@ def test_the_system_is_trusted_and_a_proxy_that_cannot_be_used_is_named(load, mo
         monkeypatch.delenv(name, raising=False)
     assert isinstance(client._certificates(model), truststore.SSLContext)
     assert client._certificates(model).verify_mode == ssl.CERT_REQUIRED
+    assert "SSL_CERT_FILE" in unreachable(model, "CERTIFICATE_VERIFY_FAILED")
     monkeypatch.setenv("all_proxy", "socks9://127.0.0.1:9")
     monkeypatch.setenv("no_proxy", "")
     with pytest.raises(httpx.ProxyError, match="proxy in the environment"):
