@@ -20,6 +20,8 @@ from harness.core.stakes import Stakes
 from harness.core.whole import whole_arm
 
 if TYPE_CHECKING:
+    from harness.arms.cascade import Cascade
+    from harness.run.production import load
     from harness.arms.recorded import Recorded
     from harness.arms.trained import Trained, auto_floors
     from harness.data.dataset import Dataset
@@ -28,15 +30,19 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that a kit or `harness --help` does not pay for them.
 _LATE = {
+    "Cascade": "harness.arms.cascade",
     "Dataset": "harness.data.dataset",
     "Recorded": "harness.arms.recorded",
     "Result": "harness.run.result",
     "Trained": "harness.arms.trained",
     "auto_floors": "harness.arms.trained",
     "evaluate": "harness.run.evaluate",
+    "load": "harness.run.production",
 }
 
 __all__ = [
+    "Cascade",
+    "load",
     "Ask",
     "Attempt",
     "Check",

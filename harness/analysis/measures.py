@@ -54,7 +54,7 @@ class Difference:
     more: int | None
 
 
-def _ratio(measure: Measure) -> jackknife.Ratio:
+def ratio_of(measure: Measure) -> jackknife.Ratio:
     if measure.metric.endswith("f1"):
         return jackknife.f1
     return jackknife.precision if measure.metric == "precision" else jackknife.recall
@@ -135,7 +135,7 @@ def estimate(found: Iterable[Tally], measure: Measure) -> Estimate | None:
     if not (by_pack := {one.pack: one for one in found}):
         return None
     clusters = _clusters(by_pack, _grouped({p: one.cluster for p, one in by_pack.items()}))
-    totals, ratio = jackknife.merged(clusters), _ratio(measure)
+    totals, ratio = jackknife.merged(clusters), ratio_of(measure)
     tp, fp, fn = (fsum(float(counts[place]) for counts in totals) for place in (1, 2, 3))
     if _one_each(measure, clusters):
         interval: Interval | None = wilson(int(tp), len(clusters))
@@ -161,7 +161,7 @@ def difference(
     packs = {pack: one.cluster for pack, one in a.items() if pack in b}
     if not packs:
         return None
-    groups, ratio = _grouped(packs), _ratio(measure)
+    groups, ratio = _grouped(packs), ratio_of(measure)
     ours, theirs = _clusters(a, groups), _clusters(b, groups)
     value = jackknife.score(ours, ratio) - jackknife.score(theirs, ratio)
     interval: Interval | None

@@ -56,6 +56,7 @@ class Recorded(Arm):
     about: str = "answers made elsewhere"
 
     needs_fit = True
+    answers_new_packs = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -23,7 +23,8 @@ SOME_FAILED = 2
 @click.command()
 @click.argument("kit")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
-@click.option("--arm", help="Default: the kit's bar floor.")
+@click.option("--arm", help="Default: the kit's bar, or else the accepted best free arm.")
+@click.option("--recommended", is_flag=True, help="The arm that the accepted report says to use.")
 @click.option(
     "--format",
     "form",
@@ -38,6 +39,7 @@ def answer(
     files: tuple[Path, ...],
     *,
     arm: str | None,
+    recommended: bool,
     form: str,
     model: str | None,
     run_paid: bool,
@@ -56,8 +58,13 @@ def answer(
     from harness.run.progress import Progress
 
     project = Project.find()
-    answerer = Answerer.named(project, kit, arm, model)
-    _check_options(answerer, model, run_paid or estimate)
+    if recommended and (arm or model):
+        raise InputError("--recommended chooses the arm and the model; leave out --arm and --model")
+    if recommended:
+        answerer = Answerer.recommended(project, kit)
+    else:
+        answerer = Answerer.named(project, kit, arm, model)
+        _check_options(answerer, model, run_paid or estimate)
     options = BuyOptions(**buying)
     # CSV is written at the end. Other rows, on a terminal, are their own progress.
     live = sys.stderr.isatty() and (form == "csv" or not sys.stdout.isatty())

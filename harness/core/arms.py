@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -14,7 +15,7 @@ from harness.core.pack import Answer, Pack
 from harness.core.prompt import Prompt
 
 if TYPE_CHECKING:
-    from harness.core.training import Training
+    from harness.core.training import Routing, Training
 
 Role = Literal["control", "incumbent", "rival", "ceiling"]
 # Sync or async. It gives a dict of answer fields or an instance of the answer type, bare or in a
@@ -81,16 +82,21 @@ class Arm:
     about: str = ""
     role: Role = "rival"
     paid: bool = False
-    # Whether it has a case for each model.
+    # Whether it has a case for each model, or for the one model that it names.
     needs_model: bool = False
+    model: str = ""
     # The arm whose replies it reuses.
     shares: str = ""
+    answers_new_packs: bool = True
     # Columns of the dataset that hold its answers, and that no other arm may see.
     columns: tuple[str, ...] = ()
     # Whether `fit` must be asked first, and what the report should say of an arm that it gave.
     needs_fit: bool = False
     notices: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
+    routing: Routing | None = None
+    # The stored files that the fit stands on.
+    files: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         if self.role not in get_args(Role):
@@ -139,6 +145,7 @@ class ModelArm(Arm):
     about: str = ""
     shares: str = ""
     role: Role = "rival"
+    model: str = ""
 
     paid = needs_model = True
 

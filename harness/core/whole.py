@@ -27,6 +27,7 @@ def whole_arm(
     tag: str | None = None,
     about: str = "one call a pack, with all of the instructions",
     role: Role = "rival",
+    model: str = "",
 ) -> ModelArm:
     """An arm that sends the fixed `parts`, the contract, and then the pack as `show` gives it.
 
@@ -57,4 +58,4 @@ def whole_arm(
     def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
         return read_reply(contract, replies[0], tag or "answer")
 
-    return ModelArm(name, requests, answer, about=about, role=role)
+    return ModelArm(name, requests, answer, about=about, role=role, model=model)

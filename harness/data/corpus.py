@@ -34,6 +34,10 @@ class Corpus:
     # The columns that arms see, if the packs are a table's rows.
     inputs: tuple[str, ...] = ()
 
+    def without(self, ids: Collection[str]) -> "Corpus":
+        gone = set(ids)
+        return replace(self, packs=tuple(p for p in self.packs if p.id not in gone)) if gone else self
+
 
 def load_corpus(
     kit: Kit,

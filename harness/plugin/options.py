@@ -48,6 +48,7 @@ def add_options(parser: pytest.Parser) -> None:
     for flag, about in {
         "--run-paid": "Buy the replies that the cache lacks.",
         "--estimate": "Print what --run-paid would buy and its most cost. Buy and run nothing.",
+        "--until-decided": "With --run-paid: stop buying as soon as the answer is known.",
         "--only-stale": "Buy only for cases that the baseline has, and no new ones.",
         "--retry-set-aside": "Buy again the replies that were paid for and set aside.",
         "--drop-stale": "With --snapshot-update: let stale results become 'not measured'.",
@@ -92,6 +93,7 @@ def read_options(config: pytest.Config) -> Options:
             max_calls=given.max_calls,
             concurrency=given.concurrency,
             retry_set_aside=given.retry_set_aside,
+            until_decided=given.until_decided,
         ),
         run_paid=given.run_paid,
         estimate=given.estimate,

@@ -161,13 +161,14 @@ class Project:
             if not packs.exists():
                 mend = f"run `harness generate {name}`" if kit.generator else "put the packs there"
                 raise InputError(f"not found; {mend}, or set `packs` in {FILE}", file=packs)
-            self._corpora[name] = load_corpus(
+            corpus = load_corpus(
                 kit,
                 self.dataset(name),
                 key=self.named_key(name),
                 train=self.train_path(name),
                 hidden=kit.hidden_columns,
             )
+            self._corpora[name] = corpus.without(self.table(name).leave_out)
         return self._corpora[name]
 
     def trials(self, name: str) -> tuple[Trial, ...]:

@@ -37,6 +37,8 @@ class KitTable(Table):
     encoding: str | None = None
     repeat: dict[str, PositiveInt] = Field(default_factory=dict)
     measures: list[str] | None = None
+    models: list[str] = Field(default_factory=list)
+    leave_out: list[str] = Field(default_factory=list)
     stakes: StakesTable | None = None
     margin: float = Field(default=0.02, ge=0, lt=1)
 

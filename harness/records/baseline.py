@@ -68,8 +68,12 @@ def _with_models(info: KitInfo, file: str, files: Mapping[str, str]) -> KitInfo:
     return replace(info, models=tuple(models[name] for name in sorted(models)))
 
 
-def load_runs(root: Path) -> list[KitRun]:
-    paths = (path for path in (root / FOLDER).rglob("*.json*") if path.is_file())
+def load_kit(root: Path, kit: str) -> KitRun | None:
+    return next(iter(load_runs(root, safe_name(kit))), None)
+
+
+def load_runs(root: Path, under: str = "") -> list[KitRun]:
+    paths = (path for path in (root / FOLDER / under).rglob("*.json*") if path.is_file())
     return parse_runs({path.relative_to(root).as_posix(): read_stored(path) for path in paths})
 
 
@@ -93,6 +97,11 @@ def _info(text: str, file: str | Path) -> KitInfo:
 def _model(text: str, file: str | Path) -> ModelInfo:
     with _reading(text, "baseline model", file) as data:
         return ModelInfo(**data["model"])
+
+
+def load_header(root: Path, kit: str) -> KitInfo | None:
+    path = _folder(root, kit) / HEADER
+    return _info(read_stored(path), path) if path.exists() else None
 
 
 def header_version(root: Path, kit: str) -> int | None:

@@ -1,5 +1,6 @@
 """Accept a run into the baseline, and write reports."""
 
+from harness.run.runs import header_of
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -76,11 +77,11 @@ def accept(
     baseline.update(project.root, rows, drop)
     everything = baseline.load_all(project.root)
     for name in project.kit_names:
-        models = {row.model for row in everything if row.kit == name}
+        own = [row for row in everything if row.kit == name]
         # A merge may have left a header in conflict.
-        if name in kits or (models and baseline.header_version(project.root, name) is None):
+        if name in kits or (own and baseline.header_version(project.root, name) is None):
             known = baseline.known_models(project.root, name)
-            baseline.save_info(project.root, evaluation.header(name, models, known))
+            baseline.save_info(project.root, header_of(evaluation, name, own, known))
     runs = accepted_runs(project)
     for run in runs:
         history.record(project.root, run.info.name, entries(run))

@@ -1,5 +1,7 @@
 """Answer packs that have no key, one at a time, as the rows that an analyst reads."""
 
+from harness.records import baseline, history
+from dataclasses import replace
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +22,7 @@ from harness.run.options import NO_MODEL, BuyOptions
 from harness.run.station import fitting
 
 if TYPE_CHECKING:
+    from harness.analysis.overview import Analysis
     from harness.calls.buying import Purchase
 
 Loaded = tuple[Source, KeyedPack]
@@ -79,17 +82,33 @@ class Answerer:
     def named(
         cls, project: Project, kit: str, arm: str | None = None, model: str | None = None
     ) -> "Answerer":
-        """By default, the kit's bar floor, and for a model arm the project's default model."""
+        """By default the kit's bar, or else the best free arm, with the project's default model."""
         job, evaluation = project.kit(kit), Evaluation(project, own=True)
-        chosen = job.arm(arm) if arm else job.bar_floor
-        if not chosen.needs_model:
-            return cls(evaluation, job, chosen)
-        if not (name := model or project.models.default):
-            raise InputError(NO_MODEL)
-        return cls(evaluation, job, chosen, project.models.get(name))
+        if not arm:
+            accepted = None if job.bar else accepted_analysis(project, kit)
+            best = accepted and accepted.best_free
+            arm = best.name if best and job.arm(best.name).answers_new_packs else job.bar_floor.name
+        chosen, asked = job.arm(arm), None
+        if chosen.needs_model:
+            listed = project.table(kit).models
+            if not (name := model or chosen.model or next(iter(listed), project.models.default)):
+                raise InputError(NO_MODEL)
+            asked = project.models.get(name)
+        return cls(evaluation, job, evaluation.fits.shipped(job, chosen, asked), asked)
+
+    @classmethod
+    def recommended(cls, project: Project, kit: str) -> "Answerer":
+        """The arm and model that the accepted report says to use."""
+        accepted = accepted_analysis(project, kit)
+        if not (accepted and (use := accepted.decision.arm)):
+            raise InputError(f"no accepted report of {kit} recommends an arm; run `harness accept`")
+        return cls.named(project, kit, use.name, use.model or None)
 
     def case(self, pack: KeyedPack) -> Case:
         return Case(self.kit, pack, self.arm, self.model)
+
+    def lacks_replies(self, pack: KeyedPack) -> bool:
+        return self.evaluation.replies(self.case(pack)).state != "ready"
 
     def buy(self, packs: Iterable[KeyedPack], options: BuyOptions) -> "Purchase":
         """One buying phase for all the packs, so that the caps hold for them together."""
@@ -158,3 +177,13 @@ class Answerer:
             remarks["overridden"] = list(row.overrides)
             remarks["unread_replies"] = row.fallbacks
         return remarks
+
+
+def accepted_analysis(project: Project, kit: str) -> "Analysis | None":
+    if kit not in project.settings.kits or not (run := baseline.load_kit(project.root, kit)):
+        return None
+    from harness.analysis.overview import analyse
+
+    arms = {arm.name for arm in project.kit(kit).arms}
+    rows = tuple(row for row in run.rows if row.arm in arms)
+    return analyse(replace(run, rows=rows), history.load_kit(project.root, kit))

@@ -81,11 +81,23 @@ def plan(
     arms: Sequence[Arm],
     models: Sequence[Model],
     repeats: Mapping[str, int],
+    *,
+    bound: Sequence[Model] = (),
 ) -> Iterator[Case]:
-    """With no model, a model arm still has its cases, so that they show as not measured."""
-    or_none: Sequence[Model | None] = models or [None]
+    """With no model, a model arm still has its cases, so that they show as not measured.
+
+    The `bound` models serve only the arms that name them.
+    """
+    served = [(arm, model) for arm in arms for model in _models_of(arm, models, bound)]
     for pack in packs:
-        for arm in arms:
-            for model in or_none if arm.needs_model else [None]:
-                for repeat in range(1 if pack.probe else repeats.get(arm.name, 1)):
-                    yield Case(kit, pack, arm, model, repeat)
+        for arm, model in served:
+            for repeat in range(1 if pack.probe else repeats.get(arm.name, 1)):
+                yield Case(kit, pack, arm, model, repeat)
+
+
+def _models_of(arm: Arm, models: Sequence[Model], bound: Sequence[Model]) -> Sequence[Model | None]:
+    if not arm.needs_model:
+        return [None]
+    if arm.model:
+        return [model for model in (*bound, *models) if arm.model in (model.name, model.model)][:1]
+    return models or [None]

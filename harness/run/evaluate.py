@@ -38,6 +38,7 @@ def evaluate(
     max_calls: int | None = None,
     concurrency: int | None = None,
     retry_set_aside: bool = False,
+    until_decided: bool = False,
     progress: bool = True,
 ) -> Result:
     """Run a kit's arms on some data, grade them, and decide what to use.
@@ -78,6 +79,7 @@ def evaluate(
         max_calls=max_calls,
         concurrency=concurrency,
         retry_set_aside=retry_set_aside,
+        until_decided=until_decided,
         progress=progress,
     )
     result = run_whole(Evaluation(project, own=own), selection, options, run_paid=run_paid)
@@ -107,7 +109,7 @@ def _use(
     else:
         key = None
     corpus = load_corpus(kit, data, key=key, train=train, hidden=kit.hidden_columns)
-    project.use(kit, corpus, stakes, margin)
+    project.use(kit, corpus.without(project.table(kit.name).leave_out * kept), stakes, margin)
     return not kept
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from harness.core.arms import Arm
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,13 +13,13 @@ from harness.core.errors import InputError, Unreadable
 from harness.core.pack import Key, Pack
 from harness.project import Project
 from harness.records import baseline, history
-from harness.records.header import KitInfo, ModelInfo
+from harness.records.header import KitInfo, ModelInfo, Sequential
 from harness.records.rows import CaseId, Row
 from harness.records.runs import KitRun
-from harness.run import runs
+from harness.run import looks, runs
 from harness.run.cases import Case, Group
 from harness.run.fitting import Fits
-from harness.run.header import kit_info
+from harness.run.header import kit_info, with_fits
 from harness.run.options import BuyOptions
 from harness.run.outcomes import GONE
 from harness.run.replay import NOTHING, CaseReplies, Replies
@@ -67,7 +68,7 @@ class Evaluation:
         """Fit the arms that need it now, and not at their first case, so that errors are raised."""
         for case in {case.group: case for case in cases if case.arm.needs_fit}.values():
             if not case.lacks_model:
-                self.fits.of(case)
+                self._fitted(case)
 
     def estimate(self, cases: Sequence[Case], options: BuyOptions) -> str:
         return self._buyer(options).estimate(cases)
@@ -76,8 +77,16 @@ class Evaluation:
         """Buy what these cases lack. Nothing else here opens a socket."""
         if self._own:
             self.project.own_folder()
+        with self._buyer(options) as buyer:
+            if options.until_decided:
+                from harness.run.sequential import buy_until_decided
+
+                purchase = buy_until_decided(self, cases, buyer)
+            else:
+                purchase = buyer.buy(cases)
         self._reviews.clear()
-        return self._buyer(options).buy(cases)
+        self.fits.forget_replies()
+        return purchase
 
     def _buyer(self, options: BuyOptions) -> CaseBuyer:
         from harness.run.purchase import CaseBuyer
@@ -100,6 +109,8 @@ class Evaluation:
 
     def review_of(self, cases: Sequence[Case]) -> Review:
         accepted = self.accepted(cases[0].group) if cases else {}
+        if any(case.paid for case in cases[:1]) and (plan := self._sequential(cases[0].kit.name)):
+            cases = looks.in_buying_order(cases, plan)
         return review({case: self._fetch(case) for case in cases}, accepted)
 
     def replies(self, case: Case) -> CaseReplies:
@@ -108,7 +119,7 @@ class Evaluation:
         if found := self.review(case.group).fetched.get(case):
             return found
         found = self._fetch(case)
-        if found.asks or found.state != "ready" or not (case.pack.key and case.paid):
+        if found.requests or found.state != "ready" or not (case.pack.key and case.arm.needs_model):
             return found
         # A case that is asked for by itself gets what it would get in a whole run.
         leader = next((other for other in self._near(case) if self._fetch(other).asks), None)
@@ -122,9 +133,12 @@ class Evaluation:
         place = next((n for n, pack in enumerate(packs) if (pack.id, pack.probe) == wanted), 0)
         return (replace(case, pack=pack) for pack in (*packs[:place][::-1], *packs[place + 1 :]))
 
+    def _fitted(self, case: Case) -> Arm:
+        return self.fits.of(case.kit, case.arm, case.model)
+
     def _fetch(self, case: Case) -> CaseReplies:
         try:
-            return self.store.fetch(case, self.fits.of(case))
+            return self.store.fetch(case, self._fitted(case))
         except InputError as error:
             return CaseReplies("failed", detail=str(error), damaged=True)
         except Exception as error:
@@ -142,7 +156,7 @@ class Evaluation:
             for reply in found.replies:
                 if reply.finish == "unreadable":
                     raise Unreadable(reply.text)
-            return self.fits.of(case).run(pack, [reply.text for reply in found.replies])
+            return self._fitted(case).run(pack, [reply.text for reply in found.replies])
 
         return answer
 
@@ -166,8 +180,9 @@ class Evaluation:
         """The whole way from a case to its row. Whatever the arm does costs this one row."""
         return self.run_checked(case)[0]
 
-    def run_checked(self, case: Case) -> tuple[Row, CheckedOutput | None]:
-        found = self.replies(case)
+    def run_checked(self, case: Case, *, alone: bool = False) -> tuple[Row, CheckedOutput | None]:
+        """With `alone`, a pack that needs no call is graded whatever became of the others."""
+        found = self._fetch(case) if alone and case.has_replies else self.replies(case)
         if found.damaged:
             return empty_row(case, "unmeasured", found.detail), None
         if found.state == "absent":
@@ -180,8 +195,19 @@ class Evaluation:
             checked = self.check(case, self.answering(case, found), found)
         return self.grade(case, checked, case.pack.key, found), checked
 
-    def header(self, kit: str, models: Collection[str], known: Iterable[ModelInfo] = ()) -> KitInfo:
-        return kit_info(self.project, kit, models, known)
+    def header(
+        self,
+        kit: str,
+        models: Collection[str],
+        known: Iterable[ModelInfo] = (),
+        fitted: Collection[tuple[str, str]] = (),
+    ) -> KitInfo:
+        """`fitted` names, by model and arm, the arms whose fits it should describe."""
+        info = replace(kit_info(self.project, kit, models, known), sequential=self._sequential(kit))
+        return with_fits(info, self.project, self.fits, fitted)
+
+    def _sequential(self, kit: str) -> Sequential | None:
+        return looks.read(self.store.caches[0], kit, self.project.corpus(kit).packs)
 
     def finish(self, rows: Iterable[Row]) -> list[KitRun]:
         """The rows as runs, ready for a report."""

@@ -1,5 +1,11 @@
 """A kit's header, from its code and its corpus."""
 
+import math
+from contextlib import suppress
+from dataclasses import replace
+from harness.core.training import Routing
+from harness.records.header import Route
+from harness.run.fitting import Fits
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
@@ -59,3 +65,26 @@ def _model_info(project: Project, name: str, earlier: ModelInfo | None) -> Model
         return earlier or ModelInfo(name=name, id=name)
     about = {"description": model.description, "nickname": model.nickname}
     return ModelInfo(name=name, id=model.model, local=model.local, **about)
+
+
+def with_fits(
+    info: KitInfo, project: Project, fits: Fits, groups: Collection[tuple[str, str]]
+) -> KitInfo:
+    """The header, with what these arms learned. One that cannot be fitted says so in its rows."""
+    kit, arms, notices = project.kit(info.name), {a.name: a for a in info.arms}, [*info.notices]
+    for model, name in sorted(groups):
+        if name not in arms or not kit.arm(name).needs_fit:
+            continue
+        with suppress(Exception):
+            fitted = fits.of(kit, kit.arm(name), project.models.get(model) if model else None)
+            notices += fitted.notices
+            arms[name] = replace(arms[name], about=fitted.about, details=tuple(fitted.details))
+            if routing := fitted.routing:
+                routes = (*arms[name].routes, *[_route(model, routing)] * bool(routing.thresholds))
+                arms[name] = replace(arms[name], first=routing.first.name, routes=routes)
+    return replace(info, arms=tuple(arms.values()), notices=tuple(dict.fromkeys(notices)))
+
+
+def _route(model: str, routing: Routing) -> Route:
+    threshold = routing.shipped if math.isfinite(routing.shipped) else None
+    return Route(model=model, threshold=threshold, sent=routing.sent, curve=routing.curve)

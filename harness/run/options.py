@@ -1,9 +1,16 @@
 """What a caller says about one purchase."""
 
+from __future__ import annotations
+
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from harness.core.errors import InputError
+
+if TYPE_CHECKING:
+    from harness.calls.buying import Purchase
+    from harness.calls.settings import Limits
 
 NO_MODEL = (
     "no model is set: pass --model NAME, set default_model in harness.toml, or set HARNESS_MODEL, "
@@ -19,8 +26,25 @@ class BuyOptions:
     max_calls: int | None = None
     concurrency: int | None = None
     retry_set_aside: bool = False
+    until_decided: bool = False
     progress: bool = True
 
     def __post_init__(self) -> None:
         if self.max_usd is not None and not 0 <= self.max_usd < math.inf:
             raise InputError("--max-usd must be an amount of dollars")
+
+    def within(self, limits: Limits) -> BuyOptions:
+        """With the project's caps, where none is given here."""
+        return replace(
+            self,
+            max_usd=limits.max_usd if self.max_usd is None else self.max_usd,
+            max_calls=limits.max_calls if self.max_calls is None else self.max_calls,
+        )
+
+    def after(self, purchase: Purchase) -> BuyOptions:
+        """With what a purchase has left of the caps."""
+        return replace(
+            self,
+            max_usd=self.max_usd and max(0.0, self.max_usd - (purchase.usd or 0.0)),
+            max_calls=self.max_calls and max(0, self.max_calls - purchase.calls),
+        )

@@ -1,9 +1,10 @@
 """The buying phase: from cases to the calls that they lack."""
 
+from typing import Self
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from harness.calls.buying import Purchase, buy, estimate
+from harness.calls.buying import Buyer, Purchase, estimate
 from harness.calls.cache import ReplyCache
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.settings import Limits
@@ -14,9 +15,9 @@ from harness.run.options import NO_MODEL, BuyOptions
 from harness.run.replay import Replies, Request
 
 
-@dataclass(frozen=True)
+@dataclass
 class CaseBuyer:
-    """It buys into the first cache of `replies`."""
+    """It buys into the first cache of `replies`. Inside one `with`, the caps hold for all rounds."""
 
     replies: Replies
     limits: Limits
@@ -30,24 +31,29 @@ class CaseBuyer:
         found = estimate(pending, self.replies.caches[0], retry_set_aside=again)
         return replace(found, cached=found.cached + held).describe()
 
-    def buy(self, cases: Sequence[Case]) -> Purchase:
-        options = self.options
-        caps = {"max_usd": options.max_usd, "max_calls": options.max_calls}
-        limits = replace(self.limits, **{n: cap for n, cap in caps.items() if cap is not None})  # type: ignore[arg-type]
-        pending, held = self._pending(cases, copy=True)
-        purchase = buy(
-            pending,
+    def __enter__(self) -> Self:
+        options = self.options.within(self.limits)
+        self._run = Buyer(
             self.replies.caches[0],
-            limits,
+            replace(self.limits, max_usd=options.max_usd, max_calls=options.max_calls),
             concurrency=options.concurrency,
             retry_set_aside=options.retry_set_aside,
             progress=options.progress,
-        )
+        ).__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._run.__exit__()
+
+    def buy(self, cases: Sequence[Case]) -> Purchase:
+        pending, held = self._pending(cases, copy=True)
+        purchase = self._run.buy(pending)
         purchase.cached += held
-        if options.retry_set_aside:
-            self.replies._read.clear()  # A reply that was cut off may have been replaced.
-        self.replies.failures = purchase.failures
+        self.replies.after_buying(purchase.failures)
         return purchase
+
+    def count_calls(self, cases: Sequence[Case]) -> int:
+        return len({request.key for _, request in self._requests(cases)})
 
     def _pending(self, cases: Sequence[Case], *, copy: bool) -> tuple[list[Pending], int]:
         """A call for each request that has no reply yet, and how many requests have one."""

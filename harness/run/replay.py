@@ -132,6 +132,10 @@ class Replies:
             self._read[request.key] = reply
         return self._read[request.key]
 
+    def after_buying(self, failures: Mapping[str, str]) -> None:
+        self.failures = failures
+        self._read.clear()  # A reply that was cut off may have been replaced.
+
     def set_aside(self, request: Request) -> str | None:
         keys = request.keys if request.model_id else ()
         found = (cache.set_aside(request.model_id, key) for key in keys for cache in self.caches)

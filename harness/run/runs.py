@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from harness.records.header import ArmInfo
+from harness.records.header import KitInfo, ModelInfo
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -19,10 +21,14 @@ def gather(evaluation: Evaluation, rows: Iterable[Row]) -> list[KitRun]:
     by_kit: dict[str, list[Row]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: row.id):
         by_kit[row.kit].append(row)
-    return [
-        KitRun(evaluation.header(name, {row.model for row in found}), tuple(found))
-        for name, found in by_kit.items()
-    ]
+    return [KitRun(header_of(evaluation, name, found), tuple(found)) for name, found in by_kit.items()]
+
+
+def header_of(
+    evaluation: Evaluation, kit: str, rows: Iterable[Row], known: Iterable[ModelInfo] = ()
+) -> KitInfo:
+    groups = {(row.model, row.arm) for row in rows}
+    return evaluation.header(kit, {model for model, _ in groups}, known, groups)
 
 
 def with_context(evaluation: Evaluation, run: KitRun) -> KitRun:
@@ -34,12 +40,14 @@ def with_context(evaluation: Evaluation, run: KitRun) -> KitRun:
 
 def _context(evaluation: Evaluation, run: KitRun) -> Iterator[Row]:
     paid = {arm.name for arm in run.info.arms if arm.is_paid}
-    rivals = [arm.name for arm in run.info.arms if arm.role == "rival"]
+    rivals = [arm.name for arm in run.info.arms if _is_free_option(run.info, arm)]
+    on_part = {arm.name for arm in run.info.arms if arm.routes or run.info.sequential}
     wanted: dict[tuple[str, str], set[str]] = defaultdict(set)
     for row in run.rows:
         if row.status in SCORED and row.probe:
             wanted[row.model, row.arm].add(row.pack)
-        elif row.arm in paid and row.status in (*SCORED, "refused"):
+        # An arm that stopped early, or learns on some packs, faces the best floor on them all.
+        elif row.arm in paid and (row.status in (*SCORED, "refused") or row.arm in on_part):
             for rival in rivals:
                 wanted["", rival].add(row.pack)
     for row in run.rows if wanted else ():
@@ -57,3 +65,8 @@ def _context(evaluation: Evaluation, run: KitRun) -> Iterator[Row]:
                 yield replace(kept, detail="context: from the accepted baseline")
             else:
                 yield replace(evaluation.run(case), detail="context: worked out for this report")
+
+
+def _is_free_option(info: KitInfo, arm: ArmInfo) -> bool:
+    """With stakes, a constant answer may be the cheapest."""
+    return arm.role == "rival" or bool(info.stakes and not arm.is_paid and arm.role != "ceiling")

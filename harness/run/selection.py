@@ -75,7 +75,8 @@ def recorded_models(project: Project, kit: str) -> list[str]:
 def chosen_models(project: Project, selection: Selection, kit: str) -> list[Model]:
     known, names = project.models, list(selection.models)
     if not names:
-        names = [known.default] if known.default else []
+        default = project.table(kit).models or ([known.default] if known.default else [])
+        names = [*default]
         names += recorded_models(project, kit) if selection.recorded_models else []
     return list({model.name: model for model in map(known.get, names)}.values())
 
@@ -85,11 +86,18 @@ def chosen_cases(project: Project, selection: Selection, name: str) -> list[Case
     arms, packs = chosen_arms(project, selection, name), chosen_packs(project, selection, name)
     clean = [arm for arm in arms if wants("paid" if arm.paid else "floors")]
     probed = arms if wants("probes") and kit.probes else []
-    asks_model = any(arm.needs_model for arm in (*clean, *probed))
-    models = chosen_models(project, selection, name) if asks_model else []
-    cases = list(plan(kit, packs, clean, models, project.table(name).repeat))
-    if probed:
-        ids = {pack.id for pack in packs}
-        planted = [pack for pack in project.probe_packs(name) if pack.id in ids]
-        cases += plan(kit, planted, probed, models, {})
+    asking = [arm for arm in (*clean, *probed) if arm.needs_model]
+    models = chosen_models(project, selection, name) if asking else []
+    ids = {pack.id for pack in packs} if probed else set()
+    planted = [pack for pack in project.probe_packs(name) if pack.id in ids] if probed else []
+    cases = []
+    for some, among, repeats in ((packs, clean, project.table(name).repeat), (planted, probed, {})):
+        cases += plan(kit, some, among, models, repeats, bound=bound_models(project, selection, among))
     return cases
+
+
+def bound_models(project: Project, selection: Selection, arms: Sequence[Arm]) -> list[Model]:
+    """An arm that names its model runs with it, unless the selection names only others."""
+    named = (project.models.get(arm.model) for arm in arms if arm.needs_model and arm.model)
+    chosen = [project.models.get(name) for name in selection.models]
+    return [model for model in named if not chosen or model in chosen]

@@ -1,0 +1,51 @@
+"""The mark that a kit's replies were bought with looks at the results, by --until-decided.
+
+It stands beside the replies, so that a replay judges them by the rule that stopped the buying.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.calls.cache import ReplyCache
+from harness.core.errors import InputError
+from harness.core.files import digest, safe_name, write_atomic
+from harness.core.pack import KeyedPack
+from harness.records.formats import check_format, compact, format_line, read_stored
+from harness.records.header import Sequential
+from harness.run.cases import Case
+
+_FORMAT = "until decided"
+
+
+def _path(cache: ReplyCache, kit: str) -> Path:
+    return cache.root / f"until-decided-{safe_name(kit)}.jsonl"
+
+
+def _ids(packs: Sequence[KeyedPack]) -> str:
+    return digest(sorted(pack.id for pack in packs if pack.key))
+
+
+def write(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack], plan: Sequential) -> None:
+    line = compact({"packs": _ids(packs), "seed": plan.seed, "planned": plan.planned})
+    write_atomic(_path(cache, kit), f"{format_line(_FORMAT)}\n{line}\n")
+
+
+def read(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack]) -> Sequential | None:
+    """None too where the packs are others now, since their order is then another."""
+    if not (path := _path(cache, kit)).exists():
+        return None
+    try:
+        head, mark = map(json.loads, read_stored(path).splitlines())
+        check_format(head, _FORMAT, path)
+        return Sequential(**mark) if mark.pop("packs") == _ids(packs) else None
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise InputError("damaged; run again with --until-decided --run-paid", file=path) from None
+
+
+def in_buying_order(cases: Sequence[Case], plan: Sequential) -> list[Case]:
+    from harness.analysis.sequential import buying_order
+
+    order = buying_order({case.pack.id: case.pack.cluster for case in cases}, plan.seed)
+    places = {id: place for place, cluster in enumerate(order) for id in cluster}
+    return sorted(cases, key=lambda case: places[case.pack.id])

@@ -1,0 +1,76 @@
+"""`harness.load`: an arm as a function, for the program that does the job."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from harness.core.errors import InputError
+from harness.core.kit import Kit
+from harness.data.single import pack_maker
+from harness.project import Project
+from harness.run.answers import Answerer
+from harness.run.options import BuyOptions
+
+
+def load(
+    kit: Kit | str | PathLike[str],
+    arm: str | None = None,
+    *,
+    model: str | None = None,
+    run_paid: bool = True,
+    max_usd: float | None = None,
+    max_calls: int | None = None,
+) -> Callable[[str | Mapping[str, Any]], dict[str, Any]]:
+    """A function from a text or a row to its answer. By default, the accepted report's choice.
+
+    `kit` is a kit of the project at or above the working folder, or the folder of a project that
+    has one kit. A paid arm makes calls, within caps that hold for the function's whole life. Where
+    there is no answer, the function raises `InputError` with the reason.
+
+    >>> answer = load("tickets")  # doctest: +SKIP
+    >>> answer("You charged me twice")  # doctest: +SKIP
+    {'queue': 'billing'}
+    """
+    project, name = _find(kit)
+    if arm is None and model is not None:
+        raise InputError("name the arm that is to use this model")
+    answerer = Answerer.named(project, name, arm, model) if arm else Answerer.recommended(project, name)
+    answerer.advice = "load it with run_paid=True"
+    make = pack_maker(answerer.kit, project.dataset(name))
+    left, lock = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False), Lock()
+
+    def answer(given: str | Mapping[str, Any]) -> dict[str, Any]:
+        nonlocal left
+        pack = make(given)
+        if run_paid and answerer.lacks_replies(pack):
+            # One purchase at a time, or two threads could each spend all that is left.
+            with lock:
+                options = left.within(project.models.limits)
+                purchase = answerer.buy([pack], options)
+                left = options.after(purchase)
+            if purchase.stopped:
+                raise InputError(purchase.stopped)
+        row = answerer.answer(pack)
+        for field, why in row.misfits.items():
+            raise InputError(f"the answer's {field} does not fit its type: {why}")
+        return dict(row.answer or {})
+
+    return answer
+
+
+def _find(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:
+    if isinstance(kit, Kit):
+        project = Project.find()
+        project.use(kit, None, None, None)
+        return project, kit.name
+    project = Project.find()
+    if isinstance(kit, str) and (kit in project.kit_names or not Path(kit).is_dir()):
+        return project, kit
+    project = Project(Path(kit).resolve())
+    if len(project.kit_names) != 1:
+        kits = ", ".join(project.kit_names) or "none"
+        raise InputError(f"load takes the folder of a project with one kit; this has {kits}", file=kit)
+    return project, project.kit_names[0]

@@ -1,0 +1,86 @@
+"""--until-decided: buy in a seeded order, and stop as soon as the answer is known."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harness.analysis.arms import choose_bar, gather
+from harness.analysis.sequential import buying_order, stops
+from harness.analysis.worth import worth_of
+from harness.calls.buying import Purchase
+from harness.core.errors import InputError
+from harness.core.words import plural
+from harness.records.header import KitInfo, Sequential
+from harness.records.rows import Row
+from harness.records.runs import KitRun
+from harness.run import looks
+from harness.run.cases import Case
+from harness.run.evaluation import Evaluation
+from harness.run.purchase import CaseBuyer
+
+# Clusters between two looks. The rule itself looks after each, so this moves no decision.
+_ROUND = 10
+
+# By model and name, and then by pack.
+Arms = dict[tuple[str, str], dict[str, Case]]
+
+
+def buy_until_decided(evaluation: Evaluation, cases: Sequence[Case], buyer: CaseBuyer) -> Purchase:
+    """Probes and repeats are left out: they cannot move the decision."""
+    by_kit: dict[str, Arms] = defaultdict(lambda: defaultdict(dict))
+    for case in cases:
+        learns = case.arm.needs_fit and case.arm.shares
+        if case.paid and not (case.pack.probe or case.repeat or case.is_stub or learns):
+            by_kit[case.kit.name][case.group[1:]][case.pack.id] = case
+    purchase = buyer.buy([])
+    for name, arms in by_kit.items():
+        if not purchase.stopped:
+            purchase.warnings += _decide_kit(evaluation, name, arms, buyer)
+    return purchase
+
+
+def _free_side(evaluation: Evaluation, name: str, arms: Arms) -> tuple[KitInfo, list[Row], list[list[str]]]:
+    """The header, the floors' rows, and the packs to buy by cluster. The bar is chosen first."""
+    kit, packs = evaluation.project.kit(name), evaluation.project.corpus(name).packs
+    free = (Case(kit, pack, arm) for arm in kit.arms if not arm.paid for pack in packs if pack.key)
+    rows = list(map(evaluation.run, free))
+    info = evaluation.header(name, {model for model, _ in arms})
+    if (bar := choose_bar(info, gather(KitRun(info, tuple(rows))))) is None:
+        raise InputError(f"--until-decided needs a key, and {name} has no pack that is scored")
+    scored = worth_of(info, [bar]).values[bar]
+    if any(not scored.keys() <= cases.keys() for cases in arms.values()):
+        mend = "leave out --limit, --sample-packs and -k, and cap it with --max-calls"
+        raise InputError(f"--until-decided chooses its own packs; {mend}")
+    order = buying_order({pack: bar.measured[pack].cluster for pack in scored}, Sequential.seed)
+    info = replace(info, sequential=Sequential(planned=len(order)))
+    return info, rows, order
+
+
+def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer) -> list[str]:
+    info, rows, order = _free_side(evaluation, name, arms)
+    assert info.sequential
+    looks.write(evaluation.store.caches[0], name, evaluation.project.corpus(name).packs, info.sequential)
+    history, asked, done = evaluation.history(name), list[Case](), 0
+    stopped: dict[tuple[str, str], str] = {}
+    while done < len(order) and "win" not in stopped.values() and arms.keys() - stopped.keys():
+        # A look costs more as the rows grow, so the rounds grow too.
+        size = max(_ROUND, done // 20)
+        packs = [pack for cluster in order[done : done + size] for pack in cluster]
+        cases = [arms[arm][pack] for pack in packs for arm in arms if arm not in stopped]
+        if buyer.buy(cases).stopped:
+            return []
+        asked += cases
+        ran = [evaluation.run_checked(case, alone=True)[0] for case in cases]
+        rows += ran
+        stopped, done = stops(KitRun(info, tuple(rows)), history), done + size
+    every = [cases[pack] for cases in arms.values() for cluster in order for pack in cluster]
+    most, made = buyer.count_calls(every), buyer.count_calls(asked)
+    said = [
+        f"{arm}{f' on {model}' if model else ''} {'won' if how == 'win' else 'was dropped'}"
+        for (model, arm), how in stopped.items()
+    ]
+    outcome = "; ".join(said) or "no arm could be settled early"
+    saved = f"Stopping early saved {most - made:,} of {plural(most, 'call')}"
+    by_share = not (info.stakes or info.measures[0].right_or_wrong)
+    basis = f" It went by each document's share of right answers, not by {info.measures[0].name}."
+    return [f"{name}: {outcome}. {saved} ({1 - made / (most or 1):.0%}).{basis * by_share}"]
