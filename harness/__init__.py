@@ -21,11 +21,11 @@ from harness.core.whole import whole_arm
 
 if TYPE_CHECKING:
     from harness.arms.cascade import Cascade
-    from harness.run.production import load
     from harness.arms.recorded import Recorded
     from harness.arms.trained import Trained, auto_floors
     from harness.data.dataset import Dataset
     from harness.run.evaluate import evaluate
+    from harness.run.production import load
     from harness.run.result import Result
 
 # Imported on first use, so that a kit or `harness --help` does not pay for them.
@@ -41,10 +41,9 @@ _LATE = {
 }
 
 __all__ = [
-    "Cascade",
-    "load",
     "Ask",
     "Attempt",
+    "Cascade",
     "Check",
     "Confident",
     "Dataset",
@@ -74,6 +73,7 @@ __all__ = [
     "auto_floors",
     "compare",
     "evaluate",
+    "load",
     "set_field",
     "whole_arm",
 ]

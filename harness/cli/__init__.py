@@ -8,6 +8,7 @@ import click
 from harness.cli.accept import accept
 from harness.cli.answer import answer
 from harness.cli.board import board
+from harness.cli.compare import compare
 from harness.cli.cost import cost
 from harness.cli.diff import diff
 from harness.cli.generate import generate
@@ -31,7 +32,9 @@ class _Group(click.Group):
         sys.exit(MISTAKE)
 
 
-@click.group(cls=_Group, commands=[accept, answer, board, cost, diff, generate, init, prune])
+@click.group(
+    cls=_Group, commands=[accept, answer, board, compare, cost, diff, generate, init, prune]
+)
 @click.version_option(package_name="pytest-floors")
 def main() -> None:
     """Find out whether a language model beats free code at your job, and what the gain costs."""

@@ -15,6 +15,7 @@ _OPTIONS = (
     click.option("--max-calls", type=click.IntRange(min=0), help="Make no more calls than this."),
     click.option("--concurrency", type=click.IntRange(min=1), help="How many calls at once."),
     click.option("--retry-set-aside", is_flag=True, help="Buy again what was set aside."),
+    click.option("--batch-api", is_flag=True, help="Buy through the batch interface, for less."),
 )
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from harness.core.awaiting import finished

@@ -36,7 +36,9 @@ class Corpus:
 
     def without(self, ids: Collection[str]) -> "Corpus":
         gone = set(ids)
-        return replace(self, packs=tuple(p for p in self.packs if p.id not in gone)) if gone else self
+        return (
+            replace(self, packs=tuple(p for p in self.packs if p.id not in gone)) if gone else self
+        )
 
 
 def load_corpus(

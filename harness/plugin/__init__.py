@@ -21,7 +21,10 @@ def pytest_configure(config: pytest.Config) -> None:
     others = {"kit(name)": "the kit that these tests run", LIVE: "needs a running model"}
     for marker, about in (MARKERS | others).items():
         config.addinivalue_line("markers", f"{marker}: {about}")
-    state = config.stash[STATE] = PluginState(config.rootpath, read_options(config))
+    try:
+        state = config.stash[STATE] = PluginState(config.rootpath, read_options(config))
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from None
     if state.options.buying and getattr(config.option, "tx", None):
         config.option.dist, config.option.tx, config.option.numprocesses = "no", [], 0
         state.notices.append("xdist is off: --run-paid and --estimate work in one process.")

@@ -93,7 +93,12 @@ class Project:
     def define_models(self, tables: Mapping[str, Mapping[str, Any]]) -> None:
         """Add models, as `[models.NAME]` would. Call this before `models` is read."""
         added = {name: dict(table) for name, table in tables.items()}
-        self._table = self._table | {"models": self._table.get("models", {}) | added}
+        self._table = self._table | {"models": {**self.model_tables, **added}}
+
+    @property
+    def model_tables(self) -> Mapping[str, Mapping[str, Any]]:
+        tables: Mapping[str, Mapping[str, Any]] = self._table.get("models", {})
+        return tables
 
     def stakes(self, name: str) -> Stakes | None:
         if name not in self._stakes and (table := self.table(name).stakes):

@@ -1,6 +1,5 @@
 """Accept a run into the baseline, and write reports."""
 
-from harness.run.runs import header_of
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from harness.records.rows import CaseId, Row
 from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report.pages import render
 from harness.run.evaluation import Evaluation
+from harness.run.runs import header_of
 
 REPORTS = "reports"
 LATEST = "reports/latest"

@@ -1,9 +1,7 @@
 """Answer packs that have no key, one at a time, as the rows that an analyst reads."""
 
-from harness.records import baseline, history
-from dataclasses import replace
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +13,7 @@ from harness.core.pack import Answer, KeyedPack
 from harness.data.dataset import Dataset
 from harness.data.sources import Source, read_pack, sources
 from harness.project import Project
+from harness.records import baseline, history
 from harness.records.rows import Row
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
@@ -102,6 +101,9 @@ class Answerer:
         accepted = accepted_analysis(project, kit)
         if not (accepted and (use := accepted.decision.arm)):
             raise InputError(f"no accepted report of {kit} recommends an arm; run `harness accept`")
+        if use.paid and (found := accepted.decision.subject) and found.slice:
+            cause = f"{use.name} is recommended on the slice {found.slice} alone"
+            raise InputError(f"{cause}, and a new pack does not say if it belongs; name an arm")
         return cls.named(project, kit, use.name, use.model or None)
 
     def case(self, pack: KeyedPack) -> Case:

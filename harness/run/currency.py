@@ -38,7 +38,12 @@ def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[Diffe
 
 def _of_kit(evaluation: Evaluation, run: KitRun, upgraded: bool) -> Iterator[Difference]:
     project, name = evaluation.project, run.info.name
-    now = evaluation.header(name, [m.name for m in run.info.models], run.info.models, {(r.model, r.arm) for r in run.rows})
+    now = evaluation.header(
+        name,
+        [m.name for m in run.info.models],
+        run.info.models,
+        {(r.model, r.arm) for r in run.rows},
+    )
     corrected = {pack.id for pack in project.corpus(name).packs if upgraded and pack.corrected}
     if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
         excused = _WORKED_OUT | (_FROM_FILES if corrected else set())

@@ -39,6 +39,7 @@ def evaluate(
     concurrency: int | None = None,
     retry_set_aside: bool = False,
     until_decided: bool = False,
+    batch_api: bool = False,
     progress: bool = True,
 ) -> Result:
     """Run a kit's arms on some data, grade them, and decide what to use.
@@ -80,6 +81,7 @@ def evaluate(
         concurrency=concurrency,
         retry_set_aside=retry_set_aside,
         until_decided=until_decided,
+        batch_api=batch_api,
         progress=progress,
     )
     result = run_whole(Evaluation(project, own=own), selection, options, run_paid=run_paid)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from harness.core.arms import Arm
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from harness.core.arms import AnswerFunction
+from harness.core.arms import AnswerFunction, Arm
 from harness.core.errors import InputError, Unreadable
 from harness.core.pack import Key, Pack
 from harness.project import Project
@@ -92,7 +91,7 @@ class Evaluation:
         from harness.run.purchase import CaseBuyer
 
         spare = [] if self._own else [self.project.own_cache]
-        return CaseBuyer(self.store, self.project.models.limits, options, spare)
+        return CaseBuyer(self.store, self.project.models, options, spare)
 
     def accepted(self, group: Group) -> dict[CaseId, Row]:
         if group not in self._accepted:
@@ -227,6 +226,12 @@ class Evaluation:
         from harness.run.accepting import write_latest
 
         return write_latest(self, runs.gather(self, rows))
+
+    def copy_to(self, project: Project, cases: Iterable[Case]) -> None:
+        """Give another project the replies and fits that these cases stand on."""
+        from harness.run.copying import copy_to
+
+        copy_to(self, project, list(cases))
 
     def accept(
         self, rows: Sequence[Row], drop: Iterable[CaseId] = (), ran: Iterable[CaseId] = ()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from harness.core.copies import exit_as_error, own_copy
-from harness.core.pack import KeyedPack
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,7 +9,9 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from harness.core.arms import Arm
+from harness.core.copies import exit_as_error, own_copy
 from harness.core.errors import InputError
+from harness.core.pack import KeyedPack
 from harness.core.training import Routing, Training
 from harness.records import baseline
 from harness.records.rows import Row

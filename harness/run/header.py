@@ -1,18 +1,16 @@
 """A kit's header, from its code and its corpus."""
 
 import math
-from contextlib import suppress
-from dataclasses import replace
-from harness.core.training import Routing
-from harness.records.header import Route
-from harness.run.fitting import Fits
 from collections.abc import Collection, Iterable
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 
 from harness.core.arms import role_of
 from harness.core.files import digest
+from harness.core.training import Routing
 from harness.project import Project
-from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection
+from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Route
+from harness.run.fitting import Fits
 from harness.run.station import refusal
 
 

@@ -27,11 +27,14 @@ class BuyOptions:
     concurrency: int | None = None
     retry_set_aside: bool = False
     until_decided: bool = False
+    batch_api: bool = False
     progress: bool = True
 
     def __post_init__(self) -> None:
         if self.max_usd is not None and not 0 <= self.max_usd < math.inf:
             raise InputError("--max-usd must be an amount of dollars")
+        if self.until_decided and self.batch_api:
+            raise InputError("--until-decided would wait for one batch after another; choose one")
 
     def within(self, limits: Limits) -> BuyOptions:
         """With the project's caps, where none is given here."""

@@ -1,7 +1,6 @@
 """`harness.load`: an arm as a function, for the program that does the job."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from threading import Lock
@@ -13,6 +12,7 @@ from harness.data.single import pack_maker
 from harness.project import Project
 from harness.run.answers import Answerer
 from harness.run.options import BuyOptions
+from harness.run.station import fitting
 
 
 def load(
@@ -37,7 +37,9 @@ def load(
     project, name = _find(kit)
     if arm is None and model is not None:
         raise InputError("name the arm that is to use this model")
-    answerer = Answerer.named(project, name, arm, model) if arm else Answerer.recommended(project, name)
+    answerer = (
+        Answerer.named(project, name, arm, model) if arm else Answerer.recommended(project, name)
+    )
     answerer.advice = "load it with run_paid=True"
     make = pack_maker(answerer.kit, project.dataset(name))
     left, lock = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False), Lock()
@@ -54,9 +56,10 @@ def load(
             if purchase.stopped:
                 raise InputError(purchase.stopped)
         row = answerer.answer(pack)
-        for field, why in row.misfits.items():
-            raise InputError(f"the answer's {field} does not fit its type: {why}")
-        return dict(row.answer or {})
+        found = dict(row.answer or {})
+        for field in found.keys() - fitting(found).keys():
+            raise InputError(f"the answer's {field} does not fit: {row.misfits.get(field)}")
+        return found
 
     return answer
 
@@ -72,5 +75,7 @@ def _find(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:
     project = Project(Path(kit).resolve())
     if len(project.kit_names) != 1:
         kits = ", ".join(project.kit_names) or "none"
-        raise InputError(f"load takes the folder of a project with one kit; this has {kits}", file=kit)
+        raise InputError(
+            f"load takes the folder of a project with one kit; this has {kits}", file=kit
+        )
     return project, project.kit_names[0]

@@ -1,13 +1,13 @@
 """The buying phase: from cases to the calls that they lack."""
 
-from typing import Self
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from harness.calls.buying import Buyer, Purchase, estimate
 from harness.calls.cache import ReplyCache
 from harness.calls.pending import Pending, PendingCall, PendingFunction
-from harness.calls.settings import Limits
+from harness.calls.settings import Models
 from harness.core.arms import FunctionCall
 from harness.core.errors import InputError
 from harness.run.cases import Case
@@ -17,10 +17,10 @@ from harness.run.replay import Replies, Request
 
 @dataclass
 class CaseBuyer:
-    """It buys into the first cache of `replies`. Inside one `with`, the caps hold for all rounds."""
+    """It buys into the first cache of `replies`. In one `with`, the caps hold for all rounds."""
 
     replies: Replies
-    limits: Limits
+    models: Models
     options: BuyOptions
     # A cache that is not replayed from. A reply in it is copied, and not paid for again.
     spare: Sequence[ReplyCache] = ()
@@ -32,13 +32,15 @@ class CaseBuyer:
         return replace(found, cached=found.cached + held).describe()
 
     def __enter__(self) -> Self:
-        options = self.options.within(self.limits)
+        options = self.options.within(self.models.limits)
         self._run = Buyer(
             self.replies.caches[0],
-            replace(self.limits, max_usd=options.max_usd, max_calls=options.max_calls),
+            replace(self.models.limits, max_usd=options.max_usd, max_calls=options.max_calls),
             concurrency=options.concurrency,
             retry_set_aside=options.retry_set_aside,
             progress=options.progress,
+            batch=options.batch_api,
+            models=self.models.by_name.values(),
         ).__enter__()
         return self
 

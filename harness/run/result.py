@@ -66,11 +66,15 @@ class Result:
         files = {
             RECORD: dump_record([self._run]),
             **pages.render([self._run], self._history, json=True),
-            f"{stem}.html": pages.html_page(self._analysis),
         }
         for name, text in files.items():
             write_atomic(Path(folder, name), text)
-        return Path(folder, f"{stem}.html")
+        return self.write_html(Path(folder, f"{stem}.html"))
+
+    def write_html(self, file: str | PathLike[str]) -> Path:
+        """Write the whole report as one file that needs no other."""
+        write_atomic(Path(file), pages.html_page(self._analysis))
+        return Path(file)
 
     def __repr__(self) -> str:
         screen = pages.to_terminal(pages.first_screen(self._analysis)).rstrip()

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from harness.records.header import ArmInfo
-from harness.records.header import KitInfo, ModelInfo
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from harness.records.header import ArmInfo, KitInfo, ModelInfo
 from harness.records.rows import SCORED, Row
 from harness.records.runs import KitRun
 from harness.run.cases import Case
@@ -21,7 +20,9 @@ def gather(evaluation: Evaluation, rows: Iterable[Row]) -> list[KitRun]:
     by_kit: dict[str, list[Row]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: row.id):
         by_kit[row.kit].append(row)
-    return [KitRun(header_of(evaluation, name, found), tuple(found)) for name, found in by_kit.items()]
+    return [
+        KitRun(header_of(evaluation, name, found), tuple(found)) for name, found in by_kit.items()
+    ]
 
 
 def header_of(

@@ -90,9 +90,11 @@ def chosen_cases(project: Project, selection: Selection, name: str) -> list[Case
     models = chosen_models(project, selection, name) if asking else []
     ids = {pack.id for pack in packs} if probed else set()
     planted = [pack for pack in project.probe_packs(name) if pack.id in ids] if probed else []
-    cases = []
+    cases: list[Case] = []
     for some, among, repeats in ((packs, clean, project.table(name).repeat), (planted, probed, {})):
-        cases += plan(kit, some, among, models, repeats, bound=bound_models(project, selection, among))
+        cases += plan(
+            kit, some, among, models, repeats, bound=bound_models(project, selection, among)
+        )
     return cases
 
 

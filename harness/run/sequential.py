@@ -39,7 +39,9 @@ def buy_until_decided(evaluation: Evaluation, cases: Sequence[Case], buyer: Case
     return purchase
 
 
-def _free_side(evaluation: Evaluation, name: str, arms: Arms) -> tuple[KitInfo, list[Row], list[list[str]]]:
+def _free_side(
+    evaluation: Evaluation, name: str, arms: Arms
+) -> tuple[KitInfo, list[Row], list[list[str]]]:
     """The header, the floors' rows, and the packs to buy by cluster. The bar is chosen first."""
     kit, packs = evaluation.project.kit(name), evaluation.project.corpus(name).packs
     free = (Case(kit, pack, arm) for arm in kit.arms if not arm.paid for pack in packs if pack.key)
@@ -59,7 +61,9 @@ def _free_side(evaluation: Evaluation, name: str, arms: Arms) -> tuple[KitInfo, 
 def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer) -> list[str]:
     info, rows, order = _free_side(evaluation, name, arms)
     assert info.sequential
-    looks.write(evaluation.store.caches[0], name, evaluation.project.corpus(name).packs, info.sequential)
+    looks.write(
+        evaluation.store.caches[0], name, evaluation.project.corpus(name).packs, info.sequential
+    )
     history, asked, done = evaluation.history(name), list[Case](), 0
     stopped: dict[tuple[str, str], str] = {}
     while done < len(order) and "win" not in stopped.values() and arms.keys() - stopped.keys():

@@ -10,14 +10,14 @@ from harness.run.outcomes import accept_command
 from harness.starter.host import PLUGIN
 
 
-def accept_first(root: Path, kit: str, eval_module: str) -> None:
+def accept_first(root: Path, kit: str, eval_module: str, *, whole: bool) -> None:
     """The host's settings, conftest.py and plugins are left out: they could buy, or delete."""
     command = [
         *(sys.executable, "-P", "-m", "pytest", eval_module, "--kit", kit, "--snapshot-update"),
         *("-c", os.devnull, "--rootdir", str(root), "--confcutdir", str(root), "--noconftest"),
         *("--disable-plugin-autoload", "-p", "syrupy", "-p", PLUGIN, "-p", "no:cacheprovider"),
         # The pins of replies belong to the whole project, and a lost reply must not be accepted.
-        *("-m", "floors or probes or pins", "-k", "not test_reply_pins"),
+        *(() if whole else ("-m", "floors or probes or pins", "-k", "not test_reply_pins")),
         *("-q", "--tb=short", "--maxfail=3", "--color=no"),
     ]
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}

@@ -28,8 +28,10 @@ class Started:
     advice: list[str]
 
 
-def start(folder: Path, kit: str = kits.STARTER) -> Started:
-    kits.check_name(kit)
+def start(folder: Path, kit: str = kits.STARTER, *, whole: bool = False) -> Started:
+    """With `whole`, the folder has the kit and its replies already, and all of it is accepted."""
+    if not whole:
+        kits.check_name(kit)
     root = folder.resolve()
     project = Project(root)
     table = project.settings.kits.get(kit)
@@ -61,7 +63,7 @@ def start(folder: Path, kit: str = kits.STARTER) -> Started:
         write_corpus(packs, build_corpus(Project(root).kit(kit)))
         written.append(f"corpora/{kit}/")
     if not accepted:
-        accept_first(root, kit, wiring.eval_module)
+        accept_first(root, kit, wiring.eval_module, whole=whole)
         written += [f"{PROMPTS}/{kit}/", f"{baseline.FOLDER}/{kit}/", f"reports/{kit}.md"]
     advice = [*wiring.advice, *_git_advice(root), *_ci_advice(root, repository)]
     return Started(written, [name for name in files if name not in new], advice)

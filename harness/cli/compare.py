@@ -1,0 +1,158 @@
+"""`harness compare`: from one labelled table to a decision."""
+
+from __future__ import annotations
+
+import json
+import sys
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from harness.cli.buying import buying_options
+
+if TYPE_CHECKING:
+    from harness.project import Project
+    from harness.run.options import BuyOptions
+    from harness.starter.comparing import Job
+
+STOPPED = 2
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_DOLLARS = click.FloatRange(min=0)
+
+
+@click.command()
+@click.argument("file", type=_FILE)
+@click.option(
+    "--label",
+    "labels",
+    metavar="COLUMN",
+    multiple=True,
+    required=True,
+    help="The right answers. Repeat it for several.",
+)
+@click.option(
+    "--input",
+    "inputs",
+    metavar="COLUMN",
+    multiple=True,
+    help="What the arms read. Default: every other column.",
+)
+@click.option("--train", type=_FILE, help="Rows to learn from. Default: cross-fit on FILE.")
+@click.option(
+    "--split", metavar="COLUMN", help="Says train or test. Or the share to score, as 0.2."
+)
+@click.option("--cluster", metavar="COLUMN", help="Alike in rows that share a source.")
+@click.option("--id", metavar="COLUMN", help="Default: id, if there is one.")
+@click.option("--encoding", help="Of a file that is not UTF-8. Default: detected.")
+@click.option(
+    "--metric",
+    default="accuracy",
+    show_default=True,
+    help="Or f1, macro-f1, micro-f1, precision, recall, partial-credit.",
+)
+@click.option("--positive", metavar="LABEL", help="The label that counts as a yes.")
+@click.option("--predicted", metavar="COLUMN", multiple=True, help="Another system's answers.")
+@click.option(
+    "--recorded", metavar="NAME=FILE", multiple=True, help="The same, in a file with ids."
+)
+@click.option("--usd-per-row", type=_DOLLARS, help="What those answers cost, if they do not say.")
+@click.option(
+    "--model",
+    "models",
+    metavar="NAME",
+    multiple=True,
+    help="openai, anthropic, a name in harness.toml, or SERVICE:ID.",
+)
+@click.option("--prompt", "prompts", type=_FILE, multiple=True, help="Replaces the written prompt.")
+@click.option(
+    "--volume", type=click.FloatRange(min=0, min_open=True), help="Rows a month. Default: 1,000."
+)
+@click.option("--error-cost", type=_DOLLARS, help="Dollars for any wrong label.")
+@click.option("--false-positive-cost", type=_DOLLARS, help="Dollars for a wrong yes.")
+@click.option("--false-negative-cost", type=_DOLLARS, help="Dollars for a wrong no.")
+@click.option(
+    "--margin",
+    type=click.FloatRange(0, 1, max_open=True),
+    help="With no costs, the least gain worth paying for. Default: 0.02.",
+)
+@buying_options
+@click.option("--until-decided", is_flag=True, help="Stop buying as soon as the answer is known.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@click.option("--report", type=_FILE, help="The HTML report. Default: NAME-report.html.")
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Keep it as a project.")
+def compare(
+    *,
+    run_paid: bool,
+    estimate: bool,
+    form: str,
+    report: Path | None,
+    out: Path | None,
+    **given: Any,
+) -> None:
+    """Would free code do this job? FILE is a table with the right answers in it.
+
+    It trains free floors, sets them against any models or answers that you name, and says what to
+    use. FILE is a CSV, TSV, workbook, JSON, jsonl or Parquet file.
+    """
+    from harness.core.errors import InputError
+    from harness.project import Project
+    from harness.run.evaluate import run_whole
+    from harness.run.evaluation import Evaluation
+    from harness.run.options import BuyOptions
+    from harness.run.selection import Selection
+    from harness.starter import keeping
+    from harness.starter.comparing import Question, prepare
+
+    def say(line: str) -> None:
+        click.echo(line, err=form == "json")
+
+    options = BuyOptions(
+        **{f.name: given.pop(f.name) for f in fields(BuyOptions) if f.name in given}
+    )
+    project, asked = Project.find(), Question(**given)
+    if run_paid and not asked.models:
+        if not (default := project.models.default):
+            raise InputError("--run-paid needs a model to ask, such as --model openai")
+        project, asked = Project.find(), replace(asked, models=[default])
+    if out:
+        keeping.check_folder(out)
+    job = prepare(project, asked)
+    name = job.kit.name
+    say("\n".join([*job.describe(), ""]))
+    if estimate:
+        click.echo(_cost(project, job, options))
+        return
+    project.use(job.kit, job.corpus, job.stakes, asked.margin)
+    evaluation = Evaluation(project, own=True)
+    result = run_whole(evaluation, Selection(kits=(name,)), options, run_paid=run_paid)
+    click.echo(json.dumps(result.to_dict(), indent=1) if form == "json" else str(result))
+    if form == "json" and result.receipt:
+        say(result.receipt)
+    unbought = any(row.model and row.status == "unmeasured" for row in result.rows)
+    if not run_paid and (
+        not (asked.models or job.draft.recorded)
+        or (unbought and not any(row.calls and row.model for row in result.rows))
+    ):
+        say(f"\n{_cost(project, job, options)}")
+    say(f"\nReport: {result.write_html(report or Path(f'{name}-report.html'))}")
+    if out:
+        started = keeping.keep(job, evaluation, out)
+        say("\n".join([f"Project: {out}. Run `pytest` there.", *started.advice]))
+    if result.stopped:
+        sys.exit(STOPPED)
+
+
+def _cost(project: Project, job: Job, options: BuyOptions) -> str:
+    """Of the models that are named, or else of the default one."""
+    from harness.run.evaluation import Evaluation
+    from harness.run.selection import Selection
+
+    models = job.draft.models or [project.models.default or "openai"]
+    kit = replace(job.draft, models=models).kit()
+    project.use(kit, job.corpus, job.stakes, None)
+    evaluation = Evaluation(project, own=True)
+    cases = evaluation.plan(kit.name, Selection(markers=frozenset({"paid"})))
+    flags = " ".join(f"--model {model}" for model in models)
+    return f"With {flags} --run-paid: {evaluation.estimate(cases, options)}"

@@ -1,0 +1,233 @@
+"""From one labelled table to a kit and its corpus, with no project and no code."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from harness.calls.services import SERVICES
+from harness.core.errors import InputError
+from harness.core.files import digest
+from harness.core.kit import Kit
+from harness.core.stakes import Stakes
+from harness.core.words import plural
+from harness.data.corpus import Corpus, load_corpus
+from harness.data.dataset import Dataset
+from harness.data.table import read_table
+from harness.data.table_files import TableRow
+from harness.project import Project
+from harness.project.project import OWN
+from harness.run.evaluate import refuse_errors
+from harness.starter import prompting
+from harness.starter.drafting import Draft, arm_name
+from harness.starter.inferring import Label, infer
+from harness.starter.leaks import giveaways
+from harness.toolkit.decoding import read_text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """The command's options. docs/compare.md explains each."""
+
+    file: Path
+    labels: Sequence[str]
+    inputs: Sequence[str] = ()
+    id: str | None = None
+    split: str | None = None
+    cluster: str | None = None
+    encoding: str | None = None
+    train: Path | None = None
+    metric: str = "accuracy"
+    positive: str | None = None
+    predicted: Sequence[str] = ()
+    recorded: Sequence[str] = ()
+    usd_per_row: float | None = None
+    models: Sequence[str] = ()
+    prompts: Sequence[Path] = ()
+    volume: float | None = None
+    error_cost: float | None = None
+    false_positive_cost: float | None = None
+    false_negative_cost: float | None = None
+    margin: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    question: Question
+    draft: Draft
+    kit: Kit
+    dataset: Dataset
+    corpus: Corpus
+    stakes: Stakes | None
+    # Rows that stand in the prompt, and so are not scored.
+    left_out: Sequence[str] = ()
+    warnings: Sequence[str] = field(default_factory=list)
+
+    def describe(self) -> list[str]:
+        """What was inferred."""
+        corpus, keyed = self.corpus, sum(1 for pack in self.corpus.packs if pack.key)
+        rows = f"{plural(keyed, 'row')} scored"
+        if corpus.examples:
+            rows += f", and {len(corpus.examples):,} to learn from"
+        else:
+            rows += ", each by floors that learned from the others"
+        counts = {
+            "have no label": len(corpus.packs) - keyed,
+            "stand in the prompt": len(self.left_out),
+        }
+        rows += "".join(f"; {count:,} {why}" for why, count in counts.items() if count)
+        return [
+            f"Reads   {', '.join(corpus.inputs)}",
+            *(f"Gives   {label.column}: {label.words}" for label in self.draft.labels),
+            f"Rows    {rows}",
+            *(f"Warning: {warning}" for warning in self.warnings),
+        ]
+
+
+def prepare(project: Project, asked: Question) -> Job:
+    columns, rows = _label_rows(asked)
+    labels = infer(columns, rows)
+    del rows
+    name = arm_name(asked.file.stem) or "job"
+    models = _models(project, asked.models)
+    draft = Draft(
+        name=name,
+        about=f"Give the {' and '.join(columns)} of each row of {asked.file.name}",
+        labels=labels,
+        measure=_measure(asked, labels),
+        recorded=_recorded(asked),
+        usd_per_pack=asked.usd_per_row,
+    )
+    dataset = Dataset(
+        asked.file,
+        labels={label.field: label.column for label in labels},
+        inputs=list(asked.inputs) or None,
+        **{option: getattr(asked, option) for option in ("id", "cluster", "encoding")},
+        split=_split(asked.split),
+    )
+    kit = draft.kit()
+    corpus = load_corpus(kit, dataset, train=asked.train, hidden=kit.hidden_columns)
+    refuse_errors(corpus)
+    prompts = {arm_name(path.stem): read_text(path) for path in asked.prompts}
+    if len(prompts) < len(asked.prompts) or (prompts and not models):
+        raise InputError("--prompt needs a --model, and each prompt a file name of its own")
+    examples: list[prompting.Example] = []
+    if not prompts:
+        # An example from the scored rows is one row less to score.
+        pool, most = (
+            corpus.examples or corpus.packs,
+            len(corpus.examples) or len(corpus.packs) // 10,
+        )
+        key = digest([name, [label.field for label in labels], corpus.inputs], 8)
+        file = project.root / OWN / "examples" / f"{name}-{key}.json"
+        examples = prompting.kept_examples(file, pool, labels, most)
+        prompts = {"": prompting.write_prompt(labels, examples)}
+        if models:
+            project.own_folder()
+            prompting.keep(file, examples)
+    shown = {example.text for example in examples if models}
+    left_out = [pack.id for pack in corpus.packs if pack.text in shown]
+    draft = replace(draft, models=models, prompts=prompts, max_tokens=_ceiling(labels))
+    return Job(
+        question=asked,
+        draft=draft,
+        kit=draft.kit(),
+        dataset=dataset,
+        corpus=corpus.without(left_out),
+        stakes=_stakes(asked, labels),
+        left_out=left_out,
+        warnings=[
+            w for label in labels for w in giveaways(corpus.packs, corpus.inputs, label.field)
+        ],
+    )
+
+
+def _label_rows(asked: Question) -> tuple[list[str], list[TableRow]]:
+    """The label columns as the file spells them, and the rows of both files under those names."""
+    table = read_table(asked.file, id=asked.id, encoding=asked.encoding, expect=asked.labels)
+    columns, rows = list(dict.fromkeys(map(table.column, asked.labels))), list(table.rows)
+    if asked.train:
+        more = read_table(asked.train, encoding=asked.encoding, expect=columns)
+        names = {more.column(column): column for column in columns}
+        rows += (
+            replace(row, values={names.get(n, n): v for n, v in row.values.items()})
+            for row in more.rows
+        )
+    return columns, rows
+
+
+def _split(given: str | None) -> str | float | None:
+    try:
+        return float(given) if given else None
+    except ValueError:
+        return given
+
+
+def _ceiling(labels: Sequence[Label]) -> int:
+    """Tokens for a reply. It goes by the type alone, so that a new row changes no request."""
+    return sum(1024 if "[" in label.annotation else 128 for label in labels)
+
+
+def _models(project: Project, names: Sequence[str]) -> list[str]:
+    """SERVICE:ID is a model that no setting names."""
+    tables = {}
+    for name in names:
+        service, _, id = name.partition(":")
+        if id and service in SERVICES:
+            tables[name] = {"service": service, "model": id}
+    project.define_models({arm_name(table["model"]): table for table in tables.values()})
+    named = (arm_name(tables[name]["model"]) if name in tables else name for name in names)
+    return list(dict.fromkeys(project.models.get(name).name for name in named))
+
+
+def _recorded(asked: Question) -> Mapping[str, str]:
+    found = [(arm_name(column), column) for column in asked.predicted]
+    for given in asked.recorded:
+        name, _, file = given.partition("=")
+        if not (name and file):
+            raise InputError(f"--recorded takes NAME=FILE, and not {given!r}")
+        if not Path(file).is_file():
+            raise InputError("no such file", file=file)
+        found.append((arm_name(name), str(Path(file).resolve())))
+    if len(dict(found)) < len(found):
+        raise InputError("two sets of answers have the same name")
+    return dict(found)
+
+
+def _measure(asked: Question, labels: Sequence[Label]) -> str:
+    if asked.positive and asked.metric in ("f1", "precision", "recall"):
+        return f"{asked.metric}:{labels[0].field}={asked.positive}"
+    return asked.metric
+
+
+def _stakes(asked: Question, labels: Sequence[Label]) -> Stakes | None:
+    costs = asked.false_positive_cost, asked.false_negative_cost
+    if costs == (None, None) and asked.error_cost is None:
+        if asked.volume:
+            raise InputError("--volume needs the cost of a mistake, such as --error-cost 5")
+        return None
+    mistakes: dict[tuple[object, ...], float] = {}
+    if costs != (None, None):
+        if None in costs and asked.error_cost is None:
+            raise InputError("give both --false-positive-cost and --false-negative-cost")
+        name, (positive, negatives) = labels[0].field, _classes(asked, labels)
+        for other in negatives:
+            pairs = ((name, other, positive), (name, positive, other))
+            mistakes |= {
+                pair: usd for pair, usd in zip(pairs, costs, strict=True) if usd is not None
+            }
+    return Stakes(volume=asked.volume or Stakes.volume, wrong=asked.error_cost, mistakes=mistakes)
+
+
+def _classes(asked: Question, labels: Sequence[Label]) -> tuple[object, list[object]]:
+    """The positive label, and the others."""
+    if len(labels) == 1 and labels[0].annotation == "bool":
+        return True, [False]
+    choices = labels[0].choices if len(labels) == 1 else ()
+    if not choices:
+        raise InputError("a false positive needs one label column of choices; use --error-cost")
+    positive = next((c for c in choices if str(c).lower() == str(asked.positive).lower()), None)
+    if positive is None:
+        listed = ", ".join(map(json.dumps, choices[:10]))
+        raise InputError(f"say which label is the positive one with --positive: {listed}")
+    return positive, [choice for choice in choices if choice != positive]

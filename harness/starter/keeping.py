@@ -1,0 +1,97 @@
+"""`harness compare --out`: a comparison as an ordinary project, with all that it has paid for."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from harness.calls.settings import Model
+from harness.core.errors import InputError
+from harness.core.files import write_atomic
+from harness.project import Project
+from harness.project.settings import FILE
+from harness.records.header import dump_info
+from harness.run.evaluation import Evaluation
+from harness.run.selection import Selection
+from harness.starter import kits
+from harness.starter.comparing import Job
+from harness.starter.start import Started, start
+from harness.starter.templating import fill
+
+
+def check_folder(folder: Path) -> None:
+    """Asked before anything is bought."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError("--out needs a new or empty folder", file=folder)
+
+
+def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
+    name, asked = job.kit.name, job.question
+    module = kits.free_module(folder, name) if name[0].isalpha() else "job_kit"
+
+    def copied(file: Path, under: str = "") -> str:
+        place = Path("corpora", name, under, file.name)
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / place)
+        return place.as_posix()
+
+    hidden = job.kit.hidden_columns
+    recorded = {
+        arm: source if source in hidden else copied(Path(source), f"recorded/{arm}")
+        for arm, source in job.draft.recorded.items()
+    }
+    table = {
+        "module": module,
+        "packs": copied(asked.file),
+        "train": asked.train and copied(asked.train, "train"),
+        **{part: getattr(job.dataset, part) for part in _DATASET},
+        "leave_out": list(job.left_out) or None,
+        "margin": asked.margin,
+        "stakes": job.stakes and dump_info(job.stakes),
+    }
+    tables: dict[str, Mapping[str, Any]] = {f"kits.{name}": table}
+    for model in job.draft.models:
+        if settings := _model_table(evaluation.project, evaluation.project.models.get(model)):
+            tables[f"models.{json.dumps(model)}"] = settings
+    limits = vars(evaluation.project.models.limits)
+    tables |= {"limits": limits} if any(cap is not None for cap in limits.values()) else {}
+    write_atomic(folder / f"{module}.py", replace(job.draft, recorded=recorded).source())
+    write_atomic(folder / FILE, fill("harness.toml.in") + "".join(_toml(tables)))
+    evaluation.copy_to(Project(folder), evaluation.plan(name, Selection()))
+    return start(folder, name, whole=True)
+
+
+_DATASET = ("labels", "inputs", "id", "split", "cluster", "encoding")
+
+
+def _model_table(project: Project, model: Model) -> Mapping[str, Any]:
+    """A model that variables defined gets a table, so that the project replays without them."""
+    if table := project.model_tables.get(model.name):
+        return table
+    if "HARNESS_" not in model.sources.get("model", ""):
+        return {}
+    return {
+        part: getattr(model, part)
+        for part in ("model", "service", "provider", "base_url", "key_variable")
+    }
+
+
+def _toml(tables: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
+    for name, table in tables.items():
+        yield f"\n[{name}]\n"
+        yield from (
+            f"{key} = {_value(value)}\n" for key, value in table.items() if value is not None
+        )
+
+
+def _value(value: Any) -> str:
+    if not isinstance(value, Mapping):
+        return json.dumps(value, ensure_ascii=False)
+    pairs = (
+        f"{key if key.isascii() and key.isidentifier() else _value(key)} = {_value(item)}"
+        for key, item in value.items()
+        if item not in (None, {})
+    )
+    return f"{{ {', '.join(pairs)} }}"

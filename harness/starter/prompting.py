@@ -1,0 +1,86 @@
+"""The prompt that `harness compare` writes, and the examples in it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness.core.accepted import UNSCORED, first_accepted
+from harness.core.files import digest, write_atomic
+from harness.core.pack import KeyedPack
+from harness.starter.inferring import Label
+
+_USUAL, _MOST = 8, 40
+_MOST_CHARACTERS = 8000
+_FORMAT = {"format": "prompt examples", "version": 1}
+
+
+class Example(NamedTuple):
+    text: str
+    answer: dict[str, Any]
+
+
+def _example(pack: KeyedPack, labels: Sequence[Label]) -> Example | None:
+    answer = {
+        label.field: first_accepted((pack.key or {}).get(label.field, UNSCORED)) for label in labels
+    }
+    return None if UNSCORED in answer.values() else Example(pack.text, answer)
+
+
+def choose(packs: Sequence[KeyedPack], labels: Sequence[Label], most: int) -> list[Example]:
+    """A seeded few, going round the labels so that as many as possible are shown."""
+    by_label = defaultdict(list)
+    sorting = next(
+        (label.field for label in labels if label.choices or label.annotation == "bool"), ""
+    )
+    for pack in sorted(packs, key=lambda pack: digest(pack.text)):
+        if example := _example(pack, labels):
+            by_label[json.dumps(example.answer.get(sorting))].append(example)
+    rounds = filter(None, chain.from_iterable(zip_longest(*by_label.values())))
+    chosen: dict[str, Example] = {}
+    room = _MOST_CHARACTERS
+    for example in islice(rounds, 10 * _MOST):
+        if len(chosen) < min(most, _MOST, max(_USUAL, len(by_label))) and len(example.text) <= room:
+            room -= len(chosen.setdefault(example.text, example).text)
+    return list(chosen.values())
+
+
+def kept_examples(
+    file: Path, packs: Sequence[KeyedPack], labels: Sequence[Label], most: int
+) -> list[Example]:
+    """Those of the last run, so that a new row changes no prompt. A corrected label is followed."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stored = [Example(*example) for example in json.loads(file.read_bytes())["examples"]]
+        texts = {example.text for example in stored}
+        now = [_example(pack, labels) for pack in packs if pack.text in texts]
+        latest = {example.text: example for example in now if example and example not in stored}
+        return [old if old in now else latest.get(old.text, old) for old in stored]
+    return choose(packs, labels, most)
+
+
+def keep(file: Path, examples: Sequence[Example]) -> None:
+    write_atomic(file, json.dumps(_FORMAT | {"examples": examples}, indent=1) + "\n")
+
+
+def write_prompt(labels: Sequence[Label], examples: Sequence[Example]) -> str:
+    """Every label is listed by the outline of the reply, which follows this in each request."""
+    wanted = "\n".join(f"- {label.field}: {_asked(label)}" for label in labels)
+    task = f"You are given one record. Read it, and give:\n{wanted}"
+    if not examples:
+        return f"{task}\n"
+    shown = (
+        f"Record:\n{text.strip()}\nAnswer: {json.dumps(answer, ensure_ascii=False)}"
+        for text, answer in examples
+    )
+    return "\n\n".join([task, "Follow these examples, which are correct.", *shown]) + "\n"
+
+
+def _asked(label: Label) -> str:
+    if label.choices:
+        several = label.annotation.startswith("set")
+        return "every label that applies" if several else "the one label that fits best"
+    copied = "" if label.annotation.startswith("bool") else ", as the record gives it"
+    return label.words + copied

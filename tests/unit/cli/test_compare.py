@@ -1,0 +1,169 @@
+import csv
+import json
+import random
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import harness
+from harness.cli import main
+from support.loopback import Loopback
+from support.manual import shell
+
+WORDS = {"billing": ["charge", "invoice", "refund"], "technical": ["crash", "error", "freeze"]}
+
+
+def ticket(number):
+    """One in four has no telling word, so that only the model can know its queue."""
+    queue, draw = [*WORDS][number % 2], random.Random(number)
+    word = "hello" if number % 8 < 2 else draw.choice(WORDS[queue])
+    filler = " ".join(draw.sample(["please", "today", "again", "help", "soon", "thanks"], 3))
+    return {"Text": f"{word} {filler} {draw.getrandbits(24):x}", "Queue": queue}
+
+
+def write(rows, name="tickets.csv"):
+    with Path(name).open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+ROWS = [ticket(number) for number in range(200)]
+QUEUES = {row["Text"]: row["Queue"] for row in ROWS}
+
+
+def right_reply(body):
+    return json.dumps({"queue": QUEUES.get(body["messages"][-1]["content"], "billing")})
+
+
+@pytest.fixture(autouse=True)
+def _empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    write(ROWS)
+    yield
+    sys.modules.pop("tickets_kit", None)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with Loopback(right_reply) as loopback:
+        for name, value in loopback.environ(model="gpt-4o-mini").items():
+            monkeypatch.setenv(name, value)
+        yield loopback
+
+
+def compare(options, file="tickets.csv"):
+    return CliRunner().invoke(main, ["compare", file, *options.split()], catch_exceptions=False)
+
+
+def figures(options):
+    result = compare(f"--label queue --format json {options}")
+    assert result.exit_code == 0, result.stderr
+    found = json.loads(result.stdout)
+    return found | {"arms": {arm["name"]: arm for arm in found["arms"]}, "said": result.stderr}
+
+
+def test_with_no_model_it_gives_the_floors_and_what_one_would_cost():
+    found = figures("")
+    assert (found["packs"], found["decision"]["verdict"]) == (200, "no verdict")
+    assert found["arms"]["learned"]["score"] > 0.75 > found["arms"]["commonest"]["score"]
+    assert "one of 2 labels (billing, technical)" in found["said"]
+    assert "--model openai --run-paid: 200 calls to buy" in found["said"]
+    assert "<svg" in Path("tickets-report.html").read_text()
+
+
+def test_answers_made_elsewhere_are_priced_by_their_mistakes():
+    rows = [{"id": n, **row, "gpt": "billing"} for n, row in enumerate(ROWS)]
+    write(rows)
+    write([{"id": row["id"], "queue": row["Queue"]} for row in rows], "log.csv")
+    costs = "--positive billing --false-positive-cost 40 --false-negative-cost 5 --volume 1000"
+    found = figures(
+        f"--predicted gpt --recorded log=log.csv --usd-per-row 0.01 --metric f1 {costs}"
+    )
+    assert found["arms"]["gpt"]["monthly_error_usd"] == 20_000
+    assert found["arms"]["gpt"]["score"] == pytest.approx(2 / 3, abs=1e-4)
+    assert {"log", "learned-then-log", "learned-then-gpt"} < found["arms"].keys()
+    assert "Reads   text\n" in found["said"]
+
+
+def test_the_prompts_examples_are_never_scored_and_a_new_row_buys_one_reply(server):
+    found = figures("--model gpt-4o-mini --run-paid")
+    prompt = server.requests[0].body["messages"][0]["content"]
+    asked = {request.body["messages"][-1]["content"] for request in server.requests}
+    shown = {text for text in QUEUES if f"Record:\n{text}\n" in prompt}
+    assert (len(shown), shown & asked, found["packs"]) == (8, set(), len(ROWS) - 8)
+    assert {"gpt-4o-mini", "learned-then-gpt-4o-mini"} < found["arms"].keys()
+
+    write([{"Text": f"aa {n}", "Queue": "billing"} for n in range(3)] + ROWS[::-1])
+    figures("--model gpt-4o-mini --run-paid")
+    assert len(server.requests) == len(asked) + 3
+
+
+def test_each_prompt_is_an_arm(server):
+    for name in ("short", "long"):
+        Path(f"{name}.txt").write_text(f'A {name} \\ """prompt""".')
+    write(ROWS[:10])
+    found = figures("--model gpt-4o-mini --prompt short.txt --prompt long.txt --run-paid")
+    assert {"gpt-4o-mini-short", "gpt-4o-mini-long"} < found["arms"].keys()
+    assert sum(r.text.startswith('A long \\ """prompt""".') for r in server.requests) == 10
+
+
+@pytest.mark.parametrize(
+    ("cell", "said"),
+    [(lambda queue: queue, "--predicted extra"), (len, "alone gives the queue")],
+)
+def test_a_column_that_gives_the_label_away_is_named(cell, said):
+    write([row | {"extra": cell(row["Queue"])} for row in ROWS[:40]])
+    assert said in figures("")["said"]
+    assert "Warning" not in figures("--input text")["said"]
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("--label qeue", "queue"),
+        ("--label queue --input txt", "text"),
+        ("--label queue --metric f2", "f2"),
+        ("--label queue --run-paid", "--model"),
+        ("--label queue --recorded log", "NAME=FILE"),
+        ("--label queue --false-positive-cost 1 --false-negative-cost 2", "--positive"),
+        ("--label queue --out .", "new or empty"),
+    ],
+)
+def test_a_mistake_is_one_line(options, said):
+    result = compare(options)
+    assert (result.exit_code, said in result.stderr, result.stderr.count("\n")) == (2, True, 1)
+
+
+@pytest.mark.slow
+def test_it_is_kept_as_a_green_project_and_shipped(server, monkeypatch):
+    found = figures("--model gpt-4o-mini --run-paid --error-cost 0.0003 --out evals")
+    assert found["decision"]["use"] == "learned-then-gpt-4o-mini"
+    calls = len(server.requests)
+    for name in server.environ():
+        monkeypatch.delenv(name)
+    fits = {path: path.stat().st_mtime_ns for path in Path("evals/.harness/fits").iterdir()}
+    run = shell("pytest -q", "evals")
+    assert (run.returncode, len(server.requests)) == (0, calls), run.stdout
+    assert (
+        json.loads(Path("evals/reports/latest/tickets.json").read_text())["decision"]
+        == found["decision"]
+    )
+
+    answer = harness.load("evals", max_calls=1)
+    assert (answer("refund refund please"), len(server.requests)) == ({"queue": "billing"}, calls)
+    assert (answer({"Text": "hello"}), len(server.requests)) == ({"queue": "billing"}, calls + 1)
+    with pytest.raises(harness.InputError, match="cap"):
+        answer("hello hello")
+    write([{"Text": "crash crash today"}, {"Text": "hello"}], "new.csv")
+    run = shell(
+        "harness answer tickets ../new.csv --recommended --format jsonl 2>/dev/null", "evals"
+    )
+    assert [json.loads(line)["queue"] for line in run.stdout.splitlines()] == [
+        "technical",
+        "billing",
+    ]
+    assert {path: path.stat().st_mtime_ns for path in fits} == fits

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from harness import InputError, evaluate
+from support.loopback import Loopback
+from support.tickets import kit, models, right_reply, tickets
+
+PACKS = 400
+
+
+def wrong_reply(body):
+    return json.dumps(
+        {"queue": "billing" if "crash" in body["messages"][-1]["content"] else "technical"}
+    )
+
+
+def run(server, **options):
+    return evaluate(kit(), tickets(PACKS), models=models(server), progress=False, **options)
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"), [(right_reply, "use the model"), (wrong_reply, "keep the free code")]
+)
+def test_it_stops_early_and_replays_to_the_same_decision(reply, verdict):
+    with Loopback(reply) as server:
+        bought = run(server, run_paid=True, until_decided=True)
+        calls = len(server.requests)
+        again = run(server, run_paid=True, until_decided=True)
+    assert (bought.decision.verdict, len(server.requests)) == (verdict, calls)
+    assert calls <= 0.3 * PACKS
+    assert f"saved {PACKS - calls} of {PACKS} calls" in bought.receipt
+    assert bought.to_dict() == again.to_dict() == run(server).to_dict()
+
+
+def test_a_cap_holds_over_all_the_rounds_and_the_next_run_resumes():
+    with Loopback(right_reply) as server:
+        with pytest.warns(UserWarning, match="--max-calls 14"):
+            capped = run(server, run_paid=True, until_decided=True, max_calls=14)
+        assert (len(server.requests), capped.decision.use) == (14, "keywords")
+        assert run(server, run_paid=True, until_decided=True).decision.use == "whole"
+    assert len({request.text for request in server.requests}) == len(server.requests)
+
+
+def test_it_chooses_its_own_packs():
+    with Loopback(right_reply) as server, pytest.raises(InputError, match="--max-calls"):
+        run(server, run_paid=True, until_decided=True, limit=20)
+    assert server.requests == []
