@@ -21,6 +21,7 @@ from harness.core.whole import whole_arm
 
 if TYPE_CHECKING:
     from harness.arms.cascade import Cascade
+    from harness.arms.pipeline import Pipeline
     from harness.arms.recorded import Recorded
     from harness.arms.trained import Trained, auto_floors
     from harness.data.dataset import Dataset
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _LATE = {
     "Cascade": "harness.arms.cascade",
     "Dataset": "harness.data.dataset",
+    "Pipeline": "harness.arms.pipeline",
     "Recorded": "harness.arms.recorded",
     "Result": "harness.run.result",
     "Trained": "harness.arms.trained",
@@ -60,6 +62,7 @@ __all__ = [
     "Pack",
     "PaidFunction",
     "Part",
+    "Pipeline",
     "Prompt",
     "Question",
     "Reader",

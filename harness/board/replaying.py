@@ -6,6 +6,7 @@ from functools import cached_property
 
 from harness.board.state import Column, KitView, State
 from harness.calls.cache import Reply
+from harness.calls.recorder.wires import as_prompt
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.core.prompt import Part, Prompt
@@ -104,6 +105,8 @@ def play(
 
 
 def _exchanges(case: Case, fetched: CaseReplies, evaluation: Evaluation) -> tuple[Exchange, ...]:
+    if fetched.inner:
+        return tuple(Exchange(as_prompt(reply.sent), reply) for reply in fetched.inner)
     if fetched.state == "ready":
         pairs = zip(fetched.requests, fetched.replies, strict=True)
         return tuple(Exchange(request.prompt, reply) for request, reply in pairs)

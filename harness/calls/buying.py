@@ -12,7 +12,15 @@ from harness.calls.batches.records import Outstanding
 from harness.calls.cache import ReplyCache
 from harness.calls.errors import unusable
 from harness.calls.ledger import Ledger
-from harness.calls.pending import Estimate, Pending, PendingCall, PendingFunction, estimate, plan
+from harness.calls.pending import (
+    Estimate,
+    Pending,
+    PendingCall,
+    PendingFunction,
+    estimate,
+    is_pipeline,
+    plan,
+)
 from harness.calls.progress import Draw, progress_display
 from harness.calls.rescue import recover
 from harness.calls.settings import Limits, Model
@@ -134,12 +142,17 @@ class Buyer:
         for call in calls:
             if not (self._batch and call.batchable):
                 by_model.setdefault(call.model, []).append(call)
+        own = [request for request in requests if isinstance(request, PendingFunction)]
         async with asyncio.TaskGroup() as tasks:
             for group in by_model.values():
                 tasks.create_task(ModelPool(group, tracker, self._concurrency).run())
-            if functions := [r for r in requests if isinstance(r, PendingFunction)]:
+            if functions := [request for request in own if not request.recording]:
                 # A user's function may not be safe in threads, so it gets them only on request.
                 tasks.create_task(FunctionPool(functions, tracker, self._concurrency or 1).run())
+        if pipelines := [request for request in own if request.recording]:
+            from harness.calls.recorder.pool import run_pipelines
+
+            await run_pipelines(pipelines, tracker, self._concurrency or 1)
         await batches.finish(calls)
 
     def _say(self, message: str) -> None:
@@ -184,7 +197,7 @@ def _obstacle(requests: Sequence[Pending], limits: Limits, batch: bool) -> str |
                 f"--batch-api knows no batch interface of {request.model.service}. "
                 f"Buy from {request.model.name} without it."
             )
-        if capped and request.max_usd is None:
+        if capped and request.max_usd is None and not is_pipeline(request):
             or_price = (
                 ", or give it a price in harness.toml" if isinstance(request, PendingCall) else ""
             )

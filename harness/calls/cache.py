@@ -124,6 +124,10 @@ class Reply:
     max_tokens: int
     # It was bought at the batch price, and its latency is not known.
     batch: bool = False
+    # Of a pipeline's call: the request's body and the reply's. Of its answer: which calls it made.
+    sent: str = ""
+    raw: str = ""
+    calls: str = ""
 
     @cached_property
     def digest(self) -> str:
@@ -135,7 +139,7 @@ class Reply:
 
 
 _TYPES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("key", "model", "text", "finish", "date"), (str,)),
+    **dict.fromkeys(("key", "model", "text", "finish", "date", "sent", "raw", "calls"), (str,)),
     **dict.fromkeys(("latency_ms", "max_tokens"), (int,)),
     "usd": (int, float, type(None)),
     "usage": (dict,),

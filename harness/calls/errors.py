@@ -92,7 +92,7 @@ def unreachable(model: Model, cause: str) -> str:
 def server_error(model: Model, status: int, headers: Mapping[str, str], body: str) -> CallError:
     """The meaning of an error status, or of an error that follows HTTP 200."""
     body = without_key(body, model)
-    said = f"{'an error after ' if status == 200 else ''}HTTP {status}: {_gist(body)}"
+    said = f"{'an error after ' if status == 200 else ''}HTTP {status}: {gist(body)}"
     # A gateway that gave up waiting may have left the model running.
     charge: Literal["refused", "possible"] = "possible" if status in (200, 504, 524) else "refused"
     if _FILTERED.search(body.lower()) or (status == 403 and _FLAGGED.search(body.lower())):
@@ -103,7 +103,7 @@ def server_error(model: Model, status: int, headers: Mapping[str, str], body: st
     if status != 429 and _TOO_LONG.search(body.lower()):
         return CallError(f"the prompt is too long ({said})", "skip", charge, of_this_request=True)
     if status in (400, 422):
-        said += _remedy(model, _gist(body).lower())
+        said += _remedy(model, gist(body).lower())
     passing = status in (200, 408, 409, 429) or status >= 500
     again = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing)
     message = f"the server answered with {said}"
@@ -152,7 +152,7 @@ def _where(model: Model, setting: str) -> str:
     return f"{setting} under [models.{model.name}] in harness.toml"
 
 
-def _gist(body: str) -> str:
+def gist(body: str) -> str:
     said: Any = body
     with suppress(ValueError, RecursionError):
         said = json.loads(body)

@@ -7,6 +7,7 @@ from functools import cached_property
 from harness.calls.batches.records import Outstanding
 from harness.calls.cache import Reply, ReplyCache, request_key, request_keys
 from harness.calls.prices import in_batch, most_usd
+from harness.calls.recorder.stored import Recording
 from harness.calls.rescue import is_rescued
 from harness.calls.services import BATCH_SERVICES
 from harness.calls.settings import Model
@@ -61,6 +62,9 @@ class PendingFunction:
     label: str = ""
     # Failures in a row are counted for each name.
     name: str = ""
+    # Set for a pipeline, whose calls are priced and capped as it makes them.
+    recording: Recording | None = None
+    repeat: int = 0
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -88,6 +92,10 @@ class BatchedCall:
 Pending = PendingCall | PendingFunction
 
 
+def is_pipeline(request: Pending) -> bool:
+    return isinstance(request, PendingFunction) and request.recording is not None
+
+
 @dataclass
 class Plan:
     missing: list[Pending] = field(default_factory=list)
@@ -109,10 +117,11 @@ def plan(requests: Iterable[Pending], cache: ReplyCache, retry_set_aside: bool) 
         reply = next(filter(None, (cache.get(model_id, k) for k in request.keys)), None)
         outgrown = bool(reply and isinstance(request, PendingCall) and request.outgrows(reply))
         aside = (set_aside_message(cache, model_id, k) for k in request.keys)
+        again = retry_set_aside or is_pipeline(request)  # Its calls so far are free.
         if reply and not (outgrown and retry_set_aside):
             planned.cached += 1
             planned.outgrown += outgrown
-        elif not retry_set_aside and (message := next(filter(None, aside), None)):
+        elif not again and (message := next(filter(None, aside), None)):
             planned.set_aside[key] = message
         else:
             planned.missing.append(request)
@@ -151,6 +160,8 @@ class Estimate:
     # With --batch-api. None if that is unknown, or if a paid model has no batch interface.
     max_batch_usd: float | None = None
     in_batches: int = 0
+    # Packs that a pipeline must run on. No other figure covers them.
+    pipeline_packs: int = 0
 
     def describe(self) -> str:
         lines = [f"{plural(self.calls, 'call')} to buy; {self.cached:,} already cached."]
@@ -173,6 +184,12 @@ class Estimate:
             lines.append(f"Cost: at most {dollars(self.max_usd)}, an upper bound without retries.")
         if self.max_batch_usd:
             lines.append(f"With --batch-api: at most {dollars(self.max_batch_usd)}, within a day.")
+        if self.pipeline_packs:
+            lines = lines if self.calls else [f"{self.cached:,} already cached."]
+            lines.append(
+                f"Pipelines must run on {plural(self.pipeline_packs, 'pack')}. Their calls are "
+                "not known until then: try --limit, and set --max-usd."
+            )
         return "\n".join(lines)
 
 
@@ -181,7 +198,8 @@ def estimate(
 ) -> Estimate:
     planned = plan(requests, cache, retry_set_aside)
     sent = {key for batch in Outstanding(cache.root).all() for key in batch.requests}
-    unsent = [request for request in planned.missing if request.key not in sent]
+    known = [request for request in planned.missing if not is_pipeline(request)]
+    unsent = [request for request in known if request.key not in sent]
     missing = [
         request
         for request in unsent
@@ -199,7 +217,8 @@ def estimate(
         max_output_tokens=sum(call.max_tokens for call in calls),
         max_usd=bound,
         max_batch_usd=in_batch(bound) if all(c.batchable or c.model.local for c in calls) else None,
-        in_batches=len(planned.missing) - len(unsent),
+        in_batches=len(known) - len(unsent),
+        pipeline_packs=len(planned.missing) - len(known),
         function_calls=len(missing) - len(calls),
         unpriced=tuple(unpriced),
         outgrown=planned.outgrown,

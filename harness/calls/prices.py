@@ -28,7 +28,7 @@ def price(usage: Usage, model: Model, when: datetime) -> float | None:
         if not inside(off_peak.windows, when):
             return max(rates)
         return min(rates) if off_peak.factor is None else max(rates) * off_peak.factor
-    if len(rates) > 1 and (listed := _listed(model)):
+    if len(rates) > 1 and (listed := listing(model)):
         return _at_list_rate(usage, *_rate(listed, when, _tier(model)))
     return rates[0]
 
@@ -54,7 +54,7 @@ def price_source(model: Model) -> str:
         return "local, so free"
     if model.price:
         return "harness.toml"
-    listed = _listed(model)
+    listed = listing(model)
     return f"genai-prices, as {listed.id}" if listed else "unknown"
 
 
@@ -109,7 +109,7 @@ def _list_rates(
     return rates
 
 
-def _listed(model: Model) -> "ModelInfo | None":
+def listing(model: Model) -> "ModelInfo | None":
     return _look_up(model.service, model.base_url, model.model)
 
 

@@ -252,7 +252,7 @@ class FunctionPool(WorkerPool[PendingFunction]):
     async def buy(self, request: PendingFunction) -> None:
         if (attempt := await self.tracker.reserve(request)) is None:
             return
-        call = asyncio.wrap_future(self._threads.submit(_call_function, request))
+        call = asyncio.wrap_future(self._threads.submit(call_function, request))
         result = await self.tracker.wait_uncancelled(call)
         if isinstance(result, Reply):
             await self.tracker.keep(request, result)
@@ -270,7 +270,7 @@ class FunctionPool(WorkerPool[PendingFunction]):
             self.tracker.in_a_row(name, "failed", False)
 
 
-def _call_function(request: PendingFunction) -> Reply | str:
+def call_function(request: PendingFunction) -> Reply | str:
     """The reply, or why there is none."""
     date, began = datetime.now(UTC).date().isoformat(), time.monotonic()
     finish = "stop"

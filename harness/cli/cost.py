@@ -162,11 +162,12 @@ def _usage_by_pack(rows: Iterable[Row]) -> Measured:
     groups: dict[str, list[Row]] = {}
     for row in rows:
         # A pack that needed no call counts. One whose call failed was not measured.
-        if row.model and not row.probe and not row.repeat and row.status in _REPLIED:
-            groups.setdefault(f"{row.kit} {row.arm} ({row.model})", []).append(row)
+        if not row.probe and not row.repeat and row.status in _REPLIED:
+            model = f" ({row.model})" if row.model else ""
+            groups.setdefault(f"{row.kit} {row.arm}{model}", []).append(row)
     measured: Measured = {}
     for name, group in sorted(groups.items()):
-        if calls := {call.key: call for row in group for call in row.calls}:
+        if calls := {call.key: call for row in group for call in row.calls if call.max_tokens}:
             usages = [Usage(c.fresh, c.cached, c.cache_write, c.output) for c in calls.values()]
             measured[name] = usages, len(group)
     return measured

@@ -57,6 +57,8 @@ class FunctionCall:
     arm: str
     version: str
     run: Callable[[], str]
+    # Whether it runs behind the recorder, which sees its calls.
+    recorded: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

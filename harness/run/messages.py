@@ -96,7 +96,11 @@ def stale_causes(case: Case, fetched: CaseReplies, was: Row) -> list[str]:
         if old.get(name) != new.get(name)
     ]
     keys = {key for request in fetched.requests for key in request.keys}
-    if not causes and not (was.calls and keys.issuperset(call.key for call in was.calls)):
+    if (
+        not causes
+        and case.model
+        and not (was.calls and keys.issuperset(call.key for call in was.calls))
+    ):
         return ["the order of the prompt's parts changed"] if was.calls else [_LOST]
     return causes or [_LOST]
 

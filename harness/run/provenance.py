@@ -45,7 +45,7 @@ def provenance(case: Case, fetched: CaseReplies) -> dict[str, Any]:
         "parts": digests(texts),
         "part_sizes": {name: sum(map(len, found)) for name, found in texts.items()},
         "settings": digests(settings),
-        "calls": tuple(map(_call, fetched.replies)),
+        "calls": tuple(map(_call, fetched.calls)),
     }
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.calls.cache import SET_ASIDE, read_file
+from harness.calls.recorder.stored import OWN_PIPELINES
 from harness.calls.services import PRESETS
 from harness.calls.settings import Model
 from harness.core.errors import InputError
@@ -21,6 +22,7 @@ from harness.records.header import ModelInfo
 from harness.records.rows import Row
 from harness.run import pins
 from harness.run.cases import plan
+from harness.run.pipelines import keys_of_pipelines
 from harness.run.replay import OWN_FUNCTIONS, requests_of
 
 # A reply that was set aside more than once has a digest after its key.
@@ -64,6 +66,7 @@ def find_unused(project: Project, retired: Collection[str] = ()) -> Pruning:
     folders = pins.recorded_folders(project)
     judged = _judged(project, accepted) | {_folder_of(project, n, folders) for n in retired}
     used = {call.key for row in rows for call in row.calls} | set(_current_keys(project, folders))
+    used |= set(keys_of_pipelines(project, used))
 
     replies, staying = [], set()
     unjudged: dict[str, int] = defaultdict(int)
@@ -101,7 +104,7 @@ def _judged(project: Project, accepted: Sequence[ModelInfo]) -> set[str]:
 
     known = {model.model for model in models.by_name.values() if configured(model)}
     unknown = {model.id for model in accepted if model.name not in models.by_name}
-    return {safe_name(id) for id in (known - unknown) | {OWN_FUNCTIONS}}
+    return {safe_name(id) for id in (known - unknown) | {OWN_FUNCTIONS, OWN_PIPELINES}}
 
 
 def _folder_of(project: Project, name: str, folders: Collection[str]) -> str:

@@ -7,6 +7,7 @@ from typing import Self
 from harness.calls.buying import Buyer, Purchase, estimate
 from harness.calls.cache import ReplyCache
 from harness.calls.pending import Pending, PendingCall, PendingFunction
+from harness.calls.recorder.stored import OWN_PIPELINES, Recording
 from harness.calls.settings import Models
 from harness.core.arms import FunctionCall
 from harness.core.errors import InputError
@@ -63,6 +64,7 @@ class CaseBuyer:
             raise InputError(NO_MODEL)
         pending: list[Pending] = []
         held, spare = set(), Replies(self.spare)
+        recording = self._recording()
         for case, request in self._requests(cases):
             label = f"{case.kit.name} {case.label}"
             model, prompt = case.model, request.prompt
@@ -79,17 +81,23 @@ class CaseBuyer:
             elif reply := spare.get(request):
                 held.add(request.key)
                 if copy:
-                    self.replies.caches[0].put(reply)
-            elif self._set_aside_elsewhere(request):
+                    for copied in (*spare.inner(request), reply):
+                        self.replies.caches[0].put(copied)
+            elif request.model_id != OWN_PIPELINES and self._set_aside_elsewhere(request):
                 continue
             elif isinstance(planned := request.planned, FunctionCall):
                 name = f"{case.kit.name} {planned.arm}"
-                pending.append(
-                    PendingFunction(request.model_id, request.key, planned.run, label, name)
-                )
+                own = PendingFunction(request.model_id, request.key, planned.run, label, name)
+                recorded = replace(own, recording=recording, repeat=case.repeat)
+                pending.append(recorded if planned.recorded else own)
             elif call:
                 pending.append(call)
         return pending, len(held)
+
+    def _recording(self) -> Recording:
+        limits, elsewhere = self.models.limits, (*self.replies.caches[1:], *self.spare)
+        capped = {self.options.max_usd, limits.max_usd, limits.daily_usd} != {None}
+        return Recording([*self.models.by_name.values()], capped, elsewhere)
 
     def _requests(self, cases: Sequence[Case]) -> Iterator[tuple[Case, Request]]:
         for case in cases:

@@ -1,11 +1,12 @@
 """What a case needs, and what the caches hold of it. Nothing here opens a socket."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from harness.calls.cache import Reply, ReplyCache, Usage, function_key, request_keys
+from harness.calls.cache import Reply, ReplyCache, Usage, function_key, read_file, request_keys
+from harness.calls.recorder.stored import OWN_PIPELINES, calls_of
 from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import digest
@@ -47,6 +48,13 @@ class CaseReplies:
     damaged: bool = False
     # What the arm raised while it was fitted or made its requests. It is the case's crash.
     error: Exception | None = None
+    # The calls that a pipeline made on its way to its answer, or to its failure.
+    inner: tuple[Reply, ...] = ()
+
+    @property
+    def calls(self) -> tuple[Reply, ...]:
+        """The replies that the case is charged for."""
+        return (*(reply for reply in self.replies if reply.model != OWN_PIPELINES), *self.inner)
 
     @property
     def asks(self) -> bool:
@@ -80,7 +88,7 @@ def _request(case: Case, planned: Planned) -> Request:
             function_key(case.kit.name, planned.arm, planned.version, digest(of, 32), case.repeat)
             for of in ([pack.id, pack.text], pack.text)
         )
-        return Request(OWN_FUNCTIONS, tuple(keys), planned)
+        return Request(OWN_PIPELINES if planned.recorded else OWN_FUNCTIONS, tuple(keys), planned)
     assert case.model
     return Request(case.model.model, request_keys(case.model, planned, case.repeat), planned)
 
@@ -141,6 +149,13 @@ class Replies:
         found = (cache.set_aside(request.model_id, key) for key in keys for cache in self.caches)
         return next(filter(None, found), None)
 
+    def inner(self, request: Request) -> tuple[Reply, ...]:
+        if request.model_id != OWN_PIPELINES:
+            return ()
+        failed = (read_file(c.set_aside_path(OWN_PIPELINES, request.key)) for c in self.caches)
+        answer = self.get(request) or next((found[0] for found in failed if found), None)
+        return calls_of(answer, self.caches) if answer else ()
+
     def fetch(self, case: Case, arm: Arm) -> CaseReplies:
         if case.lacks_model:
             return CaseReplies("absent")
@@ -156,8 +171,10 @@ class Replies:
         found = [self.get(request) for request in requests]
         replies = tuple(filter(None, found))
         lacking = [request for request, reply in zip(requests, found, strict=True) if not reply]
+        # Only the recorder reads a raw body, and a stream's is long.
+        inner = tuple(replace(reply, raw="") for r in requests for reply in self.inner(r))
         for request in lacking:
             aside = self.set_aside(request)
             if reason := aside or self.failures.get(request.key):
-                return CaseReplies("failed", requests, replies, reason, set_aside=bool(aside))
-        return CaseReplies("absent" if lacking else "ready", requests, replies)
+                return CaseReplies("failed", requests, replies, reason, bool(aside), inner=inner)
+        return CaseReplies("absent" if lacking else "ready", requests, replies, inner=inner)

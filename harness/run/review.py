@@ -26,9 +26,7 @@ def review(found: Mapping[Case, CaseReplies], accepted: Mapping[CaseId, Row]) ->
         if replies.state == "absent":
             stale[case] = was
         elif replies.state == "ready" or replies.set_aside:
-            same = [reply.digest for reply in replies.replies] == [
-                call.digest for call in was.calls
-            ]
+            same = [reply.digest for reply in replies.calls] == [call.digest for call in was.calls]
             if not same and not replies.error:
                 changed[case] = was
     return Review(fetched, stale, changed)

@@ -11,6 +11,7 @@ from harness.records.header import ArmInfo, KitInfo, ModelInfo
 from harness.records.rows import SCORED, Row
 from harness.records.runs import KitRun
 from harness.run.cases import Case
+from harness.run.pipelines import unseen_notices
 
 if TYPE_CHECKING:
     from harness.run.evaluation import Evaluation
@@ -28,8 +29,11 @@ def gather(evaluation: Evaluation, rows: Iterable[Row]) -> list[KitRun]:
 def header_of(
     evaluation: Evaluation, kit: str, rows: Iterable[Row], known: Iterable[ModelInfo] = ()
 ) -> KitInfo:
+    rows = list(rows)
     groups = {(row.model, row.arm) for row in rows}
-    return evaluation.header(kit, {model for model, _ in groups}, known, groups)
+    info = evaluation.header(kit, {model for model, _ in groups}, known, groups)
+    unseen = unseen_notices(evaluation.project.kit(kit), rows)
+    return replace(info, notices=(*unseen, *info.notices))
 
 
 def with_context(evaluation: Evaluation, run: KitRun) -> KitRun:

@@ -1,0 +1,197 @@
+"""Answer one call of a pipeline: from the cache, or from its service within the caps."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+import httpx
+
+from harness.calls.cache import Reply, Usage
+from harness.calls.client import NEVER_SENT, connect
+from harness.calls.errors import gist, server_error
+from harness.calls.prices import price
+from harness.calls.recorder import wires
+from harness.calls.recorder.redirect import DIRECT
+from harness.calls.recorder.seen import SeenCall, call_key, model_at
+from harness.calls.recorder.server import Incoming, Outgoing, refusal
+from harness.calls.recorder.stored import Recording
+from harness.calls.settings import Model
+from harness.calls.streaming import BROKEN_FINISHES
+from harness.calls.tracker import POLL_SECONDS, PurchaseTracker
+
+_SECRET_HEADER = re.compile(r"authorization|key$|token$|secret$")
+# Shorter keys are placeholders such as "ollama", and a reply may well hold that word.
+_SHORTEST_KEY = 12
+
+
+@dataclass
+class PackCalls:
+    """The calls of one run of a pipeline on one pack."""
+
+    repeat: int
+    # By key, in the order asked. None is still under way.
+    replies: dict[str, Reply | None] = field(default_factory=dict)
+    # By key: why a call has no reply, where the fault is not the request's own.
+    trouble: dict[str, str] = field(default_factory=dict)
+    # The recorder turned a call away, so whatever the code made of that is not its answer.
+    cut_short: bool = False
+    tasks: list[asyncio.Task[Any]] = field(default_factory=list)
+
+
+class Forwarder:
+    def __init__(self, tracker: PurchaseTracker, recording: Recording, width: int) -> None:
+        self._tracker, self._recording, self._width = tracker, recording, width
+        self._turns: dict[str, asyncio.Semaphore] = {}
+        self._clients: dict[str, httpx.AsyncClient] = {}
+        self._keys: set[str] = set()
+
+    async def close(self) -> None:
+        for http in self._clients.values():
+            await http.aclose()
+
+    def without_keys(self, text: str) -> str:
+        for key in self._keys:
+            text = text.replace(key, "[key]")
+        return text
+
+    async def pass_on(self, incoming: Incoming) -> Outgoing:
+        """Whatever is no call of a model, such as a list of models or a count of tokens."""
+        try:
+            response = await self._send(incoming, incoming.content)
+        except httpx.HTTPError as error:
+            return refusal(f"cannot reach {_server(incoming)} ({type(error).__name__})", 502)
+        return Outgoing(response.status_code, response.headers, response.content)
+
+    async def call(
+        self, pack: PackCalls, incoming: Incoming, wire: str, body: dict[str, Any]
+    ) -> Outgoing:
+        self._keys.update(_keys_in(incoming.headers.items()))
+        # Code that asks the same thing twice, to vote or to try again, wants another reply.
+        nth = 0
+        while (key := call_key(wire, body, incoming.headers, pack.repeat, nth)) in pack.replies:
+            nth += 1
+        model = model_at(_server(incoming), body, self._recording.models)
+        sent = self.without_keys(wires.without_files(body))
+        call = SeenCall(model, wires.as_prompt(sent), wire=wire, body=body, stored_as=key)
+        pack.replies[key] = None
+        pack.trouble.pop(key, None)
+        got = await self._once(pack, incoming, call, sent)
+        if isinstance(got, Outgoing):
+            del pack.replies[key]
+            return got
+        pack.replies[key] = got
+        streamed = wires.is_stream(got.raw)
+        raw = wires.without_usage_chunk(got.raw) if streamed and call.hides_usage else got.raw
+        kind = "text/event-stream; charset=utf-8" if streamed else "application/json"
+        return Outgoing(200, {"content-type": kind}, raw.encode())
+
+    async def _once(
+        self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str
+    ) -> Reply | Outgoing:
+        """Another pack, or another run, may be asking the same."""
+        tracker, model = self._tracker, call.model
+        while not tracker.ledger.claim(call.key):
+            if tracker.stopped:
+                return self._turn_away(pack)
+            await asyncio.sleep(POLL_SECONDS)
+        try:
+            for cache in (tracker.cache, *self._recording.elsewhere):
+                if reply := cache.get(call.model_id, call.key):
+                    if cache is not tracker.cache:
+                        tracker.cache.put(reply)
+                    tracker.purchase.cached += 1
+                    return reply
+            if self._recording.capped and call.max_usd is None:
+                tracker.stop(
+                    f"The price of {call.model_id} is unknown, so a dollar cap cannot hold. Use "
+                    "--max-calls in its place, or give that model a price in harness.toml."
+                )
+            width = max(self._width, model.concurrency)
+            async with self._turns.setdefault(call.model_id, asyncio.Semaphore(width)):
+                if (attempt := await tracker.reserve(call)) is None:
+                    return self._turn_away(pack)
+                return await self._buy(pack, incoming, call, sent, attempt)
+        finally:
+            tracker.ledger.release(call.key)
+
+    def _turn_away(self, pack: PackCalls) -> Outgoing:
+        pack.cut_short = True
+        return refusal(str(self._tracker.purchase.stopped))
+
+    async def _buy(
+        self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str, attempt: int
+    ) -> Reply | Outgoing:
+        tracker, model = self._tracker, call.model
+        unknown = 0.0 if model.local else None
+
+        def broken(why: str) -> Outgoing:
+            pack.trouble[call.key] = f"its call of {call.model_id} {why}"
+            return refusal(pack.trouble[call.key], 502)
+
+        added = call.additions(self._recording.capped)
+        content = json.dumps({**call.body, **added}).encode() if added else incoming.content
+        began, started = datetime.now(UTC), time.monotonic()
+        try:
+            async with asyncio.timeout(model.deadline_seconds):
+                response = await self._send(incoming, content)
+        except NEVER_SENT as error:
+            tracker.ledger.cancel(attempt)
+            return broken(f"cannot reach {model.base_url} ({error or type(error).__name__})")
+        except (httpx.HTTPError, TimeoutError, asyncio.CancelledError) as error:
+            tracker.settle(call, attempt, "failed", unknown)
+            return broken(f"was cut ({type(error).__name__})")
+        raw = self.without_keys(response.content.decode(errors="replace"))
+        if not response.is_success:
+            failure = server_error(model, response.status_code, response.headers, raw)
+            tracker.settle(call, attempt, "failed", 0.0 if failure.charge == "refused" else unknown)
+            tracker.pacer(model).hold(failure.retry_after)
+            if failure.action != "skip":
+                broken(f"got HTTP {response.status_code}: {gist(raw)}")
+            return Outgoing(response.status_code, response.headers, raw.encode())
+        read = wires.read_reply(call.wire, raw)
+        usd = price(read.usage, model, began) if read.usage else unknown
+        reply = Reply(
+            key=call.key,
+            model=call.model_id,
+            text=self.without_keys(read.text),
+            finish=read.finish or "none",
+            usage=read.usage or Usage(),
+            latency_ms=round((time.monotonic() - started) * 1000),
+            date=began.date().isoformat(),
+            usd=None if usd is None else round(usd, 12),
+            max_tokens=call.max_tokens if read.usage else 0,
+            sent=sent,
+            raw=raw,
+        )
+        whole = read.finish is not None and read.finish not in BROKEN_FINISHES
+        await tracker.keep(call, reply, None if whole else "the reply did not end")
+        tracker.purchase.failures.pop(call.key, None)  # Only a pack can fail.
+        tracker.settle(call, attempt, "admitted" if whole else "set aside", usd)
+        return reply if whole else broken("gave a reply that did not end")
+
+    async def _send(self, incoming: Incoming, content: bytes) -> httpx.Response:
+        if (server := _server(incoming)) not in self._clients:
+            self._clients[server] = connect(Model(name="", model="", base_url=server))
+        return await self._clients[server].request(
+            incoming.method,
+            incoming.url,
+            headers=incoming.headers,
+            content=content,
+            extensions=DIRECT,
+        )
+
+
+def _server(incoming: Incoming) -> str:
+    """The address with no path, and so with nothing secret."""
+    url = httpx.URL(incoming.url)
+    return f"{url.scheme}://{url.netloc.decode()}"
+
+
+def _keys_in(headers: Iterable[tuple[str, str]]) -> Iterable[str]:
+    values = (value.rpartition(" ")[2] for name, value in headers if _SECRET_HEADER.search(name))
+    return (value for value in values if len(value) >= _SHORTEST_KEY)

@@ -1,0 +1,175 @@
+"""Run a pipeline on its packs behind the recorder, and store each answer with its calls."""
+
+import asyncio
+import concurrent.futures
+import contextvars
+import uuid
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from harness.calls.cache import Reply, Usage
+from harness.calls.pending import PendingFunction
+from harness.calls.recorder.forwarding import Forwarder, PackCalls
+from harness.calls.recorder.redirect import PACK, redirected
+from harness.calls.recorder.server import Incoming, Outgoing, Server, refusal
+from harness.calls.recorder.stored import listed
+from harness.calls.recorder.wires import model_call
+from harness.calls.tracker import PurchaseTracker
+from harness.calls.workers import WorkerPool, call_function
+from harness.core.words import plural
+
+
+async def run_pipelines(
+    requests: Sequence[PendingFunction], tracker: PurchaseTracker, width: int
+) -> None:
+    """Nothing else of the run may be calling meanwhile: the whole process is redirected."""
+    by_name: dict[str, list[PendingFunction]] = defaultdict(list)
+    for request in requests:
+        by_name[request.name].append(request)
+    for group in by_name.values():
+        await PipelinePool(group, tracker, width).run()
+
+
+class PipelinePool(WorkerPool[PendingFunction]):
+    """A call names its pack, unless it comes from another thread, process or HTTP library.
+
+    Such a call belongs to the only pack that is running. So the first pack runs alone, and packs
+    run at once only until such a call is seen.
+    """
+
+    def __init__(
+        self, requests: Sequence[PendingFunction], tracker: PurchaseTracker, width: int
+    ) -> None:
+        super().__init__(requests, tracker, width)
+        assert requests[0].recording
+        self._name = requests[0].name
+        self._forwarder = Forwarder(tracker, requests[0].recording, width)
+        self._running: dict[str, PackCalls] = {}
+        self._room = asyncio.Condition()
+        self._packs_run = self._answered = self._calls_seen = 0
+        self._unnamed_calls = False
+
+    async def run(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        try:
+            with (
+                closing(Server(self._from_thread)) as server,
+                redirected(server),
+                concurrent.futures.ThreadPoolExecutor(self.width) as self._threads,
+            ):
+                await super().run()
+        finally:
+            await self._forwarder.close()
+        purchase = self.tracker.purchase
+        if self._answered and not self._calls_seen:
+            purchase.usd = None
+            purchase.warnings.append(
+                f"{self._name} made no call that could be seen, on "
+                f"{plural(self._answered, 'pack')}. What it spent is neither counted nor capped."
+            )
+        if self._unnamed_calls and self.width > 1:
+            purchase.warnings.append(
+                f"{self._name} ran one pack at a time, as it makes calls from another thread or "
+                "process, or without httpx."
+            )
+
+    async def buy(self, request: PendingFunction) -> None:
+        tracker = self.tracker
+        while not tracker.stopped:
+            pack = PackCalls(request.repeat)
+            result = await self._run_on(request, pack)
+            if not pack.cut_short:
+                await self._keep(request, pack, result)
+                return
+
+    def _has_room(self) -> bool:
+        return not self._running or bool(self._packs_run and not self._unnamed_calls)
+
+    async def _run_on(self, request: PendingFunction, pack: PackCalls) -> Reply | str:
+        name, context = uuid.uuid4().hex, contextvars.copy_context()
+        context.run(PACK.set, name)
+        async with self._room:
+            await self._room.wait_for(self._has_room)
+            if self.tracker.stopped:
+                pack.cut_short = True
+                return ""
+            self._running[name] = pack
+        work = asyncio.wrap_future(self._threads.submit(context.run, call_function, request))
+        try:
+            await asyncio.wait([work])
+            # A call that the code gave up on is paid for all the same.
+            while under_way := [task for task in pack.tasks if not task.done()]:
+                await asyncio.wait(under_way)
+        except asyncio.CancelledError:
+            self.tracker.stop("The run was cancelled.", weight=0)
+            for task in pack.tasks:
+                pack.cut_short |= task.cancel()
+            await self.tracker.wait_uncancelled(work)
+        async with self._room:
+            del self._running[name]
+            self._packs_run += 1
+            self._room.notify_all()
+        return work.result()
+
+    async def _keep(self, request: PendingFunction, pack: PackCalls, result: Reply | str) -> None:
+        tracker = self.tracker
+        calls = listed(filter(None, pack.replies.values()))
+        # An answer that the code fell back on while a service was down is not its answer.
+        why = next(iter(pack.trouble.values()), result)
+        if isinstance(why, str):
+            why = self._forwarder.without_keys(why)
+            if calls and not pack.trouble:
+                # The code's own fault, after it had paid. A replay shows both.
+                await tracker.keep(request, _failure(request, calls), why)
+            tracker.fail(request, why)
+            self.note_failure(self._name, why, "the pipeline")
+            return
+        # Its price and its time are those of its calls, which are also all that the run counts.
+        text = self._forwarder.without_keys(why.text)
+        usd = 0.0 if calls else None
+        await tracker.keep(request, replace(why, text=text, calls=calls, usd=usd))
+        tracker.purchase.bought -= bool(calls)
+        tracker.in_a_row(self._name, "failed", False)
+        self._answered += 1
+
+    def _from_thread(self, incoming: Incoming) -> Outgoing:
+        try:
+            return asyncio.run_coroutine_threadsafe(self._answer(incoming), self._loop).result()
+        except concurrent.futures.CancelledError:
+            return refusal("the run was cancelled")
+
+    async def _answer(self, incoming: Incoming) -> Outgoing:
+        if not (call := model_call(incoming.url, incoming.content)):
+            return await self._forwarder.pass_on(incoming)
+        self._calls_seen += 1
+        if (pack := self._running.get(incoming.pack)) is None:
+            self._unnamed_calls = True
+            if len(self._running) != 1:
+                for pack in self._running.values():
+                    pack.cut_short = True  # Each runs again, alone, and its calls so far are free.
+                return refusal("the recorder cannot tell which pack this call is for")
+            [pack] = self._running.values()
+        pack.tasks += filter(None, [asyncio.current_task()])
+        try:
+            return await self._forwarder.call(pack, incoming, *call)
+        except Exception as error:  # Such as a damaged reply, or a ledger that cannot be written.
+            pack.cut_short = True
+            self.tracker.stop(f"A call of {self._name} cannot be recorded: {error}")
+            return refusal(str(error))
+
+
+def _failure(request: PendingFunction, calls: str) -> Reply:
+    return Reply(
+        key=request.key,
+        model=request.model_id,
+        text="",
+        finish="none",
+        usage=Usage(),
+        latency_ms=0,
+        date="",
+        usd=0.0,
+        max_tokens=0,
+        calls=calls,
+    )

@@ -1,0 +1,113 @@
+"""A call that the recorder has seen: its model, its key, and the most that it can cost."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from harness.calls.families import family
+from harness.calls.pending import PendingCall
+from harness.calls.prices import listing, most_usd
+from harness.calls.recorder.wires import CHAT, EMBEDDINGS, RESPONSES
+from harness.calls.services import SERVICES, origin, service_at
+from harness.calls.settings import Model
+from harness.core.files import digest
+
+# The first that matches. A server refuses a ceiling above the model's own.
+_LARGEST_OUTPUTS = {
+    r"gpt-.*-chat|gpt-4o(?!-2024-05)": 16_384,
+    r"gpt-4\.1": 32_768,
+    r"gpt-(3|4)": 4_096,
+    r"gpt-\d": 128_000,
+    r"o\d": 100_000,
+    r"gemini-(2\.5|[3-9])": 65_536,
+    r"claude-[a-z]+-(4-[5-9](?!\d)|[5-9])": 64_000,
+}
+_USUAL_OUTPUT = 8_192
+_LARGEST_CONTEXT = 1_000_000
+# Services explain tools and schemas to the model in a prompt of their own.
+_TEMPLATE_TOKENS = 1_024
+# Input whose tokens the request's bytes do not bound: pictures, files, what the server holds.
+_UNSEEN_INPUT = re.compile(
+    r'"type": "(image|image_url|document|file|input_(image|file|audio)|item_reference'
+    r'|(web_search|web_fetch|file_search|code_|mcp)\w*)"'
+    r'|"(previous_response_id|conversation)": ["{]|"prompt": \{"'
+)
+_CEILINGS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def model_at(url: str, body: Mapping[str, Any], known: Iterable[Model]) -> Model:
+    """What prices and paces a call. It has none of the project's keys: the call brings its own."""
+    service, model_id = service_at(url), body["model"]
+    defaults = dict(SERVICES[service])
+    if model_id.endswith("cloud"):
+        defaults.pop("local", None)
+    tables = [model for model in known if model.model == model_id]
+    here = [model for model in tables if origin(model.base_url or "") == origin(url)]
+    # A model that is free on this machine is not free at a service.
+    priced = [m for m in (*here, *tables) if m.price or (m.local and origin(url)[1] in _LOOPBACK)]
+    unlisted = Model(name=model_id, model=model_id, service=service, **defaults)
+    tier = {name: body[name] for name in ("service_tier", "speed") if body.get(name)}
+    model = (*priced, *here, unlisted)[0]
+    return replace(model, base_url=url, api_key=None, headers={}, extra_body=tier)
+
+
+def call_key(wire: str, body: Mapping[str, Any], headers: Mapping[str, str], *nth: int) -> str:
+    """As text, because a server writes the fields in a schema's order."""
+    dialect = [headers.get(name) for name in ("anthropic-version", "anthropic-beta")]
+    return digest(["seen", 1, wire, json.dumps(sorted(body.items())), dialect, nth], 24)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeenCall(PendingCall):
+    wire: str
+    body: Mapping[str, Any]
+    stored_as: str
+
+    @cached_property
+    def key(self) -> str:
+        return self.stored_as
+
+    @property
+    def own_ceiling(self) -> int | None:
+        asked = (self.body.get(name) for name in _CEILINGS)
+        return max((n for n in asked if isinstance(n, int) and n > 0), default=None)
+
+    @property
+    def max_tokens(self) -> int:
+        if self.wire == EMBEDDINGS:
+            return 1
+        name = family(self.model_id)
+        known = (n for pattern, n in _LARGEST_OUTPUTS.items() if re.match(pattern, name))
+        return self.own_ceiling or next(known, _USUAL_OUTPUT + self.model.extra_output_tokens)
+
+    @cached_property
+    def max_usd(self) -> float | None:
+        text = json.dumps(self.body, ensure_ascii=False)
+        tokens = len(text.encode("utf-8", "backslashreplace")) + _TEMPLATE_TOKENS
+        if _UNSEEN_INPUT.search(text):
+            listed = listing(self.model)
+            window = self.model.context_tokens or (listed.context_window if listed else None)
+            tokens = window or _LARGEST_CONTEXT
+        choices = n if isinstance(n := self.body.get("n"), int) and n > 1 else 1
+        return most_usd(tokens, self.max_tokens * choices, self.model)
+
+    @property
+    def hides_usage(self) -> bool:
+        asked = (self.body.get("stream_options") or {}).get("include_usage")
+        return self.wire == CHAT and bool(self.body.get("stream")) and not asked
+
+    def additions(self, capped: bool) -> dict[str, Any]:
+        """What the request needs so that it can be priced, and so that a dollar cap can hold."""
+        added: dict[str, Any] = {}
+        if self.hides_usage:
+            options = self.body.get("stream_options") or {}
+            added["stream_options"] = options | {"include_usage": True}
+        if capped and self.max_usd and not self.own_ceiling and self.wire in (CHAT, RESPONSES):
+            reasons = re.match(r"gpt-|o\d", family(self.model_id))
+            field = "max_completion_tokens" if reasons else self.model.cap_field
+            added[field if self.wire == CHAT else "max_output_tokens"] = self.max_tokens
+        return added

@@ -1,0 +1,133 @@
+"""Requests that someone else's code made, and their replies, in each wire shape."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from harness.calls.streaming import StreamedReply
+from harness.core.files import digest
+from harness.core.prompt import Part, Prompt, Speaker
+
+CHAT, RESPONSES, MESSAGES, EMBEDDINGS = "chat/completions", "responses", "messages", "embeddings"
+_EVENT_END = re.compile(r"(?<=\n\n)|(?<=\r\n\r\n)")
+_DATA = re.compile(r"^data:(.*)$", re.M)
+_BASE64 = re.compile(r'(;base64,|"(?:data|file_data)": ")([A-Za-z0-9+/=]{64,})')
+_SPEAKERS: dict[str, Speaker] = {
+    "system": "system",
+    "developer": "system",
+    "assistant": "assistant",
+}
+
+
+def model_call(path: str, content: bytes) -> tuple[str, dict[str, Any]] | None:
+    """The wire and the body, if this is a call of a model. Other APIs have /messages too."""
+    for wire in (CHAT, RESPONSES, MESSAGES, EMBEDDINGS):
+        if path.partition("?")[0].endswith(f"/{wire}"):
+            with suppress(ValueError):
+                body = json.loads(content)
+                if isinstance(body, dict) and isinstance(body.get("model"), str):
+                    return wire, body
+    return None
+
+
+def without_files(body: dict[str, Any]) -> str:
+    """The request as it is stored: a digest stands for each file."""
+    text = json.dumps(body, ensure_ascii=False)
+    return _BASE64.sub(lambda found: f"{found[1]}[file {digest(found[2])}]", text)
+
+
+def as_prompt(sent: str) -> Prompt:
+    """A stored request as parts to read. The model's id comes first."""
+    body = json.loads(sent)
+    turns = body.get("messages") or body.get("input") or []
+    turns = turns if isinstance(turns, list) else [turns]
+    if system := body.get("system") or body.get("instructions"):
+        turns = [{"role": "system", "content": system}, *turns]
+    parts = [Part("model", body["model"], "system", fixed=False)]
+    for turn in turns:
+        role = turn.get("role", "") if isinstance(turn, dict) else ""
+        said = [turn.get("content"), turn.get("tool_calls")] if role else turn
+        parts.append(Part("message", _words(said), _SPEAKERS.get(role, "user"), fixed=False))
+    if parts[-1].speaker != "user":
+        parts.append(Part("message", "", "user", fixed=False))
+    return Prompt(parts=tuple(parts))
+
+
+def _words(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(_words(item) for item in content if item)
+    text = content.get("text", content) if isinstance(content, dict) else content
+    return text if isinstance(text, str) else json.dumps(text, ensure_ascii=False)
+
+
+def is_stream(raw: str) -> bool:
+    return not raw.lstrip().startswith("{")
+
+
+def _event(block: str) -> dict[str, Any]:
+    data = "\n".join(_DATA.findall(block)).strip()
+    return dict(json.loads(data)) if data not in ("", "[DONE]") else {}
+
+
+def without_usage_chunk(raw: str) -> str:
+    """Code that did not ask for it reads `chunk.choices[0]`, which that chunk lacks."""
+    blocks = ((block, _event(block)) for block in _EVENT_END.split(raw))
+    return "".join(block for block, e in blocks if e.get("choices") or not e.get("usage"))
+
+
+def read_reply(wire: str, raw: str) -> StreamedReply:
+    """What a body says, with its tool calls as text. A broken reply has no finish."""
+    reply = StreamedReply()
+    try:
+        events = map(_event, _EVENT_END.split(raw)) if is_stream(raw) else [json.loads(raw)]
+        for event in events:
+            if wire == MESSAGES:
+                reply.read_anthropic(event)
+            else:
+                reply.read_openai(event if wire == CHAT else _as_chat(wire, event))
+            reply.pieces += _tool_calls(event)
+    except (ValueError, TypeError, AttributeError, LookupError):
+        reply.finish = None
+    return reply
+
+
+def _as_chat(wire: str, event: dict[str, Any]) -> dict[str, Any]:
+    if wire == EMBEDDINGS:
+        said = {"content": f"[vectors: {len(event['data'])}]"}
+        usage = event.get("usage") and event["usage"] | {"completion_tokens": 0}
+        return {"choices": [{"message": said, "finish_reason": "stop"}], "usage": usage}
+    # The event that ends a stream holds the whole response.
+    response = event.get("response", event)
+    status = response.get("status")
+    if "output" not in response or (status in ("queued", "in_progress") and response is not event):
+        return {}
+    content: list[Any] = []
+    for item in response["output"]:
+        if item["type"] == "message":
+            content += item["content"]
+        elif item["type"] == "function_call":
+            content.append(f"\n{item['name']} {item['arguments']}")
+    why = (response.get("incomplete_details") or {}).get("reason") or status or "completed"
+    finish = {"completed": "stop", "max_output_tokens": "length", "failed": "error"}.get(why, why)
+    counts = response.get("usage") or {}
+    usage = {
+        "prompt_tokens": counts.get("input_tokens"),
+        "prompt_tokens_details": counts.get("input_tokens_details"),
+        "completion_tokens": counts.get("output_tokens"),
+    }
+    return {"choices": [{"message": {"content": content}, "finish_reason": finish}], "usage": usage}
+
+
+def _tool_calls(event: dict[str, Any]) -> Iterator[str]:
+    for choice in (event.get("choices") or [])[:1]:
+        for call in (choice.get("delta") or choice.get("message") or {}).get("tool_calls") or ():
+            function = call.get("function") or {}
+            name = f"\n{function['name']} " if function.get("name") else ""
+            yield f"{name}{function.get('arguments') or ''}"
+    for block in event.get("content") or [event.get("content_block") or {}]:
+        if block.get("type") == "tool_use":
+            yield f"\n{block['name']} {json.dumps(block['input']) if block['input'] else ''}"
+    if event.get("type") == "content_block_delta":
+        yield event["delta"].get("partial_json", "")

@@ -1,0 +1,41 @@
+"""What pruning and reports must know of pipelines, whose calls are known only once they run."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from harness.arms.pipeline import Pipeline
+from harness.calls.cache import read_file
+from harness.calls.recorder.stored import OWN_PIPELINES, call_names
+from harness.core.kit import Kit
+from harness.project import Project
+from harness.records.rows import Row
+from harness.run.cases import plan
+from harness.run.replay import Replies, requests_of
+
+
+def keys_of_pipelines(project: Project, used: Collection[str]) -> Iterator[str]:
+    """The replies behind the answers in use. While a pack has no answer, it may need any."""
+    unfinished = _unfinished(project)
+    for key, path in project.cache.files():
+        is_answer = OWN_PIPELINES in path.relative_to(project.cache.root).parts
+        if is_answer and (unfinished or key in used) and (found := read_file(path)):
+            yield from (key, *(inner for _, inner in call_names(found[0])))
+        elif unfinished and b'\n  "sent": ' in path.read_bytes():
+            yield key
+
+
+def _unfinished(project: Project) -> bool:
+    stored = Replies([project.cache])
+    for name in project.kit_names:
+        kit, repeats = project.kit(name), project.table(name).repeat
+        own = [arm for arm in kit.arms if isinstance(arm, Pipeline)]
+        for case in plan(kit, project.corpus(name).packs, own, [], repeats):
+            if not all(map(stored.get, requests_of(case, case.arm))):
+                return True
+    return False
+
+
+def unseen_notices(kit: Kit, rows: Sequence[Row]) -> Iterator[str]:
+    for name in (arm.name for arm in kit.arms if isinstance(arm, Pipeline)):
+        own = [row for row in rows if row.arm == name]
+        if any(row.status == "answered" for row in own) and not any(row.calls for row in own):
+            yield f"{name} made no call that could be seen, so its cost is unknown."
