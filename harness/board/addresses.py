@@ -5,7 +5,6 @@ from urllib.parse import quote, urlencode
 
 from harness.core.files import digest, safe_name
 
-STYLESHEET = "board.css"
 PLOT = "plot.svg"
 
 
@@ -32,7 +31,7 @@ class Address:
     @property
     def file(self) -> str:
         folder = f"kits/{safe_name(self.kit)}/" if self.kit else ""
-        if self.page in (STYLESHEET, PLOT):
+        if "." in self.page:
             return folder + self.page
         stem = self.page or "index"
         if self.page == "pack":

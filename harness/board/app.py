@@ -10,10 +10,10 @@ from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from harness.board.addresses import PLOT, STYLESHEET, Address, NotFound
+from harness.board.addresses import PLOT, Address, NotFound
 from harness.board.asking import BoardBudget
-from harness.board.rendering import Renderer, encoded, stylesheet
-from harness.board.security import HEADERS, HOST, PLOT_POLICY, objection
+from harness.board.rendering import Renderer, encoded, static
+from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
 from harness.board.state import State, Watcher
 from harness.board.trying import try_page
 from harness.core.errors import InputError
@@ -26,9 +26,13 @@ def _renderer(state: State | None) -> Renderer:
     return Renderer(state, lambda address: address.url, live=True)
 
 
-def _problem(title: str, message: str, status: int) -> Response:
-    text = _renderer(g.get("state")).template("problem", {"title": title, "message": message})
+def render(name: str, context: dict[str, Any], status: int = 200) -> Response:
+    text = _renderer(g.get("state")).template(name, context | {"token": g.get("token", "")})
     return Response(encoded(text), status)
+
+
+def _problem(title: str, message: str, status: int) -> Response:
+    return render("problem", {"title": title, "message": message}, status)
 
 
 def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
@@ -38,10 +42,13 @@ def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
 
     @app.before_request
     def admit() -> Response | None:
-        if why := objection(request, token):
+        if why := objection(request):
             return Response(why + "\n", 403, mimetype="text/plain")
-        if request.endpoint != "style":
-            g.state = watcher.current()
+        if request.endpoint == "asset":
+            return None
+        g.state, g.token, g.expired = watcher.current(), token, is_expired(request, token)
+        if g.expired:
+            return render("expired", {"form": request.form}, 403)
         return None
 
     @app.after_request
@@ -51,9 +58,10 @@ def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
             response.headers["Content-Security-Policy"] = PLOT_POLICY
         return response
 
-    @app.get(f"/{STYLESHEET}")
-    def style() -> Response:
-        return Response(stylesheet(), mimetype="text/css")
+    @app.get("/<name>.<any(css, js):kind>")
+    def asset(name: str, kind: str) -> Response:
+        mimetype = "text/css" if kind == "css" else "text/javascript"
+        return Response(static(f"{name}.{kind}"), mimetype=mimetype)
 
     @app.get("/favicon.ico")
     def no_icon() -> Response:
@@ -71,7 +79,7 @@ def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
     def attempt(kit: str) -> Response:
         form = request.form if request.method == "POST" else None
         context = try_page(g.state, g.state.view(kit), budget, request.args, form)
-        return Response(encoded(_renderer(g.state).template("try", context | {"token": token})))
+        return render("try", context)
 
     app.register_error_handler(NotFound, lambda e: _problem("Not found", str(e), 404))
     app.register_error_handler(InputError, lambda e: _problem("A file needs mending", str(e), 500))

@@ -14,7 +14,7 @@ from markupsafe import escape
 
 from harness.analysis.costs import cost_of
 from harness.board import pages
-from harness.board.addresses import PLOT, STYLESHEET, Address, NotFound
+from harness.board.addresses import PLOT, Address, NotFound
 from harness.board.marks import mark
 from harness.board.quoting import KEY
 from harness.board.state import State
@@ -22,7 +22,7 @@ from harness.report import advice, caveats, verdict, words
 from harness.report.plots.scores import plot
 from harness.report.renderers.terminal import bare
 
-# No script at all, and nothing from another host.
+# An export runs no script at all. No page loads anything from another host.
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'"
 
 
@@ -78,8 +78,8 @@ class Renderer:
 
     def page(self, address: Address) -> str:
         assert self.state is not None
-        if address == Address(STYLESHEET):
-            return stylesheet()
+        if address.page and not address.kit:
+            return static(address.page)
         if address == Address():
             return self.template("overview", pages.overview(self.state))
         view = self.state.view(address.kit)
@@ -91,8 +91,12 @@ class Renderer:
         return self.template(address.page or "kit", context | {"view": view})
 
 
-def stylesheet() -> str:
-    return (files("harness.board") / "static" / STYLESHEET).read_text("utf-8")
+def static(name: str) -> str:
+    """The name is looked up, and never joined to a path."""
+    for file in (files("harness.board") / "static").iterdir():
+        if file.name == name:
+            return file.read_text("utf-8")
+    raise NotFound("The board has no such page.")
 
 
 def encoded(text: str) -> bytes:

@@ -8,7 +8,10 @@ from harness.board.rendering import POLICY
 
 HOST = "127.0.0.1"
 HEADERS = {
-    "Content-Security-Policy": f"{POLICY}; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        f"{POLICY}; script-src 'self'; connect-src 'self'; form-action 'self'; "
+        "frame-ancestors 'none'"
+    ),
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -21,7 +24,7 @@ HEADERS = {
 PLOT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
 
 
-def objection(request: Request, token: str) -> str | None:
+def objection(request: Request) -> str | None:
     """Why the request is refused, if it is."""
     host, origin = request.headers.get("Host", "").lower(), request.headers.get("Origin")
     port = str(request.environ["SERVER_PORT"])
@@ -35,6 +38,10 @@ def objection(request: Request, token: str) -> str | None:
         return None
     if origin is None or request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
         return "The board takes forms only from its own pages."
-    if not compare_digest(request.form.get("token", "").encode(errors="replace"), token.encode()):
-        return "This form is not from this run of the board. Copy your text, and reload the page."
     return None
+
+
+def is_expired(request: Request, token: str) -> bool:
+    """Whether a form lacks the token of this run of the board, as it does after a restart."""
+    given = request.form.get("token", "").encode(errors="replace")
+    return request.method == "POST" and not compare_digest(given, token.encode())

@@ -54,13 +54,14 @@ def test_only_the_corpus_and_records_are_served(root, visit, url):
 
 
 @pytest.mark.parametrize("url", ["/", "/kits/bills/", "/kits/bills/pack?id=B3", "/nothing"])
-def test_no_page_runs_a_script_or_names_another_host(board, url):
+def test_no_page_runs_an_inline_script_or_names_another_host(board, url):
     response = board.client.get(url)
     policy = response.headers["Content-Security-Policy"]
     assert "default-src 'none'" in policy
     assert "frame-ancestors 'none'" in policy
-    assert not re.search("script-src|unsafe", policy)
-    assert not re.search(r'<script|<img src=x|(href|src)="(?![/#])|"//', response.text)
+    assert "script-src 'self';" in policy
+    assert "unsafe" not in policy
+    assert not re.search(r'<script(?! src="/)|<img src=x|(href|src)="(?![/#])|"//', response.text)
 
 
 def test_a_key_that_a_reply_echoes_is_hidden(root, visit, monkeypatch):
