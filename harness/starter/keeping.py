@@ -1,6 +1,7 @@
 """`harness compare --out`: a comparison as an ordinary project, with all that it has paid for."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -29,7 +30,7 @@ def check_folder(folder: Path) -> None:
 
 def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
     name, asked = job.kit.name, job.question
-    module = kits.free_module(folder, name) if name[0].isalpha() else "job_kit"
+    module = kits.free_module(folder, name) if re.match("(?!test)[a-z]", name) else "job_kit"
 
     def copied(file: Path, under: str = "") -> str:
         place = Path("corpora", name, under, file.name)

@@ -105,7 +105,7 @@ def test_a_bad_pack_is_named_while_the_others_are_graded_and_nothing_is_accepted
     result = project.run("-m floors --arm rules --snapshot-update")
     result.assert_outcomes(passed=2, xfailed=2)
     assert result.ret == 2
-    result.stdout.fnmatch_lines(["*R1.txt:1: no amount", "*gold.jsonl:2: the key row R2 has no*"])
+    result.stdout.fnmatch_lines(["*gold.jsonl:2: the key row R2 has no*", "*R1.txt:1: no amount"])
     assert project.committed() == {}
 
 
