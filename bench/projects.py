@@ -1,10 +1,11 @@
 """The scratch projects that the benchmark runs in."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
 
-from trivial import solve, text
+from trivial import FIELDS, solve, text
 
 from harness.data.corpus import build_corpus, write_corpus
 from harness.project import Project
@@ -40,6 +41,14 @@ def trivial(folder: Path, packs: int) -> Path:
         "test_trivial.py": test,
     }
     return _write(folder, files)
+
+
+def table(file: Path, rows: int) -> Path:
+    """The trivial job's inputs and labels in one CSV."""
+    lines = ([given, *solve(given).values()] for given in map(text, range(rows)))
+    with file.open("w", newline="") as out:
+        csv.writer(out).writerows([["text", *FIELDS], *lines])
+    return file
 
 
 def shipped(folder: Path, times: int) -> Path:

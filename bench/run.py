@@ -133,6 +133,15 @@ def trivial(scratch: Path) -> Iterator[Line]:
             yield line(work, ours, name, took)
 
 
+def evaluate(scratch: Path) -> Iterator[Line]:
+    script = [sys.executable, BENCH / "trivial_evaluate.py"]
+    peer = Job([*PEERS, "pydantic_evals_graded", 14480], scratch)
+    ours, theirs = race(Job([*script, 14480], scratch), peer)
+    yield line("`evaluate`, 14,480 cases", ours, "pydantic-evals", theirs, 0.25)
+    [large] = race(Job([*script, projects.table(scratch / "rows.csv", 100_000)], scratch))
+    yield line("`evaluate`, a CSV of 100,000 rows", large, "14,480 cases", ours)
+
+
 def answer(scratch: Path) -> Iterator[Line]:
     home = projects.trivial(scratch / "answer", 10_000)
     folders = {"trivial": home / "corpora/trivial"}
@@ -174,7 +183,9 @@ def start_up(scratch: Path) -> Iterator[Line]:
     yield line("`harness --help`", ours, "importing click", theirs, 5)
 
 
-SECTIONS = {section.__name__: section for section in (kits, trivial, answer, buying, start_up)}
+SECTIONS = {
+    section.__name__: section for section in (kits, trivial, evaluate, answer, buying, start_up)
+}
 
 
 def main() -> None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from harness.core.awaiting import finished
 from harness.core.contract import jsonable, storable
 from harness.core.copies import exit_as_error
+from harness.core.lean import NO_ITEMS
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Prompt
 
@@ -36,15 +37,15 @@ class Confident:
     confidence: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Output:
     """A raw answer, with what the arm learned on the way to it."""
 
     fields: Answer
     # Fields of a reply that the contract never offered.
-    extras: Answer = field(default_factory=dict)
+    extras: Answer = NO_ITEMS
     # The choice made for each closed question, and how many of those fell back to the floor's.
-    readings: Mapping[str, str] = field(default_factory=dict)
+    readings: Mapping[str, str] = NO_ITEMS
     fallbacks: int = 0
     # How many of its replies were not valid JSON, and had to be mended.
     mended: int = 0

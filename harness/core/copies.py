@@ -1,7 +1,6 @@
 """What an arm does stays with it: it gets its own `doc`, and cannot end the run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ContextDecorator
 from copy import deepcopy
 from dataclasses import fields, is_dataclass, replace
 from datetime import date, time, timedelta
@@ -18,12 +17,15 @@ _PLAIN = frozenset({type(None), str, int, bool, float, bytes, date})
 _FIXED = (Number, Enum, date, time, timedelta, PurePath, Pattern, range)
 
 
-@contextmanager
-def exit_as_error() -> Iterator[None]:
-    try:
-        yield
-    except SystemExit as stop:
-        raise RuntimeError(f"it called sys.exit({stop.code!r})") from stop
+class exit_as_error(ContextDecorator):
+    """A context manager. It is entered for every case, and a generator would cost far more."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, SystemExit):
+            raise RuntimeError(f"it called sys.exit({error.code!r})") from error
 
 
 def own_copy(pack: Pack[Any]) -> Pack[Any]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def digest(value: Any, length: int = 16) -> str:
     """A stable digest of a JSON value. ASCII escapes let it take lone surrogates."""
-    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()[:length]
+    return hashlib.sha256(_canonical(value).encode()).hexdigest()[:length]
 
 
 def safe_name(name: str) -> str:

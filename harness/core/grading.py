@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from numbers import Real
 from typing import Any, NamedTuple
 
-from harness.core.accepted import alternatives, first_accepted
+from harness.core.accepted import UNSCORED, alternatives, first_accepted
 from harness.core.comparing import Comparison, is_unscored
 from harness.core.contract import jsonable
 from harness.core.errors import InputError
@@ -36,6 +36,9 @@ class Check(NamedTuple):
     @property
     def id(self) -> str:
         return f"{self.field}[{self.unit}]" if self.unit else self.field
+
+
+_SINGLE = frozenset({str, int, bool})
 
 
 class PartlyRight(Check):
@@ -67,6 +70,12 @@ class Attempt:
         return isinstance(quote, str) and quote_earns_credit(
             self.pack.text, quote, line, cover=cover, focus=focus
         )
+
+
+@lru_cache(maxsize=8192, typed=True)
+def _right(name: str, value: Any) -> Check:
+    """Labels recur, and their checks can be shared."""
+    return Check(name, True, value, value)
 
 
 def _recorded(check: Check) -> Check:
@@ -116,6 +125,10 @@ class Field(Comparison):
     def by_type(self) -> bool:
         return self.grade in (None, _AsSet(self.name))
 
+    @cached_property
+    def _is_plain(self) -> bool:
+        return self.grade is None and not self.needs
+
     def of_type(self, annotation: Any) -> "Field":
         kind = ValueType([annotation], as_set=self.grade == _AsSet(self.name))
         # A tolerance on a text field can only be meant for the number that it spells.
@@ -124,6 +137,11 @@ class Field(Comparison):
 
     def checks(self, attempt: Attempt) -> list[Check]:
         name, answer, key = self.name, attempt.answer, attempt.key
+        got, expected = answer.get(name), key.get(name)
+        # The commonest check of all: the key's own number, truth or label.
+        same = type(got) in _SINGLE and type(expected) is type(got) and got == expected
+        if same and self._is_plain and got != UNSCORED:
+            return [_right(name, expected)]
         if (column := self.needs or name) not in key or is_unscored(key[column], self.kind):
             return []
         if self.grade is None or (self.kind.is_set and self.by_type):

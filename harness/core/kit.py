@@ -14,6 +14,7 @@ from harness.core.counting import Counts, count_field
 from harness.core.errors import InputError
 from harness.core.grading import Attempt, Check, Field, Measure, PartlyRight
 from harness.core.guardrails import Guardrail
+from harness.core.lean import NO_ITEMS
 from harness.core.measures import counted_fields, resolve
 from harness.core.pack import Answer, Key, KeyedPack, Pack
 from harness.core.probes import Trial
@@ -148,6 +149,8 @@ class Kit:
     def counts(self, checks: Sequence[Check], attempt: Attempt) -> dict[str, Counts]:
         """By field, what the measures need of an answer beyond its checks."""
         partly = {check.field for check in checks if isinstance(check, PartlyRight)}
+        if not (partly or self._counted):
+            return NO_ITEMS
         return {
             field.name: count_field(field, own, attempt, self._counted.get(field.name))
             for field in self.graded

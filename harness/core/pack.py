@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from harness.core.files import digest
+from harness.core.lean import NO_ITEMS
 
 Doc = TypeVar("Doc")
 Answer = Mapping[str, Any]
@@ -28,7 +28,7 @@ class KeyedPack:
     blind: Pack[Any]
     key: Key | None = field(default=None, repr=False)
     # Answer fields that code gives whatever the arm says. See `Kit.given`.
-    supplied: Answer = field(default_factory=dict, repr=False)
+    supplied: Answer = field(default=NO_ITEMS, repr=False)
     # The name of the probe wording that was planted in the text, if one was.
     probe: str = ""
     _: KW_ONLY
@@ -55,12 +55,17 @@ class KeyedPack:
     def family(self) -> str:
         return str((self.key or {}).get("family") or "")
 
-    @cached_property
+    @property
     def slices(self) -> tuple[str, ...]:
-        key = self.key or {}
+        key = self.key or NO_ITEMS
+        if "decided_by" not in key and "slices" not in key:
+            return ()
         return tuple(str(name) for name in (key.get("decided_by"), *key.get("slices", ())) if name)
 
-    @cached_property
+    @property
     def digest(self) -> str:
         """Covers the text and the key: a grade holds only while both stay the same."""
-        return digest([self.text, self.key], 12)
+        # cached_property would give each pack a dict, which is larger than the pack.
+        if not (found := getattr(self, "_digest", "")):
+            object.__setattr__(self, "_digest", found := digest([self.text, self.key], 12))
+        return found

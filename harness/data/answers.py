@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from harness.core.contract import VALIDATED, field_for, has_own_rules, jsonable, typed
 from harness.core.errors import InputError
+from harness.core.lean import NO_ITEMS
 from harness.core.replies import Offered
 from harness.data.numbers import Marks
 from harness.data.validation import LACKING, validated
@@ -23,10 +24,11 @@ from harness.toolkit.decoding import clean
 # An arm has no file to settle 1,234, and JSON's decimal mark is the point.
 _BY_AN_ARM = Writing(Marks("."), in_cell=False, open_objects=True, wrapped=True)
 _PLAIN_DECIMAL = re.compile(r"(?:-?[1-9][0-9]*|0)(?:\.[0-9]{1,6})?")
+_SINGLE = frozenset({NoneType, str, int, bool})
 Test = Callable[[Any], bool]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Fitted:
     """The values in their types, as plain JSON, and why each of the others does not fit."""
 
@@ -43,6 +45,8 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
 
     With `in_part`, code may leave fields out of a nested object, for a station to work out.
     """
+    if type(given) is dict and _is_as_typed(contract, given):
+        return Fitted(given.copy(), NO_ITEMS, NO_ITEMS)
     if isinstance(given, Offered):
         return _reply_fields(contract, given)
     if not isinstance(given, Mapping | BaseModel):
@@ -67,6 +71,14 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
     if lacking and not fitted.misfits:
         return replace(fitted, cleaned=fitted.fields != jsonable(values))
     return fitted
+
+
+def _is_as_typed(contract: type[BaseModel], given: dict[Any, Any]) -> bool:
+    """The commonest answer of all: each field once, as a single plain value that fits."""
+    tests, _ = _tests(contract)
+    if given.keys() != tests.keys() or not _SINGLE.issuperset(map(type, given.values())):
+        return False
+    return not has_own_rules(contract) and all(tests[n](value) for n, value in given.items())
 
 
 def _fitted(contract: type[BaseModel], values: dict[Any, Any], *, keep: bool = True) -> Fitted:

@@ -59,6 +59,9 @@ def plain_row(row: Any, *, in_frame: bool = False) -> dict[str, Any]:
     for name, value in row.items():
         if (name := str(name)).startswith(COMMENT):
             continue
+        if type(value) in (int, bool):
+            values[name] = value
+            continue
         try:
             value = cleaned(_plain(value))
         except (ValueError, RecursionError):

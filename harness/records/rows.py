@@ -1,12 +1,13 @@
 """A row: all that is recorded of one case."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 from harness.core.counting import Counts
 from harness.core.grading import Check
 from harness.core.guardrails import Hit
+from harness.core.lean import NO_ITEMS
 from harness.records.formats import compact
 
 # Cases that count in a denominator. All but "answered" are wrong on every field.
@@ -41,8 +42,10 @@ class CaseId(NamedTuple):
     pack: str
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(kw_only=True, slots=True)
 class Row:
+    """Never changed once it is made. It is not frozen, since that makes it five times slower."""
+
     kit: str
     # Empty for a floor and for a user's own paid function.
     model: str = ""
@@ -66,26 +69,26 @@ class Row:
     # Before the station; None where they are the same.
     raw_checks: tuple[Check, ...] | None = None
     # By field, where a measure needs more than the checks; and the same before the station.
-    counts: Mapping[str, Counts] = field(default_factory=dict)
-    raw_counts: Mapping[str, Counts] = field(default_factory=dict)
+    counts: Mapping[str, Counts] = NO_ITEMS
+    raw_counts: Mapping[str, Counts] = NO_ITEMS
     # By field, why its value does not fit the answer type.
-    misfits: Mapping[str, str] = field(default_factory=dict)
+    misfits: Mapping[str, str] = NO_ITEMS
     overrides: tuple[str, ...] = ()
     hits: tuple[Hit, ...] = ()
     tallies: tuple[str, ...] = ()
     # Names of reply fields that the contract never offered.
     extras: tuple[str, ...] = ()
     # A reader's choices, those that differ from the key's, and how many fell back to the floor's.
-    readings: Mapping[str, str] = field(default_factory=dict)
+    readings: Mapping[str, str] = NO_ITEMS
     misread: tuple[str, ...] = ()
     fallbacks: int = 0
     # Replies that were not valid JSON, and were mended.
     mended: int = 0
     confidence: float | None = None
     # By name: each prompt part's digest and characters, and each setting's digest.
-    parts: Mapping[str, str] = field(default_factory=dict)
-    part_sizes: Mapping[str, int] = field(default_factory=dict)
-    settings: Mapping[str, str] = field(default_factory=dict)
+    parts: Mapping[str, str] = NO_ITEMS
+    part_sizes: Mapping[str, int] = NO_ITEMS
+    settings: Mapping[str, str] = NO_ITEMS
     calls: tuple[Call, ...] = ()
     # In a baseline: the earlier version whose rules graded it, if it was not this one.
     version: int = 0

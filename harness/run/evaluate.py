@@ -9,6 +9,7 @@ from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.lean import seldom_collecting
 from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import as_dataset
@@ -22,6 +23,7 @@ from harness.run.selection import Selection, check_names
 _ERRORS_SHOWN = 3
 
 
+@seldom_collecting()
 def evaluate(
     kit: Kit | str,
     data: Any = None,
@@ -115,6 +117,7 @@ def _use(
     return not kept
 
 
+@seldom_collecting()
 def run_whole(
     evaluation: Evaluation, selection: Selection, options: BuyOptions, *, run_paid: bool
 ) -> Result:

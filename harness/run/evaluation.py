@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+from weakref import proxy
 
 from harness.core.arms import AnswerFunction, Arm
 from harness.core.errors import InputError, Unreadable
@@ -47,7 +48,7 @@ class Evaluation:
 
     def __init__(self, project: Project, *, own: bool = False) -> None:
         self.project = project
-        self.fits = Fits(self)
+        self.fits = Fits(proxy(self))  # With no cycle, the packs go when the evaluation does.
         self.store = Replies([project.own_cache, project.cache] if own else [project.cache])
         self._own = own
         self._selected: dict[Group, list[Case]] = defaultdict(list)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from harness.analysis.overview import analyse
+from harness.analysis.overview import Analysis, analyse
 from harness.core.errors import InputError
 from harness.core.files import write_atomic
 from harness.records.history import Entry
@@ -32,10 +33,14 @@ class Result:
 
     def __init__(self, run: KitRun, history: Sequence[Entry], purchase: Purchase | None) -> None:
         self._run, self._history = run, {run.info.name: history}
-        self._analysis = analyse(run, history)
         # What was bought and what it cost, and why buying stopped early if it did.
         self.receipt = purchase.describe() if purchase else ""
         self.stopped = (purchase and purchase.stopped) or ""
+
+    @cached_property
+    def _analysis(self) -> Analysis:
+        """Made late, when the packs are gone, so that a large run never holds both."""
+        return analyse(self._run, self._history[self._run.info.name])
 
     @property
     def rows(self) -> Sequence[Row]:

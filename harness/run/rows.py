@@ -36,12 +36,13 @@ def graded_row(
     case: Case, checked: CheckedOutput, fetched: CaseReplies, grading: Grading, key: Key | None
 ) -> Row:
     kit, pack = case.kit, case.pack.blind
-    changed = checked.raw != checked.rechecked
+    changed = checked.raw is not checked.rechecked and checked.raw != checked.rechecked
     marks: dict[str, Any] = provenance(case, fetched) if fetched.requests else {}
     if key and checked.status != "refused":
-        attempt = Attempt(pack, checked.rechecked, key, grading)
         checks = marks["checks"] = grade(kit, pack, checked.rechecked, key, grading)
-        counts = marks["counts"] = kit.counts(checks, attempt)
+        counts = marks["counts"] = kit.counts(
+            checks, Attempt(pack, checked.rechecked, key, grading)
+        )
         if changed:
             raw_checks = grade(kit, pack, checked.raw, key, grading)
             raw_counts = kit.counts(raw_checks, Attempt(pack, checked.raw, key, grading))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, NoReturn
 
 from harness.core.arms import Confident, Output
@@ -13,6 +14,7 @@ from harness.core.errors import Unreadable
 from harness.core.grading import ABSENT, Attempt, Check, Grading
 from harness.core.guardrails import Hit, breach_hits, phrase_hits, read_phrases
 from harness.core.kit import Kit
+from harness.core.lean import NO_ITEMS
 from harness.core.pack import Answer, Key, KeyedPack, Pack
 from harness.core.replies import Offered
 from harness.data.answers import answer_fields
@@ -20,16 +22,16 @@ from harness.data.answers import answer_fields
 Status = Literal["answered", "refused", "unreadable", "crashed", "failed"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, slots=True)
 class CheckedOutput:
     """One arm's answer to one pack, before and after the station. No key was used."""
 
     status: Status = "answered"
     detail: str = ""
-    raw: Answer = field(default_factory=dict)
-    rechecked: Answer = field(default_factory=dict)
-    extras: Answer = field(default_factory=dict)
-    readings: Mapping[str, str] = field(default_factory=dict)
+    raw: Answer = NO_ITEMS
+    rechecked: Answer = NO_ITEMS
+    extras: Answer = NO_ITEMS
+    readings: Mapping[str, str] = NO_ITEMS
     fallbacks: int = 0
     mended: int = 0
     confidence: float | None = None
@@ -37,7 +39,7 @@ class CheckedOutput:
     cleaned: bool = False
     # Why each of these fields does not fit its type. `raw` has its value as it came, and so has
     # `rechecked` unless the station worked the field out.
-    misfits: Mapping[str, str] = field(default_factory=dict)
+    misfits: Mapping[str, str] = NO_ITEMS
     # The exception behind a crash, for whoever shows tracebacks.
     error: Exception | None = field(default=None, compare=False)
 
@@ -120,6 +122,7 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
         )
 
 
+@lru_cache(maxsize=64)
 def _has_own_code(kit: Kit) -> bool:
     return bool(kit.station) or any(getattr(graded, "grade", None) for graded in kit.fields)
 

@@ -11,6 +11,7 @@ LOADED_LATE += (
     "harness.report.terminal",
     "harness.calls.workers",
     "httpcore",
+    "numpy.random",
     "rich.progress",
     "genai_prices",
 )
