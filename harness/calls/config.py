@@ -29,7 +29,7 @@ SchemaMode = Literal["json_schema", "json_object", "none"]
 
 # The cost bound, the stream reader and the cache key rely on these fields of a request.
 _RESERVED = {"model", "messages", "system", "stream", "n", "max_tokens", "max_completion_tokens"}
-_SECRET_HEADER = re.compile(r"(authorization|(api|subscription)[-_]?key|token|secret)$", re.I)
+SECRET_HEADER = re.compile(r"(authorization|(api|subscription)[-_]?key|token|secret)$", re.I)
 HEADER_VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -54,7 +54,7 @@ def _check_headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
         if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or not re.fullmatch(r"[ -~]+", value):
             raise ValueError("must hold names and values in plain ASCII, each on one line")
-        if _SECRET_HEADER.search(name) and not HEADER_VARIABLE.search(value):
+        if SECRET_HEADER.search(name) and not HEADER_VARIABLE.search(value):
             raise ValueError(f'{name} is a secret, so take it from a variable: "${{MY_KEY}}"')
     return headers
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ import httpx
 
 from harness.calls.cache import Reply, Usage
 from harness.calls.client import NEVER_SENT, connect
+from harness.calls.config import SECRET_HEADER
 from harness.calls.errors import gist, server_error
 from harness.calls.prices import price
 from harness.calls.recorder import wires
@@ -24,9 +24,10 @@ from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES
 from harness.calls.tracker import POLL_SECONDS, PurchaseTracker
 
-_SECRET_HEADER = re.compile(r"authorization|key$|token$|secret$")
 # Shorter keys are placeholders such as "ollama", and a reply may well hold that word.
 _SHORTEST_KEY = 12
+# Unlike a bad key or an empty account: a client follows a redirect, or tries another interface.
+_MAY_BE_HANDLED = (307, 308, 404, 405)
 
 
 @dataclass
@@ -150,8 +151,12 @@ class Forwarder:
             failure = server_error(model, response.status_code, response.headers, raw)
             tracker.settle(call, attempt, "failed", 0.0 if failure.charge == "refused" else unknown)
             tracker.pacer(model).hold(failure.retry_after)
-            if failure.action != "skip":
-                broken(f"got HTTP {response.status_code}: {gist(raw)}")
+            said = f"got HTTP {response.status_code}: {gist(raw)}"
+            if failure.action == "retry":
+                broken(said)
+            elif failure.action == "stop" and response.status_code not in _MAY_BE_HANDLED:
+                pack.cut_short = True
+                tracker.stop(f"A pipeline's call of {call.model_id} at {model.base_url} {said}.")
             return Outgoing(response.status_code, response.headers, raw.encode())
         read = wires.read_reply(call.wire, raw)
         usd = price(read.usage, model, began) if read.usage else unknown
@@ -193,5 +198,5 @@ def _server(incoming: Incoming) -> str:
 
 
 def _keys_in(headers: Iterable[tuple[str, str]]) -> Iterable[str]:
-    values = (value.rpartition(" ")[2] for name, value in headers if _SECRET_HEADER.search(name))
+    values = (value.rpartition(" ")[2] for name, value in headers if SECRET_HEADER.search(name))
     return (value for value in values if len(value) >= _SHORTEST_KEY)

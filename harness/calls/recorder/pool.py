@@ -18,7 +18,6 @@ from harness.calls.recorder.stored import listed
 from harness.calls.recorder.wires import model_call
 from harness.calls.tracker import PurchaseTracker
 from harness.calls.workers import WorkerPool, call_function
-from harness.core.words import plural
 
 
 async def run_pipelines(
@@ -62,18 +61,16 @@ class PipelinePool(WorkerPool[PendingFunction]):
                 await super().run()
         finally:
             await self._forwarder.close()
-        purchase = self.tracker.purchase
         if self._answered and not self._calls_seen:
-            purchase.usd = None
-            purchase.warnings.append(
-                f"{self._name} made no call that could be seen, on "
-                f"{plural(self._answered, 'pack')}. What it spent is neither counted nor capped."
-            )
+            self.tracker.purchase.usd = None
+            self._warn("made no call that could be seen; what it spends is not counted or capped")
         if self._unnamed_calls and self.width > 1:
-            purchase.warnings.append(
-                f"{self._name} ran one pack at a time, as it makes calls from another thread or "
-                "process, or without httpx."
-            )
+            self._warn("ran one pack at a time: it calls from a thread, a process or without httpx")
+
+    def _warn(self, what: str) -> None:
+        """Once, however many rounds the run buys in."""
+        if (warning := f"{self._name} {what}.") not in self.tracker.purchase.warnings:
+            self.tracker.purchase.warnings.append(warning)
 
     async def buy(self, request: PendingFunction) -> None:
         tracker = self.tracker

@@ -7,6 +7,7 @@ which every supported library ends in. Only there can a call be marked with its 
 
 import importlib
 import os
+import re
 import ssl
 import threading
 from collections.abc import Iterator
@@ -30,8 +31,9 @@ DIRECT = {"harness_direct": True}
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 _ONE_AT_A_TIME = threading.Lock()
 _serving: list[Server] = []
-# Every address that a variable has held, and its real one: a client may outlive its recorder.
+# The real server behind each address that a variable has held: a client may outlive its recorder.
 _real: dict[str, str] = {}
+_ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+/(\w+)")
 
 
 @contextmanager
@@ -41,7 +43,7 @@ def redirected(server: Server) -> Iterator[None]:
         # One that is unset stays so: setting it would override the code's own default, or .env.
         urls = {name: os.environ.get(name, "").strip().rstrip("/") for name in VARIABLES}
         changed = {name: server.address(url) for name, url in urls.items() if "://" in url}
-        _real.update({address: urls[name] for name, address in changed.items()})
+        _real.update(server.origins)
         for name in ("no_proxy", "NO_PROXY") if changed else ():
             direct = os.environ.get(name) or os.environ.get(name.swapcase())
             changed[name] = direct if direct == "*" else f"{direct or 'localhost'},127.0.0.1"
@@ -64,8 +66,8 @@ def _turned(library: Any, request: Any) -> Any:
     if DIRECT.keys() <= request.extensions.keys():
         return None
     asked = url = str(request.url)
-    for address, real in list(_real.items()):
-        url = real + url.removeprefix(address) if url.startswith(address) else url
+    if (address := _ADDRESS.match(url)) and address[1] in _real:
+        url = _real[address[1]] + url[address.end() :]
     headers = {name: value for name, value in request.headers.items() if name != "host"}
     extensions = request.extensions | DIRECT
     with suppress(library.RequestNotRead):

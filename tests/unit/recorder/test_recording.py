@@ -188,6 +188,13 @@ def test_a_failed_call_that_the_code_retries_is_no_failure(service, fault):
     assert "failed" not in result.receipt
 
 
+def test_a_refused_key_stops_the_run_and_fails_no_pack(service):
+    service.fault = status(401, {"error": {"message": f"Incorrect API key: {KEY}"}})
+    result, rows = run(service, two_steps(client()))
+    assert "HTTP 401: Incorrect API key: [key]" in result.stopped
+    assert (len(service.requests), {row.status for row in rows}) == (1, {"unmeasured"})
+
+
 def test_a_crash_keeps_its_cost_and_is_tried_again_for_nothing(service):
     http = client()
     crash = lambda pack: json.loads(ask(http, f"read: {pack.text}"))  # noqa: E731
