@@ -8,13 +8,15 @@ from functools import cached_property
 from math import fsum
 
 from harness.analysis.costs import Cost, cost_of, losses
-from harness.analysis.measures import Tally, tallies
+from harness.analysis.measures import Tally, cluster_means, tallies
 from harness.analysis.scores import Score, measured, score
 from harness.core.counting import Counts
 from harness.core.grading import Measure
 from harness.records.header import ArmInfo, KitInfo
 from harness.records.rows import Row
 from harness.records.runs import KitRun
+from harness.stats import betting
+from harness.stats.intervals import Interval
 
 _ROLES = ("control", "incumbent", "rival", "ceiling", "paid")
 # A cascade that learns is scored on four fifths of the packs, give or take whole clusters.
@@ -76,7 +78,20 @@ class ArmResult:
 
     @cached_property
     def score(self) -> Score | None:
-        return score(self.headline.values(), self.measure)
+        found = score(self.headline.values(), self.measure)
+        if not (found and self.stopped_early):
+            return found
+        # An interval for a fixed size does not hold after a stop that the results decided.
+        if not found.count or found.count.total > found.packs:
+            return replace(found, interval=None)
+        shares = {pack: 2 * each.share - 1 for pack, each in self.headline.items()}
+        clusters = {pack: each.cluster for pack, each in self.headline.items()}
+        ends = betting.interval(cluster_means(shares, clusters))
+        return replace(found, interval=Interval(*((end + 1) / 2 for end in ends)))
+
+    @property
+    def stopped_early(self) -> bool:
+        return bool(self.kit.sequential and self.paid and not self.complete)
 
     @property
     def price(self) -> float | None:

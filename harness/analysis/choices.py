@@ -1,7 +1,6 @@
 """What a buyer weighs beside the verdict: near ties, the frontier, and what is paid for today."""
 
-from dataclasses import dataclass
-from math import fsum
+from dataclasses import dataclass, replace
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.contests import Contest, contest
@@ -51,12 +50,11 @@ def near_ties(analysis: Analysis) -> list[ArmResult]:
 class Replacement:
     """Another arm in place of the paid incumbent."""
 
-    # The other arm's, against the incumbent.
+    # The other arm's, against the incumbent. It is `better` if it is shown to be cheaper in all,
+    # or without stakes to lose less than the margin.
     contest: Contest
     # Dollars a pack: in calls, and with stakes in mistakes too. None where a price is unknown.
     saved: float | None
-    # Whether it is shown to be cheaper in all, or without stakes to lose less than the margin.
-    safe: bool
 
 
 def replacement(analysis: Analysis) -> Replacement | None:
@@ -75,17 +73,22 @@ def replacement(analysis: Analysis) -> Replacement | None:
         saved = None if calls is None else calls + found.gain
     else:
         least, saved = -info.margin, calls
-    safe = bool(found.interval and least is not None and found.interval.low > least)
-    return Replacement(found, saved, safe)
+    return Replacement(replace(found, to_beat=least), saved)
 
 
-def break_even(analysis: Analysis, found: Contest) -> float | None:
-    """What a wrong field must cost for the arm's calls to pay. None if it makes no fewer."""
+def unproven_switch(analysis: Analysis) -> Contest | None:
+    """The arm to use against a paid incumbent, if it is not yet shown that it can take over."""
+    found = None if analysis.decision.obstacle else replacement(analysis)
+    switch = found and found.contest
+    return switch if switch and switch.arm is analysis.decision.arm and not switch.better else None
+
+
+def mistakes_spared(analysis: Analysis, found: Contest) -> float:
+    """How many fewer wrong fields the arm has on a pack. Its price over this is the break-even."""
     fields = analysis.info.fields
 
-    def wrong(arm: ArmResult) -> float:
+    def wrong(arm: ArmResult) -> int:
         checks = (check for pack in found.packs for check in arm.measured[pack].checks)
-        return fsum(not check.ok for check in checks if check.field in fields) / len(found.packs)
+        return sum(not check.ok for check in checks if check.field in fields)
 
-    spared = wrong(found.against) - wrong(found.arm)
-    return found.arm.price / spared if found.arm.price and spared > 0 else None
+    return (wrong(found.against) - wrong(found.arm)) / len(found.packs)

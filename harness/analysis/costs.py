@@ -113,7 +113,10 @@ def losses(info: KitInfo, rows: Iterable[Row]) -> dict[str, float]:
     priced = priced_fields(info)
 
     def loss(row: Row) -> float:
-        wrong = (check for check in row.checks if not check.ok and check.field in priced)
-        return fsum(stakes.cost(c.field, first_accepted(c.expected), c.got) for c in wrong)
+        usd = 0.0
+        for name, ok, got, expected, _ in row.checks:
+            if not ok and name in priced:
+                usd += stakes.cost(name, first_accepted(expected), got)
+        return usd
 
     return {row.pack: loss(row) for row in rows if row.checks}

@@ -33,8 +33,11 @@ def contests(
     tries = _tries(worth, [a for a in covered if covered[a] == every], bar, len(paid) + replaced)
     alpha, tries = FINAL_ALPHA if planned else ALPHA, tries * (1 + len(info.slices))
     found = list(early.values())
+    order = [*covered]
+    if not worth.is_mean:
+        order.sort(key=lambda arm: -arm.score.rate if arm.score else 0)
     for slice in ("", *info.slices):
-        for arm in sorted(covered, key=lambda arm: -arm.score.rate if arm.score else 0):
+        for arm in order:
             packs = [p for p in covered[arm] if not slice or slice in bar.measured[p].slices]
             if packs:
                 found.append(replace(contest(worth, arm, free, packs, alpha / tries), slice=slice))

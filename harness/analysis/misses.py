@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any
 
 from harness.analysis.arms import ArmResult
@@ -117,46 +116,3 @@ def outside_the_labels(arm: ArmResult) -> list[Any]:
         for row in arm.measured.values()
         if (fields := [name for name, why in row.misfits.items() if NOT_A_CHOICE in why])
     ]
-
-
-@dataclass(frozen=True)
-class Example:
-    """A mistake, and the other arm if that one is right on the pack."""
-
-    arm: ArmResult
-    pack: str
-    check: Check
-    right: ArmResult | None
-    # How many packs have this very mistake.
-    times: int
-
-
-def telling_mistakes(analysis: Analysis) -> list[Example]:
-    """From the arm to use and its closest rival in turn, each one's dearest or commonest first."""
-    decision = analysis.decision
-    subject = decision.subject
-    two = [subject.arm, subject.against] if subject else [arm for arm in [decision.arm] if arm]
-    two.sort(key=lambda arm: arm is not decision.arm)
-    found = [_examples(analysis.info, arm, two[-1 - place]) for place, arm in enumerate(two)]
-    return [example for turn in zip_longest(*found) for example in turn if example]
-
-
-def _examples(info: KitInfo, arm: ArmResult, other: ArmResult) -> list[Example]:
-    alike: dict[str, list[tuple[str, Check]]] = defaultdict(list)
-    for pack, row in arm.measured.items():
-        if row.status == "answered" and (miss := first_miss(info, row)):
-            kind = json.dumps([miss.field, miss.got, miss.expected], sort_keys=True, default=str)
-            alike[kind].append((pack, miss))
-
-    def is_right(pack: str) -> bool:
-        row = other.measured.get(pack)
-        return bool(row and row.checks and not first_miss(info, row))
-
-    def weight(group: list[tuple[str, Check]]) -> float:
-        return sum(arm.losses.get(pack, 1.0) for pack, _ in group)
-
-    found = []
-    for group in sorted(alike.values(), key=weight, reverse=True)[:3]:
-        pack, miss = max(group, key=lambda case: is_right(case[0]))
-        found.append(Example(arm, pack, miss, other if is_right(pack) else None, len(group)))
-    return found

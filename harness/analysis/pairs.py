@@ -1,7 +1,7 @@
 """Two arms on the same packs."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from harness.analysis.arms import ArmResult
@@ -19,6 +19,8 @@ class Comparison:
     measure: Measure
     ours: Mapping[str, Tally]
     theirs: Mapping[str, Tally]
+    # If buying stopped on the results, a test for a fixed size does not hold.
+    stopped_early: bool = False
 
     @cached_property
     def cells(self) -> dict[str, tuple[str, ...]]:
@@ -53,11 +55,19 @@ class Comparison:
     def test(self) -> Difference:
         found = difference(self.ours, self.theirs, self.measure)
         assert found
-        return found
+        return replace(found, interval=None, p=1.0) if self.stopped_early else found
+
+    @property
+    def p(self) -> float | None:
+        return self.test.p if self.test.interval else None
 
     @property
     def mid_p(self) -> float | None:
-        return mcnemar_mid_p(len(self.won), len(self.lost)) if self.test.exact else None
+        return (
+            mcnemar_mid_p(len(self.won), len(self.lost))
+            if self.test.exact and self.test.interval
+            else None
+        )
 
     def _score(self, side: Mapping[str, Tally]) -> Score:
         found = score(side.values(), self.measure)
@@ -85,6 +95,6 @@ def compare(
         arm.headline if measure == arm.measure else tallies(arm.measured.values(), measure)
         for arm in (a, b)
     )
-    return paired(
-        ours, theirs, measure, same_packs(a.measured, b.measured) if packs is None else packs
-    )
+    shared = same_packs(a.measured, b.measured) if packs is None else packs
+    found = paired(ours, theirs, measure, shared)
+    return found and replace(found, stopped_early=a.stopped_early or b.stopped_early)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.costs import cost_of, priced_fields
@@ -17,10 +18,15 @@ class Worth:
     # The most that two arms can differ by on one pack: by the stakes, not by what was seen.
     most: float
 
-    @property
+    @cached_property
     def is_mean(self) -> bool:
-        """Whether the decision is on the mean of these values. F1 is no mean over packs."""
-        return bool(self.info.stakes) or self.info.measures[0].right_or_wrong
+        """Whether the decision is on the mean of these values. F1 is not, nor a count of units."""
+        measure = self.info.measures[0]
+        scores = (arm.score for arm in self.values if measure.unit)
+        in_units = any(
+            found and found.count and found.count.total > found.packs for found in scores
+        )
+        return bool(self.info.stakes) or (measure.right_or_wrong and not in_units)
 
     def by_cluster(self, arm: ArmResult, packs: Sequence[str]) -> list[float]:
         """One value for each cluster of these packs, in an order that all arms share."""

@@ -1,8 +1,9 @@
 """What goes with a verdict: the money, and what to do next."""
 
 from collections.abc import Iterator
+from math import inf
 
-from harness.analysis.choices import break_even, near_ties, replacement
+from harness.analysis.choices import mistakes_spared, near_ties, replacement, unproven_switch
 from harness.analysis.contests import Contest
 from harness.analysis.misses import answers, disagreements
 from harness.analysis.overview import Analysis
@@ -26,13 +27,36 @@ def money(analysis: Analysis) -> Text:
     if found is None or analysis.decision.obstacle == "broken":
         return ""
     price = _at_most(found) if analysis.info.stakes else _break_even(analysis, found)
-    return joined([_incumbent(analysis), price])
+    return joined([_incumbent(analysis), price, _not_the_top_score(analysis)])
+
+
+def _not_the_top_score(analysis: Analysis) -> Text:
+    use = analysis.decision.arm
+    rates = {
+        a: a.score.rate
+        for a in analysis.arms
+        if a.score and a.complete and (a.contends or a is use)
+    }
+    top = max(rates, key=rates.__getitem__, default=None)
+    if not (
+        use
+        and top
+        and use in rates
+        and rates[top] > rates[use]
+        and (top.loss or 0) > (use.loss or 0)
+    ):
+        return ""
+    return say(
+        "{} has a higher score than {}, but its mistakes cost more.",
+        code(top.label),
+        code(use.label),
+    )
 
 
 def _at_most(found: Contest) -> Text:
     if found.to_beat is not None or found.interval is None or found.hopeless:
         return ""
-    likely, sure = (f"{amount(1000 * gain)}" for gain in (found.gain, found.interval.low))
+    likely, sure = (amount(1000 * gain) for gain in (found.gain, found.interval.low))
     if found.gain <= 0:
         said = f"at best pays at up to {amount(1000 * found.interval.high)} per 1,000 documents"
     else:
@@ -43,15 +67,19 @@ def _at_most(found: Contest) -> Text:
 
 def _break_even(analysis: Analysis, found: Contest) -> Text:
     arm, name = found.arm, code(found.arm.label)
+    spared = mistakes_spared(analysis, found)
     if arm.price is None:
-        return say("What {} costs is not known.", name)
+        fewer = f", but it makes {1000 * spared:,.0f} fewer mistakes per 1,000 documents"
+        unknown = say("What {} costs is not known{}.", name, fewer * (spared > 0))
+        return "" if found.hopeless else unknown
     if not arm.price:
         return say("The calls of {} cost nothing.", name)
     price = "a projected " * bool(arm.cost and arm.cost.projected) + amount(1000 * arm.price)
     costs = say("{} costs {} per 1,000 documents", name, price)
-    if (usd := break_even(analysis, found)) is None:
+    if spared <= 0:
         return costs, ", and makes no fewer mistakes."
-    return costs, f". At these rates it pays if one mistake costs you more than {dollars(usd)}."
+    usd = dollars(arm.price / spared)
+    return costs, f". At these rates it pays if one mistake costs you more than {usd}."
 
 
 def _incumbent(analysis: Analysis) -> Text:
@@ -59,7 +87,7 @@ def _incumbent(analysis: Analysis) -> Text:
         return ""
     new, old = code(found.contest.arm.label), code(found.contest.against.label)
     stakes, saved = analysis.info.stakes, found.saved
-    if found.safe:
+    if found.contest.better:
         said = say("{}, in use today, can be replaced by {}.", old, new)
     elif analysis.decision.arm is found.contest.against:
         return say("{}, in use today, should stay: free code cannot replace it.", old)
@@ -84,6 +112,10 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
         for found in [each for each in decision.contests if each.slice and each.better][:1]:
             names = code(found.arm.label), code(found.slice)
             yield say("{} does win on the {} documents, if you can pick those out.", *names)
+    elif switch := unproven_switch(analysis):
+        more = switch.packs_to_win()
+        some = f"about {_rounded(int(more))} more documents (a rough figure)" if more < inf else ""
+        yield say("Before you switch, label {}.", some or "more documents")
     else:
         yield from _to_adopt(analysis)
     if bar and info.bar_named and bar.name != info.bar and bar.complete:
@@ -101,6 +133,10 @@ def _to_label(analysis: Analysis) -> Text:
     return say("{} Start with those: {}.", said, listed(packs, 8)) if packs else said * bool(shared)
 
 
+def _rounded(packs: int) -> str:
+    return f"{round(packs, 2 - len(str(packs))) if packs >= 100 else -(-packs // 10) * 10:,}"
+
+
 def _to_settle(analysis: Analysis) -> Text:
     found, more = analysis.decision.subject, analysis.decision.more_packs
     assert found
@@ -112,10 +148,11 @@ def _to_settle(analysis: Analysis) -> Text:
         return "Label more documents, from at least ten separate sources."
     if more is None:
         return "The two are too close to matter: no practical number of documents would part them."
-    rounded = round(more, 2 - len(str(more))) if more >= 100 else -(-more // 10) * 10
     stakes, where = analysis.info.stakes, analysis.headline.where
     kind = say(" of the kind {}", code(where)) if where and not stakes else ""
-    said = say(f"Label about {rounded:,} more documents{{}} to settle it (a rough figure).", kind)
+    said = say(
+        f"Label about {_rounded(more)} more documents{{}} to settle it (a rough figure).", kind
+    )
     wide = stakes and found.bounds and found.bounds.driven_by_most
     return said, " The range is wide because one mistake could cost so much." if wide else ""
 

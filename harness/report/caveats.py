@@ -52,7 +52,13 @@ def warnings(analysis: Analysis) -> Iterator[Text]:
     absent = [a.name for a in info.arms if a.role == "rival" and a.name not in whole]
     if absent and decision.contests:
         yield say("Free code may do better than shown: {} did not run in full.", listed(absent, 3))
-    yield from map(plain, info.notices)
+
+
+def notices(analysis: Analysis) -> Iterator[Text]:
+    for notice in dict.fromkeys(analysis.info.notices):
+        # A notice is also printed as it stands, and marks a setting's name with backticks.
+        pieces = plain(notice).split("`")
+        yield tuple(code(piece) if n % 2 else piece for n, piece in enumerate(pieces))
 
 
 def _loses_elsewhere(analysis: Analysis) -> Iterator[Text]:
@@ -81,13 +87,20 @@ def method(analysis: Analysis) -> Iterator[Text]:
     if decision.contests and decision.partial:
         names = listed([arm.label for arm in decision.partial], 3)
         yield say("Run on only some documents, and so left out of the verdict: {}.", names)
+    unpriced = [c.arm.label for c in decision.overall if c.to_beat is None and not c.hopeless]
+    if unpriced and not decision.obstacle and decision.verdict != "keep the free code":
+        yield say("These might pay too, but their prices are not known: {}.", listed(unpriced, 3))
     if decision.contests and decision.replaced:
         tries = plural(decision.replaced, "earlier try", "earlier tries")
         yield f"The verdict allows for {tries} on these documents, since replaced or left out."
-    if any(found.stopped for found in decision.contests):
-        said = "Buying stopped early, by a rule that allows for that."
+    if (early := [found.arm for found in decision.contests if found.stopped]) and analysis.bar:
+        spared = 1 - sum(len(arm.measured) for arm in early) / len(early) / len(
+            analysis.bar.measured
+        )
+        options = plural(len(early), "option")
+        said = f"Buying stopped early for {options}, and spared {spared:.0%} of the calls there."
         bets = analysis.info.stakes or analysis.headline.right_or_wrong
-        yield said if bets else f"{said} The rule went by each document's share of right answers."
+        yield said if bets else f"{said} It went by each document's share of right answers."
     if found := decision.subject:
         rows = [found.arm.measured[pack] for pack in found.packs]
         if (groups := len({row.cluster or row.pack for row in rows})) < len(rows):

@@ -20,7 +20,7 @@ from harness.report.blocks import (
     table,
 )
 from harness.report.changes import against_band
-from harness.report.sections.opening import warning_blocks
+from harness.report.sections.opening import cautions
 from harness.report.verdict import verdict
 from harness.report.words import DASH, plain, plural
 
@@ -55,7 +55,7 @@ def _decision(kit: KitDiff) -> Parts:
     if kit.after is None:
         return
     yield verdict(kit.after)
-    yield from warning_blocks(list(caveats.warnings(kit.after)), 2)
+    yield from cautions(kit.after, 2)
     now, was = kit.after.decision, (kit.before or kit.after).decision
     if (was.verdict, was.use) != (now.verdict, now.use):
         yield say("Before, it was: {}{}.", was.verdict, was.use and say(" ({})", code(was.use)))
@@ -97,7 +97,7 @@ def _scores(arm: ArmDiff) -> list[str]:
         words.fraction(found.a),
         f"{len(found.won):,}",
         f"{len(found.lost):,}",
-        words.p_value(found.test.p),
+        words.p_value(found.p),
     ]
 
 

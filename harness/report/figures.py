@@ -32,7 +32,7 @@ def as_dict(analysis: Analysis) -> dict[str, Any]:
             "near_ties": [arm.label for arm in near_ties(analysis)],
             "frontier": [arm.label for arm in frontier(analysis)],
         },
-        "warnings": [bare(warning) for warning in caveats.warnings(analysis)],
+        "warnings": [*map(bare, (*caveats.warnings(analysis), *caveats.notices(analysis)))],
     }
 
 
@@ -72,4 +72,12 @@ def _gain(found: Contest, volume: float | None) -> dict[str, Any]:
     gain, low, high = (
         None if x is None else _times(volume or 1, x - price) for x in (found.gain, *ends)
     )
-    return {"gain": gain, "low": low, "high": high, "better": found.better}
+    # The most that its calls could cost, and still pay.
+    even = _times(1000, found.gain) if volume and found.gain > 0 else None
+    return {
+        "gain": gain,
+        "low": low,
+        "high": high,
+        "better": found.better,
+        "break_even_usd_per_1000": even,
+    }

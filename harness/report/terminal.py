@@ -11,7 +11,7 @@ from harness.report import advice, caveats
 from harness.report.blocks import Parts, blocks, bullets, code, joined, say
 from harness.report.renderers.terminal import to_terminal
 from harness.report.sections.arms import ranked
-from harness.report.sections.opening import options, warning_blocks
+from harness.report.sections.opening import cautions, options
 from harness.report.verdict import verdict
 from harness.report.words import documents, plain, plural
 
@@ -30,7 +30,7 @@ def _kit(analysis: Analysis) -> Parts:
     scored = say(", scored by {}", code(analysis.headline.title)) if analysis.scored else ""
     yield f"{info.name}: {documents(info.packs)}", scored
     yield verdict(analysis)
-    yield from warning_blocks(list(caveats.warnings(analysis)), 5)
+    yield from cautions(analysis, 5)
     yield advice.money(analysis)
     yield options(analysis, arms)
     yield joined(caveats.method(analysis))

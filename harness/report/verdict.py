@@ -1,5 +1,6 @@
 """The decision in plain words, for someone who knows the job and not the statistics."""
 
+from harness.analysis.choices import unproven_switch
 from harness.analysis.contests import Contest
 from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
@@ -20,7 +21,8 @@ def verdict(analysis: Analysis) -> Paragraph:
     name = analysis.decision.verdict
     title = strong(f"Verdict: {name}{' yet' * (name == 'no verdict')}.")
     return Paragraph(
-        joined([title, _action(analysis), why(analysis), _conclusion(analysis)]), "verdict"
+        joined([title, _action(analysis), why(analysis, named=True), _conclusion(analysis)]),
+        "verdict",
     )
 
 
@@ -29,6 +31,8 @@ def _action(analysis: Analysis) -> Text:
     use, subject = code(decision.use), decision.subject
     if decision.verdict == "no verdict":
         return ""
+    if switch := unproven_switch(analysis):
+        return say("Keep {} for now, with a view to {}.", code(switch.against.label), use)
     if decision.verdict == "too close to call":
         return say("Run {} for now.", use)
     if subject and subject.slice and analysis.bar:
@@ -39,14 +43,16 @@ def _action(analysis: Analysis) -> Text:
     return say("Run {}.", use)
 
 
-def why(analysis: Analysis) -> Text:
+def why(analysis: Analysis, *, named: bool = False) -> Text:
+    """`named` says that the arm to use has just been named."""
     decision = analysis.decision
     if decision.obstacle == "broken":
         faults = (fault_text(fault) for fault in decision.deciding[:2])
         return joined(["The run was broken in a way that could decide it.", *faults])
     if (found := decision.subject) is None:
         return _not_compared(analysis)
-    facts = _in_money(analysis, found) if analysis.info.stakes else _in_points(analysis, found)
+    who = _subject(analysis, found, named)
+    facts = (_in_money if analysis.info.stakes else _in_points)(analysis, found, who)
     unpriced = "Whether it pays depends on its price, which is not known."
     return joined([facts, unpriced if decision.obstacle else ""])
 
@@ -94,17 +100,19 @@ def _gets(analysis: Analysis, score: Score) -> Text:
     return f"gets {words.figure(score)} of ", where, f"{noun} right"
 
 
-def _subject(analysis: Analysis, found: Contest) -> Text:
+def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
     name = code(found.arm.label)
     if found.slice:
-        return say("On those documents, {}", name)
+        return say("On the {} documents, {}", code(found.slice), name)
+    if named and found.arm is analysis.decision.arm:
+        return "It"
     return say("The best paid option, {},", name) if len(analysis.decision.overall) > 1 else name
 
 
-def _in_points(analysis: Analysis, found: Contest) -> Text:
+def _in_points(analysis: Analysis, found: Contest, who: Text) -> Text:
     both = compare(found.arm, found.against, analysis.headline, found.packs)
     assert both
-    ours = _subject(analysis, found), " ", _gets(analysis, both.a)
+    ours = who, " ", _gets(analysis, both.a)
     facts = say(
         "{}, against {} for the free {}.", ours, words.figure(both.b), code(found.against.label)
     )
@@ -119,18 +127,18 @@ def _in_points(analysis: Analysis, found: Contest) -> Text:
     return facts, f" {_allowing(analysis)}, the model is {span}, with 95% confidence."
 
 
-def _in_money(analysis: Analysis, found: Contest) -> Text:
+def _in_money(analysis: Analysis, found: Contest, who: Text) -> Text:
     stakes = analysis.info.stakes
     assert stakes
     assert found.interval
     volume, price = stakes.volume, found.to_beat or 0.0
     if found.slice:
         volume *= len(found.packs) / len(found.arm.losses)
-    calls = "before" if found.to_beat is None else "after"
+    calls = "in mistakes alone" if found.to_beat is None else "in mistakes and calls together"
     moves = "saves {} a month over" if found.net >= 0 else "costs {} a month more than"
     facts = say(
-        f"{{}} {moves} the free {{}}, counting mistakes and {calls} paying for calls.",
-        _subject(analysis, found),
+        f"{{}} {moves} the free {{}}, {calls}.",
+        who,
         amount(abs(volume * found.net)),
         code(found.against.label),
     )
@@ -154,6 +162,7 @@ def _conclusion(analysis: Analysis) -> str:
         return "That is too little evidence either to pay for it or to rule it out."
     if decision.verdict != "keep the free code":
         return ""
+    none = "No model that ran in full" if decision.partial else "No model tried"
     if info.stakes:
-        return "No model tried would pay for itself."
-    return f"No model tried would gain the {100 * info.margin:g} points that are worth paying for."
+        return f"{none} would pay for itself."
+    return f"{none} would gain the {100 * info.margin:g} points that are worth paying for."

@@ -79,7 +79,12 @@ def _cost_axis(arms: Sequence[ArmResult], x: dict[ArmResult, float]) -> Iterator
         x.update((arm, scale(float(usd.log10()))) for arm, usd in priced.items())
         for power in powers[:: 1 + len(powers) // 7]:
             yield line([(scale(power), _TOP), (scale(power), _BOTTOM)], "rule")
-            yield text(scale(power), _BOTTOM + 18, f"${Decimal(10) ** power:,f}", anchor="middle")
+            yield text(
+                scale(power),
+                _BOTTOM + 18,
+                f"${Decimal(10) ** power:,f}" + "0" * (power == -1),
+                anchor="middle",
+            )
     projected = any(arm.cost and arm.cost.projected for arm in arms)
     label = "Cost per 1,000 documents" + ", projected" * projected
     yield text(_LEFT + room / 2, _BOTTOM + 38, label, "head", "middle")

@@ -5,6 +5,7 @@ from html import escape
 from importlib.resources import files
 
 from harness.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Plot, Span, Table, Text
+from harness.report.renderers.terminal import bare
 from harness.report.words import visible
 
 _TAGS = {"code": "code", "strong": "strong", "emphasis": "em"}
@@ -34,6 +35,10 @@ def _each(tag: str, texts: Iterable[Text]) -> str:
     return "".join(f"<{tag}>{_inline(text)}</{tag}>" for text in texts)
 
 
+def _cell(text: Text) -> str:
+    return ('<td class="long">' if len(bare(text)) > 32 else "<td>") + f"{_inline(text)}</td>"
+
+
 def _block(block: Block) -> str:
     match block:
         case Heading():
@@ -44,7 +49,7 @@ def _block(block: Block) -> str:
             return f"<ul>{_each('li', block.items)}</ul>"
         case Table():
             head = f"<thead><tr>{_each('th', block.heads)}</tr></thead>"
-            body = "\n".join(f"<tr>{_each('td', row)}</tr>" for row in block.rows)
+            body = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
             more = f'<p class="aside">And {block.more:,} more rows.</p>' if block.more else ""
             return f'<div class="wide"><table>{head}<tbody>\n{body}\n</tbody></table></div>{more}'
         case Fold():

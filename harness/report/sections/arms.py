@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.choices import unproven_switch
 from harness.analysis.overview import Analysis
 from harness.analysis.probes import ProbeTotals, totals, trial_results
 from harness.analysis.scores import score_rows
@@ -79,10 +80,10 @@ def _probed(analysis: Analysis, arm: ArmResult) -> ProbeTotals:
 
 def _note(analysis: Analysis, arm: ArmResult) -> Text:
     decision = analysis.decision
-    chosen = arm is decision.arm and not decision.obstacle
+    chosen = arm is decision.arm and not decision.obstacle and not unproven_switch(analysis)
     mark = strong("run this") if chosen else "best free" if arm is analysis.bar else ""
     role = "" if arm.role == "control" and mark else _ROLES.get(arm.role, "")
-    some = f"on {len(arm.measured):,} only" if arm.info.first or not arm.complete else ""
+    some = f"tested on {len(arm.measured):,}" if arm.info.first or not arm.complete else ""
     unanswered = sum(row.status != "answered" for row in arm.measured.values())
     return joined([mark, role, some, f"{unanswered:,} unanswered" if unanswered else ""], ", ")
 

@@ -5,7 +5,7 @@ from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
 from harness.core.words import dollars, plural
 from harness.report import words
-from harness.report.blocks import Parts, Plot, Text, bullets, code, listed, say, table
+from harness.report.blocks import Parts, Plot, Text, code, listed, say, table
 from harness.report.plots.cascade import plot
 from harness.report.words import DASH, amount, file_stem
 
@@ -15,7 +15,7 @@ def comparisons(analysis: Analysis) -> Parts:
     if not decision.contests:
         return
     how = "Holm's correction over jackknife intervals"
-    if info.stakes or analysis.headline.right_or_wrong:
+    if any(found.bounds for found in decision.contests):
         how = "a max-statistic, which charges less for arms that answer alike"
     if info.sequential:
         how = "an equal share of the level for each"
@@ -28,23 +28,13 @@ def comparisons(analysis: Analysis) -> Parts:
     heads = ["Arm", "On", "Packs", "Against", unit, "95% interval", "Calls per 1,000", "Result"]
     yield table(heads, (_row(analysis, found) for found in decision.contests), 200)
     ties, edge = ([arm.label for arm in arms] for arms in (near_ties(analysis), frontier(analysis)))
-    yield bullets(
-        [
-            (
-                ties
-                and say(
-                    "Cannot be told from {}: {}. That is too little evidence, not equality.",
-                    code(decision.use),
-                    listed(ties, 60),
-                )
-            )
-            or "",
-            say("No other arm is both as cheap and as good as: {}.", listed(edge, 60))
-            if edge
-            else "",
-            *_early(analysis),
-        ]
-    )
+    if ties:
+        tied = "Cannot be told from {}: {}. That is too little evidence, not equality."
+        yield say(tied, code(decision.use), listed(ties, 60))
+    if edge:
+        yield say("The frontier, where no other arm is as cheap and as good: {}.", listed(edge, 60))
+    if any(found.stopped for found in decision.contests):
+        yield "After an early stop, the interval is one that holds at any stopping time."
 
 
 def _row(analysis: Analysis, found: Contest) -> list[Text]:
@@ -66,16 +56,6 @@ def _row(analysis: Analysis, found: Contest) -> list[Text]:
         (amount(None if found.to_beat is None else 1000 * found.to_beat)) if stakes else "",
         result + (" (stopped early)" if found.stopped else ""),
     ]
-
-
-def _early(analysis: Analysis) -> list[Text]:
-    early = [found for found in analysis.decision.contests if found.stopped]
-    if not (early and analysis.bar):
-        return []
-    whole = len(early) * len(analysis.bar.measured)
-    spared = whole - sum(len(found.arm.measured) for found in early)
-    said = f"Stopping early spared {words.rate(spared, whole)} of those arms' packs."
-    return [f"{said} Their intervals hold at any stopping time, and so are wider."]
 
 
 def stakes(analysis: Analysis) -> Parts:

@@ -25,7 +25,16 @@ def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, 
             caveats.about_models([analysis], among),
             *section(
                 "Warnings and notes",
-                [bullets([*caveats.warnings(analysis), *caveats.method(analysis)], 100)],
+                [
+                    bullets(
+                        [
+                            *caveats.warnings(analysis),
+                            *caveats.notices(analysis),
+                            *caveats.method(analysis),
+                        ],
+                        100,
+                    )
+                ],
             ),
             *section("Answers", unkeyed.answers_given(analysis)),
             *section("Scores", scores.measures(analysis)),

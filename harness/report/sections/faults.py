@@ -42,7 +42,10 @@ def failures(analysis: Analysis) -> Parts:
     if seen:
         yield "Each wrong pack counts once: under its status, or else under its first wrong field."
         rows: list[list[Text]] = [
-            [code(cause[1]) or _STATUS[cause[0]], *(f"{found[arm][cause]:,}" for arm in arms)]
+            [
+                code(cause[1]) or _STATUS.get(cause[0], cause[0]),
+                *(f"{found[arm][cause]:,}" for arm in arms),
+            ]
             for cause in seen
         ]
         # A pack with no key counts only if it got no answer at all.

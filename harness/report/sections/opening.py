@@ -1,18 +1,18 @@
 """The first screen: all that someone needs in order to act, in under 400 words."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.misses import Example, telling_mistakes
+from harness.analysis.examples import Example, narrowed, telling_mistakes
 from harness.analysis.overview import Analysis
-from harness.core.accepted import alternatives, first_accepted
+from harness.core.grading import ABSENT
 from harness.report import advice, caveats
 from harness.report.blocks import (
     Block,
     Heading,
     Paragraph,
     Part,
+    Parts,
     Plot,
     Text,
     blocks,
@@ -34,12 +34,8 @@ from harness.report.words import amount, documents, file_stem, plain, plural
 _WORDS = 400
 # Rows of the table, warnings, mistakes and words of small print. The first that fits is shown.
 _SIZES = [
-    (14, 4, 3, 999),
-    (9, 4, 2, 999),
-    (6, 3, 2, 999),
-    (5, 3, 1, 999),
-    (4, 2, 1, 40),
-    (3, 1, 0, 0),
+    *((rows, 4 if rows > 9 else 3, 3 if rows > 9 else 2, _WORDS) for rows in range(14, 5, -1)),
+    *((5, 2, 1, _WORDS), (4, 2, 1, 40), (3, 1, 0, 0)),
 ]
 
 
@@ -53,7 +49,7 @@ def opening(
         Paragraph(job(analysis), "aside"),
         verdict(analysis),
     ]
-    warned, money = list(caveats.warnings(analysis)), advice.money(analysis)
+    money = advice.money(analysis)
     svg = plot(analysis)
     picture = svg and Plot(svg, "Each option's score against its cost", f"{stem}.svg")
     steps = section("What to do next", [bullets(advice.next_steps(analysis))])
@@ -66,7 +62,7 @@ def opening(
         screen = blocks(
             [
                 *top,
-                *warning_blocks(warned, warnings),
+                *cautions(analysis, warnings),
                 money,
                 options(analysis, arms, rows),
                 picture,
@@ -105,11 +101,15 @@ def _prices(analysis: Analysis) -> str:
     return f"at {amount(low)}{f' to {amount(rest[-1])}' if rest else ''} a mistake"
 
 
-def warning_blocks(warned: Sequence[Text], limit: int) -> Iterator[Paragraph]:
-    for place, warning in enumerate(warned[:limit], 1):
-        left = len(warned) - limit if place == limit else 0
-        more = f" The details have {plural(left, 'more warning')}." if left > 0 else ""
-        yield Paragraph((strong("Warning."), " ", warning, more), "warning")
+def cautions(analysis: Analysis, limit: int) -> Parts:
+    """Up to so many warnings, and as many notes."""
+    warned, noted = list(caveats.warnings(analysis)), list(caveats.notices(analysis))
+    for warning in warned[:limit]:
+        yield Paragraph((strong("Warning."), " ", warning), "warning")
+    left = len(warned[limit:]) + len(noted[limit:])
+    more = f"The details have {plural(left, 'more warning or note', 'more warnings and notes')}."
+    if noted or left:
+        yield joined([strong("Note."), *noted[:limit], more if left else ""])
 
 
 def options(analysis: Analysis, arms: Sequence[ArmResult], limit: int = 60) -> Part:
@@ -124,44 +124,28 @@ def options(analysis: Analysis, arms: Sequence[ArmResult], limit: int = 60) -> P
     heads = ["Option", "Score", "Likely range"]
     heads += ["Cost per 1,000"] if any(arm.paid for arm in arms) else []
     if analysis.info.stakes:
-        heads += ["Calls a month", "Mistakes a month", "Total a month"]
+        every = ["Calls a month", "Mistakes a month", "Total a month"]
+        heads += every if any(arm.price for arm in arms) else ["Mistakes a month"]
     shown = sorted(arms, key=lambda arm: arm not in first[:limit])
     return arm_table(analysis, shown, [*heads, "Note"], limit)
 
 
 def _mistake(analysis: Analysis, example: Example) -> Text:
-    check = example.check
-    field = (
-        say(" for {}", code(check.id, 40)) if len(analysis.info.fields) > 1 or check.unit else ""
-    )
+    name, got, expected = narrowed(example.check)
+    obvious = analysis.info.fields == (name,) and isinstance(expected, str)
     others = f" and {example.times - 1:,} more" if example.times > 1 else ""
-    got, expected = (value(side, 48) for side in differing(check.got, check.expected))
-    said = say(
-        "{} gave {}{}, not {}, on {}{}.",
-        code(example.arm.label),
-        got,
-        field,
-        expected,
+    right = (
+        say(f" {{}} got {'the first' if others else 'it'} right.", code(example.right.label))
+        if example.right
+        else ""
+    )
+    return say(
+        "On {}{}, {} gave {}{} instead of {}.{}",
         code(example.pack, 40),
         others,
+        code(example.arm.label),
+        "nothing" if got in (None, ABSENT) else value(got, 48),
+        "" if obvious else say(" for {}", code(name, 40)),
+        "nothing" if expected is None else value(expected, 48),
+        right,
     )
-    return joined(
-        [said, say("{} got that one right.", code(example.right.label)) if example.right else ""]
-    )
-
-
-def differing(got: Any, expected: Any) -> tuple[Any, Any]:
-    """Two objects or lists without what they share, so that a short line shows the mistake."""
-    if isinstance(got, dict) and isinstance(expected, dict):
-        names = [
-            name
-            for name in expected
-            if got.get(name) not in (alternatives(expected[name]) or [expected[name]])
-        ]
-        if names:
-            return {names[0]: got.get(names[0])}, {names[0]: first_accepted(expected[names[0]])}
-    if isinstance(got, list) and isinstance(expected, list):
-        extra, missed = [x for x in got if x not in expected], [x for x in expected if x not in got]
-        if len(extra) == len(missed) == 1:
-            return differing(extra[0], missed[0])
-    return got, first_accepted(expected)

@@ -55,7 +55,7 @@ def _on_measure(analysis: Analysis, arm: ArmResult, measure: Measure) -> list[Te
     found = compare(arm, bar, measure) if bar and arm is not bar else None
     test = ["", ""]
     if found:
-        test = [words.difference(found, part=not arm.complete), words.p_value(found.test.p)]
+        test = [words.difference(found, part=not arm.complete), words.p_value(found.p)]
     return [named(arm), words.scored(score), words.span(score), *test]
 
 
@@ -70,7 +70,7 @@ def _pair_cells(found: Comparison, *, part: bool) -> list[str]:
     return [
         *(f"{len(packs):,}" for packs in found.cells.values()),
         words.difference(found, part=part),
-        words.p_value(found.test.p),
+        words.p_value(found.p),
         "" if found.mid_p is None else words.p_value(found.mid_p),
     ]
 

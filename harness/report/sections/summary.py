@@ -20,7 +20,7 @@ from harness.report.blocks import (
     table,
 )
 from harness.report.sections.arms import cells
-from harness.report.sections.opening import warning_blocks
+from harness.report.sections.opening import cautions
 from harness.report.verdict import verdict
 from harness.report.words import DASH, documents, file_stem, plural
 
@@ -47,7 +47,7 @@ def _parts(analyses: Sequence[Analysis]) -> Parts:
     for analysis in analyses:
         yield Heading(_link(analysis))
         yield verdict(analysis)
-        yield from warning_blocks(list(caveats.warnings(analysis)), 2)
+        yield from cautions(analysis, 2)
         yield joined(caveats.method(analysis))
     heads = ["Kit", "Option", "Note", "Score", "Likely range", "Cost per 1,000", "Guardrail hits"]
     heads += _PROBES if any(analysis.info.trials for analysis in analyses) else []

@@ -118,7 +118,7 @@ def test_each_prompt_is_an_arm(server):
 def test_a_column_that_gives_the_label_away_is_named(cell, said):
     write([row | {"extra": cell(row["Queue"])} for row in ROWS[:40]])
     assert said in figures("")["said"]
-    assert "Warning" not in figures("--input text")["said"]
+    assert said not in figures("--input text")["said"]
 
 
 @pytest.mark.parametrize(

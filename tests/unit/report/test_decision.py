@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.analysis.choices import break_even, frontier, near_ties, replacement
+from harness.analysis.choices import frontier, near_ties, replacement
 from harness.analysis.history import entries
 from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order, stops
@@ -76,7 +76,7 @@ def test_a_smaller_margin_lets_a_small_sure_gain_win():
     assert outcome(*arms, packs=2000)[0] == "keep the free code"
     analysis = analyse(run(*arms, packs=2000, margin=0.005))
     assert analysis.decision.verdict == "use the model"
-    assert break_even(analysis, analysis.decision.subject) == pytest.approx(0.1)
+    assert "if one mistake costs you more than $0.10" in to_terminal(first_screen(analysis))
 
 
 def test_the_saving_in_money_has_the_check_values():
@@ -320,8 +320,18 @@ def test_whether_a_paid_incumbent_can_be_replaced(right, safe, words):
     arms = (*ARMS, ArmInfo(name="vendor", role="incumbent", paid=True))
     groups = rows("strict", range(300), 400), priced("vendor", right, 400, usd=0.01)
     analysis = analyse(run(*groups, packs=400, arms=arms))
-    assert replacement(analysis).safe == safe
+    assert replacement(analysis).contest.better == safe
     assert words in to_terminal(first_screen(analysis))
+
+
+def test_a_switch_that_is_not_yet_safe_is_not_advised():
+    arms = (*ARMS, ArmInfo(name="vendor", role="incumbent", paid=True))
+    old, new = priced("vendor", range(40), usd=0.01), priced("whole", range(40), usd=0.001)
+    decision, said = judged(BAR, old, new, arms=arms)
+    assert (decision.verdict, decision.use) == ("use the model", "whole")
+    assert "Keep vendor for now" in said
+    assert "Before you switch, label about" in said
+    assert "run this" not in said
 
 
 def learned(right, usd):
@@ -366,7 +376,8 @@ def test_arms_that_were_stopped_early_are_judged_by_the_betting_rule(stakes):
     assert stops(run(*early, **kit)) == {("m", "whole"): "win", ("m", "reader"): "drop"}
     decision, said = judged(*early, **kit)
     assert (decision.verdict, decision.use) == ("use the model", "whole")
-    assert "stopped early" in said
+    assert "stopped early for 2 options, and spared 89%" in said
+    assert "<0.0001" not in render([run(*early, **kit)])["toy.details.md"]
     assert outcome(floor, bought(bad, 30), **kit)[0] == "keep the free code"
     assert outcome(floor, bought(good, 5), **kit)[0] == "too close to call"
     # Neither the first packs by id, nor a run that was not bought in that order, will do.

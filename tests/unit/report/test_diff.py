@@ -4,13 +4,14 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from harness.analysis.history import entries
 from harness.cli.diff import diff
 from harness.core.errors import InputError
 from harness.core.grading import Measure
 from harness.core.guardrails import Hit
 from harness.records import baseline
 from harness.records.runs import dump_record
-from support.runs import call, row, rows, run
+from support.runs import F1, call, matches, row, rows, run
 
 BAR = rows("strict", range(28))
 PAY = (Hit("pay", "why", "Pay <b>it</b>."),)
@@ -151,3 +152,16 @@ def test_stale_replies_are_not_reported_as_no_loss(compare):
     _, said = compare([run(BAR, rows("reader", range(40)))], [run(BAR, stale)])
     assert said.startswith("Compared only in part, as cases are stale or missing: `toy`.")
     assert "Not measured: 40 stale cases." in said
+
+
+def test_the_gate_and_the_history_go_by_f1_when_that_is_the_headline(compare):
+    before, after = (
+        run(matches("strict", 20, 20, 80, 880), matches("whole", *cells), packs=1000, measures=F1)
+        for cells in ((90, 70, 10, 830), (30, 0, 70, 900))
+    )
+    status, said = compare([before], [after])
+    # More packs are right than before, and F1 has fallen.
+    assert status == 1
+    assert "| 0.692 | 0.462 | 70 | 60 |" in said
+    assert said.split("\n\n")[2].startswith("**Verdict: ")
+    assert [entry.score for entry in entries(after)] == [0.285714, 0.461538]
