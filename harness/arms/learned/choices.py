@@ -86,7 +86,7 @@ def fit_choices(
         at, labels = np.array(list(slot.labels.items())).T
         truth, few = np.eye(len(slot.classes), dtype=np.float32)[labels], len(slot.classes) <= 2
         linear, held, chances = fit_linear(
-            sparse[at],
+            sparse if len(at) == len(rows) else sparse[at],
             labels,
             folds[at],
             thorough=thorough,

@@ -32,7 +32,8 @@ class Columns(Stored):
         if parsed or not packs or not all(isinstance(pack.doc, Mapping) for pack in packs):
             return cls({TEXT: "text"}, False)
         names = dict.fromkeys(name for pack in packs for name in pack.doc if name != "id")
-        return cls({n: _kind([_cell(pack.doc.get(n)) for pack in packs]) for n in names}, True)
+        cells = {name: [_cell(pack.doc.get(name)) for pack in packs] for name in names}
+        return cls({n: _kind(cells[n], n == TEXT or len(names) == 1) for n in names}, True)
 
     def named(self, *kinds: str) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
@@ -73,15 +74,20 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _kind(cells: Sequence[str]) -> str:
+def _kind(cells: Sequence[str], is_prose: bool) -> str:
     filled = [cell for cell in cells if cell.casefold() not in _MISSING]
     if not filled:
         return "category"
     if sum(number(cell) is not None for cell in filled) >= 0.95 * len(filled):
         return "number"
     distinct = set(filled)
-    short = fmean(len(cell) for cell in distinct) <= 24
+    short = not is_prose and fmean(len(cell) for cell in distinct) <= 24
     return "category" if short and len(distinct) <= min(100, len(filled) / 4) else "text"
+
+
+def are_sides(a: str, b: str) -> bool:
+    """Whether the names alone say that two columns are a pair."""
+    return frozenset(_sides(a, b) or ()) in SIDES
 
 
 def _sides(a: str, b: str) -> tuple[str, str] | None:

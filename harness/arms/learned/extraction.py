@@ -103,7 +103,7 @@ def fit_extraction(
     pages: Sequence[Page],
     goal: Goal,
 ) -> Extraction:
-    targets = []
+    targets, rows = [], rows[: len(pages)]
     for slot, reader in slots:
         always, by_f1 = all(map(slot.items, slot.values)), "f1" in goal.metric(slot)
         lenient = goal.ignores_extras(slot)

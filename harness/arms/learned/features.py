@@ -7,12 +7,12 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.arms.learned.columns import Columns, Row
+from harness.arms.learned.columns import Columns, Row, are_sides
 from harness.arms.learned.likeness import Likeness
 from harness.arms.learned.store import Array, Stored
 from harness.arms.learned.text import number, pieces, words
@@ -34,6 +34,8 @@ class Vector(NamedTuple):
 class Terms(Stored):
     columns: Columns
     likeness: Likeness
+    # The columns that are read as text, and whether each is short enough to read closely.
+    texts: dict[str, bool]
     # The deciles of each column of numbers.
     cuts: dict[str, list[float]]
 
@@ -44,18 +46,22 @@ class Terms(Stored):
             found = sorted(value for row in rows if (value := number(row[name])) is not None)
             cuts[name] = sorted({found[len(found) * tenth // 10] for tenth in range(1, 10)})
         pairs = columns.pairs(rows) if paired else []
-        return cls(columns, Likeness.of(pairs, columns.kinds, rows), cuts)
-
-    @cached_property
-    def texts(self) -> list[str]:
-        paired = {name for pair in self.likeness.pairs for name in pair}
-        return [name for name in self.columns.named("text") if name not in paired]
+        # A subject and a body may look like a pair, and must still be read for what they say.
+        sides = {name for pair in pairs if are_sides(*pair) for name in pair}
+        texts = {
+            name: median(len(words(row[name])) for row in rows[:200]) <= 80
+            for name in columns.named("text")
+            if name not in sides
+        }
+        return cls(columns, Likeness.of(pairs, columns.kinds, rows), texts, cuts)
 
     def blocks(self, row: Row) -> Iterator[tuple[str, list[str]]]:
-        for name in self.texts:
+        for name, short in self.texts.items():
             found = words(row[name])
             bigrams = map(" ".join, zip(("^", *found), (*found, "$"), strict=True))
             yield f"words {name}", [*found, *bigrams]
+            if not short:
+                continue
             yield f"letters {name}", [p for w in found[:120] for n in (3, 4) for p in pieces(w, n)]
             stems = [word[:5] for word in found[:32]]
             near = ((a, b) for at, a in enumerate(stems) for b in stems[at + 1 : at + 8])
@@ -90,12 +96,13 @@ class Features(Stored):
     @classmethod
     def of(cls, terms: Terms, rows: Sequence[Row], classes: int) -> Features:
         seen: dict[str, Counter[str]] = {}
-        step = 1 + len(rows) // 30_000
+        step, rare = 1 + len(rows) // 30_000, 0
         for row in rows[::step]:
             for block, found in terms.blocks(row):
                 seen.setdefault(block, Counter()).update(set(found))
-            if sum(map(len, seen.values())) > 2_000_000:  # Long pages would fill the memory.
-                seen = {b: Counter({t: n for t, n in c.items() if n > 1}) for b, c in seen.items()}
+            if sum(map(len, seen.values())) > 1_500_000:  # Long pages would fill the memory.
+                rare += 1
+                seen = {b: Counter({t: n for t, n in seen[b].items() if n > rare}) for b in seen}
         least = 1 if len(rows) < 500 else 2
         ranked = sorted((-n, b, t) for b in seen for t, n in seen[b].items() if n >= least)
         ranked = ranked[: min(MOST_TERMS, MOST_WEIGHTS // classes)]

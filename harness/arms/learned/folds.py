@@ -66,8 +66,10 @@ class Split:
 
     @cached_property
     def digest(self) -> str:
-        rows = [[pack.text, pack.key] for pack in self.sample.packs]
-        return digest([rows, list(self.sample.groups), self.crossed])
+        packs = self.sample.packs
+        # The text of a row with one column does not name it.
+        names = [list(map(str, pack.doc)) for pack in packs[:1] if isinstance(pack.doc, dict)]
+        return digest([[(p.text, p.key) for p in packs], names, self.sample.groups, self.crossed])
 
     @cached_property
     def probes(self) -> dict[tuple[str, str], KeyedPack]:

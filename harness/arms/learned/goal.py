@@ -18,11 +18,16 @@ class Goal:
     stakes: Stakes | None
 
     @property
+    def parsed(self) -> bool:
+        """Whether a pack's `doc` is the kit's own making, and no row of a table."""
+        return bool(self.kit.parse or self.kit.given)
+
+    @property
     def terms(self) -> list[Any]:
         """All of the kit and the stakes that a fit depends on."""
         kit, stakes, headline = self.kit, self.stakes, self.kit.scores[0]
         return [
-            [json_schema(kit.answer), kit.free_text, bool(kit.parse)],
+            [json_schema(kit.answer), kit.free_text, self.parsed],
             [headline.metric, headline.fields, headline.label],
             [(field.name, field.extra) for field in kit.graded],
             stakes and [repr(stakes.wrong), sorted(stakes.listed.items())],

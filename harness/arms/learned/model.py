@@ -17,13 +17,14 @@ from harness.arms.learned.cues import Cues, fit_cues
 from harness.arms.learned.extraction import Extraction, fit_extraction
 from harness.arms.learned.folds import Sample
 from harness.arms.learned.goal import Goal
-from harness.arms.learned.readers import Page, Reader, reader_for
+from harness.arms.learned.readers import LONGEST_PAGE, Page, Reader, reader_for
 from harness.arms.learned.rules import Rules, fit_rules, shown
 from harness.arms.learned.slots import Found, Place, Slot, put, slots_of
 from harness.arms.learned.store import Stored
 from harness.core.pack import Pack
 
 MOST_RULES = 50
+MOST_CHARACTERS = 2_500_000
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,10 @@ class Model(Stored):
         for place in self.filled:
             labels = [one for one in found if one.place[:-1] == place]
             if labels and not any(one.value for one in labels):
-                put(answer, min(labels, key=lambda one: one.chance).place, True)
+                # A model gives its likeliest label. Rules give only what they show, and are unsure.
+                likeliest = min(labels, key=lambda one: one.chance)
+                guesses = any(isinstance(part, Choices) for part in self.parts)
+                found.append(Found(likeliest.place, guesses, 1 - likeliest.chance))
         for place, value, _ in found:
             put(answer, place, value)
         return answer, prod(one.chance for one in found) if found else 0.0
@@ -76,11 +80,13 @@ class Model(Stored):
 
 def fit_model(method: str, sample: Sample, goal: Goal) -> Model:
     slots, blank = slots_of(goal.kit, [pack.key or {} for pack in sample.packs])
-    columns = Columns.of([pack.blind for pack in sample.packs], parsed=bool(goal.kit.parse))
+    columns = Columns.of([pack.blind for pack in sample.packs], goal.parsed)
     if method == "commonest":
         return Model(columns, [_constants(slots, goal)], blank, [])
     rows = [columns.row(pack.blind) for pack in sample.packs]
-    pages = [] if all(slot.closed for slot in slots) else [Page(columns, row) for row in rows]
+    # Tokens take much memory. The rows are in no order, so the first are a fair sample.
+    sizes = np.cumsum([min(len(pack.text), LONGEST_PAGE) for pack in sample.packs])
+    pages = [Page(columns, row) for row in rows[: np.searchsorted(sizes, MOST_CHARACTERS)]]
     copied: list[tuple[Slot, Reader]] = []
     chosen: list[Slot] = []
     constant, filled = [], []
@@ -88,14 +94,14 @@ def fit_model(method: str, sample: Sample, goal: Goal) -> Model:
         nested = any(isinstance(i, dict | list) for row in slot.values for i in slot.items(row))
         if len(slot.classes) < 2 or nested:
             constant.append(slot)
-        elif not slot.closed and (reader := reader_for(slot, pages)):
-            copied.append((slot, reader))
+        elif reader := reader_for(some := slot.head(len(pages)), pages):
+            copied.append((some, reader))
         elif not (slot.closed or slot.repeated > 0.2):
             constant.append(slot)
         elif slot.is_list:
             for member in slot.members():
                 (chosen if len(member.classes) > 1 else constant).append(member)
-            filled += [slot.place] * (method == "learned" and all(slot.values.values()))
+            filled += [slot.place] * all(slot.values.values())
         else:
             chosen.append(slot)
     parts: list[Any] = [_constants(constant, goal)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
+from sys import intern
 from typing import Any
 
 from harness.arms.learned.columns import Columns, Row
@@ -20,6 +21,7 @@ from harness.arms.learned.text import TOKEN, clipped
 # The first token and the last.
 Span = tuple[int, int]
 LONGEST = 48
+LONGEST_PAGE = 20_000
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _NAME, _DAY, _YEAR = r"([^\W\d_]{3,})", r"(\d{1,2})(?:st|nd|rd|th|er)?", r"(\d{4}|\d\d)"
@@ -46,10 +48,16 @@ class Page:
 
     def __init__(self, columns: Columns, row: Row) -> None:
         names = columns.named("text", "number") or columns.kinds
-        self.text = clipped("\n".join(row[name] for name in names), 20_000)
-        self.bounds = [match.span() for match in TOKEN.finditer(self.text)]
-        self.words = [self.text[start:end].casefold() for start, end in self.bounds]
+        self.text = clipped("\n".join(row[name] for name in names), LONGEST_PAGE)
         self.read: dict[str, dict[Span, Any]] = {}
+
+    @cached_property
+    def bounds(self) -> list[tuple[int, int]]:
+        return [match.span() for match in TOKEN.finditer(self.text)]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [intern(self.text[start:end].casefold()) for start, end in self.bounds]
 
     @cached_property
     def places(self) -> dict[str, list[int]]:

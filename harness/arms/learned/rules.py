@@ -70,8 +70,11 @@ def fit_rules(
     from sklearn.feature_extraction.text import CountVectorizer
 
     terms = Terms.of(columns, rows, paired=min(len(slot.classes) for slot in slots) <= 6)
+    # Only common words make rules, and a sample shows which those are.
+    step = 1 + sum(len(cell) for row in rows for cell in row.values()) // 3_000_000
     counter = CountVectorizer(analyzer=lambda row: ["", *facts(terms, row)], dtype=np.float32)
-    holds = counter.fit_transform(rows).tocsc()
+    holds = counter.fit_transform(rows[::step])
+    holds = (counter.transform(rows) if step > 1 else holds).tocsc()
     common = np.flatnonzero(np.diff(holds.indptr) >= max(2, len(rows) // 2000)).tolist()
     names = sorted(counter.vocabulary_)
     # Of two rules that do equally well, the shorter is taken.
@@ -81,7 +84,8 @@ def fit_rules(
     for slot in slots:
         at, labels = np.array(list(slot.labels.items())).T
         truth = np.eye(len(slot.classes), dtype=np.float32)[labels]
-        tried = [_learn(holds[at], asked, truth, costs, most) for costs in goal.leanings(slot, 6)]
+        own, leanings = holds[at].tocsc(), goal.leanings(slot, 6)[: 1 if len(slots) > 10 else None]
+        tried = [_learn(own, asked, truth, costs, most) for costs in leanings]
         rules, deciding = max(tried, key=lambda t: goal.score(slot, truth, _given(*t)))
         right = np.bincount(deciding, _given(rules, deciding) == labels, len(rules))
         chances = (right + 0.5) / (np.bincount(deciding, minlength=len(rules)) + 2)
@@ -107,7 +111,7 @@ def _learn(
     usual = int(prices.sum(0).argmin())
     rules: list[tuple[list[str], int]] = [([], usual)]
     deciding, paying = np.zeros(len(truth), int), prices[:, usual].copy()
-    holds, totals = holds.tocsc(), holds.T @ prices
+    totals = holds.T @ prices
     # Facts that tell most alone are tried in twos as well.
     sizes = np.diff(holds.indptr)[:, None]
     telling = np.abs(totals - sizes * prices.mean(0)).max(1) / np.sqrt(sizes[:, 0] + 20)
@@ -116,13 +120,15 @@ def _learn(
         both = holds[:, first].multiply(holds[:, second])
         holds, totals = hstack([holds, both], "csc"), np.vstack([totals, both.T @ prices])
         asked = [*asked, *(asked[a] + asked[b] for a, b in twos)]
-    while len(rules) <= most and asked:
-        best = int((holds.T @ paying - totals.min(1)).round(6).argmax())
+    least = totals.min(1)
+    for _ in range(2 * most if asked else 0):
+        best = int((holds.T @ paying - least).round(6).argmax())
         label, rows = int(totals[best].argmin()), holds[:, best].nonzero()[0]
         gains = paying[rows] - prices[rows, label]
         # It must mend clearly more than it breaks, and more than a row or two of a large set.
         if gains.sum() <= (1.3 if len(truth) < 200 else 2) * np.sqrt((gains**2).sum()):
-            break
-        deciding[rows], paying[rows] = len(rules), prices[rows, label]
-        rules.append((asked[best], label))
+            least[best] = np.inf
+        elif len(rules) <= most:
+            deciding[rows], paying[rows] = len(rules), prices[rows, label]
+            rules.append((asked[best], label))
     return rules, deciding

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args, get_origin
@@ -71,6 +71,9 @@ class Slot:
         """The share of values that another row has too: the most that choosing can get right."""
         counts = self.item_counts
         return sum(count for count in counts.values() if count > 1) / (counts.total() or 1)
+
+    def head(self, rows: int) -> "Slot":
+        return replace(self, values={row: v for row, v in self.values.items() if row < rows})
 
     def members(self) -> Iterator["Slot"]:
         """A list as one yes or no for each label."""
