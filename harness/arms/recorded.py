@@ -70,7 +70,7 @@ class Recorded(Arm):
     def fit(self, training: Training) -> Arm:
         try:
             rows, notices = self._columns(training) if self.columns else self._table(training)
-            texts = {pack.id: pack.text for pack in training.packs}
+            texts = {pack.id: pack.blind.content for pack in training.packs}
             found = (_read(self, training.kit.answer, id, cells) for id, cells in rows.items())
             answers = {answer.id: answer for answer in found if answer}
         except InputError as error:
@@ -194,7 +194,7 @@ class _Read(Arm):
         raise InputError(f"{self.name} is a record of answers made elsewhere, and cannot make more")
 
     def plan(self, pack: Pack[Any]) -> list[RecordedReply]:
-        answer = self.answers.get(pack.id) if self.texts.get(pack.id) == pack.text else None
+        answer = self.answers.get(pack.id) if self.texts.get(pack.id) == pack.content else None
         return [answer.reply if answer else RecordedReply(arm=self.name)]
 
     def run(self, pack: Pack[Any], replies: Any) -> Confident:

@@ -24,6 +24,7 @@ _BY_STATUS = {
     "unreadable": Mark("wrong", "✗ unreadable", "wrong: the reply cannot be read"),
     "crashed": Mark("wrong", "✗ error", "wrong: the arm raised an error"),
     "failed": Mark("wrong", "✗ failed", "the call failed"),
+    "scan": Mark("wrong", "✗ scan", "no answer: it is a scan, and the arm reads text"),
 }
 
 

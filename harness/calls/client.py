@@ -20,6 +20,7 @@ from harness.calls.services import origin
 from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES, StreamedReply
 from harness.calls.truncation import may_have_lost_a_message, was_cut
+from harness.core.errors import InputError
 from harness.core.prompt import Prompt
 
 JSON = {"content-type": "application/json"}
@@ -113,6 +114,8 @@ class Client:
             )
         except httpx.HTTPError as error:
             failure = _unless_whole(stream, f"the stream was cut ({type(error).__name__})")
+        except InputError as error:  # A prompt's file changed while the call waited.
+            return CallError(str(error), charge="refused", of_this_request=True)
         except MALFORMED:
             failure = CallError(f"the server's answer is not in the {model.provider} wire shape")
         finally:

@@ -49,7 +49,7 @@ class PendingCall:
 
     @cached_property
     def max_usd(self) -> float | None:
-        return most_usd(most_tokens(self.prompt), self.max_tokens, self.model)
+        return most_usd(most_tokens(self.prompt, self.model), self.max_tokens, self.model)
 
 
 @dataclass(frozen=True)
@@ -213,7 +213,7 @@ def estimate(
         cached=planned.cached + len(unsent) - len(missing),
         set_aside=len(planned.set_aside),
         min_input_tokens=sum(fewest_tokens(call.prompt) for call in calls),
-        input_tokens=sum(most_tokens(call.prompt) for call in calls),
+        input_tokens=sum(most_tokens(call.prompt, call.model) for call in calls),
         max_output_tokens=sum(call.max_tokens for call in calls),
         max_usd=bound,
         max_batch_usd=in_batch(bound) if all(c.batchable or c.model.local for c in calls) else None,

@@ -1,5 +1,6 @@
 """A prompt as an HTTP request, in either wire shape."""
 
+from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from itertools import groupby
@@ -10,6 +11,7 @@ from harness.calls.cache import reasoning_fields, reply_settings
 from harness.calls.config import HEADER_VARIABLE
 from harness.calls.families import bills_cache_writes, family
 from harness.calls.settings import Model
+from harness.core.documents import PDF, Document
 from harness.core.prompt import Prompt
 
 # The later version refuses any temperature.
@@ -70,16 +72,34 @@ def request_body(model: Model, prompt: Prompt) -> dict[str, Any]:
     return _merged(_merged(body, reasoning_fields(model)), model.extra_body)
 
 
-def _messages(prompt: Prompt, mark: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _file_block(model: Model, document: Document) -> dict[str, Any]:
+    kind, data = document.media_type, b64encode(document.data()).decode()
+    if model.provider == "anthropic":
+        source = {"type": "base64", "media_type": kind, "data": data}
+        return {"type": "document" if kind == PDF else "image", "source": source}
+    url = f"data:{kind};base64,{data}"
+    if kind != PDF:
+        return {"type": "image_url", "image_url": {"url": url}}
+    # The file's own name is no part of the key, and may give the answer away.
+    return {"type": "file", "file": {"filename": "document.pdf", "file_data": url}}
+
+
+def _messages(model: Model, prompt: Prompt, mark: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Messages whose content is blocks, with `mark` on the block that ends the fixed parts."""
     messages, last_fixed = [], None
     for speaker, parts in groupby(prompt.parts, key=lambda part: part.speaker):
         blocks: list[dict[str, Any]] = []
-        for fixed, run in groupby(parts, key=lambda part: part.fixed):
-            if blocks:
+        for part in parts:
+            if part.document:
+                blocks.append(_file_block(model, part.document))
+            follows_text = bool(blocks) and "text" in blocks[-1]
+            if follows_text:
                 blocks[-1]["text"] += "\n\n"
-            blocks.append({"type": "text", "text": "\n\n".join(part.text for part in run)})
-            last_fixed = blocks[-1] if fixed else last_fixed
+            if follows_text and part.fixed == (blocks[-1] is last_fixed):
+                blocks[-1]["text"] += part.text
+            elif part.text or not part.document:
+                blocks.append({"type": "text", "text": part.text})
+            last_fixed = blocks[-1] if part.fixed else last_fixed
         messages.append({"role": speaker, "content": blocks})
     if last_fixed:
         last_fixed.update(mark)
@@ -95,7 +115,7 @@ def _openai_messages(model: Model, prompt: Prompt) -> dict[str, Any]:
         fields["prompt_cache_options"] = {"mode": "explicit"}
     elif model.cache_breakpoint and model.service == "openrouter":
         mark = _EPHEMERAL if family(model.model).startswith("claude") else {}
-    messages = _messages(prompt, mark)
+    messages = _messages(model, prompt, mark)
     for message in messages:
         if all(block.keys() == {"type", "text"} for block in message["content"]):
             message["content"] = "".join(block["text"] for block in message["content"])
@@ -123,7 +143,7 @@ def _openai_fields(model: Model, prompt: Prompt, settings: Mapping[str, Any]) ->
 
 
 def _anthropic_fields(model: Model, prompt: Prompt, settings: Mapping[str, Any]) -> dict[str, Any]:
-    marked = _messages(prompt, _EPHEMERAL if model.cache_breakpoint else {})
+    marked = _messages(model, prompt, _EPHEMERAL if model.cache_breakpoint else {})
     messages = [message for message in marked if message["role"] != "system"]
     fields = {"messages": messages, "max_tokens": settings["max_tokens"]}
     if system := [block for m in marked if m["role"] == "system" for block in m["content"]]:

@@ -179,7 +179,8 @@ class PurchaseTracker:
         model, tokens = None, 0
         if isinstance(request, PendingCall):
             # Services count the ceiling against a limit, and guess the input from its length.
-            model, tokens = request.model, most_tokens(request.prompt) // 3 + request.max_tokens
+            model = request.model
+            tokens = most_tokens(request.prompt, model) // 3 + request.max_tokens
         while not self.stopped:
             if model and (closed := outside_hours(model)):
                 self.stop(closed)

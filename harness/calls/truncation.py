@@ -7,6 +7,8 @@ fit, and is otherwise judged afterwards, by the server's own count.
 from harness.calls.cache import Usage
 from harness.calls.settings import Model
 from harness.calls.tokens import fewest_tokens, most_in_message
+from harness.core.documents import PDF
+from harness.core.errors import InputError
 from harness.core.prompt import Prompt
 
 _ADVICE = "shorten the prompt, or give the server a longer context"
@@ -20,6 +22,31 @@ def cannot_fit(model: Model, prompt: Prompt) -> str | None:
             f"the prompt has at least {fewest:,} tokens, and would be truncated to "
             f"context_tokens = {model.context_tokens:,}; {_ADVICE}"
         )
+    return _file_refused(model, prompt) if prompt.documents else None
+
+
+def _file_refused(model: Model, prompt: Prompt) -> str | None:
+    """What the service would turn down, found without the upload."""
+    files = prompt.documents
+    # What each limit is on, how much of that there is, and the limit.
+    sizes = [("bytes", sum(file.size for file in files), 50_000_000)]
+    if model.provider == "anthropic":
+        images = [file for file in files if file.media_type != PDF]
+        sizes = [
+            ("bytes", sizes[0][1], 24_000_000),
+            ("pages", sum(len(file.pages) for file in files), 600),
+            *(("bytes in an image", image.size, 7_500_000) for image in images),
+            *(("pixels a side", max(image.pages[0]), 8000) for image in images),
+        ]
+    for unit, size, most in sizes:
+        if size > most:
+            names = ", ".join(str(file.path) for file in files)
+            return f"{names}: too large for {model.name}, at {size:,} {unit}; the limit is {most:,}"
+    try:
+        for file in files:
+            file.data()
+    except InputError as error:
+        return str(error)
     return None
 
 

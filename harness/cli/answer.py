@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +34,7 @@ SOME_FAILED = 2
     show_default=True,
 )
 @click.option("--model", help="A model's name, for an arm that calls one. Default: the project's.")
+@click.option("--file", metavar="COLUMN", help="A table's column that names PDFs or images.")
 @buying_options
 def answer(
     kit: str,
@@ -42,14 +44,15 @@ def answer(
     recommended: bool,
     form: str,
     model: str | None,
+    file: str | None,
     run_paid: bool,
     estimate: bool,
     **buying: Any,
 ) -> None:
     """Answer your own packs.
 
-    FILES are text files, folders of .txt files, or tables with one pack a row. A pack that cannot
-    be answered gets one line on standard error, and the exit status is 2.
+    FILES are text files, PDFs, images, folders of them, or tables with one pack a row. A pack that
+    cannot be answered gets one line on standard error, and the exit status is 2.
     """
     from harness.cli.formats import WRITERS
     from harness.project import Project
@@ -73,7 +76,8 @@ def answer(
         progress.say("The stub checks the wiring. These are not a model's answers.")
     notices: list[str] = []
     packs: Iterable[Loaded | InputError]
-    packs = load_packs(answerer.kit, files, project.dataset(kit), notices)
+    like = project.dataset(kit)
+    packs = load_packs(answerer.kit, files, replace(like, file=file) if file else like, notices)
     if estimate:
         cases = [answerer.case(pack) for _, pack in progress.watch(packs)]
         click.echo(f"Estimate: {answerer.evaluation.estimate(cases, options)}")

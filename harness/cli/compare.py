@@ -23,7 +23,7 @@ _DOLLARS = click.FloatRange(min=0)
 
 
 @click.command()
-@click.argument("file", type=_FILE)
+@click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--label",
     "labels",
@@ -39,7 +39,14 @@ _DOLLARS = click.FloatRange(min=0)
     multiple=True,
     help="What the arms read. Default: every other column.",
 )
-@click.option("--train", type=_FILE, help="Rows to learn from. Default: cross-fit on FILE.")
+@click.option(
+    "--file", "file_column", metavar="COLUMN", help="Names PDFs or images. Default: detected."
+)
+@click.option(
+    "--train",
+    type=click.Path(path_type=Path),
+    help="Rows to learn from. Default: cross-fit on FILE.",
+)
 @click.option(
     "--split", metavar="COLUMN", help="Says train or test. Or the share to score, as 0.2."
 )
@@ -64,6 +71,12 @@ _DOLLARS = click.FloatRange(min=0)
     metavar="NAME",
     multiple=True,
     help="openai, anthropic, a name in harness.toml, or SERVICE:ID.",
+)
+@click.option(
+    "--send",
+    type=click.Choice(["text", "file", "both"]),
+    default="text",
+    help="What a model gets of a PDF or image. Default: text.",
 )
 @click.option("--prompt", "prompts", type=_FILE, multiple=True, help="Replaces the written prompt.")
 @click.option(
@@ -94,7 +107,8 @@ def compare(
     """Would free code do this job? FILE is a table with the right answers in it.
 
     It trains free floors, sets them against any models or answers that you name, and says what to
-    use. FILE is a CSV, TSV, workbook, JSON, jsonl or Parquet file.
+    use. FILE is a CSV, TSV, workbook, JSON, jsonl or Parquet file, or a folder of documents with
+    a gold.csv in it.
     """
     from harness.core.errors import InputError
     from harness.project import Project

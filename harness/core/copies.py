@@ -1,7 +1,7 @@
 """What an arm does stays with it: it gets its own `doc`, and cannot end the run."""
 
 from contextlib import ContextDecorator
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import fields, is_dataclass, replace
 from datetime import date, time, timedelta
 from enum import Enum
@@ -11,7 +11,8 @@ from re import Pattern
 from types import MappingProxyType
 from typing import Any
 
-from harness.core.pack import Pack
+from harness.core.errors import Unreadable
+from harness.core.pack import NO_TEXT, Pack
 
 _PLAIN = frozenset({type(None), str, int, bool, float, bytes, date})
 _FIXED = (Number, Enum, date, time, timedelta, PurePath, Pattern, range)
@@ -28,9 +29,22 @@ class exit_as_error(ContextDecorator):
             raise RuntimeError(f"it called sys.exit({error.code!r})") from error
 
 
+class _Scan(Pack[Any]):
+    """Only the arm knows if it goes by the text or by the file, so the text itself stops it."""
+
+    @property
+    def text(self) -> str:
+        raise Unreadable(NO_TEXT)
+
+
 def own_copy(pack: Pack[Any]) -> Pack[Any]:
     """Only what can change is copied. A doc that cannot be copied, such as a handle, is shared."""
     doc = pack.doc
+    if pack.document and pack.is_scan:
+        scan = copy(pack)
+        vars(scan)["doc"] = deepcopy(doc)
+        object.__setattr__(scan, "__class__", _Scan)
+        return scan
     if type(doc) in _PLAIN:
         return pack
     if type(doc) is dict and _PLAIN.issuperset(map(type, doc.values())):

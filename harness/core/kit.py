@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from harness.core.arms import Arm
 from harness.core.contract import field_names, json_schema
 from harness.core.counting import Counts, count_field
+from harness.core.documents import Document
 from harness.core.errors import InputError
 from harness.core.grading import Attempt, Check, Field, Measure, PartlyRight
 from harness.core.guardrails import Guardrail
@@ -166,11 +167,18 @@ class Kit:
         raise InputError(f"the kit {self.name} has no arm {name!r}; it has {known}")
 
     def read(
-        self, id: str, text: str, key: Key | None = None, *, doc: Any = None, probe: str = ""
+        self,
+        id: str,
+        text: str,
+        key: Key | None = None,
+        *,
+        doc: Any = None,
+        probe: str = "",
+        document: Document | None = None,
     ) -> KeyedPack:
         """Parse a text into a pack. `doc` stands for the parse in a kit that has no parser."""
-        pack = Pack(id, text, self.parse(text) if self.parse else doc)
+        pack = Pack(id, text, self.parse(text) if self.parse else doc, document=document)
         if self.given is None or key is None:
             return KeyedPack(pack, key, probe=probe)
         doc, supplied = self.given(pack, key)
-        return KeyedPack(Pack(id, text, doc), key, supplied, probe)
+        return KeyedPack(Pack(id, text, doc, document=document), key, supplied, probe)

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from harness.core.documents import Document
 from harness.core.files import digest
 from harness.core.lean import NO_ITEMS
 
 Doc = TypeVar("Doc")
 Answer = Mapping[str, Any]
 Key = Mapping[str, Any]
+NO_TEXT = "this is a scan with no text; only an arm that opens its file can read it"
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,27 @@ class Pack(Generic[Doc]):
     id: str
     text: str = field(repr=False)
     doc: Doc = field(repr=False)
+    document: Document | None = field(default=None, repr=False, kw_only=True)
+
+    @property
+    def file(self) -> Path | None:
+        """The PDF or image that the pack was read from, if it was."""
+        return self.document.path if self.document else None
+
+    @property
+    def is_scan(self) -> bool:
+        """Whether that file has no text. An arm that then reads `text` gives no answer."""
+        return self.document is not None and self.document.is_scan
+
+    @property
+    def shown(self) -> str:
+        """`text`, for the harness itself. A scan's has a line that says what it is."""
+        return vars(self)["text"] if self.document else self.text
+
+    @property
+    def content(self) -> str:
+        """What tells one pack from another: its text, and its file's digest."""
+        return f"{self.shown}\0{self.document.digest}" if self.document else self.text
 
 
 @dataclass(frozen=True)
@@ -45,7 +69,15 @@ class KeyedPack:
 
     @property
     def text(self) -> str:
-        return self.blind.text
+        return self.blind.shown
+
+    @property
+    def file(self) -> Path | None:
+        return self.blind.file
+
+    @property
+    def document(self) -> Document | None:
+        return self.blind.document
 
     @property
     def doc(self) -> Any:
@@ -60,12 +92,13 @@ class KeyedPack:
         key = self.key or NO_ITEMS
         if "decided_by" not in key and "slices" not in key:
             return ()
-        return tuple(str(name) for name in (key.get("decided_by"), *key.get("slices", ())) if name)
+        named = [str(name) for name in (key.get("decided_by"), *key.get("slices", ())) if name]
+        return (*named, "scan") if self.blind.is_scan and "scan" not in named else tuple(named)
 
     @property
     def digest(self) -> str:
-        """Covers the text and the key: a grade holds only while both stay the same."""
+        """Covers the content and the key: a grade holds only while both stay the same."""
         # cached_property would give each pack a dict, which is larger than the pack.
         if not (found := getattr(self, "_digest", "")):
-            object.__setattr__(self, "_digest", found := digest([self.text, self.key], 12))
+            object.__setattr__(self, "_digest", found := digest([self.blind.content, self.key], 12))
         return found

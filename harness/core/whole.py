@@ -17,12 +17,17 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 
+def _text(pack: Pack[Any]) -> str:
+    return pack.text
+
+
 def whole_arm(
     contract: type[BaseModel],
     parts: str | Mapping[str, str],
     *,
     name: str = "whole",
-    show: Callable[[Pack[Any]], str] = lambda pack: pack.text,
+    show: Callable[[Pack[Any]], str] = _text,
+    file: bool = False,
     max_tokens: int = 1024,
     tag: str | None = None,
     about: str = "one call a pack, with all of the instructions",
@@ -31,7 +36,8 @@ def whole_arm(
 ) -> ModelArm:
     """An arm that sends the fixed `parts`, the contract, and then the pack as `show` gives it.
 
-    With `tag`, the reply is asked for inside that tag, and not under a JSON schema.
+    With `tag`, the reply is asked for inside that tag, and not under a JSON schema. With `file`,
+    a pack's PDF or image is sent in place of the text that was read from it.
     """
     named = {"instructions": parts} if isinstance(parts, str) else parts
 
@@ -51,7 +57,9 @@ def whole_arm(
         )
 
     def requests(pack: Pack[Any]) -> list[Prompt]:
-        shown = Part("pack", show(pack), "user", fixed=False)
+        sent = pack.document if file else None
+        text = _beside_the_file(pack) if sent and show is _text else show(pack)
+        shown = Part("pack", text, "user", fixed=False, file=sent)
         now, before = prompt(shown, True), prompt(shown, False)
         return [before if now == before else replace(now, formerly=(before,))]
 
@@ -59,3 +67,9 @@ def whole_arm(
         return read_reply(contract, replies[0], tag or "answer")
 
     return ModelArm(name, requests, answer, about=about, role=role, model=model)
+
+
+def _beside_the_file(pack: Pack[Any]) -> str:
+    """The other cells of its row. Some services refuse a message that has only a file."""
+    assert pack.document
+    return f"{pack.shown.removesuffix(pack.document.shown)}The document is attached."

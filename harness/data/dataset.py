@@ -31,6 +31,9 @@ class Dataset:
     split: str | float | None = None
     # A column in which packs that share a source have the same value.
     cluster: str | None = None
+    # The column that names each row's PDF or image, or False. By default it is detected.
+    # With "", one that is detected is only pointed out.
+    file: str | bool | None = None
     # That of files which are not UTF-8. By default it is detected.
     encoding: str | None = None
 
@@ -53,6 +56,8 @@ class Dataset:
         for option in ("id", "cluster", "encoding"):
             if not isinstance(getattr(self, option), str | None):
                 yield f"`{option}` must be one name"
+        if self.file is True or not isinstance(self.file, str | bool | None):
+            yield "`file` must name a column, or be false"
         share = isinstance(self.split, float) and 0 < self.split < 1
         if not (share or isinstance(self.split, str | None)):
             yield "`split` must be a column, or the share to score, between 0 and 1"
@@ -72,6 +77,10 @@ class Dataset:
     @property
     def input_columns(self) -> tuple[str, ...]:
         return _names(self.inputs)
+
+    @property
+    def file_column(self) -> str | None:
+        return self.file if self.file and isinstance(self.file, str) else None
 
     @property
     def split_column(self) -> str | None:

@@ -34,6 +34,7 @@ class Listing:
     inputs: tuple[str, ...] = ()
     # Whether the user named the inputs.
     chosen: bool = False
+    file: str | bool | None = None
     errors: list[InputError] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
@@ -56,6 +57,9 @@ def list_packs(
     """Training data is listed `like` the scored data, and needs only its labels and inputs."""
     listing, reader, path = Listing(), TableReader(Encodings(dataset.encoding)), dataset.path
     key = None if key == path else key
+    if like and dataset.file is None:
+        dataset = replace(dataset, file=like.file)
+    listing.file = dataset.file
     is_folder = bool(path and os.path.isdir(path))  # noqa: PTH112
     beside = key_files(path) if path and not key and (is_folder or not like) else []
     if is_folder:
@@ -110,6 +114,7 @@ def _rename_inputs(sources: list[Source], listing: Listing, like: Listing) -> No
     for source in sources:
         cells, source.chosen = source.cells or {}, like.chosen
         source.cells = {name: cells[at] for name, at in own.items() if at and at in cells}
+        source.column = next((name for name, at in own.items() if at == source.column), None)
 
 
 def _attach_key(

@@ -1,8 +1,11 @@
-"""One new text or row as a pack, just as its dataset would have given it."""
+"""One new text, file or row as a pack, just as its dataset would have given it."""
 
 from collections.abc import Callable, Mapping
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from harness.core.documents import is_document
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
@@ -15,8 +18,10 @@ from harness.data.table import SHEETS, TABLES, TableReader
 from harness.data.table_files import column_name, find_column, no_such_column
 from harness.toolkit.decoding import Encodings, decode
 
+Given = str | PathLike[str] | Mapping[str, Any]
 
-def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[str | Mapping[str, Any]], KeyedPack]:
+
+def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[Given], KeyedPack]:
     """The dataset's first row shows the columns. Where its file is absent, `inputs` does."""
     suffix = dataset.path.suffix.lower() if dataset.path else ""
     is_sheet = suffix in SHEETS or (suffix == ".txt" and bool(dataset.labels))
@@ -26,8 +31,17 @@ def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[str | Mapping[str, Any]]
     first = next((source for source in packs if isinstance(source, Source)), None)
     seen = [name for name in first.cells or () if name != "id"] if first else []
     inputs = [*dataset.input_columns] or seen
+    packs.files = packs.files or dataset.file_column
+    # Where packs are texts, no string is taken for a path: it may come from anyone.
+    of_files = bool(packs.files or (first and first.document))
 
-    def make(given: str | Mapping[str, Any]) -> KeyedPack:
+    def make(given: Given) -> KeyedPack:
+        if isinstance(given, PathLike) or (
+            isinstance(given, str) and of_files and is_document(given)
+        ):
+            if not packs.files:
+                return read_pack(kit, packs.whole(Path(given)))
+            given = {packs.files: str(given)}
         if isinstance(given, str):
             if not is_table or (kit.parse and len(inputs) != 1):
                 text = decode(given.encode("utf-8", "replace"))
@@ -52,8 +66,8 @@ def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[str | Mapping[str, Any]]
         [row] = packs.reader.rows([values], dataset.id)
         if isinstance(row, InputError):
             raise InputError(row.cause)
-        source = packs.source(row)
-        source.file = source.line = None
+        source = packs.source(row, None)
+        source.line = None
         return source
 
     return make

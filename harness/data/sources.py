@@ -1,4 +1,4 @@
-"""Where packs come from: text files, folders of them, or the rows of a table."""
+"""Where packs come from: text files, PDFs, images, folders of them, or the rows of a table."""
 
 import json
 import os
@@ -10,16 +10,18 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from harness.core.documents import Document, is_document, read_document
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Key, KeyedPack
 from harness.data.columns import TEXT, Columns, arrange, names_in
 from harness.data.dataset import Dataset
+from harness.data.file_column import file_column, named_path
 from harness.data.keys import key_columns
 from harness.data.sheets import cell_text
 from harness.data.table import TABLES, TableReader
 from harness.data.table_files import TOO_LARGE, TableRow, bare_name, find_column, no_such_column
-from harness.toolkit.decoding import LIMIT, Encodings, read_lines, read_text
+from harness.toolkit.decoding import LIMIT, Encodings, clean, read_lines, read_text
 
 
 @dataclass(slots=True)
@@ -40,6 +42,9 @@ class Source:
     split: str = ""
     corrected: bool = False
     encodings: Encodings | None = None
+    # Its PDF or image, and in a row the cell that names it.
+    document: Path | None = None
+    column: str | None = None
 
     @property
     def key(self) -> Key | None:
@@ -50,8 +55,10 @@ class Source:
 
     def fault(self, error: InputError) -> InputError:
         """An error about this pack's text, placed in the file that holds it."""
-        if self.file and (self.cells is None or error.file):
-            return error.in_file(self.file)
+        if self.document and error.line:
+            return InputError(f"line {error.line} of its text: {error.cause}", file=self.document)
+        if file := self.document or ((self.cells is None or error.file) and self.file):
+            return error.in_file(file)
         place = f", line {error.line} of its text" if error.line else ""
         return self.error(f"pack {self.id}{place}: {error.cause}")
 
@@ -64,6 +71,9 @@ def sources(
 ) -> Iterator[Source | InputError]:
     """The packs to answer at a path, one at a time, with their columns used as `like`'s are."""
     dataset = replace(like, source=path) if like else Dataset(path)
+    if like and like.file == "" and like.path and not like.path.suffix:
+        # A kit whose packs are whole files has no use for their names.
+        dataset = replace(dataset, file=None)
     reader = TableReader(Encodings(dataset.encoding))
     if path.suffix.lower() == ".json" and _is_one_document(path, reader.encodings):
         yield Source(path.stem, path, encodings=reader.encodings)
@@ -98,15 +108,20 @@ class SourceReader:
     keyed_apart: bool = False
     # The use of each set of columns that a row has had so far.
     arranged: dict[tuple[str, ...], Columns] = field(default_factory=dict)
+    # The column that names files, once the first rows have been read.
+    files: str | None = None
 
     def __iter__(self) -> Iterator[Source | InputError]:
         dataset, path = self.dataset, self.dataset.path
         # A spreadsheet also saves tables as .txt. Labels tell such a file from a single pack.
         is_table = any(name in self.required for name in dataset.label_columns)
         if path and os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, it never raises.
-            found, lack = self._in_folder(path), "there are no packs (.txt files) here"
+            found, lack = (
+                self._in_folder(path),
+                "there are no packs (.txt files, PDFs or images) here",
+            )
         elif path and path.suffix.lower() not in TABLES and not is_table:
-            yield Source(path.stem, path, encodings=self.reader.encodings)
+            yield self.whole(path)
             return
         else:
             found, lack = self._in_table(), "there are no rows here"
@@ -119,10 +134,18 @@ class SourceReader:
         except OSError as error:
             yield InputError(f"the folder cannot be read: {error.strerror}", file=path)
             return
-        for name in names:
-            # Hidden files, and the lock files of office programs, are nobody's packs.
-            if name.lower().endswith(".txt") and not name.startswith((".", "~$")):
-                yield Source(name[:-4], path / name, encodings=self.reader.encodings)
+        # Hidden files, and the lock files of office programs, are nobody's packs.
+        names = [name for name in names if not name.startswith((".", "~$"))]
+        texts = [name for name in names if name.lower().endswith(".txt")]
+        documents = list(filter(is_document, names))
+        if 0 < len(texts) < len(documents) / 2:
+            unread = f"The {len(documents):,} PDFs or images in {path.name} are not read"
+            self.reader.said.append(f"{unread}, since it has .txt packs, such as {texts[0]}.")
+        yield from (self.whole(path / name) for name in texts or documents)
+
+    def whole(self, path: Path) -> Source:
+        document = path if is_document(path.name) else None
+        return Source(path.stem, path, encodings=self.reader.encodings, document=document)
 
     def _in_table(self) -> Iterator[Source | InputError]:
         dataset, twins = self.dataset, Counter[str]()
@@ -130,11 +153,13 @@ class SourceReader:
         expect = (*dataset.input_columns, *names_in(dataset), *labels)
         rows = self.reader.rows(dataset.source, dataset.id, expect)
         try:
-            for row in with_columns(rows, self.required):
+            rows = with_columns(rows, [*self.required, *filter(None, [dataset.file_column])])
+            self.files, rows = file_column(dataset, rows, self.reader.said)
+            for row in rows:
                 if isinstance(row, InputError):
                     yield row
                     continue
-                source = self.source(row)
+                source = self.source(row, dataset.path)
                 if not row.id:
                     twins[source.id] += 1
                     source.id = twin_id(source.id, twins[source.id])
@@ -142,16 +167,24 @@ class SourceReader:
         except InputError as error:
             yield error.in_file(dataset.path) if dataset.path else error
 
-    def source(self, row: TableRow) -> Source:
+    def source(self, row: TableRow, table: Path | None) -> Source:
         values, names = row.values, tuple(row.values)
         if (columns := self.arranged.get(names)) is None:
             columns = self.arranged[names] = arrange(
                 self.kit, self.dataset, names, self.hidden, keyed_apart=self.keyed_apart
             )
         cells = {name: values[column] for name, column in columns.inputs.items()}
+        if column := self.files and find_column(self.files, names):
+            # It is an input, even if it is also the id.
+            at = find_column(column, cells.keys() - {"id"}) or (
+                column if column != "id" else "file"
+            )
+            cells[at], column = values[column], at
         id, chosen = row.id or _content_id(cells), self.dataset.inputs is not None
-        source = Source(id, self.dataset.path, row.line, cells, row.header, chosen)
+        source = Source(id, table, row.line, cells, row.header, chosen)
         source.corrected = row.corrected
+        if column and (name := _as_text(cells[column])):
+            source.document, source.column = named_path(table, name), column
         if columns.labels:
             labels = {name: values[column] for name, column in columns.labels.items()}
             source.labels = TableRow(row.line, labels, row.header, row.separator)
@@ -202,14 +235,17 @@ def _as_text(value: Any) -> str:
 
 def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:
     corrected = source.corrected or bool(source.labels and source.labels.corrected)
-    if source.cells is None and source.file:
+    cells, document = source.cells, None
+    if source.document:
+        text, cells, document = _with_document(kit, source, source.document)
+    elif source.cells is None and source.file:
         text = read_text(source.file, encodings=source.encodings)
         recoded = source.encodings and source.encodings.corrects(source.file)
         corrected |= bool(recoded)
     else:
         text = _row_text(kit, source, source.cells or {})
     try:
-        pack = kit.read(source.id, text, key, doc=source.cells)
+        pack = kit.read(source.id, text, key, doc=cells, document=document)
     except InputError as error:
         raise source.fault(error) from None
     except Exception as error:
@@ -219,15 +255,38 @@ def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:
     return pack
 
 
-def _row_text(kit: Kit, source: Source, row: Mapping[str, Any]) -> str:
-    """Its one chosen input, or its `text` if that is all or is for a parser; else a line each."""
-    cells = {name: value for name, value in row.items() if name != "id"}
+def _with_document(
+    kit: Kit, source: Source, path: Path
+) -> tuple[str, dict[str, Any] | None, Document]:
+    """The file's text takes the place of its name, and follows the row's other inputs."""
+    document = read_document(path)
+    document = replace(document, text=clean(document.text))
+    if document.is_scan and kit.parse:
+        cause = "this is a scan with no text, which the kit's parser needs; put it through OCR"
+        raise InputError(cause, file=path)
+    if source.cells is None:
+        return document.shown, None, document
+    cells = {name: value for name, value in source.cells.items() if name != source.column}
+    others = {name: value for name, value in cells.items() if name != "id"}
+    _refuse_leak(kit, source, others)
+    if source.column and not document.is_scan:
+        cells[source.column] = document.text
+    return ("" if kit.parse else _lines(others)) + document.shown, cells, document
+
+
+def _refuse_leak(kit: Kit, source: Source, cells: Mapping[str, Any]) -> None:
     if not source.chosen and (leak := _key_column_among(kit, tuple(cells))):
         cause = (
             f"the column {leak} belongs in the key, and an arm would see it here; "
             "keep it in one file only, or rename the column"
         )
         raise InputError(cause, file=source.file, line=source.header)
+
+
+def _row_text(kit: Kit, source: Source, row: Mapping[str, Any]) -> str:
+    """Its one chosen input, or its `text` if that is all or is for a parser; else a line each."""
+    cells = {name: value for name, value in row.items() if name != "id"}
+    _refuse_leak(kit, source, cells)
     if not cells:
         cause = "no column is left as an input, for an arm to read"
         raise InputError(cause, file=source.file, line=source.header or source.line)
@@ -240,10 +299,14 @@ def _row_text(kit: Kit, source: Source, row: Mapping[str, Any]) -> str:
         if not isinstance(text, str):
             raise source.error(f"pack {source.id}: `text` must be a string")
     else:
-        text = "".join(f"{name}: {_written(value)}\n" for name, value in cells.items())
+        text = _lines(cells)
     if len(text) > LIMIT:
         raise source.error(TOO_LARGE)
     return text
+
+
+def _lines(cells: Mapping[str, Any]) -> str:
+    return "".join(f"{name}: {_written(value)}\n" for name, value in cells.items())
 
 
 def _written(value: Any) -> str:

@@ -154,7 +154,11 @@ class Project:
         table = self.table(name)
         options = ("labels", "inputs", "id", "split", "cluster", "encoding")
         try:
-            return Dataset(self.packs_path(name), **{n: getattr(table, n) for n in options})
+            # Version 1 had no `inputs`, and read a column of file names as text.
+            file = "" if table.file is None and table.inputs is None else table.file
+            return Dataset(
+                self.packs_path(name), file=file, **{n: getattr(table, n) for n in options}
+            )
         except InputError as error:
             setting = next(n for n in options if f"`{n}`" in error.cause)
             cause = error.cause.removeprefix(f"`{setting}` ")

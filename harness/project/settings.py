@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, ValidationError
 
@@ -34,6 +34,7 @@ class KitTable(Table):
     id: str | None = None
     split: Any = None
     cluster: str | None = None
+    file: str | Literal[False] | None = None
     encoding: str | None = None
     repeat: dict[str, PositiveInt] = Field(default_factory=dict)
     measures: list[str] | None = None

@@ -11,7 +11,7 @@ from harness.core.lean import NO_ITEMS
 from harness.records.formats import compact
 
 # Cases that count in a denominator. All but "answered" are wrong on every field.
-SCORED = ("answered", "unreadable", "crashed", "failed")
+SCORED = ("answered", "unreadable", "crashed", "failed", "scan")
 # "refused": code answered, and no arm gets credit. The rest have no result: there is no reply
 # ("unmeasured"), the reply no longer fits the prompt ("stale"), or the case never ran ("missing").
 NOT_MEASURED = ("unmeasured", "stale", "missing")

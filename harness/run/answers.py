@@ -128,7 +128,10 @@ class Answerer:
         try:
             row = self.answer(pack)
             return AnswerRecord(
-                str(source.file), pack.id, row.answer or {}, self._remarks(pack, row)
+                str(source.document or source.file),
+                pack.id,
+                row.answer or {},
+                self._remarks(pack, row),
             )
         except InputError as error:
             return source.fault(error)
@@ -151,6 +154,8 @@ class Answerer:
             raise InputError(f"the call failed: {row.detail}{again}")
         if row.status == "crashed":
             raise InputError(f"the arm {self.arm.name} crashed: {row.detail[:300]}")
+        if row.status == "scan":
+            raise InputError(row.detail, file=pack.file)
         if row.status == "unreadable":
             raise InputError(f"the reply cannot be read: {row.detail}")
         return row

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
+from harness.core.errors import Unreadable
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.prompt import Prompt
@@ -59,7 +61,8 @@ class Case:
         """What the arm would ask of any model."""
         if refusal(self.kit, self.pack.blind) is not None:
             return []
-        with exit_as_error():
+        plan: Sequence[object] = ()
+        with exit_as_error(), suppress(Unreadable):
             plan = self.arm.plan(own_copy(self.pack.blind))
         return [item for item in plan if isinstance(item, Prompt)]
 

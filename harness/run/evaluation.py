@@ -151,7 +151,7 @@ class Evaluation:
         def answer(pack: Pack[Any]) -> Any:
             if found.error:
                 raise found.error
-            if found.state != "ready" or (case.paid and pack.text != case.pack.text):
+            if found.state != "ready" or (case.paid and pack.content != case.pack.blind.content):
                 raise LookupError(f"no reply of {case.arm.name} is recorded for this text")
             for reply in found.replies:
                 if reply.finish == "unreadable":

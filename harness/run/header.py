@@ -1,13 +1,15 @@
 """A kit's header, from its code and its corpus."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
 from harness.core.arms import role_of
 from harness.core.files import digest
+from harness.core.pack import KeyedPack
 from harness.core.training import Routing
+from harness.core.words import plural
 from harness.project import Project
 from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Route
 from harness.run.fitting import Fits
@@ -48,14 +50,30 @@ def kit_info(
         trials=len(trials),
         models=tuple(_model_info(project, m, earlier.get(m)) for m in sorted(models) if m),
         projection=Projection(**dict(projection)) if projection else None,
-        corpus_digest=digest([[pack.id, pack.text] for pack in packs]),
+        corpus_digest=digest([[pack.id, pack.blind.content] for pack in packs]),
         key_digest=digest([pack.key for pack in packs]),
         rulebook_digest=digest(kit.rulebook),
         grading=asdict(project.grading),
         stakes=project.stakes(name),
         margin=project.margin(name),
-        notices=tuple(project.corpus(name).notices),
+        notices=(*project.corpus(name).notices, *_about_scans(packs)),
     )
+
+
+def _about_scans(packs: Sequence[KeyedPack]) -> Iterator[str]:
+    files = [pack.document for pack in packs if pack.document and pack.document.scanned]
+    if scans := [file.path.name for file in files if file.is_scan]:
+        yield (
+            f"{plural(len(scans), 'document is a scan', 'documents are scans')} with no text "
+            f"({_some(scans)}). An arm that reads text gives no answer there, which counts as a "
+            "miss. Put such files through OCR, or add an arm that is given the file."
+        )
+    if parts := [file.path.name for file in files if not file.is_scan]:
+        yield f"Some pages are scans, which an arm that reads text cannot see, in {_some(parts)}."
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
 
 
 def _model_info(project: Project, name: str, earlier: ModelInfo | None) -> ModelInfo:

@@ -25,7 +25,7 @@ def _head(what: str) -> str:
 
 
 def _parts(parts: Iterable[Part]) -> str:
-    return "".join(f"\n===== {part.name} ({part.speaker})\n{part.text}\n" for part in parts)
+    return "".join(f"\n===== {part.name} ({part.speaker})\n{part.shown}\n" for part in parts)
 
 
 def _fixed(prompt: Prompt) -> str:

@@ -1,6 +1,6 @@
 """`harness.load`: an arm as a function, for the program that does the job."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from threading import Lock
@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.kit import Kit
-from harness.data.single import pack_maker
+from harness.data.single import Given, pack_maker
 from harness.project import Project
 from harness.run.answers import Answerer
 from harness.run.options import BuyOptions
@@ -23,8 +23,8 @@ def load(
     run_paid: bool = True,
     max_usd: float | None = None,
     max_calls: int | None = None,
-) -> Callable[[str | Mapping[str, Any]], dict[str, Any]]:
-    """A function from a text or a row to its answer. By default, the accepted report's choice.
+) -> Callable[[Given], dict[str, Any]]:
+    """A function from a text, file or row to its answer. By default, the accepted report's choice.
 
     `kit` is a kit of the project at or above the working folder, or the folder of a project that
     has one kit. A paid arm makes calls, within caps that hold for the function's whole life. Where
@@ -44,7 +44,7 @@ def load(
     make = pack_maker(answerer.kit, project.dataset(name))
     left, lock = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False), Lock()
 
-    def answer(given: str | Mapping[str, Any]) -> dict[str, Any]:
+    def answer(given: Given) -> dict[str, Any]:
         nonlocal left
         pack = make(given)
         if run_paid and answerer.lacks_replies(pack):

@@ -24,7 +24,10 @@ def provenance(case: Case, fetched: CaseReplies) -> dict[str, Any]:
     answered = {reply.key for reply in fetched.replies}
     for request in fetched.requests:
         if isinstance(request.planned, FunctionCall):
-            texts["pack"], settings["version"] = [case.pack.text], [request.planned.version]
+            texts["pack"], settings["version"] = (
+                [case.pack.blind.content],
+                [request.planned.version],
+            )
         elif request.prompt and case.model:
             model, prompt = case.model, request.prompt
             # A reply to an earlier release's request stands on that wording and those settings.
@@ -32,7 +35,7 @@ def provenance(case: Case, fetched: CaseReplies) -> dict[str, Any]:
             if key != request.key:
                 model, prompt = asked_by_key(model, prompt, case.repeat)[key]
             for part in prompt.parts:
-                texts[part.name].append(part.text)
+                texts[part.name].append(part.shown)
             for name, value in reply_settings(model, prompt).items():
                 if value or value == 0:
                     settings[name].append(repr(value))

@@ -86,7 +86,7 @@ def _request(case: Case, planned: Planned) -> Request:
         # Version 1 went by the text alone.
         keys = (
             function_key(case.kit.name, planned.arm, planned.version, digest(of, 32), case.repeat)
-            for of in ([pack.id, pack.text], pack.text)
+            for of in ([pack.id, pack.blind.content], pack.blind.content)
         )
         return Request(OWN_PIPELINES if planned.recorded else OWN_FUNCTIONS, tuple(keys), planned)
     assert case.model

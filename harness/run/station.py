@@ -15,11 +15,11 @@ from harness.core.grading import ABSENT, Attempt, Check, Grading
 from harness.core.guardrails import Hit, breach_hits, phrase_hits, read_phrases
 from harness.core.kit import Kit
 from harness.core.lean import NO_ITEMS
-from harness.core.pack import Answer, Key, KeyedPack, Pack
+from harness.core.pack import NO_TEXT, Answer, Key, KeyedPack, Pack
 from harness.core.replies import Offered
 from harness.data.answers import answer_fields
 
-Status = Literal["answered", "refused", "unreadable", "crashed", "failed"]
+Status = Literal["answered", "refused", "unreadable", "crashed", "failed", "scan"]
 
 
 @dataclass(kw_only=True, slots=True)
@@ -115,7 +115,9 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             confidence=confidence,
         )
     except Unreadable as error:
-        return CheckedOutput(status="unreadable", detail=str(error))
+        return CheckedOutput(
+            status="scan" if str(error) == NO_TEXT else "unreadable", detail=str(error)
+        )
     except Exception as error:
         return CheckedOutput(
             status="crashed", detail=f"{type(error).__name__}: {error}", error=error

@@ -13,6 +13,7 @@ from harness.core.stakes import Stakes
 from harness.core.words import plural
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import Dataset
+from harness.data.listing import key_files
 from harness.data.table import read_table
 from harness.data.table_files import TableRow
 from harness.project import Project
@@ -32,6 +33,7 @@ class Question:
     file: Path
     labels: Sequence[str]
     inputs: Sequence[str] = ()
+    file_column: str | None = None
     id: str | None = None
     split: str | None = None
     cluster: str | None = None
@@ -44,6 +46,7 @@ class Question:
     usd_per_row: float | None = None
     models: Sequence[str] = ()
     prompts: Sequence[Path] = ()
+    send: str = "text"
     volume: float | None = None
     error_cost: float | None = None
     false_positive_cost: float | None = None
@@ -66,6 +69,7 @@ class Job:
     def describe(self) -> list[str]:
         """What was inferred."""
         corpus, keyed = self.corpus, sum(1 for pack in self.corpus.packs if pack.key)
+        files = sum(1 for pack in corpus.packs if pack.file)
         rows = f"{plural(keyed, 'row')} scored"
         if corpus.examples:
             rows += f", and {len(corpus.examples):,} to learn from"
@@ -77,7 +81,8 @@ class Job:
         }
         rows += "".join(f"; {count:,} {why}" for why, count in counts.items() if count)
         return [
-            f"Reads   {', '.join(corpus.inputs)}",
+            f"Reads   {', '.join(corpus.inputs) or 'the files'}"
+            + f" ({plural(files, 'PDF or image', 'PDFs or images')})" * bool(files),
             *(f"Gives   {label.column}: {label.words}" for label in self.draft.labels),
             f"Rows    {rows}",
             *(f"Warning: {warning}" for warning in self.warnings),
@@ -97,6 +102,7 @@ def prepare(project: Project, asked: Question) -> Job:
         measure=_measure(asked, labels),
         recorded=_recorded(asked),
         usd_per_pack=asked.usd_per_row,
+        send=asked.send,
     )
     dataset = Dataset(
         asked.file,
@@ -104,10 +110,13 @@ def prepare(project: Project, asked: Question) -> Job:
         inputs=list(asked.inputs) or None,
         **{option: getattr(asked, option) for option in ("id", "cluster", "encoding")},
         split=_split(asked.split),
+        file=asked.file_column,
     )
     kit = draft.kit()
     corpus = load_corpus(kit, dataset, train=asked.train, hidden=kit.hidden_columns)
     refuse_errors(corpus)
+    if asked.send != "text" and not any(pack.file for pack in corpus.packs):
+        raise InputError("--send needs PDFs or images; name their column with --file")
     prompts = {arm_name(path.stem): read_text(path) for path in asked.prompts}
     if len(prompts) < len(asked.prompts) or (prompts and not models):
         raise InputError("--prompt needs a --model, and each prompt a file name of its own")
@@ -144,16 +153,27 @@ def prepare(project: Project, asked: Question) -> Job:
 
 def _label_rows(asked: Question) -> tuple[list[str], list[TableRow]]:
     """The label columns as the file spells them, and the rows of both files under those names."""
-    table = read_table(asked.file, id=asked.id, encoding=asked.encoding, expect=asked.labels)
+    table = read_table(
+        _labelled(asked.file), id=asked.id, encoding=asked.encoding, expect=asked.labels
+    )
     columns, rows = list(dict.fromkeys(map(table.column, asked.labels))), list(table.rows)
     if asked.train:
-        more = read_table(asked.train, encoding=asked.encoding, expect=columns)
+        more = read_table(_labelled(asked.train), encoding=asked.encoding, expect=columns)
         names = {more.column(column): column for column in columns}
         rows += (
             replace(row, values={names.get(n, n): v for n, v in row.values.items()})
             for row in more.rows
         )
     return columns, rows
+
+
+def _labelled(path: Path) -> Path:
+    """The table that holds the labels."""
+    if not path.is_dir():
+        return path
+    if not (found := key_files(path)):
+        raise InputError("a folder needs its labels in a gold.csv, with an `id` column", file=path)
+    return found[0]
 
 
 def _split(given: str | None) -> str | float | None:

@@ -60,6 +60,7 @@ class Draft:
     # By name. Where there is one, its name shows nowhere.
     prompts: Mapping[str, str] = field(default_factory=dict)
     max_tokens: int = 1024
+    send: str = "text"
 
     def kit(self) -> Kit:
         module: dict[str, Any] = {"__name__": f"{self.name}_kit"}
@@ -69,7 +70,7 @@ class Draft:
 
     def source(self) -> str:
         paid = dict(self._paid())
-        if len(paid) < len(self.recorded) + len(self.models) * len(self.prompts) or "" in paid:
+        if len(paid) < len(self.recorded) + len(self._askings()) or "" in paid:
             raise InputError("each model, prompt and set of answers needs its own name, in a-z")
         head = (
             f'"""The job of {self.name}, and the arms that compete for it."""',
@@ -121,12 +122,21 @@ class Draft:
         price = "" if self.usd_per_pack is None else f", usd_per_pack={self.usd_per_pack!r}"
         for name, source in self.recorded.items():
             yield name, f"Recorded({_literal(name)}, {_literal(source)}{price})"
-        for model, prompt in product(self.models, self.prompts):
-            name = arm_name(f"{model}-{prompt}" if len(self.prompts) > 1 else model)
+        for model, prompt, file in self._askings():
+            name = (
+                arm_name(f"{model}-{prompt}" if len(self.prompts) > 1 else model) + "-file" * file
+            )
             options = (
                 f"name={_literal(name)}, model={_literal(model)}, max_tokens={self.max_tokens}"
             )
-            yield name, f"whole_arm(Answer, {self._constant(prompt)}, {options})"
+            yield (
+                name,
+                f"whole_arm(Answer, {self._constant(prompt)}, {options}{', file=True' * file})",
+            )
+
+    def _askings(self) -> list[tuple[str, str, bool]]:
+        files = [False, True] if self.send == "both" else [self.send == "file"]
+        return list(product(self.models, self.prompts, files))
 
 
 def _alias(label: Label) -> str:

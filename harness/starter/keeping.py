@@ -1,6 +1,7 @@
 """`harness compare --out`: a comparison as an ordinary project, with all that it has paid for."""
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,9 @@ from typing import Any
 from harness.calls.settings import Model
 from harness.core.errors import InputError
 from harness.core.files import write_atomic
+from harness.data.listing import key_files
+from harness.data.sources import Source, SourceReader
+from harness.data.table import TableReader
 from harness.project import Project
 from harness.project.settings import FILE
 from harness.records.header import dump_info
@@ -20,6 +24,7 @@ from harness.starter import kits
 from harness.starter.comparing import Job
 from harness.starter.start import Started, start
 from harness.starter.templating import fill
+from harness.toolkit.decoding import Encodings
 
 
 def check_folder(folder: Path) -> None:
@@ -38,6 +43,7 @@ def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
         shutil.copyfile(file, folder / place)
         return place.as_posix()
 
+    packs, column = _copy_data(job, asked.file, folder, "")
     hidden = job.kit.hidden_columns
     recorded = {
         arm: source if source in hidden else copied(Path(source), f"recorded/{arm}")
@@ -45,8 +51,9 @@ def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
     }
     table = {
         "module": module,
-        "packs": copied(asked.file),
-        "train": asked.train and copied(asked.train, "train"),
+        "packs": packs,
+        "train": asked.train and _copy_data(job, asked.train, folder, "train")[0],
+        "file": column,
         **{part: getattr(job.dataset, part) for part in _DATASET},
         "leave_out": list(job.left_out) or None,
         "margin": asked.margin,
@@ -65,6 +72,28 @@ def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
 
 
 _DATASET = ("labels", "inputs", "id", "split", "cluster", "encoding")
+
+
+def _copy_data(job: Job, data: Path, folder: Path, under: str) -> tuple[str, str | None]:
+    """Its place in the project, and its column of files. Those keep their places beside it."""
+    packs = SourceReader(
+        job.kit,
+        replace(job.dataset, source=data.absolute(), split=None, cluster=None),
+        TableReader(Encodings(job.dataset.encoding)),
+    )
+    files = [data, *key_files(data)] if data.is_dir() else [data]
+    for source in (source for source in packs if isinstance(source, Source)):
+        # A table that gives a file's whole path still finds it.
+        if not (source.column and Path((source.cells or {})[source.column]).is_absolute()):
+            files += filter(None, [source.document or source.file])
+    paths = [Path(os.path.normpath(file.absolute())) for file in dict.fromkeys(files)]
+    top = os.path.commonpath([path if path.is_dir() else path.parent for path in paths])
+    places = [Path("corpora", job.kit.name, under, path.relative_to(top)) for path in paths]
+    for path, place in zip(paths, places, strict=True):
+        if path.is_file():
+            (folder / place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / place)
+    return places[0].as_posix(), packs.files
 
 
 def _model_table(project: Project, model: Model) -> Mapping[str, Any]:

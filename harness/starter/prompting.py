@@ -27,7 +27,7 @@ def _example(pack: KeyedPack, labels: Sequence[Label]) -> Example | None:
     answer = {
         label.field: first_accepted((pack.key or {}).get(label.field, UNSCORED)) for label in labels
     }
-    return None if UNSCORED in answer.values() else Example(pack.text, answer)
+    return None if UNSCORED in answer.values() or pack.blind.is_scan else Example(pack.text, answer)
 
 
 def choose(packs: Sequence[KeyedPack], labels: Sequence[Label], most: int) -> list[Example]:

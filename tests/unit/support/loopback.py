@@ -53,7 +53,7 @@ def events(*items):
 def prompt_text(body):
     """All the text of a request's messages, in either shape."""
     contents = [body.get("system", []), *(message["content"] for message in body["messages"])]
-    texts = (c if isinstance(c, str) else "".join(b["text"] for b in c) for c in contents)
+    texts = (c if isinstance(c, str) else "".join(b.get("text", "") for b in c) for c in contents)
     return "\n\n".join(filter(None, texts))
 
 

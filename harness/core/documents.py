@@ -1,0 +1,171 @@
+"""A PDF or an image: what it is, how large, and what text it holds."""
+
+import hashlib
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+from harness.core.errors import InputError
+from harness.core.pdf_text import page_texts
+
+PDF = "application/pdf"
+# The last four are known only so that they are refused by name, and not passed over.
+_SUFFIX = re.compile(r"\.(pdf|png|jpe?g|gif|webp|tiff?|bmp|heic|avif)\Z", re.IGNORECASE)
+MOST_BYTES, MOST_PAGES, MOST_PIXELS = 50_000_000, 1_000, 100_000_000
+# A page is measured at 200 dots an inch.
+_PIXELS_A_POINT = 200 / 72
+_LOCKED = (4, 5)
+_DAMAGED = "this file is damaged or cut short"
+# PDFium may not be entered by two threads, even for different files.
+_PDFIUM = RLock()
+
+
+@dataclass(frozen=True)
+class Document:
+    media_type: str
+    digest: str
+    size: int
+    # The width and height of each, in pixels. An image has one.
+    pages: tuple[tuple[int, int], ...]
+    text: str = field(default="", repr=False)
+    # How many of its pages are only a picture.
+    scanned: int = 0
+    path: Path = field(default=Path(), compare=False)
+
+    @property
+    def is_scan(self) -> bool:
+        return not self.text
+
+    @property
+    def shown(self) -> str:
+        """No two scans are alike in this, so none is taken for another's duplicate."""
+        return self.text or f"[scan, no text: {self.digest[:16]}]\n"
+
+    def data(self) -> bytes:
+        """The very bytes that `digest` stands for."""
+        data = _bytes(self.path)
+        if hashlib.sha256(data).hexdigest() != self.digest:
+            raise InputError("the file has changed since it was read; run again", file=self.path)
+        return data
+
+
+def is_document(name: object) -> bool:
+    return isinstance(name, str) and "\n" not in name and bool(_SUFFIX.search(name[-5:]))
+
+
+def read_document(file: str | PathLike[str]) -> Document:
+    """Every failure names the file."""
+    path = Path(file)
+    with _naming(path):
+        status = path.stat()
+        return _read(path.absolute(), status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=256)
+def _read(path: Path, *version: int) -> Document:
+    return replace(parse(_bytes(path)), path=path)
+
+
+def _bytes(path: Path) -> bytes:
+    with _naming(path):
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes")
+        if not path.is_file():
+            raise InputError("this is not an ordinary file")
+        return path.read_bytes()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError("no such file", file=path) from None
+    except OSError as error:
+        raise InputError(f"the file cannot be read: {error.strerror}", file=path) from None
+    except InputError as error:
+        raise InputError(error.cause, file=path) from None
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[Any]:
+    """A pypdfium2 document."""
+    import pypdfium2
+
+    with _PDFIUM:
+        try:
+            with pypdfium2.PdfDocument(data) as pdf:
+                yield pdf
+        except pypdfium2.PdfiumError as error:
+            locked = "this PDF is locked; save a copy with no password"
+            raise InputError(locked if error.err_code in _LOCKED else _DAMAGED) from None
+
+
+def parse(data: bytes) -> Document:
+    """The content says what kind of file it is, whatever its name."""
+    known = hashlib.sha256(data).hexdigest(), len(data)
+    if b"%PDF-" not in data[:1024]:
+        kind, width, height = _image(data)
+        if width * height > MOST_PIXELS:
+            raise InputError(f"the image is too large: the limit is {MOST_PIXELS:,} pixels")
+        return Document(f"image/{kind}", *known, ((width, height),), scanned=1)
+    # PDFium would mend such a file, and give what is left of it without a word.
+    if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:
+        raise InputError(_DAMAGED)
+    with opened(data) as pdf:
+        if len(pdf) > MOST_PAGES:
+            raise InputError(f"the PDF is too large: the limit is {MOST_PAGES:,} pages")
+        sizes = [pdf.get_page_size(n) for n in range(len(pdf))]
+        texts = page_texts(pdf)
+    if not any(text is None or text for text in texts):
+        raise InputError("every page of this PDF is blank")
+    pages = tuple((round(w * _PIXELS_A_POINT), round(h * _PIXELS_A_POINT)) for w, h in sizes)
+    said = (
+        f"[Page {n} is a scan, with no text.]\n" if text is None else text
+        for n, text in enumerate(texts, 1)
+    )
+    return Document(PDF, *known, pages, "".join(said) if any(texts) else "", texts.count(None))
+
+
+def _image(data: bytes) -> tuple[str, int, int]:
+    """Its kind and size, from its header. Its pixels are never decoded."""
+    try:
+        if data.startswith(b"\x89PNG\r\n\x1a\n"):
+            kind, size, whole = "png", struct.unpack_from(">II", data, 16), b"\0\0IEND" in data
+        elif data.startswith(b"GIF8"):
+            kind, size, whole = "gif", struct.unpack_from("<HH", data, 6), b"\0;" in data[-16:]
+        elif data.startswith(b"RIFF") and data[8:12] == b"WEBP":
+            kind, size = "webp", _webp_size(data)
+            whole = len(data) >= struct.unpack_from("<I", data, 4)[0] + 8
+        elif data.startswith(b"\xff\xd8"):
+            at = 2
+            # On to the segment that starts the frame. A marker may have padding before it.
+            while (marker := data[at + 1]) not in (0xC0, 0xC1, 0xC2):
+                if data[at] != 0xFF:
+                    raise InputError(_DAMAGED)
+                at += 1 if marker == 0xFF else 2 + struct.unpack_from(">H", data, at + 2)[0]
+            kind, size = "jpeg", struct.unpack_from(">HH", data, at + 5)[::-1]
+            whole = data.rfind(b"\xff\xd9") > at
+        else:
+            other = "this is no PDF, PNG, JPEG, GIF or WebP file; convert it, if it is not damaged"
+            raise InputError(other if data else "the file is empty")
+    except (struct.error, IndexError):
+        raise InputError(_DAMAGED) from None
+    if not (whole and all(size)):
+        raise InputError(_DAMAGED)
+    return kind, size[0], size[1]
+
+
+def _webp_size(data: bytes) -> tuple[int, ...]:
+    if data[12:16] == b"VP8X":
+        return tuple(int.from_bytes(data[at : at + 3], "little") + 1 for at in (24, 27))
+    if data[12:16] == b"VP8L":
+        return tuple((struct.unpack_from("<I", data, 21)[0] >> by & 0x3FFF) + 1 for by in (0, 14))
+    return tuple(side & 0x3FFF for side in struct.unpack_from("<HH", data, 26))
