@@ -9,6 +9,13 @@ from math import fsum
 
 from harness.analysis.costs import Cost, cost_of, losses
 from harness.analysis.measures import Tally, cluster_means, tallies
+from harness.analysis.partial_key import (
+    Unlabelled,
+    competes,
+    estimated_mean,
+    estimated_score,
+    unlabelled,
+)
 from harness.analysis.scores import Score, measured, score
 from harness.core.counting import Counts
 from harness.core.grading import Measure
@@ -40,6 +47,8 @@ class ArmResult:
     complete: bool
     # None for a floor.
     cost: Cost | None
+    # Empty unless only the disagreements and a sample are labelled.
+    unlabelled: Unlabelled
 
     @property
     def name(self) -> str:
@@ -61,8 +70,13 @@ class ArmResult:
     @property
     def is_free_option(self) -> bool:
         """With stakes a control is one too, since a constant answer can cost least."""
-        roles = ("rival", "incumbent", "control") if self.kit.stakes else ("rival", "incumbent")
-        return not self.paid and self.role in roles
+        control = self.role == "control" and self.kit.stakes and not self.unlabelled.disputed
+        return not self.paid and bool(competes(self.info) or control)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether it gets no verdict until more of its disagreements are labelled."""
+        return bool(self.unlabelled.disputed) and competes(self.info)
 
     @property
     def measure(self) -> Measure:
@@ -78,6 +92,8 @@ class ArmResult:
 
     @cached_property
     def score(self) -> Score | None:
+        if self.kit.sampled is not None:
+            return estimated_score(self.headline, self._sample, len(self.unlabelled))
         found = score(self.headline.values(), self.measure)
         if not (found and self.stopped_early):
             return found
@@ -88,6 +104,10 @@ class ArmResult:
         clusters = {pack: each.cluster for pack, each in self.headline.items()}
         ends = betting.interval(cluster_means(shares, clusters))
         return replace(found, interval=Interval(*((end + 1) / 2 for end in ends)))
+
+    @property
+    def _sample(self) -> Sequence[str]:
+        return (self.kit.sampled or ()) if self.unlabelled.sampled else ()
 
     @property
     def stopped_early(self) -> bool:
@@ -105,6 +125,8 @@ class ArmResult:
     @cached_property
     def loss(self) -> float | None:
         """Dollars a pack in mistakes."""
+        if self.kit.sampled is not None:
+            return estimated_mean(self.losses, self._sample, len(self.unlabelled))
         return fsum(self.losses.values()) / len(self.losses) if self.losses else None
 
 
@@ -127,6 +149,11 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
     several = len({model for model, _ in groups if model}) > 1
     answered = {group: measured(rows) for group, rows in groups.items()}
     keyed = {pack for rows in answered.values() for pack, row in rows.items() if row.checks}
+    lacking = dict.fromkeys(groups, Unlabelled())
+    if info.sampled is not None:
+        each = unlabelled(info, [(declared[name], rows) for (_, name), rows in answered.items()])
+        lacking = dict(zip(answered, each, strict=True))
+        keyed.update(*answered.values())
     results = []
     for model, name in sorted(groups, key=order):
         rows = answered[model, name]
@@ -143,9 +170,10 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
                 if learned
                 else _complete(info, rows, keyed),
                 cost=cost_of(info, model, rows.values()) if paid else None,
+                unlabelled=lacking[model, name],
             )
         )
-    return tuple(results)
+    return tuple(replace(arm, complete=False) if arm.waiting else arm for arm in results)
 
 
 def _names(arm: str, model: str, groups: Iterable[tuple[str, str]]) -> bool:
@@ -158,15 +186,21 @@ def _names(arm: str, model: str, groups: Iterable[tuple[str, str]]) -> bool:
 def _complete(info: KitInfo, rows: Mapping[str, Row], keyed: set[str]) -> bool:
     if not rows or not keyed <= rows.keys():
         return False
-    if len(rows) >= info.packs - info.refused:
-        return True
+    if (whole := len(rows) >= info.packs - info.refused) or info.sampled is not None:
+        return whole
     # With part of a key, the packs that have none need not have run.
     return sum(bool(row.checks) for row in rows.values()) >= info.keyed > 0
 
 
 def choose_bar(info: KitInfo, arms: Sequence[ArmResult]) -> ArmResult | None:
     """The best free arm, of those measured on as many packs as the declared one."""
-    free = {arm: arm.score for arm in arms if arm.is_free_option and arm.score}
+    # Packs that arms tie on cannot change their order, so the labelled ones are enough.
+    scores = {
+        arm: arm.score if info.sampled is None else score(arm.headline.values(), arm.measure)
+        for arm in arms
+        if arm.is_free_option
+    }
+    free = {arm: found for arm, found in scores.items() if found}
     if not free:
         return None
     most = max(found.packs for found in free.values())
@@ -174,7 +208,7 @@ def choose_bar(info: KitInfo, arms: Sequence[ArmResult]) -> ArmResult | None:
     return max(
         (arm for arm, found in free.items() if found.packs >= needed),
         key=lambda arm: (
-            -(arm.loss or 0),
+            -fsum(arm.losses.values()) / max(1, len(arm.losses)),
             free[arm].rate,
             arm.name == info.bar,
             arm.role == "rival",

@@ -1,7 +1,7 @@
 """Which packs moved between two results of one arm, and whether the move is more than noise."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.analysis.bands import Band, band
 from harness.analysis.measures import tallies
@@ -43,6 +43,10 @@ def moves(info: KitInfo, before_rows: Iterable[Row], after_rows: Iterable[Row]) 
     before, after = map(measured, sides)
     results = (tallies(after.values(), headline), tallies(before.values(), headline))
     found = paired(*results, headline, same_packs(after, before))
+    if found and info.sampled is not None:
+        # The labelled packs are a fair test only if the answers to the others are unchanged.
+        whole = all(after[pack].given == before[pack].given for pack in same_packs(after, before))
+        return Moves(comparison=replace(found, untestable=not whole))
     if found:
         # The earlier repeats are the evidence. Without them, the later ones serve.
         for rows, other in zip(sides, (found.a, found.b), strict=True):

@@ -22,7 +22,9 @@ Verdict = Literal[
     "use the model for part",
     "too close to call",
 ]
-Obstacle = Literal["", "no key", "no floor", "no model", "part of a run", "no price", "broken"]
+Obstacle = Literal[
+    "", "no key", "no floor", "no model", "part of a run", "no price", "broken", "unlabelled"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +102,8 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
     found = contests(worth, paid, free, replaced) if bar.complete else []
     overall = [each for each in found if not each.slice]
     if not overall:
-        return replace(undecided, obstacle="part of a run")
+        waiting = any(arm.waiting for arm in arms)
+        return replace(undecided, obstacle="unlabelled" if waiting else "part of a run")
     partial = tuple(arm for arm in paid if all(each.arm is not arm for each in overall))
     decision = replace(undecided, contests=tuple(found), partial=partial)
     left = list(filter(_in_the_running, overall))

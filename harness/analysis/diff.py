@@ -160,6 +160,8 @@ def _arm(a: KitInfo, b: KitInfo, before: ArmResult | None, after: ArmResult | No
         else None
         for info, side in ((a, before), (b, after))
     )
+    ids = tuple(y.pack for x, y in pairs if x.given and x.given != y.given and not y.repeat)
+    unlabelled = [Change("answers that have no label", ids)] if ids else []
     flips = [ok for x, y in pairs if not y.repeat for ok in _flips(x, y)]
     return ArmDiff(
         label=label,
@@ -168,7 +170,7 @@ def _arm(a: KitInfo, b: KitInfo, before: ArmResult | None, after: ArmResult | No
         moves=moves(b, before.rows, after.rows),
         cost_before=cost_before,
         cost_after=cost_after,
-        changes=tuple(_changes(a, b, after, pairs)),
+        changes=(*_changes(a, b, after, pairs), *unlabelled),
         new_hits=tuple(
             (y, hit)
             for x, y in pairs

@@ -30,7 +30,7 @@ def _split(analysis: Analysis, names: Callable[[Row], Iterable[str]]) -> list[Gr
     scores: dict[str, dict[ArmResult, Score]] = defaultdict(dict)
     compared: dict[str, dict[ArmResult, Comparison]] = defaultdict(dict)
     bar, measure = analysis.bar, analysis.headline
-    for arm in analysis.arms:
+    for arm in analysis.arms if analysis.info.sampled is None else ():
         members: dict[str, dict[str, Row]] = defaultdict(dict)
         for pack in arm.headline:
             for name in names(arm.measured[pack]):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 from math import fsum, inf
 
@@ -29,6 +29,7 @@ def learn(info: KitInfo, floor: ArmResult, paid: ArmResult) -> Handover | None:
     """None where too few packs have a result of both."""
     worth = worth_of(info, [floor, paid])
     both = floor.headline.keys() & paid.headline.keys() & worth.values[paid].keys()
+    both = set() if paid.waiting else both | paid.unlabelled.ties
     # A failed call says nothing of when the model helps.
     packs = {p: floor.measured[p].cluster for p in both if paid.measured[p].status != "failed"}
     if len(order := buying_order(packs, 0)) < cascade.FEWEST:
@@ -42,9 +43,11 @@ def learn(info: KitInfo, floor: ArmResult, paid: ArmResult) -> Handover | None:
 
     def threshold(clusters: Sequence[Sequence[str]]) -> float:
         ranked = least_sure_first(clusters)
+        saved = (worth.values[paid][p] - worth.values[floor][p] for p in ranked)
         if info.stakes:
-            saved = (worth.values[paid][p] - worth.values[floor][p] for p in ranked)
             gains = [less - (usd[p] or 0.0) for p, less in zip(ranked, saved, strict=True)]
+        elif info.sampled is not None:
+            gains = list(saved)
         else:
             gains = [step * len(ranked) for step in _score_steps(info, floor, paid, ranked)[1:]]
         return cascade.fit([sure[p] for p in ranked], gains, 0.0 if info.stakes else info.margin)
@@ -54,6 +57,9 @@ def learn(info: KitInfo, floor: ArmResult, paid: ArmResult) -> Handover | None:
         scored = chain.from_iterable(order[block.start : block.stop])
         thresholds |= dict.fromkeys(scored, threshold(order[: block.start]))
     sent = sum(cascade.is_sent(sure[pack], at) for pack, at in thresholds.items())
+    learned = Handover(thresholds, threshold(order), round(sent / len(thresholds), 4), ())
+    if info.sampled is not None:  # A curve is of scores, which take a full key.
+        return learned
 
     ranked = least_sure_first(order)
     scores = list(accumulate(_score_steps(info, floor, paid, ranked)))
@@ -63,7 +69,7 @@ def learn(info: KitInfo, floor: ArmResult, paid: ArmResult) -> Handover | None:
         (round(n / count, 4), round(scores[n], 4), round(spent[n] / count, 9) if priced else None)
         for n in (count * point // _POINTS for point in range(_POINTS + 1))
     )
-    return Handover(thresholds, threshold(order), round(sent / len(thresholds), 4), curve)
+    return replace(learned, curve=curve)
 
 
 def _score_steps(

@@ -58,7 +58,8 @@ def replaced_tries(info: KitInfo, arms: Sequence[ArmResult], history: Sequence[E
         tries += name not in now
         seen = {_replies(results[0])}
         for before, after in pairwise(results):
-            tries += after.packs == before.packs and _replies(after) not in seen
+            known = _replies(before) != (None, None) != _replies(after)
+            tries += known and after.packs == before.packs and _replies(after) not in seen
             seen.add(_replies(after))
     return tries
 

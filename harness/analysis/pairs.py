@@ -19,8 +19,8 @@ class Comparison:
     measure: Measure
     ours: Mapping[str, Tally]
     theirs: Mapping[str, Tally]
-    # If buying stopped on the results, a test for a fixed size does not hold.
-    stopped_early: bool = False
+    # If the results decided which packs are here, as when buying stopped early, no test holds.
+    untestable: bool = False
 
     @cached_property
     def cells(self) -> dict[str, tuple[str, ...]]:
@@ -55,7 +55,7 @@ class Comparison:
     def test(self) -> Difference:
         found = difference(self.ours, self.theirs, self.measure)
         assert found
-        return replace(found, interval=None, p=1.0) if self.stopped_early else found
+        return replace(found, interval=None, p=1.0) if self.untestable else found
 
     @property
     def p(self) -> float | None:
@@ -90,11 +90,13 @@ def paired(
 def compare(
     a: ArmResult, b: ArmResult, measure: Measure, packs: Iterable[str] | None = None
 ) -> Comparison | None:
-    """On these packs, or on all that the two share."""
+    """On these packs, or on all that the two share. None where the labelled are no fair sample."""
+    if a.kit.sampled is not None:
+        return None
     ours, theirs = (
         arm.headline if measure == arm.measure else tallies(arm.measured.values(), measure)
         for arm in (a, b)
     )
     shared = same_packs(a.measured, b.measured) if packs is None else packs
     found = paired(ours, theirs, measure, shared)
-    return found and replace(found, stopped_early=a.stopped_early or b.stopped_early)
+    return found and replace(found, untestable=a.stopped_early or b.stopped_early)

@@ -26,6 +26,8 @@ class Score:
     packs: int
     # None for a measure, such as F1, that is no count of right answers.
     count: Count | None
+    # A share of right answers that is estimated from a sample.
+    estimated: bool = False
 
 
 def measured(rows: Iterable[Row], repeat: int = 0) -> dict[str, Row]:

@@ -47,8 +47,16 @@ class Worth:
 def worth_of(info: KitInfo, arms: Iterable[ArmResult]) -> Worth:
     arms = list(arms)
     if info.stakes is None:
-        return Worth(info, {a: {p: t.share for p, t in a.headline.items()} for a in arms}, 1.0)
+        shares = {a: _with_ties(a, {p: t.share for p, t in a.headline.items()}) for a in arms}
+        return Worth(info, shares, 1.0)
     most = {name: info.stakes.most(name) for name in priced_fields(info)}
     shapes = {tuple(c.field for c in row.checks) for a in arms for row in a.measured.values()}
     dearest = max((sum(most.get(name, 0.0) for name in shape) for shape in shapes), default=0.0)
-    return Worth(info, {a: {p: -usd for p, usd in a.losses.items()} for a in arms}, dearest or 1.0)
+    dollars = {a: _with_ties(a, {p: -usd for p, usd in a.losses.items()}) for a in arms}
+    return Worth(info, dollars, dearest or 1.0)
+
+
+def _with_ties(arm: ArmResult, values: dict[str, float]) -> dict[str, float]:
+    """Only differences are taken, so any value serves for a pack on which the arms tie."""
+    values.update(dict.fromkeys(arm.unlabelled.ties, 0.0))
+    return values

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 from functools import cached_property
 from math import inf
 from typing import Any, Literal
 
 from harness.core.accepted import UNSCORED, alternatives
 from harness.core.errors import InputError
+from harness.core.files import digest
 from harness.core.matching import pair_up
 from harness.core.value_types import ValueType
 
@@ -102,6 +104,22 @@ class Comparison:
             [member for g, member in enumerate(got) if g not in used][excused:],
             [member for w, member in enumerate(wanted) if w not in pairs],
         )
+
+    def spelling(self, value: Any, kind: ValueType) -> Any:
+        """One form for values that any key would grade alike. Those merely near are kept apart."""
+        if isinstance(value, dict):
+            parts = ((str(n), self.spelling(v, kind.entry(n))) for n, v in value.items())
+            return {name: part for name, part in parts if part is not None}
+        if isinstance(value, list):
+            members = [self.spelling(v, kind.item(place)) for place, v in enumerate(value)]
+            unordered = kind.is_set or (self.any_order and not kind.is_tuple)
+            return sorted(members, key=digest) if unordered else members
+        if kind.is_null(value):
+            return None
+        if kind.is_number and not isinstance(value, bool):
+            with suppress(ArithmeticError):
+                return str(Decimal(str(value)).normalize(Context(prec=MAX_PREC)))
+        return self._plain(value) if isinstance(value, str) else value
 
     def _same_list(self, got: list[Any], expected: list[Any], kind: ValueType) -> bool:
         if kind.is_set or (self.any_order and not kind.is_tuple):

@@ -33,6 +33,8 @@ class Corpus:
     notices: tuple[str, ...] = ()
     # The columns that arms see, if the packs are a table's rows.
     inputs: tuple[str, ...] = ()
+    # Where packs were labelled for a disagreement or as a sample: those of the sample.
+    sampled: tuple[str, ...] | None = None
 
     def without(self, ids: Collection[str]) -> "Corpus":
         gone = set(ids)

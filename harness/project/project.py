@@ -19,6 +19,7 @@ from harness.core.stakes import Stakes
 from harness.data.columns import TEXT
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import Dataset
+from harness.data.labels import LabelFiles, laid_over
 from harness.data.listing import key_files
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_table
@@ -147,6 +148,14 @@ class Project:
     def named_key(self, name: str) -> Path | None:
         return self.root / key if (key := self.table(name).key) else None
 
+    def label_files(self, name: str) -> LabelFiles:
+        return LabelFiles(self.root / "labels" / name)
+
+    def finished(self, name: str, corpus: Corpus) -> Corpus:
+        """The kit's own packs as they are run: with the board's labels, less those left out."""
+        labelled = laid_over(self.kit(name), corpus, self.label_files(name))
+        return labelled.without(self.table(name).leave_out)
+
     def train_path(self, name: str) -> Path | None:
         return self.root / train if (train := self.table(name).train) else None
 
@@ -177,7 +186,7 @@ class Project:
                 train=self.train_path(name),
                 hidden=kit.hidden_columns,
             )
-            self._corpora[name] = corpus.without(self.table(name).leave_out)
+            self._corpora[name] = self.finished(name, corpus)
         return self._corpora[name]
 
     def trials(self, name: str) -> tuple[Trial, ...]:

@@ -102,6 +102,8 @@ class KitInfo:
     # Without stakes, the least gain on the headline that is worth paying for.
     margin: float = 0.02
     sequential: Sequential | None = None
+    # Set while only disagreements and a random sample of the rest have a key: that sample.
+    sampled: tuple[str, ...] | None = None
     # Plain sentences about the data and the arms, the most important first.
     notices: tuple[str, ...] = ()
 

@@ -66,6 +66,8 @@ class Row:
     asked: tuple[str, ...] = ()
     # After the station. Empty where there is no key. A baseline keeps the values of misses only.
     checks: tuple[Check, ...] = ()
+    # With no key: a digest of each graded field's answer, the same for answers that grade alike.
+    given: Mapping[str, str] = NO_ITEMS
     # Before the station; None where they are the same.
     raw_checks: tuple[Check, ...] | None = None
     # By field, where a measure needs more than the checks; and the same before the station.

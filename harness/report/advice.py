@@ -13,7 +13,8 @@ from harness.report.blocks import Text, code, joined, listed, say
 from harness.report.words import amount, documents
 
 _NEXT = {
-    "no key": "Label some documents, and run again.",
+    "no key": "Label some documents, and run again. The board's Label tab picks them for you.",
+    "unlabelled": "Label them in the board's Label tab, and run again.",
     "no floor": "Run the free options too.",
     "no model": "Run a model on the same documents, or add answers that one gave elsewhere.",
     "part of a run": "Run the free and paid options on every labelled document.",
@@ -150,8 +151,9 @@ def _to_settle(analysis: Analysis) -> Text:
         return "The two are too close to matter: no practical number of documents would part them."
     stakes, where = analysis.info.stakes, analysis.headline.where
     kind = say(" of the kind {}", code(where)) if where and not stakes else ""
+    verb = "Label" if analysis.info.sampled is None else "Add"
     said = say(
-        f"Label about {_rounded(more)} more documents{{}} to settle it (a rough figure).", kind
+        f"{verb} about {_rounded(more)} more documents{{}} to settle it (a rough figure).", kind
     )
     wide = stakes and found.bounds and found.bounds.driven_by_most
     return said, " The range is wide because one mistake could cost so much." if wide else ""

@@ -9,7 +9,7 @@ from harness.analysis.overview import Analysis
 from harness.analysis.pairs import compare, same_packs
 from harness.core.words import plural
 from harness.records.rows import SCORED, Row
-from harness.report import words
+from harness.report import partial_key, words
 from harness.report.blocks import Text, code, emphasis, joined, listed, say, value
 from harness.report.verdict import fault_text
 from harness.report.words import documents, plain
@@ -37,7 +37,9 @@ def warnings(analysis: Analysis) -> Iterator[Text]:
         share = f"{hits:,} of {documents(len(use.measured))}"
         yield say("{} does something that the job forbids on {}.", code(use.label), share)
     yield from _loses_elsewhere(analysis)
-    if 0 < info.keyed < info.packs:
+    if info.sampled is not None:
+        yield from partial_key.warnings(analysis)
+    elif 0 < info.keyed < info.packs:
         yield (
             f"Only {info.keyed:,} of {documents(info.packs)} are labelled. The result assumes that "
             "those are a fair sample, and were not picked for where some options disagreed."
@@ -84,8 +86,10 @@ def _loses_elsewhere(analysis: Analysis) -> Iterator[Text]:
 def method(analysis: Analysis) -> Iterator[Text]:
     """How the verdict was reached, where that is not the usual way."""
     decision = analysis.decision
-    if decision.contests and decision.partial:
-        names = listed([arm.label for arm in decision.partial], 3)
+    if analysis.info.sampled is not None:
+        yield partial_key.method(analysis)
+    if decision.contests and (some := [arm.label for arm in decision.partial if not arm.waiting]):
+        names = listed(some, 3)
         yield say("Run on only some documents, and so left out of the verdict: {}.", names)
     unpriced = [c.arm.label for c in decision.overall if c.to_beat is None and not c.hopeless]
     if unpriced and not decision.obstacle and decision.verdict != "keep the free code":

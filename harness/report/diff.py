@@ -89,12 +89,12 @@ def _changed(changes: Iterable[Change]) -> Text:
 
 def _scores(arm: ArmDiff) -> list[str]:
     found = arm.moves.comparison
+    scores = [side.score if side else None for side in (arm.before, arm.after)]
     if found is None:
-        sides = (words.fraction(side.score if side else None) for side in (arm.before, arm.after))
-        return [*sides, DASH, DASH, DASH]
+        return [*map(words.fraction, scores), DASH, DASH, DASH]
+    fair = all(side.kit.sampled is None for side in (arm.before, arm.after) if side)
     return [
-        words.fraction(found.b),
-        words.fraction(found.a),
+        *map(words.fraction, (found.b, found.a) if fair else scores),
         f"{len(found.won):,}",
         f"{len(found.lost):,}",
         words.p_value(found.p),

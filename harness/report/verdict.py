@@ -6,7 +6,7 @@ from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
 from harness.analysis.pairs import compare
 from harness.analysis.scores import Score
-from harness.report import words
+from harness.report import partial_key, words
 from harness.report.blocks import Paragraph, Text, code, joined, quote, say, strong
 from harness.report.words import amount, documents, plain
 
@@ -77,6 +77,8 @@ def _not_compared(analysis: Analysis) -> Text:
     decision, bar = analysis.decision, analysis.bar
     if decision.obstacle == "no key":
         return "No document has been labelled, so there are answers and no scores."
+    if decision.obstacle == "unlabelled":
+        return partial_key.waiting(analysis)
     if decision.obstacle == "no floor":
         return "No free option was scored, so there is nothing to compare the model with."
     said: Text = "No paid option has been scored."
@@ -93,7 +95,7 @@ def _not_compared(analysis: Analysis) -> Text:
 
 def _gets(analysis: Analysis, score: Score) -> Text:
     measure = analysis.headline
-    if not score.count:
+    if not (score.count or score.estimated):
         return f"scores {words.figure(score)} on {plain(measure.title)}"
     noun = plain(measure.unit) or "documents"
     where = (code(measure.where), " ") if measure.where else ""
@@ -110,12 +112,10 @@ def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
 
 
 def _in_points(analysis: Analysis, found: Contest, who: Text) -> Text:
-    both = compare(found.arm, found.against, analysis.headline, found.packs)
-    assert both
-    ours = who, " ", _gets(analysis, both.a)
-    facts = say(
-        "{}, against {} for the free {}.", ours, words.figure(both.b), code(found.against.label)
-    )
+    facts = partial_key.lead(found, who)
+    if both := compare(found.arm, found.against, analysis.headline, found.packs):
+        ours, theirs = (who, " ", _gets(analysis, both.a)), words.figure(both.b)
+        facts = say("{}, against {} for the free {}.", ours, theirs, code(found.against.label))
     if found.interval is None:
         return facts, " There are too few separate documents to say how sure that is."
     low, high = (f"{abs(100 * end):.1f}" for end in found.interval)

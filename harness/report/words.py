@@ -55,6 +55,8 @@ def documents(count: int) -> str:
 
 
 def figure(score: Score) -> str:
+    if score.estimated:
+        return f"about {score.rate:.0%}"
     return percent(score.rate) if score.count else f"{score.rate:.3f}"
 
 
@@ -72,7 +74,7 @@ def span(score: Score | None, *, brief: bool = False) -> str:
     if score is None or score.interval is None:
         return DASH
     (low, high), to = score.interval, DASH if brief else " to "
-    if score.count:
+    if score.count or score.estimated:
         return f"{100 * low:.{1 - brief}f}{to}{100 * high:.{1 - brief}f}%"
     return f"{low:.{3 - brief}f}{to}{high:.{3 - brief}f}"
 

@@ -113,7 +113,7 @@ def _use(
     else:
         key = None
     corpus = load_corpus(kit, data, key=key, train=train, hidden=kit.hidden_columns)
-    project.use(kit, corpus.without(project.table(kit.name).leave_out * kept), stakes, margin)
+    project.use(kit, project.finished(kit.name, corpus) if kept else corpus, stakes, margin)
     return not kept
 
 

@@ -98,7 +98,8 @@ class Fits:
 
     def _rows_of(self, kit: Kit, arm: Arm, model: Model | None) -> list[Row]:
         if (group := _group(kit, arm, model)) not in self._rows:
-            keyed = (pack for pack in self._evaluation.project.corpus(kit.name).packs if pack.key)
+            corpus = self._evaluation.project.corpus(kit.name)
+            keyed = (pack for pack in corpus.packs if pack.key or corpus.sampled is not None)
             self._rows[group] = [self._evaluation.run(Case(kit, p, arm, model)) for p in keyed]
         return self._rows[group]
 

@@ -23,7 +23,7 @@ def kit_info(
     kit, packs, trials = project.kit(name), project.corpus(name).packs, project.trials(name)
     earlier = {model.name: model for model in known}
     projection = project.settings.projection
-    return KitInfo(
+    info = KitInfo(
         name=name,
         about=kit.about,
         packs=len(packs),
@@ -58,6 +58,20 @@ def kit_info(
         margin=project.margin(name),
         notices=(*project.corpus(name).notices, *_about_scans(packs)),
     )
+    sampled = project.corpus(name).sampled
+    if sampled is None or all(pack.key or refusal(kit, pack.blind) is not None for pack in packs):
+        return info
+    return _on_a_partial_key(info, sampled)
+
+
+def _on_a_partial_key(info: KitInfo, sampled: tuple[str, ...]) -> KitInfo:
+    """Labels on the disagreements and a sample support one measure: the share of packs right."""
+    plain = next(m for m in info.measures if m.right_or_wrong and not (m.unit or m.where))
+    notices = info.notices
+    if plain != (headline := info.measures[0]):
+        said = f"Until every document is labelled, `{plain.title}` stands in for `{headline.title}`"
+        notices = (f"{said}, which could give another verdict.", *notices)
+    return replace(info, measures=(plain,), slices=(), sampled=sampled, notices=notices)
 
 
 def _about_scans(packs: Sequence[KeyedPack]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from harness.core.grading import Attempt, Grading
 from harness.core.pack import Key
+from harness.data.labels import spellings
 from harness.records.rows import Row
 from harness.run.cases import Case
 from harness.run.provenance import provenance
@@ -53,6 +54,8 @@ def graded_row(
         if checked.readings:
             truth, made = key.get("readings", {}), checked.readings
             marks["misread"] = tuple(id for id in made if truth.get(id, made[id]) != made[id])
+    elif not key and checked.status != "refused":
+        marks["given"] = spellings(kit, checked.rechecked)
     return Row(
         **_identity(case),
         **marks,

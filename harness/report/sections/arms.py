@@ -15,11 +15,11 @@ _ROLES = {"control": "sanity check", "ceiling": "best case only", "incumbent": "
 
 
 def named(arm: ArmResult) -> Text:
-    return code(arm.label), "" if arm.complete else " (part)"
+    return code(arm.label), "" if arm.complete or arm.waiting else " (part)"
 
 
 def about_parts(arms: Iterable[ArmResult]) -> Text:
-    if all(arm.complete for arm in arms):
+    if all(arm.complete or arm.waiting for arm in arms):
         return ""
     return say(
         "An arm marked {} was measured on only some packs, so its rates cannot be set "
@@ -55,7 +55,8 @@ def restated(arm: ArmResult) -> bool:
 
 
 def _raw_headline(analysis: Analysis, arm: ArmResult) -> str:
-    raw = restated(arm) and score_rows(arm.measured.values(), analysis.headline, raw=True)
+    fair = analysis.info.sampled is None
+    raw = fair and restated(arm) and score_rows(arm.measured.values(), analysis.headline, raw=True)
     return words.scored(raw) if raw else ""
 
 
@@ -84,6 +85,7 @@ def _note(analysis: Analysis, arm: ArmResult) -> Text:
     mark = strong("run this") if chosen else "best free" if arm is analysis.bar else ""
     role = "" if arm.role == "control" and mark else _ROLES.get(arm.role, "")
     some = f"tested on {len(arm.measured):,}" if arm.info.first or not arm.complete else ""
+    some = "needs labels" if arm.waiting else some
     unanswered = sum(row.status != "answered" for row in arm.measured.values())
     return joined([mark, role, some, f"{unanswered:,} unanswered" if unanswered else ""], ", ")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.analysis.overview import Analysis
-from harness.report import caveats, words
+from harness.report import caveats, partial_key, words
 from harness.report.blocks import Block, Text, blocks, bullets, code, joined, say, section
 from harness.report.sections import (
     classes,
@@ -19,6 +19,9 @@ from harness.report.words import plural
 
 
 def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, ...]:
+    # Most counts of right answers would mislead on packs that were picked for being hard.
+    fair = analysis.info.sampled is None
+    pairs = scores.against_bar if fair else partial_key.against_bar
     return blocks(
         [
             joined(_scope(analysis)),
@@ -41,17 +44,17 @@ def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, 
             *section("The comparisons behind the verdict", decision.comparisons(analysis)),
             *section("Stakes", decision.stakes(analysis)),
             *section("Cascades", decision.cascades(analysis)),
-            *section("Against the bar", scores.against_bar(analysis)),
+            *section("Against the bar", pairs(analysis)),
             *section("By slice and family", scores.groups(analysis)),
-            *section("By field", scores.fields(analysis)),
-            *section("By class", classes.classes(analysis)),
+            *section("By field", scores.fields(analysis) if fair else ()),
+            *section("By class", classes.classes(analysis) if fair else ()),
             *section("Cost and speed", models.costs(analysis)),
             *section("Readings", models.readings(analysis)),
-            *section("Causes of failure", faults.failures(analysis)),
+            *section("Causes of failure", faults.failures(analysis) if fair else ()),
             *section("The station", faults.station(analysis)),
             *section("Guardrails", faults.guardrails(analysis)),
             *section("Probes", probes.probes(analysis)),
-            *section("Repeats", repeats.bands(analysis)),
+            *section("Repeats", repeats.bands(analysis) if fair else ()),
             *section("History", repeats.accepted(analysis.history)),
             *section("Not measured", faults.not_measured(analysis)),
         ]
@@ -64,7 +67,7 @@ def _scope(analysis: Analysis) -> Iterator[Text]:
     yield f"The corpus has {plural(info.packs, 'pack')}."
     if info.refused:
         yield f"Code refuses {info.refused:,} of them before any arm runs, and no arm gets credit."
-    if 0 < info.keyed < info.packs:
+    if 0 < info.keyed < info.packs and info.sampled is None:
         yield f"Only {info.keyed:,} have a key, and only those are scored."
     graded = (row for arm in analysis.arms for row in arm.measured.values() if row.checks)
     wanted = set(info.fields)
@@ -73,7 +76,7 @@ def _scope(analysis: Analysis) -> Iterator[Text]:
             f"Some fields have no key on {plural(len(thin), 'pack')}; "
             "each is scored on the fields that it has."
         )
-    if bar:
+    if bar and info.sampled is None:
         short = plural(sum(found.share < 1 for found in bar.headline.values()), "pack")
         yield say(
             "The headline is {}. The bar, which is the best free arm, is {}: it scores {}, "

@@ -1,0 +1,81 @@
+"""A key of the disagreements and a random sample of the rest (Neyman 1938).
+
+Arms that give the same answer tie whatever the key would say, so their differences stay exact.
+An arm's own score can only be estimated.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import fsum
+
+from harness.analysis.costs import priced_fields
+from harness.analysis.measures import Tally
+from harness.analysis.scores import Score
+from harness.records.header import ArmInfo, KitInfo
+from harness.records.rows import Row
+from harness.stats.few_labels import accuracy
+
+
+@dataclass(frozen=True)
+class Unlabelled:
+    """An arm's packs with no key: where it answers as all the free arms do, and where not."""
+
+    ties: frozenset[str] = frozenset()
+    disputed: frozenset[str] = frozenset()
+    # Whether the sample stands for them all, as it does once no disagreement is unlabelled.
+    sampled: bool = False
+
+    def __len__(self) -> int:
+        return len(self.ties) + len(self.disputed)
+
+
+def competes(arm: ArmInfo) -> bool:
+    return arm.role in ("rival", "incumbent", "paid")
+
+
+def unlabelled(
+    info: KitInfo, arms: Sequence[tuple[ArmInfo, Mapping[str, Row]]]
+) -> list[Unlabelled]:
+    """For each arm, from its measured rows."""
+    fields = sorted({*info.fields, *info.measures[0].fields, *priced_fields(info)})
+    # A row from before answers were noted agrees with no other.
+    given = [
+        {
+            pack: tuple(map(row.given.get, fields)) if row.given else place
+            for pack, row in rows.items()
+            if not row.checks
+        }
+        for place, (_, rows) in enumerate(arms)
+    ]
+    free: dict[str, set[object]] = defaultdict(set)
+    for (arm, _), answers in zip(arms, given, strict=True):
+        for pack in answers if competes(arm) and not arm.is_paid else ():
+            free[pack].add(answers[pack])
+    found = []
+    for answers in given:
+        ties = frozenset(pack for pack, answer in answers.items() if free[pack] == {answer})
+        found.append(Unlabelled(ties, frozenset(answers.keys() - ties)))
+    waiting = any(u.disputed and competes(arm) for (arm, _), u in zip(arms, found, strict=True))
+    return [replace(each, sampled=not waiting) for each in found]
+
+
+def estimated_mean(values: Mapping[str, float], sample: Collection[str], rest: int) -> float | None:
+    """Over the labelled packs and the `rest`, for which the sample stands."""
+    drawn = [values[pack] for pack in sample if pack in values]
+    if not drawn:
+        return None
+    return (fsum(values.values()) + rest * fsum(drawn) / len(drawn)) / (len(values) + rest)
+
+
+def estimated_score(found: Mapping[str, Tally], sample: Collection[str], rest: int) -> Score | None:
+    drawn = [int(found[pack].share) for pack in sample if pack in found]
+    right, packs = sum(int(each.share) for each in found.values()), len(found) + rest
+    rate, ends = accuracy(
+        packs, len(found) - len(drawn), right - sum(drawn), len(drawn), sum(drawn)
+    )
+    if rate is None:
+        return None
+    # The interval takes packs to be independent.
+    clustered = any(each.cluster for each in found.values())
+    return Score(rate, None if clustered else ends, packs, None, estimated=True)

@@ -1,0 +1,158 @@
+"""Labels given on the board: append-only files that are laid over a corpus's key."""
+
+import json
+import os
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any, Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from harness.core.contract import has_own_rules
+from harness.core.errors import InputError
+from harness.core.files import digest
+from harness.core.grading import Field
+from harness.core.kit import Kit
+from harness.core.pack import Answer, KeyedPack
+from harness.core.words import plural
+from harness.data.corpus import Corpus
+from harness.data.keys import type_keys
+from harness.data.table_files import TableRow
+
+Why = Literal["disagreement", "sample", "review"]
+_NO_KEY = "No key was found"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Label:
+    """One line. With no answer it is a skip, unless it `undoes` the line that has that id."""
+
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:10])
+    at: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="microseconds"))
+    pack: str
+    # The pack's `seen` digest: a label holds only for the document that was read.
+    seen: str
+    why: Why
+    answer: Mapping[str, Any] | None = None
+    undoes: str | None = None
+
+
+def seen(pack: KeyedPack) -> str:
+    return replace(pack, key=None).digest
+
+
+def label_fields(kit: Kit) -> list[str]:
+    """The fields that a label gives. Empty where the key is not shaped like an answer."""
+    names = [graded.needs or graded.name for graded in kit.graded]
+    plain = not (kit.key or kit.given) and kit.answer.model_fields.keys() >= {*names}
+    return list(dict.fromkeys(names)) if plain else []
+
+
+def spellings(kit: Kit, answer: Answer) -> dict[str, str]:
+    """By graded field. A grader of the kit's own may read any field that is not free text."""
+
+    def spelled(graded: Field) -> Any:
+        if graded.by_type:
+            return graded.name in answer and [graded.spelling(answer[graded.name], graded.kind)]
+        return {n: v for n, v in answer.items() if n == graded.name or n not in kit.free_text}
+
+    return {graded.name: digest(spelled(graded), 8) for graded in kit.graded}
+
+
+class LabelFiles:
+    """A folder in which no two writers, and no two branches, add to one file."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = Lock()
+        self._own: tuple[Path, int] | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return sorted(self.folder.glob("*.jsonl"))
+
+    def add(self, label: Label) -> None:
+        line = json.dumps({name: part for name, part in vars(label).items() if part is not None})
+        with self._lock:
+            path, size = self._own or (self.folder, -1)
+            # A file that is not as this writer left it has been through a checkout.
+            if not path.is_file() or path.stat().st_size != size:
+                path = self.folder / f"{label.at[:10]}-{label.id}.jsonl"
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with path.open("ab") as file:
+                file.write(f"{line}\n".encode())
+                file.flush()
+                os.fsync(file.fileno())
+                self._own = path, file.tell()
+
+    def placed(self) -> list[tuple[Label, Path, int]]:
+        """The labels and skips that stand, the oldest first, each with its file and line."""
+        lines = {found[0].id: found for path in self.paths for found in _lines(path)}
+        undone = {label.undoes for label, *_ in lines.values()}
+        standing = (f for id, f in lines.items() if id not in undone and not f[0].undoes)
+        return sorted(standing, key=lambda found: (found[0].at, found[0].id))
+
+    def read(self) -> list[Label]:
+        return [label for label, *_ in self.placed()]
+
+
+def _lines(path: Path) -> Iterator[tuple[Label, Path, int]]:
+    lines = path.read_bytes().split(b"\n")
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield _adapter().validate_python(json.loads(line)), path, number
+        except ValueError as error:
+            # A last line with no end is a write that is under way, or that was never confirmed.
+            if number < len(lines) or isinstance(error, ValidationError):
+                raise InputError(
+                    "damaged label; mend or delete it", file=path, line=number
+                ) from None
+
+
+@cache
+def _adapter() -> TypeAdapter[Label]:
+    return TypeAdapter(Label)
+
+
+def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
+    """The corpus with its labels. A later label of a field stands over an earlier, or the key."""
+    given = [found for found in files.placed() if found[0].answer]
+    if not given:
+        return corpus
+    packs, errors = {pack.id: pack for pack in corpus.packs}, [*corpus.errors]
+    rows: dict[Path, list[TableRow]] = defaultdict(list)
+    current, outdated = [], set()
+    for label, path, line in given:
+        if label.pack in packs and seen(packs[label.pack]) == label.seen:
+            rows[path].append(TableRow(line, dict(label.answer or {}), line, id=label.pack))
+            current.append((label, rows[path][-1]))
+        else:
+            outdated.add(label.pack)
+    for path, found in rows.items():
+        errors += type_keys(kit, found, path, [])
+    for label, row in current:
+        # A label has been through the answer type's validators, and they must not run twice.
+        own = has_own_rules(kit.answer) and label.answer
+        values = {name: (own or {}).get(name, value) for name, value in row.values.items()}
+        pack = packs[label.pack]
+        packs[label.pack] = replace(pack, key={**(pack.key or {}), **values})
+    labelled = {label.pack for label, _ in current}
+    notices = [said for said in corpus.notices if not (labelled and said.startswith(_NO_KEY))]
+    if lost := len(outdated - labelled):
+        lost_labels = plural(lost, "label is", "labels are")
+        notices.append(f"{lost_labels} not used, as the document has since changed or gone.")
+    chosen = [label for label, _ in current if label.why != "review"]
+    return replace(
+        corpus,
+        packs=tuple(packs.values()),
+        errors=tuple(errors),
+        notices=tuple(notices),
+        sampled=tuple(sorted({c.pack for c in chosen if c.why == "sample"})) if chosen else None,
+    )
