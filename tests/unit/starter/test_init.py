@@ -25,7 +25,7 @@ def _own_imports(monkeypatch):
 @pytest.fixture
 def files_only(monkeypatch):
     """For tests of which files are written. The first run takes a process of its own."""
-    monkeypatch.setattr(start, "accept_first", lambda *_: None)
+    monkeypatch.setattr(start, "accept_first", lambda *_, **__: None)
 
 
 def init(folder, *options, status=0):

@@ -1,9 +1,8 @@
-from math import inf
+from math import comb, inf
 
 import pytest
 
 from harness import InputError
-from harness.stats.binomial import binomial
 from harness.stats.money import lower, saving, upper
 
 
@@ -60,7 +59,10 @@ def test_edges():
 @pytest.mark.parametrize("packs", [10, 64, 200])
 @pytest.mark.parametrize("rate", [0.01, 0.1, 0.5, 0.9, 0.99])
 def test_the_bound_keeps_its_level(packs, rate):
-    start, chances = binomial(packs, rate)
+    start, chances = (
+        0,
+        [comb(packs, n) * rate**n * (1 - rate) ** (packs - n) for n in range(packs + 1)],
+    )
     false = [
         p
         for k, p in enumerate(chances, start)

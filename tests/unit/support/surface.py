@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from importlib.resources import files
 from pathlib import Path
 
 
@@ -78,8 +79,12 @@ def routes():
     from harness.board.pages import KIT_PAGES
 
     with tempfile.TemporaryDirectory() as folder:
-        rules = create_app(Path(folder)).url_map.iter_rules()
+        urls = create_app(Path(folder)).url_map
+    rules, serves = urls.iter_rules(), urls.bind("localhost").test
     found = [f"{method} {rule.rule}" for rule in rules for method in rule.methods & {"GET", "POST"}]
+    # One rule serves every static file.
+    static = (f"/{file.name}" for file in (files("harness.board") / "static").iterdir())
+    found += [f"GET {path}" for path in static if serves(path)]
     return [*found, *(f"GET /kits/<kit>/{page}" for page in KIT_PAGES)]
 
 
