@@ -43,7 +43,8 @@ def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[Given], KeyedPack]:
                 return read_pack(kit, packs.whole(Path(given)))
             given = {packs.files: str(given)}
         if isinstance(given, str):
-            if not is_table or (kit.parse and len(inputs) != 1):
+            is_whole = len(inputs) == 1 if packs.files else kit.parse and len(inputs) != 1
+            if not is_table or is_whole:
                 text = decode(given.encode("utf-8", "replace"))
                 return kit.read(_row({TEXT: text}).id, text)
             if len(inputs) > 1:

@@ -20,7 +20,14 @@ from harness.data.file_column import file_column, named_path
 from harness.data.keys import key_columns
 from harness.data.sheets import cell_text
 from harness.data.table import TABLES, TableReader
-from harness.data.table_files import TOO_LARGE, TableRow, bare_name, find_column, no_such_column
+from harness.data.table_files import (
+    TOO_LARGE,
+    TableRow,
+    bare_name,
+    column_name,
+    find_column,
+    no_such_column,
+)
 from harness.toolkit.decoding import LIMIT, Encodings, clean, read_lines, read_text
 
 
@@ -71,14 +78,13 @@ def sources(
 ) -> Iterator[Source | InputError]:
     """The packs to answer at a path, one at a time, with their columns used as `like`'s are."""
     dataset = replace(like, source=path) if like else Dataset(path)
-    if like and like.file == "" and like.path and not like.path.suffix:
-        # A kit whose packs are whole files has no use for their names.
-        dataset = replace(dataset, file=None)
     reader = TableReader(Encodings(dataset.encoding))
     if path.suffix.lower() == ".json" and _is_one_document(path, reader.encodings):
         yield Source(path.stem, path, encodings=reader.encodings)
     else:
-        yield from SourceReader(kit, dataset, reader, required=dataset.input_columns)
+        # A kit whose own packs are in a folder has no use for a file's bare name.
+        whole = bool(like and like.path and not like.path.suffix)
+        yield from SourceReader(kit, dataset, reader, dataset.input_columns, of_whole_files=whole)
     if notices is not None:
         notices += reader.notices
 
@@ -106,6 +112,7 @@ class SourceReader:
     hidden: Collection[str] = ()
     # With a key file, a column that is named like one of the key's is a mistake, and no label.
     keyed_apart: bool = False
+    of_whole_files: bool = False
     # The use of each set of columns that a row has had so far.
     arranged: dict[tuple[str, ...], Columns] = field(default_factory=dict)
     # The column that names files, once the first rows have been read.
@@ -154,7 +161,9 @@ class SourceReader:
         rows = self.reader.rows(dataset.source, dataset.id, expect)
         try:
             rows = with_columns(rows, [*self.required, *filter(None, [dataset.file_column])])
-            self.files, rows = file_column(dataset, rows, self.reader.said)
+            self.files, rows = file_column(
+                self.kit, dataset, rows, self.reader.said, if_alone=self.of_whole_files
+            )
             for row in rows:
                 if isinstance(row, InputError):
                     yield row
@@ -185,6 +194,9 @@ class SourceReader:
         source.corrected = row.corrected
         if column and (name := _as_text(cells[column])):
             source.document, source.column = named_path(table, name), column
+            if not row.id:
+                # A hyphen would be taken for the start of a twin's number.
+                source.id = f"{column_name(source.document.stem)[:40]}_{id[:8]}"
         if columns.labels:
             labels = {name: values[column] for name, column in columns.labels.items()}
             source.labels = TableRow(row.line, labels, row.header, row.separator)

@@ -155,7 +155,7 @@ class Answerer:
         if row.status == "crashed":
             raise InputError(f"the arm {self.arm.name} crashed: {row.detail[:300]}")
         if row.status == "scan":
-            raise InputError(row.detail, file=pack.file)
+            raise InputError(row.detail)
         if row.status == "unreadable":
             raise InputError(f"the reply cannot be read: {row.detail}")
         return row

@@ -27,6 +27,7 @@ _EXAMPLES = 20
 _STATUS = {
     "crashed": "the arm raised an error",
     "failed": "the call failed",
+    "scan": "it is a scan, and the arm reads text",
     "unreadable": "the reply was unreadable",
 }
 

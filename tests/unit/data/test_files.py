@@ -83,6 +83,12 @@ def test_other_inputs_come_first_and_the_files_name_is_in_no_text():
     assert SEES.plan(pack.blind)[0].parts[-1].text == "from: Ada\nThe document is attached."
 
 
+def test_rows_with_no_id_are_named_after_their_files():
+    shutil.copy("data/files/a.pdf", "Bill 7-b.pdf")
+    first, twin = packs([{"path": "Bill 7-b.pdf", "queue": "billing"}] * 2)
+    assert (first.id[:9], twin.id) == ("bill_7_b_", f"{first.id}-2")
+
+
 def test_the_column_of_files_may_be_the_id():
     rows = [{"name": "data/files/a.pdf", "queue": "billing"}]
     [pack] = packs(rows, id="name")
@@ -190,6 +196,14 @@ def test_answer_names_each_file_and_each_scan(given):
     assert (run.exit_code, "c.pdf: this is a scan" in run.stderr) == (2, True)
 
 
+def test_answer_reads_an_attachment_beside_other_inputs_only_when_told_to():
+    project('packs = "data/files"')
+    Path("new.csv").write_text("id,subject,attached\n1,hello,data/files/a.pdf\n")
+    for flags, queue in (([], "technical"), (["--file", "attached"], "billing")):
+        run = CliRunner().invoke(main, ["answer", "tickets", "new.csv", "--format=jsonl", *flags])
+        assert json.loads(run.stdout)["queue"] == queue
+
+
 @pytest.mark.parametrize(
     "settings", ['packs = "data/files"', 'packs = "data/list.csv"\nfile = "scan"']
 )
@@ -197,8 +211,9 @@ def test_load_takes_a_file(settings):
     project(settings)
     answer = harness.load("tickets", "keywords")
     assert answer(Path("data/files/a.pdf")) == answer("data/files/a.pdf") == {"queue": "billing"}
-    for name, cause in (("data/files/d.png", "scan"), ("gone.pdf", "no such file")):
-        with pytest.raises(InputError, match=f"{Path(name).name}: .*{cause}"):
+    assert answer("Its text, with a charge") == {"queue": "billing"}
+    for name, cause in (("data/files/d.png", "a scan"), ("gone.pdf", r"gone\.pdf: no such file")):
+        with pytest.raises(InputError, match=cause):
             answer(name)
 
 
