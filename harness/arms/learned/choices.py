@@ -100,7 +100,12 @@ def fit_choices(
                 candidates = Candidates.of(
                     (*p, bool(y)) for p, y in zip(pairs, labels, strict=True)
                 )
-                inputs.append(np.array([list(candidates.measures(*pair)) for pair in pairs]))
+                # Some things are passed off as new, or the trees would fail on those that are.
+                draws = np.random.default_rng(0).random(len(pairs))
+                new = zip(pairs, draws < 0.3, (draws > 0.1) & (draws < 0.4), strict=True)
+                inputs.append(
+                    np.array([list(candidates.measures(*p, *as_new)) for p, *as_new in new])
+                )
             forest, unseen = grow(np.hstack(inputs), truth, 120 if len(slots) <= 2 else 60)
             blends = {share: chances + share * (unseen - chances) for share in (0, 0.5, 0.75, 1)}
             share = min(blends, key=lambda share: ((blends[share] - truth) ** 2).sum())

@@ -110,6 +110,10 @@ class Likeness(Stored):
         return [self.weights.get(term, self.rarest) for term in terms]
 
 
+def _name(side: str) -> str:
+    return " ".join(side[:150].casefold().split())
+
+
 def _sides(pairs: list[list[str]], row: Row) -> list[str]:
     return [" ".join(row[pair[side]] for pair in pairs) for side in (0, 1)]
 
@@ -125,18 +129,25 @@ class Candidates(Stored):
     def of(cls, pairs: Iterable[tuple[list[str], float, bool]]) -> Candidates:
         known: list[dict[str, list[tuple[str, float, bool]]]] = [defaultdict(list) for _ in "lr"]
         for sides, likeness, matched in pairs:
-            left, right = (_parts(side).spaced for side in sides)
+            left, right = map(_name, sides)
             for table, this, that in zip(known, (left, right), (right, left), strict=True):
                 if len(table[this]) < 50:
                     table[this].append((that, likeness, matched))
         return cls(known)
 
-    def measures(self, sides: list[str], likeness: float) -> Iterator[float]:
-        left, right = (_parts(side).spaced for side in sides)
-        for table, this, that in zip(self.known, (left, right), (right, left), strict=True):
+    def measures(
+        self, sides: list[str], likeness: float, new_left: bool = False, new_right: bool = False
+    ) -> Iterator[float]:
+        left, right = map(_name, sides)
+        for table, this, that in (
+            ({} if new_left else self.known[0], left, right),
+            ({} if new_right else self.known[1], right, left),
+        ):
             # A training pair must not meet its own label here.
             others = [other for other in table.get(this, ()) if other[0] != that]
             matches = [other for other in others if other[2]]
-            yield likeness - max((other[1] for other in others), default=0)
-            yield likeness - max((other[1] for other in matches), default=-1)
+            # None of these may stand in for the likeness itself, or trees would lean on it.
+            yield min(len(others), 5)
+            yield max((other[1] - likeness for other in others), default=-1)
+            yield max((other[1] - likeness for other in matches), default=-1)
             yield max((fuzz.token_sort_ratio(that, other[0]) for other in matches), default=-1)

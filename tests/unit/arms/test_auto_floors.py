@@ -13,6 +13,7 @@ import pytest
 from pydantic import BaseModel
 
 from harness.arms.learned import arm as fitting
+from harness.arms.learned.likeness import Candidates
 from harness.core.errors import InputError
 from harness.core.stakes import Stakes
 from support.learning import (
@@ -95,6 +96,15 @@ def test_pairs_are_found_by_name_or_by_content(tried, names):
     arm, score = tried("learned", kit_for({"match": bool}), offer(names), 45)
     assert score > 0.95
     assert "{} and {}".format(*sorted(names[2:])) in arm.about
+
+
+def test_a_pair_sees_the_labels_of_other_pairs_and_never_its_own():
+    def measures(own, other, **options):
+        known = Candidates.of([(["a", "b"], 0.5, own), (["A", "c"], 0.9, other)])
+        return list(known.measures(["a", "b"], 0.5, **options))
+
+    assert measures(True, False) == measures(False, False) != measures(False, True)
+    assert measures(False, True, new_left=True) == measures(False, False, new_left=True)
 
 
 def plain(amount):
