@@ -1,6 +1,6 @@
 """Tokens, dollars, latency and the cost of mistakes. A shared reply is paid for once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum
 
@@ -102,8 +102,7 @@ def priced_fields(info: KitInfo) -> set[str]:
     """A secondary field's mistakes cost something only where the stakes name it."""
     if (stakes := info.stakes) is None:
         return set()
-    named = {*stakes.mistakes, *(stakes.wrong if isinstance(stakes.wrong, Mapping) else ())}
-    return {*info.fields, *named}
+    return {*info.fields, *stakes.fields}
 
 
 def losses(info: KitInfo, rows: Iterable[Row]) -> dict[str, float]:

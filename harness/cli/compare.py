@@ -140,7 +140,9 @@ def compare(
         return
     project.use(job.kit, job.corpus, job.stakes, asked.margin)
     evaluation = Evaluation(project, own=True)
-    result = run_whole(evaluation, Selection(kits=(name,)), options, run_paid=run_paid)
+    result = run_whole(
+        evaluation, Selection(kits=(name,), only_keyed=True), options, run_paid=run_paid
+    )
     click.echo(json.dumps(result.to_dict(), indent=1) if form == "json" else str(result))
     if form == "json" and result.receipt:
         say(result.receipt)
@@ -167,6 +169,6 @@ def _cost(project: Project, job: Job, options: BuyOptions) -> str:
     kit = replace(job.draft, models=models).kit()
     project.use(kit, job.corpus, job.stakes, None)
     evaluation = Evaluation(project, own=True)
-    cases = evaluation.plan(kit.name, Selection(markers=frozenset({"paid"})))
+    cases = evaluation.plan(kit.name, Selection(only_keyed=True, markers=frozenset({"paid"})))
     flags = " ".join(f"--model {model}" for model in models)
     return f"With {flags} --run-paid: {evaluation.estimate(cases, options)}"

@@ -67,6 +67,12 @@ class Stakes:
             for (name, expected, got), usd in _leaves(self.mistakes)
         }
 
+    @property
+    def fields(self) -> set[str]:
+        """Those that it names."""
+        named = self.wrong if isinstance(self.wrong, Mapping) else ()
+        return {*named, *(name for name, _, _ in self.listed)}
+
     def cost(self, name: str, expected: Any, got: Any) -> float:
         """Dollars for one wrong field.
 

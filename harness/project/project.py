@@ -21,6 +21,7 @@ from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import Dataset
 from harness.data.labels import LabelFiles, laid_over
 from harness.data.listing import key_files
+from harness.data.values import unknown_name
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_table
 
@@ -108,7 +109,14 @@ class Project:
             except InputError as error:
                 cause = error.cause.removeprefix("stakes: ")
                 raise mistake(self.file, ["kits", name, "stakes"], cause) from None
-        return self._stakes.get(name)
+        if stakes := self._stakes.get(name):
+            graded = [field.name for field in self.kit(name).graded]
+            for field in stakes.fields:
+                if field not in graded:
+                    raise InputError(
+                        f"the stakes of {name} name the {unknown_name(field, graded, 'field')}"
+                    )
+        return stakes
 
     def margin(self, name: str) -> float:
         return self.table(name).margin

@@ -62,6 +62,8 @@ class Row:
     family: str = ""
     slices: tuple[str, ...] = ()
     cluster: str = ""
+    # For a miss in a table that has no ids: how the row begins, so that a reader can find it.
+    opening: str = ""
     # Forbidden acts that the pack's own notes ask for.
     asked: tuple[str, ...] = ()
     # After the station. Empty where there is no key. A baseline keeps the values of misses only.

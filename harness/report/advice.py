@@ -18,7 +18,7 @@ _NEXT = {
     "no floor": "Run the free options too.",
     "no model": "Run a model on the same documents, or add answers that one gave elsewhere.",
     "part of a run": "Run the free and paid options on every labelled document.",
-    "no price": "Give the model's price, or each answer's cost, and run again.",
+    "no price": "Give the model's price, or each answer's cost (usd_per_pack, --usd-per-row).",
     "broken": "Mend the run as above. Until then its scores understate whatever broke.",
 }
 

@@ -46,7 +46,7 @@ def warnings(analysis: Analysis) -> Iterator[Text]:
         )
     if controls := [arm.label for arm in analysis.matching_controls if arm is not analysis.bar]:
         yield say(
-            "A mere sanity check ({}) scores as well as any real option, so this score can be "
+            "A mere sanity check ({}) matches or beats every real option, so this score can be "
             "gamed. Read it beside the other measures.",
             listed(controls, 3),
         )

@@ -54,7 +54,9 @@ def why(analysis: Analysis, *, named: bool = False) -> Text:
     who = _subject(analysis, found, named)
     facts = (_in_money if analysis.info.stakes else _in_points)(analysis, found, who)
     unpriced = "Whether it pays depends on its price, which is not known."
-    return joined([facts, unpriced if decision.obstacle else ""])
+    fewer = f"That is on the {documents(len(found.packs))} that it was tested on."
+    on_part = not found.slice and len(found.packs) < len(found.against.headline)
+    return joined([facts, fewer if on_part else "", unpriced if decision.obstacle else ""])
 
 
 def fault_text(fault: Fault) -> Text:

@@ -125,6 +125,7 @@ def run_whole(
     project, [name] = evaluation.project, selection.kits
     refuse_errors(project.corpus(name))
     check_names(project, selection)
+    project.stakes(name)  # A mistake in them is named before anything is bought.
     cases = evaluation.plan(name, selection)
     evaluation.select(cases)
     paid = [case for case in cases if case.paid]

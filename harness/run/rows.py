@@ -1,8 +1,9 @@
 """A case's result as a row of the record."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from harness.core.grading import Attempt, Grading
+from harness.core.grading import Attempt, Check, Grading
 from harness.core.pack import Key
 from harness.data.labels import spellings
 from harness.records.rows import Row
@@ -33,6 +34,10 @@ def empty_row(case: Case, status: str, detail: str = "") -> Row:
     return Row(**_identity(case), status=status, detail=detail)
 
 
+def _all_right(checks: Sequence[Check]) -> bool:
+    return all(check.ok for check in checks)
+
+
 def graded_row(
     case: Case, checked: CheckedOutput, fetched: CaseReplies, grading: Grading, key: Key | None
 ) -> Row:
@@ -49,6 +54,8 @@ def graded_row(
             raw_counts = kit.counts(raw_checks, Attempt(pack, checked.raw, key, grading))
             if (raw_checks, raw_counts) != (checks, counts):
                 marks |= {"raw_checks": raw_checks, "raw_counts": raw_counts}
+        if type(pack.doc) is dict and not (kit.parse or "id" in pack.doc or _all_right(checks)):
+            marks["opening"] = " ".join(pack.text[:80].split())
         if kit.tally and checked.status == "answered":
             marks["tallies"] = tuple(kit.tally(Attempt(pack, checked.fitting, key, grading)))
         if checked.readings:

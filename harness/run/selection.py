@@ -28,6 +28,7 @@ class Selection:
     # The first so many packs of each kit, or a seeded sample of that size.
     limit: int | None = None
     sample: int | None = None
+    only_keyed: bool = False
     markers: frozenset[str] | None = None
     # With no model named, whether each model that has a baseline joins the default one.
     recorded_models: bool = False
@@ -65,6 +66,8 @@ def chosen_arms(project: Project, selection: Selection, kit: str) -> list[Arm]:
 
 def chosen_packs(project: Project, selection: Selection, kit: str) -> Sequence[KeyedPack]:
     packs = project.corpus(kit).packs
+    if selection.only_keyed:
+        packs = tuple(pack for pack in packs if pack.key)
     return (sample(packs, selection.sample) if selection.sample else packs)[: selection.limit]
 
 

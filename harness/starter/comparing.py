@@ -13,9 +13,10 @@ from harness.core.stakes import Stakes
 from harness.core.words import plural
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import Dataset
+from harness.data.keys import ABOUT_THE_PACK
 from harness.data.listing import key_files
 from harness.data.table import read_table
-from harness.data.table_files import TableRow
+from harness.data.table_files import TableRow, bare_name
 from harness.project import Project
 from harness.project.project import OWN
 from harness.run.evaluate import refuse_errors
@@ -91,13 +92,13 @@ class Job:
 
 def prepare(project: Project, asked: Question) -> Job:
     columns, rows = _label_rows(asked)
-    labels = infer(columns, rows)
+    labels, inputs = infer(columns, rows), list(asked.inputs) or _inputs(asked, columns, rows[0])
     del rows
     name = arm_name(asked.file.stem) or "job"
     models = _models(project, asked.models)
     draft = Draft(
         name=name,
-        about=f"Give the {' and '.join(columns)} of each row of {asked.file.name}",
+        about=f"Fill in the column{'s' * bool(columns[1:])} {', '.join(columns)}",
         labels=labels,
         measure=_measure(asked, labels),
         recorded=_recorded(asked),
@@ -107,7 +108,7 @@ def prepare(project: Project, asked: Question) -> Job:
     dataset = Dataset(
         asked.file,
         labels={label.field: label.column for label in labels},
-        inputs=list(asked.inputs) or None,
+        inputs=inputs,
         **{option: getattr(asked, option) for option in ("id", "cluster", "encoding")},
         split=_split(asked.split),
         file=asked.file_column,
@@ -165,6 +166,15 @@ def _label_rows(asked: Question) -> tuple[list[str], list[TableRow]]:
             for row in more.rows
         )
     return columns, rows
+
+
+def _inputs(asked: Question, labels: Sequence[str], row: TableRow) -> list[str] | None:
+    """None is every other column, but for those that describe a pack in a kit's key."""
+    used = (*labels, *asked.predicted, "id", asked.id, asked.split, asked.cluster)
+    taken = {bare_name(name) for name in used if name}
+    others = [name for name in row.values if bare_name(name) not in taken]
+    reserved = {*map(bare_name, ABOUT_THE_PACK)} & {*map(bare_name, others)}
+    return others if reserved and not asked.file.is_dir() else None
 
 
 def _labelled(path: Path) -> Path:

@@ -17,6 +17,7 @@ from harness.core.accepted import UNSCORED, alternatives
 from harness.core.errors import InputError
 from harness.core.labels import folded
 from harness.core.words import plural
+from harness.data.keys import ABOUT_THE_PACK
 from harness.data.literals import parse_literal
 from harness.data.moments import days_come_first
 from harness.data.numbers import marks_of
@@ -50,7 +51,7 @@ class Label:
 
 
 # These would hide a type that the class names, or mean something else in a key.
-_TAKEN = {"id", "bool", "int", "str", "set", "list", "dict", "float"}
+_TAKEN = {"id", "bool", "int", "str", "set", "list", "dict", "float", *ABOUT_THE_PACK}
 
 
 def _is_blank(cell: Any) -> bool:
@@ -67,6 +68,12 @@ def infer(columns: Sequence[str], rows: Sequence[TableRow]) -> list[Label]:
         if not given:
             raise InputError(f"the column {column} has no label in any row")
         label = _label(column, given)
+        blanks = sum(_is_blank(row.values.get(column, UNSCORED)) for row in rows)
+        if len({folded(_text(cell)) for _, cell in given}) == 1 and len(given) == len(cells):
+            mend = "; if a blank means no, fill it in" * bool(blanks)
+            raise InputError(f"the column {column} has only one label, so there is no job{mend}")
+        if blanks and "[" in label.annotation and rows[0].in_cell:
+            label = replace(label, words=f"{label.words}; {plural(blanks, 'blank')} read as none")
         may_lack = any(_is_blank(cell) for _, cell in cells) and "[" not in label.annotation
         if may_lack:
             label = replace(
@@ -100,8 +107,12 @@ def _label(column: str, given: Sequence[tuple[TableRow, Any]]) -> Label:
     few = len({*map(folded, texts)}) <= _FEW_CHOICES
     if kind is str and (_are_choices(texts) or (few and not quoted)):
         return _choice(column, "CHOICES", "one of", _spellings(texts))
-    if kind is int and _are_choices(texts) and not quoted and all(map(str.isdigit, texts)):
-        return _choice(column, "CHOICES", "one of", sorted({*map(int, texts)}))
+    if kind in (int, Decimal) and _are_choices(texts) and not quoted:
+        # Numbers that recur, and are not copied from the row, are codes: 1.1 is not 1.10.
+        whole = all(map(str.isdigit, texts))
+        return _choice(
+            column, "CHOICES", "one of", sorted({*map(int, texts)} if whole else {*texts})
+        )
     annotation, words = _PLAIN[kind]
     return Label(column=column, annotation=annotation, words=words)
 

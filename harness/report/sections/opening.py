@@ -20,6 +20,7 @@ from harness.report.blocks import (
     code,
     joined,
     link,
+    quote,
     say,
     section,
     strong,
@@ -81,7 +82,7 @@ def job(analysis: Analysis) -> Text:
     about = plain(info.about.rstrip(". "), 240)
     said: list[Text] = [
         about and f"{about[0].upper()}{about[1:]}.",
-        f"Tested on {documents(info.packs)}",
+        f"Tested on {documents((info.sampled is None and info.keyed) or info.packs)}",
     ]
     if info.keyed:
         said[-1] = say("{}, and scored by {}", said[-1], code(measure.title))
@@ -132,6 +133,7 @@ def options(analysis: Analysis, arms: Sequence[ArmResult], limit: int = 60) -> P
 
 def _mistake(analysis: Analysis, example: Example) -> Text:
     name, got, expected = narrowed(example.check)
+    opening = example.arm.measured[example.pack].opening
     obvious = analysis.info.fields == (name,) and isinstance(expected, str)
     others = f" and {example.times - 1:,} more" if example.times > 1 else ""
     right = (
@@ -141,7 +143,7 @@ def _mistake(analysis: Analysis, example: Example) -> Text:
     )
     return say(
         "On {}{}, {} gave {}{} instead of {}.{}",
-        code(example.pack, 40),
+        quote(opening, 60) if opening else code(example.pack, 40),
         others,
         code(example.arm.label),
         "nothing" if got in (None, ABSENT) else value(got, 48),

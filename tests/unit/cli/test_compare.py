@@ -72,7 +72,9 @@ def test_with_no_model_it_gives_the_floors_and_what_one_would_cost():
     assert found["arms"]["learned"]["score"] > 0.75 > found["arms"]["commonest"]["score"]
     assert "one of 2 labels (billing, technical)" in found["said"]
     assert "--model openai --run-paid: 200 calls to buy" in found["said"]
-    assert "<svg" in Path("tickets-report.html").read_text()
+    page = Path("tickets-report.html").read_text()
+    assert "<svg" in page
+    assert any(text in page for text in QUEUES)
 
 
 def test_answers_made_elsewhere_are_priced_by_their_mistakes():
@@ -100,6 +102,13 @@ def test_the_prompts_examples_are_never_scored_and_a_new_row_buys_one_reply(serv
     write([{"Text": f"aa {n}", "Queue": "billing"} for n in range(3)] + ROWS[::-1])
     figures("--model gpt-4o-mini --run-paid")
     assert len(server.requests) == len(asked) + 3
+
+
+def test_a_row_with_no_label_is_not_bought_and_any_column_can_be_an_input(server):
+    Path("prompt.txt").write_text("Route it.")
+    write([row | {"Family": "toys", "Queue": row["Queue"] * (n < 6)} for n, row in enumerate(ROWS)])
+    figures("--model gpt-4o-mini --prompt prompt.txt --run-paid")
+    assert ["family: toys" in request.text for request in server.requests] == [True] * 6
 
 
 def test_each_prompt_is_an_arm(server):

@@ -160,6 +160,7 @@ def test_the_result_as_a_frame_and_as_files():
         ({"models": "gpt"}, "no model is named 'gpt'"),
         ({"arms": "rules"}, "no arm is named 'rules'"),
         ({"run_paid": True}, "no model is set"),
+        ({"stakes": harness.Stakes(wrong={"qeue": 5})}, "did you mean queue"),
         ({"limit": 0}, "1 or more"),
         ({"margin": 2}, "0.02"),
         ({"max_usd": float("nan")}, "amount of dollars"),

@@ -1,5 +1,6 @@
 import pytest
 
+from harness import InputError
 from harness.data.table import read_table
 from harness.starter.inferring import infer
 
@@ -21,6 +22,7 @@ MANY = range(1, 28)
         (["0", "1", "1"], "bool", ()),
         (["Billing", "billing", "billing", "tech"], "CHOICES", ("billing", "tech")),
         (["3", "1", "2"] * 5, "CHOICES", (1, 2, 3)),
+        (["1.1", "1.10", "2.0"] * 5, "CHOICES", ("1.1", "1.10", "2.0")),
         (["a; b", "a", "b|c", "c"] * 5, "set[CHOICES]", ("a", "b", "c")),
         (["['a', 'b']", "[]", "['a']"] * 5, "set[CHOICES]", ("a", "b")),
         (["Paris, France", "Rome, Italy"] * 5, "CHOICES", ("Paris, France", "Rome, Italy")),
@@ -40,5 +42,10 @@ def test_the_type_of_a_column(cells, annotation, choices, tmp_path):
 
 
 def test_a_blank_means_none_only_beside_another_label():
-    rows = read_table([{"a": "x", "b": None}, {"a": "x", "b": "z"}, {"a": None, "b": None}]).rows
+    rows = read_table([{"a": "x", "b": None}, {"a": "w", "b": "z"}, {"a": None, "b": None}]).rows
     assert [label.annotation for label in infer(["a", "b"], rows)] == ["CHOICES", "CHOICES | None"]
+
+
+def test_a_column_of_ticks_is_refused(tmp_path):
+    with pytest.raises(InputError, match="if a blank means no"):
+        inferred(["x", "", "x"], tmp_path)
