@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start hundreds of processes, and without bytecode each compiles all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: floors test test-slow lint bench .venv
+.PHONY: floors test test-slow lint examples bench .venv
 
 floors: .venv
 	$(BIN)/pytest -q -m floors
@@ -16,6 +16,11 @@ test: lint
 
 test-slow: .venv
 	$(BIN)/pytest -q -n 2 --dist worksteal -m slow
+
+examples: .venv
+	$(BIN)/python examples/attributes.py
+	$(BIN)/python examples/matching.py
+	$(BIN)/python examples/tickets.py
 
 lint: .venv
 	$(BIN)/ruff check .
