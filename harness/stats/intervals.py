@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import fsum, sqrt
 from typing import NamedTuple
 
+from harness.stats.distributions import t_quantile
+
 Z = 1.959963984540054
 
 
@@ -45,20 +47,6 @@ def newcombe(both: int, a_only: int, b_only: int, neither: int) -> Interval:
     )
 
 
-def t_critical(df: int) -> float:
-    """The 97.5th percentile of Student's t: tabled to 4 degrees of freedom, then by series."""
-    if df <= 4:
-        return (12.706205, 4.302653, 3.182446, 2.776445)[df - 1]
-    s = Z * Z
-    terms = (
-        (s + 1) / 4,
-        ((5 * s + 16) * s + 3) / 96,
-        (((3 * s + 19) * s + 17) * s - 15) / 384,
-        ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160,
-    )
-    return Z * (1 + fsum(term / df**power for power, term in enumerate(terms, 1)))
-
-
 def _ratio(packs: Sequence[tuple[int, int]]) -> tuple[float, float]:
     """The ratio of two sums over packs, and its cluster-robust variance."""
     units = sum(total for _, total in packs)
@@ -78,5 +66,5 @@ def clustered_rate(packs: Sequence[tuple[int, int]]) -> Interval:
         return wilson_of_rate(rate, len(packs))
     units = sum(total for _, total in packs)
     effective = min(units, rate * (1 - rate) / variance) if variance else units
-    widen = Z / t_critical(len(packs) - 1)
+    widen = Z / t_quantile(0.025, len(packs) - 1)
     return wilson_of_rate(rate, effective * widen * widen)

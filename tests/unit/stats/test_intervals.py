@@ -5,7 +5,6 @@ import pytest
 from harness.stats.intervals import (
     clustered_rate,
     newcombe,
-    t_critical,
     wilson,
 )
 
@@ -34,14 +33,11 @@ def test_newcombe_check_values(cells, expected):
     assert newcombe(*cells) == pytest.approx(expected, abs=1e-4)
 
 
-def test_wilson_and_t_agree_with_the_libraries():
-    from scipy.stats import t
+def test_wilson_agrees_with_statsmodels():
     from statsmodels.stats.proportion import proportion_confint
 
     for right in range(65):
         assert wilson(right, 64) == pytest.approx(proportion_confint(right, 64, method="wilson"))
-    for df in (*range(1, 12), 63, 1000):
-        assert t_critical(df) == pytest.approx(t.ppf(0.975, df), abs=5e-4)
 
 
 def test_months_that_move_together_count_as_one_pack():
