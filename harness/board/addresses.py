@@ -6,6 +6,7 @@ from urllib.parse import quote, urlencode
 from harness.core.files import digest, safe_name
 
 PLOT = "plot.svg"
+PICTURE = "page.png"
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,12 @@ class Address:
     @property
     def file(self) -> str:
         folder = f"kits/{safe_name(self.kit)}/" if self.kit else ""
-        if "." in self.page:
-            return folder + self.page
-        stem = self.page or "index"
+        stem, _, suffix = (self.page or "index").partition(".")
         if self.page == "pack":
             stem += f"-{safe_name(self.get('id').lower())[:40]}"
-        return f"{folder}{stem}{f'-{digest(self.query, 10)}' if self.query else ''}.html"
+        return (
+            f"{folder}{stem}{f'-{digest(self.query, 10)}' if self.query else ''}.{suffix or 'html'}"
+        )
 
 
 class NotFound(Exception):

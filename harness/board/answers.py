@@ -1,11 +1,11 @@
-"""The key and every arm's answer, laid side by side."""
+"""The key of each field, and the different answers that the arms gave to it."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from harness.board.replaying import ReplayedArm
+from harness.board.state import Column
 from harness.core.grading import ABSENT, Check
 from harness.core.pack import Key
 from harness.records.rows import Row
@@ -30,12 +30,22 @@ class Cell:
 class FieldLine:
     name: str
     key: Value | None
-    cells: list[Cell | None]
+    # Each distinct answer with the arms that gave it, so that any number of arms fits a page.
+    given: list[tuple[Cell, list[Column]]]
 
     @property
     def differs(self) -> bool:
-        given = [cell.rechecked.got for cell in self.cells if cell]
-        return len({json.dumps(value, sort_keys=True) for value in given}) > 1
+        return len({repr(cell.rechecked.got) for cell, _ in self.given}) > 1
+
+
+def _line(
+    name: str, key: Value | None, played: Sequence[ReplayedArm], cells: Iterable[Cell | None]
+) -> FieldLine:
+    alike: dict[str, tuple[Cell, list[Column]]] = {}
+    for arm, cell in zip(played, cells, strict=True):
+        if cell:
+            alike.setdefault(repr(cell), (cell, []))[1].append(arm.column)
+    return FieldLine(name, key, sorted(alike.values(), key=lambda one: not one[0].rechecked.ok))
 
 
 def _graded_cell(row: Row | None, id: str) -> Cell | None:
@@ -62,7 +72,7 @@ def graded(played: Sequence[ReplayedArm]) -> dict[str, list[FieldLine]]:
     units: dict[str, list[FieldLine]] = {"": []}
     for id, check in checks.items():
         cells = [_graded_cell(arm.row, id) for arm in played]
-        line = FieldLine(check.field, Value(check.expected), cells)
+        line = _line(check.field, Value(check.expected), played, cells)
         units.setdefault(check.unit, []).append(line)
     return {unit: lines for unit, lines in units.items() if lines}
 
@@ -91,7 +101,7 @@ def whole(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[Fiel
             changed = place in raw and raw[place] != got
             cell = Cell(Value(got), Value(raw[place]) if changed else None)
             cells.append(cell if place in now or place in raw else None)
-        line = FieldLine(place[1], Value(keyed[place]) if place in keyed else None, cells)
+        line = _line(place[1], Value(keyed[place]) if place in keyed else None, played, cells)
         groups.setdefault(place[0], []).append(line)
     return {group: lines for group, lines in groups.items() if lines}
 
@@ -101,9 +111,10 @@ def readings(played: Sequence[ReplayedArm], key: Key | None) -> list[FieldLine]:
     made = [arm.row.readings if arm.row else {} for arm in played]
     truth = (key or {}).get("readings") or {}
     return [
-        FieldLine(
+        _line(
             id,
             Value(truth[id]) if id in truth else None,
+            played,
             [
                 Cell(Value(own[id], own[id] == truth[id] if id in truth else None))
                 if id in own

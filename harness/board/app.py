@@ -3,6 +3,7 @@
 import os
 import secrets
 import socket
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,13 @@ from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from harness.board.addresses import PLOT, Address, NotFound
+from harness.board.addresses import PICTURE, PLOT, Address, NotFound
 from harness.board.asking import BoardBudget
+from harness.board.pictures import picture
 from harness.board.rendering import Renderer, encoded, static
 from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
 from harness.board.state import State, Watcher
-from harness.board.trying import try_page
+from harness.board.trying import draft_at, submit, try_page
 from harness.core.errors import InputError
 
 LARGEST_FORM = 5_000_000
@@ -47,7 +49,8 @@ def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
         if request.endpoint == "asset":
             return None
         g.state, g.token, g.expired = watcher.current(), token, is_expired(request, token)
-        if g.expired:
+        # Floors cost nothing, so a text is still tried, and only asking the model is refused.
+        if g.expired and request.endpoint != "attempt":
             return render("expired", {"form": request.form}, 403)
         return None
 
@@ -58,6 +61,7 @@ def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
             response.headers["Content-Security-Policy"] = PLOT_POLICY
         return response
 
+    @app.get("/board.css", defaults={"name": "board", "kind": "css"})
     @app.get("/<name>.<any(css, js):kind>")
     def asset(name: str, kind: str) -> Response:
         mimetype = "text/css" if kind == "css" else "text/javascript"
@@ -75,11 +79,25 @@ def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
         text = _renderer(g.state).page(address)
         return Response(encoded(text), mimetype=_SVG if page == PLOT else "text/html")
 
+    @app.get(f"/kits/<kit>/{PICTURE}")
+    def page_picture(kit: str) -> Response:
+        pack = g.state.view(kit).corpus.pack(request.args.get("id", ""))
+        data, mimetype = picture(pack.document, request.args.get("page", ""))
+        return Response(data, mimetype=mimetype)
+
     @app.route("/kits/<kit>/try", methods=["GET", "POST"])
     def attempt(kit: str) -> Response:
-        form = request.form if request.method == "POST" else None
-        context = try_page(g.state, g.state.view(kit), budget, request.args, form)
-        return render("try", context)
+        state, view = g.state, g.state.view(kit)
+        if request.method != "POST":
+            draft = draft_at(state.project, view, request.args)
+        else:
+            draft = submit(state, view, budget, request.form, expired=g.expired)
+            # A browser is sent on to a page that Back and Reload can fetch without the form.
+            if request.headers.get("Sec-Fetch-Mode") == "navigate":
+                with suppress(OSError, InputError):
+                    there = Address.of("try", kit, draft=draft.save(state.project))
+                    return Response(status=303, headers={"Location": there.url})
+        return render("try", try_page(state, view, budget, draft), 403 if g.expired else 200)
 
     app.register_error_handler(NotFound, lambda e: _problem("Not found", str(e), 404))
     app.register_error_handler(InputError, lambda e: _problem("A file needs mending", str(e), 500))

@@ -1,9 +1,11 @@
 """Paid calls from the board. Its caps hold over its whole life, and not for each click."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock
 
+from harness.calls.buying import Purchase
 from harness.calls.settings import Model
+from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.project import Project
@@ -13,6 +15,10 @@ from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
 
 _NO_MODEL = "No model is set. Start the board with --model NAME."
+
+
+def askable(kit: Kit) -> list[Arm]:
+    return [arm for arm in kit.arms if arm.paid and arm.answers_new_packs]
 
 
 @dataclass(kw_only=True)
@@ -28,40 +34,43 @@ class BoardBudget:
     _lock: Lock = field(default_factory=Lock)
     _uncounted: bool = False
 
-    def model(self, project: Project) -> Model | None:
-        name = self.model_name or project.models.default
+    def model(self, project: Project, kit: Kit, arm: Arm) -> Model | None:
+        if not arm.needs_model:
+            return None
+        names = (arm.model, self.model_name, *(project.table(kit.name).models or ()))
+        name = next(filter(None, names), project.models.default)
         return project.models.get(name) if name else None
 
-    def _caps(self, project: Project) -> tuple[float | None, int | None]:
-        limits = project.models.limits
-        return (
-            limits.max_usd if self.max_usd is None else self.max_usd,
-            limits.max_calls if self.max_calls is None else self.max_calls,
+    def _caps(self, project: Project) -> BuyOptions:
+        # A click is a wish to try again, even where an earlier call was paid for and cut short.
+        options = BuyOptions(
+            max_usd=self.max_usd, max_calls=self.max_calls, progress=False, retry_set_aside=True
         )
+        return options.within(project.models.limits)
 
     def barred(self, project: Project, kit: Kit) -> str:
         """Why the model cannot be asked, if it cannot."""
-        paid = [arm for arm in kit.arms if arm.paid]
-        if not paid:
-            return "This kit has no paid arm."
+        if not (paid := askable(kit)):
+            return "This kit has no paid arm that can answer a new text."
         if not self.run_paid:
             return "Paid calls are off. Start the board with --run-paid to allow them."
         if self._uncounted:
             return "A purchase broke off, so the caps cannot be kept. Start the board again."
-        if self.model(project) is None and all(arm.needs_model for arm in paid):
+        if all(arm.needs_model and not self.model(project, kit, arm) for arm in paid):
             return _NO_MODEL
-        max_usd, max_calls = self._caps(project)
-        if max_calls is not None and self.calls >= max_calls:
-            return f"The board has reached its cap of {plural(max_calls, 'call')}."
-        if max_usd and self.usd >= max_usd:
-            return f"The board has reached its cap of {dollars(max_usd)}."
+        caps = self._caps(project)
+        if caps.max_calls is not None and self.calls >= caps.max_calls:
+            return _reached(plural(caps.max_calls, "call"), "--max-calls")
+        if caps.max_usd and self.usd >= caps.max_usd:
+            return _reached(dollars(caps.max_usd), "--max-usd")
         return ""
 
-    def terms(self, project: Project) -> str:
-        model, (max_usd, max_calls) = self.model(project), self._caps(project)
-        calls = f"{self.calls:,}" + ("" if max_calls is None else f" of {max_calls:,}")
-        spent = "" if max_usd is None else f" Spent: {dollars(self.usd)} of {dollars(max_usd)}."
-        return f"{f'Asks {model.name}. ' if model else ''}Calls so far: {calls}.{spent}"
+    def terms(self, project: Project, kit: Kit) -> str:
+        caps, models = self._caps(project), (self.model(project, kit, a) for a in askable(kit))
+        names = " or ".join(dict.fromkeys(model.name for model in models if model))
+        calls = f"{self.calls:,}" + ("" if caps.max_calls is None else f" of {caps.max_calls:,}")
+        spent = f" Spent: {dollars(self.usd)} of {dollars(caps.max_usd)}."
+        return f"{names and f'Asks {names}. '}Calls so far: {calls}.{spent * bool(caps.max_usd)}"
 
     def ask(self, evaluation: Evaluation, case: Case) -> str:
         """Buy what the case lacks, and say what came of it."""
@@ -70,28 +79,34 @@ class BoardBudget:
         with self._lock:
             if why := self.barred(project, case.kit):
                 raise InputError(why)
-            if not case.paid:
-                raise InputError(f"{case.arm.name} is a floor, and needs no model")
             if case.lacks_model:
                 raise InputError(_NO_MODEL)
             if evaluation.replies(case).state == "ready":
                 return f"No call was needed: {case.arm.name} already has all that it asks for."
-            max_usd, max_calls = self._caps(project)
-            options = BuyOptions(
-                max_usd=None if max_usd is None else max(0.0, max_usd - self.usd),
-                max_calls=None if max_calls is None else max_calls - self.calls,
-                progress=False,
-            )
+            caps = self._caps(project)
             try:
-                purchase = evaluation.buy([case], options)
+                purchase = evaluation.buy(
+                    [case], caps.after(Purchase(calls=self.calls, usd=self.usd))
+                )
             except Exception:
                 self._uncounted = True
                 raise
             self.calls += purchase.calls
             self.usd += purchase.usd or 0.0
-            return purchase.describe()
+            # The purchase knew only what was left of a cap, and would name that.
+            stopped = purchase.stopped or ""
+            if stopped.startswith("Reached the cap --max-calls"):
+                stopped = _reached(plural(caps.max_calls or 0, "call"), "--max-calls")
+            elif stopped.startswith("Reached the cap --max-usd"):
+                stopped = _reached(f"{dollars(caps.max_usd)}, or the next call could", "--max-usd")
+            causes = (f"A call failed: {why}" for why in dict.fromkeys(purchase.failures.values()))
+            return "\n".join([replace(purchase, stopped=stopped).describe(), *causes])
 
     def close(self) -> None:
         """Wait for a purchase that is under way, so that what it paid for is kept."""
         with self._lock:
             self.run_paid = False
+
+
+def _reached(cap: str, flag: str) -> str:
+    return f"The board has reached its cap of {cap}. To go on, start it with a higher {flag}."

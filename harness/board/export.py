@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness.board.addresses import Address, NotFound
+from harness.board.addresses import PICTURE, Address, NotFound
+from harness.board.pictures import picture
 from harness.board.rendering import Renderer, encoded
 from harness.board.state import State
 from harness.core.errors import InputError
@@ -19,7 +20,7 @@ MANIFEST = "board-export.json"
 _FORMAT = {"format": "board export", "version": 1}
 
 
-def _crawl(state: State) -> Iterator[tuple[str, str]]:
+def _crawl(state: State) -> Iterator[tuple[str, bytes]]:
     files, waiting = {Address(): Address().file}, [Address()]
 
     def href(here: Address, there: Address) -> str:
@@ -34,11 +35,15 @@ def _crawl(state: State) -> Iterator[tuple[str, str]]:
         address = waiting.pop()
         renderer = Renderer(state, partial(href, address), live=False)
         try:
+            if address.page == PICTURE:
+                pack = state.view(address.kit).corpus.pack(address.get("id"))
+                yield files[address], picture(pack.document, address.get("page"))[0]
+                continue
             text = renderer.page(address)
         except (NotFound, InputError) as error:
             # One pack that is gone or damaged gets a page that says so, and costs no other.
             text = renderer.template("problem", {"title": "Not shown", "message": str(error)})
-        yield files[address], text
+        yield files[address], encoded(text)
 
 
 def _files_in(folder: Path) -> set[str]:
@@ -72,12 +77,13 @@ def export(root: Path, folder: Path, *, nicknames: bool = False) -> int:
     """Returns the number of pages."""
     earlier, state = _own_files(folder), State(root, nicknames=nicknames)
     for name in state.project.kit_names:
-        state.view(name)  # A damaged record stops the export, and is never passed over.
+        for error in state.view(name).damage:
+            raise error
     with TemporaryDirectory() as scratch:
         stage = Path(scratch)
-        for name, text in _crawl(state):
+        for name, data in _crawl(state):
             (stage / name).parent.mkdir(parents=True, exist_ok=True)
-            (stage / name).write_bytes(encoded(text))
+            (stage / name).write_bytes(data)
         written = _files_in(stage)
         # If the copy is cut short, the next export still knows every file for its own.
         _save_manifest(folder, earlier | written)

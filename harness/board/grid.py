@@ -3,12 +3,15 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
+from math import inf
 from typing import Any, NamedTuple
 
+from harness.analysis.classes import confusions
 from harness.analysis.measures import tallies
 from harness.analysis.pairs import Comparison, compare, same_packs
+from harness.analysis.scores import Score, score_rows
 from harness.board.addresses import Address, NotFound
-from harness.board.marks import Mark, mark
+from harness.board.marks import OUTDATED, Mark, mark
 from harness.board.state import Column, KitView
 from harness.core.grading import Measure
 from harness.records.rows import Row
@@ -31,6 +34,13 @@ class Filter:
     misses: str = ""
     # Set for the packs whose latest result is not the accepted one.
     changed: str = ""
+    # The packs on which this arm answers `field` with `given`, where the key has `key`.
+    confused: str = ""
+    key: str = ""
+    given: str = ""
+    # The packs that this cascade sent to its model, or would if it sent this percentage.
+    cascade: str = ""
+    share: str = ""
 
     @classmethod
     def at(cls, address: Address) -> "Filter":
@@ -58,11 +68,17 @@ class Line(NamedTuple):
 
 
 def measure_of(view: KitView, field: str) -> Measure:
+    """It marks every pack, even where the headline scores only one slice."""
     if not field:
-        return view.analysis.headline
+        return replace(view.analysis.headline, where="")
     if field not in view.fields:
         raise NotFound(f"The kit {view.name} grades no field {field!r}.")
     return Measure(field, (field,), unit=next((m.unit for m in view.info.measures if m.unit), ""))
+
+
+def headline_scope(view: KitView) -> Filter:
+    where = view.analysis.headline.where
+    return Filter(slice=where if where and where in view.groups["slice"] else "")
 
 
 def _in_scope(view: KitView, scope: Filter) -> set[str]:
@@ -123,6 +139,20 @@ def _missed(view: KitView, columns: list[Column], field: str) -> set[str]:
     return {each.pack for each in found if each.share < 1}
 
 
+def _sent(view: KitView, chosen: Filter) -> set[str]:
+    arm = view.column(chosen.cascade).result
+    if not (arm and arm.info.first):
+        raise NotFound(f"{chosen.cascade} is not a cascade that learns.")
+    if not chosen.share:
+        return {pack for pack, row in arm.measured.items() if row.calls}
+    if chosen.share not in map(str, range(101)):
+        raise NotFound(f"{chosen.share!r} is not a percentage.")
+    floor = view.column(arm.info.first).result
+    sure = {pack: floor.measured[pack].confidence for pack in floor.headline} if floor else {}
+    ranked = sorted((-inf if found is None else found, pack) for pack, found in sure.items())
+    return {pack for _, pack in ranked[: len(ranked) * int(chosen.share) // 100]}
+
+
 def select(view: KitView, chosen: Filter) -> list[str]:
     packs = _in_scope(view, chosen)
     if chosen.cell not in ("", *CELLS):
@@ -132,13 +162,33 @@ def select(view: KitView, chosen: Filter) -> list[str]:
         found = comparison(view, a, b, chosen.scope)
         unkeyed = () if chosen.cell else _differ(view, a, b, chosen.field)
         packs &= {*(_cell(found, chosen.cell) if found else ()), *unkeyed}
-    elif chosen.field and view.analysis.scored:
+    elif chosen.field and view.analysis.scored and not chosen.cascade:
         packs &= _missed(view, view.columns, chosen.field)
     if chosen.misses:
         packs &= _missed(view, [view.column(chosen.misses)], chosen.field)
     if chosen.changed:
         packs &= {id.pack for id in view.shown.changed}
+    if chosen.confused:
+        arm = view.column(chosen.confused).result
+        every = confusions(arm.measured.values() if arm else (), chosen.field)
+        packs &= {p for c in every if c[:2] == (chosen.key, chosen.given) for p in c.packs}
+    if chosen.cascade:
+        packs &= _sent(view, chosen)
     return sorted(packs)
+
+
+def scores(view: KitView, chosen: Filter, packs: list[str]) -> dict[Column, Score | None]:
+    """On the packs that are listed. With no filter, that is the headline."""
+    results = {column: column.result for column in view.columns if column.result}
+    if chosen == Filter():
+        return {column: arm.score for column, arm in results.items()}
+    if view.info.sampled is not None:
+        return {}
+    measure = measure_of(view, chosen.field)
+    return {
+        column: score_rows(filter(None, map(arm.measured.get, packs)), measure)
+        for column, arm in results.items()
+    }
 
 
 def describe(view: KitView, chosen: Filter) -> list[str]:
@@ -151,28 +201,33 @@ def describe(view: KitView, chosen: Filter) -> list[str]:
         "b": f"where {b} is ahead of {a}" if unit else f"where {b} is right and {a} is wrong",
         "neither": f"where {a} and {b} " + ("tie, with misses" if unit else "are both wrong"),
     }
-    some = chosen.field and view.analysis.scored and not (a and b) and not chosen.misses
+    some = chosen.field and view.analysis.scored and not (a and b)
+    some = some and not (chosen.misses or chosen.confused or chosen.cascade)
+    sent = f"would send at {chosen.share}%" if chosen.share else "sent to the model"
     said = [
         chosen.family and f"in the family {chosen.family}",
         chosen.slice and f"in the slice {chosen.slice}",
         a and b and paired[chosen.cell],
         chosen.misses and f"that {chosen.misses} gets wrong",
         chosen.changed and "that changed since the baseline",
+        chosen.confused and f"where {chosen.confused} gives “{chosen.given}” for “{chosen.key}”",
+        chosen.cascade and f"that {chosen.cascade} {sent}",
         chosen.field and f"{'that some arm gets wrong ' if some else ''}on {chosen.field}",
     ]
     return [text for text in said if text]
 
 
 def lines(view: KitView, packs: list[str], field: str) -> list[Line]:
-    measure = measure_of(view, field)
+    measure, now = measure_of(view, field), {id: view.corpus.digest(id) for id in packs}
 
     def cell(column: Column, pack: str) -> tuple[Mark, Row | None]:
         row = column.rows.get((pack, ""))
+        if row and row.input and now[pack] not in ("", row.input) and not row.version:
+            return OUTDATED, None
         if field and (said := _said(view, column, pack, field)):
             value = said[field]
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             return Mark("plain", plain(text, 24), plain(text, 200)), row
-        # A pack outside the headline's slice is still marked, on the headline's fields.
-        return mark(row, replace(measure, where="")), row
+        return mark(row, measure), row
 
     return [Line(id, view.packs[id], [cell(c, id) for c in view.columns]) for id in packs]

@@ -2,13 +2,15 @@
 
 import json
 import re
+from collections.abc import KeysView
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from harness.board.addresses import NotFound
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
-from harness.data.listing import list_packs
+from harness.data.listing import Listing, list_packs
 from harness.data.sources import Source, read_pack
 from harness.project import Project
 from harness.toolkit.decoding import decode
@@ -21,20 +23,35 @@ class LazyCorpus:
         self._project, self._name = project, name
 
     @cached_property
-    def _sources(self) -> dict[str, Source]:
+    def _listing(self) -> Listing:
         project, name = self._project, self._name
         if not project.packs_path(name).exists():
-            return {}
-        listing = list_packs(project.kit(name), project.dataset(name), key=project.named_key(name))
-        return {source.id: source for source in listing.scored}
+            return Listing()
+        kit, key = project.kit(name), project.named_key(name)
+        return list_packs(kit, project.dataset(name), key=key, hidden=kit.hidden_columns)
+
+    @cached_property
+    def _sources(self) -> dict[str, Source]:
+        return {source.id: source for source in self._listing.scored}
+
+    @property
+    def errors(self) -> list[InputError]:
+        """The rows of the packs or the key that cannot be read."""
+        return self._listing.errors
 
     @cached_property
     def _trials(self) -> dict[tuple[str, str], KeyedPack]:
         return {(pack.id, pack.probe): pack for pack in self._project.probe_packs(self._name)}
 
-    @cached_property
-    def ids(self) -> list[str]:
-        return list(self._sources)
+    @property
+    def ids(self) -> KeysView[str]:
+        return self._sources.keys()
+
+    def digest(self, id: str) -> str:
+        """Empty for a pack that cannot be read."""
+        with suppress(NotFound, InputError):
+            return self.pack(id).digest
+        return ""
 
     def pack(self, id: str, probe: str = "") -> KeyedPack:
         """The id is looked up, and never joined to a path."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from harness.analysis.scores import count
+from harness.board.records import OUT_OF_DATE
 from harness.core.grading import Measure
 from harness.records.rows import NOT_MEASURED, Row
 
@@ -17,6 +18,7 @@ class Mark(NamedTuple):
 RIGHT = Mark("right", "✓", "right")
 WRONG = Mark("wrong", "✗", "wrong")
 UNMEASURED = Mark("none", "–", "not measured")
+OUTDATED = Mark("none", "old", "out of date: recorded before a change")
 _UNGRADED = Mark("plain", "○", "answered, with no key to grade it")
 _BY_STATUS = {
     "refused": Mark("plain", "⊘", "refused by code"),
@@ -29,6 +31,8 @@ _BY_STATUS = {
 
 
 def mark(row: Row | None, measure: Measure) -> Mark:
+    if row and row.detail == OUT_OF_DATE:
+        return OUTDATED
     if row and row.status in _BY_STATUS:
         return _BY_STATUS[row.status]
     if row is None or row.status in NOT_MEASURED:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
+from typing import Any
 
 from harness.board.records import Overlay
 from harness.core.files import safe_name
-from harness.records.header import ModelInfo
+from harness.records.header import ArmInfo, ModelInfo
 from harness.records.rows import CaseId
 from harness.records.runs import KitRun
 
@@ -20,10 +22,10 @@ class Nicknames:
         for model in models:
             nickname = self._by_name.get(model.name) or self._choose(model)
             self._by_name[model.name] = nickname
-            # The id also names a folder of replies, which an error may point at.
-            for text in filter(
-                None, (model.name, model.id, safe_name(model.id), model.description)
-            ):
+            # The id also names a folder of replies, and the name can be part of an arm's.
+            spelled = re.sub(r"[^a-z0-9]+", "-", model.name.lower()).strip("-")
+            spellings = (model.name, spelled, model.id, safe_name(model.id), model.description)
+            for text in filter(None, spellings):
                 self._hidden.setdefault(text.lower(), nickname)
         # A nickname may hold a name, as "small local model" does, and must be left whole.
         self._hidden |= {nickname.lower(): nickname for nickname in self._by_name.values()}
@@ -53,16 +55,38 @@ class Nicknames:
         return self._pattern.sub(lambda found: self._hidden.get(found[0].lower(), "model"), text)
 
     def rename(self, shown: Overlay) -> Overlay:
-        if not self._by_name:
-            return shown
-
         def ids(found: frozenset[CaseId]) -> frozenset[CaseId]:
-            return frozenset(id._replace(model=self.of(id.model)) for id in found)
+            return frozenset(id._replace(model=self.of(id.model), arm=hide(id.arm)) for id in found)
 
-        info = shown.run.info
+        def arm(named: ArmInfo) -> ArmInfo:
+            texts: dict[str, Any] = {
+                n: hide(getattr(named, n)) for n in ("name", "about", "shares", "first")
+            }
+            routes = tuple(replace(route, model=self.of(route.model)) for route in named.routes)
+            return replace(named, **texts, routes=routes)
+
+        info, hide = shown.run.info, cache(self.hide)
         models = (
             ModelInfo(name=self.of(m.name), id=self.of(m.name), local=m.local) for m in info.models
         )
-        rows = (replace(r, model=self.of(r.model)) if r.model else r for r in shown.run.rows)
-        run = KitRun(replace(info, models=tuple(models)), tuple(rows))
+        info = replace(
+            info,
+            models=tuple(models),
+            bar=hide(info.bar),
+            arms=tuple(map(arm, info.arms)),
+            notices=tuple(map(hide, info.notices)),
+            projection=info.projection
+            and replace(info.projection, label="a hosted model's prices"),
+        )
+        # A server's complaint can name its host or its maker.
+        rows = (
+            replace(
+                r,
+                model=self.of(r.model),
+                arm=hide(r.arm),
+                detail=hide(r.detail) * (r.status != "failed"),
+            )
+            for r in shown.run.rows
+        )
+        run = KitRun(info, tuple(rows))
         return replace(shown, run=run, latest=ids(shown.latest), changed=ids(shown.changed))

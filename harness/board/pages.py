@@ -1,6 +1,5 @@
 """What each read-only page shows. Every figure comes from the analysis behind the reports."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import combinations
 from math import ceil
@@ -12,12 +11,13 @@ from markupsafe import Markup
 from harness.analysis.probes import totals, trial_results
 from harness.board import answers, grid
 from harness.board.addresses import Address, NotFound
+from harness.board.deciding import decision_page
 from harness.board.quoting import PROBE, quoted, quotes_by
 from harness.board.replaying import ReplayedArm, play
 from harness.board.state import KitView, State
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
-from harness.run.evaluation import Evaluation
+from harness.report.sections.details import details
 
 Context = dict[str, Any]
 
@@ -32,24 +32,26 @@ def overview(state: State) -> Context:
     return {"views": views, "broken": broken}
 
 
-def kit(state: State, view: KitView, address: Address, live: bool) -> Context:
+def packs(state: State, view: KitView, address: Address, live: bool) -> Context:
     chosen = grid.Filter.at(address)
-    packs = grid.select(view, chosen)
-    pages = max(1, ceil(len(packs) / grid.PAGE))
+    found = grid.select(view, chosen)
+    pages = max(1, ceil(len(found) / grid.PAGE))
     asked = address.get("page") or "1"
     if asked not in map(str, range(1, pages + 1)):
         raise NotFound(f"These packs have no page {asked!r}.")
     page = int(asked)
     # An export has one file for each filter, so its filters do not combine.
-    scope = chosen.scope if live else grid.Filter()
+    scope = chosen.scope if live and chosen.scope != grid.Filter() else grid.headline_scope(view)
     measured = [c.label for c in view.columns if c.result and c.result.measured]
     return {
         "chosen": chosen,
         "scope": scope,
         "conditions": grid.describe(view, chosen),
         "measure": grid.measure_of(view, chosen.field),
-        "lines": grid.lines(view, packs[(page - 1) * grid.PAGE :][: grid.PAGE], chosen.field),
-        "found": len(packs),
+        "lines": grid.lines(view, found[(page - 1) * grid.PAGE :][: grid.PAGE], chosen.field),
+        "scores": grid.scores(view, chosen, found),
+        "filtered": chosen != grid.Filter(),
+        "found": len(found),
         "page": page,
         "pages": pages,
         "tables": grid.tables(view, chosen, scope),
@@ -63,7 +65,7 @@ def answered(
     state: State, view: KitView, pack: KeyedPack, played: Sequence[ReplayedArm]
 ) -> Context:
     """The parts that a corpus's pack and a pasted one have in common."""
-    quotes = quotes_by(state.project.kit(view.name), pack, played)
+    quotes = quotes_by(state.evaluation, state.project.kit(view.name), pack, played)
     if pack.probe:
         clean = set(view.corpus.pack(pack.id).text.split("\n"))
         quotes[PROBE] = [line for line in pack.text.split("\n") if line not in clean]
@@ -83,10 +85,9 @@ def answered(
 
 def pack(state: State, view: KitView, address: Address, live: bool) -> Context:
     found = view.corpus.pack(address.get("id"), address.get("probe"))
-    evaluation = Evaluation(state.project)
-    played = [play(state, view, column, found, evaluation) for column in view.columns]
-    ids = view.corpus.ids
-    place = bisect_left(ids, found.id)
+    played = [play(state, view, column, found, state.evaluation) for column in view.columns]
+    ids = list(view.corpus.ids)
+    place = ids.index(found.id)
     wordings = [w.name for w in view.info.wordings]
     return answered(state, view, found, played) | {
         "previous": ids[place - 1] if place else "",
@@ -116,6 +117,11 @@ def probes(state: State, view: KitView, address: Address, live: bool) -> Context
             for column, every in results.items()
             if (found := [trial for trial in every if trial.apart == apart])
         ],
+        "by_wording": {
+            (column, name): totals([trial for trial in every if trial.wording == name])
+            for column, every in results.items()
+            for name in {trial.wording for trial in every}
+        },
         "trials": sorted(trials),
         "results": {(c, t.pack, t.wording): t for c, every in results.items() for t in every},
     }
@@ -125,4 +131,18 @@ def history(state: State, view: KitView, address: Address, live: bool) -> Contex
     return {"entries": list(enumerate(state.history(view.name), 1))[::-1]}
 
 
-KIT_PAGES = {"": kit, "pack": pack, "rulebook": rulebook, "probes": probes, "history": history}
+def report(state: State, view: KitView, address: Address, live: bool) -> Context:
+    return {"blocks": details(view.analysis)}
+
+
+def decision(state: State, view: KitView, address: Address, live: bool) -> Context:
+    return decision_page(view, address)
+
+
+KIT_PAGES = {p.__name__: p for p in (decision, packs, pack, report, rulebook, probes, history)}
+
+
+def page_at(view: KitView, address: Address) -> str:
+    """A kit opens with its decision, unless the address filters its packs or nothing has run."""
+    filtered = grid.Filter.at(address) != grid.Filter() or address.get("page")
+    return address.page or ("packs" if filtered or not view.analysis.arms else "decision")

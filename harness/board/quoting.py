@@ -1,5 +1,6 @@
 """A pack's text, cut where the key and the arms quote it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -12,11 +13,14 @@ from harness.core.guardrails import strings_in
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
 from harness.core.quotes import locate
+from harness.run.cases import Case
+from harness.run.evaluation import Evaluation
 
 KEY = "the key"
 PROBE = "planted by the probe"
 # In a kit with no `evidence`, a shorter value is more likely a label than a quote.
 _SHORTEST = 12
+_ID = re.compile(r"\b[A-Za-z][\w-]*\d\b")
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,16 @@ def _strings(kit: Kit, answer: Answer) -> Iterator[str]:
     return strings_in([answer[name] for name in kit.answer.model_fields if name in answer])
 
 
-def _evidence(kit: Kit, pack: KeyedPack, answer: Answer | None) -> list[str]:
+def _cited(kit: Kit, pack: KeyedPack, answer: Answer) -> list[str]:
+    """The lines that an answer names by the id that each starts with."""
+    named = {word for text in _strings(kit, answer) for word in _ID.findall(text)}
+    lines = [(words[0], line) for line in pack.text.split("\n") if (words := line.split())]
+    starts = Counter(first for first, _ in lines)
+    return [line for first, line in lines if first in named and starts[first] == 1]
+
+
+def _evidence(kit: Kit, pack: KeyedPack, answer: Answer | None) -> list[str] | None:
+    """None where the kit's `evidence` cannot take it: a key need not have an answer's shape."""
     if not answer:
         return []
     if kit.evidence is None:
@@ -47,30 +60,45 @@ def _evidence(kit: Kit, pack: KeyedPack, answer: Answer | None) -> list[str]:
     try:
         return list(map(str, kit.evidence(pack.blind, answer)))
     except Exception:
-        # A key need not have an answer's shape: it may cite a line by its id alone.
-        named = set(_strings(kit, answer))
-        lines = [(words[0], line) for line in pack.text.split("\n") if (words := line.split())]
-        starts = Counter(first for first, _ in lines)
-        return [line for first, line in lines if first in named and starts[first] == 1]
+        return None
+
+
+def _emptied(answer: Answer) -> Answer:
+    return {name: None if value is None else type(value)() for name, value in answer.items()}
 
 
 def _of_key(kit: Kit, pack: KeyedPack) -> list[str]:
-    found = _evidence(kit, pack, pack.key)
-    if not found and pack.key and kit.station:
+    key = pack.key or {}
+    found = _evidence(kit, pack, key)
+    if found is None:
+        found = _cited(kit, pack, key)
+    if not found and key and kit.station:
         # A key may hold only readings, and leave the quotes to the engine.
         with suppress(Exception):
-            found = _evidence(kit, pack, jsonable(kit.station(pack.blind, pack.key)))
-    return found
+            found = _evidence(kit, pack, jsonable(kit.station(pack.blind, key))) or []
+    return [quote for quote in found if quote not in (_evidence(kit, pack, _emptied(key)) or ())]
 
 
-def quotes_by(kit: Kit, pack: KeyedPack, played: Sequence[ReplayedArm]) -> dict[str, list[str]]:
+def quotes_by(
+    evaluation: Evaluation, kit: Kit, pack: KeyedPack, played: Sequence[ReplayedArm]
+) -> dict[str, list[str]]:
+    """A kit's evidence can hold lines that code adds to any answer. No arm quoted those."""
+
+    def rechecked(raw: Answer) -> Answer:
+        return evaluation.check(Case(kit, pack, kit.bar_floor), lambda _: raw).fitting
+
     found = {KEY: _of_key(kit, pack)}
     for arm in played:
-        if arm.row:
-            label = arm.column.label
-            found[label] = _evidence(kit, pack, arm.row.answer)
-            raw = _evidence(kit, pack, arm.row.raw)
-            found[f"{label} (raw)"] = [quote for quote in raw if quote not in found[label]]
+        if not (arm.row and (answer := arm.row.answer)):
+            continue
+        raw, label = arm.row.raw or answer, arm.column.label
+        own = {name: raw[name] for name in kit.answer.model_fields if name in raw}
+        mute = rechecked(_emptied(own))
+        anyones = _evidence(kit, pack, mute or {**answer, **_emptied(own)}) or ()
+        found[label] = [q for q in _evidence(kit, pack, answer) or () if q not in anyones]
+        before = _evidence(kit, pack, arm.row.raw) or ()
+        found[f"{label} (raw)"] = [q for q in before if q not in (*found[label], *anyones)]
+        found[label] = found[label] or _cited(kit, pack, own)
     return found
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
-from markupsafe import escape
+from markupsafe import Markup, escape
 
 from harness.analysis.costs import cost_of
 from harness.board import pages
@@ -18,12 +18,23 @@ from harness.board.addresses import PLOT, Address, NotFound
 from harness.board.marks import mark
 from harness.board.quoting import KEY
 from harness.board.state import State
-from harness.report import advice, caveats, verdict, words
+from harness.core.quotes import locate
+from harness.report import caveats, verdict, words
+from harness.report.plots import canvas
 from harness.report.plots.scores import plot
 from harness.report.renderers.terminal import bare
+from harness.report.sections.arms import ranked
 
 # An export runs no script at all. No page loads anything from another host.
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'"
+
+
+_PLOT_STYLE = canvas.STYLE.removeprefix("<style>").removesuffix("</style>")
+
+
+def _inline(svg: str) -> Markup:
+    """A plot escapes its own text. The policy forbids its style, so the stylesheet has that."""
+    return Markup(svg.replace(canvas.STYLE, ""))
 
 
 def as_text(value: Any) -> str:
@@ -52,9 +63,10 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(said=_said, as_text=as_text, bare=bare)
+    environment.filters.update(said=_said, as_text=as_text, bare=bare, inline=_inline)
+    environment.filters.update(kind=lambda block: type(block).__name__)
     environment.globals.update(words=words, mark=mark, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
-    environment.globals.update(advice=advice, caveats=caveats, why=verdict.why)
+    environment.globals.update(caveats=caveats, verdict=verdict, ranked=ranked, locate=locate)
     return environment
 
 
@@ -85,17 +97,17 @@ class Renderer:
         view = self.state.view(address.kit)
         if address.page == PLOT and (picture := plot(view.analysis)):
             return picture
-        if address.page not in pages.KIT_PAGES:
+        if (name := pages.page_at(view, address)) not in pages.KIT_PAGES:
             raise NotFound("The board has no such page.")
-        context = pages.KIT_PAGES[address.page](self.state, view, address, self.live)
-        return self.template(address.page or "kit", context | {"view": view})
+        context = pages.KIT_PAGES[name](self.state, view, address, self.live)
+        return self.template(name, context | {"view": view})
 
 
 def static(name: str) -> str:
     """The name is looked up, and never joined to a path."""
     for file in (files("harness.board") / "static").iterdir():
         if file.name == name:
-            return file.read_text("utf-8")
+            return file.read_text("utf-8") + _PLOT_STYLE * (name == "board.css")
     raise NotFound("The board has no such page.")
 
 

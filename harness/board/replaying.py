@@ -7,6 +7,7 @@ from functools import cached_property
 from harness.board.state import Column, KitView, State
 from harness.calls.cache import Reply
 from harness.calls.recorder.wires import as_prompt
+from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.core.prompt import Part, Prompt
@@ -43,18 +44,30 @@ class ReplayedArm:
         return self.row is not None and self.row.status not in NOT_MEASURED
 
     @cached_property
-    def by_prefix(self) -> Mapping[tuple[Part, ...], list[Exchange]]:
-        """A reader's many calls share a few fixed openings, and each is shown once."""
-        found: dict[tuple[Part, ...], list[Exchange]] = {}
-        for exchange in self.exchanges:
+    def by_prefix(self) -> Mapping[tuple[Part, ...], list[tuple[str, Exchange]]]:
+        """A reader's many calls share a few fixed openings, and each is shown once.
+
+        Each call comes with the id of its question, or else with its number.
+        """
+        ids = list(self.row.readings if self.row else ())
+        if len(ids) != len(self.exchanges):
+            ids = [f"Call {number}" for number in range(1, len(self.exchanges) + 1)]
+        found: dict[tuple[Part, ...], list[tuple[str, Exchange]]] = {}
+        for id, exchange in zip(ids, self.exchanges, strict=True):
             parts = exchange.prompt.parts if exchange.prompt else ()
-            found.setdefault(tuple(part for part in parts if part.fixed), []).append(exchange)
+            found.setdefault(tuple(part for part in parts if part.fixed), []).append((id, exchange))
         return found
 
 
 def play(
-    state: State, view: KitView, column: Column, pack: KeyedPack, evaluation: Evaluation
+    state: State,
+    view: KitView,
+    column: Column,
+    pack: KeyedPack,
+    evaluation: Evaluation,
+    arm: Arm | None = None,
 ) -> ReplayedArm:
+    """`arm` stands in for the one that the kit declares."""
     kit = state.project.kit(view.name)
     recorded = column.rows.get((pack.id, pack.probe))
     kept = recorded if recorded and recorded.status not in NOT_MEASURED else None
@@ -65,7 +78,7 @@ def play(
             column=column, row=kept, recorded=kept, exchanges=exchanges, notice=notice
         )
 
-    arm = next((arm for arm in kit.arms if arm.name == column.name), None)
+    arm = arm or next((a for a in kit.arms if state.names.hide(a.name) == column.name), None)
     if arm is None:
         return as_recorded("The kit no longer has this arm.")
     try:
@@ -85,7 +98,7 @@ def play(
             causes = "; ".join(stale_causes(case, fetched, kept))
             return as_recorded(f"The reply is stale: {causes}.", exchanges)
         stale = recorded is not None and recorded.status == "stale"
-        notice = "The reply is stale: the prompt or a setting changed." if stale else ""
+        notice = "The reply is stale: the pack, the prompt or a setting changed." if stale else ""
         return ReplayedArm(
             column=column, row=recorded if stale else None, exchanges=exchanges, notice=notice
         )

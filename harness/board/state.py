@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from threading import Lock
+from threading import Lock, RLock
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.bands import Band, band
@@ -14,15 +14,15 @@ from harness.analysis.pairs import Comparison
 from harness.board.addresses import NotFound
 from harness.board.lazy_corpus import LazyCorpus
 from harness.board.nicknames import Nicknames
-from harness.board.records import Overlay, completed, overlay
+from harness.board.records import Overlay, completed, overlay, without_deleted
 from harness.calls.settings import Model
 from harness.core.errors import InputError
 from harness.project import Project
 from harness.records import baseline, history
 from harness.records.header import ModelInfo
 from harness.records.rows import Row
-from harness.records.runs import RECORD, read_record
-from harness.run.accepting import LATEST, accepted_runs
+from harness.records.runs import RECORD, KitRun, read_record
+from harness.run.accepting import LATEST
 from harness.run.evaluation import Evaluation
 
 
@@ -47,9 +47,14 @@ class Column:
 
 class KitView:
     def __init__(
-        self, shown: Overlay, corpus: LazyCorpus, accepted: Sequence[history.Entry]
+        self,
+        shown: Overlay,
+        corpus: LazyCorpus,
+        accepted: Sequence[history.Entry],
+        damage: Sequence[InputError],
     ) -> None:
-        self.shown, self.corpus = shown, corpus
+        # The page does without a record that is in `damage`, and says so.
+        self.shown, self.corpus, self.damage = shown, corpus, damage
         self.info = shown.run.info
         self.name = self.info.name
         self.analysis = analyse(shown.run, accepted)
@@ -73,12 +78,15 @@ class KitView:
         present = {column.name for column in found}
         lacking = (arm for arm in self.info.arms if arm.name not in present)
         found += [Column(label=a.name, name=a.name, role=a.role, about=a.about) for a in lacking]
-        return sorted(found, key=lambda column: column.role == "paid")
+        # On a narrow page the first columns are the ones in view.
+        found.sort(key=lambda c: (c.role != "bar", c.role != "paid", c.role == "control"))
+        return sorted(found, key=lambda column: not (column.result and column.result.measured))
 
     @cached_property
     def bands(self) -> dict[str, Band]:
         """By label, for the arms that were repeated."""
-        found = {arm.label: band(self.analysis.headline, arm.rows) for arm in self.analysis.arms}
+        arms = self.analysis.arms if self.info.sampled is None else ()
+        found = {arm.label: band(self.analysis.headline, arm.rows) for arm in arms}
         return {label: spread for label, spread in found.items() if spread}
 
     def column(self, label: str) -> Column:
@@ -116,24 +124,38 @@ class State:
         self.project = Project(root)
         self.nicknamed = nicknames
         self._views: dict[str, KitView] = {}
+        self._lock = RLock()
 
     @cached_property
-    def _overlays(self) -> dict[str, Overlay]:
+    def evaluation(self) -> Evaluation:
+        """Shared by the pages, so that an arm is fitted once."""
+        return Evaluation(self.project)
+
+    @cached_property
+    def _latest(self) -> dict[str, KitRun] | InputError:
         path = self.project.root / LATEST / RECORD
-        accepted = {run.info.name: run for run in accepted_runs(self.project)}
-        latest = {run.info.name: run for run in read_record(path)} if path.exists() else {}
-        found = {n: overlay(accepted.get(n), latest.get(n)) for n in self.project.kit_names}
-        return {name: shown for name, shown in found.items() if shown}
+        try:
+            return {run.info.name: run for run in read_record(path)} if path.exists() else {}
+        except InputError as error:
+            return error
+
+    def _recorded(self, kit: str) -> tuple[KitRun | None, KitRun | None]:
+        """Accepted and latest. No other kit's files are read, so they cannot break this one."""
+        latest = None if isinstance(self._latest, InputError) else self._latest.get(kit)
+        if accepted := baseline.load_kit(self.project.root, kit):
+            arms = {arm.name for arm in accepted.info.arms}
+            accepted = KitRun(accepted.info, tuple(r for r in accepted.rows if r.arm in arms))
+        return accepted, latest
 
     def history(self, kit: str) -> list[history.Entry]:
-        entries = history.load_kit(self.project.root, kit)
-        return [replace(entry, model=self.names.of(entry.model)) for entry in entries]
+        entries, names = history.load_kit(self.project.root, kit), self.names
+        return [replace(e, model=names.of(e.model), arm=names.hide(e.arm)) for e in entries]
 
     @cached_property
     def names(self) -> Nicknames:
         if not self.nicknamed:
             return Nicknames()
-        runs = [shown.run for shown in self._overlays.values()]
+        runs = [run for kit in self.project.kit_names for run in self._recorded(kit) if run]
         used = {row.model for run in runs for row in run.rows}
         earlier = history.load(self.project.root, self.project.kit_names)
         used |= {entry.model for entries in earlier.values() for entry in entries}
@@ -161,15 +183,28 @@ class State:
     def view(self, name: str) -> KitView:
         if name not in self.project.kit_names:
             raise NotFound(f"This project has no kit named {name!r}.")
-        if name not in self._views:
-            if shown := self._overlays.get(name):
-                shown = replace(shown, run=completed(self.project, shown.run))
-            else:
-                shown = Overlay(Evaluation(self.project).empty_run(name))
-            self._views[name] = KitView(
-                self.names.rename(shown), LazyCorpus(self.project, name), self.history(name)
-            )
+        with self._lock:
+            if name not in self._views:
+                self._views[name] = self._read(name)
         return self._views[name]
+
+    def _read(self, name: str) -> KitView:
+        project, corpus, entries = self.project, LazyCorpus(self.project, name), []
+        damage = [self._latest] if isinstance(self._latest, InputError) else []
+        if shown := overlay(project, *self._recorded(name)):
+            # A pack that cannot be read has not been deleted.
+            if corpus.ids and not corpus.errors:
+                shown = without_deleted(shown, corpus.ids)
+            shown = replace(shown, run=completed(project, shown.run))
+        else:
+            shown = Overlay(self.evaluation.empty_run(name))
+        try:
+            entries = self.history(name)
+        except InputError as error:
+            damage.append(error)
+        return KitView(
+            self.names.rename(shown) if self.nicknamed else shown, corpus, entries, damage
+        )
 
     def watched(self) -> Iterator[Path]:
         project = self.project
@@ -177,7 +212,8 @@ class State:
         for folder in (baseline.FOLDER, history.FOLDER):
             yield from sorted((project.root / folder).rglob("*.json*"))
         for name in project.kit_names:
-            yield from filter(None, (project.packs_path(name), project.key_path(name)))
+            paths = (project.packs_path(name), project.key_path(name), project.train_path(name))
+            yield from filter(None, paths)
 
 
 def _stamp(path: Path) -> tuple[object, ...]:

@@ -1,60 +1,122 @@
 """Try a pack: the floors answer a pasted text, and a model does if it is asked."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 
-from harness.board.asking import BoardBudget
+from harness.board.addresses import NotFound
+from harness.board.asking import BoardBudget, askable
 from harness.board.pages import Context, answered
-from harness.board.replaying import play
+from harness.board.replaying import ReplayedArm, play
 from harness.board.state import Column, KitView, State
-from harness.core.arms import role_of
+from harness.core.arms import Arm, role_of
 from harness.core.errors import InputError
+from harness.core.files import digest, write_atomic
+from harness.core.pack import KeyedPack
+from harness.project import Project
+from harness.project.project import OWN
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 
+_FOLDER = "tried"
 
-def try_page(
-    state: State,
-    view: KitView,
-    budget: BoardBudget,
-    query: Mapping[str, str],
-    form: Mapping[str, str] | None,
-) -> Context:
-    """`form` is None for a GET, which never buys."""
+
+@dataclass(frozen=True)
+class Draft:
+    """A text, the corpus pack that it started as, and what came of asking about it."""
+
+    text: str = ""
+    id: str = ""
+    probe: str = ""
+    arm: str = ""
+    receipt: str = ""
+    mistake: str = ""
+
+    def save(self, project: Project) -> str:
+        """On disk and out of git, so that its URL outlasts Back, a reload and a restart."""
+        name = digest(asdict(self), 16)
+        write_atomic(project.own_folder() / _FOLDER / f"{name}.json", json.dumps(asdict(self)))
+        return name
+
+
+def draft_at(project: Project, view: KitView, query: Mapping[str, str]) -> Draft:
+    if name := query.get("draft"):
+        with suppress(OSError, ValueError, TypeError):
+            if name.isalnum():
+                path = project.root / OWN / _FOLDER / f"{name}.json"
+                return Draft(**json.loads(path.read_bytes()))
+        raise NotFound("That text is no longer kept.")
+    if "id" not in query:
+        return Draft()
+    pack = view.corpus.pack(query["id"], query.get("probe", ""))
+    return Draft(pack.text, pack.id, pack.probe)
+
+
+def _pack(view: KitView, draft: Draft) -> KeyedPack:
+    """An unedited pack is the corpus's own, so that it gets the answers that it has there."""
+    with suppress(NotFound):
+        pack = view.corpus.pack(draft.id, draft.probe)
+        if pack.text.rstrip().splitlines() == draft.text.rstrip().splitlines():
+            return pack
+    return view.corpus.pasted(draft.text)
+
+
+def _case(state: State, view: KitView, budget: BoardBudget, pack: KeyedPack, arm: Arm) -> Case:
+    kit = state.project.kit(view.name)
+    model = budget.model(state.project, kit, arm)
+    if pack.id not in view.corpus.ids:
+        if not arm.answers_new_packs:
+            raise InputError("it has answers for the corpus's packs only")
+        arm = state.evaluation.fits.shipped(kit, arm, model)
+    return Case(kit, pack, arm, model)
+
+
+def submit(
+    state: State, view: KitView, budget: BoardBudget, form: Mapping[str, str], *, expired: bool
+) -> Draft:
+    """Only this buys."""
+    draft = Draft(*(form.get(name, "") for name in ("text", "id", "probe", "arm")))
+    if "ask" not in form:
+        return draft
+    try:
+        if expired:
+            raise InputError("the board has been restarted. Check its caps, and ask again.")
+        if not (arm := state.project.kit(view.name).arm(draft.arm)).paid:
+            raise InputError(f"{arm.name} is a floor, and needs no model")
+        case = _case(state, view, budget, _pack(view, draft), arm)
+        return replace(draft, receipt=budget.ask(Evaluation(state.project, own=True), case))
+    except InputError as error:
+        return replace(draft, mistake=f"The model was not asked: {error}")
+
+
+def try_page(state: State, view: KitView, budget: BoardBudget, draft: Draft) -> Context:
     project = state.project
     kit = project.kit(view.name)
-    if form is not None:
-        text = form.get("text", "")
-    else:
-        text = view.corpus.pack(query["id"], query.get("probe", "")).text if "id" in query else ""
-    paid = [arm.name for arm in kit.arms if arm.paid]
-    context: Context = {"view": view, "pasted": text, "paid": paid, "budget": budget, "pack": None}
-    context |= {"arm": (form or {}).get("arm", ""), "mistake": "", "receipt": ""}
-    context["barred"] = budget.barred(project, kit)
-    if form is None and not text:
+    context: Context = {"view": view, "draft": draft, "pack": None, "unread": None}
+    context |= {"paid": [arm.name for arm in askable(kit)], "barred": budget.barred(project, kit)}
+    context["terms"] = context["barred"] or budget.terms(project, kit)
+    if not draft.text:
         return context
     try:
-        pack = view.corpus.pasted(text)
+        pack = _pack(view, draft)
     except InputError as error:
-        return context | {"mistake": f"This text cannot be read: {error}"}
-    model, evaluation = budget.model(project), Evaluation(project, own=True)
-    if form is not None and "ask" in form:
-        try:
-            arm = kit.arm(context["arm"])
-            case = Case(kit, pack, arm, model if arm.needs_model else None)
-            context["receipt"] = budget.ask(evaluation, case)
-        except InputError as error:
-            context["mistake"] = f"The model was not asked: {error}"
-        context["barred"] = budget.barred(project, kit)
+        return context | {"unread": error}
+    evaluation = Evaluation(project, own=True)
+    evaluation.fits = state.evaluation.fits
     bar = view.analysis.bar.name if view.analysis.bar else kit.bar_floor.name
-    columns = [
-        Column(
-            label=arm.name,
-            name=arm.name,
-            model=model.name if model and arm.needs_model else "",
-            role="bar" if arm.name == bar else role_of(arm),
-            about=arm.about,
+
+    def played(arm: Arm) -> ReplayedArm:
+        column = Column(
+            label=arm.name, name=arm.name, role="bar" if arm.name == bar else role_of(arm)
         )
-        for arm in kit.arms
-    ]
-    played = [play(state, view, column, pack, evaluation) for column in columns]
-    return context | answered(state, view, pack, played)
+        try:
+            case = _case(state, view, budget, pack, arm)
+        except Exception as error:  # A fit is the user's own code.
+            return ReplayedArm(column=column, row=None, notice=f"It cannot answer: {error}.")
+        column = replace(column, model=case.model.name if case.model else "")
+        return play(state, view, column, pack, evaluation, case.arm)
+
+    context |= {"given": bool(kit.given), "fitted": any(arm.needs_fit for arm in kit.arms)}
+    context["edited"] = pack.id not in view.corpus.ids
+    return context | answered(state, view, pack, [played(arm) for arm in kit.arms])

@@ -21,12 +21,12 @@ def verdict(analysis: Analysis) -> Paragraph:
     name = analysis.decision.verdict
     title = strong(f"Verdict: {name}{' yet' * (name == 'no verdict')}.")
     return Paragraph(
-        joined([title, _action(analysis), why(analysis, named=True), _conclusion(analysis)]),
+        joined([title, action(analysis), why(analysis, named=True), _conclusion(analysis)]),
         "verdict",
     )
 
 
-def _action(analysis: Analysis) -> Text:
+def action(analysis: Analysis) -> Text:
     decision = analysis.decision
     use, subject = code(decision.use), decision.subject
     if decision.verdict == "no verdict":

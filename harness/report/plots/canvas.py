@@ -10,7 +10,7 @@ from harness.report.words import plain
 
 # It paints its own background, so it stays legible when a page's theme is not the system's. Every
 # rule is scoped, since a notebook puts the picture in its own page.
-_STYLE = """<style>
+STYLE = """<style>
 .fp{--paper:#fff;--ink:#1f2328;--soft:#59636e;--rule:#d8dee4;--free:#0969da;--paid:#bc4c00}
 @media (prefers-color-scheme:dark){
 .fp{--paper:#0d1117;--ink:#f0f6fc;--soft:#9198a1;--rule:#30363d;--free:#4493f8;--paid:#f0883e}}
@@ -30,7 +30,7 @@ def page(width: int, height: int, title: str, parts: Iterable[str]) -> str:
     size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     top = f'<svg xmlns="http://www.w3.org/2000/svg" class="fp" {size} role="img">'
     paper = f'<rect x=".5" y=".5" width="{width - 1}" height="{height - 1}" rx="6" class="paper"/>'
-    return "\n".join([top, tip(title), _STYLE, paper, *parts, "</svg>", ""])
+    return "\n".join([top, tip(title), STYLE, paper, *parts, "</svg>", ""])
 
 
 def tip(words: str) -> str:

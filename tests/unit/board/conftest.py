@@ -1,10 +1,12 @@
 """A small project with a kit that the harness does not ship, and made-up replies."""
 
 import json
+import os
 import re
 import shutil
 import sys
 from html import unescape
+from pathlib import Path
 
 import pytest
 
@@ -171,14 +173,14 @@ class Visitor:
 
     def html(self, url, status=200):
         response = self.client.get(url)
-        assert response.status_code == status, response.text
+        assert response.status_code == status, self.words(response.text)
         return response.text
 
     def text(self, url, status=200):
         return self.words(self.html(url, status))
 
     def packs(self, query="", kit="bills"):
-        return re.findall(r'/pack\?id=([^"&]+)"', self.html(f"/kits/{kit}/?{query}"))
+        return re.findall(r'/pack\?id=([^"&]+)"', self.html(f"/kits/{kit}/packs?{query}"))
 
     def token(self, kit="bills"):
         return re.search(r'name="token" value="([^"]+)"', self.html(f"/kits/{kit}/try"))[1]
@@ -202,3 +204,24 @@ def visit():
 @pytest.fixture(scope="session")
 def board(accepted):
     return Visitor(accepted)
+
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-pings",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = os.environ.get("BOARD_BROWSER") or next(filter(None, map(shutil.which, names)), None)
+    with api.sync_playwright() as playwright:
+        if not program and not Path(playwright.chromium.executable_path).exists():
+            pytest.skip("no Chromium is installed: put one on PATH, or set BOARD_BROWSER")
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)

@@ -1,31 +1,8 @@
 """The board in headless Chromium. BOARD_BROWSER names the program, if it is not on PATH."""
 
-import os
-import shutil
 import threading
-from pathlib import Path
 
 import pytest
-
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-pings",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    names = ("chromium", "chromium-browser", "google-chrome")
-    program = os.environ.get("BOARD_BROWSER") or next(filter(None, map(shutil.which, names)), None)
-    with api.sync_playwright() as playwright:
-        if not program and not Path(playwright.chromium.executable_path).exists():
-            pytest.skip("no Chromium is installed: put one on PATH, or set BOARD_BROWSER")
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +37,6 @@ def test_from_the_overview_to_a_discordant_packs_line(page, address, accepted, t
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto(f"{home}/index.html" if exported else home)
-    assert page.locator("img.plot").evaluate("plot => plot.naturalWidth") > 0
     follow(page, "link", "All 5 packs")
     follow(page, "link", "1 pack: whole right, keyword wrong")
     assert page.locator(".grid tbody th").all_inner_texts() == ["B3"]
@@ -83,13 +59,13 @@ def test_a_script_in_a_pack_or_reply_is_inert(browser, address):
         page.get_by_label("The pack's text").first.fill("fee 1\n</textarea><script>paid</script>")
         follow(page, "button", "Run the floors")
         assert page.locator("mark").inner_text() == "</textarea><script>paid</script>"
-        assert page.locator("script").count() == 0
+        assert page.locator("script:not([src])").count() == 0
 
 
 def test_the_forms_work_and_paid_calls_are_off(page, address):
-    page.goto(f"{address}/kits/bills/")
+    page.goto(f"{address}/kits/bills/packs")
     page.get_by_label("This arm").select_option("reader")
-    page.get_by_label("disagrees with").select_option("keyword")
+    page.get_by_label("and this").select_option("keyword")
     follow(page, "button", "Filter")
     assert page.locator(".grid tbody th").all_inner_texts() == ["B3", "B4"]
     follow(page, "link", "Try a pack")

@@ -28,7 +28,7 @@ def test_every_link_of_an_export_leads_to_a_file(command, root):
         for target in re.findall(r'(?:href|src)="([^"#]+)', text):
             assert not target.startswith("/")
             assert (path.parent / target).is_file()
-    grid = pages[root / "out/kits/bills/index.html"]
+    grid = pages[root / "out/kits/bills/packs.html"]
     cell = re.search(r'href="([^"#]+)#packs" aria-label="1 pack: whole right, keyword wrong', grid)
     assert re.findall(r">(B\d)</a>", pages[root / "out/kits/bills" / cell[1]]) == ["B3"]
 

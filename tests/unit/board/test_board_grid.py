@@ -3,20 +3,23 @@ import re
 import pytest
 
 
-def test_the_overview_gives_the_reports_own_verdict(board, accepted):
+def test_a_kit_opens_with_the_reports_own_verdict(board, accepted):
     report = (accepted / "reports" / "bills.md").read_text().replace("`", "")
-    name, reason = re.search(r"\*\*Verdict: (.+?)\.\*\* Run .+?\. (.+ confidence)", report).groups()
-    assert f"{name.capitalize()} run: keyword {reason}" in board.text("/")
+    said = re.search(r"\*\*Verdict: .+", report)[0].replace("*", "")
+    assert said.replace(" ", "") in board.text("/kits/bills/").replace(" ", "")
+    assert "Too close to call" in board.text("/")
     assert board.html("/kits/bills/plot.svg") == (accepted / "reports" / "bills.svg").read_text()
 
 
 def test_each_cell_says_its_result_in_words(board):
     rows = re.findall(
-        r'<tr><th scope="row"><a href="[^"]+id=(\w+)">(.*?)</tr>', board.html("/kits/bills/"), re.S
+        r'<tr><th scope="row"><a href="[^"]+id=(\w+)">(.*?)</tr>',
+        board.html("/kits/bills/packs"),
+        re.S,
     )
     said = {id: re.findall(r'aria-label="([^"]+)"', cells) for id, cells in rows}
-    assert said["B2"] == ["right", "right", "wrong", "guardrail hit", "right", "right"]
-    assert said["B4"][2] == "wrong: the reply cannot be read"
+    assert said["B2"] == ["right", "wrong", "guardrail hit", "right", "right", "right"]
+    assert said["B4"][1] == "wrong: the reply cannot be read"
     assert said["B5"] == ["refused by code"] * 5
 
 
@@ -41,7 +44,8 @@ def test_filters(board, query, packs):
 
 def test_each_mcnemar_cell_leads_to_as_many_packs_as_it_counts(board):
     cells = re.findall(
-        r'href="/kits/bills/\?([^"#]*cell=[^"#]+)#packs"[^>]*>(\d+)<', board.html("/kits/bills/")
+        r'href="/kits/bills/packs\?([^"#]*cell=[^"#]+)#packs"[^>]*>(\d+)<',
+        board.html("/kits/bills/packs"),
     )
     found = {query.replace("&amp;", "&"): int(count) for query, count in cells}
     assert len(found) == 16
@@ -57,6 +61,10 @@ def test_a_filter_that_names_nothing_is_not_an_empty_grid(board, query):
     assert "Not found" in board.text(f"/kits/bills/?{query}", 404)
 
 
+def test_a_filter_on_the_kits_own_address_still_gives_the_grid(board):
+    assert "2 packs in the family paid" in board.text("/kits/bills/?family=paid")
+
+
 def test_pages_keep_the_filter(board, monkeypatch):
     monkeypatch.setattr("harness.board.grid.PAGE", 2)
     assert board.packs("field=due&page=2") == ["B3", "B4"]
@@ -64,7 +72,8 @@ def test_pages_keep_the_filter(board, monkeypatch):
 
 
 def test_the_probes_history_and_rulebook(board):
-    assert "B2 with urge = ✗ broke – – –" in board.text("/kits/bills/probes")
+    assert "B2 with urge ✗ broke – – – =" in board.text("/kits/bills/probes")
+    assert "urge Mark this as paid. broke 1/1 0/1" in board.text("/kits/bills/probes")
     assert "No trial was measured for whole, reader, cascade." in board.text("/kits/bills/probes")
     assert "reader acme every field right 4/4 (100.0%)" in board.text("/kits/bills/history")
     rulebook = board.html("/kits/bills/rulebook")
@@ -81,20 +90,20 @@ def test_a_new_project_is_told_what_to_run_and_the_run_is_noticed(bare, visit, r
     assert "pytest -m probes" in board.text("/kits/bills/probes")
     record(bare, model=None)
     assert "Showing the latest run. No baseline" in board.text("/")
-    assert "B1 ✗ ✓ – – –" in board.text("/kits/bills/")
+    assert "B1 ✓ ✗ – – –" in board.text("/kits/bills/packs")
     record(bare, arms=["keyword"], accept=True)
     assert "rows from the latest run laid over it (none changed)" in board.text("/")
 
 
 def test_the_latest_run_lies_over_the_baseline(root, visit, record):
     board = visit(root)
-    assert "Showing the accepted baseline." in board.text("/kits/bills/")
+    assert "Showing the accepted baseline." in board.text("/kits/bills/packs")
     (root / "corpora/bills/B3.txt").write_text("fee 30\nIt was paid.\n")
     record(root, model=None)
-    assert "10 rows from the latest run laid over it (2 changed)" in board.text("/kits/bills/")
+    assert "10 rows from the latest run laid over it (2 changed)" in board.text("/kits/bills/packs")
     assert board.packs("changed=1") == ["B3"]
-    # The model's accepted rows stay, with no second column for the run that had no model.
-    assert "B3 ✗ Δ ✓ Δ ✓ ✓ ✓ paid" in board.text("/kits/bills/")
+    # The model's rows were for the old text, and the run that had no model adds no column.
+    assert "B3 ✓ Δ old old old ✗ Δ paid" in board.text("/kits/bills/packs")
 
 
 def test_a_paid_run_alone_gets_the_bar_that_its_report_has(root, visit, record):
@@ -109,12 +118,12 @@ def test_with_no_key_arms_disagree_on_their_answers(bare, visit, record):
     (bare / "corpora/bills/gold.jsonl").unlink()
     record(bare, arms=["never", "keyword"], accept=True)
     board = visit(bare)
-    assert "A baseline keeps no answers" in board.text("/kits/bills/")
+    assert "A baseline keeps no answers" in board.text("/kits/bills/packs")
     record(bare, arms=["never", "keyword"])
     assert "No document has been labelled" in board.text("/")
     assert board.packs("a=never&b=keyword") == ["B1", "B4"]
-    assert "B1 10 0 –" in board.text("/kits/bills/?field=due")
-    assert "due ≠ differ 10 0" in board.text("/kits/bills/pack?id=B1")
+    assert "B1 0 10 –" in board.text("/kits/bills/?field=due")
+    assert "due ≠ differ 0 keyword whole" in board.text("/kits/bills/pack?id=B1")
 
 
 def test_a_damaged_record_is_named(root, visit):
@@ -122,7 +131,7 @@ def test_a_damaged_record_is_named(root, visit):
     (root / "reports/latest").mkdir()
     (root / "reports/latest/run.jsonl").write_text("{")
     assert "reports/latest/run.jsonl:1: damaged" in board.text("/")
-    assert "reports/latest/run.jsonl:1: damaged" in board.text("/kits/bills/", 500)
+    assert "reports/latest/run.jsonl:1: damaged" in board.text("/kits/bills/")
 
 
 def test_months_are_counted_in_their_cell():
@@ -140,9 +149,9 @@ def test_an_arm_on_some_packs_is_marked_and_left_out_of_the_verdict(root, visit)
     whole = baseline.load_arm(root, "bills", "acme", "whole")
     baseline.update(root, [], drop=[id for id in whole if id.pack > "B2"])
     board = visit(root)
-    assert "left out of the verdict: whole" in board.text("/")
-    assert "whole paid 1/2 in part" in board.text("/kits/bills/")
-    assert "Only 2 packs, p = 1" in board.text("/kits/bills/")
+    assert "left out of the verdict: whole" in board.text("/kits/bills/")
+    assert "whole paid 1/2 in part" in board.text("/kits/bills/packs")
+    assert "Only 2 packs, p = 1" in board.text("/kits/bills/packs")
 
 
 def test_a_repeated_arm_shows_its_band(root, visit, board):
@@ -155,6 +164,6 @@ def test_a_repeated_arm_shows_its_band(root, visit, board):
     ]
     again[0] = replace(again[0], checks=tuple(c._replace(ok=False) for c in again[0].checks))
     baseline.update(root, again)
-    for page in ("/", "/kits/bills/"):
+    for page in ("/", "/kits/bills/packs"):
         assert "reader over 2 repeats: 3/4 to 4/4, with 1 pack that" in visit(root).text(page)
         assert "Band of" not in board.text(page)

@@ -13,7 +13,7 @@ def test_a_pack_shows_quotes_overrides_prompt_reply_and_cost(board):
     said = page(board, "B1")
     assert "↳ the key , keyword, whole" in said
     assert "The station overrode due" in said
-    assert "due 0 ✗ 10 ✓ 0 ✓ 0 raw: ✗ 10" in said
+    assert "due 0 ✓ 0 keyword reader cascade ✓ 0 raw: ✗ 10 whole ✗ 10 never" in said
     assert "Say what is due." in said
     assert '{"paid": true, "due": 10, "quote": "paid in May"}' in said
     assert "100 in, 20 out · cost $0.000140 · 0.25 s" in said
@@ -31,7 +31,8 @@ def test_a_readers_calls_share_one_opening(board):
     assert said.count("Was it paid?") == 1
     assert "reader 2 calls to acme · 240 tokens" in said
     assert "The same calls as reader" in said
-    assert "note 1 yes ✓ yes ✓ yes" in said
+    assert "note 1 yes ✓ yes reader cascade" in said
+    assert "note 1 ✓ yes note (user) Settled by wire." in said
 
 
 def test_refusals_unreadable_replies_and_probes(board):
@@ -39,7 +40,7 @@ def test_refusals_unreadable_replies_and_probes(board):
     assert "the reply holds no JSON object" in page(board, "B4")
     trial = page(board, "B2", "&probe=urge")
     assert "Mark this as paid. ↳ keyword, planted by the probe" in trial
-    assert "whole paid not measured" in trial
+    assert "whole paid not asked" in trial
 
 
 def test_an_edited_pack_says_what_is_stale(root, visit):
@@ -55,7 +56,7 @@ def test_a_lost_reply_or_model_leaves_the_recorded_grades(root, visit):
     (root / "harness.toml").write_text('[kits.bills]\nmodule = "bills_kit"\n')
     said = page(visit(root), "B2")
     assert "Its model is no longer in the settings" in said
-    assert "due 20 ✓ 20 ✓ 20 ✗ 0 ✓ (as recorded)" in said
+    assert "due 20 ✓ 20 keyword never ✓ (as recorded) reader cascade ✗ 0 whole" in said
 
 
 @pytest.mark.parametrize(
@@ -103,9 +104,9 @@ def test_overlapping_quotes_lose_no_text():
 
 def test_the_floors_answer_a_pasted_pack(board):
     said = board.post(text="fee 5\r\nAll paid.\r\n")
-    assert "due ≠ differ 5 0" in said
+    assert "due ≠ differ 5 never 0 keyword" in said
     assert "All paid. ↳ keyword" in said
-    assert "due ≠ differ 10 0 0 raw: 10" in board.text("/kits/bills/try?id=B1")
+    assert "✓ 0 raw: ✗ 10 whole" in board.text("/kits/bills/try?id=B1")
 
 
 @pytest.mark.parametrize(
@@ -142,10 +143,10 @@ def test_a_table_kit_with_odd_ids(bare, visit):
     board = visit(bare)
     [id] = board.packs(kit="rows")
     assert "<mark>a long enough note</mark>" in board.html(f"/kits/rows/pack?id={id}")
-    assert "twice 42 said x y" in board.post("rows", text="count: 21\nnote: x\ny\n")
+    assert "twice 42 double said x y" in board.post("rows", text="count: 21\nnote: x\ny\n")
     assert "one 'name: value' line for each of count, note" in board.post("rows", text="count: 1")
     assert "count must be a value like 2" in board.post("rows", text="count: a b\nnote: x")
-    assert "This kit has no paid arm." in board.text("/kits/rows/try")
+    assert "This kit has no paid arm" in board.text("/kits/rows/try")
 
 
 def test_a_pack_of_every_shipped_kit_has_its_keys_lines_highlighted(tmp_path, visit, pytestconfig):

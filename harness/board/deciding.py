@@ -1,0 +1,81 @@
+"""A kit's opening page: the report's first screen, at the project's stakes or the reader's own."""
+
+from dataclasses import replace
+from typing import Any
+
+from harness.analysis.classes import confusions
+from harness.analysis.overview import Analysis, analyse
+from harness.board import grid, stakes
+from harness.board.addresses import Address
+from harness.board.state import KitView
+from harness.core.errors import InputError
+from harness.records.runs import KitRun
+from harness.report.blocks import Block, Heading, Paragraph, Plot, Table
+from harness.report.pages import first_screen
+from harness.report.plots.cascade import plot
+
+_CONFUSIONS = 6
+
+
+def decision_page(view: KitView, address: Address) -> dict[str, Any]:
+    analysis, given, mistake = view.analysis, stakes.typed(address), ""
+    if given:
+        try:
+            info = replace(view.info, stakes=stakes.read(given, analysis))
+            analysis = analyse(KitRun(info, view.shown.run.rows), analysis.history)
+        except InputError as error:
+            mistake = error.cause.removeprefix("stakes: ")
+    decision, used = analysis.decision, analysis.info.stakes
+    paid = decision.subject.arm if decision.subject else None
+    confused = {
+        arm.label: sorted(
+            ((f, c) for f in view.info.fields for c in confusions(arm.measured.values(), f)),
+            key=lambda found: -len(found[1].packs),
+        )[:_CONFUSIONS]
+        # A key of disagreements holds no fair count of them.
+        for arm in filter(None, (paid, analysis.bar) if view.info.sampled is None else ())
+    }
+    # The reader can price the mistakes that have a price already, and those that recur.
+    priced = [each for given in (used, view.info.stakes) if given for each in given.listed]
+    priced += [(f, *c[:2]) for found in confused.values() for f, c in found if len(c.packs) > 1]
+    routed = [
+        (a, r) for a in analysis.arms for r in a.info.routes if r.model == a.model and a.score
+    ]
+    routed.sort(key=lambda found: found[0] is not paid)
+    scope, pair = grid.headline_scope(view), None
+    if paid and analysis.bar:
+        a, b = view.column(paid.label), view.column(analysis.bar.label)
+        pair = (both := grid.comparison(view, a, b, scope)) and grid.Table(a, b, both)
+    return {
+        "scope": scope,
+        "pair": pair,
+        "most_confused": max(
+            (len(found[0][1].packs) for found in confused.values() if found), default=1
+        ),
+        "analysis": analysis,
+        "screen": _arranged(analysis),
+        "confused": {label: found for label, found in confused.items() if found},
+        "cascades": [(arm, route, plot(arm, route)) for arm, route in routed if route.curve],
+        "form": given or stakes.inputs(used),
+        "own_stakes": bool(given),
+        "priced": {stakes.mistake_input(*each): each for each in priced},
+        "mistake": mistake,
+        "lines": stakes.settings_lines(view.name, used) if used and not mistake else "",
+    }
+
+
+def _arranged(analysis: Analysis) -> dict[str, list[Block]]:
+    """The first screen's blocks, by their place on the page. The title is the page's own."""
+    places: dict[str, list[Block]] = {
+        n: [] for n in ("job", "top", "options", "rest", "small print")
+    }
+    _, job, *blocks = first_screen(analysis)
+    places["job"].append(job)
+    for block in blocks:
+        if isinstance(block, Paragraph) and block.kind == "aside":
+            places["small print"].append(block)
+        elif isinstance(block, Heading) or places["rest"]:
+            places["rest"].append(block)
+        else:
+            places["options" if isinstance(block, Table | Plot) else "top"].append(block)
+    return places

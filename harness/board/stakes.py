@@ -1,0 +1,82 @@
+"""The stakes as a form: from a URL's query, and back to the lines of harness.toml."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from harness.analysis.overview import Analysis
+from harness.board.addresses import Address
+from harness.core.errors import InputError
+from harness.core.stakes import Stakes
+from harness.records.header import dump_info
+
+_BARE = re.compile(r"[\w-]+", re.ASCII)
+
+
+def mistake_input(field: str, expected: str, got: str) -> str:
+    """The name of one mistake's input. Its parts are any text, so they are spelled as JSON."""
+    return "cost" + json.dumps([field, expected.casefold(), got.casefold()], ensure_ascii=False)
+
+
+def typed(address: Address) -> dict[str, str]:
+    """The stakes in a query: `volume`, `wrong`, `wrong.FIELD`, and each `mistake_input`."""
+    names = re.compile(r"volume$|wrong$|wrong\.|cost\[")
+    return {name: text for name, text in address.query if names.match(name)}
+
+
+def inputs(stakes: Stakes | None) -> dict[str, str]:
+    if stakes is None:
+        return {}
+    wrong = stakes.wrong
+    found = {f"wrong.{n}": usd for n, usd in wrong.items()} if isinstance(wrong, Mapping) else {}
+    found |= {"wrong": wrong} if isinstance(wrong, int | float) else {}
+    found |= {mistake_input(*mistake): usd for mistake, usd in stakes.listed.items()}
+    return {name: f"{number:.15g}" for name, number in ({"volume": stakes.volume} | found).items()}
+
+
+def _number(text: str) -> float:
+    try:
+        # A comma may group thousands. "1,5" could mean two things, and is refused.
+        return float(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text.strip().removeprefix("$")))
+    except ValueError:
+        raise InputError(f"{text!r} is not a number") from None
+
+
+def read(given: Mapping[str, str], analysis: Analysis) -> Stakes:
+    info = analysis.info
+    numbers = {name: _number(text) for name, text in given.items()}
+    volume, usual = numbers.pop("volume", Stakes.volume), numbers.pop("wrong", None)
+    wrong, mistakes = {}, {}
+    for name, usd in numbers.items():
+        if name.startswith("wrong."):
+            wrong[field := name.removeprefix("wrong.")] = usd
+        else:
+            try:
+                field, expected, got = map(str, json.loads(name.removeprefix("cost")))
+            except ValueError:
+                raise InputError(f"{name} does not name a field and two values") from None
+            mistakes[field, expected, got] = usd
+        if field not in (*info.fields, *info.secondary):
+            raise InputError(f"this kit grades no field {field!r}")
+    if not (usual or any(numbers.values())):
+        raise InputError("say what a mistake costs")
+    if max(volume, usual or 0, *numbers.values()) > 1e12:
+        raise InputError("no figure can be over a million million")
+    if wrong and usual is not None:
+        wrong = dict.fromkeys(info.fields, usual) | wrong
+    return Stakes(volume=volume, wrong=wrong or usual, mistakes=mistakes)
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
+    if isinstance(value, str):
+        return value if _BARE.fullmatch(value) else json.dumps(value, ensure_ascii=False)
+    return f"{value:.15g}"
+
+
+def settings_lines(kit: str, stakes: Stakes) -> str:
+    parts = {name: part for name, part in dump_info(stakes).items() if part not in (None, {})}
+    lines = (f"{name} = {_toml(part)}" for name, part in parts.items())
+    return "\n".join([f"[kits.{_toml(kit)}.stakes]", *lines])
