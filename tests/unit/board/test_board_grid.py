@@ -123,7 +123,7 @@ def test_with_no_key_arms_disagree_on_their_answers(bare, visit, record):
     assert "No document has been labelled" in board.text("/")
     assert board.packs("a=never&b=keyword") == ["B1", "B4"]
     assert "B1 0 10 –" in board.text("/kits/bills/?field=due")
-    assert "due ≠ differ 0 keyword whole" in board.text("/kits/bills/pack?id=B1")
+    assert "due ≠ differ 0 keyword 10 never" in board.text("/kits/bills/pack?id=B1")
 
 
 def test_a_damaged_record_is_named(root, visit):
