@@ -93,7 +93,7 @@ class ArmResult:
     @cached_property
     def score(self) -> Score | None:
         if self.kit.sampled is not None:
-            return estimated_score(self.headline, self._sample, len(self.unlabelled))
+            return estimated_score(self.headline, self.unlabelled.sample, len(self.unlabelled))
         found = score(self.headline.values(), self.measure)
         if not (found and self.stopped_early):
             return found
@@ -104,10 +104,6 @@ class ArmResult:
         clusters = {pack: each.cluster for pack, each in self.headline.items()}
         ends = betting.interval(cluster_means(shares, clusters))
         return replace(found, interval=Interval(*((end + 1) / 2 for end in ends)))
-
-    @property
-    def _sample(self) -> Sequence[str]:
-        return (self.kit.sampled or ()) if self.unlabelled.sampled else ()
 
     @property
     def stopped_early(self) -> bool:
@@ -126,7 +122,7 @@ class ArmResult:
     def loss(self) -> float | None:
         """Dollars a pack in mistakes."""
         if self.kit.sampled is not None:
-            return estimated_mean(self.losses, self._sample, len(self.unlabelled))
+            return estimated_mean(self.losses, self.unlabelled.sample, len(self.unlabelled))
         return fsum(self.losses.values()) / len(self.losses) if self.losses else None
 
 

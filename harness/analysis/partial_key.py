@@ -23,8 +23,8 @@ class Unlabelled:
 
     ties: frozenset[str] = frozenset()
     disputed: frozenset[str] = frozenset()
-    # Whether the sample stands for them all, as it does once no disagreement is unlabelled.
-    sampled: bool = False
+    # The labelled packs that stand for them all. None do while a disagreement is unlabelled.
+    sample: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.ties) + len(self.disputed)
@@ -57,7 +57,16 @@ def unlabelled(
         ties = frozenset(pack for pack, answer in answers.items() if free[pack] == {answer})
         found.append(Unlabelled(ties, frozenset(answers.keys() - ties)))
     waiting = any(u.disputed and competes(arm) for (arm, _), u in zip(arms, found, strict=True))
-    return [replace(each, sampled=not waiting) for each in found]
+    competing = [rows for arm, rows in arms if competes(arm)]
+    # A pack that a later arm disputes no longer stands for those on which all agree.
+    sample = tuple(pack for pack in info.sampled or () if _graded_alike(competing, pack, fields))
+    return found if waiting else [replace(each, sample=sample) for each in found]
+
+
+def _graded_alike(arms: Sequence[Mapping[str, Row]], pack: str, fields: Collection[str]) -> bool:
+    checks = (rows[pack].checks for rows in arms if pack in rows)
+    misses = [[(c.id, c.got) for c in own if not c.ok and c.field in fields] for own in checks]
+    return all(each == misses[0] for each in misses)
 
 
 def estimated_mean(values: Mapping[str, float], sample: Collection[str], rest: int) -> float | None:

@@ -11,6 +11,7 @@ from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
+from harness.board import labelling
 from harness.board.addresses import PICTURE, PLOT, Address, NotFound
 from harness.board.asking import BoardBudget
 from harness.board.pictures import picture
@@ -79,9 +80,11 @@ def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
         text = _renderer(g.state).page(address)
         return Response(encoded(text), mimetype=_SVG if page == PLOT else "text/html")
 
+    recent_view = labelling.add_routes(app, render, watcher)
+
     @app.get(f"/kits/<kit>/{PICTURE}")
     def page_picture(kit: str) -> Response:
-        pack = g.state.view(kit).corpus.pack(request.args.get("id", ""))
+        pack = recent_view(kit).corpus.pack(request.args.get("id", ""))
         data, mimetype = picture(pack.document, request.args.get("page", ""))
         return Response(data, mimetype=mimetype)
 

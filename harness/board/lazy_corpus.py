@@ -34,10 +34,18 @@ class LazyCorpus:
     def _sources(self) -> dict[str, Source]:
         return {source.id: source for source in self._listing.scored}
 
+    @cached_property
+    def _labelled(self) -> dict[str, KeyedPack]:
+        """Labels are laid over a whole corpus, so one that has any is read whole."""
+        project, name = self._project, self._name
+        packs = project.corpus(name).packs if project.label_files(name).paths else ()
+        return {pack.id: pack for pack in packs}
+
     @property
     def errors(self) -> list[InputError]:
         """The rows of the packs or the key that cannot be read."""
-        return self._listing.errors
+        labelled = self._sources and self._labelled
+        return [*self._project.corpus(self._name).errors] if labelled else self._listing.errors
 
     @cached_property
     def _trials(self) -> dict[tuple[str, str], KeyedPack]:
@@ -57,6 +65,8 @@ class LazyCorpus:
         """The id is looked up, and never joined to a path."""
         if id not in self._sources:
             raise NotFound(f"The corpus of {self._name} has no pack {id!r}.")
+        if not probe and id in self._labelled:
+            return self._labelled[id]
         if not probe:
             return read_pack(
                 self._project.kit(self._name), self._sources[id], self._sources[id].key

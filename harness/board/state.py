@@ -18,12 +18,14 @@ from harness.board.records import Overlay, completed, overlay, without_deleted
 from harness.calls.settings import Model
 from harness.core.errors import InputError
 from harness.project import Project
+from harness.project.project import LABELS
 from harness.records import baseline, history
 from harness.records.header import ModelInfo
 from harness.records.rows import Row
 from harness.records.runs import RECORD, KitRun, read_record
 from harness.run.accepting import LATEST
 from harness.run.evaluation import Evaluation
+from harness.run.labelled import relabelled
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -195,7 +197,7 @@ class State:
             # A pack that cannot be read has not been deleted.
             if corpus.ids and not corpus.errors:
                 shown = without_deleted(shown, corpus.ids)
-            shown = replace(shown, run=completed(project, shown.run))
+            shown = replace(shown, run=completed(project, relabelled(self.evaluation, shown.run)))
         else:
             shown = Overlay(self.evaluation.empty_run(name))
         try:
@@ -214,6 +216,7 @@ class State:
         for name in project.kit_names:
             paths = (project.packs_path(name), project.key_path(name), project.train_path(name))
             yield from filter(None, paths)
+            yield from project.label_files(name).paths
 
 
 def _stamp(path: Path) -> tuple[object, ...]:
@@ -237,3 +240,10 @@ class Watcher:
                 self._state = State(self._state.project.root)
                 self._stamps = list(map(_stamp, self._state.watched()))
             return self._state
+
+    def apart_from_labels(self) -> list[tuple[object, ...]]:
+        """What the state stands on. While this is the same, only labels have changed."""
+        labels = self._state.project.root / LABELS
+        return [
+            s for s in self._stamps if not (isinstance(s[0], Path) and s[0].parent.parent == labels)
+        ]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any, Literal
@@ -107,13 +107,19 @@ def _lines(path: Path) -> Iterator[tuple[Label, Path, int]]:
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                yield _adapter().validate_python(json.loads(line)), path, number
+                yield _parsed(line), path, number
         except ValueError as error:
             # A last line with no end is a write that is under way, or that was never confirmed.
             if number < len(lines) or isinstance(error, ValidationError):
                 raise InputError(
                     "damaged label; mend or delete it", file=path, line=number
                 ) from None
+
+
+# The board reads every line again for each label.
+@lru_cache(50_000)
+def _parsed(line: bytes) -> Label:
+    return _adapter().validate_python(json.loads(line))
 
 
 @cache

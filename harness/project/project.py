@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 # For what must stay out of git: replies about a user's own packs, and trained floors.
 OWN = ".harness"
+LABELS = "labels"
 
 
 class Project:
@@ -157,7 +158,7 @@ class Project:
         return self.root / key if (key := self.table(name).key) else None
 
     def label_files(self, name: str) -> LabelFiles:
-        return LabelFiles(self.root / "labels" / name)
+        return LabelFiles(self.root / LABELS / name)
 
     def finished(self, name: str, corpus: Corpus) -> Corpus:
         """The kit's own packs as they are run: with the board's labels, less those left out."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from harness.core.pack import KeyedPack
+from harness.data.labels import seen
 from harness.records.rows import NOT_MEASURED, Row
 from harness.records.runs import KitRun
 from harness.run.cases import Case
@@ -32,17 +33,18 @@ def relabelled(evaluation: Evaluation, run: KitRun) -> KitRun:
         return run
     kit, now = project.kit(name), evaluation.header(name, ())
     packs = {pack.id: pack for pack in project.corpus(name).packs}
-    # Of a document that has changed, only a new run can say what the arms answer.
-    if now.corpus_digest != run.info.corpus_digest:
-        return run
-    changed = now.key_digest != run.info.key_digest
-    learning = {arm.name for arm in kit.arms if arm.needs_fit and changed}
+    unedited = now.corpus_digest == run.info.corpus_digest
+    # Cascades learn from the key, and so do trained floors that have no training data.
+    fitted = (arm for arm in kit.arms if arm.needs_fit and now.key_digest != run.info.key_digest)
+    taught = bool(project.corpus(name).examples)
+    learning = {arm.name for arm in fitted if arm.shares or not (arm.paid or taught)}
 
     def current(row: Row) -> Row:
         pack = packs.get(row.pack)
         if not pack or row.probe or (row.input == pack.digest and row.arm not in learning):
             return row
-        if row.answer is None or row.misfits or row.arm in learning:
+        same_text = unedited or row.input == seen(pack)
+        if row.answer is None or row.misfits or row.arm in learning or not same_text:
             return replayed(evaluation, row, pack)
         # The recorded answer stands, since the arm's code may be newer than this process's.
         checked = CheckedOutput(raw=row.raw or row.answer, rechecked=row.answer)

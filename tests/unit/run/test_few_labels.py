@@ -117,6 +117,10 @@ def test_a_new_arm_waits_for_its_own_disagreements(root):
     assert run(free)._analysis.decision.obstacle == "unlabelled"
     label(root, {id: truth[id] for id in truth if new[id] != floor[id]}, "disagreement")
     assert arms(run(paid))["new"]["over_best_free"]["better"] is False
+    # The sampled packs that it disputes have left the sample, and every miss of its own is known.
+    scores = {name: arm["score"] for name, arm in arms(run(paid)).items()}
+    right = [sum(answers[id] == truth[id] for id in truth) for answers in (new, model)]
+    assert scores["new"] - scores["model"] == pytest.approx((right[0] - right[1]) / 300)
 
 
 def test_a_cascade_learns_what_it_would_from_a_full_key(root):
