@@ -19,7 +19,7 @@ from harness.analysis.partial_key import (
 from harness.analysis.scores import Score, measured, score
 from harness.core.counting import Counts
 from harness.core.grading import Measure
-from harness.records.header import ArmInfo, KitInfo
+from harness.records.header import ArmInfo, KitInfo, Route
 from harness.records.rows import Row
 from harness.records.runs import KitRun
 from harness.stats import betting
@@ -28,6 +28,8 @@ from harness.stats.intervals import Interval
 _ROLES = ("control", "incumbent", "rival", "ceiling", "paid")
 # A cascade that learns is scored on four fifths of the packs, give or take whole clusters.
 _SCORED_FORWARDS = 0.7
+# A real log lacks some answers. With at least this share of them, an arm is still compared.
+_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -45,6 +47,8 @@ class ArmResult:
     measured: Mapping[str, Row]
     # Whether it was measured on every pack that can be scored.
     complete: bool
+    # The packs that it lacks, if they are few enough for it to be compared on the rest.
+    gaps: frozenset[str] = frozenset()
     # None for a floor.
     cost: Cost | None
     # Empty unless only the disagreements and a sample are labelled.
@@ -66,6 +70,10 @@ class ArmResult:
     def contends(self) -> bool:
         """Whether it is a paid arm that the decision could name."""
         return self.paid and self.role not in ("control", "ceiling")
+
+    @property
+    def comparable(self) -> bool:
+        return self.complete or bool(self.gaps)
 
     @property
     def is_free_option(self) -> bool:
@@ -112,7 +120,13 @@ class ArmResult:
     @property
     def price(self) -> float | None:
         """Dollars a pack in calls. None is unknown."""
-        return self.cost.a_pack if self.cost else 0.0
+        sends_none = self.route and not self.route.sent
+        return self.cost.a_pack if self.cost and not sends_none else 0.0
+
+    @property
+    def route(self) -> Route | None:
+        """What it learned, if it is a cascade that does."""
+        return next((route for route in self.info.routes if route.model == self.model), None)
 
     @cached_property
     def losses(self) -> Mapping[str, float]:
@@ -150,26 +164,46 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
         each = unlabelled(info, [(declared[name], rows) for (_, name), rows in answered.items()])
         lacking = dict(zip(answered, each, strict=True))
         keyed.update(*answered.values())
-    results = []
+    every: dict[str, Row] = {}
+    for rows in answered.values():
+        every.update(rows)
+    whole_run = info.sampled is None and _complete(info, every, keyed)
+    results = {}
     for model, name in sorted(groups, key=order):
-        rows = answered[model, name]
-        paid, learned = declared[name].is_paid, bool(declared[name].first)
-        results.append(
-            ArmResult(
-                kit=info,
-                model=model,
-                info=declared[name],
-                label=f"{name} ({model})" if several and not _names(name, model, groups) else name,
-                rows=groups[model, name],
-                measured=rows,
-                complete=len(rows) >= _SCORED_FORWARDS * len(keyed) > 0
-                if learned
-                else _complete(info, rows, keyed),
-                cost=cost_of(info, model, rows.values()) if paid else None,
-                unlabelled=lacking[model, name],
-            )
+        rows, own = answered[model, name], groups[model, name]
+        few = whole_run and len(keyed & rows.keys()) >= _NEARLY_ALL * len(keyed)
+        # A run that went stale or was cut short must be finished instead.
+        few = few and not any(r.status in ("stale", "missing") and not r.probe for r in own)
+        arm = ArmResult(
+            kit=info,
+            model=model,
+            info=declared[name],
+            label=f"{name} ({model})" if several and not _names(name, model, groups) else name,
+            rows=own,
+            measured=rows,
+            complete=_complete(info, rows, keyed),
+            gaps=frozenset(keyed - rows.keys() if few else ()),
+            cost=cost_of(info, model, rows.values()) if declared[name].is_paid else None,
+            unlabelled=lacking[model, name],
         )
-    return tuple(replace(arm, complete=False) if arm.waiting else arm for arm in results)
+        results[model, name] = replace(arm, complete=False) if arm.waiting else arm
+    return tuple(
+        _cascade(arm, results.get((arm.model, arm.info.shares)), keyed) if arm.info.first else arm
+        for arm in results.values()
+    )
+
+
+def _cascade(arm: ArmResult, then: ArmResult | None, keyed: set[str]) -> ArmResult:
+    """It is as whole as its paid arm, and is not scored where that has no reply."""
+    if then is None:
+        whole = len(arm.measured) >= _SCORED_FORWARDS * len(keyed) > 0
+        return replace(arm, complete=whole and not arm.waiting, gaps=frozenset())
+    # Where the results chose the moment to stop, a test for a fixed size does not hold.
+    fair = then.comparable and not (then.stopped_early or arm.waiting)
+    fair = fair and len(arm.measured) >= len(then.measured) / 2
+    failed = (pack for pack, row in then.measured.items() if row.status == "failed" and row.checks)
+    gaps = then.gaps.union(failed) if fair else frozenset()
+    return replace(arm, complete=fair and then.complete, gaps=gaps)
 
 
 def _names(arm: str, model: str, groups: Iterable[tuple[str, str]]) -> bool:
@@ -189,7 +223,7 @@ def _complete(info: KitInfo, rows: Mapping[str, Row], keyed: set[str]) -> bool:
 
 
 def choose_bar(info: KitInfo, arms: Sequence[ArmResult]) -> ArmResult | None:
-    """The best free arm, of those measured on as many packs as the declared one."""
+    """The best free arm, of those that have nearly all packs, or as many as the declared one."""
     # Packs that arms tie on cannot change their order, so the labelled ones are enough.
     scores = {
         arm: arm.score if info.sampled is None else score(arm.headline.values(), arm.measure)
@@ -202,7 +236,7 @@ def choose_bar(info: KitInfo, arms: Sequence[ArmResult]) -> ArmResult | None:
     most = max(found.packs for found in free.values())
     needed = next((found.packs for arm, found in free.items() if arm.name == info.bar), most)
     return max(
-        (arm for arm, found in free.items() if found.packs >= needed),
+        (arm for arm, found in free.items() if found.packs >= needed or arm.gaps),
         key=lambda arm: (
             -fsum(arm.losses.values()) / max(1, len(arm.losses)),
             free[arm].rate,

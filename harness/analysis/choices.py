@@ -3,27 +3,22 @@
 from dataclasses import dataclass, replace
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.contests import Contest, contest
+from harness.analysis.contests import Contest, measure
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import same_packs
-from harness.analysis.worth import Worth, worth_of
+from harness.analysis.worth import worth_of
 from harness.stats import many_arms
 from harness.stats.paired import ALPHA
 
 
 def _options(analysis: Analysis) -> list[ArmResult]:
-    return [a for a in analysis.arms if a.complete and a.score and (a.contends or a.is_free_option)]
+    return [
+        a for a in analysis.arms if a.comparable and a.score and (a.contends or a.is_free_option)
+    ]
 
 
 def frontier(analysis: Analysis) -> list[ArmResult]:
     """The arms that no other matches or beats on both price and score, cheapest first."""
     return many_arms.frontier({a: (a.price, a.score.rate) for a in _options(analysis) if a.score})
-
-
-def _meet(worth: Worth, a: ArmResult, b: ArmResult, level: float = ALPHA) -> Contest | None:
-    both = worth.values[a].keys() & worth.values[b].keys()
-    packs = [pack for pack in same_packs(a.measured, b.measured) if pack in both]
-    return contest(worth, a, [b], packs, level) if packs else None
 
 
 def near_ties(analysis: Analysis) -> list[ArmResult]:
@@ -39,7 +34,8 @@ def near_ties(analysis: Analysis) -> list[ArmResult]:
     net = {arm: [value - prices[arm] for value in worth.by_cluster(arm, packs)] for arm in whole}
     kept = many_arms.SignFlips(net).best_set() if whole else []
     for arm in (arm for arm in arms if arm not in whole and arm is not best):
-        found = _meet(worth, best, arm, 2 * ALPHA / (len(arms) - 1))
+        shared = worth.shared([best, arm])
+        found = measure(worth, best, [arm], shared, 2 * ALPHA / (len(arms) - 1)) if shared else None
         if found and not (found.interval and found.interval.low > prices[best] - prices[arm]):
             kept.append(arm)
     others = (arm for arm in arms if arm in kept and arm is not best)
@@ -64,8 +60,16 @@ def replacement(analysis: Analysis) -> Replacement | None:
     new = analysis.bar if decision.arm is old else decision.arm
     if old is None or new is None or decision.obstacle == "broken":
         return None
-    if (found := _meet(worth_of(info, [new, old]), new, old)) is None:
+    # A paid arm was picked from among the others, and that must be allowed for.
+    level = ALPHA / (max(1, decision.tries - 1) if new.paid else 1)
+    worth = worth_of(info, [new, old])
+    if not (packs := worth.shared([new, old])):
         return None
+    found, worst = measure(worth, new, [old], packs, level), worth.assuming([old], [new])
+    if new.gaps or old.gaps:
+        found = replace(
+            measure(worst, new, [old], worst.shared([new, old]), level), gain=found.gain
+        )
     calls = None if old.price is None or new.price is None else old.price - new.price
     if info.stakes:
         # An incumbent of unknown price costs at least nothing.

@@ -7,10 +7,9 @@ from math import inf
 from typing import Literal
 
 from harness.analysis.arms import ArmResult, choose_bar, with_right_answers
-from harness.analysis.contests import Contest, contest
-from harness.analysis.family import contests
+from harness.analysis.contests import Contest, measure
+from harness.analysis.family import can_meet, contests
 from harness.analysis.faults import Fault
-from harness.analysis.pairs import same_packs
 from harness.analysis.worth import Worth, worth_of
 from harness.records.header import KitInfo
 from harness.stats.paired import ALPHA
@@ -23,8 +22,19 @@ Verdict = Literal[
     "too close to call",
 ]
 Obstacle = Literal[
-    "", "no key", "no floor", "no model", "part of a run", "no price", "broken", "unlabelled"
+    "",
+    "no key",
+    "no floor",
+    "no model",
+    "part of a run",
+    "no price",
+    "broken",
+    "unlabelled",
+    "gaps",
+    "uneven",
 ]
+# A cascade that sends more than this is its model again, with more to go wrong.
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,10 +106,10 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
         return replace(undecided, obstacle="no key")
     if bar is None or not paid:
         return replace(undecided, obstacle="no floor" if paid else "no model")
-    others = (a for a in arms if a.is_free_option and a is not bar and _covers(a, bar))
-    free = [bar, *others]
-    worth = worth_of(info, [*free, *paid])
-    found = contests(worth, paid, free, replaced) if bar.complete else []
+    others = [arm for arm in arms if arm.is_free_option and arm is not bar]
+    worth = worth_of(info, [bar, *others, *paid])
+    free = [bar, *(arm for arm in others if can_meet(worth, arm, bar))]
+    found = contests(worth, paid, free, replaced) if bar.comparable else []
     overall = [each for each in found if not each.slice]
     if not overall:
         waiting = any(arm.waiting for arm in arms)
@@ -115,14 +125,13 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
         if best.slice or best.arm.info.first or best.arm.info.shares:
             verdict = "use the model for part"
         return replace(decision, verdict=verdict, arm=best.arm, subject=best)
+    doubted = [each for each in left if each.doubt]
+    if len(doubted) == len(left) or (doubted := [c for c in doubted if c.outcome == "win"]):
+        subject = _best(worth, doubted)
+        return replace(decision, obstacle=subject.doubt, subject=subject)
     if unpriced := [each for each in left if each.to_beat is None]:
         return replace(decision, obstacle="no price", subject=_best(worth, unpriced))
     return replace(decision, verdict="too close to call", subject=_best(worth, left))
-
-
-def _covers(arm: ArmResult, bar: ArmResult) -> bool:
-    same = len(same_packs(arm.measured, bar.measured)) == len(bar.measured)
-    return same and arm.headline.keys() >= bar.headline.keys()
 
 
 def _in_the_running(found: Contest) -> bool:
@@ -130,20 +139,31 @@ def _in_the_running(found: Contest) -> bool:
     return not (found.hopeless or (found.arm.info.first and found.net <= 0))
 
 
+def _rank(found: Contest) -> tuple[float, float, int]:
+    price, cost = found.arm.price, found.arm.cost
+    return -round(found.net, 12), inf if price is None else price, cost.tokens if cost else 0
+
+
 def _best(worth: Worth, found: Sequence[Contest]) -> Contest:
     """The largest gain, and of equals the cheapest."""
+    best, *rest = sorted(found, key=lambda each: (bool(each.arm.info.first), _rank(each)))
+    for each in rest:
+        if each.slice != best.slice or each.stopped or best.stopped:
+            best = min(best, each, key=_rank) if _in_the_running(each) else best
+        elif each.packs != best.packs and _in_the_running(each):
+            best = each if _displaces(worth, each, best) else best
+        elif each.packs == best.packs:
+            best = min(best, each, key=_rank)
+    return best
 
-    def rank(each: Contest) -> tuple[float, float, int]:
-        price, cost = each.arm.price, each.arm.cost
-        return -round(each.net, 12), inf if price is None else price, cost.tokens if cost else 0
 
-    plain = min((each for each in found if not each.arm.info.first), key=rank, default=None)
-    learned = min((each for each in found if each.arm.info.first), key=rank, default=None)
-    if plain is None or learned is None or plain.slice != learned.slice:
-        return min(found, key=rank)
-    # A cascade that learns is scored on fewer packs, so the two meet on those.
-    packs = sorted({*learned.packs} & {*plain.packs})
-    if not (packs and _in_the_running(learned)):
-        return plain
-    two = [contest(worth, each.arm, [plain.against], packs, ALPHA) for each in (learned, plain)]
-    return learned if min(two, key=rank) is two[0] else plain
+def _displaces(worth: Worth, new: Contest, old: Contest) -> bool:
+    """Arms that were scored on different packs meet on those that they share."""
+    if not (packs := sorted({*new.packs} & {*old.packs})):
+        return False
+    if (route := new.arm.route) and route.sent > _NEARLY_ALL and not old.arm.route:
+        direct = measure(worth, new.arm, [old.arm], packs, ALPHA)
+        dearer = (direct.to_beat or 0.0) - (old.to_beat or 0.0)
+        return replace(direct, to_beat=dearer).better
+    ours, theirs = (measure(worth, each.arm, [old.against], packs, ALPHA) for each in (new, old))
+    return _rank(ours) < _rank(theirs)

@@ -1,12 +1,10 @@
 """Every paid arm against the free ones, with one allowance for all that was tried."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import NormalDist
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.contests import Contest, contest
-from harness.analysis.pairs import same_packs
 from harness.analysis.sequential import bets
 from harness.analysis.worth import Worth
 from harness.stats.betting import FINAL_ALPHA
@@ -14,40 +12,50 @@ from harness.stats.many_arms import SignFlips
 from harness.stats.paired import ALPHA
 
 
+def can_meet(worth: Worth, arm: ArmResult, bar: ArmResult) -> bool:
+    """Whether the arm was scored on the bar's own packs, or on all but a few."""
+    theirs = bar.measured
+    if any(
+        pack in theirs and theirs[pack].input != row.input for pack, row in arm.measured.items()
+    ):
+        return False
+    lacking = worth.values[bar].keys() - worth.values[arm].keys()
+    return arm.comparable and (bool(arm.info.first) or lacking <= arm.gaps)
+
+
 def contests(
     worth: Worth, paid: Sequence[ArmResult], free: Sequence[ArmResult], replaced: int
 ) -> list[Contest]:
     """The first free arm is the bar. A paid arm that has only part of its packs gets none."""
     info, bar = worth.info, free[0]
-    every = sorted(worth.values[bar])
     early = bets(worth, paid, bar, replaced) if info.sequential else {}
-    planned = min(info.sequential.planned, len(every)) if info.sequential else 0
-    covered: dict[ArmResult, Sequence[str]] = {}
+    planned = min(info.sequential.planned, len(worth.values[bar])) if info.sequential else 0
+    fixed = []
     for arm in paid:
-        packs = [p for p in same_packs(arm.measured, bar.measured) if p in worth.values[arm]]
-        if arm in early:
-            if 0 < planned <= len(early[arm].packs):
-                covered[arm] = sorted(early.pop(arm).packs)
-        elif arm.complete and (packs == every or (arm.info.first and {*packs} <= {*every})):
-            covered[arm] = packs
-    tries = _tries(worth, [a for a in covered if covered[a] == every], bar, len(paid) + replaced)
-    alpha, tries = FINAL_ALPHA if planned else ALPHA, tries * (1 + len(info.slices))
-    found = list(early.values())
-    order = [*covered]
-    if not worth.is_mean:
-        order.sort(key=lambda arm: -arm.score.rate if arm.score else 0)
-    for slice in ("", *info.slices):
-        for arm in order:
-            packs = [p for p in covered[arm] if not slice or slice in bar.measured[p].slices]
-            if packs:
-                found.append(replace(contest(worth, arm, free, packs, alpha / tries), slice=slice))
-                # Holm: each win leaves one fewer claim that could be false.
-                tries -= not worth.is_mean and found[-1].better
-    return found
+        if (bet := early.get(arm)) is None:
+            fixed += [arm] * can_meet(worth, arm, bar)
+            continue
+        # A bet ends at the first gap, and a log goes on after it.
+        logged = len(bet.packs) < len(worth.values[arm]) and can_meet(worth, arm, bar)
+        if 0 < planned <= len(bet.packs) or (planned and logged and bet.stopped == "open"):
+            fixed.append(early.pop(arm).arm)
+    tries = _tries(worth, fixed, bar, len(paid) + replaced) * (1 + len(info.slices))
+    alpha = FINAL_ALPHA if planned else ALPHA
+    found: dict[tuple[ArmResult, str], Contest] = {}
+    left = [(arm, slice) for slice in ("", *info.slices) for arm in fixed]
+    while left:
+        step = {(a, s): c for a, s in left if (c := contest(worth, a, free, alpha / tries, s))}
+        found |= step
+        won = sum(each.better for each in step.values())
+        # Holm: each win leaves one fewer claim that could be false.
+        left = [claim for claim in step if won and not (worth.is_mean or step[claim].better)]
+        tries -= won
+    return [*early.values(), *found.values()]
 
 
-def _tries(worth: Worth, whole: Sequence[ArmResult], bar: ArmResult, tried: int) -> float:
+def _tries(worth: Worth, arms: Sequence[ArmResult], bar: ArmResult, tried: int) -> float:
     """How many independent tries these come to. Arms that answer alike count as few."""
+    whole = [arm for arm in arms if worth.values[arm].keys() >= worth.values[bar].keys()]
     if len(whole) < 2 or not worth.is_mean or worth.info.sequential:
         return tried
     packs = sorted(worth.values[bar])

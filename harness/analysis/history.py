@@ -53,6 +53,8 @@ def replaced_tries(info: KitInfo, arms: Sequence[ArmResult], history: Sequence[E
             past[entry.model, entry.arm].append(entry)
     now, tries = {(arm.model, arm.name): arm for arm in arms if arm.measured}, 0
     for name, results in past.items():
+        if name in now and now[name].info.first:
+            continue  # A cascade's replies move with its threshold, and are its model's own.
         if name in now:
             results.append(_entry(info, now[name]))
         tries += name not in now

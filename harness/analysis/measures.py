@@ -1,18 +1,17 @@
 """Any measure's score, and the paired test of two arms on it, from rows alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, fsum
+from math import fsum
 from typing import NamedTuple
 
 from harness.core.grading import Check, Measure
 from harness.records.rows import Row
 from harness.stats import jackknife
-from harness.stats.distributions import Z_POWER, normal_quantile
 from harness.stats.intervals import Interval, clustered_rate, newcombe, wilson
 from harness.stats.jackknife import Cluster
-from harness.stats.paired import ALPHA, mcnemar_exact
+from harness.stats.paired import mcnemar_exact
 
 
 class Tally(NamedTuple):
@@ -50,8 +49,6 @@ class Difference:
     clusters: int
     # Whether this is exact McNemar with Newcombe's 95% interval, and not the jackknife.
     exact: bool
-    # Roughly how many more packs would show A's lead. None if it has none, or it is shown.
-    more: int | None
 
 
 def ratio_of(measure: Measure) -> jackknife.Ratio:
@@ -102,6 +99,18 @@ def tallies(rows: Iterable[Row], measure: Measure, *, raw: bool = False) -> dict
     return {row.pack: found for row in inside if (found := tally(row, measure, raw=raw))}
 
 
+def extreme(found: Tally, measure: Measure, *, right: bool) -> Tally:
+    """The same pack, as an arm that got it wholly right or wholly wrong would add it."""
+    sizes = [(name, tp + fn) for name, tp, _, fn in found.counts] or [("", 0)]
+    if right:
+        return found._replace(counts=tuple((name, n, 0, 0) for name, n in sizes), share=1.0)
+    # Where the key holds nothing, the way to be wrong is to give something.
+    gives = measure.metric not in ("partial-credit", "recall") and not measure.right_or_wrong
+    return found._replace(
+        counts=tuple((name, 0, gives * max(n, 1), n) for name, n in sizes), share=0.0
+    )
+
+
 def _grouped(clusters: Mapping[str, str]) -> list[list[str]]:
     """The packs of each cluster, in the order of their ids."""
     groups = defaultdict(list)
@@ -116,13 +125,17 @@ def cluster_means(values: Mapping[str, float], clusters: Mapping[str, str]) -> l
     return [fsum(values[pack] for pack in group) / len(group) for group in groups]
 
 
-def _clusters(found: Mapping[str, Tally], groups: Iterable[list[str]]) -> list[Cluster]:
-    return [
-        jackknife.merged(found[pack].counts for pack in group)
-        if group[1:]
-        else found[group[0]].counts
-        for group in groups
-    ]
+def cluster_counts(packs: Collection[str], *arms: Mapping[str, Tally]) -> list[list[Cluster]]:
+    """For each arm, the counts of each cluster of these packs."""
+    first = arms[0]
+    if not any(first[pack].cluster for pack in packs):
+        return [[found[pack].counts for pack in packs] for found in arms]
+    groups = _grouped({pack: first[pack].cluster for pack in packs})
+    return [[_pooled([found[pack].counts for pack in g]) for g in groups] for found in arms]
+
+
+def _pooled(counts: Sequence[Cluster]) -> Cluster:
+    return counts[0] if len(counts) == 1 else jackknife.merged(counts)
 
 
 def _one_each(measure: Measure, clusters: Iterable[Cluster]) -> bool:
@@ -134,7 +147,7 @@ def estimate(found: Iterable[Tally], measure: Measure) -> Estimate | None:
     """None where nothing was measured."""
     if not (by_pack := {one.pack: one for one in found}):
         return None
-    clusters = _clusters(by_pack, _grouped({p: one.cluster for p, one in by_pack.items()}))
+    [clusters] = cluster_counts(by_pack, by_pack)
     totals, ratio = jackknife.merged(clusters), ratio_of(measure)
     tp, fp, fn = (fsum(float(counts[place]) for counts in totals) for place in (1, 2, 3))
     if _one_each(measure, clusters):
@@ -155,35 +168,20 @@ def estimate(found: Iterable[Tally], measure: Measure) -> Estimate | None:
 
 
 def difference(
-    a: Mapping[str, Tally], b: Mapping[str, Tally], measure: Measure, *, alpha: float = ALPHA
+    a: Mapping[str, Tally], b: Mapping[str, Tally], measure: Measure
 ) -> Difference | None:
     """Over the packs that both have. None if there are none."""
-    packs = {pack: one.cluster for pack, one in a.items() if pack in b}
-    if not packs:
+    if not (packs := [pack for pack in a if pack in b]):
         return None
-    groups, ratio = _grouped(packs), ratio_of(measure)
-    ours, theirs = _clusters(a, groups), _clusters(b, groups)
-    value = jackknife.score(ours, ratio) - jackknife.score(theirs, ratio)
+    ours, theirs = cluster_counts(packs, a, b)
+    test = jackknife.Paired(ours, theirs, ratio=ratio_of(measure))
     interval: Interval | None
     if exact := _one_each(measure, [*ours, *theirs]):
         table = Counter((a[pack].share, b[pack].share) for pack in packs)
         won, lost = table[1, 0], table[0, 1]
         interval, p = newcombe(table[1, 1], won, lost, table[0, 0]), mcnemar_exact(won, lost)
     else:
-        interval, p = jackknife.paired(ours, theirs, ratio, alpha) or (None, 1.0)
-    more = None
-    if interval and value > 0 and p >= alpha:
-        # The interval narrows with the root of the packs, until the lead has 80% power.
-        z = normal_quantile(1 - alpha / 2)
-        error = (interval.high - interval.low) / 2 / (normal_quantile(0.975) if exact else z)
-        root = (z + Z_POWER) * error / value
-        more = max(1, ceil(len(packs) * (root * root - 1)))
+        interval, p = test.interval(), test.p
     return Difference(
-        value=value,
-        interval=interval,
-        p=p,
-        packs=len(packs),
-        clusters=len(groups),
-        exact=exact,
-        more=more,
+        value=test.value, interval=interval, p=p, packs=len(packs), clusters=len(ours), exact=exact
     )

@@ -6,7 +6,7 @@ from itertools import takewhile
 from math import fsum
 
 from harness.analysis.arms import ArmResult, choose_bar, gather
-from harness.analysis.contests import Contest
+from harness.analysis.contests import Contest, by_packs_too
 from harness.analysis.history import replaced_tries
 from harness.analysis.worth import Worth, worth_of
 from harness.records.history import Entry
@@ -54,9 +54,9 @@ def bets(
         stop = betting.first_stop(
             x, paid_arms=tries, planned=bool(plan.planned), win=win, drop=drop
         )
-        x = x[: stop.after or None] if stop else x
-        ends = [most * end for end in betting.interval(x, tries)] if intervals else None
-        found[arm] = Contest(
+        seen = x[: stop.after or None] if stop else x
+        ends = [most * end for end in betting.interval(seen, tries)] if intervals else None
+        bet = Contest(
             arm=arm,
             against=bar,
             packs=packs,
@@ -67,6 +67,7 @@ def bets(
             z=Z,
             stopped=stop.outcome if stop else "open",
         )
+        found[arm] = by_packs_too(worth, bet)
     return found
 
 
@@ -78,4 +79,4 @@ def stops(run: KitRun, history: Sequence[Entry] = ()) -> dict[tuple[str, str], s
     paid = [arm for arm in arms if arm.contends and arm.scored]
     worth, replaced = worth_of(info, [bar, *paid]), replaced_tries(info, arms, history)
     found = bets(worth, paid, bar, replaced, intervals=False)
-    return {(a.model, a.name): c.stopped for a, c in found.items() if c.stopped != "open"}
+    return {(a.model, a.name): c.stopped for a, c in found.items() if c.better or c.hopeless}

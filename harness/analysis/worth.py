@@ -1,13 +1,15 @@
 """What an arm's answer to each pack is worth: in dollars if there are stakes, else in score."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.costs import cost_of, priced_fields
-from harness.analysis.measures import cluster_means
+from harness.analysis.measures import Tally, cluster_counts, cluster_means, extreme, ratio_of
 from harness.records.header import KitInfo
+from harness.records.rows import Row
+from harness.stats import jackknife
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,9 @@ class Worth:
     values: Mapping[ArmResult, Mapping[str, float]]
     # The most that two arms can differ by on one pack: by the stakes, not by what was seen.
     most: float
+    # By arm and pack, for a headline that is no mean of the values.
+    tallies: Mapping[ArmResult, Mapping[str, Tally]] = field(default_factory=dict)
+    _tests: dict[object, jackknife.Paired] = field(default_factory=dict, init=False)
 
     @cached_property
     def is_mean(self) -> bool:
@@ -28,27 +33,68 @@ class Worth:
         )
         return bool(self.info.stakes) or (measure.right_or_wrong and not in_units)
 
+    @cached_property
+    def rows(self) -> Mapping[str, Row]:
+        """Some arm's row for each pack, which gives its cluster and slices."""
+        rows: dict[str, Row] = {}
+        for arm in self.values:
+            rows.update(arm.measured)
+        return rows
+
+    @cached_property
+    def clusters(self) -> Mapping[str, str]:
+        return {pack: row.cluster for pack, row in self.rows.items() if row.cluster}
+
+    def shared(self, arms: Sequence[ArmResult], slice: str = "") -> list[str]:
+        """The packs that all of these arms have a value for."""
+        packs = set(self.values[arms[0]]).intersection(*(self.values[arm] for arm in arms[1:]))
+        return sorted(pack for pack in packs if not slice or slice in self.rows[pack].slices)
+
     def by_cluster(self, arm: ArmResult, packs: Sequence[str]) -> list[float]:
         """One value for each cluster of these packs, in an order that all arms share."""
-        values, rows = self.values[arm], arm.measured
-        if not any(rows[pack].cluster for pack in packs):
+        values = self.values[arm]
+        if not self.clusters:
             return [values[pack] for pack in packs]
-        return cluster_means({p: values[p] for p in packs}, {p: rows[p].cluster for p in packs})
+        return cluster_means({pack: values[pack] for pack in packs}, self.clusters)
+
+    def test(self, a: ArmResult, b: ArmResult, packs: Sequence[str]) -> jackknife.Paired:
+        """Kept, since Holm's steps ask for it at one level after another."""
+        if (asked := (a, b, *packs)) not in self._tests:
+            sides = cluster_counts(packs, self.tallies[a], self.tallies[b])
+            self._tests[asked] = jackknife.Paired(*sides, ratio=ratio_of(self.info.measures[0]))
+        return self._tests[asked]
 
     def price(self, arm: ArmResult, packs: Sequence[str]) -> float | None:
         """What the arm's calls take from its worth on each of these packs."""
         if not (self.info.stakes and arm.paid):
             return 0.0
-        if len(packs) == len(arm.measured):
+        rows = [arm.measured[pack] for pack in packs if pack in arm.measured]
+        if len(rows) == len(arm.measured) or not arm.price:
             return arm.price
-        return cost_of(self.info, arm.model, (arm.measured[pack] for pack in packs)).a_pack
+        return cost_of(self.info, arm.model, rows).a_pack
+
+    def assuming(self, right: Sequence[ArmResult], wrong: Sequence[ArmResult]) -> "Worth":
+        """As if the first arms were wholly right in their gaps, and the others wholly wrong."""
+        values, tallies = dict(self.values), dict(self.tallies)
+        for arm in (*right, *wrong):
+            value = (0.0 if self.info.stakes else 1.0) - self.most * (arm in wrong)
+            others = (o for o in (*right, *wrong) if arm.gaps)
+            known = {pack: o for o in others for pack in arm.gaps if pack in self.values[o]}
+            values[arm] = {**values[arm], **dict.fromkeys(known, value)}
+            if not self.is_mean:
+                filled = {
+                    pack: extreme(other.headline[pack], arm.measure, right=arm in right)
+                    for pack, other in known.items()
+                }
+                tallies[arm] = {**tallies[arm], **filled}
+        return replace(self, values=values, tallies=tallies)
 
 
 def worth_of(info: KitInfo, arms: Iterable[ArmResult]) -> Worth:
     arms = list(arms)
     if info.stakes is None:
         shares = {a: _with_ties(a, {p: t.share for p, t in a.headline.items()}) for a in arms}
-        return Worth(info, shares, 1.0)
+        return Worth(info, shares, 1.0, {arm: arm.headline for arm in arms})
     most = {name: info.stakes.most(name) for name in priced_fields(info)}
     shapes = {tuple(c.field for c in row.checks) for a in arms for row in a.measured.values()}
     dearest = max((sum(most.get(name, 0.0) for name in shape) for shape in shapes), default=0.0)

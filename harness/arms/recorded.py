@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -70,6 +72,8 @@ class Recorded(Arm):
     def fit(self, training: Training) -> Arm:
         try:
             rows, notices = self._columns(training) if self.columns else self._table(training)
+            if REPLY not in (fields := training.kit.answer.model_fields):
+                rows, notices = _replies_first(self.name, rows, fields, notices)
             texts = {pack.id: pack.blind.content for pack in training.packs}
             found = (_read(self, training.kit.answer, id, cells) for id, cells in rows.items())
             answers = {answer.id: answer for answer in found if answer}
@@ -107,7 +111,15 @@ class Recorded(Arm):
                 "there is no `id` column; give both tables one, or make this a column of the data"
             )
             raise InputError(cause, file=table.file)
-        ids, known = [row.id for row in table.rows], {pack.id for pack in training.packs}
+        known = {pack.id for pack in training.packs}
+        # A data frame writes whole numbers as 1.0 once a column has had a blank.
+        whole = {_whole(id): id for id in known}
+        ids = [
+            row.id if row.id in known else whole.get(_whole(row.id), row.id) for row in table.rows
+        ]
+        for id, times in Counter(id for id in ids if id in known).most_common(1):
+            if times > 1:
+                raise InputError(f"the id {id} is repeated", file=table.file)
         rows: dict[str, Cells] = {
             id: {names[column]: cell for column, cell in row.values.items()}
             for id, row in zip(ids, table.rows, strict=True)
@@ -132,6 +144,24 @@ class _Answer:
 
 def _is_blank(cell: Any) -> bool:
     return cell is None or cell == "" or cell != cell
+
+
+def _whole(id: str) -> str:
+    return re.sub(r"^(-?\d+)\.0$", r"\1", id)
+
+
+def _replies_first(
+    name: str, rows: dict[str, Cells], fields: Collection[str], notices: tuple[str, ...]
+) -> tuple[dict[str, Cells], tuple[str, ...]]:
+    """In a log that has replies, a column named like a field may well be the key."""
+    replied = (cells for cells in rows.values() if not _is_blank(cells.get(REPLY)))
+    if not (both := {n for cells in replied for n in fields if not _is_blank(cells.get(n))}):
+        return rows, notices
+    kept: dict[str, Cells] = {
+        id: {n: cells[n] for n in cells if n not in fields} for id, cells in rows.items()
+    }
+    unread = ", ".join(f"`{field}`" for field in sorted(both))
+    return kept, (f"{name} is scored on its `{REPLY}` column, and not on {unread}.", *notices)
 
 
 def _figure(id: str, cells: Cells, name: str) -> float | None:

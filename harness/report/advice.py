@@ -17,8 +17,10 @@ _NEXT = {
     "unlabelled": "Label them in the board's Label tab, and run again.",
     "no floor": "Run the free options too.",
     "no model": "Run a model on the same documents, or add answers that one gave elsewhere.",
-    "part of a run": "Run the free and paid options on every labelled document.",
+    "part of a run": "Run the options on every labelled document, or add the missing answers.",
     "no price": "Give the model's price, or each answer's cost (usd_per_pack, --usd-per-row).",
+    "gaps": "Add the missing answers, or leave those documents out of the data if that is fair.",
+    "uneven": "Label a sample in which each source has the share that it has in real use.",
     "broken": "Mend the run as above. Until then its scores understate whatever broke.",
 }
 
@@ -36,7 +38,7 @@ def _not_the_top_score(analysis: Analysis) -> Text:
     rates = {
         a: a.score.rate
         for a in analysis.arms
-        if a.score and a.complete and (a.contends or a is use)
+        if a.score and a.comparable and (a.contends or a is use)
     }
     top = max(rates, key=rates.__getitem__, default=None)
     if not (
@@ -163,13 +165,12 @@ def _to_adopt(analysis: Analysis) -> Iterator[Text]:
     found = analysis.decision.subject
     assert found
     arm, name = found.arm, code(found.arm.label)
-    route = next((route for route in arm.info.routes if route.model == arm.model), None)
     if found.slice:
         yield say(
             "Only the labels say which documents are {}. Write a rule that can tell.",
             code(found.slice),
         )
-    elif route:
+    elif route := arm.route:
         sends = f"It sends the model the {route.sent:.0%} of documents"
         yield say(
             "Put {} into use. {} that {} is least sure of.", name, sends, code(arm.info.first)

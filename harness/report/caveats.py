@@ -7,11 +7,12 @@ from dataclasses import replace
 from harness.analysis.misses import outside_the_labels
 from harness.analysis.overview import Analysis
 from harness.analysis.pairs import compare, same_packs
+from harness.analysis.partial_key import competes
 from harness.core.words import plural
 from harness.records.rows import SCORED, Row
 from harness.report import partial_key, words
 from harness.report.blocks import Text, code, emphasis, joined, listed, say, value
-from harness.report.verdict import fault_text
+from harness.report.verdict import fault_text, lacks
 from harness.report.words import documents, plain
 
 
@@ -21,6 +22,13 @@ def warnings(analysis: Analysis) -> Iterator[Text]:
     for fault in analysis.faults:
         if fault not in decision.deciding[:2] and not fault.arm.info.first:
             yield fault_text(fault)
+    for arm in analysis.arms if decision.contests and decision.obstacle != "gaps" else ():
+        if arm.gaps and not arm.info.first and (arm.contends or arm.is_free_option):
+            yield lacks(arm), " A win or a loss counts only if it holds whatever those would be."
+    if free := [name for name in info.fields if info.stakes and not info.stakes.most(name)]:
+        yield say(
+            "The stakes put no cost on mistakes in {}, so those do not count.", listed(free, 3)
+        )
     left_out = decision.partial if decision.contests else ()
     arms = (arm for arm in analysis.arms if not arm.info.first and arm not in left_out)
     outside = {arm: outside_the_labels(arm) for arm in arms}
@@ -50,8 +58,8 @@ def warnings(analysis: Analysis) -> Iterator[Text]:
             "gamed. Read it beside the other measures.",
             listed(controls, 3),
         )
-    whole = {arm.name for arm in analysis.arms if arm.complete}
-    absent = [a.name for a in info.arms if a.role == "rival" and a.name not in whole]
+    whole = {arm.name for arm in analysis.arms if arm.comparable}
+    absent = [a.name for a in info.arms if competes(a) and not a.is_paid and a.name not in whole]
     if absent and decision.contests:
         yield say("Free code may do better than shown: {} did not run in full.", listed(absent, 3))
 

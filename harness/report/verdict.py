@@ -1,5 +1,6 @@
 """The decision in plain words, for someone who knows the job and not the statistics."""
 
+from harness.analysis.arms import ArmResult
 from harness.analysis.choices import unproven_switch
 from harness.analysis.contests import Contest
 from harness.analysis.faults import Fault
@@ -53,10 +54,33 @@ def why(analysis: Analysis, *, named: bool = False) -> Text:
         return _not_compared(analysis)
     who = _subject(analysis, found, named)
     facts = (_in_money if analysis.info.stakes else _in_points)(analysis, found, who)
-    unpriced = "Whether it pays depends on its price, which is not known."
-    fewer = f"That is on the {documents(len(found.packs))} that it was tested on."
-    on_part = not found.slice and len(found.packs) < len(found.against.headline)
-    return joined([facts, fewer if on_part else "", unpriced if decision.obstacle else ""])
+    return joined([facts, _on_part(analysis, found), _undecided(analysis, found)])
+
+
+def _on_part(analysis: Analysis, found: Contest) -> Text:
+    """Figures on some of the packs must not be read against the table's, which are on all."""
+    if found.slice or len(found.packs) >= len(found.against.headline):
+        return ""
+    said = f"That is on the {documents(len(found.packs))} that it was tested on"
+    names = found.arm.model, found.arm.info.shares
+    then = next((arm for arm in analysis.arms if (arm.model, arm.name) == names), None)
+    if then and (both := compare(found.arm, then, analysis.headline, found.packs)):
+        return say("{}, where {} alone {}.", said, code(then.label), _gets(analysis, both.b))
+    return f"{said}."
+
+
+def _undecided(analysis: Analysis, found: Contest) -> Text:
+    obstacle = analysis.decision.obstacle
+    if obstacle == "gaps":
+        arms = (found.arm, *(arm for arm in analysis.arms if arm.is_free_option))
+        return "But ", lacks(next(arm for arm in arms if arm.gaps)), " Those could decide it."
+    if obstacle == "uneven":
+        return "But that counts each group of related documents once, and the big groups disagree."
+    return "Whether it pays depends on its price, which is not known." if obstacle else ""
+
+
+def lacks(arm: ArmResult) -> Text:
+    return say("{} has no answer for {}.", code(arm.label), documents(len(arm.gaps)))
 
 
 def fault_text(fault: Fault) -> Text:
@@ -86,6 +110,10 @@ def _not_compared(analysis: Analysis) -> Text:
     said: Text = "No paid option has been scored."
     if decision.obstacle == "part of a run":
         said = "No paid option has been compared with free code on all of the documents."
+        most = max(decision.partial, key=lambda arm: len(arm.measured))
+        if bar and bar.complete and len(most.measured) < len(bar.measured):
+            share = f"{len(most.measured):,} of {len(bar.measured):,}"
+            said = say("{} {} has answers for only {}.", said, code(most.label), share)
     if bar is None or bar.score is None:
         return said
     cost = ""
@@ -120,13 +148,21 @@ def _in_points(analysis: Analysis, found: Contest, who: Text) -> Text:
         facts = say("{}, against {} for the free {}.", ours, theirs, code(found.against.label))
     if found.interval is None:
         return facts, " There are too few separate documents to say how sure that is."
-    low, high = (f"{abs(100 * end):.1f}" for end in found.interval)
+    low, high = (_points(end) for end in found.interval)
     span = f"between {low} points behind and {high} ahead"
     if found.interval.low >= 0:
         span = f"{low} to {high} points ahead"
     elif found.interval.high <= 0:
         span = f"{high} to {low} points behind"
+    if found.stopped and not analysis.headline.right_or_wrong:
+        span += " in its share of right answers"
     return facts, f" {_allowing(analysis)}, the model is {span}, with 95% confidence."
+
+
+def _points(gain: float) -> str:
+    """An end that is near nought keeps a digit, since its side of nought decides the verdict."""
+    points = abs(100 * gain)
+    return f"{points:.1f}" if points >= 0.05 else f"{max(points, 0.01):.2f}"
 
 
 def _in_money(analysis: Analysis, found: Contest, who: Text) -> Text:
@@ -164,6 +200,9 @@ def _conclusion(analysis: Analysis) -> str:
         return "That is too little evidence either to pay for it or to rule it out."
     if decision.verdict != "keep the free code":
         return ""
+    if (found := decision.subject) and found.stopped:
+        aim = "pay for itself" if info.stakes else f"gain {100 * info.margin:g} points"
+        return f"Buying stopped once no model was likely to {aim}."
     none = "No model that ran in full" if decision.partial else "No model tried"
     if info.stakes:
         return f"{none} would pay for itself."

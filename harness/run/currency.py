@@ -9,6 +9,7 @@ from harness.records.formats import VERSION
 from harness.records.runs import KitRun
 from harness.run.accepting import REPORTS, accepted_runs, committed_pages, current_inputs
 from harness.run.evaluation import Evaluation
+from harness.run.runs import header_of
 
 # Parts of a header that an upgrade can change: always, and where it reads a file otherwise.
 _WORKED_OUT = {"notices", "bar_named"}
@@ -38,12 +39,7 @@ def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[Diffe
 
 def _of_kit(evaluation: Evaluation, run: KitRun, upgraded: bool) -> Iterator[Difference]:
     project, name = evaluation.project, run.info.name
-    now = evaluation.header(
-        name,
-        [m.name for m in run.info.models],
-        run.info.models,
-        {(r.model, r.arm) for r in run.rows},
-    )
+    now = header_of(evaluation, name, run.rows, run.info.models)
     corrected = {pack.id for pack in project.corpus(name).packs if upgraded and pack.corrected}
     if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
         excused = _WORKED_OUT | (_FROM_FILES if corrected else set())

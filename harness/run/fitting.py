@@ -17,6 +17,7 @@ from harness.records import baseline
 from harness.records.rows import Row
 from harness.records.runs import KitRun
 from harness.run.cases import Case, Group
+from harness.stats.cascade import FEWEST
 
 if TYPE_CHECKING:
     from harness.calls.settings import Model
@@ -89,8 +90,11 @@ class Fits:
         info = self._evaluation.header(kit.name, [model.name] if model else [])
         rows = (*self._rows_of(kit, first, None), *self._rows_of(kit, then, model))
         arms = {arm.name: arm for arm in gather(KitRun(info, rows))}
-        if len(arms) < 2 or not (learned := learn(info, arms[first.name], arms[then.name])):
+        if len(arms) < 2 or not arms[then.name].scored:
             return routing
+        if not (learned := learn(info, arms[first.name], arms[then.name])):
+            few = f"A cascade needs {FEWEST} unrelated documents to learn from, so none was tried."
+            return replace(routing, notices=(few,))
         if all(row.confidence is None for row in arms[first.name].rows):
             unsure = f"{first.name} gives no confidence, so a cascade sends on every document."
             routing = replace(routing, notices=(unsure,))

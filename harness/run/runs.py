@@ -37,7 +37,7 @@ def header_of(
 
 
 def with_context(evaluation: Evaluation, run: KitRun) -> KitRun:
-    """A paid or probe run, with the rival floors and clean answers that it is compared with."""
+    """A paid or probe run, with the free arms and clean answers that it is compared with."""
     if not (context := list(_context(evaluation, run))):
         return run
     return KitRun(run.info, tuple(sorted([*run.rows, *context], key=lambda row: row.id)))
@@ -46,13 +46,13 @@ def with_context(evaluation: Evaluation, run: KitRun) -> KitRun:
 def _context(evaluation: Evaluation, run: KitRun) -> Iterator[Row]:
     paid = {arm.name for arm in run.info.arms if arm.is_paid}
     rivals = [arm.name for arm in run.info.arms if _is_free_option(run.info, arm)]
-    on_part = {arm.name for arm in run.info.arms if arm.routes or run.info.sequential}
+    ran = {(r.model, r.arm) for r in run.rows if r.status in (*SCORED, "refused") and not r.probe}
     wanted: dict[tuple[str, str], set[str]] = defaultdict(set)
     for row in run.rows:
         if row.status in SCORED and row.probe:
             wanted[row.model, row.arm].add(row.pack)
-        # An arm that stopped early, or learns on some packs, faces the best floor on them all.
-        elif row.arm in paid and (row.status in (*SCORED, "refused") or row.arm in on_part):
+        # The best floor is chosen on all the packs, even where the paid arm has no answer.
+        elif row.arm in paid and (row.model, row.arm) in ran and not row.probe:
             for rival in rivals:
                 wanted["", rival].add(row.pack)
     for row in run.rows if wanted else ():
@@ -74,4 +74,5 @@ def _context(evaluation: Evaluation, run: KitRun) -> Iterator[Row]:
 
 def _is_free_option(info: KitInfo, arm: ArmInfo) -> bool:
     """With stakes, a constant answer may be the cheapest."""
-    return arm.role == "rival" or bool(info.stakes and not arm.is_paid and arm.role != "ceiling")
+    roles = ("rival", "incumbent", "control") if info.stakes else ("rival", "incumbent")
+    return arm.role in roles and not arm.is_paid

@@ -34,14 +34,3 @@ def blocks(packs: int) -> list[range]:
     """The places of the packs that are scored. Each block is fitted on all that comes before it."""
     starts = (-(-block * packs // _BLOCKS) for block in range(_TRAIN_ONLY, _BLOCKS + 1))
     return [range(start, stop) for start, stop in pairwise(starts) if stop > start]
-
-
-def forward(
-    confidences: Sequence[float | None], values: Sequence[float], margin: float = 0.0
-) -> list[float | None]:
-    """The threshold for each pack, given in a seeded order. None for one that only trains."""
-    thresholds: list[float | None] = [None] * len(values)
-    for block in blocks(len(values)):
-        learned = fit(confidences[: block.start], values[: block.start], margin)
-        thresholds[block.start : block.stop] = [learned] * len(block)
-    return thresholds

@@ -7,6 +7,7 @@ Partial credit is the recall of (credit, 0, credit missed).
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from math import fsum, sqrt
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ def f1(tp: float, fp: float, fn: float) -> float:
 
 
 def merged(clusters: Iterable[Cluster]) -> Cluster:
+    """Their totals. A `Counter` stands for each of its clusters so many times."""
     parts = defaultdict(list)
     for cluster, times in Counter(clusters).items():
         for name, tp, fp, fn in cluster:
@@ -64,9 +66,10 @@ class _Pool:
         return fsum(changes) / self._classes
 
 
-def score(clusters: Sequence[Cluster], ratio: Ratio) -> float:
+def score(clusters: Iterable[Cluster], ratio: Ratio) -> float:
     """The mean over the classes in the key. Counts are pooled: it is never a mean over packs."""
-    return _Pool(clusters, ratio, _key_counts(clusters)).score
+    totals = [merged(clusters)]
+    return _Pool(totals, ratio, _key_counts(totals)).score
 
 
 class Padded(NamedTuple):
@@ -87,44 +90,67 @@ def _standard_error(changes: Sequence[tuple[float, int]]) -> float:
     return sqrt((size - 1) / size * squares)
 
 
-def padded(a: Sequence[Cluster], b: Sequence[Cluster], ratio: Ratio) -> Padded:
+def _padded(pairs: Counter[tuple[Cluster, Cluster]], ratio: Ratio) -> Padded:
     """A's score less B's, with one more cluster that A gets wholly wrong and B wholly right."""
+    a, b, share = Counter[Cluster](), Counter[Cluster](), 1 / pairs.total()
+    for (x, y), times in pairs.items():
+        a[x] += times
+        b[y] += times
     # One key gives both arms the same counts, unless it accepts several values.
     ours, theirs = _key_counts(a), _key_counts(b)
-    a = [*a, _padding(ours, 1 / len(a), right=False)]
-    b = [*b, _padding(theirs, 1 / len(b), right=True)]
-    of_a, of_b = _Pool(a, ratio, ours), _Pool(b, ratio, theirs)
-    pairs = Counter(zip(a, b, strict=True)).items()
-    changes = [(of_a.change_without(x) - of_b.change_without(y), times) for (x, y), times in pairs]
+    wrong, right = _padding(ours, share, right=False), _padding(theirs, share, right=True)
+    of_a, of_b = (
+        _Pool(a + Counter([wrong]), ratio, ours),
+        _Pool(b + Counter([right]), ratio, theirs),
+    )
+    every = (*pairs.items(), ((wrong, right), 1))
+    changes = [(of_a.change_without(x) - of_b.change_without(y), times) for (x, y), times in every]
     return Padded(of_a.score - of_b.score, _standard_error(changes))
 
 
-def paired(
-    a: Sequence[Cluster], b: Sequence[Cluster], ratio: Ratio, alpha: float = ALPHA
-) -> tuple[Interval, float] | None:
-    """The interval of A's score less B's, and a two-sided p that always agrees with it."""
-    if len(a) < FEWEST_CLUSTERS:
-        return None
-    ahead, behind, df = padded(a, b, ratio), padded(b, a, ratio), len(a) - 1
-    if min(ahead.error, behind.error) < 1e-12:
-        return None
-    t = t_quantile(alpha / 2, df)
-    low, high = ahead.estimate - t * ahead.error, t * behind.error - behind.estimate
-    p = 2 * t_tail(max(side.estimate / side.error for side in (ahead, behind)), df)
-    return Interval(max(-1.0, low), min(1.0, high)), min(1.0, p)
+class Paired:
+    """A's score less B's, on the same clusters. The interval and p always agree."""
+
+    def __init__(self, a: Sequence[Cluster], b: Sequence[Cluster], *, ratio: Ratio) -> None:
+        self._pairs, self._ratio, self._df = Counter(zip(a, b, strict=True)), ratio, len(a) - 1
+        self.value = score(a, ratio) - score(b, ratio)
+
+    @cached_property
+    def sides(self) -> tuple[Padded, Padded] | None:
+        """A's lead and B's, each padded against it. None where they can give no interval."""
+        if self._df + 1 < FEWEST_CLUSTERS:
+            return None
+        turned = Counter({(y, x): times for (x, y), times in self._pairs.items()})
+        ahead, behind = _padded(self._pairs, self._ratio), _padded(turned, self._ratio)
+        return (ahead, behind) if min(ahead.error, behind.error) >= 1e-12 else None
+
+    def interval(self, alpha: float = ALPHA) -> Interval | None:
+        if self.sides is None:
+            return None
+        t = t_quantile(alpha / 2, self._df)
+        low, behind = (max(-1.0, side.estimate - t * side.error) for side in self.sides)
+        return Interval(low, -behind)
+
+    @property
+    def p(self) -> float:
+        """Two-sided, and 1 where there is no interval."""
+        if self.sides is None:
+            return 1.0
+        return min(1.0, 2 * t_tail(max(s.estimate / s.error for s in self.sides), self._df))
 
 
 def interval(clusters: Sequence[Cluster], ratio: Ratio) -> Interval | None:
     """The 95% interval of one arm's score."""
-    sizes = _key_counts(clusters)
+    counted = Counter(clusters)
+    sizes = _key_counts(counted)
     if len(clusters) < FEWEST_CLUSTERS or not sizes:
         return None
     # At least one whole item of the key, or five right out of five would look certain.
     share = 1 / min(len(clusters), fsum(sizes.values()))
     t, ends = t_quantile(ALPHA / 2, len(clusters) - 1), []
     for sign in (-1, 1):
-        spread = Counter([*clusters, _padding(sizes, share, right=sign > 0)])
-        pool = _Pool(spread.elements(), ratio, sizes)
+        spread = counted + Counter([_padding(sizes, share, right=sign > 0)])
+        pool = _Pool(spread, ratio, sizes)
         error = _standard_error([(pool.change_without(c), times) for c, times in spread.items()])
         ends.append(pool.score + sign * t * error)
     return Interval(max(0.0, ends[0]), min(1.0, ends[1]))

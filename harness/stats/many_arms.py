@@ -10,7 +10,6 @@ from math import sqrt
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from harness.stats.intervals import Z
-from harness.stats.money import lower
 from harness.stats.paired import ALPHA
 
 if TYPE_CHECKING:
@@ -90,15 +89,6 @@ class SignFlips(Generic[Name]):
         maxima = self._maxima(reference, others)
         rank = -(-39 * (len(maxima) + self._observed) // 40)
         return max(Z, float(maxima[rank - 1]))
-
-    def gain_bounds(self, reference: Name, others: Iterable[Name]) -> dict[Name, float]:
-        """The least that each gains, which holds for whichever is picked. Scores lie in [0, 1]."""
-        others = list(others)
-        z, base = self.critical(reference, others), self._scores[reference]
-        return {
-            name: lower((a - b for a, b in zip(self._scores[name], base, strict=True)), -1.0, z)
-            for name in others
-        }
 
     def beaten(self, name: Name, others: Iterable[Name]) -> bool:
         """Whether any of the others is shown to be better."""

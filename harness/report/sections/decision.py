@@ -21,8 +21,8 @@ def comparisons(analysis: Analysis) -> Parts:
         how = "an equal share of the level for each"
     slices = f", each also on {plural(len(info.slices), 'slice')}" if info.slices else ""
     yield (
-        "Each row sets a paid arm against the free arm that does best on its packs. The lower ends "
-        f"hold together over {plural(decision.tries, 'try', 'tries')}{slices}, by {how}."
+        "Each row sets a paid arm against the free arm that does best on its packs. The results "
+        f"allow for {plural(decision.tries, 'try', 'tries')}{slices}, by {how}."
     )
     unit = "Mistakes saved per 1,000" if info.stakes else "Gain, points"
     heads = ["Arm", "On", "Packs", "Against", unit, "95% interval", "Calls per 1,000", "Result"]
@@ -46,6 +46,8 @@ def _row(analysis: Analysis, found: Contest) -> list[Text]:
     result = "better" if found.better else "open"
     if found.hopeless:
         result = "does not pay" if stakes else "short of the margin"
+    if found.doubt:
+        result = "turns on missing answers" if found.doubt == "gaps" else "turns on large clusters"
     return [
         code(found.arm.label),
         code(found.slice),
@@ -71,9 +73,7 @@ def stakes(analysis: Analysis) -> Parts:
 
 
 def cascades(analysis: Analysis) -> Parts:
-    routed = [
-        (a, r) for a in analysis.arms for r in a.info.routes if r.model == a.model and a.score
-    ]
+    routed = [(arm, arm.route) for arm in analysis.arms if arm.route and arm.score]
     if routed:
         yield (
             "A cascade is scored forwards: each pack is sent or kept by a threshold learned on "

@@ -121,7 +121,7 @@ def test_the_paired_test_goes_by_cluster(name, size, expected):
     )
     found = difference(a, b, kit.scores[0])
     assert (found.value, *found.interval, found.p) == pytest.approx(expected, abs=1e-4)
-    assert (found.clusters, found.exact, found.more > 36) == (36 // size, False, True)
+    assert (found.clusters, found.exact) == (36 // size, False)
 
 
 def test_right_and_wrong_keep_mcnemar_unless_packs_are_clustered():

@@ -191,9 +191,9 @@ def test_a_win_on_a_slice_says_what_is_lost_elsewhere():
 @pytest.mark.parametrize(
     "groups",
     [
-        (BAR, rows("reader", range(40))[:39]),
-        (BAR[1:], rows("reader", range(40))),
-        (rows("strict", (), 20), rows("reader", range(20), 20)),
+        (BAR, rows("reader", range(40))[:31]),
+        (BAR[9:], rows("reader", range(40))),
+        (rows("strict", (), 39), rows("reader", range(39), 39)),
         (BAR, [row("reader", 0, input="edited"), *rows("reader", range(40))[1:]]),
         (BAR, [row("reader", 0, status="stale"), *rows("reader", range(40))[1:]]),
     ],

@@ -78,3 +78,18 @@ def test_its_cost_for_a_thousand(more, options, paid, usd):
 def test_bad_answers_are_named(answers, said):
     with pytest.raises(InputError, match=said):
         run(answers)
+
+
+def test_a_log_that_holds_the_key_too_is_scored_on_its_replies():
+    result = run(right(reply="billing")[1:] + right(reply="")[:1])
+    assert (arms_of(result)["logs"]["packs"], arms_of(result)["logs"]["score"]) == (11, 7 / 11)
+    assert any("on its reply column" in said for said in result.to_dict()["warnings"])
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("{}", "{}.0"), ("{}.0", "{}")])
+def test_whole_numbers_match_however_a_data_frame_wrote_them(ours, theirs):
+    data = [row | {"id": ours.format(n)} for n, row in enumerate(tickets())]
+    answers = [row | {"id": theirs.format(n)} for n, row in enumerate(right())]
+    assert arms_of(run(answers, data))["logs"]["packs"] == 12
+    with pytest.raises(InputError, match="repeated"):
+        run([*answers, answers[0] | {"id": ours.format(0)}], data)

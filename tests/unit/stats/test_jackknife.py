@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from harness.stats.distributions import t_quantile, t_tail
-from harness.stats.jackknife import f1, interval, merged, padded, paired, recall, score
+from harness.stats.jackknife import Paired, f1, interval, merged, recall, score
 
 KEY = "aabcabbcaacb" * 3
 A = "aabcabbcaabb" * 2 + "aabcabbcaacb"
@@ -47,20 +47,20 @@ def credit(*missed):
     ],
 )
 def test_worked_examples(a, b, ratio, expected):
-    ends, p = paired(a, b, ratio)
-    found = (score(a, ratio), score(b, ratio), *padded(a, b, ratio), *ends, p)
+    test = Paired(a, b, ratio=ratio)
+    found = (score(a, ratio), score(b, ratio), *test.sides[0], *test.interval(), test.p)
     assert found == pytest.approx(expected, abs=6e-5)
 
 
 def test_the_interval_touches_zero_at_the_level_of_p():
-    _, p = paired(clusters(A), clusters(B), f1)
-    assert paired(clusters(A), clusters(B), f1, alpha=p)[0].low == pytest.approx(0, abs=1e-9)
+    test = Paired(clusters(A), clusters(B), ratio=f1)
+    assert test.interval(test.p).low == pytest.approx(0, abs=1e-9)
 
 
 def test_few_clusters_or_an_empty_key_give_no_interval():
-    assert paired(clusters(A, size=4), clusters(B, size=4), f1) is None
+    assert Paired(clusters(A, size=4), clusters(B, size=4), ratio=f1).interval() is None
     assert interval(clusters(A, size=4), f1) is None
-    assert paired(clusters(A, "z"), clusters(B, "z"), f1) is None
+    assert Paired(clusters(A, "z"), clusters(B, "z"), ratio=f1).interval() is None
     assert (score(clusters(A, "z"), f1), interval(clusters(A, "z"), f1)) == (0, None)
 
 
@@ -75,7 +75,7 @@ def test_small_wins_and_rare_whole_losses_are_no_lead():
     for _ in range(400):
         # Both arms miss the same number of units on average.
         a, b = zip(*draw([(0, 1), (6, 0), (0, 0)], [18, 3, 79], k=64), strict=True)
-        wins += paired(credit(*a), credit(*b), recall)[0].low > 0
+        wins += Paired(credit(*a), credit(*b), ratio=recall).interval().low > 0
     assert wins <= 12
 
 

@@ -1,12 +1,20 @@
+from collections import Counter
+from operator import sub
 from random import Random
 
 import pytest
 
 from harness.stats.many_arms import SignFlips, frontier
+from harness.stats.money import lower
 from harness.stats.paired import mcnemar_exact
 
 MARKS = {"bar": "110000000010", "P": "111111111010", "Q": "111111100110", "R": "101100010001"}
 SCORES = {name: list(map(int, marks)) for name, marks in MARKS.items()}
+
+
+def gain_bounds(scores, bar, others):
+    z = SignFlips(scores).critical(bar, others)
+    return {a: lower(Counter(map(sub, scores[a], scores[bar])), -1, z) for a in others}
 
 
 def test_the_worked_example():
@@ -16,7 +24,7 @@ def test_the_worked_example():
     assert [p * 4096 for p in flips.p_values("bar", "PQR").values()] == [32, 138, 2196]
     assert flips.critical("bar", "PQR") == pytest.approx(2.4495, abs=5e-5)
     bounds = {"P": -0.0071, "Q": -0.0594, "R": -0.4105}
-    assert flips.gain_bounds("bar", "PQR") == pytest.approx(bounds, abs=5e-5)
+    assert gain_bounds(SCORES, "bar", "PQR") == pytest.approx(bounds, abs=5e-5)
     least = [min(flips.p_values(r, SCORES.keys() - {r}).values()) * 4096 for r in SCORES]
     assert least == [32, 3962, 2796, 342]
     assert flips.best_set() == ["P", "Q", "R"]
@@ -42,13 +50,13 @@ def test_equal_arms_seldom_win():
     random, wins = Random(0).random, 0
     for _ in range(150):
         scores = {arm: [random() < 0.7 for _ in range(60)] for arm in range(11)}
-        wins += max(SignFlips(scores).gain_bounds(0, range(1, 11)).values()) > 0
+        wins += max(gain_bounds(scores, 0, range(1, 11)).values()) > 0
     assert wins <= 7
 
 
 def test_an_arm_alone_is_kept():
     flips = SignFlips({"only": [0.0] * 20})
-    assert (flips.best_set(), flips.gain_bounds("only", [])) == (["only"], {})
+    assert flips.best_set() == ["only"]
 
 
 def test_the_frontier():

@@ -2,7 +2,7 @@ from math import inf
 
 import pytest
 
-from harness.stats.cascade import blocks, fit, forward, is_sent
+from harness.stats.cascade import blocks, fit, is_sent
 
 CONFIDENCES = [0.3, 0.9, 0.1, 0.6, 0.2, 0.8, 0.4, 1, 0.5, 0.7]
 VALUES = [x - 0.1 for x in (1, 0, 1, -1, 0, 0, 1, 0, -1, 1)]
@@ -15,7 +15,8 @@ def net(thresholds):
 
 
 def test_the_worked_example():
-    thresholds = forward(CONFIDENCES, VALUES)
+    learned = (fit(CONFIDENCES[: block.start], VALUES[: block.start]) for block in blocks(10))
+    thresholds = [None, None, *learned]
     assert thresholds == [None, None, *[0.3] * 5, *[0.4] * 3]
     assert net(thresholds) == pytest.approx(0.10)
     assert fit(CONFIDENCES, VALUES) == 0.4
