@@ -8,6 +8,7 @@ from typing import Any
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
+from harness.analysis.partial_key import competes
 from harness.core.contract import NOT_A_CHOICE
 from harness.core.grading import Check
 from harness.records.header import KitInfo
@@ -93,9 +94,9 @@ def answers(arms: Iterable[ArmResult]) -> dict[str, dict[ArmResult, Mapping[str,
 
 
 def disagreements(analysis: Analysis) -> list[Disagreement]:
-    """Graded fields on which the arms that gave a value gave different ones."""
+    """Graded fields on which the arms gave different values. Controls and ceilings do not count."""
     found = []
-    for pack, given in answers(analysis.arms).items():
+    for pack, given in answers(arm for arm in analysis.arms if competes(arm.info)).items():
         for field in answer_fields(analysis.info, given.values()):
             values = {arm: answer[field] for arm, answer in given.items() if field in answer}
             if len({json.dumps(v, sort_keys=True, default=str) for v in values.values()}) > 1:

@@ -10,7 +10,7 @@ async function send(form, button) {
   document.querySelector("main").replaceWith(page.querySelector("main"));
   history.replaceState(null, "", response.url);
   scrollTo(0, 0);
-  const next = document.querySelector("[autofocus]") ?? document.querySelector("#pack-id, main button");
+  const next = document.querySelector("[autofocus]") ?? document.querySelector("#pack-id");
   next?.focus({ preventScroll: true });
 }
 

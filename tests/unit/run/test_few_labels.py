@@ -82,6 +82,11 @@ def test_accuracy_and_the_cost_of_mistakes_are_estimated_from_the_sample(root):
     assert found["monthly_error_usd"] == pytest.approx(20000 * (1 - rate))
 
 
+def test_with_no_key_the_report_counts_no_disagreement_of_a_control(root):
+    truth, floor, model = make(root, 60)
+    assert f"disagree on {sum(floor[id] != model[id] for id in truth)} of 60" in str(run())
+
+
 def test_with_no_sample_there_is_a_verdict_and_no_score(root):
     label_few(root, *make(root, 300), sample=0)
     result = run()
