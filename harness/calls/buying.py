@@ -6,73 +6,45 @@ import sys
 import threading
 from collections.abc import Coroutine, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 from typing import Any, Self
 
 from harness.calls.batches.records import Outstanding
 from harness.calls.cache import ReplyCache
 from harness.calls.errors import unusable
 from harness.calls.ledger import Ledger
-from harness.calls.pending import (
-    Estimate,
-    Pending,
-    PendingCall,
-    PendingFunction,
-    estimate,
-    is_pipeline,
-    plan,
-)
+from harness.calls.pending import Pending, PendingCall, PendingFunction
+from harness.calls.planning import plan
 from harness.calls.progress import Draw, progress_display
+from harness.calls.purchase import Purchase
 from harness.calls.rescue import recover
 from harness.calls.settings import Limits, Model
-from harness.calls.tracker import Purchase, PurchaseTracker, ledger_trouble, outside_hours
+from harness.calls.tracker import PurchaseTracker, ledger_trouble, outside_hours
 from harness.core.errors import InputError
 from harness.core.words import dollars
 
-__all__ = ["Buyer", "Estimate", "PendingCall", "PendingFunction", "Purchase", "buy", "estimate"]
+__all__ = ["Buyer", "Purchase"]
 
 _INTERRUPTED = "Interrupted. Every reply that arrived is kept; run again to buy the rest."
-
-
-def buy(
-    requests: Iterable[Pending],
-    cache: ReplyCache,
-    limits: Limits,
-    *,
-    concurrency: int | None = None,
-    retry_set_aside: bool = False,
-    progress: bool = True,
-    batch: bool = False,
-    models: Iterable[Model] = (),
-) -> Purchase:
-    with Buyer(
-        cache,
-        limits,
-        concurrency=concurrency,
-        retry_set_aside=retry_set_aside,
-        progress=progress,
-        batch=batch,
-        models=models,
-    ) as buyer:
-        return buyer.buy(requests)
 
 
 class Buyer:
     """One run, which may buy in several rounds under the same caps, limits and progress bar.
 
-    `expected` is the most requests that all the rounds will buy, if that is known. Between rounds
-    the run claims nothing, so it holds up no other run. Batches that earlier runs sent are
-    collected if they are of a model that is asked for, or of one of `models`.
+    It buys into the first of `caches`, and pays for nothing that another holds. Runs that name the
+    same `project` share their claims, and between rounds a run has none. Batches that earlier runs
+    sent are collected if they are of a model that is asked for, or of one of `models`.
     """
 
     def __init__(
         self,
-        cache: ReplyCache,
+        caches: Sequence[ReplyCache],
         limits: Limits,
         *,
+        project: Path | None = None,
         concurrency: int | None = None,
         retry_set_aside: bool = False,
         progress: bool = True,
-        expected: int = 0,
         batch: bool = False,
         models: Iterable[Model] = (),
     ) -> None:
@@ -81,8 +53,9 @@ class Buyer:
         if not all(cap is None or cap >= 0 for cap in vars(limits).values()):
             raise InputError("a cap on dollars or calls must be a number of 0 or more")
         self.purchase = Purchase()
-        self._cache, self._limits, self._concurrency = cache, limits, concurrency
-        self._retry_set_aside, self._progress, self._expected = retry_set_aside, progress, expected
+        self._caches, self._project = caches, project or caches[0].root
+        self._limits, self._concurrency = limits, concurrency
+        self._retry_set_aside, self._progress = retry_set_aside, progress
         self._batch, self._models = batch, list(models)
         self._seen: set[str] = set()
         self._wanted = 0
@@ -91,13 +64,14 @@ class Buyer:
         self._draw: Draw | None = None
 
     def __enter__(self) -> Self:
-        try:
-            self.purchase.recovered = recover(self._cache)
-        except OSError as error:
-            self.purchase.stopped = (
-                f"Cannot move rescued replies into {self._cache.root} "
-                f"({error.strerror or error}). Make room and run again."
-            )
+        for cache in self._caches:
+            try:
+                self.purchase.recovered += recover(cache)
+            except OSError as error:
+                self.purchase.stopped = (
+                    f"Cannot move rescued replies into {cache.root} "
+                    f"({error.strerror or error}). Make room and run again."
+                )
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -108,7 +82,7 @@ class Buyer:
         purchase = self.purchase
         new = [request for request in requests if request.key not in self._seen]
         self._seen.update(request.key for request in new)
-        planned = plan(new, self._cache, self._retry_set_aside)
+        planned = plan(new, self._caches, self._retry_set_aside)
         self._wanted += len(planned.missing)
         purchase.remaining += len(planned.missing)
         purchase.cached += planned.cached
@@ -118,21 +92,21 @@ class Buyer:
         if purchase.stopped:
             return purchase
         asked = dict.fromkeys(request.model for request in new if isinstance(request, PendingCall))
-        models, outstanding = [*asked, *self._models], Outstanding(self._cache.root)
+        models, outstanding = [*asked, *self._models], Outstanding(self._caches)
         to_collect = any(batch.model_among(models) for batch in outstanding.all())
         if (planned.missing or to_collect) and (tracker := self._open()):
             tracker.begin_round(planned.set_aside_at)
             self._show()
             _run_to_the_end(self._buy_all(planned.missing, models, tracker), tracker)
-            sent = (key for batch in outstanding.all() for key in batch.requests)
-            purchase.in_batches = len(tracker.wanted.intersection(sent))
+            purchase.in_batches = len(tracker.wanted & outstanding.request_keys())
         return purchase
 
     async def _buy_all(
         self, requests: Sequence[Pending], models: Sequence[Model], tracker: PurchaseTracker
     ) -> None:
         from harness.calls.batches.buying import BatchBuyer
-        from harness.calls.workers import FunctionPool, ModelPool
+        from harness.calls.functions import FunctionPool
+        from harness.calls.workers import ModelPool
 
         batches = BatchBuyer(tracker, models, submit=self._batch, say=self._say)
         await batches.catch_up()
@@ -146,13 +120,13 @@ class Buyer:
         async with asyncio.TaskGroup() as tasks:
             for group in by_model.values():
                 tasks.create_task(ModelPool(group, tracker, self._concurrency).run())
-            if functions := [request for request in own if not request.recording]:
+            if functions := [request for request in own if not request.is_pipeline]:
                 # A user's function may not be safe in threads, so it gets them only on request.
                 tasks.create_task(FunctionPool(functions, tracker, self._concurrency or 1).run())
-        if pipelines := [request for request in own if request.recording]:
+        if pipelines := [request for request in own if request.is_pipeline]:
             from harness.calls.recorder.pool import run_pipelines
 
-            await run_pipelines(pipelines, tracker, self._concurrency or 1)
+            await run_pipelines(pipelines, tracker, self._models, self._concurrency or 1)
         await batches.finish(calls)
 
     def _say(self, message: str) -> None:
@@ -163,48 +137,39 @@ class Buyer:
         """The ledger is left alone, and nothing is drawn, until there is something to buy."""
         if self._tracker is None:
             try:
-                ledger = self._held.enter_context(closing(Ledger(self._cache.root, self._limits)))
+                ledger = self._held.enter_context(closing(Ledger(self._project, self._limits)))
             except (sqlite3.Error, OSError) as error:
                 self.purchase.stopped = ledger_trouble(error)
                 return None
             self._draw = self._held.enter_context(progress_display()) if self._progress else None
-            self._tracker = PurchaseTracker(self._cache, ledger, self.purchase, self._show)
+            self._tracker = PurchaseTracker(self._caches, ledger, self.purchase, self._show)
         return self._tracker
 
     def _show(self) -> None:
         if self._draw:
             done = self._wanted - self.purchase.remaining
-            self._draw(done, max(self._wanted, self._expected, 1), dollars(self.purchase.usd))
+            self._draw(done, max(self._wanted, 1), dollars(self.purchase.usd))
 
 
 def _obstacle(requests: Sequence[Pending], limits: Limits, batch: bool) -> str | None:
     """A reason to buy nothing that can be known without a call."""
+    calls = {call.model: call for call in requests if isinstance(call, PendingCall)}
     cap = "--max-usd" if limits.max_usd is not None else "daily_usd"
-    capped = limits.max_usd is not None or limits.daily_usd is not None
-    for request in {
-        r.model if isinstance(r, PendingCall) else r.model_id: r for r in requests
-    }.values():
-        if isinstance(request, PendingCall) and (
-            why := unusable(request.model) or outside_hours(request.model)
-        ):
+    no_price = f"The price of {{}} is unknown, so {cap} cannot hold. "
+    no_price += "Use --max-calls in place of the dollar cap"
+    for model, call in calls.items():
+        if why := unusable(model) or outside_hours(model):
             return why
-        if (
-            batch
-            and isinstance(request, PendingCall)
-            and not (request.batchable or request.model.local)
-        ):
+        if batch and not (call.batchable or model.local):
             return (
-                f"--batch-api knows no batch interface of {request.model.service}. "
-                f"Buy from {request.model.name} without it."
+                f"--batch-api knows no batch interface of {model.service}. "
+                f"Buy from {model.name} without it."
             )
-        if capped and request.max_usd is None and not is_pipeline(request):
-            or_price = (
-                ", or give it a price in harness.toml" if isinstance(request, PendingCall) else ""
-            )
-            return (
-                f"The price of {request.model_id} is unknown, so {cap} cannot hold. "
-                f"Use --max-calls in place of the dollar cap{or_price}."
-            )
+        if limits.on_dollars and call.max_usd is None:
+            return f"{no_price.format(model.model)}, or give it a price in harness.toml."
+    for request in requests:
+        if limits.on_dollars and isinstance(request, PendingFunction) and not request.is_pipeline:
+            return f"{no_price.format(request.model_id)}."
     return None
 
 

@@ -206,17 +206,12 @@ class ReplyCache:
     def get(self, model_id: str, key: str) -> Reply | None:
         return _admitted(self.path(model_id, key))
 
-    def set_aside(self, model_id: str, key: str) -> str | None:
-        """Why a request that was paid for has no admitted reply, if that is so."""
-        found = read_file(self.set_aside_path(model_id, key))
-        return None if found is None else str(found[1] or "no reason was recorded")
-
-    def set_aside_at(self, model_id: str, key: str) -> int | None:
-        """When it was set aside, which tells one attempt's file from the next."""
+    def set_aside_at(self, model_id: str, key: str) -> int:
+        """When it was set aside, which tells one attempt's file from the next. 0 is never."""
         try:
             return self.set_aside_path(model_id, key).stat().st_mtime_ns
         except OSError:
-            return None
+            return 0
 
     def put(self, reply: Reply, reason: str | None = None) -> Path:
         """Admit a reply or, with a reason, set it aside. Nothing paid for is overwritten."""

@@ -24,6 +24,8 @@ from harness.core.errors import InputError
 from harness.core.prompt import Prompt
 
 JSON = {"content-type": "application/json"}
+# The extension of a request that the recorder must leave alone.
+DIRECT = {"harness_direct": True}
 _CONNECT_SECONDS = 10
 _LINGER_SECONDS = 0.2
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
@@ -41,6 +43,10 @@ def _certificates(model: Model) -> ssl.SSLContext:
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
+async def _mark_direct(request: httpx.Request) -> None:
+    request.extensions.update(DIRECT)
+
+
 def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClient:
     try:
         return httpx.AsyncClient(
@@ -48,6 +54,7 @@ def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClien
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
             verify=tls or _certificates(model),
             follow_redirects=False,
+            event_hooks={"request": [_mark_direct]},
             # A proxy from the environment has no business with a server on this machine.
             trust_env=origin(model.base_url or "")[1] not in ("127.0.0.1", "localhost", "::1"),
         )

@@ -40,6 +40,8 @@ _REMEDIES = {
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|h|m|s|$)")
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 _LONGEST_WAIT = 300
+# Shorter keys are placeholders such as "ollama", and a reply may well hold that word.
+SHORTEST_REAL_KEY = 12
 
 
 @dataclass(frozen=True)

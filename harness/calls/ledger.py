@@ -92,7 +92,7 @@ class Ledger:
 
     def __init__(self, cache_root: Path, limits: Limits) -> None:
         self._project = _project_name(cache_root)
-        self._limits = limits
+        self.limits = limits
         self._db = _connect()
         with self._transaction():
             self._peers = self._bury_dead_runs(but=None)
@@ -190,7 +190,7 @@ class Ledger:
         self._db.execute("DELETE FROM attempts WHERE id = ?", [attempt])
 
     def _fits(self, usd: float, today: str) -> bool:
-        limits = self._limits
+        limits = self.limits
         peers = ", ".join(map(str, self._peers))
         overlapping = f"(run >= {self._run} OR run IN ({peers})) AND (project = ? OR NOT free)"
         scopes = (

@@ -2,30 +2,63 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from harness.calls.cache import Reply, ReplyCache, read_file
+from harness.calls.cache import Reply, ReplyCache, file_text, read_file
 from harness.calls.state import state_dir
+from harness.calls.stored import paid_for
 from harness.core.files import digest
+from harness.core.words import plural
 
 
-def rescue(cache: ReplyCache, reply: Reply, reason: str | None) -> Path | None:
+class Rescuer:
+    """The replies of one run that a cache would not take."""
+
+    def __init__(self) -> None:
+        # The shelter of each reply that has one, and the name and text of each other.
+        self._sheltered: list[Path] = []
+        self._unsaved: list[str] = []
+
+    @property
+    def was_needed(self) -> bool:
+        return bool(self._sheltered or self._unsaved)
+
+    def keep(self, cache: ReplyCache, reply: Reply, reason: str | None, error: OSError) -> str:
+        """Returns a message that covers every such reply so far."""
+        if shelter := _shelter(cache, reply, reason):
+            self._sheltered.append(shelter.root)
+        else:
+            home = cache.set_aside_path if reason else cache.path
+            self._unsaved.append(f"{home(reply.model, reply.key)}:\n{file_text(reply, reason)}")
+        message = f"Cannot write to {cache.root} ({error.strerror or error})."
+        if self._sheltered:
+            where = " and ".join(sorted(set(map(str, self._sheltered))))
+            message += (
+                f" {plural(len(self._sheltered), 'reply is', 'replies are')} safe in {where}. "
+                "Make room and run again, which moves them into the cache."
+            )
+        if self._unsaved:
+            message += " No disk took these. Make room, and save each under its name:\n"
+            message += "".join(self._unsaved).encode("utf-8", "backslashreplace").decode()
+        return message
+
+
+def _shelter(cache: ReplyCache, reply: Reply, reason: str | None) -> ReplyCache | None:
     """Store a reply in the first shelter that takes it."""
     for shelter in _shelters(cache):
         with suppress(OSError):
             shelter.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             if _is_ours(shelter):
-                return shelter.put(reply, reason)
+                shelter.put(reply, reason)
+                return shelter
     return None
 
 
-def is_rescued(cache: ReplyCache, model_id: str, key: str) -> bool:
-    return any(
-        shelter.path(model_id, key).exists() or shelter.set_aside_path(model_id, key).exists()
-        for shelter in filter(_is_ours, _shelters(cache))
-    )
+def is_rescued(caches: Sequence[ReplyCache], model_id: str, *keys: str) -> bool:
+    shelters = [shelter for cache in caches for shelter in _shelters(cache) if _is_ours(shelter)]
+    return paid_for(shelters, model_id, *keys) is not None
 
 
 def recover(cache: ReplyCache) -> int:

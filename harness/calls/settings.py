@@ -78,6 +78,10 @@ class Limits:
     daily_usd: float | None = None
     daily_calls: int | None = None
 
+    @property
+    def on_dollars(self) -> bool:
+        return self.max_usd is not None or self.daily_usd is not None
+
 
 @dataclass(frozen=True)
 class Models:

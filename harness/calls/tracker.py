@@ -3,71 +3,27 @@
 import asyncio
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TypeVar
 
 from harness.calls.batches.records import Batch, Outstanding
-from harness.calls.cache import Reply, ReplyCache, file_text
+from harness.calls.cache import Reply, ReplyCache
 from harness.calls.ledger import CapReached, Ledger, ledger_path
 from harness.calls.pacing import Pacer
-from harness.calls.pending import (
-    BatchedCall,
-    Pending,
-    PendingCall,
-    outgrown_message,
-    set_aside_message,
-)
-from harness.calls.rescue import is_rescued, rescue
+from harness.calls.pending import BatchedCall, Pending, PendingCall
+from harness.calls.planning import last_set_aside
+from harness.calls.purchase import Purchase
+from harness.calls.rescue import Rescuer, is_rescued
 from harness.calls.settings import Model
+from harness.calls.stored import Stored, admitted, set_aside
 from harness.calls.tokens import most_tokens
 from harness.calls.windows import inside, next_opening
-from harness.core.words import dollars, plural
 
 POLL_SECONDS = 0.05
 
 Result = TypeVar("Result")
-
-
-@dataclass(kw_only=True)
-class Purchase:
-    """What a run came to. `usd` is None if any call had no price, and includes `assumed_usd`."""
-
-    bought: int = 0
-    cached: int = 0
-    recovered: int = 0
-    remaining: int = 0
-    calls: int = 0
-    usd: float | None = 0.0
-    assumed_usd: float = 0.0
-    failures: dict[str, str] = field(default_factory=dict)
-    stopped: str | None = None
-    outgrown: int = 0
-    in_batches: int = 0
-    warnings: list[str] = field(default_factory=list)
-
-    def describe(self) -> str:
-        """The figures, and then why the run stopped, if it did."""
-        cost = dollars(self.usd)
-        if self.usd and self.assumed_usd:
-            cost += f", of which {dollars(self.assumed_usd)} is a bound for calls with no usage"
-        facts = [
-            f"Bought {plural(self.bought, 'reply', 'replies')} in {plural(self.calls, 'call')}",
-            f"cost {cost}",
-        ]
-        counts = {
-            "already cached": self.cached,
-            "recovered from an earlier run": self.recovered,
-            "failed": len(self.failures),
-            "still to buy": max(self.remaining - self.in_batches, 0),
-            "in batches that a later buying run collects": self.in_batches,
-        }
-        facts += [f"{count:,} {what}" for what, count in counts.items() if count]
-        notes = [self.outgrown and outgrown_message(self.outgrown), *self.warnings, self.stopped]
-        return "\n".join(["; ".join(facts) + ".", *(note for note in notes if note)])
 
 
 def outside_hours(model: Model) -> str | None:
@@ -92,15 +48,19 @@ class PurchaseTracker:
     """Used from one thread only, that of the event loop."""
 
     def __init__(
-        self, cache: ReplyCache, ledger: Ledger, purchase: Purchase, show: Callable[[], None]
+        self,
+        caches: Sequence[ReplyCache],
+        ledger: Ledger,
+        purchase: Purchase,
+        show: Callable[[], None],
     ) -> None:
-        self.cache = cache
+        self.caches, self.cache = caches, caches[0]
         self.ledger = ledger
         self.purchase = purchase
-        self.outstanding = Outstanding(cache.root)
+        self.outstanding = Outstanding(caches)
         # The requests of this round that have yet to be kept, found or failed.
         self.wanted: set[str] = set()
-        self._set_aside_at: dict[str, int | None] = {}
+        self._set_aside_at: dict[str, int] = {}
         self._show = show
         self._pacers: dict[tuple[str | None, str], Pacer] = defaultdict(Pacer)
         self._streaks: Counter[tuple[str, str]] = Counter()
@@ -108,10 +68,9 @@ class PurchaseTracker:
         self._overruns: dict[str, float] = {}
         self._stopping = asyncio.Event()
         self._weight = -1
-        self._rescued: list[Path] = []
-        self._unsaved: list[str] = []
+        self._rescuer = Rescuer()
 
-    def begin_round(self, set_aside_at: dict[str, int | None]) -> None:
+    def begin_round(self, set_aside_at: dict[str, int]) -> None:
         self.wanted, self._set_aside_at = set(set_aside_at), set_aside_at
         # Each round has its own event loop, and an event belongs to one.
         self._stopping = asyncio.Event()
@@ -122,7 +81,7 @@ class PurchaseTracker:
 
     @property
     def cannot_store(self) -> bool:
-        return bool(self._rescued or self._unsaved)
+        return self._rescuer.was_needed
 
     def stop(self, message: str, weight: int = 1) -> None:
         """Start no more calls. Of several reasons the weightiest stands, and then the first."""
@@ -154,25 +113,32 @@ class PurchaseTracker:
     def still_missing(self, request: Pending) -> bool:
         """Another run may have paid for it since this one made its plan."""
         name = (request.model_id, request.key)
-        if self.cache.get(*name):
+        if found := admitted(self.caches, *name):
+            found.copy_to(self.cache)
             self.purchase.cached += 1
             self._done(request.key)
             self._show()
-        elif is_rescued(self.cache, *name):
+        elif is_rescued(self.caches, *name):
             self.stop("Another run could not write to the cache. Make room and run again.")
-        elif self.cache.set_aside_at(*name) != self._set_aside_at[request.key] and (
-            message := set_aside_message(self.cache, *name)
+        elif last_set_aside(self.caches, request) != self._set_aside_at[request.key] and (
+            found := set_aside(self.caches, *name)
         ):
-            self.fail(request, message)
+            found.copy_to(self.cache)
+            self.fail(request, found.describe())
         else:
             return True
         return False
 
     def count_batch(self, batch: Batch) -> dict[str, int]:
+        home = self.outstanding.home(batch)
         bounds = {key: usd for key, (_, usd) in batch.requests.items()}
         return self.ledger.hold_batch(
-            batch.name, batch.model, bounds, lambda key: bool(self.cache.get(batch.model, key))
+            batch.name, batch.model, bounds, lambda key: bool(home.get(batch.model, key))
         )
+
+    def bound(self, model_id: str, max_usd: float | None) -> float | None:
+        """What to reserve: no less than a call that has passed its bound did cost."""
+        return max_usd and max(max_usd, self._overruns.get(model_id, 0))
 
     async def reserve(self, request: Pending) -> int | None:
         """Leave to make one attempt now, or None once the run has stopped."""
@@ -195,7 +161,7 @@ class PurchaseTracker:
         return None
 
     def _reserve_now(self, request: Pending) -> int | None:
-        bound = request.max_usd and max(request.max_usd, self._overruns.get(request.model_id, 0))
+        bound = self.bound(request.model_id, request.max_usd)
         try:
             return self.ledger.reserve(request.model_id, request.key, bound)
         except CapReached as cap:
@@ -222,17 +188,25 @@ class PurchaseTracker:
         self, request: Pending | BatchedCall, reply: Reply, reason: str | None = None
     ) -> None:
         """Store what was paid for: admitted or, with a reason, set aside."""
-        try:
-            # In a thread, so that waiting for the disk holds up no other call.
-            loop = asyncio.get_running_loop()
-            await self.wait_uncancelled(loop.run_in_executor(None, self.cache.put, reply, reason))
-        except OSError as error:
-            self._keep_elsewhere(reply, reason, error)
+        # A batch may be another cache's, and hold replies that do not belong in this one.
+        home = request.home if isinstance(request, BatchedCall) else self.cache
+        await self._put(home, reply, reason)
+        if home is not self.cache and request.key in self.wanted:
+            await self._put(self.cache, reply, reason)
         if reason:
-            self.fail(request, set_aside_message(self.cache, reply.model, reply.key, reason) or "")
+            self.fail(request, Stored(home, reply, reason).describe())
         else:
             self.purchase.bought += 1
             self._done(request.key)
+
+    async def _put(self, cache: ReplyCache, reply: Reply, reason: str | None) -> None:
+        try:
+            # In a thread, so that waiting for the disk holds up no other call.
+            loop = asyncio.get_running_loop()
+            await self.wait_uncancelled(loop.run_in_executor(None, cache.put, reply, reason))
+        except OSError as error:
+            message = self._rescuer.keep(cache, reply, reason, error)
+            self.stop(message, weight=max(self._weight, 1) + 1)
 
     def fail(self, request: Pending | BatchedCall, message: str) -> None:
         self.purchase.failures[request.key] = message
@@ -243,21 +217,3 @@ class PurchaseTracker:
         """A batch can hold requests that this run does not want."""
         self.purchase.remaining -= key in self.wanted
         self.wanted.discard(key)
-
-    def _keep_elsewhere(self, reply: Reply, reason: str | None, error: OSError) -> None:
-        message = f"Cannot write to {self.cache.root} ({error.strerror or error})."
-        if path := rescue(self.cache, reply, reason):
-            self._rescued.append(path.parents[2 if reason else 1])
-        else:
-            home = self.cache.set_aside_path if reason else self.cache.path
-            self._unsaved.append(f"{home(reply.model, reply.key)}:\n{file_text(reply, reason)}")
-        if self._rescued:
-            where = " and ".join(sorted(set(map(str, self._rescued))))
-            message += (
-                f" {plural(len(self._rescued), 'reply is', 'replies are')} safe in {where}. "
-                "Make room and run again, which moves them into the cache."
-            )
-        if self._unsaved:
-            message += " No disk took these. Make room, and save each under its name:\n"
-            message += "".join(self._unsaved).encode("utf-8", "backslashreplace").decode()
-        self.stop(message, weight=max(self._weight, 1) + 1)

@@ -1,86 +1,26 @@
-"""The queue of one model's requests, and the workers that buy them."""
+"""Buy one model's requests, each with its retries."""
 
 import asyncio
 import re
-import sqlite3
-import time
-from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
-from typing import Generic, TypeVar
 
 import tenacity
 
-from harness.calls.cache import Reply, Usage
 from harness.calls.client import Client
-from harness.calls.errors import CallError, without_key
+from harness.calls.errors import CallError
 from harness.calls.families import THINKING_ROOM, cacheable_characters
-from harness.calls.pending import BatchedCall, PendingCall, PendingFunction
-from harness.calls.prices import in_batch, price
+from harness.calls.keeping import keep_reply
+from harness.calls.pending import PendingCall
+from harness.calls.pool import WorkerPool
 from harness.calls.streaming import StreamedReply
-from harness.calls.tracker import POLL_SECONDS, PurchaseTracker, ledger_trouble
+from harness.calls.tracker import PurchaseTracker
 from harness.calls.truncation import cannot_fit
-from harness.core.errors import Unreadable
 
 BACKOFF_SECONDS = 0.5
-FAILURES_IN_A_ROW = 10
 EMPTY_IN_A_ROW = 3
 # Nothing, or reasoning that never ends.
 _NO_ANSWER = re.compile(r"\s*(<(think\w*|reasoning)>(?!.*</\2>\s*\S).*)?", re.S)
-# Shorter keys are placeholders such as "ollama", and a reply may well hold that word.
-_SHORTEST_REAL_KEY = 16
-
-Request = TypeVar("Request", PendingCall, PendingFunction)
-
-
-class WorkerPool(Generic[Request]):
-    def __init__(self, requests: Sequence[Request], tracker: PurchaseTracker, width: int) -> None:
-        self.tracker = tracker
-        self.width = min(width, len(requests))
-        self.queue: deque[Request] = deque(requests)
-
-    async def run(self) -> None:
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(self.width):
-                workers.create_task(self._work())
-
-    async def buy(self, request: Request) -> None:
-        raise NotImplementedError
-
-    def passed(self, request: Request) -> None:
-        """A worker is done with this request, for now or for good."""
-
-    def note_failure(self, name: str, message: str, suspect: str) -> None:
-        if self.tracker.in_a_row(name, "failed", True) >= FAILURES_IN_A_ROW:
-            self.tracker.stop(
-                f"{FAILURES_IN_A_ROW} requests in a row failed for {name}, the last because "
-                f"{message}. Check {suspect}, and run again."
-            )
-
-    async def _work(self) -> None:
-        tracker = self.tracker
-        taken_by_others = 0
-        while self.queue and not tracker.stopped:
-            request = self.queue.popleft()
-            try:
-                if tracker.ledger.claim(request.key):
-                    taken_by_others = 0
-                    # In this order: a batch's record goes only once its replies are stored.
-                    if not tracker.outstanding.holds(request.key) and tracker.still_missing(
-                        request
-                    ):
-                        await self.buy(request)
-                    tracker.ledger.release(request.key)
-                else:
-                    # Come back to it: the other run may yet fail, or be killed.
-                    self.queue.append(request)
-                    taken_by_others += 1
-                    await asyncio.sleep(POLL_SECONDS if taken_by_others >= len(self.queue) else 0)
-            except sqlite3.Error as error:
-                tracker.stop(ledger_trouble(error))
-            finally:
-                self.passed(request)
 
 
 class ModelPool(WorkerPool[PendingCall]):
@@ -170,7 +110,7 @@ class ModelPool(WorkerPool[PendingCall]):
         try:
             failure = await self._client.call(request.prompt, stream, lambda: self.passed(request))
         except asyncio.CancelledError:
-            await record(
+            await keep_reply(
                 tracker, request, attempt, stream, began, CallError("the call was interrupted")
             )
             raise
@@ -180,7 +120,7 @@ class ModelPool(WorkerPool[PendingCall]):
         if failure:
             # A wait speaks to every worker, not just to the one that heard it.
             tracker.pacer(self._model).hold(failure.retry_after)
-        if not await record(tracker, request, attempt, stream, began, failure):
+        if not await keep_reply(tracker, request, attempt, stream, began, failure):
             return failure
         if failure is None or failure.filtered:
             tracker.in_a_row(self._model.name, "failed", False)
@@ -206,90 +146,3 @@ class ModelPool(WorkerPool[PendingCall]):
                 f"first. Set extra_output_tokens = {room} under [models.{model.name}] in "
                 "harness.toml, and run again."
             )
-
-
-async def record(
-    tracker: PurchaseTracker,
-    request: PendingCall | BatchedCall,
-    attempt: int,
-    stream: StreamedReply,
-    began: datetime,
-    failure: CallError | None,
-) -> bool:
-    """Store and price what came. False if nothing did, so that there is nothing to keep."""
-    usd = price(stream.usage, request.model, began) if stream.usage and stream.finish else None
-    if batch := isinstance(request, BatchedCall):
-        usd = in_batch(usd)
-    if request.model.local or (failure and failure.charge == "refused"):
-        usd = 0.0
-    if failure and failure.filtered:
-        stream.finish, failure = "refusal", None
-    if failure and not stream.characters and not (stream.finish and failure.action != "retry"):
-        tracker.settle(request, attempt, "failed", usd)
-        return False
-    reply = Reply(
-        key=request.key,
-        model=request.model_id,
-        text=without_key(stream.text, request.model, _SHORTEST_REAL_KEY),
-        finish=stream.finish or "none",
-        usage=stream.usage or Usage(),
-        latency_ms=stream.latency_ms,
-        date=began.date().isoformat(),
-        usd=None if usd is None else round(usd, 12),
-        max_tokens=request.max_tokens,
-        batch=batch,
-    )
-    await tracker.keep(request, reply, failure.message.rstrip(".") if failure else None)
-    tracker.settle(request, attempt, "set aside" if failure else "admitted", usd)
-    return True
-
-
-class FunctionPool(WorkerPool[PendingFunction]):
-    async def run(self) -> None:
-        with ThreadPoolExecutor(self.width) as self._threads:
-            await super().run()
-
-    async def buy(self, request: PendingFunction) -> None:
-        if (attempt := await self.tracker.reserve(request)) is None:
-            return
-        call = asyncio.wrap_future(self._threads.submit(call_function, request))
-        result = await self.tracker.wait_uncancelled(call)
-        if isinstance(result, Reply):
-            await self.tracker.keep(request, result)
-        else:
-            self.tracker.fail(request, result)
-        self.tracker.settle(
-            request, attempt, "failed" if isinstance(result, str) else "admitted", None
-        )
-        name = request.name or request.model_id
-        if isinstance(result, str):
-            self.note_failure(name, result, "the function")
-        elif result.finish == "unreadable":
-            self.note_failure(name, f"it raised Unreadable: {result.text}", "the function")
-        else:
-            self.tracker.in_a_row(name, "failed", False)
-
-
-def call_function(request: PendingFunction) -> Reply | str:
-    """The reply, or why there is none."""
-    date, began = datetime.now(UTC).date().isoformat(), time.monotonic()
-    finish = "stop"
-    try:
-        text: object = request.call()
-    except Unreadable as error:  # It has paid by then, so this is its answer.
-        text, finish = str(error), "unreadable"
-    except BaseException as error:  # Even sys.exit() or pytest.fail() fails only this request.
-        return f"the function raised {type(error).__name__}: {error}"
-    if not isinstance(text, str):
-        return f"the function returned {type(text).__name__}, and must return text"
-    return Reply(
-        key=request.key,
-        model=request.model_id,
-        text=text,
-        finish=finish,
-        usage=Usage(),
-        latency_ms=round((time.monotonic() - began) * 1000),
-        date=date,
-        usd=None,
-        max_tokens=0,
-    )

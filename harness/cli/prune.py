@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from harness.core.words import dollars, plural
+
 if TYPE_CHECKING:
     from harness.run.pruning import Pruning, UnusedReply
 
@@ -40,7 +42,7 @@ def prune(yes: bool, retired: tuple[str, ...]) -> None:
 
 
 def _replies(count: int) -> str:
-    return f"{count} {'reply' if count == 1 else 'replies'}"
+    return plural(count, "reply", "replies")
 
 
 def _cost(replies: Sequence[UnusedReply]) -> str:
@@ -48,8 +50,9 @@ def _cost(replies: Sequence[UnusedReply]) -> str:
     if not known:
         return "of unknown cost"
     unknown = len(replies) - len(known)
-    dollars = f"${sum(known):.6f}" if 0 < sum(known) < 0.01 else f"${sum(known):,.2f}"
-    return f"bought for {dollars}" + (f" ({unknown} of unknown cost)" if unknown else "")
+    return f"bought for {dollars(sum(known))}" + (
+        f" ({unknown} of unknown cost)" if unknown else ""
+    )
 
 
 def _unused(found: Pruning, root: Path) -> Iterator[str]:

@@ -3,18 +3,23 @@
 import shutil
 from collections.abc import Sequence
 
+from harness.calls.batches.records import Outstanding
+from harness.calls.stored import paid_for
 from harness.project import Project
 from harness.run import looks
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
+from harness.run.purchase import pending
 
 
 def copy_to(evaluation: Evaluation, project: Project, cases: Sequence[Case]) -> None:
-    store = evaluation.store
-    for case in (case for case in cases if case.arm.needs_model):
-        for request in store.fetch(case, case.arm).requests:
-            if (reply := store.get(request)) and not project.cache.get(reply.model, reply.key):
-                project.cache.put(reply)
+    caches, requests = evaluation.store.caches, list(pending(cases))
+    for request in requests:
+        if found := paid_for(caches, request.model_id, *request.keys):
+            found.copy_to(project.cache)
+    for batch in Outstanding(caches).all():
+        if any(request.key in batch.requests for request in requests):
+            Outstanding([project.cache]).save(batch)
     own = evaluation.project.own_folder()
     for case in {case.group: case for case in cases if case.arm.needs_fit}.values():
         for file in evaluation.fits.of(case.kit, case.arm, case.model).files:
@@ -23,5 +28,5 @@ def copy_to(evaluation: Evaluation, project: Project, cases: Sequence[Case]) -> 
             shutil.copyfile(file, copy)
     for kit in {case.kit.name for case in cases}:
         packs = evaluation.project.corpus(kit).packs
-        if plan := looks.read(store.caches[0], kit, packs):
+        if plan := looks.read(caches[0], kit, packs):
             looks.write(project.cache, kit, packs, plan)

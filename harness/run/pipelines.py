@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from harness.arms.pipeline import Pipeline
 from harness.calls.cache import read_file
-from harness.calls.recorder.stored import OWN_PIPELINES, call_names
+from harness.calls.stored import OWN_PIPELINES, call_names
 from harness.core.kit import Kit
 from harness.project import Project
 from harness.records.rows import Row
@@ -28,7 +28,8 @@ def _unfinished(project: Project) -> bool:
     for name in project.kit_names:
         kit, repeats = project.kit(name), project.table(name).repeat
         own = [arm for arm in kit.arms if isinstance(arm, Pipeline)]
-        for case in plan(kit, project.corpus(name).packs, own, [], repeats):
+        packs = (*project.corpus(name).packs, *project.probe_packs(name))
+        for case in plan(kit, packs, own, [], repeats):
             if not all(map(stored.get, requests_of(case, case.arm))):
                 return True
     return False

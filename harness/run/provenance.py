@@ -17,17 +17,15 @@ def _short_digest(texts: tuple[str, ...]) -> str:
     return digest(texts, 8)
 
 
-def provenance(case: Case, fetched: CaseReplies) -> dict[str, Any]:
+def provenance(case: Case, replies: CaseReplies) -> dict[str, Any]:
     """The row's prompt parts, settings and replies."""
     texts: dict[str, list[str]] = defaultdict(list)
     settings: dict[str, list[str]] = defaultdict(list)
-    answered = {reply.key for reply in fetched.replies}
-    for request in fetched.requests:
+    answered = {reply.key for reply in replies.replies}
+    for request in replies.requests:
         if isinstance(request.planned, FunctionCall):
-            texts["pack"], settings["version"] = (
-                [case.pack.blind.content],
-                [request.planned.version],
-            )
+            texts["pack"] = [case.pack.blind.content]
+            settings["version"] = [request.planned.version]
         elif request.prompt and case.model:
             model, prompt = case.model, request.prompt
             # A reply to an earlier release's request stands on that wording and those settings.
@@ -48,7 +46,7 @@ def provenance(case: Case, fetched: CaseReplies) -> dict[str, Any]:
         "parts": digests(texts),
         "part_sizes": {name: sum(map(len, found)) for name, found in texts.items()},
         "settings": digests(settings),
-        "calls": tuple(map(_call, fetched.calls)),
+        "calls": tuple(map(_call, replies.calls)),
     }
 
 

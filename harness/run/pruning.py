@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.calls.cache import SET_ASIDE, read_file
-from harness.calls.recorder.stored import OWN_PIPELINES
 from harness.calls.services import PRESETS
 from harness.calls.settings import Model
+from harness.calls.stored import OWN_FUNCTIONS, OWN_PIPELINES
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
 from harness.project import Project
@@ -23,7 +23,7 @@ from harness.records.rows import Row
 from harness.run import pins
 from harness.run.cases import plan
 from harness.run.pipelines import keys_of_pipelines
-from harness.run.replay import OWN_FUNCTIONS, requests_of
+from harness.run.replay import requests_of
 
 # A reply that was set aside more than once has a digest after its key.
 _REPLY_FILE = re.compile(r"[0-9a-f]{24}(\.[0-9a-f]{8})?\.json")

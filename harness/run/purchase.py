@@ -1,113 +1,81 @@
 """The buying phase: from cases to the calls that they lack."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
-from harness.calls.buying import Buyer, Purchase, estimate
+from harness.calls.buying import Buyer, Purchase
 from harness.calls.cache import ReplyCache
 from harness.calls.pending import Pending, PendingCall, PendingFunction
-from harness.calls.recorder.stored import OWN_PIPELINES, Recording
+from harness.calls.planning import estimate
 from harness.calls.settings import Models
+from harness.calls.stored import paid_for
 from harness.core.arms import FunctionCall
 from harness.core.errors import InputError
 from harness.run.cases import Case
 from harness.run.options import NO_MODEL, BuyOptions
-from harness.run.replay import Replies, Request
+from harness.run.replay import Replies, requests_of
 
 
-@dataclass
 class CaseBuyer:
-    """It buys into the first cache of `replies`. In one `with`, the caps hold for all rounds."""
+    """It buys into the first cache of `replies`. In one `with`, the caps hold for all rounds.
 
-    replies: Replies
-    models: Models
-    options: BuyOptions
-    # A cache that is not replayed from. A reply in it is copied, and not paid for again.
-    spare: Sequence[ReplyCache] = ()
+    A `spare` cache is not replayed from, so a reply in it is copied.
+    """
+
+    def __init__(
+        self, replies: Replies, models: Models, options: BuyOptions, spare: Sequence[ReplyCache]
+    ) -> None:
+        self._replies, self._spare, self._caches = replies, spare, [*replies.caches, *spare]
+        self._models, self._options = models, options.within(models.limits)
 
     def estimate(self, cases: Sequence[Case]) -> str:
-        pending, held = self._pending(cases, copy=False)
-        again = self.options.retry_set_aside
-        found = estimate(pending, self.replies.caches[0], retry_set_aside=again)
-        return replace(found, cached=found.cached + held).describe()
+        again = self._options.retry_set_aside
+        return estimate(pending(cases), self._caches, retry_set_aside=again).describe()
 
     def __enter__(self) -> Self:
-        options = self.options.within(self.models.limits)
-        self._run = Buyer(
-            self.replies.caches[0],
-            replace(self.models.limits, max_usd=options.max_usd, max_calls=options.max_calls),
+        options, models = self._options, self._models
+        self._buyer = Buyer(
+            self._caches,
+            replace(models.limits, max_usd=options.max_usd, max_calls=options.max_calls),
+            # Every run of a project replays from the project's cache, and from that one last.
+            project=self._replies.caches[-1].root,
             concurrency=options.concurrency,
             retry_set_aside=options.retry_set_aside,
             progress=options.progress,
             batch=options.batch_api,
-            models=self.models.by_name.values(),
+            models=models.by_name.values(),
         ).__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._run.__exit__()
+        self._buyer.__exit__()
 
     def buy(self, cases: Sequence[Case]) -> Purchase:
-        pending, held = self._pending(cases, copy=True)
-        purchase = self._run.buy(pending)
-        purchase.cached += held
-        self.replies.after_buying(purchase.failures)
+        requests = list(pending(cases))
+        purchase = self._buyer.buy(requests)
+        for request in requests:
+            names = request.model_id, *request.keys
+            if paid_for(self._spare, *names) and (found := paid_for(self._caches, *names)):
+                found.copy_to(self._caches[0])
+        self._replies.after_buying(purchase.failures)
         return purchase
 
-    def count_calls(self, cases: Sequence[Case]) -> int:
-        return len({request.key for _, request in self._requests(cases)})
 
-    def _pending(self, cases: Sequence[Case], *, copy: bool) -> tuple[list[Pending], int]:
-        """A call for each request that has no reply yet, and how many requests have one."""
-        if any(case.lacks_model for case in cases):
-            raise InputError(NO_MODEL)
-        pending: list[Pending] = []
-        held, spare = set(), Replies(self.spare)
-        recording = self._recording()
-        for case, request in self._requests(cases):
-            label = f"{case.kit.name} {case.label}"
-            model, prompt = case.model, request.prompt
-            call = PendingCall(model, prompt, case.repeat, label) if model and prompt else None
-            if reply := self.replies.get(request):
-                if (
-                    call
-                    and call.outgrows(reply)
-                    and self.replies.caches[0].get(reply.model, reply.key)
-                ):
-                    pending.append(call)
-                else:
-                    held.add(request.key)
-            elif reply := spare.get(request):
-                held.add(request.key)
-                if copy:
-                    for copied in (*spare.inner(request), reply):
-                        self.replies.caches[0].put(copied)
-            elif request.model_id != OWN_PIPELINES and self._set_aside_elsewhere(request):
-                continue
-            elif isinstance(planned := request.planned, FunctionCall):
+def pending(cases: Sequence[Case]) -> Iterator[Pending]:
+    """Every request that these cases make, whether it has a reply or not."""
+    if any(case.lacks_model for case in cases):
+        raise InputError(NO_MODEL)
+    for case in (case for case in cases if case.paid and not case.is_stub):
+        try:
+            requests = requests_of(case, case.arm)
+        except Exception:  # It is this case's crash, and shows when the case is run.
+            continue
+        for request in requests:
+            if isinstance(planned := request.planned, FunctionCall):
                 name = f"{case.kit.name} {planned.arm}"
-                own = PendingFunction(request.model_id, request.key, planned.run, label, name)
-                recorded = replace(own, recording=recording, repeat=case.repeat)
-                pending.append(recorded if planned.recorded else own)
-            elif call:
-                pending.append(call)
-        return pending, len(held)
-
-    def _recording(self) -> Recording:
-        limits, elsewhere = self.models.limits, (*self.replies.caches[1:], *self.spare)
-        capped = {self.options.max_usd, limits.max_usd, limits.daily_usd} != {None}
-        return Recording([*self.models.by_name.values()], capped, elsewhere)
-
-    def _requests(self, cases: Sequence[Case]) -> Iterator[tuple[Case, Request]]:
-        for case in cases:
-            if case.paid and not case.is_stub:
-                found = self.replies.fetch(case, case.arm).requests
-                yield from ((case, request) for request in found if request.model_id)
-
-    def _set_aside_elsewhere(self, request: Request) -> bool:
-        """`buy` sees only the first cache and a function's first key, and would pay again."""
-        if self.options.retry_set_aside or not self.replies.set_aside(request):
-            return False
-        keys = request.keys if request.prompt else request.keys[:1]
-        return not any(self.replies.caches[0].set_aside(request.model_id, key) for key in keys)
+                yield PendingFunction(
+                    request.model_id, request.keys, planned.run, name, planned.recorded, case.repeat
+                )
+            elif request.prompt and case.model:
+                yield PendingCall(case.model, request.prompt, case.repeat)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from harness.calls.cache import Reply, ReplyCache, Usage, function_key, read_file, request_keys
-from harness.calls.recorder.stored import OWN_PIPELINES, calls_of
+from harness.calls.cache import Reply, ReplyCache, Usage, function_key, request_keys
+from harness.calls.stored import OWN_FUNCTIONS, OWN_PIPELINES, calls_of, paid_for, set_aside
 from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import digest
@@ -14,8 +14,6 @@ from harness.core.prompt import Prompt
 from harness.run.cases import Case
 from harness.run.station import refusal
 
-# Where the answers of users' own paid functions are kept, in place of a model's id.
-OWN_FUNCTIONS = "own-functions"
 _REMEMBERED = 20_000
 
 
@@ -145,16 +143,14 @@ class Replies:
         self._read.clear()  # A reply that was cut off may have been replaced.
 
     def set_aside(self, request: Request) -> str | None:
-        keys = request.keys if request.model_id else ()
-        found = (cache.set_aside(request.model_id, key) for key in keys for cache in self.caches)
-        return next(filter(None, found), None)
+        found = request.model_id and set_aside(self.caches, request.model_id, *request.keys)
+        return found.reason if found else None
 
     def inner(self, request: Request) -> tuple[Reply, ...]:
         if request.model_id != OWN_PIPELINES:
             return ()
-        failed = (read_file(c.set_aside_path(OWN_PIPELINES, request.key)) for c in self.caches)
-        answer = self.get(request) or next((found[0] for found in failed if found), None)
-        return calls_of(answer, self.caches) if answer else ()
+        found = paid_for(self.caches, OWN_PIPELINES, *request.keys)
+        return calls_of(found.reply, self.caches) if found else ()
 
     def fetch(self, case: Case, arm: Arm) -> CaseReplies:
         if case.lacks_model:

@@ -16,7 +16,7 @@ from harness.records.runs import KitRun
 from harness.run import looks
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
-from harness.run.purchase import CaseBuyer
+from harness.run.purchase import CaseBuyer, pending
 
 # Clusters between two looks. The rule itself looks after each, so this moves no decision.
 _ROUND = 10
@@ -78,7 +78,7 @@ def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer)
         rows += ran
         stopped, done = stops(KitRun(info, tuple(rows)), history), done + size
     every = [cases[pack] for cases in arms.values() for cluster in order for pack in cluster]
-    most, made = buyer.count_calls(every), buyer.count_calls(asked)
+    most, made = _count_calls(every), _count_calls(asked)
     said = [
         f"{arm}{f' on {model}' if model else ''} {'won' if how == 'win' else 'was dropped'}"
         for (model, arm), how in stopped.items()
@@ -88,3 +88,7 @@ def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer)
     by_share = not (info.stakes or info.measures[0].right_or_wrong)
     basis = f" It went by each document's share of right answers, not by {info.measures[0].name}."
     return [f"{name}: {outcome}. {saved} ({1 - made / (most or 1):.0%}).{basis * by_share}"]
+
+
+def _count_calls(cases: Sequence[Case]) -> int:
+    return len({request.key for request in pending(cases)})

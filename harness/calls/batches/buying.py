@@ -12,9 +12,9 @@ from harness.calls.batches.submitting import submit
 from harness.calls.errors import unusable
 from harness.calls.ledger import CapReached
 from harness.calls.pending import PendingCall
+from harness.calls.pool import FAILURES_IN_A_ROW
 from harness.calls.settings import Model
 from harness.calls.tracker import PurchaseTracker, ledger_trouble
-from harness.calls.workers import FAILURES_IN_A_ROW
 from harness.core.words import plural
 
 FIRST_POLL_SECONDS = 1.0
@@ -55,7 +55,7 @@ class BatchBuyer:
         by_key = {call.key: call for call in calls}
         with self._stopping_for_disks():
             while tracker.wanted and not tracker.stopped:
-                sent = {key for batch in tracker.outstanding.all() for key in batch.requests}
+                sent = tracker.outstanding.request_keys()
                 unsent = [c for c in calls if c.key in tracker.wanted and c.key not in sent]
                 if self._submits:
                     await self._submit(unsent)
@@ -108,10 +108,8 @@ class BatchBuyer:
     async def _collect(self, batch: Batch) -> Ending | None:
         """A batch that holds nothing that is wanted never stops the run."""
         tracker, path = self._tracker, self._tracker.outstanding.path(batch)
-        model, wanted = (
-            batch.model_among(self._models),
-            not tracker.wanted.isdisjoint(batch.requests),
-        )
+        model = batch.model_among(self._models)
+        wanted = not tracker.wanted.isdisjoint(batch.requests)
         give_up = f"To give that batch up and pay for its requests again, delete {path}."
         if wanted and not model:
             sent = f"Some requests are in a batch that was sent to {batch.base_url}"

@@ -10,11 +10,11 @@ from harness.calls.batches.api import BatchApi, BatchError, Json, Result, has_en
 from harness.calls.batches.records import Batch, Outstanding
 from harness.calls.client import MALFORMED, judge_ending
 from harness.calls.errors import CallError, server_error, without_key
+from harness.calls.keeping import keep_reply
 from harness.calls.pending import BatchedCall
 from harness.calls.settings import Model
 from harness.calls.streaming import StreamedReply
 from harness.calls.tracker import PurchaseTracker
-from harness.calls.workers import record
 
 # A batch whose sender was killed may take this long to show in the service's list.
 GRACE_SECONDS = 20.0
@@ -79,18 +79,18 @@ class Collector:
     ) -> Ending | None:
         tracker = self._tracker
         by_key = {result.custom_id.removeprefix(f"{batch.name}-"): result for result in results}
-        attempts = tracker.count_batch(batch)
-        for key, attempt in attempts.items():
-            call = BatchedCall(model, key, *batch.requests[key])
+        home = tracker.outstanding.home(batch)
+        for key, attempt in tracker.count_batch(batch).items():
+            call = BatchedCall(model, key, *batch.requests[key], home=home)
             result = by_key.get(key)
             if result is None or result.status is None:
                 tracker.ledger.cancel(attempt)
                 continue
             stream, failure = _read(model, result)
-            other = tracker.cache.get(model.model, key)
+            other = home.get(model.model, key)
             if other and (not other.batch or other.text != stream.text):
                 failure = failure or CallError("another reply came while this one was in a batch")
-            kept = await record(tracker, call, attempt, stream, batch.created, failure)
+            kept = await keep_reply(tracker, call, attempt, stream, batch.created, failure)
             if failure and not kept:
                 ending.failures[key] = failure
             if tracker.cannot_store:

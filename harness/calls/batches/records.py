@@ -3,13 +3,14 @@
 The files lie beside the replies, so they go wherever the project goes.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from harness.calls.cache import ReplyCache
 from harness.calls.settings import Model
 from harness.core.errors import InputError
 from harness.core.files import write_atomic
@@ -29,6 +30,10 @@ class Batch(BaseModel):
     # By key: each request's ceiling, and the most that it can cost.
     requests: dict[str, tuple[int, float | None]]
 
+    @property
+    def file_name(self) -> str:
+        return f"batch-{self.name}.json"
+
     def model_among(self, models: Iterable[Model]) -> Model | None:
         """The address in a file is only compared with the settings. No key is ever sent to it."""
         mine = (self.model, self.provider, self.base_url)
@@ -38,12 +43,17 @@ class Batch(BaseModel):
 class Outstanding:
     """Other runs write these files too, so each question looks at the folder again."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, caches: Sequence[ReplyCache]) -> None:
+        self._caches = caches
+        self._homes: dict[str, ReplyCache] = {}
         self._read: dict[Path, tuple[tuple[int, int], Batch]] = {}
 
+    def home(self, batch: Batch) -> ReplyCache:
+        """The cache that has its record, and gets its replies. That of a new batch is the first."""
+        return self._homes.get(batch.name, self._caches[0])
+
     def path(self, batch: Batch) -> Path:
-        return self._root / f"batch-{batch.name}.json"
+        return self.home(batch).root / batch.file_name
 
     def save(self, batch: Batch) -> None:
         write_atomic(self.path(batch), batch.model_dump_json() + "\n", durable=True)
@@ -52,8 +62,15 @@ class Outstanding:
         self.path(batch).unlink(missing_ok=True)
 
     def all(self) -> list[Batch]:
-        found = (self._load(path) for path in sorted(self._root.glob("batch-*.json")))
-        return [batch for batch in found if batch]
+        batches = []
+        for cache in self._caches:
+            for batch in filter(None, map(self._load, sorted(cache.root.glob("batch-*.json")))):
+                self._homes[batch.name] = cache
+                batches.append(batch)
+        return batches
+
+    def request_keys(self) -> set[str]:
+        return {key for batch in self.all() for key in batch.requests}
 
     def holds(self, key: str) -> bool:
         return any(key in batch.requests for batch in self.all())
@@ -64,7 +81,7 @@ class Outstanding:
             stamp = status.st_mtime_ns, status.st_size
             if path not in self._read or self._read[path][0] != stamp:
                 self._read[path] = stamp, Batch.model_validate_json(path.read_bytes())
-            if self.path(batch := self._read[path][1]) == path:
+            if (batch := self._read[path][1]).file_name == path.name:
                 return batch
         except FileNotFoundError:
             return None

@@ -72,7 +72,7 @@ def _fill(
         if why := too_big or cannot_fit(call.model, call.prompt):
             tracker.fail(call, why)
             continue
-        bound = in_batch(call.max_usd)
+        bound = tracker.bound(call.model_id, in_batch(call.max_usd))
         try:
             if size > room or not tracker.ledger.reserve(call.model_id, call.key, bound, "unsent"):
                 break

@@ -3,31 +3,30 @@
 import asyncio
 import json
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
 import httpx
 
-from harness.calls.cache import Reply, Usage
+from harness.calls.cache import Reply
 from harness.calls.client import NEVER_SENT, connect
 from harness.calls.config import SECRET_HEADER
-from harness.calls.errors import gist, server_error
+from harness.calls.errors import SHORTEST_REAL_KEY, gist, server_error
+from harness.calls.keeping import as_reply
 from harness.calls.prices import price
 from harness.calls.recorder import wires
-from harness.calls.recorder.redirect import DIRECT
 from harness.calls.recorder.seen import SeenCall, call_key, model_at
 from harness.calls.recorder.server import Incoming, Outgoing, refusal
-from harness.calls.recorder.stored import Recording
 from harness.calls.settings import Model
+from harness.calls.stored import admitted
 from harness.calls.streaming import BROKEN_FINISHES
 from harness.calls.tracker import POLL_SECONDS, PurchaseTracker
 
-# Shorter keys are placeholders such as "ollama", and a reply may well hold that word.
-_SHORTEST_KEY = 12
 # Unlike a bad key or an empty account: a client follows a redirect, or tries another interface.
 _MAY_BE_HANDLED = (307, 308, 404, 405)
+_SAID = ("messages", "input")
 
 
 @dataclass
@@ -37,7 +36,7 @@ class PackCalls:
     repeat: int
     # By key, in the order asked. None is still under way.
     replies: dict[str, Reply | None] = field(default_factory=dict)
-    # By key: why a call has no reply, where the fault is not the request's own.
+    # By key: why a call has no reply, where the request itself is not to blame.
     trouble: dict[str, str] = field(default_factory=dict)
     # The recorder turned a call away, so whatever the code made of that is not its answer.
     cut_short: bool = False
@@ -45,8 +44,9 @@ class PackCalls:
 
 
 class Forwarder:
-    def __init__(self, tracker: PurchaseTracker, recording: Recording, width: int) -> None:
-        self._tracker, self._recording, self._width = tracker, recording, width
+    def __init__(self, tracker: PurchaseTracker, models: Sequence[Model], width: int) -> None:
+        self._tracker, self._models, self._width = tracker, models, width
+        self._capped = tracker.ledger.limits.on_dollars
         self._turns: dict[str, asyncio.Semaphore] = {}
         self._clients: dict[str, httpx.AsyncClient] = {}
         self._keys: set[str] = set()
@@ -71,12 +71,14 @@ class Forwarder:
     async def call(
         self, pack: PackCalls, incoming: Incoming, wire: str, body: dict[str, Any]
     ) -> Outgoing:
-        self._keys.update(_keys_in(incoming.headers.items()))
+        # What is said is not searched: a tool's argument may well be named "token".
+        settings = {name: value for name, value in body.items() if name not in _SAID}
+        self._keys.update(_keys_in([incoming.headers, settings]))
         # Code that asks the same thing twice, to vote or to try again, wants another reply.
         nth = 0
         while (key := call_key(wire, body, incoming.headers, pack.repeat, nth)) in pack.replies:
             nth += 1
-        model = model_at(_server(incoming), body, self._recording.models)
+        model = model_at(_server(incoming), body, self._models)
         sent = self.without_keys(wires.without_files(body))
         call = SeenCall(model, wires.as_prompt(sent), wire=wire, body=body, stored_as=key)
         pack.replies[key] = None
@@ -101,13 +103,11 @@ class Forwarder:
                 return self._turn_away(pack)
             await asyncio.sleep(POLL_SECONDS)
         try:
-            for cache in (tracker.cache, *self._recording.elsewhere):
-                if reply := cache.get(call.model_id, call.key):
-                    if cache is not tracker.cache:
-                        tracker.cache.put(reply)
-                    tracker.purchase.cached += 1
-                    return reply
-            if self._recording.capped and call.max_usd is None:
+            if found := admitted(tracker.caches, call.model_id, call.key):
+                found.copy_to(tracker.cache)
+                tracker.purchase.cached += 1
+                return found.reply
+            if self._capped and call.max_usd is None:
                 tracker.stop(
                     f"The price of {call.model_id} is unknown, so a dollar cap cannot hold. Use "
                     "--max-calls in its place, or give that model a price in harness.toml."
@@ -134,7 +134,7 @@ class Forwarder:
             pack.trouble[call.key] = f"its call of {call.model_id} {why}"
             return refusal(pack.trouble[call.key], 502)
 
-        added = call.additions(self._recording.capped)
+        added = call.additions(self._capped)
         content = json.dumps({**call.body, **added}).encode() if added else incoming.content
         began, started = datetime.now(UTC), time.monotonic()
         try:
@@ -160,15 +160,10 @@ class Forwarder:
             return Outgoing(response.status_code, response.headers, raw.encode())
         read = wires.read_reply(call.wire, raw)
         usd = price(read.usage, model, began) if read.usage else unknown
-        reply = Reply(
-            key=call.key,
-            model=call.model_id,
+        read.latency_ms = round((time.monotonic() - started) * 1000)
+        reply = replace(
+            as_reply(call, read, began, usd),
             text=self.without_keys(read.text),
-            finish=read.finish or "none",
-            usage=read.usage or Usage(),
-            latency_ms=round((time.monotonic() - started) * 1000),
-            date=began.date().isoformat(),
-            usd=None if usd is None else round(usd, 12),
             max_tokens=call.max_tokens if read.usage else 0,
             sent=sent,
             raw=raw,
@@ -187,7 +182,6 @@ class Forwarder:
             incoming.url,
             headers=incoming.headers,
             content=content,
-            extensions=DIRECT,
         )
 
 
@@ -197,6 +191,14 @@ def _server(incoming: Incoming) -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
 
 
-def _keys_in(headers: Iterable[tuple[str, str]]) -> Iterable[str]:
-    values = (value.rpartition(" ")[2] for name, value in headers if SECRET_HEADER.search(name))
-    return (value for value in values if len(value) >= _SHORTEST_KEY)
+def _keys_in(part: object) -> Iterator[str]:
+    """In headers, or in a request's settings, which pass a hosted tool its own key."""
+    if isinstance(part, list):
+        for item in part:
+            yield from _keys_in(item)
+    elif isinstance(part, Mapping):
+        for name, value in part.items():
+            if not (isinstance(value, str) and SECRET_HEADER.search(name)):
+                yield from _keys_in(value)
+            elif len(key := value.rpartition(" ")[2]) >= SHORTEST_REAL_KEY:
+                yield key

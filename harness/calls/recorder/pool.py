@@ -9,42 +9,51 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from harness.calls.cache import Reply, Usage
+from harness.calls.cache import Reply
+from harness.calls.functions import FunctionPool, call_function, function_reply
 from harness.calls.pending import PendingFunction
 from harness.calls.recorder.forwarding import Forwarder, PackCalls
 from harness.calls.recorder.redirect import PACK, redirected
 from harness.calls.recorder.server import Incoming, Outgoing, Server, refusal
-from harness.calls.recorder.stored import listed
 from harness.calls.recorder.wires import model_call
+from harness.calls.settings import Model
+from harness.calls.stored import call_list
 from harness.calls.tracker import PurchaseTracker
-from harness.calls.workers import WorkerPool, call_function
 
 
 async def run_pipelines(
-    requests: Sequence[PendingFunction], tracker: PurchaseTracker, width: int
+    requests: Sequence[PendingFunction],
+    tracker: PurchaseTracker,
+    models: Sequence[Model],
+    width: int,
 ) -> None:
     """Nothing else of the run may be calling meanwhile: the whole process is redirected."""
     by_name: dict[str, list[PendingFunction]] = defaultdict(list)
     for request in requests:
         by_name[request.name].append(request)
     for group in by_name.values():
-        await PipelinePool(group, tracker, width).run()
+        await PipelinePool(group, tracker, models, width).run()
 
 
-class PipelinePool(WorkerPool[PendingFunction]):
+class PipelinePool(FunctionPool):
     """A call names its pack, unless it comes from another thread, process or HTTP library.
 
     Such a call belongs to the only pack that is running. So the first pack runs alone, and packs
     run at once only until such a call is seen.
     """
 
+    suspect = "the pipeline"
+
     def __init__(
-        self, requests: Sequence[PendingFunction], tracker: PurchaseTracker, width: int
+        self,
+        requests: Sequence[PendingFunction],
+        tracker: PurchaseTracker,
+        models: Sequence[Model],
+        width: int,
     ) -> None:
         super().__init__(requests, tracker, width)
-        assert requests[0].recording
         self._name = requests[0].name
-        self._forwarder = Forwarder(tracker, requests[0].recording, width)
+        self._forwarder = Forwarder(tracker, models, width)
         self._running: dict[str, PackCalls] = {}
         self._room = asyncio.Condition()
         self._packs_run = self._answered = self._calls_seen = 0
@@ -53,11 +62,7 @@ class PipelinePool(WorkerPool[PendingFunction]):
     async def run(self) -> None:
         self._loop = asyncio.get_running_loop()
         try:
-            with (
-                closing(Server(self._from_thread)) as server,
-                redirected(server),
-                concurrent.futures.ThreadPoolExecutor(self.width) as self._threads,
-            ):
+            with closing(Server(self._from_thread)) as server, redirected(server):
                 await super().run()
         finally:
             await self._forwarder.close()
@@ -93,7 +98,7 @@ class PipelinePool(WorkerPool[PendingFunction]):
                 pack.cut_short = True
                 return ""
             self._running[name] = pack
-        work = asyncio.wrap_future(self._threads.submit(context.run, call_function, request))
+        work = asyncio.wrap_future(self.threads.submit(context.run, call_function, request))
         try:
             await asyncio.wait([work])
             # A call that the code gave up on is paid for all the same.
@@ -111,25 +116,23 @@ class PipelinePool(WorkerPool[PendingFunction]):
         return work.result()
 
     async def _keep(self, request: PendingFunction, pack: PackCalls, result: Reply | str) -> None:
-        tracker = self.tracker
-        calls = listed(filter(None, pack.replies.values()))
-        # An answer that the code fell back on while a service was down is not its answer.
-        why = next(iter(pack.trouble.values()), result)
-        if isinstance(why, str):
-            why = self._forwarder.without_keys(why)
-            if calls and not pack.trouble:
-                # The code's own fault, after it had paid. A replay shows both.
-                await tracker.keep(request, _failure(request, calls), why)
-            tracker.fail(request, why)
-            self.note_failure(self._name, why, "the pipeline")
-            return
+        tracker, without_keys = self.tracker, self._forwarder.without_keys
+        calls = call_list(filter(None, pack.replies.values()))
         # Its price and its time are those of its calls, which are also all that the run counts.
-        text = self._forwarder.without_keys(why.text)
         usd = 0.0 if calls else None
-        await tracker.keep(request, replace(why, text=text, calls=calls, usd=usd))
-        tracker.purchase.bought -= bool(calls)
-        tracker.in_a_row(self._name, "failed", False)
-        self._answered += 1
+        # An answer that the code fell back on while a service was down is not its answer.
+        result = next(iter(pack.trouble.values()), result)
+        if isinstance(result, Reply):
+            answer = replace(result, text=without_keys(result.text), calls=calls, usd=usd)
+            await self.conclude(request, answer)
+            tracker.purchase.bought -= bool(calls)
+            self._answered += 1
+            return
+        if calls and not pack.trouble:
+            # The code's own failure, after it had paid. A replay shows both.
+            failure = replace(function_reply(request, "", "none"), calls=calls, usd=usd)
+            await tracker.keep(request, failure, without_keys(result))
+        await self.conclude(request, without_keys(result))
 
     def _from_thread(self, incoming: Incoming) -> Outgoing:
         try:
@@ -155,18 +158,3 @@ class PipelinePool(WorkerPool[PendingFunction]):
             pack.cut_short = True
             self.tracker.stop(f"A call of {self._name} cannot be recorded: {error}")
             return refusal(str(error))
-
-
-def _failure(request: PendingFunction, calls: str) -> Reply:
-    return Reply(
-        key=request.key,
-        model=request.model_id,
-        text="",
-        finish="none",
-        usage=Usage(),
-        latency_ms=0,
-        date="",
-        usd=0.0,
-        max_tokens=0,
-        calls=calls,
-    )

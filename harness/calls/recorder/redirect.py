@@ -16,6 +16,7 @@ from contextvars import ContextVar
 from functools import cache, wraps
 from typing import Any
 
+from harness.calls.client import DIRECT
 from harness.calls.recorder.server import PACK_HEADER, Server
 from harness.calls.recorder.wires import model_call
 
@@ -24,8 +25,6 @@ VARIABLES = (
     *("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "ANTHROPIC_API_BASE"),
 )
 PACK: ContextVar[str] = ContextVar("pack", default="")
-# The extension of a request that must go where it says.
-DIRECT = {"harness_direct": True}
 
 # A turned call gets a transport of its own, as the caller's may lead to a proxy.
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -37,8 +37,8 @@ def pending():
 @pytest.fixture
 def run(cache, monkeypatch):
     """`buy`, with caps as keywords and no waits worth the name."""
-    from harness.calls.buying import buy
     from harness.calls.settings import Limits
+    from support.buying import buy
 
     monkeypatch.setattr("harness.calls.workers.BACKOFF_SECONDS", 0.001)
 

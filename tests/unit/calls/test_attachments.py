@@ -4,7 +4,6 @@ import base64
 
 import pytest
 
-from harness.calls.buying import buy
 from harness.calls.config import Price
 from harness.calls.pending import PendingCall
 from harness.calls.requests import request_body
@@ -13,6 +12,7 @@ from harness.calls.tokens import most_tokens
 from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
 from support.batches import BatchServer
+from support.buying import buy
 from support.printing import PICTURE, pdf, png, printed
 
 PDF, PNG = printed("A bill"), png()

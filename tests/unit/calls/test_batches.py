@@ -14,14 +14,16 @@ from click.testing import CliRunner
 from harness.calls.batches.api import LIMITS
 from harness.calls.batches.collecting import cancel_all
 from harness.calls.batches.records import Outstanding
-from harness.calls.buying import buy, estimate
+from harness.calls.buying import Buyer
 from harness.calls.cache import Reply, Usage
 from harness.calls.config import Price
 from harness.calls.ledger import spend
+from harness.calls.planning import estimate
 from harness.calls.settings import Limits
 from harness.cli.cost import cost
 from harness.core.errors import InputError
 from support.batches import BatchServer
+from support.buying import buy
 from support.loopback import prompt_text, status
 
 # Of 100 tokens in and 10 out, at half the price.
@@ -76,7 +78,7 @@ def test_replies_land_under_the_same_keys_at_half_the_price(
 ):
     server.polls = 3
     calls = pending(model, 5)
-    bound = estimate(calls, cache)
+    bound = estimate(calls, [cache])
     assert bound.max_batch_usd == bound.max_usd / 2
     assert "With --batch-api" in bound.describe()
     purchase = in_batch(calls)
@@ -88,7 +90,7 @@ def test_replies_land_under_the_same_keys_at_half_the_price(
     ]
     assert (run(pending(model, 6)).cached, sizes(server), len(server.requests)) == (5, [5], 1)
     assert sum('"batch"' in path.read_text() for _, path in cache.files()) == 5
-    assert Outstanding(cache.root).all() == []
+    assert Outstanding([cache]).all() == []
 
 
 def test_failures_are_free_and_passing_ones_are_sent_again(
@@ -115,7 +117,7 @@ def test_a_cancelled_batch_gives_what_ran_and_the_rest_is_bought(
 ):
     server.polls = 99
     leave(calls := pending(model, 6))
-    assert cancel_all(Outstanding(cache.root), [model]) == ["Batch batch_0 is being cancelled."]
+    assert cancel_all(Outstanding([cache]), [model]) == ["Batch batch_0 is being cancelled."]
     purchase = run(calls)
     assert (purchase.bought, len(server.requests)) == (6, 3)
     assert purchase.usd == pytest.approx(9 * EACH)
@@ -125,7 +127,7 @@ def test_any_buying_run_collects_on_any_machine(
     server, model, pending, leave, run, cache, monkeypatch, tmp_path
 ):
     leave(calls := pending(model, 4))
-    assert (estimate(calls, cache).calls, estimate(calls, cache).in_batches) == (0, 4)
+    assert (estimate(calls, [cache]).calls, estimate(calls, [cache]).in_batches) == (0, 4)
     monkeypatch.setenv("HARNESS_STATE_DIR", str(tmp_path / "elsewhere"))
     purchase = buy([], cache, Limits(), progress=False, models=[model])
     assert (purchase.bought, purchase.remaining, spend()[0].usd) == (4, 0, pytest.approx(4 * EACH))
@@ -177,6 +179,15 @@ def test_under_a_dollar_cap_batches_go_in_waves(server, model, pending, in_batch
     assert "--max-usd 0.7" in purchase.stopped
 
 
+def test_a_call_that_passed_its_bound_raises_those_of_the_next_wave(server, model, pending, cache):
+    # A request is bounded at $0.06 and costs $0.35.
+    server.usage = lambda body, text: (100, 300)
+    with Buyer([cache], Limits(max_usd=1), progress=False, batch=True) as buyer:
+        calls = pending(model, 9, max_tokens=5)
+        buyer.buy(calls[:1])
+        assert buyer.buy(calls).usd == pytest.approx(0.7)
+
+
 def test_size_limits(server, model, pending, in_batch, monkeypatch):
     monkeypatch.setitem(LIMITS, model.provider, (3, 5000))
     large, huge = pending(model, 3, "x" * 2000), pending(model, 1, "x" * 5000)
@@ -219,7 +230,7 @@ def test_a_batch_that_is_refused_leaves_nothing(
 ):
     server.before = lambda step: step == "create" and refusal
     assert said in in_batch(pending(model, 2)).stopped
-    assert (spend(), Outstanding(cache.root).all()) == ([], [])
+    assert (spend(), Outstanding([cache]).all()) == ([], [])
 
 
 def test_a_batch_that_cannot_be_collected_is_not_bought_again(
@@ -241,7 +252,7 @@ def test_a_batch_that_cannot_be_collected_is_not_bought_again(
 def test_only_some_services_have_batches(server, model, pending, in_batch, cache):
     calls = pending(replace(model, service="deepseek"))
     assert "no batch interface" in in_batch(calls).stopped
-    assert estimate(calls, cache).max_batch_usd is None
+    assert estimate(calls, [cache]).max_batch_usd is None
     assert in_batch(pending(replace(model, local=True))).bought == len(server.requests) == 1
 
 
@@ -258,7 +269,8 @@ BUYER = """
 import sys
 from pathlib import Path
 from harness.calls.batches import api, buying, collecting
-from harness.calls.buying import PendingCall, buy
+from harness.calls.buying import Buyer
+from harness.calls.pending import PendingCall
 from harness.calls.cache import ReplyCache
 from harness.calls.config import Price
 from harness.calls.settings import Limits, Model
@@ -271,7 +283,8 @@ price = Price(input=1000, output=2000)
 model = Model(name="m", model="loopback", provider=provider, base_url=url, price=price)
 packs = (Part("pack", f"Pack {n}", "user", fixed=False) for n in range(int(count)))
 calls = [PendingCall(model, Prompt(parts=(Part("rules", "Rules."), pack))) for pack in packs]
-sys.exit(buy(calls, ReplyCache(Path(root)), Limits(max_usd=1e6), batch=True).stopped)
+with Buyer([ReplyCache(Path(root))], Limits(max_usd=1e6), batch=True) as buyer:
+    sys.exit(buyer.buy(calls).stopped)
 """
 
 

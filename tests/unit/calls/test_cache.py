@@ -7,6 +7,7 @@ import pytest
 
 from harness.calls.cache import Reply, Usage, function_key, request_key, request_keys
 from harness.calls.settings import Model
+from harness.calls.stored import set_aside
 from harness.calls.stub import stub_reply
 from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
@@ -61,9 +62,12 @@ def test_the_key_covers_nothing_else():
 def test_what_is_set_aside_is_kept_apart_and_never_overwritten(cache):
     cache.put(REPLY, "first")
     cache.put(REPLY, "second")
-    assert (cache.get("m", REPLY.key), cache.set_aside("m", REPLY.key)) == (None, "second")
+    assert (cache.get("m", REPLY.key), set_aside([cache], "m", REPLY.key).reason) == (
+        None,
+        "second",
+    )
     cache.put(REPLY)
-    assert (cache.get("m", REPLY.key), cache.set_aside("m", REPLY.key)) == (REPLY, None)
+    assert (cache.get("m", REPLY.key), set_aside([cache], "m", REPLY.key)) == (REPLY, None)
     assert (cache.folders(), list(cache.replies("m"))) == (["m"], [REPLY])
     assert [key for key, _ in cache.files()] == [REPLY.key] * 3
     assert replace(REPLY, latency_ms=6).digest != REPLY.digest

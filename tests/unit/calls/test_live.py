@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.calls.buying import PendingCall
+from harness.calls.pending import PendingCall
 from harness.calls.requests import server_root
 from harness.calls.settings import load_models
 from harness.core.prompt import Part, Prompt

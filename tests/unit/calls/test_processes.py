@@ -14,7 +14,8 @@ BUYER = """
 import signal, sys
 from pathlib import Path
 from harness.core.prompt import Part, Prompt
-from harness.calls.buying import PendingCall, buy
+from harness.calls.buying import Buyer
+from harness.calls.pending import PendingCall
 from harness.calls.cache import ReplyCache
 from harness.calls.settings import Limits, Model
 from harness.calls.config import Price
@@ -24,7 +25,8 @@ model = Model(name="m", model="loopback", base_url=sys.argv[1], price=Price(inpu
 packs = [Part("pack", f"Pack {n}", "user", fixed=False) for n in range(8)]
 pending = [PendingCall(model, Prompt(parts=(Part("rules", "Rules."), pack))) for pack in packs]
 cache = ReplyCache(Path(sys.argv[2]))
-print(buy(pending, cache, Limits(), concurrency=2, progress=False).describe())
+with Buyer([cache], Limits(), concurrency=2, progress=False) as buyer:
+    print(buyer.buy(pending).describe())
 """
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 

@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from harness.calls import pacing
-from harness.calls.buying import Buyer, PendingFunction
+from harness.calls.buying import Buyer
 from harness.calls.config import Price
 from harness.calls.ledger import CapReached, Ledger, ledger_path
+from harness.calls.pending import PendingFunction
 from harness.calls.settings import Limits
 from harness.core.errors import Unreadable
 from support.loopback import status
@@ -76,7 +77,7 @@ def test_an_unreadable_answer_is_kept_and_ten_in_a_row_stop_the_run(run, cache):
 
     pair = {"bad": unreadable, "good": lambda: "1"}
     wanted = [
-        PendingFunction("own", f"{n:020}{len(name):04}", call, name=name)
+        PendingFunction("own", (f"{n:020}{len(name):04}",), call, name=name)
         for n in range(12)
         for name, call in pair.items()
     ]
@@ -90,7 +91,7 @@ def test_an_unreadable_answer_is_kept_and_ten_in_a_row_stop_the_run(run, cache):
 
 def test_rounds_share_their_caps_and_their_progress(server, model, pending, cache, capsys):
     wanted = pending(model, 8)
-    with Buyer(cache, Limits(max_calls=5), expected=8) as buyer:
+    with Buyer([cache], Limits(max_calls=5)) as buyer:
         bought = [buyer.buy(wanted[:end]).bought for end in (2, 4, 6, 8)]
     assert bought == [2, 4, 5, 5]
     assert (buyer.purchase.cached, buyer.purchase.remaining, len(server.requests)) == (0, 3, 5)
@@ -99,7 +100,7 @@ def test_rounds_share_their_caps_and_their_progress(server, model, pending, cach
 
 
 def test_an_open_run_holds_up_no_other(model, pending, cache, run):
-    with Buyer(cache, Limits(max_calls=1), progress=False) as buyer:
+    with Buyer([cache], Limits(max_calls=1), progress=False) as buyer:
         buyer.buy(pending(model, 3))
         assert run(pending(model, 3)).bought == 2
 

@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from harness.calls.buying import estimate
 from harness.calls.cache import Reply, Usage, asked_by_key, request_keys
 from harness.calls.config import Price
 from harness.calls.errors import server_error, unreachable
 from harness.calls.pending import PendingCall
+from harness.calls.planning import estimate
 from harness.calls.requests import request_body, request_headers, request_url
 from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
@@ -176,7 +176,7 @@ def test_an_old_reply_is_bought_again_only_if_spoilt_and_asked_for(
     call = PendingCall(load("gpt-5", base_url=server.url), PROMPT)
     parts = {"text": "", "usage": Usage(9, 0, 0, 48), "latency_ms": 1, "date": "", "usd": 0.1}
     cache.put(Reply(key=call.keys[1], model="gpt-5", finish=finish, max_tokens=48, **parts), reason)
-    assert ("--retry-set-aside" in estimate([call], cache).describe()) == again
+    assert ("--retry-set-aside" in estimate([call], [cache]).describe()) == again
     assert run([call]).calls == 0
     assert [run([call], retry_set_aside=True).bought for _ in range(2)] == [again, 0]
 

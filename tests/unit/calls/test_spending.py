@@ -9,10 +9,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from harness.calls.buying import PendingFunction, estimate
 from harness.calls.config import OffPeak, Price
 from harness.calls.ledger import ledger_path
-from harness.calls.settings import STUB
+from harness.calls.pending import PendingFunction
+from harness.calls.planning import estimate
 from harness.core.errors import InputError
 from support.loopback import status
 
@@ -50,7 +50,7 @@ def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, pending, ru
 
 def test_an_unknown_price(server, pending, run, cache):
     wanted = pending(server.model())
-    assert "Cost: unknown" in estimate(wanted, cache).describe()
+    assert "Cost: unknown" in estimate(wanted, [cache]).describe()
     assert "unknown, so --max-usd" in run(wanted, max_usd=100).stopped
     assert not server.requests
     assert "cost unknown" in run(wanted).describe()
@@ -60,7 +60,7 @@ def test_the_estimate_bounds_the_worst_bill(server, model, pending, run, cache):
     server.usage = lambda body, text: (len(server.requests[-1].text.encode()) + 30, 50)
     wanted = pending(model, 3, rules="\u20ac" * 100, max_tokens=50)
     run(wanted[:1])
-    bound = estimate([*wanted, *wanted, *pending(STUB)], cache)
+    bound = estimate([*wanted, *wanted], [cache])
     assert (bound.calls, bound.cached, bound.max_output_tokens) == (2, 1, 100)
     assert "2 calls to buy" in bound.describe()
     assert len(server.requests) == 1
@@ -120,7 +120,7 @@ def test_a_full_disk_loses_nothing(
     wanted = pending(model, 6)
     assert f"2 replies are safe in {tmp_path / shelter}" in run(wanted, concurrency=2).stopped
     assert "Make room" in run(wanted).stopped
-    assert estimate(wanted, cache).calls == 4
+    assert estimate(wanted, [cache]).calls == 4
     full.clear()
     purchase = run(wanted)
     assert (purchase.recovered, purchase.bought, len(server.requests)) == (2, 4, 6)
@@ -166,8 +166,8 @@ def test_a_senseless_option_is_refused(model, pending, run, option):
 
 def test_a_function_of_ones_own(run, cache):
     calls = (lambda: 1 / 0, lambda: None, lambda: "answer", lambda: "past the cap")
-    wanted = [PendingFunction("own", str(n) * 24, call) for n, call in enumerate(calls)]
-    assert estimate(wanted, cache).max_usd is None
+    wanted = [PendingFunction("own", (str(n) * 24,), call) for n, call in enumerate(calls)]
+    assert estimate(wanted, [cache]).max_usd is None
     assert "unknown, so daily_usd" in run(wanted, daily_usd=5).stopped
     purchase = run(wanted, max_calls=3)
     assert list(purchase.failures.values()) == [

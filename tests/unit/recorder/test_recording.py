@@ -12,7 +12,7 @@ import pytest
 import harness
 from harness.calls.recorder import wires
 from support import tickets
-from support.loopback import events, status
+from support.loopback import Loopback, events, status
 from support.three_wires import KEY, ThreeWires
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -216,6 +216,41 @@ def test_no_key_is_stored_even_if_it_is_echoed(service):
     assert service.requests[0].headers["authorization"] == f"Bearer {KEY}"
     assert "[key]" in stored()
     assert KEY not in stored() + row.detail + result.receipt
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"mcp_servers": [{"authorization_token": "mcp-0123456789abcdef"}]},
+        {"tools": [{"headers": {"Authorization": "Bearer mcp-0123456789abcdef"}}]},
+        {"api_key": "mcp-0123456789abcdef"},
+    ],
+)
+def test_no_key_is_stored_from_the_body_of_a_request(service, more):
+    _, [row] = run(service, two_steps(client(), **more), 1)
+    assert (row.status, service.requests[0].body | more) == ("answered", service.requests[0].body)
+    assert "mcp-0123456789abcdef" not in stored()
+
+
+def test_ten_unreadable_answers_in_a_row_stop_the_run(service):
+    http = client()
+
+    def answer(pack):
+        raise harness.Unreadable(ask(http, f"read: {pack.text}"))
+
+    assert "10 requests in a row" in run(service, answer, 12)[0].stopped
+    assert len(service.requests) == 10
+
+
+def test_another_purchase_in_the_process_is_not_taken_for_the_pipelines(service):
+    def answer(pack):
+        with Loopback(tickets.right_reply) as other:
+            models = tickets.models(other)
+            harness.evaluate(tickets.kit(), tickets.tickets(2), models=models, run_paid=True)
+        return two_steps(client())(pack)
+
+    _, [row] = run(service, answer, 1)
+    assert len(row.calls) == 2
 
 
 def test_the_recorder_answers_only_its_run_and_each_call_keeps_its_destination(service):

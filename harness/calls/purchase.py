@@ -1,0 +1,44 @@
+"""What one buying run came to."""
+
+from dataclasses import dataclass, field
+
+from harness.calls.planning import outgrown_message
+from harness.core.words import dollars, plural
+
+
+@dataclass(kw_only=True)
+class Purchase:
+    """What a run came to. `usd` is None if any call had no price, and includes `assumed_usd`."""
+
+    bought: int = 0
+    cached: int = 0
+    recovered: int = 0
+    remaining: int = 0
+    calls: int = 0
+    usd: float | None = 0.0
+    assumed_usd: float = 0.0
+    failures: dict[str, str] = field(default_factory=dict)
+    stopped: str | None = None
+    outgrown: int = 0
+    in_batches: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+    def describe(self) -> str:
+        """The figures, and then why the run stopped, if it did."""
+        cost = dollars(self.usd)
+        if self.usd and self.assumed_usd:
+            cost += f", of which {dollars(self.assumed_usd)} is a bound for calls with no usage"
+        facts = [
+            f"Bought {plural(self.bought, 'reply', 'replies')} in {plural(self.calls, 'call')}",
+            f"cost {cost}",
+        ]
+        counts = {
+            "already cached": self.cached,
+            "recovered from an earlier run": self.recovered,
+            "failed": len(self.failures),
+            "still to buy": max(self.remaining - self.in_batches, 0),
+            "in batches that a later buying run collects": self.in_batches,
+        }
+        facts += [f"{count:,} {what}" for what, count in counts.items() if count]
+        notes = [self.outgrown and outgrown_message(self.outgrown), *self.warnings, self.stopped]
+        return "\n".join(["; ".join(facts) + ".", *(note for note in notes if note)])
