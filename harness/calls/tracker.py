@@ -61,7 +61,7 @@ class PurchaseTracker:
         # The requests of this round that have yet to be kept, found or failed.
         self.wanted: set[str] = set()
         self._set_aside_at: dict[str, int] = {}
-        self._show = show
+        self.show = show
         self._pacers: dict[tuple[str | None, str], Pacer] = defaultdict(Pacer)
         self._streaks: Counter[tuple[str, str]] = Counter()
         # By model: the dearest call that passed its bound, as uncapped reasoning can.
@@ -117,7 +117,7 @@ class PurchaseTracker:
             found.copy_to(self.cache)
             self.purchase.cached += 1
             self._done(request.key)
-            self._show()
+            self.show()
         elif is_rescued(self.caches, *name):
             self.stop("Another run could not write to the cache. Make room and run again.")
         elif last_set_aside(self.caches, request) != self._set_aside_at[request.key] and (
@@ -178,7 +178,7 @@ class PurchaseTracker:
         charged = request.max_usd if usd is None else usd
         purchase.usd = None if charged is None or purchase.usd is None else purchase.usd + charged
         purchase.assumed_usd += (charged or 0.0) if usd is None else 0.0
-        self._show()
+        self.show()
         try:
             self.ledger.settle(attempt, outcome, usd)
         except sqlite3.Error as error:
@@ -211,7 +211,7 @@ class PurchaseTracker:
     def fail(self, request: Pending | BatchedCall, message: str) -> None:
         self.purchase.failures[request.key] = message
         self._done(request.key)
-        self._show()
+        self.show()
 
     def _done(self, key: str) -> None:
         """A batch can hold requests that this run does not want."""

@@ -28,8 +28,7 @@ def _unfinished(project: Project) -> bool:
     for name in project.kit_names:
         kit, repeats = project.kit(name), project.table(name).repeat
         own = [arm for arm in kit.arms if isinstance(arm, Pipeline)]
-        packs = (*project.corpus(name).packs, *project.probe_packs(name))
-        for case in plan(kit, packs, own, [], repeats):
+        for case in plan(kit, project.corpus(name).packs, own, [], repeats):
             if not all(map(stored.get, requests_of(case, case.arm))):
                 return True
     return False

@@ -127,6 +127,7 @@ class PipelinePool(FunctionPool):
             await self.conclude(request, answer)
             tracker.purchase.bought -= bool(calls)
             self._answered += 1
+            tracker.show()
             return
         if calls and not pack.trouble:
             # The code's own failure, after it had paid. A replay shows both.

@@ -96,7 +96,7 @@ def test_rounds_share_their_caps_and_their_progress(server, model, pending, cach
     assert bought == [2, 4, 5, 5]
     assert (buyer.purchase.cached, buyer.purchase.remaining, len(server.requests)) == (0, 3, 5)
     assert "--max-calls 5" in buyer.purchase.stopped
-    assert capsys.readouterr().err.splitlines()[-1] == "Buying 5/8, spent $0.60"
+    assert capsys.readouterr().err.splitlines()[-1] == "Buying 5/6, spent $0.60"
 
 
 def test_an_open_run_holds_up_no_other(model, pending, cache, run):
