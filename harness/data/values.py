@@ -27,7 +27,7 @@ NUMBERS = (int, float, Decimal)
 LISTS = (list, set, frozenset, tuple, Sequence, Set)
 # What pandas and Excel write for a missing value.
 MISSING = ("nan", "NaN", "NaT", "<NA>", "#N/A")
-_NOTHING = ("", "null", "none", "n/a", "-", "--", "–", "—", *map(str.lower, MISSING))
+NOTHING = ("", "null", "none", "n/a", "-", "--", "–", "—", *map(str.lower, MISSING))
 # A spreadsheet saves TRUE and FALSE in its own language.
 _TRUTHS = {
     **dict.fromkeys(("yes", "y", "true", "1", "wahr", "vrai", "verdadero", "vero", "waar"), True),
@@ -111,7 +111,7 @@ def respell(kind: Any, value: Any, writing: Writing) -> Any:
         if str in allowed:
             return value
         is_choice = any(_matching(value, choices_of(option)) for option in allowed)
-        if NoneType in allowed and said in _NOTHING and not is_choice:
+        if NoneType in allowed and said in NOTHING and not is_choice:
             return None
     faults = []
     # Of several models, one that declares every name comes before one that merely allows them.
@@ -245,7 +245,7 @@ def _can_hold(kind: Any, name: str) -> bool:
 def _split(kind: Any, text: str) -> list[str]:
     """The items of a list in one cell. Commas part them only where nothing else does."""
     allowed = options(kind)
-    if text.lower() in _NOTHING and not any(_matching(text, choices_of(o)) for o in allowed):
+    if text.lower() in NOTHING and not any(_matching(text, choices_of(o)) for o in allowed):
         return []
     separator = r"[\n;|]"
     if not re.search(separator, text):
@@ -261,7 +261,7 @@ def _split(kind: Any, text: str) -> list[str]:
 
 def _object(kind: Any, value: Any, writing: Writing) -> dict[str, Any]:
     fields = getattr(kind, "model_fields", None)
-    if fields is None and isinstance(value, str) and value.strip().lower() in _NOTHING:
+    if fields is None and isinstance(value, str) and value.strip().lower() in NOTHING:
         return {}
     if writing.wrapped and fields and isinstance(value, list) and len(value) == 1:
         [value] = value

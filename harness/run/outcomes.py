@@ -1,5 +1,6 @@
 """A case's outcome: its row, held against the baseline's."""
 
+from harness.core.accepted import UNSCORED
 import json
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -51,9 +52,11 @@ def _by_upgrade(row: Row, accepted: Row, corrected: bool) -> bool:
     was, now = accepted.flaws, row.flaws
     checks = {f"{check.id} (raw)": check for check in row.before_station}
     checks |= {check.id: check for check in row.checks}
-    # A grader's fraction, which version 1 took as right; or a miss that is now right as it stood.
+    # Version 1 took a grader's fraction as right, and graded against a key's "?". Or it is a miss
+    # that is now right as it stood.
     return all(
         isinstance(now.get(name), PartlyRight)
+        or getattr(was.get(name), "expected", None) == UNSCORED
         or (name in checks and getattr(was.get(name), "got", ...) == checks[name].got)
         for name in was.keys() ^ now.keys()
     )

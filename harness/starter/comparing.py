@@ -211,6 +211,9 @@ def _models(project: Project, names: Sequence[str]) -> list[str]:
 
 
 def _recorded(asked: Question) -> Mapping[str, str]:
+    for column in asked.predicted:
+        if bare_name(column) in map(bare_name, asked.labels):
+            raise InputError(f"{column} holds the right answers, so it cannot be --predicted too")
     found = [(arm_name(column), column) for column in asked.predicted]
     for given in asked.recorded:
         name, _, file = given.partition("=")
@@ -225,8 +228,9 @@ def _recorded(asked: Question) -> Mapping[str, str]:
 
 
 def _measure(asked: Question, labels: Sequence[Label]) -> str:
-    if asked.positive and asked.metric in ("f1", "precision", "recall"):
-        return f"{asked.metric}:{labels[0].field}={asked.positive}"
+    one_of = len(labels) == 1 and labels[0].annotation == "CHOICES"
+    if one_of and asked.metric.lower() in ("f1", "precision", "recall"):
+        return f"{asked.metric}:{labels[0].field}={_classes(asked, labels)[0]}"
     return asked.metric
 
 

@@ -4,11 +4,12 @@ import json
 import keyword
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -22,11 +23,13 @@ from harness.data.literals import parse_literal
 from harness.data.moments import days_come_first
 from harness.data.numbers import marks_of
 from harness.data.table_files import TableRow
-from harness.data.values import ENCODED, Writing, is_missing, respell
+from harness.data.values import ENCODED, NOTHING, Writing, is_missing, respell
 
 _MOST_CHOICES, _FEW_CHOICES = 500, 12
 # The share of cells whose value is seen once: about how often a new row would bring a new one.
 _NEW_VALUES = 0.1
+_NEARLY_ALL, _JOINED = 0.9, 0.03
+_CENTS = re.compile(r"[.,]\d{2}\b")
 _YES_NO = {"yes", "no", "y", "n", "true", "false", "0", "1", "0.0", "1.0"}
 _LOOKS_LIKE_A_DATE = re.compile(r"\d[-/.]\d{1,2}[-/.]\d|[^\W\d]{3}.*\d|\d.*[^\W\d]{3}")
 _LOOKS_LIKE_A_CODE = re.compile(r"0\d|\d{12}|[^\W\d]\S*\d.*[^\W\d]|[^\W\d]+[-/#]?\d+$")
@@ -74,7 +77,9 @@ def infer(columns: Sequence[str], rows: Sequence[TableRow]) -> list[Label]:
             raise InputError(f"the column {column} has only one label, so there is no job{mend}")
         if blanks and "[" in label.annotation and rows[0].in_cell:
             label = replace(label, words=f"{label.words}; {plural(blanks, 'blank')} read as none")
-        may_lack = any(_is_blank(cell) for _, cell in cells) and "[" not in label.annotation
+        may_lack = any(_is_blank(cell) for _, cell in cells) and not re.search(
+            r"[\[|]", label.annotation
+        )
         if may_lack:
             label = replace(
                 label, annotation=f"{label.annotation} | None", words=f"{label.words}, or none"
@@ -95,10 +100,12 @@ def _label(column: str, given: Sequence[tuple[TableRow, Any]]) -> Label:
     texts = list(map(_text, values))
     if {text.lower() for text in texts} <= _YES_NO:
         return Label(column=column, annotation="bool", words="yes or no")
-    kind = _plain_type(texts, given[0][0].separator)
+    kind = _plain_type(
+        [text for text in texts if text.lower() not in NOTHING] or texts, given[0][0].separator
+    )
     parts = [part for text in texts for part in _PARTS.split(text) if part]
     alone = {folded(text) for text in texts if not _PARTS.search(text)}
-    if kind is str and len(parts) > len(texts) and _are_choices(parts):
+    if kind is str and len(parts) > (1 + _JOINED) * len(texts) and _are_choices(parts):
         # Labels that hold a comma are told from lists by their parts, which never stand alone.
         joined = {folded(p) for text in texts if _PARTS.search(text) for p in _PARTS.split(text)}
         if 2 * len(joined & alone) >= len(joined):
@@ -109,11 +116,14 @@ def _label(column: str, given: Sequence[tuple[TableRow, Any]]) -> Label:
         return _choice(column, "CHOICES", "one of", _spellings(texts))
     if kind in (int, Decimal) and _are_choices(texts) and not quoted:
         # Numbers that recur, and are not copied from the row, are codes: 1.1 is not 1.10.
+        texts = [text.removesuffix(".0") for text in texts] if kind is int else texts
         whole = all(map(str.isdigit, texts))
         return _choice(
             column, "CHOICES", "one of", sorted({*map(int, texts)} if whole else {*texts})
         )
     annotation, words = _PLAIN[kind]
+    if kind is not str and any(text.lower() in NOTHING for text in texts):
+        annotation, words = f"{annotation} | None", f"{words}, or none"
     return Label(column=column, annotation=annotation, words=words)
 
 
@@ -141,20 +151,27 @@ def _text(value: Any) -> str:
 
 
 def _plain_type(texts: Sequence[str], separator: str) -> type:
+    """The type of nearly all the cells. Reading the key then names each of the others."""
     writing = Writing(marks_of(texts, separator), True, days_come_first(texts))
+    counts = Counter(texts)
 
-    def fit(kind: type) -> bool:
+    def usual(test: Callable[[str], object]) -> bool:
+        return sum(n for text, n in counts.items() if test(text)) >= _NEARLY_ALL * len(texts)
+
+    def fits(kind: type, text: str) -> bool:
         try:
-            return all(respell(kind, text, writing) is not None for text in {*texts})
+            return respell(kind, text, writing) is not None
         except InputError:
             return False
 
-    if all(map(_LOOKS_LIKE_A_DATE.search, texts)) and fit(date):
+    if usual(_LOOKS_LIKE_A_DATE.search) and usual(partial(fits, date)):
         return date
-    if any(map(_LOOKS_LIKE_A_CODE.match, texts)) and not any("." in text for text in texts):
+    if not usual(lambda text: "." in text or not _LOOKS_LIKE_A_CODE.match(text)):
         return str
-    whole = not any(re.search(r"[.,]\d{2}\b", text) for text in texts)
-    return int if whole and fit(int) else Decimal if fit(Decimal) else str
+    if not usual(partial(fits, Decimal)) and not usual(partial(fits, int)):
+        return str
+    fractions = (text for text in counts if fits(Decimal, text) and not fits(int, text))
+    return Decimal if any(fractions) or any(map(_CENTS.search, counts)) else int
 
 
 def _are_choices(texts: Sequence[str]) -> bool:

@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from harness.core.labels import folded
 from harness.core.pack import KeyedPack
 
-_FEWEST = 20
+_FEWEST, _MOST_QUOTED = 20, 12
 
 
 def giveaways(packs: Sequence[KeyedPack], inputs: Sequence[str], field: str) -> Iterator[str]:
@@ -25,7 +25,7 @@ def giveaways(packs: Sequence[KeyedPack], inputs: Sequence[str], field: str) -> 
                 f"The column {column} mostly holds the {field} itself. If it is another system's "
                 f"answer, pass it as --predicted {column}; else leave it out with --input."
             )
-        elif len(cells) >= _FEWEST and 20 * _missed_by_lookup(cells) < hard:
+        elif len(cells) >= _FEWEST and 20 * _missed(cells, labels) < hard:
             yield (
                 f"The column {column} alone gives the {field} away. If it is filled in only once "
                 "the answer is known, leave it out with --input."
@@ -40,6 +40,14 @@ def _same(cell: str, label: str) -> bool:
     return cell == label or cell in {"true": ("1", "yes", "y"), "false": ("0", "no", "n")}.get(
         label, ()
     )
+
+
+def _missed(cells: Sequence[tuple[str, str]], labels: Collection[str]) -> int:
+    """By the better of two tricks: a table of the cells, or the one label that a cell quotes."""
+    if len(labels) > _MOST_QUOTED:  # A value that is to be copied out is rightly quoted.
+        return _missed_by_lookup(cells)
+    quoted = ([name for name in labels if name in cell] == [label] for cell, label in cells)
+    return min(len(cells) - sum(quoted), _missed_by_lookup(cells))
 
 
 def _missed_by_lookup(cells: Sequence[tuple[str, str]]) -> int:

@@ -136,6 +136,8 @@ def test_a_column_that_gives_the_label_away_is_named(cell, said):
         ("--label qeue", "queue"),
         ("--label queue --input txt", "text"),
         ("--label queue --metric f2", "f2"),
+        ("--label queue --metric f1", "--positive"),
+        ("--label queue --predicted Queue", "right answers"),
         ("--label queue --run-paid", "--model"),
         ("--label queue --recorded log", "NAME=FILE"),
         ("--label queue --false-positive-cost 1 --false-negative-cost 2", "--positive"),
@@ -176,3 +178,18 @@ def test_it_is_kept_as_a_green_project_and_shipped(server, monkeypatch):
         "billing",
     ]
     assert {path: path.stat().st_mtime_ns for path in fits} == fits
+
+
+def test_a_column_that_quotes_the_label_is_named():
+    from harness import KeyedPack, Pack
+    from harness.starter.leaks import giveaways
+
+    docs = [row | {"note": f"moved to {row['Queue']} at {n}"} for n, row in enumerate(ROWS)]
+    packs = [KeyedPack(Pack("", "", doc), {"queue": doc["Queue"]}) for doc in docs]
+    [said] = giveaways(packs, ["Text", "note"], "queue")
+    assert said.startswith("The column note ")
+
+
+def test_pandas_whole_numbers_are_labels():
+    write([row | {"Queue": f"{len(row['Queue'])}.0"} for row in ROWS[:40]])
+    assert "one of 2 labels (7, 9)" in figures("")["said"]

@@ -115,6 +115,7 @@ def root(version, server, made, tmp_path, tmp_path_factory):
         folder = tmp_path_factory.mktemp("made")
         key = {"due": "2026-03-14", "queue": "billing", "parts": ["12.50"], "note": "paid"}
         rows = [key | {"id": f"B{n}", "days": n, "ref": ("AB-1", "ab-1")[n % 2]} for n in range(6)]
+        rows[5]["ref"] = "?"
         files = {
             "bills.py": KIT,
             "test_bills.py": TEST,
