@@ -1,10 +1,10 @@
 """A case's outcome: its row, held against the baseline's."""
 
-from harness.core.accepted import UNSCORED
 import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from harness.core.accepted import UNSCORED
 from harness.core.grading import PartlyRight
 from harness.records.rows import Row
 

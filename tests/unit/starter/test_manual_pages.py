@@ -5,7 +5,7 @@ import re
 import pytest
 
 import harness
-from support.manual import DOCS, follow
+from support.manual import DOCS, follow, shell
 
 
 def test_the_tutorial_runs_as_printed(tmp_path):
@@ -57,6 +57,22 @@ def test_the_readme_has_the_results_of_the_committed_summary():
     assert len(accepted) == 5
     shown = results(DOCS.parent / "README.md")
     assert [row.replace("](reports/", "](") for row in shown] == accepted
+
+
+def test_the_readmes_first_command_prints_what_it_shows(tmp_path):
+    readme = (DOCS.parent / "README.md").read_text("utf-8")
+    command, shown = re.search(r"```sh\n(.*)\n```\n\n```text\n([^`]*)```", readme).groups()
+    (tmp_path / "examples").symlink_to(DOCS.parent / "examples")
+    said = shell(command, tmp_path).stdout.split()
+    for part in shown.split("\n\n"):
+        assert " ".join(part.split()) in " ".join(said)
+
+
+def test_the_readmes_public_figures_are_those_of_their_page():
+    section = (DOCS.parent / "README.md").read_text("utf-8").split("\n## ")[1]
+    figures = re.findall(r"(?<= )\d+\.\d+%?", section)
+    assert len(figures) == 5
+    assert [f for f in figures if f not in (DOCS / "public-data.md").read_text("utf-8")] == []
 
 
 def test_every_link_in_the_manual_leads_to_a_file_and_a_heading():
