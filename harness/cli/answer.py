@@ -77,7 +77,9 @@ def answer(
     notices: list[str] = []
     packs: Iterable[Loaded | InputError]
     like = project.dataset(kit)
-    packs = load_packs(answerer.kit, files, replace(like, file=file) if file else like, notices)
+    packs = load_packs(
+        answerer.kit, files, replace(like, file=file) if file else like, notices, answerer.columns
+    )
     if estimate:
         cases = [answerer.case(pack) for _, pack in progress.watch(packs)]
         click.echo(f"Estimate: {answerer.evaluation.estimate(cases, options)}")

@@ -136,7 +136,8 @@ def compare(
     name = job.kit.name
     say("\n".join([*job.describe(), ""]))
     if estimate:
-        click.echo(_cost(project, job, options))
+        cost = _cost(project, job, options)
+        click.echo(json.dumps({"estimate": cost}) if form == "json" else cost)
         return
     project.use(job.kit, job.corpus, job.stakes, asked.margin)
     evaluation = Evaluation(project, own=True)

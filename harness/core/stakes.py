@@ -11,7 +11,7 @@ from typing import Any
 from harness.core.errors import InputError
 
 
-def _spelled(value: Any) -> str:
+def spelled(value: Any) -> str:
     """One spelling for True and "true", since harness.toml can only name a value with text."""
     value = value.value if isinstance(value, Enum) else value
     return (value if isinstance(value, str) else json.dumps(value, default=str)).casefold()
@@ -63,7 +63,7 @@ class Stakes:
     def listed(self) -> dict[tuple[str, str, str], float]:
         """Each particular mistake's dollars, with its two values spelled as text."""
         return {
-            (name, _spelled(expected), _spelled(got)): float(usd)
+            (name, spelled(expected), spelled(got)): float(usd)
             for (name, expected, got), usd in _leaves(self.mistakes)
         }
 
@@ -79,8 +79,8 @@ class Stakes:
         With no `wrong`, a mistake that is not listed, such as no answer at all, costs as much as
         the dearest listed one with that key value, or else with that field. It is never free.
         """
-        value = _spelled(expected)
-        for usd in (self.listed.get((name, value, _spelled(got))), self._wrong(name)):
+        value = spelled(expected)
+        for usd in (self.listed.get((name, value, spelled(got))), self._wrong(name)):
             if usd is not None:
                 return usd
         alike = [usd for place, usd in self.listed.items() if place[:2] == (name, value)]

@@ -27,7 +27,9 @@ def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[Given], KeyedPack]:
     is_sheet = suffix in SHEETS or (suffix == ".txt" and bool(dataset.labels))
     is_table = is_sheet or suffix in TABLES or not dataset.path
     required = dataset.label_columns if suffix == ".txt" else ()
-    packs = SourceReader(kit, dataset, TableReader(Encodings(dataset.encoding)), required)
+    packs = SourceReader(
+        kit, dataset, TableReader(Encodings(dataset.encoding)), required, kit.hidden_columns
+    )
     first = next((source for source in packs if isinstance(source, Source)), None)
     seen = [name for name in first.cells or () if name != "id"] if first else []
     inputs = [*dataset.input_columns] or seen

@@ -73,6 +73,7 @@ def sources(
     kit: Kit,
     like: Dataset | None = None,
     notices: list[str] | None = None,
+    required: Collection[str] = (),
 ) -> Iterator[Source | InputError]:
     """The packs to answer at a path, one at a time, with their columns used as `like`'s are."""
     dataset = replace(like, source=path) if like else Dataset(path)
@@ -82,7 +83,14 @@ def sources(
     else:
         # A kit whose own packs are in a folder has no use for a file's bare name.
         whole = bool(like and like.path and not like.path.suffix)
-        yield from SourceReader(kit, dataset, reader, dataset.input_columns, of_whole_files=whole)
+        yield from SourceReader(
+            kit,
+            dataset,
+            reader,
+            (*dataset.input_columns, *required),
+            kit.hidden_columns,
+            of_whole_files=whole,
+        )
     if notices is not None:
         notices += reader.notices
 

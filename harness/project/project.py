@@ -21,9 +21,9 @@ from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import Dataset
 from harness.data.labels import LabelFiles, laid_over
 from harness.data.listing import key_files
-from harness.data.values import unknown_name
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_table
+from harness.project.stakes import check_stakes
 
 if TYPE_CHECKING:
     from harness.calls.settings import Models
@@ -111,12 +111,7 @@ class Project:
                 cause = error.cause.removeprefix("stakes: ")
                 raise mistake(self.file, ["kits", name, "stakes"], cause) from None
         if stakes := self._stakes.get(name):
-            graded = [field.name for field in self.kit(name).graded]
-            for field in stakes.fields:
-                if field not in graded:
-                    raise InputError(
-                        f"the stakes of {name} name the {unknown_name(field, graded, 'field')}"
-                    )
+            check_stakes(self.kit(name), stakes)
         return stakes
 
     def margin(self, name: str) -> float:

@@ -1,6 +1,6 @@
 """Answer packs that have no key, one at a time, as the rows that an analyst reads."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,12 +50,12 @@ class AnswerRecord:
 
 
 def load_packs(
-    kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[str]
+    kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[str], required: Collection[str]
 ) -> Iterator[Loaded | InputError]:
     """Each pack at these paths, or what is wrong with it."""
     for path in paths:
         last = None
-        for source in sources(path, kit, like, notices):
+        for source in sources(path, kit, like, notices, required):
             try:
                 if isinstance(source, InputError):
                     raise source
@@ -74,6 +74,8 @@ class Answerer:
     kit: Kit
     arm: Arm
     model: Model | None = None
+    # The columns that it learned from. Without one, it would still answer, and badly.
+    columns: tuple[str, ...] = ()
     # What to say of a pack that has no reply.
     advice: str = "pass --run-paid to buy it"
 
@@ -93,7 +95,14 @@ class Answerer:
             if not (name := model or chosen.model or next(iter(listed), project.models.default)):
                 raise InputError(NO_MODEL)
             asked = project.models.get(name)
-        return cls(evaluation, job, evaluation.fits.shipped(job, chosen, asked), asked)
+        shipped = evaluation.fits.shipped(job, chosen, asked)
+        return cls(
+            evaluation,
+            job,
+            shipped,
+            asked,
+            _usual_columns(project, kit) if chosen.needs_fit else (),
+        )
 
     @classmethod
     def recommended(cls, project: Project, kit: str) -> "Answerer":
@@ -184,6 +193,12 @@ class Answerer:
             remarks["overridden"] = list(row.overrides)
             remarks["unread_replies"] = row.fallbacks
         return remarks
+
+
+def _usual_columns(project: Project, kit: str) -> tuple[str, ...]:
+    corpus = project.corpus(kit)
+    rows = [pack.doc for pack in corpus.packs if type(pack.doc) is dict]
+    return tuple(name for name in corpus.inputs if rows and all(name in row for row in rows))
 
 
 def accepted_analysis(project: Project, kit: str) -> "Analysis | None":

@@ -88,7 +88,7 @@ def evaluate(
     )
     result = run_whole(Evaluation(project, own=own), selection, options, run_paid=run_paid)
     if result.stopped:
-        warnings.warn(result.stopped, stacklevel=2)
+        warnings.warn(result.stopped, stacklevel=3)
     return result
 
 

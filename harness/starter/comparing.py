@@ -121,22 +121,18 @@ def prepare(project: Project, asked: Question) -> Job:
     prompts = {arm_name(path.stem): read_text(path) for path in asked.prompts}
     if len(prompts) < len(asked.prompts) or (prompts and not models):
         raise InputError("--prompt needs a --model, and each prompt a file name of its own")
-    examples: list[prompting.Example] = []
+    left_out: list[str] = []
+    warnings = [w for label in labels for w in giveaways(corpus.packs, corpus.inputs, label.field)]
     if not prompts:
-        # An example from the scored rows is one row less to score.
-        pool, most = (
-            corpus.examples or corpus.packs,
-            len(corpus.examples) or len(corpus.packs) // 10,
-        )
         key = digest([name, [label.field for label in labels], corpus.inputs], 8)
         file = project.root / OWN / "examples" / f"{name}-{key}.json"
-        examples = prompting.kept_examples(file, pool, labels, most)
+        examples, gone, changes = _examples(file, corpus, labels)
         prompts = {"": prompting.write_prompt(labels, examples)}
         if models:
             project.own_folder()
             prompting.keep(file, examples)
-    shown = {example.text for example in examples if models}
-    left_out = [pack.id for pack in corpus.packs if pack.text in shown]
+            left_out = prompting.standing_in(examples, corpus.packs, gone)
+            warnings += changes
     draft = replace(draft, models=models, prompts=prompts, max_tokens=_ceiling(labels))
     return Job(
         question=asked,
@@ -146,10 +142,28 @@ def prepare(project: Project, asked: Question) -> Job:
         corpus=corpus.without(left_out),
         stakes=_stakes(asked, labels),
         left_out=left_out,
-        warnings=[
-            w for label in labels for w in giveaways(corpus.packs, corpus.inputs, label.field)
-        ],
+        warnings=warnings,
     )
+
+
+def _examples(
+    file: Path, corpus: Corpus, labels: Sequence[Label]
+) -> tuple[list[prompting.Example], list[str], list[str]]:
+    """The prompt's examples, the texts of those that the data no longer has, and what to say."""
+    pool = corpus.examples or corpus.packs
+    if (stored := prompting.kept(file)) is None:
+        # An example from the scored rows is one row less to score.
+        return prompting.choose(pool, labels, len(corpus.examples) or len(pool) // 10), [], []
+    examples, texts = prompting.follow(stored, pool, labels), {pack.text for pack in pool}
+    gone, said = [example.text for example in examples if example.text not in texts], []
+    if examples != stored:
+        said.append("A row in the prompt has a new label, so the earlier replies no longer serve.")
+    if gone:
+        said.append(
+            f"The prompt still shows {plural(len(gone), 'row')} that the data no longer has, so "
+            f"that its replies still serve. To choose again, delete {file}"
+        )
+    return examples, gone, said
 
 
 def _label_rows(asked: Question) -> tuple[list[str], list[TableRow]]:

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,17 +47,35 @@ def choose(packs: Sequence[KeyedPack], labels: Sequence[Label], most: int) -> li
     return list(chosen.values())
 
 
-def kept_examples(
-    file: Path, packs: Sequence[KeyedPack], labels: Sequence[Label], most: int
+def kept(file: Path) -> list[Example] | None:
+    try:
+        return [Example(*example) for example in json.loads(file.read_bytes())["examples"]]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def follow(
+    stored: Sequence[Example], packs: Sequence[KeyedPack], labels: Sequence[Label]
 ) -> list[Example]:
-    """Those of the last run, so that a new row changes no prompt. A corrected label is followed."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        stored = [Example(*example) for example in json.loads(file.read_bytes())["examples"]]
-        texts = {example.text for example in stored}
-        now = [_example(pack, labels) for pack in packs if pack.text in texts]
-        latest = {example.text: example for example in now if example and example not in stored}
-        return [old if old in now else latest.get(old.text, old) for old in stored]
-    return choose(packs, labels, most)
+    """The last run's examples, so that a new row changes no prompt, with any corrected label."""
+    texts = {example.text for example in stored}
+    now = [_example(pack, labels) for pack in packs if pack.text in texts]
+    latest = {example.text: example for example in now if example}
+    return [old if old in now else latest.get(old.text, old) for old in stored]
+
+
+def standing_in(
+    examples: Sequence[Example], packs: Sequence[KeyedPack], gone: Sequence[str]
+) -> list[str]:
+    """The packs that the prompt gives away. A text that has `gone` may only have been retyped."""
+    from rapidfuzz.fuzz import ratio
+
+    shown = {example.text for example in examples}
+    return [
+        pack.id
+        for pack in packs
+        if pack.text in shown or any(ratio(pack.text, text, score_cutoff=90) for text in gone)
+    ]
 
 
 def keep(file: Path, examples: Sequence[Example]) -> None:

@@ -103,6 +103,11 @@ def test_the_prompts_examples_are_never_scored_and_a_new_row_buys_one_reply(serv
     figures("--model gpt-4o-mini --run-paid")
     assert len(server.requests) == len(asked) + 3
 
+    write([row | {"Text": row["Text"] + "." * (row["Text"] == min(shown))} for row in ROWS])
+    found = figures("--model gpt-4o-mini --run-paid")
+    assert (found["packs"], len(server.requests)) == (len(ROWS) - 8, len(asked) + 3)
+    assert "still shows 1 row" in found["said"]
+
 
 def test_a_row_with_no_label_is_not_bought_and_any_column_can_be_an_input(server):
     Path("prompt.txt").write_text("Route it.")
@@ -193,3 +198,16 @@ def test_a_column_that_quotes_the_label_is_named():
 def test_pandas_whole_numbers_are_labels():
     write([row | {"Queue": f"{len(row['Queue'])}.0"} for row in ROWS[:40]])
     assert "one of 2 labels (7, 9)" in figures("")["said"]
+
+
+@pytest.mark.slow
+def test_a_shipped_floor_needs_its_inputs_and_not_the_answers_that_it_replaces():
+    write([row | {"Sender": "ann", "gpt": "billing"} for row in ROWS[:60]])
+    figures("--predicted gpt --out evals")
+    row = {"Text": "refund the invoice", "Sender": "bo"}
+    assert harness.load("evals", "learned")(row) == {"queue": "billing"}
+    for rows, status in (([row], 0), ([row | {"gpt": "x"}], 0), ([{"Text": "a", "Sendr": "b"}], 2)):
+        write(rows, "new.csv")
+        assert (
+            shell("harness answer tickets ../new.csv --arm learned", "evals").returncode == status
+        )

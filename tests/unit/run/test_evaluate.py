@@ -161,6 +161,10 @@ def test_the_result_as_a_frame_and_as_files():
         ({"arms": "rules"}, "no arm is named 'rules'"),
         ({"run_paid": True}, "no model is set"),
         ({"stakes": harness.Stakes(wrong={"qeue": 5})}, "did you mean queue"),
+        (
+            {"stakes": harness.Stakes(mistakes={("queue", "biling", "technical"): 5})},
+            "mean billing",
+        ),
         ({"limit": 0}, "1 or more"),
         ({"margin": 2}, "0.02"),
         ({"max_usd": float("nan")}, "amount of dollars"),
