@@ -1,6 +1,7 @@
 """Stakes that name a field or a label which the kit lacks would price nothing, in silence."""
 
 from types import NoneType
+from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.kit import Kit
@@ -21,9 +22,9 @@ def check_stakes(kit: Kit, stakes: Stakes) -> None:
 
 def _labels(kit: Kit, name: str) -> list[str]:
     """Empty where the field can take other values too."""
-    declared = kit.answer.model_fields.get(name)
-    kinds = (
-        [kind for kind in options(declared.annotation) if kind is not NoneType] if declared else []
-    )
+    if (declared := kit.answer.model_fields.get(name)) is None:
+        return []
+    annotation: Any = declared.annotation
+    kinds = [kind for kind in options(annotation) if kind is not NoneType]
     each = [(True, False) if kind is bool else choices_of(kind) for kind in kinds]
     return [spelled(label) for labels in each for label in labels] if all(each) else []
