@@ -20,6 +20,7 @@ from harness.core.pack import Pack
 from harness.core.replies import read_reply
 from harness.core.training import Training
 from harness.core.words import plural
+from harness.data.settling import settled
 from harness.data.table import TABLES, read_table
 from harness.data.table_files import column_name
 from harness.data.values import can_be_empty
@@ -74,6 +75,7 @@ class Recorded(Arm):
             rows, notices = self._columns(training) if self.columns else self._table(training)
             if REPLY not in (fields := training.kit.answer.model_fields):
                 rows, notices = _replies_first(self.name, rows, fields, notices)
+            rows = settled(training.kit.answer, rows)
             texts = {pack.id: pack.blind.content for pack in training.packs}
             found = (_read(self, training.kit.answer, id, cells) for id, cells in rows.items())
             answers = {answer.id: answer for answer in found if answer}

@@ -130,6 +130,8 @@ def compare(
         if not (default := project.models.default):
             raise InputError("--run-paid needs a model to ask, such as --model openai")
         project, asked = Project.find(), replace(asked, models=[default])
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError("the report is a web page; end its name with .html", file=report)
     if out:
         keeping.check_folder(out)
     job = prepare(project, asked)

@@ -99,5 +99,8 @@ def _asked(label: Label) -> str:
     if label.choices:
         several = label.annotation.startswith("set")
         return "every label that applies" if several else "the one label that fits best"
+    # A record's own 03/04/2026 has two readings, and the model sees more of the record than we do.
+    if label.annotation.startswith("datetime.date"):
+        return f"{label.words}, as YYYY-MM-DD"
     copied = "" if label.annotation.startswith("bool") else ", as the record gives it"
     return label.words + copied

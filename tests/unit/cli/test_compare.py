@@ -147,6 +147,7 @@ def test_a_column_that_gives_the_label_away_is_named(cell, said):
         ("--label queue --recorded log", "NAME=FILE"),
         ("--label queue --false-positive-cost 1 --false-negative-cost 2", "--positive"),
         ("--label queue --out .", "new or empty"),
+        ("--label queue --report tickets.csv", ".html"),
     ],
 )
 def test_a_mistake_is_one_line(options, said):

@@ -1,9 +1,12 @@
 import json
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
-from harness import Floor, InputError, Recorded, evaluate
+from harness import Floor, InputError, Kit, Recorded, evaluate
 from support.tickets import KEYWORDS, arms_of, keywords, kit, tickets
 
 
@@ -93,3 +96,27 @@ def test_whole_numbers_match_however_a_data_frame_wrote_them(ours, theirs):
     assert arms_of(run(answers, data))["logs"]["packs"] == 12
     with pytest.raises(InputError, match="repeated"):
         run([*answers, answers[0] | {"id": ours.format(0)}], data)
+
+
+@pytest.mark.parametrize(
+    ("day", "total"),
+    [
+        (["03/04/2025", "25/04/2025"], ["1,234", "2,50"]),
+        (["04/03/2025", "04/25/2025"], ["1.234", "2.5"]),
+    ],
+)
+def test_the_other_recorded_answers_settle_a_value_with_two_readings(day, total):
+    class Receipt(BaseModel):
+        day: date
+        total: Decimal
+
+    data = [
+        {"id": "a", "text": "one", "day": "2025-04-03", "total": "1.2340"},
+        {"id": "b", "text": "two", "day": "2025-04-25", "total": "2.50"},
+    ]
+    log = [{"id": id, "day": d, "total": t} for id, d, t in zip("ab", day, total, strict=True)]
+    receipts = Kit(
+        name="receipts", answer=Receipt, arms=(Floor("none", lambda _: {}), Recorded("logs", log))
+    )
+    rows = own_rows(evaluate(receipts, data))
+    assert [[check.ok for check in row.checks] for row in rows] == [[True, True]] * 2
