@@ -1,6 +1,7 @@
 """An automatic floor once it is fitted, and the files that it is kept in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,7 @@ def load(path: Path) -> Arm:
 
 
 def fitted(arm: Arm, training: Training) -> Fitted:
-    split, goal = Split(training), Goal(training.kit, training.stakes)
+    split, goal = Split(_without_scans(training)), Goal(training.kit, training.stakes)
 
     def fit() -> dict[str, Any]:
         folds = [fit_model(arm.name, split.sample.without(fold), goal) for fold in split.folds]
@@ -56,6 +57,18 @@ def fitted(arm: Arm, training: Training) -> Fitted:
 
     path = training.store / f"{arm.name}-{digest([_code(), split.digest, goal.terms])}.npz"
     return Fitted(path, kept(path, fit), split)
+
+
+def _without_scans(training: Training) -> Training:
+    """Where no row's file has text, the rows' other columns are still learned from."""
+    every = [*training.packs, *training.examples]
+    if all(pack.blind.is_scan and {*(pack.doc or ())} - {"id"} for pack in every):
+        return training
+    packs, examples = (
+        [pack for pack in some if not pack.blind.is_scan]
+        for some in (training.packs, training.examples)
+    )
+    return replace(training, packs=packs, examples=examples)
 
 
 @cache

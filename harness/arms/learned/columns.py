@@ -39,7 +39,9 @@ class Columns(Stored):
         return [name for name, kind in self.kinds.items() if kind in kinds]
 
     def row(self, pack: Pack[Any]) -> Row:
-        if self.tabular and isinstance(pack.doc, Mapping):
+        # A scan lacks its file's column. If that was learned from, `text` refuses the pack.
+        lacking = pack.is_scan and self.kinds.keys() - (pack.doc or ())
+        if self.tabular and isinstance(pack.doc, Mapping) and not lacking:
             return {name: _cell(pack.doc.get(name)) for name in self.kinds}
         return dict.fromkeys(self.kinds, "") | {
             (*self.named("text"), *self.kinds, "")[0]: pack.text

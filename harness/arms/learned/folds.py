@@ -80,6 +80,8 @@ class Split:
 
     def fold_of(self, pack: Pack[Any]) -> int | None:
         """None for a pack that is new, which the fit on everything may answer."""
+        if pack.is_scan:
+            return self._by_text.get(pack.shown)
         if pack.text in self._by_text:
             return self._by_text[pack.text]
         if (known := self._by_id.get(pack.id)) is None:

@@ -71,4 +71,4 @@ class KeptAnswers(Arm):
 
 
 def _name(pack: Pack[Any]) -> str:
-    return digest([pack.id, pack.text])
+    return digest([pack.id, pack.content])

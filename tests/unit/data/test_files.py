@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import harness
-from harness import Dataset, Floor, InputError, PaidFunction, whole_arm
+from harness import Dataset, Floor, InputError, PaidFunction, Trained, whole_arm
 from harness.cli import main
 from harness.data.corpus import load_corpus
 from harness.project import Project
@@ -155,14 +155,15 @@ def test_a_scan_is_answered_only_by_an_arm_that_opens_it(server):
 
     own = [
         Floor("opens", by_bytes),
+        Trained("trained", lambda packs: by_bytes),
         PaidFunction("paid", by_bytes, version="1"),
         PaidFunction("paid-text", KEYWORDS.answer, version="1"),
     ]
-    job = kit(KEYWORDS, WHOLE, SEES, *own)
+    job = kit(KEYWORDS, WHOLE, SEES, *own, *harness.auto_floors())
     result = harness.evaluate(job, "data/files", models=models(server), run_paid=True)
-    for arm in ("keywords", "whole", "paid-text"):
+    for arm in ("keywords", "whole", "paid-text", "learned"):
         assert statuses(result, arm) == ["answered", "answered", "scan", "scan"]
-    for arm in ("sees", "opens", "paid"):
+    for arm in ("sees", "opens", "trained", "paid"):
         assert statuses(result, arm) == ["answered"] * 4
     # Given an empty page, the keywords would have been right on c.
     scores = {arm["name"]: arm["score"] for arm in result.to_dict()["arms"]}
@@ -176,6 +177,18 @@ def test_a_scan_is_answered_only_by_an_arm_that_opens_it(server):
 def test_scans_give_a_text_arm_no_score_before_it_is_bought(server):
     result = harness.evaluate(kit(), "data/files", models=models(server))
     assert statuses(result, "whole") == ["unmeasured"] * 4
+
+
+def test_trained_floors_learn_from_the_other_columns_of_photographs():
+    rows = []
+    for n in range(20):
+        Path(f"{n}.png").write_bytes(png(shade=n))
+        word, queue = [("charge", "billing"), ("crash", "technical")][n % 2]
+        rows.append({"photo": f"{n}.png", "topic": word, "queue": queue})
+    floors = kit(*harness.auto_floors()[:2])
+    assert harness.evaluate(floors, rows).to_dict()["arms"][1]["score"] == 1
+    alone = harness.evaluate(floors, Dataset(rows, inputs="photo"))
+    assert set(statuses(alone, "learned-rules")) == {"scan"}
 
 
 def test_a_kit_with_a_parser_refuses_a_scan_by_name():
