@@ -52,7 +52,10 @@ def fitted(arm: Arm, training: Training) -> Fitted:
         model, notices = fit_model(arm.name, split.sample, goal), []
         if arm.name == "learned":
             notices = more_labels(split.sample, goal, folds[0] if folds else None)
-        said = {"name": arm.name, "role": arm.role, "about": model.about or arm.about}
+        about = model.about or arm.about
+        if arm.name == "commonest" and any(fold.about != model.about for fold in folds):
+            about += " (another in some folds, so it may score under chance)"
+        said = {"name": arm.name, "role": arm.role, "about": about}
         return {**said, "notices": notices, "model": model, "folds": folds}
 
     path = training.store / f"{arm.name}-{digest([_code(), split.digest, goal.terms])}.npz"

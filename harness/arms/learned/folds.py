@@ -23,23 +23,29 @@ class Sample:
 
     packs: Sequence[KeyedPack]
     groups: Sequence[int]
+    # Whether it is some folds of another sample.
+    is_part: bool = False
 
     @cached_property
     def folds(self) -> list[int]:
-        """Each pack's fold. Whole groups are dealt out by size and text, and never by key."""
+        """Each pack's fold. It goes by the group's text or cluster, and never by a key."""
         members = defaultdict(list)
         for group, pack in zip(self.groups, self.packs, strict=True):
-            members[group].append(digest(pack.text))
-        sizes, dealt = [0] * FOLDS, {}
-        for group in sorted(members, key=lambda group: (-len(members[group]), min(members[group]))):
-            dealt[group] = sizes.index(min(sizes))
-            sizes[dealt[group]] += len(members[group])
+            members[group].append(digest([pack.cluster or pack.text, self.is_part]))
+        # By hash, so that a new row moves no other.
+        dealt = {group: int(min(names), 16) % FOLDS for group, names in members.items()}
+        if len(members) < 40 or 10 * max(map(len, members.values())) > len(self.packs):
+            # Chance would leave so few, or so large, groups uneven.
+            sizes = [0] * FOLDS
+            for group in sorted(members, key=lambda g: (-len(members[g]), min(members[g]))):
+                dealt[group] = sizes.index(min(sizes))
+                sizes[dealt[group]] += len(members[group])
         return [dealt[group] for group in self.groups]
 
     def only(self, folds: Iterable[int]) -> Sample:
         wanted = set(folds)
         kept = [at for at, fold in enumerate(self.folds) if fold in wanted]
-        return Sample([self.packs[at] for at in kept], [self.groups[at] for at in kept])
+        return Sample([self.packs[at] for at in kept], [self.groups[at] for at in kept], True)
 
     def without(self, fold: int | None) -> Sample:
         return self if fold is None else self.only(set(range(FOLDS)) - {fold})
@@ -62,14 +68,16 @@ class Split:
         held = list(zip(packs, self.sample.folds, strict=True)) if self.crossed else []
         self._by_text = {pack.text: fold for pack, fold in held}
         self._by_id = {pack.id: pack for pack, _ in held}
-        self.folds = sorted(set(self._by_text.values()))
+        self.folds = range(max(self._by_text.values(), default=-1) + 1)
 
     @cached_property
     def digest(self) -> str:
         packs = self.sample.packs
         # The text of a row with one column does not name it.
         names = [list(map(str, pack.doc)) for pack in packs[:1] if isinstance(pack.doc, dict)]
-        return digest([[(p.text, p.key) for p in packs], names, self.sample.groups, self.crossed])
+        return digest(
+            [[(p.text, p.key, p.cluster) for p in packs], names, self.sample.groups, self.crossed]
+        )
 
     @cached_property
     def probes(self) -> dict[tuple[str, str], KeyedPack]:

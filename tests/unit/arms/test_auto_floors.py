@@ -196,6 +196,13 @@ def test_with_stakes_the_control_is_the_cheapest_constant(tried):
     assert tried("commonest", FRAUD, risky, 120, a_miss_costs(100))[0].about == "fraud: always true"
 
 
+def test_on_equal_classes_the_control_says_that_it_differs_by_fold(tmp_path):
+    keys = [{"queue": queue} for queue in TOPICS] * 50
+    packs = [replace(one, key=key) for one, key in zip(rows(ticket, 150), keys, strict=True)]
+    assert "under chance" in fit("commonest", TICKETS, tmp_path, packs).about
+    assert "under chance" not in fit("commonest", FRAUD, tmp_path, rows(risky, 50)).about
+
+
 def test_with_shuffled_labels_no_floor_beats_the_control(tmp_path):
     from scipy.stats import binomtest
 

@@ -43,6 +43,12 @@ def test_no_pack_is_answered_by_a_fit_that_saw_it_its_twin_or_its_cluster(tmp_pa
     assert "twin" not in seen(arm, packs[9])
 
 
+def test_a_new_row_moves_no_other_to_another_fold(tmp_path):
+    packs = rows(ticket, 61)
+    before, after = (fit(Trained("own", telling), KIT, tmp_path, packs[:n]) for n in (60, 61))
+    assert all(seen(before, one) == seen(after, one) - {"60"} for one in packs[:60])
+
+
 def test_new_rows_get_the_whole_fit_and_probes_do_not(tmp_path):
     packs = [*rows(ticket, 20), pack("unlabelled", "where is it")]
     kit = replace(KIT, probes=lambda _: [Trial("4", Wording("w", "w"), "all rewritten")])
