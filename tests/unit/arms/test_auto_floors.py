@@ -207,7 +207,8 @@ def test_with_shuffled_labels_no_floor_beats_the_control(tmp_path):
     from scipy.stats import binomtest
 
     rng, texts = random.Random(3), [one.text for one in rows(ticket, 100)]
-    keys = [{"queue": rng.choices(list(TOPICS), (3, 2, 2))[0]} for _ in texts]
+    # One class is clearly the commonest, or the cross-fitted control would score under chance.
+    keys = [{"queue": queue} for queue in rng.sample(list(TOPICS), 100, counts=(50, 25, 25))]
     # Each row comes twice, so a fit that saw a twin would know the answer.
     packs = [pack(f"{n}{twin}", texts[n] + twin, keys[n]) for twin in ("", "!") for n in range(100)]
     right = {}
