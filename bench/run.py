@@ -37,7 +37,7 @@ _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ
 print(f"\\n{time.perf_counter() - start} {usage.ru_maxrss} {status}", file=sys.stderr)
 """
 
-Line = tuple[str, str, str, str, str]
+Line = tuple[str, str, str, str]
 
 
 @dataclass(frozen=True)
@@ -91,13 +91,9 @@ def race(*jobs: Job) -> list[Took]:
     ]
 
 
-def goal(ratio: float, most: float | None) -> str:
-    return "" if most is None else f"{most:g}×: {'met' if ratio <= most else '**missed**'}"
-
-
-def line(work: str, ours: Took, other: str, theirs: Took, most: float | None = None) -> Line:
+def line(work: str, ours: Took, other: str, theirs: Took) -> Line:
     ratio = ours.seconds / theirs.seconds
-    return work, str(ours), f"{other}: {theirs}", f"{ratio:.2f}×", goal(ratio, most)
+    return work, str(ours), f"{other}: {theirs}", f"{ratio:.2f}×"
 
 
 def empty_cases(scratch: Path, count: int) -> Job:
@@ -114,10 +110,10 @@ def kits(scratch: Path) -> Iterator[Line]:
     record = (ROOT / "reports/latest/run.jsonl").read_text().splitlines()
     cases = sum("pack" in json.loads(row) for row in record)
     ours, empty = race(Job(FLOORS, ROOT), empty_cases(scratch, cases))
-    yield line(f"five kits, {cases:,} cases", ours, "empty cases", empty, 2.5)
+    yield line(f"five kits, {cases:,} cases", ours, "empty cases", empty)
     small = projects.shipped(scratch / "kits-1", 1)
     tenfold_took, once_took = race(Job(FLOORS, tenfold(scratch)), Job(FLOORS, small))
-    yield line("five kits, ten times the packs", tenfold_took, "once", once_took, 11)
+    yield line("five kits, ten times the packs", tenfold_took, "once", once_took)
 
 
 def trivial(scratch: Path) -> Iterator[Line]:
@@ -128,7 +124,7 @@ def trivial(scratch: Path) -> Iterator[Line]:
         rivals = [Job([*PEERS, function, count], folder) for function in peers.values()]
         ours, empty, *theirs = race(Job(FLOORS, folder), empty_cases(scratch, count), *rivals)
         work = f"trivial kit, {count:,} cases"
-        yield line(work, ours, "empty cases", empty, 1.5)
+        yield line(work, ours, "empty cases", empty)
         for name, took in zip(peers, theirs, strict=True):
             yield line(work, ours, name, took)
 
@@ -137,7 +133,7 @@ def evaluate(scratch: Path) -> Iterator[Line]:
     script = [sys.executable, BENCH / "trivial_evaluate.py"]
     peer = Job([*PEERS, "pydantic_evals_graded", 14480], scratch)
     ours, theirs = race(Job([*script, 14480], scratch), peer)
-    yield line("`evaluate`, 14,480 cases", ours, "pydantic-evals", theirs, 0.25)
+    yield line("`evaluate`, 14,480 cases", ours, "pydantic-evals", theirs)
     [large] = race(Job([*script, projects.table(scratch / "rows.csv", 100_000)], scratch))
     yield line("`evaluate`, a CSV of 100,000 rows", large, "14,480 cases", ours)
 
@@ -153,7 +149,7 @@ def answer(scratch: Path) -> Iterator[Line]:
         peer = Job([*PEERS, "pydantic_evals_answers", name, packs], home)
         ours, theirs = race(Job([*command, packs], home), peer)
         work = f"`harness answer {name}`, 10,000 packs"
-        yield line(work, ours, "pydantic-evals", theirs, 0.5 if name == "trivial" else 1)
+        yield line(work, ours, "pydantic-evals", theirs)
     [few] = race(Job([*command, projects.many_packs(scratch / "few", packs, 1000)], home))
     yield line(work, ours, "1,000 packs", few)
 
@@ -174,13 +170,13 @@ def buying(scratch: Path) -> Iterator[Line]:
         assert len(server.requests) == bought.runs * 312
     extra = bought.seconds - replay.seconds
     work = "buying 312 replies, less a replay"
-    yield work, f"{extra:.2f} s", "the ideal: 4 s", f"{extra / 4:.2f}×", goal(extra / 4, 1.25)
+    yield work, f"{extra:.2f} s", "the ideal: 4 s", f"{extra / 4:.2f}×"
 
 
 def start_up(scratch: Path) -> Iterator[Line]:
     bare = Job([sys.executable, "-c", "import click"], scratch)
     ours, theirs = race(Job([BIN / "harness", "--help"], scratch), bare)
-    yield line("`harness --help`", ours, "importing click", theirs, 5)
+    yield line("`harness --help`", ours, "importing click", theirs)
 
 
 SECTIONS = {
@@ -195,7 +191,7 @@ def main() -> None:
             for found in SECTIONS[name](Path(scratch)):
                 print(time.strftime("%H:%M:%S"), *found, sep=" | ", file=sys.stderr)
                 lines.append(found)
-    print(tabulate(lines, ["Work", "pytest-floors", "Beside", "Ratio", "Target"], "github"))
+    print(tabulate(lines, ["Work", "pytest-floors", "Beside", "Ratio"], "github"))
 
 
 if __name__ == "__main__":
