@@ -82,7 +82,8 @@ def _break_even(analysis: Analysis, found: Contest) -> Text:
     if spared <= 0:
         return costs, ", and makes no fewer mistakes."
     usd = dollars(arm.price / spared)
-    return costs, f". At these rates it pays if one mistake costs you more than {usd}."
+    mistake = "wrong field" if len(analysis.info.fields) > 1 else "mistake"
+    return costs, f". If these rates hold, it pays when one {mistake} costs you more than {usd}."
 
 
 def _incumbent(analysis: Analysis) -> Text:

@@ -206,4 +206,6 @@ def _conclusion(analysis: Analysis) -> str:
     none = "No model that ran in full" if decision.partial else "No model tried"
     if info.stakes:
         return f"{none} would pay for itself."
-    return f"{none} would gain the {100 * info.margin:g} points that are worth paying for."
+    return (
+        f"{none} would gain {100 * info.margin:g} points, the least taken to be worth paying for."
+    )

@@ -86,6 +86,9 @@ def job(analysis: Analysis) -> Text:
     ]
     if info.keyed:
         said[-1] = say("{}, and scored by {}", said[-1], code(measure.title))
+    if info.keyed and measure.where:
+        counted = max((len(arm.headline) for arm in analysis.arms), default=0)
+        said[-1] = said[-1], f", which counts {counted:,} of them" * bool(counted)
     said[-1] = said[-1], "."
     if info.stakes:
         said.append(
@@ -137,7 +140,7 @@ def _mistake(analysis: Analysis, example: Example) -> Text:
     obvious = analysis.info.fields == (name,) and isinstance(expected, str)
     others = f" and {example.times - 1:,} more" if example.times > 1 else ""
     right = (
-        say(f" {{}} got {'the first' if others else 'it'} right.", code(example.right.label))
+        say(f" {{}} got {'that document' if others else 'it'} right.", code(example.right.label))
         if example.right
         else ""
     )

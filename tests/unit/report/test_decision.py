@@ -76,7 +76,7 @@ def test_a_smaller_margin_lets_a_small_sure_gain_win():
     assert outcome(*arms, packs=2000)[0] == "keep the free code"
     analysis = analyse(run(*arms, packs=2000, margin=0.005))
     assert analysis.decision.verdict == "use the model"
-    assert "if one mistake costs you more than $0.10" in to_terminal(first_screen(analysis))
+    assert "when one mistake costs you more than $0.10" in to_terminal(first_screen(analysis))
 
 
 def test_the_saving_in_money_has_the_check_values():
