@@ -49,8 +49,6 @@ class ArmResult:
     complete: bool
     # The packs that it lacks, if they are few enough for it to be compared on the rest.
     gaps: frozenset[str] = frozenset()
-    # None for a floor.
-    cost: Cost | None
     # Empty unless only the disagreements and a sample are labelled.
     unlabelled: Unlabelled
 
@@ -117,6 +115,11 @@ class ArmResult:
     def stopped_early(self) -> bool:
         return bool(self.kit.sequential and self.paid and not self.complete)
 
+    @cached_property
+    def cost(self) -> Cost | None:
+        """None for a floor."""
+        return cost_of(self.kit, self.model, self.measured.values()) if self.paid else None
+
     @property
     def price(self) -> float | None:
         """Dollars a pack in calls. None is unknown."""
@@ -171,7 +174,8 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
     results = {}
     for model, name in sorted(groups, key=order):
         rows, own = answered[model, name], groups[model, name]
-        few = whole_run and len(keyed & rows.keys()) >= _NEARLY_ALL * len(keyed)
+        complete = _complete(info, rows, keyed)
+        few = whole_run and not complete and len(keyed & rows.keys()) >= _NEARLY_ALL * len(keyed)
         # A run that went stale or was cut short must be finished instead.
         few = few and not any(r.status in ("stale", "missing") and not r.probe for r in own)
         arm = ArmResult(
@@ -181,9 +185,8 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
             label=f"{name} ({model})" if several and not _names(name, model, groups) else name,
             rows=own,
             measured=rows,
-            complete=_complete(info, rows, keyed),
+            complete=complete,
             gaps=frozenset(keyed - rows.keys() if few else ()),
-            cost=cost_of(info, model, rows.values()) if declared[name].is_paid else None,
             unlabelled=lacking[model, name],
         )
         results[model, name] = replace(arm, complete=False) if arm.waiting else arm

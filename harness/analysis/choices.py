@@ -47,7 +47,7 @@ class Replacement:
     """Another arm in place of the paid incumbent."""
 
     # The other arm's, against the incumbent. It is `better` if it is shown to be cheaper in all,
-    # or without stakes to lose less than the margin.
+    # or without stakes to lose less than the margin while it costs no more.
     contest: Contest
     # Dollars a pack: in calls, and with stakes in mistakes too. None where a price is unknown.
     saved: float | None
@@ -76,7 +76,8 @@ def replacement(analysis: Analysis) -> Replacement | None:
         least = None if new.price is None else new.price - (old.price or 0.0)
         saved = None if calls is None else calls + found.gain
     else:
-        least, saved = -info.margin, calls
+        # A dearer arm must be shown to be better, and not merely to be no worse.
+        least, saved = 0.0 if calls and calls < 0 else -info.margin, calls
     return Replacement(replace(found, to_beat=least), saved)
 
 

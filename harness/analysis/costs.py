@@ -1,8 +1,9 @@
 """Tokens, dollars, latency and the cost of mistakes. A shared reply is paid for once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import fsum
+from operator import attrgetter
 
 from harness.core.accepted import first_accepted
 from harness.records.header import KitInfo, ModelInfo
@@ -10,6 +11,7 @@ from harness.records.rows import Call, Row
 from harness.stats.quantile import nearest_rank
 
 CUT_OFF = ("length", "max_tokens")
+_INPUT = ("fresh", "cached", "cache_write")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +24,6 @@ class Cost:
     cached: int
     output: int
     # As if no reply were shared between packs.
-    calls_unshared: int
     tokens_unshared: int
     # What was paid. None is unknown.
     usd: float | None
@@ -58,8 +59,8 @@ def model_info(info: KitInfo, name: str) -> ModelInfo | None:
     return next((model for model in info.models if model.name == name), None)
 
 
-def _input(call: Call) -> int:
-    return call.fresh + call.cached + call.cache_write
+def _tokens(calls: Sequence[Call], *kinds: str) -> int:
+    return sum(sum(map(attrgetter(kind), calls)) for kind in kinds)
 
 
 def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
@@ -67,7 +68,7 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
     rows = list(rows)
     every = [call for row in rows for call in row.calls]
     calls = list({call.key: call for call in every}.values())
-    sent, output = sum(map(_input, calls)), sum(call.output for call in calls)
+    sent, output = _tokens(calls, *_INPUT), _tokens(calls, "output")
     described = model_info(info, model)
     local = bool(described and described.local)
     prices = [call.usd for call in calls if call.usd is not None]
@@ -77,16 +78,15 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
     if local and info.projection and seen:
         projected = (sent * info.projection.input + output * info.projection.output) / 1e6
     # A reply from a batch has no latency.
-    latencies = sorted(call.latency_ms for call in calls if call.latency_ms)
+    latencies = sorted(filter(None, map(attrgetter("latency_ms"), calls)))
     return Cost(
         packs=len(rows),
         metered=sum(bool(row.calls) or row.status != "failed" for row in rows),
         calls=len(calls),
         input=sent,
-        cached=sum(call.cached for call in calls),
+        cached=_tokens(calls, "cached"),
         output=output,
-        calls_unshared=len(every),
-        tokens_unshared=sum(_input(call) + call.output for call in every),
+        tokens_unshared=_tokens(every, *_INPUT, "output"),
         usd=0.0 if local else fsum(prices) if seen and len(prices) == len(calls) else None,
         projected=projected,
         local=local,
@@ -94,7 +94,7 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
         p95_ms=nearest_rank(latencies, 95),
         longest=max(calls, key=lambda call: (call.output, -call.max_tokens), default=None),
         cut_off=sum(call.finish in CUT_OFF for call in calls),
-        last_date=max((call.date[:10] for call in calls), default=""),
+        last_date=max(map(attrgetter("date"), calls), default="")[:10],
     )
 
 

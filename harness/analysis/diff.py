@@ -7,6 +7,7 @@ from types import MappingProxyType
 from harness.analysis.arms import ArmResult, gather
 from harness.analysis.changes import Moves, moves
 from harness.analysis.costs import Cost, cost_of, model_info
+from harness.analysis.measures import tally
 from harness.analysis.overview import Analysis, analyse
 from harness.analysis.pairs import same_packs
 from harness.core.guardrails import Hit
@@ -102,13 +103,18 @@ def _kit(before: KitRun, after: KitRun) -> KitDiff:
         return KitDiff(info=b, obstacles=tuple(name for name, same in alike.items() if not same))
     changes = [Change("the rulebook")] if a.rulebook_digest != b.rulebook_digest else []
     if a.measures[0] != b.measures[0]:
-        changes.append(Change("the headline (both runs are scored on the later one)"))
+        # Rows from before a measure such as F1 was named do not hold its counts.
+        kept = next((m for m in b.measures if any(tally(r, m) for r in before.rows)), b.measures[0])
+        changes.append(Change("the headline, so both runs are scored on one", (kept.title,)))
+        b = replace(b, measures=(kept,))
     if (a.stakes, a.margin) != (b.stakes, b.margin):
         changes.append(Change("the stakes or the margin"))
     if a.bar != b.bar:
         changes.append(Change("the declared bar, from and to", (a.bar, b.bar)))
     rescored = KitRun(replace(a, measures=b.measures), before.rows)
-    arms = tuple(_arm(a, b, *two) for two in _matched(gather(rescored), gather(after)))
+    arms = tuple(
+        _arm(a, b, *two) for two in _matched(gather(rescored), gather(KitRun(b, after.rows)))
+    )
     unfinished = tuple(row for row in after.rows if row.status in ("stale", "missing"))
     return KitDiff(info=b, changes=tuple(changes), arms=arms, unfinished=unfinished)
 

@@ -34,7 +34,7 @@ def faults_of(arms: Iterable[ArmResult]) -> tuple[Fault, ...]:
     found: dict[tuple[ArmResult, Kind], list[Row]] = defaultdict(list)
     for arm in arms:
         for row in arm.measured.values():
-            if row.checks and (kind := _kind(row)):
+            if (row.status != "answered" or row.fallbacks) and row.checks and (kind := _kind(row)):
                 found[arm, kind].append(row)
     faults = (Fault(arm, kind, tuple(rows)) for (arm, kind), rows in found.items())
     return tuple(sorted(faults, key=lambda fault: -len(fault.rows)))

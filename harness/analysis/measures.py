@@ -1,41 +1,31 @@
-"""Any measure's score, and the paired test of two arms on it, from rows alone."""
+"""What each pack adds to a measure, and the paired test of two arms on it, from rows alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from math import fsum
+from operator import attrgetter
 from typing import NamedTuple
 
+from harness.core.counting import Counts
 from harness.core.grading import Check, Measure
 from harness.records.rows import Row
 from harness.stats import jackknife
-from harness.stats.intervals import Interval, clustered_rate, newcombe, wilson
+from harness.stats.intervals import Interval, newcombe
 from harness.stats.jackknife import Cluster
 from harness.stats.paired import mcnemar_exact
+
+_GRADE = attrgetter("field", "ok", "unit")
 
 
 class Tally(NamedTuple):
     """What one pack adds to a measure."""
 
-    pack: str
     # Empty for a pack that is a cluster by itself.
     cluster: str
     counts: Cluster
     # From 0 to 1: how much of the pack is right.
     share: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Estimate:
-    value: float
-    # None where there are too few clusters for one.
-    interval: Interval | None
-    packs: int
-    clusters: int
-    # Packs, units, items or credit: those that are right, those given, and those in the key.
-    right: float
-    given: float
-    total: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +35,6 @@ class Difference:
     value: float
     interval: Interval | None
     p: float
-    packs: int
-    clusters: int
     # Whether this is exact McNemar with Newcombe's 95% interval, and not the jackknife.
     exact: bool
 
@@ -66,12 +54,12 @@ def _units_right(checks: Sequence[Check], measure: Measure) -> tuple[int, int]:
     return 0 if "" in wrong else len(units - wrong), len(units)
 
 
-def tally(row: Row, measure: Measure, *, raw: bool = False) -> Tally | None:
+def tally(row: Row, measure: Measure) -> Tally | None:
     """None where the key holds none of the measure's fields, or the row predates the measure."""
-    checks = [c for c in (row.before_station if raw else row.checks) if c.field in measure.fields]
+    checks = [c for c in row.checks if c.field in measure.fields]
     if not checks:
         return None
-    counted = row.raw_counts if raw and (row.raw_counts or row.raw_checks) else row.counts
+    counted = row.counts
     right: float
     if measure.right_or_wrong:
         right, total = _units_right(checks, measure)
@@ -80,7 +68,7 @@ def tally(row: Row, measure: Measure, *, raw: bool = False) -> Tally | None:
         right += fsum(counted[name].credit for name in measure.fields if name in counted)
         total = len(checks)
     if measure.right_or_wrong or measure.metric == "partial-credit":
-        return Tally(row.pack, row.cluster, (("", right, 0, total - right),), right / total)
+        return Tally(row.cluster, (("", right, 0, total - right),), right / total)
     macro, classes = measure.metric == "macro-f1", []
     for name in dict.fromkeys(check.field for check in checks):
         if name not in counted or (found := counted[name].classes) is None:
@@ -91,12 +79,28 @@ def tally(row: Row, measure: Measure, *, raw: bool = False) -> Tally | None:
             if measure.label in ("", label)
         ]
     counts = tuple(classes) if macro or len(classes) < 2 else jackknife.merged([tuple(classes)])
-    return Tally(row.pack, row.cluster, counts, right / total)
+    return Tally(row.cluster, counts, right / total)
 
 
 def tallies(rows: Iterable[Row], measure: Measure, *, raw: bool = False) -> dict[str, Tally]:
-    inside = (row for row in rows if not measure.where or measure.where in row.slices)
-    return {row.pack: found for row in inside if (found := tally(row, measure, raw=raw))}
+    if raw:
+        rows = (replace(row, checks=row.before_station, counts=_raw_counts(row)) for row in rows)
+    # Most packs are graded in one of a few ways, and each way is worked out once.
+    ways: dict[object, Tally | None] = {}
+    found = {}
+    for row in rows:
+        if measure.where and measure.where not in row.slices:
+            continue
+        way = (*map(_GRADE, row.checks), *row.counts.items())
+        if (one := ways.get(way)) is None:
+            one = ways[way] = tally(row, measure)
+        if one:
+            found[row.pack] = one if one.cluster == row.cluster else Tally(row.cluster, *one[1:])
+    return found
+
+
+def _raw_counts(row: Row) -> Mapping[str, Counts]:
+    return row.raw_counts if row.raw_counts or row.raw_checks else row.counts
 
 
 def extreme(found: Tally, measure: Measure, *, right: bool) -> Tally:
@@ -111,60 +115,41 @@ def extreme(found: Tally, measure: Measure, *, right: bool) -> Tally:
     )
 
 
-def _grouped(clusters: Mapping[str, str]) -> list[list[str]]:
-    """The packs of each cluster, in the order of their ids."""
-    groups = defaultdict(list)
-    for pack, cluster in sorted(clusters.items()):
-        groups[cluster or (pack,)].append(pack)
-    return list(groups.values())
-
-
 def cluster_means(values: Mapping[str, float], clusters: Mapping[str, str]) -> list[float]:
-    """One value a cluster, as the statistics of money, many arms and betting take them."""
-    groups = _grouped({pack: clusters.get(pack, "") for pack in values})
-    return [fsum(values[pack] for pack in group) / len(group) for group in groups]
+    """One value a cluster, in the order of the packs' ids."""
+    groups = defaultdict(list)
+    for pack in sorted(values):
+        groups[clusters.get(pack) or (pack,)].append(values[pack])
+    return [fsum(group) / len(group) for group in groups.values()]
 
 
-def cluster_counts(packs: Collection[str], *arms: Mapping[str, Tally]) -> list[list[Cluster]]:
-    """For each arm, the counts of each cluster of these packs."""
-    first = arms[0]
-    if not any(first[pack].cluster for pack in packs):
-        return [[found[pack].counts for pack in packs] for found in arms]
-    groups = _grouped({pack: first[pack].cluster for pack in packs})
-    return [[_pooled([found[pack].counts for pack in g]) for g in groups] for found in arms]
+def cluster_counts(found: Sequence[Tally]) -> list[Cluster]:
+    """The counts of each cluster, in the order that the clusters come in."""
+    if not any(map(attrgetter("cluster"), found)):
+        return [one.counts for one in found]
+    groups = defaultdict(list)
+    for place, one in enumerate(found):
+        groups[one.cluster or place].append(one.counts)
+    return [
+        counts[0] if len(counts) == 1 else jackknife.merged(counts) for counts in groups.values()
+    ]
 
 
-def _pooled(counts: Sequence[Cluster]) -> Cluster:
-    return counts[0] if len(counts) == 1 else jackknife.merged(counts)
+def paired_counts(
+    a: Mapping[str, Tally], b: Mapping[str, Tally], packs: Sequence[str]
+) -> tuple[list[Cluster], list[Cluster]]:
+    """By A's clusters, since two runs may have grouped the packs otherwise."""
+    ours, theirs = [a[pack] for pack in packs], [b[pack] for pack in packs]
+    alike = (
+        y if x.cluster == y.cluster else Tally(x.cluster, *y[1:])
+        for x, y in zip(ours, theirs, strict=True)
+    )
+    return cluster_counts(ours), cluster_counts(list(alike))
 
 
-def _one_each(measure: Measure, clusters: Iterable[Cluster]) -> bool:
+def one_each(measure: Measure, clusters: Iterable[Cluster]) -> bool:
     """Whether every cluster is a single thing that is right or wrong."""
     return measure.right_or_wrong and all(tp + fn == 1 for ((_, tp, _, fn),) in clusters)
-
-
-def estimate(found: Iterable[Tally], measure: Measure) -> Estimate | None:
-    """None where nothing was measured."""
-    if not (by_pack := {one.pack: one for one in found}):
-        return None
-    [clusters] = cluster_counts(by_pack, by_pack)
-    totals, ratio = jackknife.merged(clusters), ratio_of(measure)
-    tp, fp, fn = (fsum(float(counts[place]) for counts in totals) for place in (1, 2, 3))
-    if _one_each(measure, clusters):
-        interval: Interval | None = wilson(int(tp), len(clusters))
-    elif measure.right_or_wrong:
-        interval = clustered_rate([(int(a), int(a + b)) for ((_, a, _, b),) in clusters])
-    else:
-        interval = jackknife.interval(clusters, ratio)
-    return Estimate(
-        value=jackknife.score([totals], ratio),
-        interval=interval,
-        packs=len(by_pack),
-        clusters=len(clusters),
-        right=tp,
-        given=tp + fp,
-        total=tp + fn,
-    )
 
 
 def difference(
@@ -173,15 +158,13 @@ def difference(
     """Over the packs that both have. None if there are none."""
     if not (packs := [pack for pack in a if pack in b]):
         return None
-    ours, theirs = cluster_counts(packs, a, b)
+    ours, theirs = paired_counts(a, b, packs)
     test = jackknife.Paired(ours, theirs, ratio=ratio_of(measure))
     interval: Interval | None
-    if exact := _one_each(measure, [*ours, *theirs]):
+    if exact := one_each(measure, [*ours, *theirs]):
         table = Counter((a[pack].share, b[pack].share) for pack in packs)
         won, lost = table[1, 0], table[0, 1]
         interval, p = newcombe(table[1, 1], won, lost, table[0, 0]), mcnemar_exact(won, lost)
     else:
         interval, p = test.interval(), test.p
-    return Difference(
-        value=test.value, interval=interval, p=p, packs=len(packs), clusters=len(ours), exact=exact
-    )
+    return Difference(value=test.value, interval=interval, p=p, exact=exact)

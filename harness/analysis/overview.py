@@ -35,11 +35,6 @@ class Analysis:
         return self.info.measures[0]
 
     @property
-    def noun(self) -> str:
-        """What the headline counts."""
-        return self.headline.unit or "packs"
-
-    @property
     def scored(self) -> list[ArmResult]:
         return [arm for arm in self.arms if arm.scored]
 

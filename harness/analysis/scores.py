@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from harness.analysis.measures import Tally, estimate, tallies, tally
+from harness.analysis.measures import Tally, cluster_counts, one_each, ratio_of, tallies, tally
 from harness.core.grading import Measure
 from harness.records.rows import SCORED, Row
-from harness.stats.intervals import Interval
+from harness.stats import jackknife
+from harness.stats.intervals import Interval, clustered_rate, wilson
 
 
 class Count(NamedTuple):
@@ -45,10 +46,16 @@ def count(row: Row, measure: Measure) -> Count | None:
 
 def score(results: Iterable[Tally], measure: Measure) -> Score | None:
     """None where nothing was measured."""
-    if (found := estimate(results, measure)) is None:
+    if not (found := list(results)):
         return None
-    counted = Count(int(found.right), int(found.total)) if measure.right_or_wrong else None
-    return Score(found.value, found.interval, found.packs, counted)
+    clusters, ratio = cluster_counts(found), ratio_of(measure)
+    rate = jackknife.score(clusters, ratio)
+    if not measure.right_or_wrong:
+        return Score(rate, jackknife.interval(clusters, ratio), len(found), None)
+    counts = [(int(right), int(right + wrong)) for ((_, right, _, wrong),) in clusters]
+    whole = Count(*map(sum, zip(*counts, strict=True)))
+    interval = wilson(*whole) if one_each(measure, clusters) else clustered_rate(counts)
+    return Score(rate, interval, len(found), whole)
 
 
 def score_rows(rows: Iterable[Row], measure: Measure, *, raw: bool = False) -> Score | None:

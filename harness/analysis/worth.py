@@ -6,7 +6,7 @@ from functools import cached_property
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.costs import cost_of, priced_fields
-from harness.analysis.measures import Tally, cluster_counts, cluster_means, extreme, ratio_of
+from harness.analysis.measures import Tally, cluster_means, extreme, paired_counts, ratio_of
 from harness.records.header import KitInfo
 from harness.records.rows import Row
 from harness.stats import jackknife
@@ -47,8 +47,10 @@ class Worth:
 
     def shared(self, arms: Sequence[ArmResult], slice: str = "") -> list[str]:
         """The packs that all of these arms have a value for."""
-        packs = set(self.values[arms[0]]).intersection(*(self.values[arm] for arm in arms[1:]))
-        return sorted(pack for pack in packs if not slice or slice in self.rows[pack].slices)
+        packs = list(self.values[arms[0]])
+        for arm in arms[1:]:
+            packs = list(filter(self.values[arm].__contains__, packs))
+        return sorted([p for p in packs if slice in self.rows[p].slices] if slice else packs)
 
     def by_cluster(self, arm: ArmResult, packs: Sequence[str]) -> list[float]:
         """One value for each cluster of these packs, in an order that all arms share."""
@@ -60,7 +62,7 @@ class Worth:
     def test(self, a: ArmResult, b: ArmResult, packs: Sequence[str]) -> jackknife.Paired:
         """Kept, since Holm's steps ask for it at one level after another."""
         if (asked := (a, b, *packs)) not in self._tests:
-            sides = cluster_counts(packs, self.tallies[a], self.tallies[b])
+            sides = paired_counts(self.tallies[a], self.tallies[b], packs)
             self._tests[asked] = jackknife.Paired(*sides, ratio=ratio_of(self.info.measures[0]))
         return self._tests[asked]
 

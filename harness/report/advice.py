@@ -12,6 +12,8 @@ from harness.report import words
 from harness.report.blocks import Text, code, joined, listed, say
 from harness.report.words import amount, documents
 
+# The search for how many more stops at a hundredfold, which from so few is no great number.
+_FEW = 30
 _NEXT = {
     "no key": "Label some documents, and run again. The board's Label tab picks them for you.",
     "unlabelled": "Label them in the board's Label tab, and run again.",
@@ -35,25 +37,12 @@ def money(analysis: Analysis) -> Text:
 
 def _not_the_top_score(analysis: Analysis) -> Text:
     use = analysis.decision.arm
-    rates = {
-        a: a.score.rate
-        for a in analysis.arms
-        if a.score and a.comparable and (a.contends or a is use)
-    }
-    top = max(rates, key=rates.__getitem__, default=None)
-    if not (
-        use
-        and top
-        and use in rates
-        and rates[top] > rates[use]
-        and (top.loss or 0) > (use.loss or 0)
-    ):
+    paid = (arm for arm in analysis.arms if arm.contends and arm.comparable)
+    top = max(paid, key=lambda arm: arm.score.rate if arm.score else 0, default=None)
+    if not (use and top and use.score and top.score and top.score.rate > use.score.rate):
         return ""
-    return say(
-        "{} has a higher score than {}, but its mistakes cost more.",
-        code(top.label),
-        code(use.label),
-    )
+    said = say("{} has a higher score than {}", code(top.label), code(use.label))
+    return (said, ", but its mistakes cost more.") if (top.loss or 0) > (use.loss or 0) else ""
 
 
 def _at_most(found: Contest) -> Text:
@@ -150,6 +139,8 @@ def _to_settle(analysis: Analysis) -> Text:
         )
     if found.interval is None:
         return "Label more documents, from at least ten separate sources."
+    if more is None and (packs := len(found.packs)) < _FEW:
+        return f"Label many more documents: {packs:,} cannot even show how many it would take."
     if more is None:
         return "The two are too close to matter: no practical number of documents would part them."
     stakes, where = analysis.info.stakes, analysis.headline.where
@@ -183,9 +174,7 @@ def _to_adopt(analysis: Analysis) -> Iterator[Text]:
     elif arm.role != "incumbent":
         yield say("Put {} into use, and check a sample of its first answers.", name)
     ties = near_ties(analysis) if arm.price and not analysis.info.stakes else []
-    for other in [a for a in ties if a.paid and a.price is not None and a.price < (arm.price or 0)][
-        :1
-    ]:
+    if other := next((a for a in ties if a.price and a.price < (arm.price or 0)), None):
         yield say(
             "To spend less, consider {} at {} per 1,000. These documents cannot tell it from {}.",
             code(other.label),

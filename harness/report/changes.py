@@ -19,10 +19,8 @@ def describe_moves(moves: Moves) -> str:
     if before and after:
         noun = found.measure.unit or "packs"
         moved = f"{before.right:,} -> {after.right:,} of {after.total:,} {noun} right"
-    said = (
-        f"{moved}: {_named(moves.fixed, 'fixed')}, {_named(moves.broken, 'broken')}, "
-        f"{words.p_is(moves.p)}, {size}"
-    )
+    test = "which cannot be tested" if found.p is None else f"{words.p_is(found.p)}, {size}"
+    said = f"{moved}: {_named(moves.fixed, 'fixed')}, {_named(moves.broken, 'broken')}, {test}"
     return f"{said}; {against_band(moves)}" if moves.band else said
 
 

@@ -39,6 +39,11 @@ def _overall(diffs: Sequence[KitDiff]) -> Text:
         "Cannot be compared": [kit.info.name for kit in diffs if kit.obstacles],
         "A significant loss": [name for name, arm in arms if arm.moves.significant_loss],
         "A new guardrail hit": [name for name, arm in arms if arm.new_hits],
+        "Fell, but cannot be tested": [
+            name
+            for name, arm in arms
+            if (c := arm.moves.comparison) and c.p is None and c.test.value < 0
+        ],
         "Compared only in part, as cases are stale or missing": [
             kit.info.name for kit in diffs if kit.unfinished
         ],

@@ -109,9 +109,8 @@ def p_is(p: float) -> str:
 
 def price(cost: Cost, per: int = 1) -> str:
     """What was paid, or a projection that says it is one."""
-    usd = cost.usd if cost.projected is None else cost.projected
-    label = "" if cost.projected is None else " projected" if cost.projected else ""
-    return dollars(None if usd is None else usd / per) + label
+    usd = None if cost.dollars is None else cost.dollars / per
+    return dollars(usd) + " projected" * bool(cost.projected)
 
 
 def price_a_pack(cost: Cost) -> str:

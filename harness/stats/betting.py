@@ -35,7 +35,8 @@ def _factor(bet: float, x: float, mean: float) -> float:
     return 1 + bet * (x - mean) / (1 + mean)
 
 
-def _capital(spread: Mapping[float, int], mean: float) -> float:
+def capital(spread: Mapping[float, int], mean: float) -> float:
+    """From each value and how many packs have it, the evidence that their mean is above this."""
     # Decimals neither overflow here nor, as logarithms would, vary with the machine.
     with localcontext(Context(prec=20, Emax=MAX_EMAX, Emin=MIN_EMIN)):
         capitals = (
@@ -45,20 +46,11 @@ def _capital(spread: Mapping[float, int], mean: float) -> float:
         return float(sum(capitals) / len(_BETS))
 
 
-def up(x: Iterable[float], m: float) -> float:
-    """The evidence that the mean is above `m`."""
-    return _capital(Counter(x), m)
-
-
-def down(x: Iterable[float], m: float) -> float:
-    return up((-value for value in x), -m)
-
-
 def interval(x: Iterable[float], paid_arms: int = 1) -> Interval:
     """For the mean. Unlike an interval for a fixed size, it holds after an early stop."""
 
     def least(spread: Mapping[float, int]) -> float:
-        return crossing(lambda m: _capital(spread, m) >= _WIN_OPEN * paid_arms, -1.0, 1.0)
+        return crossing(lambda m: capital(spread, m) >= _WIN_OPEN * paid_arms, -1.0, 1.0)
 
     spread = Counter(x)
     return Interval(least(spread), -least({-value: packs for value, packs in spread.items()}))

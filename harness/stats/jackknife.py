@@ -90,12 +90,17 @@ def _standard_error(changes: Sequence[tuple[float, int]]) -> float:
     return sqrt((size - 1) / size * squares)
 
 
-def _padded(pairs: Counter[tuple[Cluster, Cluster]], ratio: Ratio) -> Padded:
-    """A's score less B's, with one more cluster that A gets wholly wrong and B wholly right."""
-    a, b, share = Counter[Cluster](), Counter[Cluster](), 1 / pairs.total()
+def _sides(pairs: Counter[tuple[Cluster, Cluster]]) -> tuple[Counter[Cluster], Counter[Cluster]]:
+    a, b = Counter[Cluster](), Counter[Cluster]()
     for (x, y), times in pairs.items():
         a[x] += times
         b[y] += times
+    return a, b
+
+
+def _padded(pairs: Counter[tuple[Cluster, Cluster]], ratio: Ratio) -> Padded:
+    """A's score less B's, with one more cluster that A gets wholly wrong and B wholly right."""
+    (a, b), share = _sides(pairs), 1 / pairs.total()
     # One key gives both arms the same counts, unless it accepts several values.
     ours, theirs = _key_counts(a), _key_counts(b)
     wrong, right = _padding(ours, share, right=False), _padding(theirs, share, right=True)
@@ -113,7 +118,8 @@ class Paired:
 
     def __init__(self, a: Sequence[Cluster], b: Sequence[Cluster], *, ratio: Ratio) -> None:
         self._pairs, self._ratio, self._df = Counter(zip(a, b, strict=True)), ratio, len(a) - 1
-        self.value = score(a, ratio) - score(b, ratio)
+        ours, theirs = _sides(self._pairs)
+        self.value = score(ours, ratio) - score(theirs, ratio)
 
     @cached_property
     def sides(self) -> tuple[Padded, Padded] | None:

@@ -35,7 +35,7 @@ def ranked(analysis: Analysis) -> list[ArmResult]:
         total = arm.loss + (arm.price or 0.0) if arm.loss is not None else 0.0
         option = arm.contends or arm.is_free_option
         return (
-            not arm.comparable,
+            not (arm.comparable or arm is analysis.decision.arm),
             not option,
             total,
             -arm.score.rate if arm.score else 1,

@@ -12,13 +12,15 @@ from pydantic import BaseModel, create_model
 
 from harness import Check, Field, Floor, InputError, Kit, Measure, Unreadable, compare
 from harness.analysis.classes import by_class, class_fields, confusions
-from harness.analysis.measures import cluster_means, difference, estimate, tallies
+from harness.analysis.measures import cluster_means, difference, tallies
+from harness.analysis.scores import score_rows
 from harness.core.grading import ABSENT, Grading
 from harness.records.rows import dump_row, load_row
 from harness.run.cases import Case
 from harness.run.replay import NOTHING
 from harness.run.rows import graded_row
 from harness.run.station import run_arm
+from harness.stats.jackknife import merged
 
 Letter = Literal["a", "b", "c", "d"]
 KEY = "aabcabbcaacb" * 3
@@ -56,9 +58,16 @@ def column(values):
     return [{"x": value} for value in values]
 
 
+def items(kit, answers, keys):
+    """Those that are right, those given, and those in the key."""
+    found = tallies(stored_rows(kit, answers, keys), kit.scores[0]).values()
+    [(_, tp, fp, fn)] = merged(one.counts for one in found)
+    return tp, tp + fp, tp + fn
+
+
 def scored(kit, answers, keys):
     rows = stored_rows(kit, answers, keys)
-    return {m.name: estimate(tallies(rows, m).values(), m) for m in kit.scores}
+    return {m.name: score_rows(rows, m) for m in kit.scores}
 
 
 def pairs_of(values):
@@ -81,7 +90,7 @@ def test_one_class_a_pack_agrees_with_scikit_learn(pairs):
         accuracy_score(key, got),
     ]
     found = scored(kit, column(got), column(key))
-    assert [one.value for one in found.values()] == pytest.approx(expected)
+    assert [one.rate for one in found.values()] == pytest.approx(expected)
     for row in by_class(stored_rows(kit, column(got), column(key)), "x"):
         ours = row.precision or 0, row.recall or 0, row.f1, row.total
         assert ours == pytest.approx([scores["abcd".index(row.name)] for scores in table])
@@ -101,7 +110,7 @@ def test_several_classes_a_pack_agree_with_scikit_learn(pairs):
     ]
     kit = make_kit(["precision", "recall", "f1", "macro-f1"], {"x": set[Letter]})
     found = scored(kit, column(got), column(key))
-    assert [one.value for one in found.values()][:4] == pytest.approx(expected)
+    assert [one.rate for one in found.values()][:4] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +130,7 @@ def test_the_paired_test_goes_by_cluster(name, size, expected):
     )
     found = difference(a, b, kit.scores[0])
     assert (found.value, *found.interval, found.p) == pytest.approx(expected, abs=1e-4)
-    assert (found.clusters, found.exact) == (36 // size, False)
+    assert not found.exact
 
 
 def test_right_and_wrong_keep_mcnemar_unless_packs_are_clustered():
@@ -177,17 +186,17 @@ def line(item, amount):
 def test_items_are_counted_at_any_depth(field, kind, got, key, counts, credit):
     kit = make_kit(["f1", "partial-credit"], {"x": kind}, fields=[field])
     found = scored(kit, column([got]), column([key]))
-    assert (found["f1"].right, found["f1"].given, found["f1"].total) == counts
-    assert found["partial-credit"].value == credit
-    assert found["every field right"].value == (credit == 1)
+    assert items(kit, column([got]), column([key])) == counts
+    assert found["partial-credit"].rate == credit
+    assert found["every field right"].rate == (credit == 1)
 
 
 def test_fields_are_pooled_and_an_unreadable_reply_only_misses():
     kit = make_kit(["f1", "macro-f1"], {"who": str, "total": Decimal})
     answers = [{"who": "A", "total": "1"}, {"who": "B", "total": "9"}, None]
-    found = scored(kit, answers, [{"who": who, "total": "1.0"} for who in "ABC"])
-    assert (found["f1"].right, found["f1"].given, found["f1"].total) == (3, 4, 6)
-    assert found["macro-f1"].value == pytest.approx((4 / 5 + 2 / 5) / 2)
+    keys = [{"who": who, "total": "1.0"} for who in "ABC"]
+    assert items(kit, answers, keys) == (3, 4, 6)
+    assert scored(kit, answers, keys)["macro-f1"].rate == pytest.approx((4 / 5 + 2 / 5) / 2)
 
 
 def test_a_graders_fraction_is_kept_by_unit_and_before_the_station():

@@ -334,6 +334,20 @@ def test_a_switch_that_is_not_yet_safe_is_not_advised():
     assert "run this" not in said
 
 
+def test_a_dearer_arm_must_be_shown_to_be_better_than_the_incumbent():
+    arms = (*ARMS, ArmInfo(name="vendor", role="incumbent", paid=True))
+    floor, old = rows("strict", range(300), 400), priced("vendor", range(398), 400, usd=0.01)
+    for usd, switch in ((0.001, True), (0.1, False)):
+        said = judged(floor, old, priced("whole", range(400), 400, usd=usd), packs=400, arms=arms)[
+            1
+        ]
+        assert ("Keep vendor for now" not in said) == switch
+
+
+def test_one_pack_does_not_show_that_two_arms_are_alike():
+    assert "Label many more" in judged(rows("strict", [0], 1), rows("whole", [0], 1), packs=1)[1]
+
+
 def learned(right, usd):
     route = Route(
         model="m", threshold=0.6, sent=0.3, curve=((0, 0.7, 0), (0.3, 0.9, 0.003), (1, 0.9, 0.01))
@@ -354,6 +368,12 @@ def test_a_learned_cascade_takes_part_on_the_packs_that_it_is_scored_on():
     assert "the 30% of documents that strict is least sure of" in said
     assert "toy.cascade-1.svg" in render([run(floor, model, cascade, **kit)])
     assert outcome(floor, model, learned(range(170), usd=0.003)[0], **kit)[1] == "whole"
+
+
+def test_a_cascade_whose_threshold_moved_is_no_new_try():
+    cascade, kit = learned(range(180), usd=0.003)
+    history = entries(run([replace(cascade[0], calls=()), *cascade[1:]], **kit))
+    assert judged(rows("strict", (), 200), cascade, history=history, **kit)[0].replaced == 0
 
 
 def test_a_cascade_that_learned_nothing_does_not_keep_the_question_open():

@@ -165,3 +165,20 @@ def test_the_gate_and_the_history_go_by_f1_when_that_is_the_headline(compare):
     assert "| 0.692 | 0.462 | 70 | 60 |" in said
     assert said.split("\n\n")[2].startswith("**Verdict: ")
     assert [entry.score for entry in entries(after)] == [0.285714, 0.461538]
+
+
+def test_a_loss_is_still_caught_when_f1_is_named_in_the_same_change(compare):
+    before = [replace(r, counts={}) for r in matches("whole", 30, 0, 0, 70)]
+    both = (*F1, Measure("total right", ("total",)))
+    after = run(matches("whole", 5, 0, 25, 70), packs=100, measures=both)
+    status, said = compare([run(before, packs=100)], [after])
+    assert (status, "| 100/100 | 75/100 |" in said) == (1, True)
+
+
+def test_a_fall_that_cannot_be_tested_is_not_called_no_loss(compare):
+    before, after = (
+        run(matches("whole", *cells), packs=8, measures=F1)
+        for cells in ((4, 0, 0, 4), (0, 4, 4, 0))
+    )
+    status, said = compare([before], [after])
+    assert (status, said.startswith("Fell, but cannot be tested")) == (0, True)

@@ -2,14 +2,14 @@ from random import Random
 
 import pytest
 
-from harness.stats.betting import down, first_stop, interval, seeded_order, up
+from harness.stats.betting import capital, first_stop, interval, seeded_order
 
 
 def test_worked_examples():
     x = [1] * 20 + [-1] * 4 + [0] * 76
-    assert up(x, 0) == pytest.approx(128.4016, abs=5e-5)
+    assert capital({1: 20, -1: 4, 0: 76}, 0) == pytest.approx(128.4016, abs=5e-5)
     assert interval(x) == pytest.approx((0.0198, 0.3149), abs=5e-5)
-    assert down([1] * 3 + [-1] * 15 + [0] * 42, 0.02) == pytest.approx(72.8335, abs=5e-5)
+    assert capital({-1: 3, 1: 15, 0: 42}, -0.02) == pytest.approx(72.8335, abs=5e-5)
     assert first_stop([1] * 50, planned=False) == ("win", 9)
     assert first_stop([1] * 50) == ("win", 12)
     assert first_stop([0] * 300) == ("drop", 258)
