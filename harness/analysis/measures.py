@@ -21,6 +21,7 @@ _GRADE = attrgetter("field", "ok", "unit")
 class Tally(NamedTuple):
     """What one pack adds to a measure."""
 
+    pack: str
     # Empty for a pack that is a cluster by itself.
     cluster: str
     counts: Cluster
@@ -68,7 +69,7 @@ def tally(row: Row, measure: Measure) -> Tally | None:
         right += fsum(counted[name].credit for name in measure.fields if name in counted)
         total = len(checks)
     if measure.right_or_wrong or measure.metric == "partial-credit":
-        return Tally(row.cluster, (("", right, 0, total - right),), right / total)
+        return Tally(row.pack, row.cluster, (("", right, 0, total - right),), right / total)
     macro, classes = measure.metric == "macro-f1", []
     for name in dict.fromkeys(check.field for check in checks):
         if name not in counted or (found := counted[name].classes) is None:
@@ -79,7 +80,7 @@ def tally(row: Row, measure: Measure) -> Tally | None:
             if measure.label in ("", label)
         ]
     counts = tuple(classes) if macro or len(classes) < 2 else jackknife.merged([tuple(classes)])
-    return Tally(row.cluster, counts, right / total)
+    return Tally(row.pack, row.cluster, counts, right / total)
 
 
 def tallies(rows: Iterable[Row], measure: Measure, *, raw: bool = False) -> dict[str, Tally]:
@@ -95,7 +96,7 @@ def tallies(rows: Iterable[Row], measure: Measure, *, raw: bool = False) -> dict
         if (one := ways.get(way)) is None:
             one = ways[way] = tally(row, measure)
         if one:
-            found[row.pack] = one if one.cluster == row.cluster else Tally(row.cluster, *one[1:])
+            found[row.pack] = Tally(row.pack, row.cluster, one.counts, one.share)
     return found
 
 
@@ -141,7 +142,7 @@ def paired_counts(
     """By A's clusters, since two runs may have grouped the packs otherwise."""
     ours, theirs = [a[pack] for pack in packs], [b[pack] for pack in packs]
     alike = (
-        y if x.cluster == y.cluster else Tally(x.cluster, *y[1:])
+        y if x.cluster == y.cluster else y._replace(cluster=x.cluster)
         for x, y in zip(ours, theirs, strict=True)
     )
     return cluster_counts(ours), cluster_counts(list(alike))

@@ -61,7 +61,7 @@ def column(values):
 def items(kit, answers, keys):
     """Those that are right, those given, and those in the key."""
     found = tallies(stored_rows(kit, answers, keys), kit.scores[0]).values()
-    [(_, tp, fp, fn)] = merged(one.counts for one in found)
+    [(_, tp, fp, fn)] = merged(one.counts for one in found) or [("", 0, 0, 0)]
     return tp, tp + fp, tp + fn
 
 
