@@ -39,7 +39,7 @@ def test_a_kits_floor_gives_the_same_answers_from_its_packs_in_print(kit, tmp_pa
     answerer = Answerer.named(project, kit)
 
     def answers(paths):
-        packs = load_packs(answerer.kit, paths, project.dataset(kit), [])
+        packs = load_packs(answerer.kit, paths, project.dataset(kit), [], ())
         return [(record.id, record.answer) for record in answerer.answer_all(packs)]
 
     assert answers([tmp_path]) == answers(texts)
