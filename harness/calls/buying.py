@@ -16,7 +16,7 @@ from harness.calls.ledger import Ledger
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.planning import plan
 from harness.calls.progress import Draw, progress_display
-from harness.calls.purchase import Purchase
+from harness.calls.purchase import CTRL_C, Purchase
 from harness.calls.rescue import recover
 from harness.calls.settings import Limits, Model
 from harness.calls.tracker import PurchaseTracker, ledger_trouble, outside_hours
@@ -58,7 +58,7 @@ class Buyer:
         self._retry_set_aside, self._progress = retry_set_aside, progress
         self._batch, self._models = batch, list(models)
         self._seen: set[str] = set()
-        self._wanted = 0
+        self._wanted = self._expected = 0
         self._held = ExitStack()
         self._tracker: PurchaseTracker | None = None
         self._draw: Draw | None = None
@@ -76,6 +76,11 @@ class Buyer:
 
     def __exit__(self, *_: object) -> None:
         self._held.close()
+
+    def expect(self, requests: Iterable[Pending]) -> None:
+        """Name all that the coming rounds may buy, so that the progress bar has one total."""
+        missing = plan(requests, self._caches, self._retry_set_aside).missing
+        self._expected = self._wanted + len(missing)
 
     def buy(self, requests: Iterable[Pending]) -> Purchase:
         """Buy one round, and return the whole run's purchase so far. A request counts once."""
@@ -148,7 +153,7 @@ class Buyer:
     def _show(self) -> None:
         if self._draw:
             done = self._wanted - self.purchase.remaining
-            self._draw(done, max(self._wanted, 1), dollars(self.purchase.usd))
+            self._draw(done, max(self._wanted, self._expected, 1), dollars(self.purchase.usd))
 
 
 def _obstacle(requests: Sequence[Pending], limits: Limits, batch: bool) -> str | None:
@@ -198,7 +203,7 @@ def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -
         except KeyboardInterrupt:
             interrupts += 1
             if interrupts == 1:
-                loop.call_soon_threadsafe(tracker.stop, _INTERRUPTED)
+                loop.call_soon_threadsafe(lambda: tracker.stop(_INTERRUPTED, by=CTRL_C))
                 print("\nFinishing the calls under way; Ctrl-C again drops them.", file=sys.stderr)
             elif interrupts == 2:
                 loop.call_soon_threadsafe(task.cancel)

@@ -2,92 +2,37 @@
 
 import asyncio
 import json
-import os
-import re
-import ssl
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 import httpx
 from httpx_sse import EventSource
 
-from harness.calls.cache import Usage
-from harness.calls.errors import CallError, server_error, unreachable, without_key
-from harness.calls.requests import request_body, request_headers, request_url, server_root
-from harness.calls.services import origin
+from harness.calls.connections import JSON, MALFORMED, NEVER_SENT, Connections
+from harness.calls.errors import CallError, misshapen, server_error, unreachable, without_key
+from harness.calls.ollama import Ollama
+from harness.calls.requests import request_body, request_url
 from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES, StreamedReply
-from harness.calls.truncation import may_have_lost_a_message, was_cut
+from harness.calls.truncation import was_cut
 from harness.core.errors import InputError
 from harness.core.prompt import Prompt
 
-JSON = {"content-type": "application/json"}
-# The extension of a request that the recorder must leave alone.
-DIRECT = {"harness_direct": True}
-_CONNECT_SECONDS = 10
 _LINGER_SECONDS = 0.2
-NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
-MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
-
-
-def _certificates(model: Model) -> ssl.SSLContext:
-    """The system's, as a company's gateway is signed by an authority that only they hold."""
-    if origin(model.base_url or "")[0] != "https":
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading them is slow.
-    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
-        return httpx.create_ssl_context()
-    import truststore
-
-    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-
-
-async def _mark_direct(request: httpx.Request) -> None:
-    request.extensions.update(DIRECT)
-
-
-def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClient:
-    try:
-        return httpx.AsyncClient(
-            headers=request_headers(model),
-            timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
-            verify=tls or _certificates(model),
-            follow_redirects=False,
-            event_hooks={"request": [_mark_direct]},
-            # A proxy from the environment has no business with a server on this machine.
-            trust_env=origin(model.base_url or "")[1] not in ("127.0.0.1", "localhost", "::1"),
-        )
-    except (ImportError, ValueError) as error:
-        raise httpx.ProxyError(f"the proxy in the environment cannot be used: {error}") from None
 
 
 class Client:
-    """The connections to one model's server."""
-
     def __init__(self, model: Model) -> None:
         self._model = model
         self._reached = False
-        self._window: int | None = None
-        self._tls = _certificates(model)
-        self._idle: list[httpx.AsyncClient] = []
-
-    async def close(self) -> None:
-        for http in self._idle:
-            await http.aclose()
-
-    @contextmanager
-    def _connection(self) -> Iterator[httpx.AsyncClient]:
-        """A client for each call under way: one shared pool costs the square of its size."""
-        http = self._idle.pop() if self._idle else connect(self._model, self._tls)
-        try:
-            yield http
-        finally:
-            self._idle.append(http)
+        self.connections = Connections(model)
+        self.ollama = Ollama(model, self.connections) if model.service == "ollama" else None
 
     @asynccontextmanager
     async def _post(self, url: str, body: dict[str, Any]) -> AsyncIterator[httpx.Response]:
-        with self._connection() as http:
+        with self.connections.borrow() as http:
             async with http.stream("POST", url, content=json.dumps(body), headers=JSON) as response:
                 yield response
 
@@ -113,7 +58,7 @@ class Client:
             async with deadline:
                 failure = await self._stream(prompt, stream, begun, deadline)
         except NEVER_SENT as error:
-            message = unreachable(model, without_key(str(error) or type(error).__name__, model))
+            message = unreachable(model, error)
             return CallError(message, "retry" if self._reached else "stop", "unsent")
         except TimeoutError:
             failure = _unless_whole(
@@ -124,7 +69,7 @@ class Client:
         except InputError as error:  # A prompt's file changed while the call waited.
             return CallError(str(error), charge="refused", of_this_request=True)
         except MALFORMED:
-            failure = CallError(f"the server's answer is not in the {model.provider} wire shape")
+            failure = misshapen(model)
         finally:
             stream.latency_ms = round((time.monotonic() - began) * 1000)
         return failure or await self._judge(prompt, stream)
@@ -176,59 +121,11 @@ class Client:
     async def _judge(self, prompt: Prompt, stream: StreamedReply) -> CallError | None:
         if (failure := judge_ending(stream)) or stream.usage is None:
             return failure
-        cut = await self._truncation(prompt, stream.usage)
+        if self.ollama:
+            cut = await self.ollama.truncation(prompt, stream.usage)
+        else:
+            cut = was_cut(prompt, stream.usage, self._model.context_tokens)
         return CallError(cut, of_this_request=True) if cut else None
-
-    async def _truncation(self, prompt: Prompt, usage: Usage) -> str | None:
-        if self._model.service != "ollama":
-            return was_cut(prompt, usage, self._model.context_tokens)
-        self._window = self._window or await self.ollama_window()
-        window = self._window or self._model.context_tokens
-        if cut := was_cut(prompt, usage, window):
-            return cut
-        if window and may_have_lost_a_message(prompt, usage, window):
-            return await self.ask_ollama_if_cut(prompt)
-        return None
-
-    async def ollama_window(self) -> int | None:
-        """The context that the model is loaded with, which harness.toml may have wrong."""
-        names = {self._model.model.lower(), f"{self._model.model.lower()}:latest"}
-        with suppress(httpx.HTTPError, *MALFORMED), self._connection() as http:
-            url = f"{server_root(self._model)}/api/ps"
-            for loaded in (await http.get(url, timeout=_CONNECT_SECONDS)).json()["models"]:
-                if loaded["name"].lower() in names:
-                    return int(loaded["context_length"])
-        return None
-
-    async def ollama_penalises_repeats(self) -> bool:
-        """Its default penalty applies at temperature 0 too, unless the model's file sets none."""
-        with suppress(httpx.HTTPError, *MALFORMED), self._connection() as http:
-            url, body = f"{server_root(self._model)}/api/show", {"model": self._model.model}
-            shown = (await http.post(url, json=body, timeout=_CONNECT_SECONDS)).json()
-            return not re.search(r"repeat_penalty\s+1(\.0*)?$", shown["parameters"], re.M)
-        return True
-
-    async def ask_ollama_if_cut(self, prompt: Prompt) -> str | None:
-        """Ollama's own API can be told to refuse what does not fit. It has just read this."""
-        body = {
-            "model": self._model.model,
-            "messages": prompt.messages(),
-            "stream": False,
-            "truncate": False,
-            "options": {"num_predict": 1},
-        }
-        with suppress(httpx.HTTPError), self._connection() as http:
-            response = await http.post(
-                f"{server_root(self._model)}/api/chat",
-                content=json.dumps(body),
-                headers=JSON,
-                timeout=self._model.deadline_seconds,
-            )
-            if response.is_success:
-                return None
-            if "context" in response.text:
-                return "the prompt was truncated: the server dropped its early messages"
-        return "the prompt nearly fills the context, and may have been truncated"
 
 
 def judge_ending(stream: StreamedReply) -> CallError | None:

@@ -1,17 +1,14 @@
 """The ways in which a call goes wrong, and what each means for the run."""
 
 import json
-import math
 import re
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from harness.calls.settings import Model
+from harness.calls.waits import limit_reset, retry_after
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_(exceeded|reached)"
@@ -37,8 +34,6 @@ _REMEDIES = {
     r"reasoning|thinking|effort": 'reasoning = "default"',
     r"\bstop(_sequences)?\b": "send_stop = false",
 }
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|h|m|s|$)")
-_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 _LONGEST_WAIT = 300
 # Shorter keys are placeholders such as "ollama", and a reply may well hold that word.
 SHORTEST_REAL_KEY = 12
@@ -81,7 +76,12 @@ def unusable(model: Model) -> str | None:
     return None
 
 
-def unreachable(model: Model, cause: str) -> str:
+def misshapen(model: Model) -> CallError:
+    return CallError(f"the server's answer is not in the {model.provider} wire shape")
+
+
+def unreachable(model: Model, error: Exception) -> str:
+    cause = without_key(str(error) or type(error).__name__, model)
     start = "Start Ollama (ollama serve)" if model.service == "ollama" else "Start the server"
     if "certificate" in cause.lower():
         start = "Add its authority to the system's certificates or to SSL_CERT_FILE"
@@ -99,7 +99,7 @@ def server_error(model: Model, status: int, headers: Mapping[str, str], body: st
     charge: Literal["refused", "possible"] = "possible" if status in (200, 504, 524) else "refused"
     if _FILTERED.search(body.lower()) or (status == 403 and _FLAGGED.search(body.lower())):
         return CallError(said, "skip", charge, of_this_request=True, filtered=True)
-    wait = retry_after(headers) or (_limit_reset(headers) if status == 429 else 0.0)
+    wait = retry_after(headers) or (limit_reset(headers) if status == 429 else 0.0)
     if advice := _reason_to_stop(model, status, body.lower(), wait):
         return CallError(f"{model.base_url} answered with {said}. {advice}", "stop", charge)
     if status != 429 and _TOO_LONG.search(body.lower()):
@@ -163,35 +163,3 @@ def gist(body: str) -> str:
         said = (said.get(name) or said) if isinstance(said, dict) else said
     printable = "".join(c if c.isprintable() else " " for c in str(said)[:2000])
     return " ".join(printable.split())[:300].rstrip(".") or "no message"
-
-
-def retry_after(headers: Mapping[str, str]) -> float:
-    """The seconds that the server asks for, given as milliseconds, seconds or a date."""
-    for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        with suppress(KeyError, ValueError):
-            if math.isfinite(seconds := float(headers[name]) * scale):
-                return max(seconds, 0.0)
-    with suppress(KeyError, ValueError):
-        until = parsedate_to_datetime(headers["retry-after"])
-        until = until.replace(tzinfo=until.tzinfo or UTC)
-        return max((until - datetime.now(UTC)).total_seconds(), 0.0)
-    return 0.0
-
-
-def _limit_reset(headers: Mapping[str, str]) -> float:
-    """The seconds until a limit that is used up is whole again, from either maker's headers."""
-    used_up: list[float] = []
-    others = [0.0]
-    for name, value in headers.items():
-        if "ratelimit" not in name or "reset" not in name:
-            continue
-        try:
-            seconds = (datetime.fromisoformat(value) - datetime.now(UTC)).total_seconds()
-        except (ValueError, TypeError):
-            seconds = sum(float(n) * _SECONDS[unit] for n, unit in _DURATION.findall(value))
-        if seconds > 1e9:  # A Unix time, in seconds or milliseconds.
-            seconds = (seconds / 1000 if seconds > 1e12 else seconds) - time.time()
-        spent = headers.get(name.replace("reset", "remaining")) == "0"
-        (used_up if spent else others).append(max(seconds, 0.0))
-    # Where no limit is plainly the cause, a minute makes room in any that is by the minute.
-    return max(used_up, default=min(max(others), 60.0))

@@ -14,77 +14,33 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from harness.calls.ledger_file import ledger_path, open_ledger
 from harness.calls.settings import Limits
 from harness.calls.state import state_dir
 from harness.core.errors import InputError
 from harness.core.words import dollars
 
-VERSION = 1
-_SCHEMA = (
-    "CREATE TABLE runs (id INTEGER PRIMARY KEY, project TEXT NOT NULL, alive INTEGER NOT NULL)",
-    "CREATE TABLE claims (project TEXT, key TEXT, run INTEGER, PRIMARY KEY (project, key))",
-    # usd is NULL where the price is unknown. While `assumed`, it is the upper bound.
-    """CREATE TABLE attempts (
-        id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, at TEXT NOT NULL,
-        model TEXT NOT NULL, key TEXT NOT NULL, free INTEGER NOT NULL, usd REAL,
-        assumed INTEGER NOT NULL DEFAULT 1, outcome TEXT NOT NULL DEFAULT 'open')""",
-    "CREATE INDEX attempts_by_run ON attempts (run)",
-    "CREATE INDEX attempts_by_time ON attempts (at)",
-    f"PRAGMA user_version = {VERSION}",
-)
-# Running totals, so that a reservation need not add up every attempt. Triggers keep them, which
-# lets a release that knows nothing of them share the file. Whole picodollars do not drift.
-_PICO = "CAST(round(coalesce({0}.usd, 0) * 1e12) AS INTEGER)"
-_COUNT = f"""INSERT INTO totals SELECT {{0}}.run, substr({{0}}.at, 1, 10), {{0}}.free, {{1}},
-        {{1}} * {_PICO}, {{1}} * {_PICO} * ({{0}}.outcome = 'open') {{2}} WHERE true
-    ON CONFLICT (run, day, free) DO UPDATE SET calls = calls + excluded.calls,
-        spent = spent + excluded.spent, under_way = under_way + excluded.under_way"""
-_ADD, _TAKE_AWAY = _COUNT.format("new", 1, ""), _COUNT.format("old", -1, "")
-_TOTALS = (
-    "CREATE TABLE totals (run, day, free, calls, spent, under_way, PRIMARY KEY (run, day, free))",
-    "CREATE INDEX totals_by_day ON totals (day)",
-    _COUNT.format("attempts", 1, "FROM attempts"),
-    f"CREATE TRIGGER reserved AFTER INSERT ON attempts BEGIN {_ADD}; END",
-    f"CREATE TRIGGER settled AFTER UPDATE ON attempts BEGIN {_TAKE_AWAY}; {_ADD}; END",
-    f"CREATE TRIGGER cancelled AFTER DELETE ON attempts BEGIN {_TAKE_AWAY}; END",
-)
-_NEW_ATTEMPT = (
-    "INSERT INTO attempts (run, at, model, key, free, usd, outcome) VALUES (?, ?, ?, ?, ?, ?, ?)"
-)
 _ROUNDING = 1e-9
 
 
 class CapReached(Exception):
     """The message names the cap, and says how to go on."""
 
-
-def ledger_path() -> Path:
-    return state_dir() / "ledger.sqlite3"
-
-
-def _connect() -> sqlite3.Connection:
-    path = ledger_path()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # SQLite does not wait its turn to change the journal mode, so set-up has a lock of its own.
-    with FileLock(path.with_suffix(".lock")):
-        db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-        try:
-            version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > VERSION:
-                raise InputError(f"is in format {version}; upgrade pytest-floors", file=path)
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute("PRAGMA synchronous = NORMAL")
-            if version == 0:
-                db.executescript(f"BEGIN; {'; '.join(_SCHEMA)}; COMMIT")
-            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'totals'").fetchall():
-                db.executescript(f"BEGIN IMMEDIATE; {'; '.join(_TOTALS)}; COMMIT")
-        except BaseException as error:
-            db.close()
-            if type(error) is sqlite3.DatabaseError:
-                cause = f"damaged ledger ({error}); move it away to start counting afresh"
-                raise InputError(cause, file=path) from None
-            raise
-    return db
+    def __init__(self, setting: str, cap: str, why: str, *, shared: bool) -> None:
+        self.setting = setting
+        if setting.startswith("daily"):
+            message = (
+                f"This machine has reached its daily cap, {setting} = {cap}{why}. "
+                "Run again after midnight UTC, or raise it under [limits] in harness.toml."
+            )
+        else:
+            flag = f"--{setting.replace('_', '-')}"
+            others = " Calls by runs that overlap this one count towards it." if shared else ""
+            message = (
+                f"Reached the cap {flag} {cap}{why}.{others} "
+                f"Run again, with a higher {flag} if need be, to buy only what is missing."
+            )
+        super().__init__(message)
 
 
 class Ledger:
@@ -93,7 +49,7 @@ class Ledger:
     def __init__(self, cache_root: Path, limits: Limits) -> None:
         self._project = _project_name(cache_root)
         self.limits = limits
-        self._db = _connect()
+        self._db = open_ledger()
         with self._transaction():
             self._peers = self._bury_dead_runs(but=None)
             new = "INSERT INTO runs (project, alive) VALUES (?, 1)"
@@ -133,24 +89,12 @@ class Ledger:
 
         One that is "unsent" is forgotten when its run ends, unless a batch has taken it.
         """
-        now = datetime.now(UTC)
+        now = _now()
         with self._transaction():
-            fits = self._fits(max_usd or 0.0, now.date().isoformat())
-            if not fits:
-                self._bury_dead_runs(but=self._run)
-                return None
-            return self._db.execute(
-                _NEW_ATTEMPT,
-                (
-                    self._run,
-                    now.isoformat("T", "seconds"),
-                    model_id,
-                    key,
-                    max_usd == 0,
-                    max_usd,
-                    outcome,
-                ),
-            ).lastrowid
+            if self._fits(max_usd or 0.0, today=now[:10]):
+                return self._add(now, model_id, key, max_usd, outcome)
+            self._bury_dead_runs(but=self._run)
+            return None
 
     def hold_batch(
         self,
@@ -163,7 +107,7 @@ class Ledger:
 
         The ledger lacks those that another machine sent, and they are added whatever the caps.
         """
-        outcome, now = f"batch {name}", datetime.now(UTC).isoformat("T", "seconds")
+        outcome, now = f"batch {name}", _now()
         with self._transaction():
             held = "SELECT key, id FROM attempts WHERE outcome = ? OR (outcome, run) = (?, ?)"
             found = dict(self._db.execute(held, (outcome, "unsent", self._run)).fetchall())
@@ -174,8 +118,7 @@ class Ledger:
             )
             for key, usd in bounds.items():
                 if key not in attempts and not stored(key):
-                    row = (self._run, now, model_id, key, usd == 0, usd, outcome)
-                    attempts[key] = self._db.execute(_NEW_ATTEMPT, row).lastrowid or 0
+                    attempts[key] = self._add(now, model_id, key, usd, outcome)
         return attempts
 
     def settle(self, attempt: int, outcome: str, usd: float | None) -> None:
@@ -189,16 +132,22 @@ class Ledger:
         """Forget an attempt that never left this machine."""
         self._db.execute("DELETE FROM attempts WHERE id = ?", [attempt])
 
+    def _add(self, at: str, model_id: str, key: str, usd: float | None, outcome: str) -> int:
+        columns = "run, at, model, key, free, usd, outcome"
+        row = (self._run, at, model_id, key, usd == 0, usd, outcome)
+        added = self._db.execute(f"INSERT INTO attempts ({columns}) VALUES (?,?,?,?,?,?,?)", row)
+        return added.lastrowid or 0
+
     def _fits(self, usd: float, today: str) -> bool:
         limits = self.limits
         peers = ", ".join(map(str, self._peers))
         overlapping = f"(run >= {self._run} OR run IN ({peers})) AND (project = ? OR NOT free)"
         scopes = (
-            (limits.max_calls, limits.max_usd, overlapping, self._project, False),
-            (limits.daily_calls, limits.daily_usd, "day >= ?", today, True),
+            ("max", limits.max_calls, limits.max_usd, overlapping, self._project),
+            ("daily", limits.daily_calls, limits.daily_usd, "day >= ?", today),
         )
         fits = True
-        for max_calls, max_usd, where, value, daily in scopes:
+        for scope, max_calls, max_usd, where, value in scopes:
             if max_calls is None and max_usd is None:
                 continue
             calls, spent, under_way, others = self._db.execute(
@@ -207,12 +156,12 @@ class Ledger:
                 (self._run, value),
             ).fetchone()
             if max_calls is not None and calls >= max_calls:
-                raise CapReached(_cap_message("calls", f"{max_calls:,}", "", daily, others))
+                raise CapReached(f"{scope}_calls", f"{max_calls:,}", "", shared=others > 0)
             if max_usd is None or usd == 0:
                 continue
             if spent - under_way + usd > max_usd + _ROUNDING:
                 why = f": the next call could cost {dollars(usd)}, which would pass it"
-                raise CapReached(_cap_message("usd", f"{max_usd:g}", why, daily, others))
+                raise CapReached(f"{scope}_usd", f"{max_usd:g}", why, shared=others > 0)
             fits = fits and spent + usd <= max_usd + _ROUNDING
         return fits
 
@@ -249,25 +198,16 @@ class Ledger:
             yield
 
 
+def _now() -> str:
+    return datetime.now(UTC).isoformat("T", "seconds")
+
+
 def _run_lock(run: int) -> FileLock:
     return FileLock(state_dir() / f"run-{run}.lock", thread_local=False)
 
 
 def _project_name(cache_root: Path) -> str:
     return cache_root.resolve().as_uri()
-
-
-def _cap_message(unit: str, cap: str, why: str, daily: bool, others: float) -> str:
-    if daily:
-        return (
-            f"This machine has reached its daily cap, daily_{unit} = {cap}{why}. "
-            "Run again after midnight UTC, or raise it under [limits] in harness.toml."
-        )
-    shared = " Calls by runs that overlap this one count towards it." if others else ""
-    return (
-        f"Reached the cap --max-{unit} {cap}{why}.{shared} "
-        f"Run again, with a higher --max-{unit} if need be, to buy only what is missing."
-    )
 
 
 @dataclass(frozen=True)
@@ -286,7 +226,7 @@ def spend(cache_root: Path | None = None, *, since: str = "") -> list[Spend]:
     if not ledger_path().exists():
         return []
     try:
-        with closing(_connect()) as db:
+        with closing(open_ledger()) as db:
             rows = db.execute(
                 "SELECT model, count(*), total(usd), total(usd * assumed), sum(usd IS NULL) "
                 "FROM attempts JOIN runs ON runs.id = run "

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from harness.calls.planning import outgrown_message
 from harness.core.words import dollars, plural
 
+CTRL_C = "Ctrl-C"
+
 
 @dataclass(kw_only=True)
 class Purchase:
@@ -19,6 +21,8 @@ class Purchase:
     assumed_usd: float = 0.0
     failures: dict[str, str] = field(default_factory=dict)
     stopped: str | None = None
+    # What stopped it, where that was Ctrl-C or a cap. A cap has the name of its setting.
+    stopped_by: str = ""
     outgrown: int = 0
     in_batches: int = 0
     warnings: list[str] = field(default_factory=list)

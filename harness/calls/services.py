@@ -64,6 +64,10 @@ def origin(url: str) -> tuple[str, str | None, int]:
     return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
 
 
+def on_this_machine(url: str) -> bool:
+    return origin(url)[1] in ("127.0.0.1", "localhost", "::1")
+
+
 def service_at(url: str) -> Service:
     """The service that a URL belongs to. Ollama is known by its port; 8080 may be anything."""
     for service, defaults in SERVICES.items():

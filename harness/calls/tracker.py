@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from harness.calls.batches.records import Batch, Outstanding
 from harness.calls.cache import Reply, ReplyCache
-from harness.calls.ledger import CapReached, Ledger, ledger_path
+from harness.calls.ledger import CapReached, Ledger
+from harness.calls.ledger_file import ledger_path
 from harness.calls.pacing import Pacer
 from harness.calls.pending import BatchedCall, Pending, PendingCall
 from harness.calls.planning import last_set_aside
@@ -83,11 +84,15 @@ class PurchaseTracker:
     def cannot_store(self) -> bool:
         return self._rescuer.was_needed
 
-    def stop(self, message: str, weight: int = 1) -> None:
+    def stop(self, message: str, weight: int = 1, by: str = "") -> None:
         """Start no more calls. Of several reasons the weightiest stands, and then the first."""
         if weight > self._weight:
-            self.purchase.stopped, self._weight = message, weight
+            self.purchase.stopped, self.purchase.stopped_by = message, by
+            self._weight = weight
         self._stopping.set()
+
+    def stop_at(self, cap: CapReached) -> None:
+        self.stop(str(cap), weight=0, by=cap.setting)
 
     def in_a_row(self, name: str, what: str, happened: bool) -> int:
         """Note whether something happened to a model's latest call, and count the streak."""
@@ -165,7 +170,7 @@ class PurchaseTracker:
         try:
             return self.ledger.reserve(request.model_id, request.key, bound)
         except CapReached as cap:
-            self.stop(str(cap), weight=0)
+            self.stop_at(cap)
             return None
 
     def settle(

@@ -51,14 +51,14 @@ class ModelPool(WorkerPool[PendingCall]):
             await super().run()
             await self._warn_of_penalty()
         finally:
-            await self._client.close()
+            await self._client.connections.close()
 
     async def _warn_of_penalty(self) -> None:
-        model, purchase = self._model, self.tracker.purchase
-        if model.service != "ollama" or model.temperature != 0 or not purchase.bought:
+        model, purchase, ollama = self._model, self.tracker.purchase, self._client.ollama
+        if not ollama or model.temperature != 0 or not purchase.bought:
             return
         first = self.tracker.in_a_row(model.name, "asked about its penalty", True) == 1
-        if first and await self._client.ollama_penalises_repeats():
+        if first and await ollama.penalises_repeats():
             purchase.warnings.append(
                 f"Ollama may penalise repeated tokens in {model.model} even at temperature 0, "
                 "which spoils copied ids and figures. To turn that off, `ollama create` a model "

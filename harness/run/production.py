@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+from harness.calls.purchase import CTRL_C, Purchase
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.data.single import Given, pack_maker
@@ -42,7 +43,8 @@ def load(
     )
     answerer.advice = "load it with run_paid=True"
     make = pack_maker(answerer.kit, project.dataset(name))
-    left, lock = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False), Lock()
+    caps = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False)
+    left, lock = caps, Lock()
 
     def answer(given: Given) -> dict[str, Any]:
         nonlocal left
@@ -53,8 +55,7 @@ def load(
                 options = left.within(project.models.limits)
                 purchase = answerer.buy([pack], options)
                 left = options.after(purchase)
-            if purchase.stopped:
-                raise InputError(purchase.stopped)
+            _raise_if_stopped(purchase, caps.within(project.models.limits))
         row = answerer.answer(pack)
         found = dict(row.answer or {})
         for field in found.keys() - fitting(found).keys():
@@ -62,6 +63,18 @@ def load(
         return found
 
     return answer
+
+
+def _raise_if_stopped(purchase: Purchase, caps: BuyOptions) -> None:
+    if purchase.stopped_by == CTRL_C:
+        raise KeyboardInterrupt
+    if (name := purchase.stopped_by) in ("max_usd", "max_calls"):
+        raise InputError(
+            f"this function's next call would pass its cap, {name} = {getattr(caps, name)}. "
+            f"Load it again, with a higher {name} if need be"
+        )
+    if purchase.stopped:
+        raise InputError(purchase.stopped)
 
 
 def _find(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:

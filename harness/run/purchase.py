@@ -51,6 +51,9 @@ class CaseBuyer:
     def __exit__(self, *_: object) -> None:
         self._buyer.__exit__()
 
+    def expect(self, cases: Sequence[Case]) -> None:
+        self._buyer.expect(pending(cases))
+
     def buy(self, cases: Sequence[Case]) -> Purchase:
         requests = list(pending(cases))
         purchase = self._buyer.buy(requests)

@@ -129,14 +129,14 @@ class Replies:
     def get(self, request: Request) -> Reply | None:
         if isinstance(request.planned, RecordedReply):
             return _as_reply(request.key, request.planned)
-        if request.key not in self._read:
-            found = (c.get(request.model_id, key) for key in request.keys for c in self.caches)
-            if (reply := next(filter(None, found), None)) is None:
-                return None
+        if reply := self._read.get(request.key):
+            return reply
+        found = (c.get(request.model_id, key) for key in request.keys for c in self.caches)
+        if reply := next(filter(None, found), None):
             if len(self._read) >= _REMEMBERED:
                 self._read.clear()
             self._read[request.key] = reply
-        return self._read[request.key]
+        return reply
 
     def after_buying(self, failures: Mapping[str, str]) -> None:
         self.failures = failures

@@ -1,7 +1,7 @@
 """--until-decided: buy in a seeded order, and stop as soon as the answer is known."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from harness.analysis.arms import choose_bar, gather
@@ -53,41 +53,52 @@ def _free_side(
     if any(not scored.keys() <= cases.keys() for cases in arms.values()):
         mend = "leave out --limit, --sample-packs and -k, and cap it with --max-calls"
         raise InputError(f"--until-decided chooses its own packs; {mend}")
-    order = buying_order({pack: bar.measured[pack].cluster for pack in scored}, Sequential.seed)
-    info = replace(info, sequential=Sequential(planned=len(order)))
-    return info, rows, order
+    clusters = buying_order({pack: bar.measured[pack].cluster for pack in scored}, Sequential.seed)
+    info = replace(info, sequential=Sequential(planned=len(clusters)))
+    return info, rows, clusters
 
 
 def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer) -> list[str]:
-    info, rows, order = _free_side(evaluation, name, arms)
+    info, rows, clusters = _free_side(evaluation, name, arms)
     assert info.sequential
-    looks.write(
-        evaluation.store.caches[0], name, evaluation.project.corpus(name).packs, info.sequential
-    )
-    history, asked, done = evaluation.history(name), list[Case](), 0
+    cache, history = evaluation.store.caches[0], evaluation.history(name)
+    looks.write(cache, name, evaluation.project.corpus(name).packs, info.sequential)
+    every = [cases[pack] for cases in arms.values() for cluster in clusters for pack in cluster]
+    buyer.expect(every)
+    asked: list[Case] = []
     stopped: dict[tuple[str, str], str] = {}
-    while done < len(order) and "win" not in stopped.values() and arms.keys() - stopped.keys():
+    done = 0
+    while done < len(clusters) and "win" not in stopped.values() and arms.keys() - stopped.keys():
         # A look costs more as the rows grow, so the rounds grow too.
         size = max(_ROUND, done // 20)
-        packs = [pack for cluster in order[done : done + size] for pack in cluster]
+        packs = [pack for cluster in clusters[done : done + size] for pack in cluster]
         cases = [arms[arm][pack] for pack in packs for arm in arms if arm not in stopped]
         if buyer.buy(cases).stopped:
             return []
         asked += cases
-        ran = [evaluation.run_checked(case, alone=True)[0] for case in cases]
-        rows += ran
-        stopped, done = stops(KitRun(info, tuple(rows)), history), done + size
-    every = [cases[pack] for cases in arms.values() for cluster in order for pack in cluster]
-    most, made = _count_calls(every), _count_calls(asked)
+        done += size
+        rows += [evaluation.run_checked(case, alone=True)[0] for case in cases]
+        stopped = stops(KitRun(info, tuple(rows)), history)
+    outcome = _outcome(KitRun(info, tuple(rows)), stopped)
+    return [f"{name}: {outcome}. {_saving(info, _count_calls(every), _count_calls(asked))}"]
+
+
+def _outcome(run: KitRun, stopped: Mapping[tuple[str, str], str]) -> str:
     said = [
-        f"{arm}{f' on {model}' if model else ''} {'won' if how == 'win' else 'was dropped'}"
-        for (model, arm), how in stopped.items()
+        f"{arm.label} {'won' if how == 'win' else 'was dropped'}"
+        for arm in gather(run)
+        if (how := stopped.get((arm.model, arm.name)))
     ]
-    outcome = "; ".join(said) or "no arm could be settled early"
-    saved = f"Stopping early saved {most - made:,} of {plural(most, 'call')}"
-    by_share = not (info.stakes or info.measures[0].right_or_wrong)
-    basis = f" It went by each document's share of right answers, not by {info.measures[0].name}."
-    return [f"{name}: {outcome}. {saved} ({1 - made / (most or 1):.0%}).{basis * by_share}"]
+    return "; ".join(said) or "no arm could be settled early"
+
+
+def _saving(info: KitInfo, most: int, made: int) -> str:
+    share = 1 - made / (most or 1)
+    said = f"Stopping early saved {most - made:,} of {plural(most, 'call')} ({share:.0%})."
+    headline = info.measures[0]
+    if not (info.stakes or headline.right_or_wrong):
+        said += f" It went by each document's share of right answers, not by {headline.name}."
+    return said
 
 
 def _count_calls(cases: Sequence[Case]) -> int:

@@ -9,8 +9,8 @@ from typing import Any
 import httpx
 
 from harness.calls.batches.records import Batch
-from harness.calls.client import JSON, MALFORMED, NEVER_SENT, connect
-from harness.calls.errors import CallError, server_error, unreachable, without_key
+from harness.calls.connections import JSON, MALFORMED, NEVER_SENT, connect
+from harness.calls.errors import CallError, server_error, unreachable
 from harness.calls.pending import PendingCall
 from harness.calls.requests import endpoint, request_body
 from harness.calls.settings import Model
@@ -125,8 +125,7 @@ class BatchApi:
                 timeout = httpx.Timeout(model.deadline_seconds, connect=http.timeout.connect)
                 response = await http.request(method, url, timeout=timeout, **options)
         except NEVER_SENT as error:
-            message = unreachable(model, without_key(str(error) or type(error).__name__, model))
-            raise BatchError(CallError(message, "retry", "unsent")) from None
+            raise BatchError(CallError(unreachable(model, error), "retry", "unsent")) from None
         except httpx.HTTPError as error:
             message = f"the connection was cut ({type(error).__name__})"
             raise BatchError(CallError(message, "retry")) from None

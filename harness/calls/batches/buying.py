@@ -92,7 +92,7 @@ class BatchBuyer:
                 except CapReached as cap:
                     # What is outstanding counts at its bound, and may leave room once it is in.
                     if not self._awaited():
-                        tracker.stop(str(cap), weight=0)
+                        tracker.stop_at(cap)
                     return
                 except BatchError as error:
                     if error.status == 413 and most > 1:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 
 from harness.calls.batches.api import BatchApi, BatchError, Json, Result, has_ended
 from harness.calls.batches.records import Batch, Outstanding
-from harness.calls.client import MALFORMED, judge_ending
-from harness.calls.errors import CallError, server_error, without_key
+from harness.calls.client import judge_ending
+from harness.calls.connections import MALFORMED
+from harness.calls.errors import CallError, misshapen, server_error, without_key
 from harness.calls.keeping import keep_reply
 from harness.calls.pending import BatchedCall
 from harness.calls.settings import Model
@@ -118,7 +119,7 @@ def _read(model: Model, result: Result) -> tuple[StreamedReply, CallError | None
     try:
         stream.read(model.provider, result.body)
     except MALFORMED:
-        return stream, CallError(f"the server's answer is not in the {model.provider} wire shape")
+        return stream, misshapen(model)
     return stream, judge_ending(stream)
 
 

@@ -11,8 +11,8 @@ from typing import Any
 import httpx
 
 from harness.calls.cache import Reply
-from harness.calls.client import NEVER_SENT, connect
 from harness.calls.config import SECRET_HEADER
+from harness.calls.connections import NEVER_SENT, connect
 from harness.calls.errors import SHORTEST_REAL_KEY, gist, server_error
 from harness.calls.keeping import as_reply
 from harness.calls.prices import price

@@ -16,7 +16,7 @@ from contextvars import ContextVar
 from functools import cache, wraps
 from typing import Any
 
-from harness.calls.client import DIRECT
+from harness.calls.connections import DIRECT
 from harness.calls.recorder.server import PACK_HEADER, Server
 from harness.calls.recorder.wires import model_call
 

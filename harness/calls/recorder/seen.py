@@ -11,7 +11,7 @@ from harness.calls.families import family
 from harness.calls.pending import PendingCall
 from harness.calls.prices import listing, most_usd
 from harness.calls.recorder.wires import CHAT, EMBEDDINGS, RESPONSES
-from harness.calls.services import SERVICES, origin, service_at
+from harness.calls.services import SERVICES, on_this_machine, origin, service_at
 from harness.calls.settings import Model
 from harness.core.files import digest
 
@@ -36,7 +36,6 @@ _UNSEEN_INPUT = re.compile(
     r'|"(previous_response_id|conversation)": ["{]|"prompt": \{"'
 )
 _CEILINGS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def model_at(url: str, body: Mapping[str, Any], known: Iterable[Model]) -> Model:
@@ -48,7 +47,7 @@ def model_at(url: str, body: Mapping[str, Any], known: Iterable[Model]) -> Model
     tables = [model for model in known if model.model == model_id]
     here = [model for model in tables if origin(model.base_url or "") == origin(url)]
     # A model that is free on this machine is not free at a service.
-    priced = [m for m in (*here, *tables) if m.price or (m.local and origin(url)[1] in _LOOPBACK)]
+    priced = [m for m in (*here, *tables) if m.price or (m.local and on_this_machine(url))]
     unlisted = Model(name=model_id, model=model_id, service=service, **defaults)
     tier = {name: body[name] for name in ("service_tier", "speed") if body.get(name)}
     model = (*priced, *here, unlisted)[0]

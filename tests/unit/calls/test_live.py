@@ -68,12 +68,12 @@ def test_the_server_says_what_the_truncation_check_asks(model, ask):
 
     async def questions():
         client = Client(model)
-        window = await client.ollama_window()
+        window = await client.ollama.window()
         assert window, f"{server_root(model)}/api/ps gives no context length"
         texts = ("Hello.", "1 " * window)
         prompts = [Prompt(parts=(Part("text", text, "user"),)) for text in texts]
-        answers = [await client.ask_ollama_if_cut(prompt) for prompt in prompts]
-        await client.close()
+        answers = [await client.ollama.ask_if_cut(prompt) for prompt in prompts]
+        await client.connections.close()
         return answers
 
     fits, too_long = asyncio.run(questions())

@@ -138,18 +138,18 @@ def test_the_system_is_trusted_and_a_proxy_that_cannot_be_used_is_named(load, mo
     import httpx
     import truststore
 
-    from harness.calls import client
+    from harness.calls import connections
 
     model = load(service="openai")
     for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
         monkeypatch.delenv(name, raising=False)
-    assert isinstance(client._certificates(model), truststore.SSLContext)
-    assert client._certificates(model).verify_mode == ssl.CERT_REQUIRED
-    assert "SSL_CERT_FILE" in unreachable(model, "CERTIFICATE_VERIFY_FAILED")
+    assert isinstance(connections._certificates(model), truststore.SSLContext)
+    assert connections._certificates(model).verify_mode == ssl.CERT_REQUIRED
+    assert "SSL_CERT_FILE" in unreachable(model, OSError("CERTIFICATE_VERIFY_FAILED"))
     monkeypatch.setenv("all_proxy", "socks9://127.0.0.1:9")
     monkeypatch.setenv("no_proxy", "")
     with pytest.raises(httpx.ProxyError, match="proxy in the environment"):
-        client.connect(model)
+        connections.connect(model)
 
 
 @pytest.mark.parametrize(

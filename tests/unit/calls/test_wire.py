@@ -6,11 +6,11 @@ from email.utils import format_datetime
 import pytest
 
 from harness.calls.cache import Usage
-from harness.calls.errors import retry_after
 from harness.calls.families import reasoning_off
 from harness.calls.requests import request_body, request_url
 from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
+from harness.calls.waits import retry_after
 from harness.core.prompt import Part, Prompt
 
 SCHEMA = {

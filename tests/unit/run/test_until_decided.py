@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -46,3 +47,11 @@ def test_it_chooses_its_own_packs():
     with Loopback(right_reply) as server, pytest.raises(InputError, match="--max-calls"):
         run(server, run_paid=True, until_decided=True, limit=20)
     assert server.requests == []
+
+
+def test_the_progress_has_one_total_and_the_receipt_names_arms_as_the_report_does(capsys):
+    with Loopback(right_reply) as server:
+        options = {"models": models(server), "run_paid": True, "until_decided": True}
+        receipt = evaluate(kit(), tickets(100), **options).receipt
+    assert set(re.findall(r"Buying \d+/(\d+)", capsys.readouterr().err)) == {"100"}
+    assert "tickets: whole won." in receipt

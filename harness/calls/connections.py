@@ -1,0 +1,70 @@
+"""HTTP connections to a model's server: its headers, its certificates and the proxy."""
+
+import os
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx
+
+from harness.calls.requests import request_headers
+from harness.calls.services import on_this_machine, origin
+from harness.calls.settings import Model
+
+JSON = {"content-type": "application/json"}
+# The extension of a request that the recorder must leave alone.
+DIRECT = {"harness_direct": True}
+CONNECT_SECONDS = 10
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
+MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+
+
+def _certificates(model: Model) -> ssl.SSLContext:
+    """The system's, as a company's gateway is signed by an authority that only they hold."""
+    if origin(model.base_url or "")[0] != "https":
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading them is slow.
+    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+        return httpx.create_ssl_context()
+    import truststore
+
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+async def _mark_direct(request: httpx.Request) -> None:
+    request.extensions.update(DIRECT)
+
+
+def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClient:
+    try:
+        return httpx.AsyncClient(
+            headers=request_headers(model),
+            timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
+            verify=tls or _certificates(model),
+            follow_redirects=False,
+            event_hooks={"request": [_mark_direct]},
+            # A proxy from the environment has no business with a server on this machine.
+            trust_env=not on_this_machine(model.base_url or ""),
+        )
+    except (ImportError, ValueError) as error:
+        raise httpx.ProxyError(f"the proxy in the environment cannot be used: {error}") from None
+
+
+class Connections:
+    """A client for each call under way: one shared pool costs the square of its size."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._tls = _certificates(model)
+        self._idle: list[httpx.AsyncClient] = []
+
+    @contextmanager
+    def borrow(self) -> Iterator[httpx.AsyncClient]:
+        http = self._idle.pop() if self._idle else connect(self._model, self._tls)
+        try:
+            yield http
+        finally:
+            self._idle.append(http)
+
+    async def close(self) -> None:
+        for http in self._idle:
+            await http.aclose()

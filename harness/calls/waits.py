@@ -1,0 +1,44 @@
+"""How long a server's headers ask a client to wait."""
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|h|m|s|$)")
+_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
+
+
+def retry_after(headers: Mapping[str, str]) -> float:
+    """The seconds that the server asks for, given as milliseconds, seconds or a date."""
+    for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            if math.isfinite(seconds := float(headers[name]) * scale):
+                return max(seconds, 0.0)
+    with suppress(KeyError, ValueError):
+        until = parsedate_to_datetime(headers["retry-after"])
+        until = until.replace(tzinfo=until.tzinfo or UTC)
+        return max((until - datetime.now(UTC)).total_seconds(), 0.0)
+    return 0.0
+
+
+def limit_reset(headers: Mapping[str, str]) -> float:
+    """The seconds until a limit that is used up is whole again, from either maker's headers."""
+    used_up: list[float] = []
+    others = [0.0]
+    for name, value in headers.items():
+        if "ratelimit" not in name or "reset" not in name:
+            continue
+        try:
+            seconds = (datetime.fromisoformat(value) - datetime.now(UTC)).total_seconds()
+        except (ValueError, TypeError):
+            seconds = sum(float(n) * _SECONDS[unit] for n, unit in _DURATION.findall(value))
+        if seconds > 1e9:  # A Unix time, in seconds or milliseconds.
+            seconds = (seconds / 1000 if seconds > 1e12 else seconds) - time.time()
+        spent = headers.get(name.replace("reset", "remaining")) == "0"
+        (used_up if spent else others).append(max(seconds, 0.0))
+    # Where no limit is plainly the cause, a minute makes room in any that is by the minute.
+    return max(used_up, default=min(max(others), 60.0))
