@@ -225,3 +225,73 @@ def browser():
         if not program and not Path(playwright.chromium.executable_path).exists():
             pytest.skip("no Chromium is installed: put one on PATH, or set BOARD_BROWSER")
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+QUEUES = """
+from typing import Literal
+from pydantic import BaseModel
+import harness as h
+
+class Answer(BaseModel):
+    queue: Literal["billing", "other"]
+
+def answer(n, right):
+    return {"queue": "billing" if (n % 2 == 0) == right else "other"}
+
+def guess(pack):
+    n = int(pack.text.split()[1])
+    return h.Confident(answer(n, n % 5 > 0), 0.9 if n % 5 else 0.1)
+
+def recorded(right):
+    given = [{"id": f"T{n:03}", **answer(n, right(n))} for n in range(120)]
+    return h.Recorded("paid", given, usd_per_pack=0.01)
+
+FLOOR, GOOD = h.Floor("guess", guess), recorded(lambda n: n % 40 != 1)
+USE = h.Kit(name="use", answer=Answer, arms=[FLOOR, GOOD])
+KEEP = h.Kit(name="keep", answer=Answer, arms=[FLOOR, recorded(lambda n: n % 3 == 0)])
+CLOSE = h.Kit(name="close", answer=Answer, arms=[FLOOR, recorded(lambda n: n % 6 != 1)])
+PART = h.Kit(name="part", answer=Answer, arms=[FLOOR, GOOD, h.Cascade("both", FLOOR, GOOD)])
+NONE = h.Kit(name="none", answer=Answer, arms=[FLOOR])
+MODELS = h.Kit(name="models", answer=Answer, arms=[FLOOR, h.whole_arm(Answer, "Which queue?")])
+"""
+
+
+@pytest.fixture(scope="session")
+def queues(tmp_path_factory):
+    """A kit for each verdict, and one with two models. The floor misses every fifth ticket."""
+    from harness.calls.cache import Reply, Usage, request_key
+    from harness.project import Project
+
+    root = tmp_path_factory.mktemp("queues")
+    (root / "queue_kits.py").write_text(QUEUES)
+    rows = (f"T{n:03},ticket {n},{'other' if n % 2 else 'billing'}\n" for n in range(120))
+    (root / "tickets.csv").write_text("id,text,queue\n" + "".join(rows))
+    kits = ("use", "keep", "close", "part", "none", "models")
+    tables = [f'[kits.{kit}]\nmodule = "queue_kits"\npacks = "tickets.csv"\n' for kit in kits]
+    for name in ("large", "small"):
+        tables.append(f'[models.{name}]\nmodel = "{name}-1"\nbase_url = "http://127.0.0.1:9/v1"\n')
+    (root / "harness.toml").write_text("".join(tables))
+    project = Project(root)
+    for name, every in (("large", 60), ("small", 4)):
+        model, arm = project.models.get(name), project.kit("models").arm("whole")
+        for n, pack in enumerate(project.corpus("models").packs):
+            text = json.dumps({"queue": pack.key["queue"] if n % every else "other"})
+            key = request_key(model, arm.requests(pack.blind)[0])
+            spent = {"usage": Usage(fresh=9, output=9), "usd": 0.01 * every, "max_tokens": 48}
+            when = {"finish": "stop", "latency_ms": 1, "date": "2026-01-02"}
+            project.cache.put(Reply(key=key, model=model.model, text=text, **spent, **when))
+    record(root, model="large", accept=True)
+    record(root, model="small", arms=["whole"], accept=True)
+    return root
+
+
+@pytest.fixture
+def server(root):
+    """Each call costs $0.002, and is reserved at a little more."""
+    from support.loopback import Loopback
+
+    reply = json.dumps({"paid": True, "due": 1, "quote": "Settled."})
+    with Loopback(lambda body: reply, usage=lambda body, text: (100, 950)) as fake:
+        settings = root / "harness.toml"
+        settings.write_text(settings.read_text().replace("http://127.0.0.1:9/v1", fake.url))
+        yield fake

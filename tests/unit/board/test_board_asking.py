@@ -6,17 +6,6 @@ import pytest
 ANSWER = json.dumps({"paid": True, "due": 1, "quote": "Settled."})
 
 
-@pytest.fixture
-def server(root):
-    """Each call costs $0.002, and is reserved at a little more."""
-    from support.loopback import Loopback
-
-    with Loopback(lambda body: ANSWER, usage=lambda body, text: (100, 950)) as fake:
-        settings = root / "harness.toml"
-        settings.write_text(settings.read_text().replace("http://127.0.0.1:9/v1", fake.url))
-        yield fake
-
-
 def ask(board, fee=1, arm="whole"):
     return board.post(text=f"fee {fee}\nSettled.\n", ask="1", arm=arm)
 
@@ -67,6 +56,15 @@ def test_a_failed_call_is_shown_and_counted(root, visit, server):
     said = ask(visit(root, run_paid=True, max_calls=1))
     assert "scripted 400" in said
     assert "reached its cap of 1 call" in said
+
+
+def test_a_form_from_before_a_restart_is_tried_and_buys_nothing(root, visit, server):
+    form = {"text": "fee 7\nAll paid.", "ask": "1", "arm": "whole", "token": "old"}
+    board = visit(root, run_paid=True)
+    page = board.client.post("/kits/bills/try", data=form, headers={"Origin": "http://localhost"})
+    assert "<mark>All paid.</mark>" in page.text
+    assert "has been restarted" in page.text
+    assert not server.requests
 
 
 def test_a_purchase_that_breaks_off_ends_the_buying(root, visit, server, monkeypatch):

@@ -1,0 +1,120 @@
+"""The board says nothing that the files no longer bear out."""
+
+import re
+import shutil
+import sys
+from dataclasses import replace
+
+import pytest
+
+
+def edit_the_floor(root, monkeypatch):
+    """`keyword` now reads "never paid" rightly, and is not fooled by the probe."""
+    code = (root / "bills_kit.py").read_text().replace('"paid" in note', '"was paid" in note')
+    (root / "edited_kit.py").write_text(code.replace("when=lambda pack: True", "when=lambda p: 0"))
+    settings = root / "harness.toml"
+    settings.write_text(settings.read_text().replace("bills_kit", "edited_kit"))
+    monkeypatch.delitem(sys.modules, "edited_kit", raising=False)
+
+
+def test_rows_that_an_edit_left_behind_are_worked_out_again(root, visit, record, monkeypatch):
+    edit_the_floor(root, monkeypatch)
+    record(root, model=None, arms=["keyword", "never"])
+    board = visit(root)
+    assert "worked out again" in board.text("/kits/bills/")
+    assert "B2 with urge =" in board.text("/kits/bills/probes")
+    assert board.packs("a=cascade&b=keyword") == []
+
+
+def test_they_are_marked_where_the_board_has_older_code(root, visit, record, monkeypatch):
+    settings = (root / "harness.toml").read_text()
+    edit_the_floor(root, monkeypatch)
+    record(root, model=None, arms=["keyword", "never"])
+    (root / "harness.toml").write_text(settings)
+    board = visit(root)
+    assert "B1 ✓ ✓ ✓ ✗ old" in board.text("/kits/bills/packs")
+    assert "broke" not in board.text("/kits/bills/probes")
+    assert "of cascade, keyword stood on: marked out of date" in board.text("/kits/bills/")
+
+
+def test_a_deleted_pack_leaves_every_figure_and_an_edited_one_is_marked(root, visit):
+    key = root / "corpora/bills/gold.jsonl"
+    key.write_text(key.read_text().split("\n", 1)[1])
+    (root / "corpora/bills/B1.txt").unlink()
+    (root / "corpora/bills/B2.txt").write_text("fee 21\nNothing came.\n")
+    said = visit(root).text("/kits/bills/packs")
+    assert "left out of every figure: B1." in said
+    assert "keyword bar 1/3 whole" in said
+    assert "slices B2 old old old old old" in said
+
+
+def test_a_typo_in_the_key_is_named(root, visit):
+    key = root / "corpora/bills/gold.jsonl"
+    key.write_text(key.read_text().replace('"due": 20', '"due": "2o"'))
+    said = visit(root).text("/kits/bills/pack?id=B2")
+    assert "gold.jsonl:2" in said
+    assert "There is no key" not in said
+
+
+def test_a_damaged_file_costs_only_its_own_kit(queues, tmp_path, visit):
+    root = shutil.copytree(queues, tmp_path / "copy")
+    for folder in ("reports/history/keep", "snapshots/grades/close"):
+        (root / folder / "guess.jsonl").write_text("{")
+    board = visit(root)
+    assert "damaged" not in board.text("/kits/use/") + board.text("/kits/use/history")
+    assert re.search("keep/guess.jsonl:1: damaged.*Verdict", board.text("/kits/keep/"))
+    assert "close cannot be shown" in board.text("/")
+
+
+def test_scores_follow_the_filter(board):
+    assert "keyword bar 2/4 whole paid 2/4" in board.text("/kits/bills/packs")
+    assert "keyword bar 0/2 whole paid 1/2" in board.text("/kits/bills/packs?slice=tricky")
+
+
+def test_nicknames_cover_the_projection_and_arms_named_after_a_model():
+    from harness.board.nicknames import Nicknames
+    from harness.board.records import Overlay
+    from harness.records.header import ArmInfo, ModelInfo, Projection
+    from support import runs
+
+    model, arm = ModelInfo(name="Acme:7", id="a7"), ArmInfo(name="then-acme-7", role="paid")
+    rows = [replace(runs.row("whole", 1), model=model.name, arm=arm.name)]
+    price = Projection(label="Acme Mini", input=1, output=1)
+    run = runs.run(rows, models=(model,), arms=(arm,), projection=price)
+    assert "acme" not in repr(Nicknames([model]).rename(Overlay(run))).lower()
+
+
+@pytest.fixture(scope="module")
+def shipped(pytestconfig):
+    """The repository's accepted results, whatever was run in it last."""
+    from .conftest import Visitor
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("harness.board.state.LATEST", "nowhere")
+        yield Visitor(pytestconfig.rootpath)
+
+
+def test_a_filter_counts_packs_outside_the_headlines_slice(shipped):
+    query = "family=roomy-twins&a=reader&b=word-list"
+    assert len(shipped.packs(query, "asof-record")) == 4
+
+
+def quoters(board, kit, id):
+    html = board.html(f"/kits/{kit}/pack?id={id}")
+    return [board.words(block) for block in re.findall(r'class="quoted.*?</p>', html, re.S)]
+
+
+def test_no_arm_is_said_to_quote_what_code_added(shipped):
+    blocks = quoters(shipped, "asof-record", "AQ-0047")
+    assert [b.split("↳ ")[1] for b in blocks if "later in the day" in b] == ["the key"]
+    assert "constant-silent" not in " ".join(blocks)
+    assert "masks figures" in shipped.text("/kits/asof-record/pack?id=AQ-0047")
+
+
+def test_an_unedited_pack_keeps_its_answers_and_an_edited_one_says_why_not(shipped, pytestconfig):
+    text = (pytestconfig.rootpath / "corpora/asof-record/AQ-0047.txt").read_text()
+    same = shipped.post("asof-record", id="AQ-0047", text=text.replace("\n", "\r\n"))
+    assert "as it stands in the corpus" in same
+    assert "Graded field" in same
+    edited = shipped.post("asof-record", id="AQ-0047", text=text.replace("usual", "normal"))
+    assert "facts from a pack's key" in edited
