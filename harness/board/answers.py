@@ -62,7 +62,7 @@ def _graded_cell(row: Row | None, id: str) -> Cell | None:
     return Cell(value(after), None if value(before) == value(after) else value(before))
 
 
-def graded(played: Sequence[ReplayedArm]) -> dict[str, list[FieldLine]]:
+def graded(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[FieldLine]]:
     """By unit, such as a month; those about the whole pack come first, under no name."""
     rows = [arm.row for arm in played if arm.row]
     checks: dict[str, Check] = {}
@@ -72,7 +72,9 @@ def graded(played: Sequence[ReplayedArm]) -> dict[str, list[FieldLine]]:
     units: dict[str, list[FieldLine]] = {"": []}
     for id, check in checks.items():
         cells = [_graded_cell(arm.row, id) for arm in played]
-        line = _line(check.field, Value(check.expected), played, cells)
+        lean = check.ok and check.expected is None and not check.unit
+        expected = (key or {}).get(check.field) if lean else check.expected
+        line = _line(check.field, Value(expected), played, cells)
         units.setdefault(check.unit, []).append(line)
     return {unit: lines for unit, lines in units.items() if lines}
 

@@ -38,10 +38,12 @@ def _problem(title: str, message: str, status: int) -> Response:
     return render("problem", {"title": title, "message": message}, status)
 
 
-def create_app(root: Path, budget: BoardBudget | None = None) -> Flask:
+def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool = False) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
     watcher, token, budget = Watcher(root), secrets.token_urlsafe(32), budget or BoardBudget()
+    if prepared:
+        watcher.prepare()
 
     @app.before_request
     def admit() -> Response | None:

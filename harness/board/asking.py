@@ -18,7 +18,8 @@ _NO_MODEL = "No model is set. Start the board with --model NAME."
 
 
 def askable(kit: Kit) -> list[Arm]:
-    return [arm for arm in kit.arms if arm.paid and arm.answers_new_packs]
+    recorded = {arm.name for arm in kit.arms if not arm.answers_new_packs}
+    return [arm for arm in kit.arms if arm.paid and not recorded & {arm.name, arm.shares}]
 
 
 @dataclass(kw_only=True)

@@ -10,9 +10,11 @@ from harness.board.addresses import Address
 from harness.board.state import KitView
 from harness.core.errors import InputError
 from harness.records.runs import KitRun
-from harness.report.blocks import Block, Heading, Paragraph, Plot, Table
+from harness.report.blocks import Block, Heading, Paragraph, Plot, Table, blocks
 from harness.report.pages import first_screen
 from harness.report.plots.cascade import plot
+from harness.report.sections.arms import ranked
+from harness.report.sections.opening import options
 
 _CONFUSIONS = 6
 
@@ -69,13 +71,16 @@ def _arranged(analysis: Analysis) -> dict[str, list[Block]]:
     places: dict[str, list[Block]] = {
         n: [] for n in ("job", "top", "options", "rest", "small print")
     }
-    _, job, *blocks = first_screen(analysis)
+    _, job, *rest = first_screen(analysis)
     places["job"].append(job)
-    for block in blocks:
+    for block in rest:
         if isinstance(block, Paragraph) and block.kind == "aside":
             places["small print"].append(block)
         elif isinstance(block, Heading) or places["rest"]:
             places["rest"].append(block)
+        elif isinstance(block, Table):
+            # The page has room for the rows that the report leaves out.
+            places["options"] += blocks([options(analysis, ranked(analysis))])
         else:
-            places["options" if isinstance(block, Table | Plot) else "top"].append(block)
+            places["options" if isinstance(block, Plot) else "top"].append(block)
     return places

@@ -76,7 +76,7 @@ def answered(
         "played": played,
         "shown": shown,
         "text": quoted(pack.text, quotes),
-        "graded": answers.graded(shown),
+        "graded": answers.graded(shown, pack.key),
         "whole": answers.whole(shown, pack.key),
         "readers": readers,
         "readings": answers.readings(readers, pack.key),
@@ -85,7 +85,8 @@ def answered(
 
 def pack(state: State, view: KitView, address: Address, live: bool) -> Context:
     found = view.corpus.pack(address.get("id"), address.get("probe"))
-    played = [play(state, view, column, found, state.evaluation) for column in view.columns]
+    evaluation = state.replaying()
+    played = [play(state, view, column, found, evaluation) for column in view.columns]
     ids = list(view.corpus.ids)
     place = ids.index(found.id)
     wordings = [w.name for w in view.info.wordings]

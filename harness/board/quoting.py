@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -67,7 +67,7 @@ def _emptied(answer: Answer) -> Answer:
     return {name: None if value is None else type(value)() for name, value in answer.items()}
 
 
-def _of_key(kit: Kit, pack: KeyedPack) -> list[str]:
+def _of_key(kit: Kit, pack: KeyedPack, unearned: Collection[str]) -> list[str]:
     key = pack.key or {}
     found = _evidence(kit, pack, key)
     if found is None:
@@ -76,7 +76,8 @@ def _of_key(kit: Kit, pack: KeyedPack) -> list[str]:
         # A key may hold only readings, and leave the quotes to the engine.
         with suppress(Exception):
             found = _evidence(kit, pack, jsonable(kit.station(pack.blind, key))) or []
-    return [quote for quote in found if quote not in (_evidence(kit, pack, _emptied(key)) or ())]
+    anyones = {*(_evidence(kit, pack, _emptied(key)) or ())} & {*unearned}
+    return [quote for quote in found if quote not in anyones]
 
 
 def quotes_by(
@@ -87,19 +88,23 @@ def quotes_by(
     def rechecked(raw: Answer) -> Answer:
         return evaluation.check(Case(kit, pack, kit.bar_floor), lambda _: raw).fitting
 
-    found = {KEY: _of_key(kit, pack)}
+    found: dict[str, list[str]] = {}
+    unearned = set[str]()
     for arm in played:
         if not (arm.row and (answer := arm.row.answer)):
             continue
         raw, label = arm.row.raw or answer, arm.column.label
         own = {name: raw[name] for name in kit.answer.model_fields if name in raw}
-        mute = rechecked(_emptied(own))
-        anyones = _evidence(kit, pack, mute or {**answer, **_emptied(own)}) or ()
+        # What is left both when the arm's own fields are empty, and when they are absent.
+        mute = rechecked(_emptied(own)) or {**answer, **_emptied(own)}
+        bare = _evidence(kit, pack, {n: value for n, value in answer.items() if n not in own})
+        anyones = [q for q in _evidence(kit, pack, mute) or () if not bare or q in bare]
+        unearned.update(anyones)
         found[label] = [q for q in _evidence(kit, pack, answer) or () if q not in anyones]
         before = _evidence(kit, pack, arm.row.raw) or ()
         found[f"{label} (raw)"] = [q for q in before if q not in (*found[label], *anyones)]
         found[label] = found[label] or _cited(kit, pack, own)
-    return found
+    return {KEY: _of_key(kit, pack, unearned)} | found
 
 
 def quoted(text: str, quotes: Mapping[str, Sequence[str]]) -> Quoted:

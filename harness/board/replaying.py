@@ -16,6 +16,9 @@ from harness.run.cases import Case
 from harness.run.evaluation import CaseReplies, Evaluation
 from harness.run.messages import stale_causes
 
+# On more packs than this, a page does not wait for an arm to be trained again.
+_MOST_TO_FIT = 1000
+
 
 @dataclass(frozen=True)
 class Exchange:
@@ -81,6 +84,16 @@ def play(
     arm = arm or next((a for a in kit.arms if state.names.hide(a.name) == column.name), None)
     if arm is None:
         return as_recorded("The kit no longer has this arm.")
+    learns = arm.needs_fit and (not arm.paid or bool(column.result and column.result.info.first))
+    if learns and kept and kept.input == pack.digest and kept.answer:
+        return ReplayedArm(column=column, row=kept, recorded=kept)
+    if learns and column.result and view.info.packs > _MOST_TO_FIT:
+        edited = kept and kept.input != pack.digest
+        return (
+            as_recorded("The pack or its key has changed.")
+            if edited
+            else ReplayedArm(column=column, row=kept, recorded=kept)
+        )
     try:
         case = Case(kit, pack, arm, state.model(column.model))
         if column.model and case.model is None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from harness.board.nicknames import Nicknames
 from harness.board.records import Overlay, completed, overlay, without_deleted
 from harness.calls.settings import Model
 from harness.core.errors import InputError
+from harness.core.lean import seldom_collecting
 from harness.project import Project
 from harness.project.project import LABELS
 from harness.records import baseline, history
@@ -133,6 +135,12 @@ class State:
         """Shared by the pages, so that an arm is fitted once."""
         return Evaluation(self.project)
 
+    def replaying(self, *, own: bool = False) -> Evaluation:
+        """For one page. It reads the replies afresh, and fits nothing twice."""
+        evaluation = Evaluation(self.project, own=own)
+        evaluation.fits = self.evaluation.fits
+        return evaluation
+
     @cached_property
     def _latest(self) -> dict[str, KitRun] | InputError:
         path = self.project.root / LATEST / RECORD
@@ -187,7 +195,8 @@ class State:
             raise NotFound(f"This project has no kit named {name!r}.")
         with self._lock:
             if name not in self._views:
-                self._views[name] = self._read(name)
+                with seldom_collecting():
+                    self._views[name] = self._read(name)
         return self._views[name]
 
     def _read(self, name: str) -> KitView:
@@ -232,6 +241,14 @@ class Watcher:
         self._lock = Lock()
         self._state = State(root)
         self._stamps = list(map(_stamp, self._state.watched()))
+
+    def prepare(self) -> None:
+        """Read the records and decide now, so that the first page waits for neither."""
+        state = self.current()
+        for name in state.project.kit_names:
+            # Whatever is wrong, the kit's own page meets it again and says so.
+            with suppress(Exception):
+                _ = state.view(name).analysis.decision
 
     def current(self) -> State:
         with self._lock:

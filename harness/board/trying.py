@@ -102,8 +102,7 @@ def try_page(state: State, view: KitView, budget: BoardBudget, draft: Draft) -> 
         pack = _pack(view, draft)
     except InputError as error:
         return context | {"unread": error}
-    evaluation = Evaluation(project, own=True)
-    evaluation.fits = state.evaluation.fits
+    evaluation = state.replaying(own=True)
     bar = view.analysis.bar.name if view.analysis.bar else kit.bar_floor.name
 
     def played(arm: Arm) -> ReplayedArm:

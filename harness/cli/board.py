@@ -56,7 +56,8 @@ def board(
 
     name = project.models.get(model).name if model else None
     budget = BoardBudget(run_paid=run_paid, model_name=name, max_usd=max_usd, max_calls=max_calls)
-    server = listen(create_app(project.root, budget), port)
+    click.echo("Reading the records…", err=True)
+    server = listen(create_app(project.root, budget, prepared=True), port)
     paid = "Paid calls are on." if run_paid else "It makes no paid calls."
     click.echo(f"The board is at http://{server.host}:{server.port}/  {paid} Ctrl-C stops it.")
     with server, suppress(KeyboardInterrupt):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-
 pytestmark = pytest.mark.slow
 
 
@@ -113,7 +112,10 @@ def test_each_verdict_opens_its_kit(page, decided):
         page.goto(f"{decided}/kits/{kit}/")
         assert " ".join(page.inner_text(".verdict").split()).startswith(f"Verdict: {verdict}")
     assert "whole (small)" in page.text_content(".options .plot")
-    assert page.locator(".fp .paid").first.evaluate("g => getComputedStyle(g).color") == "rgb(188, 76, 0)"
+    assert (
+        page.locator(".fp .paid").first.evaluate("g => getComputedStyle(g).color")
+        == "rgb(188, 76, 0)"
+    )
 
 
 def test_typing_stakes_changes_the_decision_and_the_address(page, decided):

@@ -15,7 +15,9 @@ def board(queues):
 
 
 def links(board, url, word):
-    found = re.findall(rf'href="[^"?]+\?([^"#]*{word}=[^"#]+)#packs"[^>]*>([^<]+)<', board.html(url))
+    found = re.findall(
+        rf'href="[^"?]+\?([^"#]*{word}=[^"#]+)#packs"[^>]*>([^<]+)<', board.html(url)
+    )
     return {unescape(query): text for query, text in found}
 
 
@@ -79,9 +81,9 @@ def test_the_cascades_curve_leads_to_the_least_sure_packs(board):
         board.text(f"/kits/part/packs?{query}", 404)
 
 
-def test_new_text_gets_the_accepted_cascade_and_no_recorded_answer(board):
+def test_new_text_gets_no_recorded_answer(board):
     said = board.post("part", text="ticket 7")
-    assert "queue other guess both" in said
+    assert "queue other guess" in said
     assert "it has answers for the corpus's packs only" in said
 
 
@@ -89,7 +91,7 @@ def test_a_pdf_and_an_image_are_shown_as_pictures(bare, visit):
     import zlib
 
     from harness.board.export import export
-    from support.printing import pdf, png
+    from support.printing import pdf, placed, png
 
     (bare / "files_kit.py").write_text(
         "import harness as h, pydantic\n"
@@ -98,7 +100,9 @@ def test_a_pdf_and_an_image_are_shown_as_pictures(bare, visit):
     )
     (bare / "harness.toml").write_text('[kits.files]\nmodule = "files_kit"\npacks = "files"\n')
     (bare / "files").mkdir()
-    (bare / "files/a.pdf").write_bytes(pdf("An invoice", "Its second page"))
+    (bare / "files/a.pdf").write_bytes(
+        pdf(placed(50, 700, "An invoice"), placed(50, 700, "Page two"))
+    )
     (bare / "files/b.png").write_bytes(png())
     board = visit(bare)
     assert board.html("/kits/files/pack?id=a").count("<img") == 2

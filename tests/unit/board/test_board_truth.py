@@ -101,7 +101,7 @@ def test_a_filter_counts_packs_outside_the_headlines_slice(shipped):
 
 def quoters(board, kit, id):
     html = board.html(f"/kits/{kit}/pack?id={id}")
-    return [board.words(block) for block in re.findall(r'class="quoted.*?</p>', html, re.S)]
+    return [board.words(block) for block in re.findall(r'<div class="quoted.*?</p>', html, re.S)]
 
 
 def test_no_arm_is_said_to_quote_what_code_added(shipped):
@@ -109,6 +109,12 @@ def test_no_arm_is_said_to_quote_what_code_added(shipped):
     assert [b.split("↳ ")[1] for b in blocks if "later in the day" in b] == ["the key"]
     assert "constant-silent" not in " ".join(blocks)
     assert "masks figures" in shipped.text("/kits/asof-record/pack?id=AQ-0047")
+
+
+def test_notes_that_go_with_any_answer_are_nobodys_quote(shipped):
+    blocks = quoters(shipped, "network-fee", "NFI-0002")
+    assert [block.split()[0] for block in blocks if "the key" in block] == ["FS-2026.2", "ACT-157"]
+    assert "NOTE" not in " ".join(blocks)
 
 
 def test_an_unedited_pack_keeps_its_answers_and_an_edited_one_says_why_not(shipped, pytestconfig):
