@@ -5,6 +5,7 @@ addEventListener("pageshow", () => setTimeout(() => document.querySelector("form
 
 const stakes = document.querySelector("form#stakes");
 if (stakes) {
+  stakes.querySelector("button").hidden = true;
   let timer, request;
   const refresh = async () => {
     request?.abort();
