@@ -12,16 +12,20 @@ from harness.records.runs import KitRun
 
 
 def entries(run: KitRun) -> list[Entry]:
-    return [_entry(run.info, arm) for arm in gather(run) if arm.measured]
+    return [_entry(run.info, arm, _digest(arm)) for arm in gather(run) if arm.measured]
 
 
-def _entry(info: KitInfo, arm: ArmResult) -> Entry:
-    cost, score = arm.cost, arm.score
-    count = score.count if score else None
+def _digest(arm: ArmResult) -> str:
     results = [
         [pack, row.input, row.result, [(call.key, call.digest) for call in row.calls]]
         for pack, row in sorted(arm.measured.items())
     ]
+    return digest(results)
+
+
+def _entry(info: KitInfo, arm: ArmResult, result: str = "") -> Entry:
+    cost, score = arm.cost, arm.score
+    count = score.count if score else None
     return Entry(
         kit=info.name,
         model=arm.model,
@@ -37,7 +41,7 @@ def _entry(info: KitInfo, arm: ArmResult) -> Entry:
         p50_ms=cost.p50_ms if cost else None,
         p95_ms=cost.p95_ms if cost else None,
         date=cost.last_date if cost else "",
-        result=digest(results),
+        result=result,
     )
 
 
