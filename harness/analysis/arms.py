@@ -75,9 +75,8 @@ class ArmResult:
 
     @property
     def is_free_option(self) -> bool:
-        """With stakes a control is one too, since a constant answer can cost least."""
-        control = self.role == "control" and self.kit.stakes and not self.unlabelled.disputed
-        return not self.paid and bool(competes(self.info) or control)
+        unjudged = self.role == "control" and self.unlabelled.disputed
+        return self.kit.is_free_option(self.info) and not unjudged
 
     @property
     def waiting(self) -> bool:

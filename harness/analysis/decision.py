@@ -70,7 +70,7 @@ class Decision:
         """Roughly how many would settle a close call: by one arm's win, or by ruling all out."""
         if self.verdict != "too close to call":
             return None
-        left = [found for found in self.overall if _in_the_running(found)]
+        left = [found for found in self.overall if _in_the_running(found) and not found.doubt]
         lose = max(found.packs_to_lose() for found in left)
         needed = min(lose, *(found.packs_to_win() for found in left))
         return int(needed) if needed < inf else None
@@ -125,9 +125,9 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
         if best.slice or best.arm.info.first or best.arm.info.shares:
             verdict = "use the model for part"
         return replace(decision, verdict=verdict, arm=best.arm, subject=best)
-    doubted = [each for each in left if each.doubt]
-    if len(doubted) == len(left) or (doubted := [c for c in doubted if c.outcome == "win"]):
-        subject = _best(worth, doubted)
+    doubted, left = [c for c in left if c.doubt], [c for c in left if not c.doubt]
+    if deciding := [each for each in doubted if each.outcome == "win" or not left]:
+        subject = _best(worth, deciding)
         return replace(decision, obstacle=subject.doubt, subject=subject)
     if unpriced := [each for each in left if each.to_beat is None]:
         return replace(decision, obstacle="no price", subject=_best(worth, unpriced))

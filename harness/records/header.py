@@ -112,6 +112,11 @@ class KitInfo:
             # One spelling, so that a stored header equals the one that it was made from.
             object.__setattr__(self, "stakes", Stakes(**dump_info(self.stakes)))
 
+    def is_free_option(self, arm: ArmInfo) -> bool:
+        """With stakes a control is one too, since a constant answer can cost least."""
+        roles = ("rival", "incumbent", "control") if self.stakes else ("rival", "incumbent")
+        return arm.role in roles and not arm.is_paid
+
 
 # Version 1 wrote these parts even when they were empty.
 _ALWAYS_WRITTEN = {

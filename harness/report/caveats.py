@@ -22,8 +22,9 @@ def warnings(analysis: Analysis) -> Iterator[Text]:
     for fault in analysis.faults:
         if fault not in decision.deciding[:2] and not fault.arm.info.first:
             yield fault_text(fault)
-    for arm in analysis.arms if decision.contests and decision.obstacle != "gaps" else ():
-        if arm.gaps and not arm.info.first and (arm.contends or arm.is_free_option):
+    tested = [found.arm for found in decision.overall if not found.stopped]
+    for arm in analysis.arms if tested and decision.obstacle != "gaps" else ():
+        if arm.gaps and not arm.info.first and (arm in tested or arm.is_free_option):
             yield lacks(arm), " A win or a loss counts only if it holds whatever those would be."
     if free := [name for name in info.fields if info.stakes and not info.stakes.most(name)]:
         yield say(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from harness.records.header import ArmInfo, KitInfo, ModelInfo
+from harness.records.header import KitInfo, ModelInfo
 from harness.records.rows import SCORED, Row
 from harness.records.runs import KitRun
 from harness.run.cases import Case
@@ -45,7 +45,7 @@ def with_context(evaluation: Evaluation, run: KitRun) -> KitRun:
 
 def _context(evaluation: Evaluation, run: KitRun) -> Iterator[Row]:
     paid = {arm.name for arm in run.info.arms if arm.is_paid}
-    rivals = [arm.name for arm in run.info.arms if _is_free_option(run.info, arm)]
+    rivals = [arm.name for arm in run.info.arms if run.info.is_free_option(arm)]
     ran = {(r.model, r.arm) for r in run.rows if r.status in (*SCORED, "refused") and not r.probe}
     wanted: dict[tuple[str, str], set[str]] = defaultdict(set)
     for row in run.rows:
@@ -70,9 +70,3 @@ def _context(evaluation: Evaluation, run: KitRun) -> Iterator[Row]:
                 yield replace(kept, detail="context: from the accepted baseline")
             else:
                 yield replace(evaluation.run(case), detail="context: worked out for this report")
-
-
-def _is_free_option(info: KitInfo, arm: ArmInfo) -> bool:
-    """With stakes, a constant answer may be the cheapest."""
-    roles = ("rival", "incumbent", "control") if info.stakes else ("rival", "incumbent")
-    return arm.role in roles and not arm.is_paid

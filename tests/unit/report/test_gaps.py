@@ -139,3 +139,18 @@ def test_a_field_that_the_stakes_leave_free_is_a_warning():
     arms = rows("strict", range(28)), rows("whole", range(40))
     found = analyse(run(*arms, fields=("total", "date"), stakes=Stakes(wrong={"total": 5})))
     assert "no cost on mistakes in date" in to_terminal(first_screen(found))
+
+
+def test_an_arm_that_stopped_late_is_not_said_to_have_gaps():
+    floor, model = rows("strict", range(20), 40), rows("whole", range(40), 40)
+    [last] = buying_order({r.pack: "" for r in floor}, 0)[-1]
+    model = [r for r in model if r.pack != last]
+    found = analyse(run(floor, model, sequential=Sequential(planned=40)))
+    assert found.decision.subject.stopped == "win"
+    assert "no answer for" not in to_terminal(first_screen(found))
+
+
+def test_more_packs_are_counted_for_the_arm_that_is_open():
+    same, close = log(lambda n: n % 3 < 2, range(2, 92, 3)), log(lambda n: n % 4, name="close")
+    decision = judged(KEYWORDS, same, close).to_dict()["decision"]
+    assert (decision["verdict"], decision["more_packs"] < 2000) == ("too close to call", True)
