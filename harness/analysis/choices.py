@@ -1,12 +1,14 @@
 """What a buyer weighs beside the verdict: near ties, the frontier, and what is paid for today."""
 
 from dataclasses import dataclass, replace
+from operator import sub
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.contests import Contest, measure
 from harness.analysis.overview import Analysis
 from harness.analysis.worth import worth_of
-from harness.stats import many_arms
+from harness.stats import betting, many_arms
+from harness.stats.intervals import Interval
 from harness.stats.paired import ALPHA
 
 
@@ -70,6 +72,13 @@ def replacement(analysis: Analysis) -> Replacement | None:
         found = replace(
             measure(worst, new, [old], worst.shared([new, old]), level), gain=found.gain
         )
+    if early := [c for c in decision.overall if c.stopped and c.arm in (new, old)]:
+        # To drop the incumbent for the free arm is already to show that it can be replaced.
+        shown = early[0].hopeless and (early[0].arm, early[0].against) == (old, new)
+        x = map(sub, worth.by_cluster(new, packs), worth.by_cluster(old, packs))
+        ends = betting.interval((gain / worth.most for gain in x), round(ALPHA / level))
+        interval = Interval(*(worth.most * end for end in ends))
+        found = replace(found, interval=interval, bounds=None, stopped="win" * shown)
     calls = None if old.price is None or new.price is None else old.price - new.price
     if info.stakes:
         # An incumbent of unknown price costs at least nothing.

@@ -29,7 +29,7 @@ def contests(
     """The first free arm is the bar. A paid arm that has only part of its packs gets none."""
     info, bar = worth.info, free[0]
     early = bets(worth, paid, bar, replaced) if info.sequential else {}
-    planned = min(info.sequential.planned, len(worth.values[bar])) if info.sequential else 0
+    planned = min(info.sequential.planned, worth.size(worth.values[bar])) if info.sequential else 0
     fixed = []
     for arm in paid:
         if (bet := early.get(arm)) is None:
@@ -37,7 +37,7 @@ def contests(
             continue
         # A bet ends at the first gap, and a log goes on after it.
         logged = len(bet.packs) < len(worth.values[arm]) and can_meet(worth, arm, bar)
-        if 0 < planned <= len(bet.packs) or (planned and logged and bet.stopped == "open"):
+        if 0 < planned <= worth.size(bet.packs) or (planned and logged and bet.stopped == "open"):
             fixed.append(early.pop(arm).arm)
     tries = _tries(worth, fixed, bar, len(paid) + replaced) * (1 + len(info.slices))
     alpha = FINAL_ALPHA if planned else ALPHA

@@ -52,6 +52,10 @@ class Worth:
             packs = list(filter(self.values[arm].__contains__, packs))
         return sorted([p for p in packs if slice in self.rows[p].slices] if slice else packs)
 
+    def size(self, packs: Iterable[str]) -> int:
+        """How many clusters these packs make."""
+        return len({self.clusters.get(pack, pack) for pack in packs})
+
     def by_cluster(self, arm: ArmResult, packs: Sequence[str]) -> list[float]:
         """One value for each cluster of these packs, in an order that all arms share."""
         values = self.values[arm]

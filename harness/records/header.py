@@ -27,7 +27,7 @@ class Sequential:
     """Packs were bought in a seeded order, until the answer was known."""
 
     seed: int = 0
-    # The most that would have been bought for an arm. 0 is no limit.
+    # The most clusters that would have been bought for an arm. 0 is no limit.
     planned: int = 0
 
 

@@ -90,7 +90,10 @@ def _incumbent(analysis: Analysis) -> Text:
         return said, " What that saves is not known, as a price is missing."
     usd = amount(abs(saved) * (stakes.volume if stakes else 1000))
     verb = "would save {}" if saved >= 0 else "would cost {} more"
-    return said, f" That {verb.format(usd)} {'a month' if stakes else 'per 1,000 documents'}."
+    per, packs = "a month" if stakes else "per 1,000 documents", len(found.contest.packs)
+    part = stakes and packs < len(found.contest.against.losses)
+    basis = f", going by the {documents(packs)} that both answered" if part else ""
+    return said, f" That {verb.format(usd)} {per}{basis}."
 
 
 def next_steps(analysis: Analysis) -> Iterator[Text]:
@@ -108,7 +111,8 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
     elif switch := unproven_switch(analysis):
         more = switch.packs_to_win()
         some = f"about {_rounded(int(more))} more documents (a rough figure)" if more < inf else ""
-        yield say("Before you switch, label {}.", some or "more documents")
+        verb = "run both on" if decision.subject and decision.subject.stopped else "label"
+        yield say("Before you switch, {} {}.", verb, some or "more documents")
     else:
         yield from _to_adopt(analysis)
     if bar and info.bar_named and bar.name != info.bar and bar.complete:
@@ -145,6 +149,7 @@ def _to_settle(analysis: Analysis) -> Text:
         return "The two are too close to matter: no practical number of documents would part them."
     stakes, where = analysis.info.stakes, analysis.headline.where
     kind = say(" of the kind {}", code(where)) if where and not stakes else ""
+    kind = kind, " from new sources" * any(row.cluster for row in found.arm.measured.values())
     verb = "Label" if analysis.info.sampled is None else "Add"
     said = say(
         f"{verb} about {_rounded(more)} more documents{{}} to settle it (a rough figure).", kind

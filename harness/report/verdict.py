@@ -19,10 +19,10 @@ _FAULTS = {
 
 
 def verdict(analysis: Analysis) -> Paragraph:
-    name = analysis.decision.verdict
+    name, named = analysis.decision.verdict, not unproven_switch(analysis)
     title = strong(f"Verdict: {name}{' yet' * (name == 'no verdict')}.")
     return Paragraph(
-        joined([title, action(analysis), why(analysis, named=True), _conclusion(analysis)]),
+        joined([title, action(analysis), why(analysis, named=named), _conclusion(analysis)]),
         "verdict",
     )
 

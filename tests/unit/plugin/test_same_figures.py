@@ -66,3 +66,19 @@ def test_with_a_free_incumbent_a_cascade_and_a_gap_in_the_log(project, stakes):
     accepted = baseline.load_kit(project.root, "refunds")
     assert as_dict(analyse(accepted, history.load_kit(project.root, "refunds"))) == whole
     assert project.read("reports/refunds.md") == project.read("reports/latest/refunds.md")
+
+
+UNSEEN = """
+from harness import Pipeline
+from refunds_kit import rules
+
+harness_arms = {"refunds": [Pipeline("ours", rules, version="1")]}
+"""
+
+
+@pytest.mark.slow
+def test_a_note_that_comes_from_the_rows_does_not_put_the_reports_out_of_date(project):
+    project.append("conftest.py", UNSEEN)
+    assert project.run("-m paid --arm ours --run-paid --snapshot-update").ret == 0
+    assert "no call that could be seen" in project.read("reports/refunds.md")
+    project.run("-m pins -k report").assert_outcomes(passed=1)

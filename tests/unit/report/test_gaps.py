@@ -9,7 +9,7 @@ from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order
 from harness.records.header import ArmInfo, Sequential
 from harness.report.pages import first_screen, to_terminal
-from support.runs import F1, matches, rows, run
+from support.runs import ARMS, F1, matches, rows, run
 from support.tickets import KEYWORDS, arms_of, keywords, kit, tickets
 
 DATA = tickets(300)
@@ -154,3 +154,30 @@ def test_more_packs_are_counted_for_the_arm_that_is_open():
     same, close = log(lambda n: n % 3 < 2, range(2, 92, 3)), log(lambda n: n % 4, name="close")
     decision = judged(KEYWORDS, same, close).to_dict()["decision"]
     assert (decision["verdict"], decision["more_packs"] < 2000) == ("too close to call", True)
+
+
+def test_the_planned_size_counts_clusters_and_not_packs():
+    floor, model = (
+        [replace(r, cluster=f"c{n % 100}") for n, r in enumerate(rows(arm, range(right), 400))]
+        for arm, right in (("strict", 200), ("whole", 400))
+    )
+    order = buying_order({r.pack: r.cluster for r in floor}, 0)
+    model = [r for r in model if any(r.pack in cluster for cluster in order[:30])]
+    decision = analyse(run(floor, model, packs=400, sequential=Sequential(planned=100))).decision
+    assert (decision.subject.stopped, decision.subject.bounds) == ("win", None)
+
+
+def test_an_early_stop_gives_an_incumbent_no_test_for_a_fixed_size():
+    arms = (*ARMS, ArmInfo(name="vendor", role="incumbent", paid=True))
+    floor = rows("strict", range(200), 400)
+    bought = {pack for [pack] in buying_order({r.pack: "" for r in floor}, 0)[:40]}
+    misses = {int(pack[1:]) for pack in sorted(bought)[:6]}
+    old = rows("vendor", {*range(400)} - misses, 400)
+    new = [r for r in rows("whole", range(400), 400) if r.pack in bought]
+    kit = {"packs": 400, "arms": arms, "sequential": Sequential(planned=400)}
+    said = to_terminal(first_screen(analyse(run(floor, old, new, **kit))))
+    assert "Before you switch, run both on" in said
+    dropped = [r for r in rows("vendor", (), 400) if r.pack in bought]
+    assert "can be replaced by strict" in to_terminal(
+        first_screen(analyse(run(floor, dropped, **kit)))
+    )
