@@ -29,9 +29,12 @@ class Moves:
         return self.comparison.lost if self.comparison else ()
 
     @property
+    def p(self) -> float:
+        return self.comparison.test.p if self.comparison else 1.0
+
+    @property
     def significant_loss(self) -> bool:
-        found = self.comparison
-        return found is not None and found.test.value < 0 and found.test.p < ALPHA
+        return self.comparison is not None and self.comparison.test.value < 0 and self.p < ALPHA
 
 
 def moves(info: KitInfo, before_rows: Iterable[Row], after_rows: Iterable[Row]) -> Moves:

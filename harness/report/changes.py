@@ -12,7 +12,7 @@ def describe_moves(moves: Moves) -> str:
     if found is None:
         return "no pack was scored both times on the same input"
     size = "not significant"
-    if found.test.p < ALPHA:
+    if moves.p < ALPHA:
         size = "a significant loss" if moves.significant_loss else "a significant gain"
     before, after = found.b.count, found.a.count
     moved = f"{found.measure.title} {words.figure(found.b)} -> {words.figure(found.a)}"

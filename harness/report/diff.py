@@ -126,8 +126,8 @@ def _notes(arm: ArmDiff) -> Iterator[Text]:
     moves = arm.moves
     if arm.changes:
         yield _changed(arm.changes)
-    if moves.comparison and moves.significant_loss:
-        yield f"A significant loss ({words.p_is(moves.comparison.test.p)})."
+    if moves.significant_loss:
+        yield f"A significant loss ({words.p_is(moves.p)})."
     for what, packs in (("Fixed", moves.fixed), ("Broken", moves.broken)):
         if packs:
             yield say("{}: {}.", what, listed(packs))
