@@ -13,7 +13,7 @@ def test_the_tutorial_runs_as_printed(tmp_path):
     pages = [
         (reports / "tickets.md").read_text()
         for command in follow("first-kit.md", tmp_path)
-        if "--kit tickets" in command and command.endswith("--snapshot-update")
+        if command == "harness accept --kit tickets"
     ]
     whole_key, part_of_a_key, no_key = pages
     assert "4/6" in whole_key
