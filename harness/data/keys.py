@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,14 +15,13 @@ from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.words import plural
 from harness.data.key_values import key_fields
-from harness.data.numbers import looks_like_dollars, marks_of
-from harness.data.table_files import COMMENT, WORKBOOK, TableRow
+from harness.data.numbers import looks_like_dollars
+from harness.data.settling import writing_of
+from harness.data.table_files import COMMENT, TableRow
 from harness.data.values import (
-    NUMBERS,
     Writing,
     can_be_empty,
     choices_of,
-    days_come_first,
     field_named,
     is_missing,
     options,
@@ -43,7 +40,6 @@ ABOUT_THE_PACK: dict[str, Any] = {
 NOT_KEYED = "?"
 _EMPTY = ("", NOT_KEYED, None)
 _AMOUNT = re.compile(r"(?:0|[1-9][0-9]{0,14})\.[0-9]{1,2}")
-_SHAPE = str.maketrans("23456789", "11111111")
 _REMEMBERED = 30_000
 
 
@@ -98,14 +94,7 @@ def type_keys(
     """
     columns, errors = _match_columns(kit, rows, file)
     separator = rows[0].separator if rows else ""
-    # A workbook's numeric cells come with a decimal point, whatever its text cells use.
-    numbers = chain(_written_as(NUMBERS, rows, columns), ["0.5"] * (separator == WORKBOOK))
-    shapes = {number.translate(_SHAPE) for number in numbers}
-    writing = Writing(
-        marks=marks_of(shapes, separator),
-        in_cell=bool(separator),
-        day_first=days_come_first(_written_as((date, datetime), rows, columns)),
-    )
+    writing = writing_of(lambda kinds: _written_as(kinds, rows, columns), separator)
     answers = {heading: column for heading, column in columns.items() if column.is_answer}
     graded, doubts = {column.name for column in answers.values()}, []
     may_be_blank = writing.in_cell and not all(can_be_empty(c.kind) for c in answers.values())

@@ -1,8 +1,9 @@
 """1,234 and 03/04/2026 have two readings each. In a table, the other cells say which is meant."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import chain
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,25 +11,34 @@ from pydantic import BaseModel
 from harness.core.errors import InputError
 from harness.data.moments import days_come_first
 from harness.data.numbers import marks_of
+from harness.data.table_files import WORKBOOK
 from harness.data.values import NUMBERS, Writing, options, respell
 
 Cells = Mapping[str, Any]
-DATES = (date, datetime)
+_DATES = (date, datetime)
+_SHAPE = str.maketrans("23456789", "11111111")
+
+
+def writing_of(texts: Callable[[tuple[type, ...]], Iterable[str]], separator: str) -> Writing:
+    """How a table writes its values. `texts` gives its text cells in fields of some types."""
+    # A workbook's numeric cells come with a decimal point, whatever its text cells use.
+    numbers = chain(texts(NUMBERS), ["0.5"] * (separator == WORKBOOK))
+    return Writing(
+        marks=marks_of({number.translate(_SHAPE) for number in numbers}, separator),
+        in_cell=bool(separator),
+        day_first=days_come_first(texts(_DATES)),
+    )
 
 
 def settled(contract: type[BaseModel], rows: Mapping[str, Cells]) -> dict[str, Cells]:
     """The rows, with each such value in a spelling that has one reading."""
-    numbers, dates = (_fields_of(contract, kinds) for kinds in (NUMBERS, DATES))
-    writing = Writing(
-        marks=marks_of(_texts(rows.values(), numbers), ""),
-        in_cell=True,
-        day_first=days_come_first(_texts(rows.values(), dates)),
-    )
+    kinds = _fields_of(contract, (*NUMBERS, *_DATES))
+    writing = writing_of(lambda of: _texts(rows.values(), _fields_of(contract, of)), ",")
 
     def one(name: str, cell: Any) -> Any:
-        if isinstance(cell, str) and (name in dates or name in numbers):
+        if isinstance(cell, str) and name in kinds:
             with suppress(InputError):
-                return respell((dates | numbers)[name], cell, writing)
+                return respell(kinds[name], cell, writing)
         return cell
 
     return {id: {name: one(name, cell) for name, cell in row.items()} for id, row in rows.items()}
