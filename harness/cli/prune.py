@@ -74,6 +74,11 @@ def _kept(found: Pruning) -> Iterator[str]:
             f"{folder}: {_replies(count)} kept, since this model is not configured here and its "
             f"prompts are unknown. To prune it anyway, add --model {folder}"
         )
+    if found.unfinished:
+        yield (
+            f"Pipelines have yet to answer {plural(found.unfinished, 'case')}, probes included. "
+            "Until they have, all their replies are kept, since those may need any."
+        )
     if found.retired_arms:
         yield (
             f"The baseline keeps replies of arms that are gone: {', '.join(found.retired_arms)}. "

@@ -8,30 +8,22 @@ from harness.calls.stored import OWN_PIPELINES, call_names
 from harness.core.kit import Kit
 from harness.project import Project
 from harness.records.rows import Row
-from harness.run.cases import plan
-from harness.run.replay import Replies, requests_of
+from harness.run.replay import Replies, Request
 
 
-def keys_of_pipelines(project: Project, used: Collection[str]) -> Iterator[str]:
-    """The replies behind the answers in use. While a pack has no answer, it may need any."""
-    unfinished = _unfinished(project)
+def unanswered(project: Project, planned: Sequence[Request]) -> int:
+    stored = Replies([project.cache])
+    return len({r.key for r in planned if r.model_id == OWN_PIPELINES and not stored.get(r)})
+
+
+def keys_of_pipelines(project: Project, used: Collection[str], unfinished: bool) -> Iterator[str]:
+    """The replies behind the answers in use. While a case has no answer, it may need any."""
     for key, path in project.cache.files():
         is_answer = OWN_PIPELINES in path.relative_to(project.cache.root).parts
         if is_answer and (unfinished or key in used) and (found := read_file(path)):
             yield from (key, *(inner for _, inner in call_names(found[0])))
         elif unfinished and b'\n  "sent": ' in path.read_bytes():
             yield key
-
-
-def _unfinished(project: Project) -> bool:
-    stored = Replies([project.cache])
-    for name in project.kit_names:
-        kit, repeats = project.kit(name), project.table(name).repeat
-        own = [arm for arm in kit.arms if isinstance(arm, Pipeline)]
-        for case in plan(kit, project.corpus(name).packs, own, [], repeats):
-            if not all(map(stored.get, requests_of(case, case.arm))):
-                return True
-    return False
 
 
 def unseen_notices(kit: Kit, rows: Sequence[Row]) -> Iterator[str]:

@@ -22,8 +22,8 @@ from harness.records.header import ModelInfo
 from harness.records.rows import Row
 from harness.run import pins
 from harness.run.cases import plan
-from harness.run.pipelines import keys_of_pipelines
-from harness.run.replay import requests_of
+from harness.run.pipelines import keys_of_pipelines, unanswered
+from harness.run.replay import Request, requests_of
 
 # A reply that was set aside more than once has a digest after its key.
 _REPLY_FILE = re.compile(r"[0-9a-f]{24}(\.[0-9a-f]{8})?\.json")
@@ -48,6 +48,8 @@ class Pruning:
     unjudged: Mapping[str, int]
     # Kits and arms that the project no longer has, whose baseline rows still keep replies.
     retired_arms: Sequence[str]
+    # Cases of pipelines that have no answer yet, and so keep every pipeline's replies.
+    unfinished: int
 
     @property
     def empty(self) -> bool:
@@ -65,8 +67,11 @@ def find_unused(project: Project, retired: Collection[str] = ()) -> Pruning:
     accepted = [model for run in baseline.load_runs(project.root) for model in run.info.models]
     folders = pins.recorded_folders(project)
     judged = _judged(project, accepted) | {_folder_of(project, n, folders) for n in retired}
-    used = {call.key for row in rows for call in row.calls} | set(_current_keys(project, folders))
-    used |= set(keys_of_pipelines(project, used))
+    planned = list(_planned(project, folders))
+    used = {call.key for row in rows for call in row.calls}
+    used |= {key for request in planned for key in request.keys}
+    unfinished = unanswered(project, planned)
+    used |= set(keys_of_pipelines(project, used, unfinished > 0))
 
     replies, staying = [], set()
     unjudged: dict[str, int] = defaultdict(int)
@@ -85,6 +90,7 @@ def find_unused(project: Project, retired: Collection[str] = ()) -> Pruning:
         dict(_shorter_reply_pins(project, sorted(judged), used, staying)),
         dict(unjudged),
         sorted({f"{r.kit} {r.arm}" for r in rows if r.calls and not _has_arm(project, r)}),
+        unfinished,
     )
 
 
@@ -116,20 +122,15 @@ def _folder_of(project: Project, name: str, folders: Collection[str]) -> str:
     raise InputError(f"no reply of {name!r} is recorded; the recorded models are {recorded}")
 
 
-def _current_keys(project: Project, folders: Collection[str]) -> Iterator[str]:
+def _planned(project: Project, folders: Collection[str]) -> Iterator[Request]:
     models = [m for m in project.models.by_name.values() if safe_name(m.model) in folders]
     for name in project.kit_names:
         kit = project.kit(name)
         try:
             packs = (*project.corpus(name).packs, *project.probe_packs(name))
-            for case in plan(
-                kit,
-                packs,
-                [arm for arm in kit.arms if arm.paid],
-                models,
-                project.table(name).repeat,
-            ):
-                yield from (key for request in requests_of(case, case.arm) for key in request.keys)
+            paid = [arm for arm in kit.arms if arm.paid]
+            for case in plan(kit, packs, paid, models, project.table(name).repeat):
+                yield from requests_of(case, case.arm)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise InputError(f"the prompts of {name} cannot be built: {cause}") from error

@@ -76,11 +76,11 @@ def test_it_is_bought_once_replayed_shown_counted_and_pruned(project, service):
     command("prune", "--model", "gpt-4o-mini", "--yes")
     assert project.files("snapshots") == before
 
-    assert project.run("-m paid -k ours --run-paid --snapshot-update").ret == 0
+    assert project.run("-m 'paid or probes' -k ours --run-paid --snapshot-update").ret == 0
     command("prune", "--model", "gpt-4o-mini", "--yes")
-    assert len(project.files("snapshots/replies")) == 6 + 12
+    assert len(project.files("snapshots/replies")) == 8 + 16
     project.run("-m paid -k ours").assert_outcomes(passed=6)
-    assert len(service.requests) == 18
+    assert len(service.requests) == 22
 
 
 def test_it_answers_new_packs_and_the_project_does_not_pay_for_them_again(project, service):
@@ -92,3 +92,12 @@ def test_it_answers_new_packs_and_the_project_does_not_pay_for_them_again(projec
 
     next((project.root / "snapshots/replies/gpt-4o-mini").iterdir()).unlink()
     project.run("-m paid -k 'ours and R2'").stdout.fnmatch_lines(["*reply is missing*"])
+
+
+def test_pruning_keeps_the_calls_of_a_probe_that_is_not_finished(project, service):
+    assert project.run("-m paid -k ours --run-paid --snapshot-update").ret == 0
+    project.run("-m probes -k ours --run-paid --max-calls 1")
+    before = project.files("snapshots/replies")
+    assert len(before) == 6 + 12 + 1
+    assert "yet to answer 2 cases" in command("prune", "--model", "gpt-4o-mini", "--yes")
+    assert project.files("snapshots/replies") == before
