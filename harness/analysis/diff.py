@@ -51,12 +51,24 @@ class ArmDiff:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Overlap:
+    """How many packs two runs have with the same text and key, and how many they do not."""
+
+    shared: int
+    added: int
+    removed: int
+    edited: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class KitDiff:
     info: KitInfo
     # "before" or "after", where only that run has the kit.
     only: str = ""
-    # What must be the same for a comparison, and is not.
+    # What must be the same for a whole comparison, and is not.
     obstacles: tuple[str, ...] = ()
+    # Set where the runs are compared all the same, on the packs that they share.
+    overlap: Overlap | None = None
     changes: tuple[Change, ...] = ()
     arms: tuple[ArmDiff, ...] = ()
     # Cases of the later run that are stale or did not finish, and so are in no comparison.
@@ -99,8 +111,10 @@ def _kit(before: KitRun, after: KitRun) -> KitDiff:
         "graded fields": ({*a.fields}, {*a.secondary}) == ({*b.fields}, {*b.secondary}),
         "grader settings": dict(a.grading) == dict(b.grading),
     }
-    if not all(alike.values()):
-        return KitDiff(info=b, obstacles=tuple(name for name, same in alike.items() if not same))
+    obstacles = tuple(name for name, same in alike.items() if not same)
+    overlap = _overlap(before, after) if obstacles and {*obstacles} <= {"corpus", "key"} else None
+    if obstacles and not overlap:
+        return KitDiff(info=b, obstacles=obstacles)
     changes = [Change("the rulebook")] if a.rulebook_digest != b.rulebook_digest else []
     if a.measures[0] != b.measures[0]:
         # Rows from before a measure such as F1 was named do not hold its counts.
@@ -116,7 +130,28 @@ def _kit(before: KitRun, after: KitRun) -> KitDiff:
         _arm(a, b, *two) for two in _matched(gather(rescored), gather(KitRun(b, after.rows)))
     )
     unfinished = tuple(row for row in after.rows if row.status in ("stale", "missing"))
-    return KitDiff(info=b, changes=tuple(changes), arms=arms, unfinished=unfinished)
+    return KitDiff(
+        info=b,
+        obstacles=obstacles,
+        overlap=overlap,
+        changes=tuple(changes),
+        arms=arms,
+        unfinished=unfinished,
+    )
+
+
+def _overlap(before: KitRun, after: KitRun) -> Overlap | None:
+    """None if no pack is shared, or if the rows do not show where the corpora differ."""
+    old, new = ({(r.pack, r.input) for r in run.rows if not r.probe} for run in (before, after))
+    had, has, shared = ({pack for pack, _ in side} for side in (old, new, old & new))
+    edited = had & has - shared
+    # Packs that were labelled first, for a disagreement, are no fair test without the rest.
+    unfair = edited and not (before.info.sampled is after.info.sampled is None)
+    if not shared or old == new or unfair:
+        return None
+    return Overlap(
+        shared=len(shared), added=len(has - had), removed=len(had - has), edited=len(edited)
+    )
 
 
 def _matched(

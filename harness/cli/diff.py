@@ -19,7 +19,8 @@ def diff(before: str, after: str, style: str) -> None:
 
     Each is a run.jsonl, a folder that holds one, or a git revision, whose baseline is read.
 
-    Exits 1 on a significant loss or a new guardrail hit, and 2 if the runs cannot be compared.
+    Exits 1 on a significant loss or a new guardrail hit, and 2 if the runs differ in their packs,
+    key or grading. The packs that they share are still compared.
     """
     from pathlib import Path
 

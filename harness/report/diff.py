@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from harness.analysis.costs import Cost
-from harness.analysis.diff import ArmDiff, Change, KitDiff
+from harness.analysis.diff import ArmDiff, Change, KitDiff, Overlap
 from harness.report import caveats, words
 from harness.report.blocks import (
     Block,
@@ -36,7 +36,7 @@ def diff_blocks(diffs: Sequence[KitDiff]) -> tuple[Block, ...]:
 def _overall(diffs: Sequence[KitDiff]) -> Text:
     arms = [(f"{kit.info.name} {arm.label}", arm) for kit in diffs for arm in kit.arms]
     found = {
-        "Cannot be compared": [kit.info.name for kit in diffs if kit.obstacles],
+        "Cannot be compared": [kit.info.name for kit in diffs if kit.obstacles and not kit.overlap],
         "A significant loss": [name for name, arm in arms if arm.moves.significant_loss],
         "A new guardrail hit": [name for name, arm in arms if arm.new_hits],
         "Fell, but cannot be tested": [
@@ -49,11 +49,12 @@ def _overall(diffs: Sequence[KitDiff]) -> Text:
         ],
     }
     said = [say("{}: {}.", what, listed(names)) for what, names in found.items() if names]
-    if said:
-        return joined(said)
-    if not any(arm.before and arm.after for _, arm in arms):
+    if not said and not any(arm.before and arm.after for _, arm in arms):
         return "Nothing to compare: no arm was measured in both runs."
-    return "No significant loss, and no new guardrail hit."
+    said = said or ["No significant loss, and no new guardrail hit."]
+    if edited := [kit.info.name for kit in diffs if kit.overlap]:
+        said.append(say("The corpus differs, so only shared packs count: {}.", listed(edited)))
+    return joined(said)
 
 
 def _decision(kit: KitDiff) -> Parts:
@@ -70,7 +71,9 @@ def _kit(kit: KitDiff) -> Parts:
     if kit.only:
         yield f"Only the {'earlier' if kit.only == 'before' else 'later'} run has this kit."
         return
-    if kit.obstacles:
+    if kit.overlap:
+        yield _left_out(kit.overlap)
+    elif kit.obstacles:
         yield f"These runs cannot be compared. They differ in: {', '.join(kit.obstacles)}."
         return
     if kit.changes:
@@ -82,9 +85,20 @@ def _kit(kit: KitDiff) -> Parts:
     heads = ["Before -> after", "Cost a pack", "Tokens a pack", "p50", "p95"]
     yield table(heads, [[code(arm.label), *_costs(arm)] for arm in paid])
     for arm in kit.arms:
-        yield bullets((code(arm.label), ": ", note) for note in _notes(arm))
+        yield bullets((code(arm.label), ": ", note) for note in _notes(arm, kit.overlap))
     if not kit.changes and all(a.before and a.after and not a.moved for a in kit.arms):
         yield "Nothing changed on the cases that both runs measured."
+
+
+def _left_out(packs: Overlap) -> str:
+    counts = {
+        "only in the later run": packs.added,
+        "only in the earlier run": packs.removed,
+        "edited": packs.edited,
+    }
+    left_out = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    shared = f"The runs share {plural(packs.shared, 'pack')} with the same text and key."
+    return f"{shared} Left out: {left_out or 'none'}."
 
 
 def _changed(changes: Iterable[Change]) -> Text:
@@ -122,7 +136,7 @@ def _costs(arm: ArmDiff) -> list[str]:
     return [f"{before} -> {after}" for before, after in sides]
 
 
-def _notes(arm: ArmDiff) -> Iterator[Text]:
+def _notes(arm: ArmDiff, overlap: Overlap | None) -> Iterator[Text]:
     moves = arm.moves
     if arm.changes:
         yield _changed(arm.changes)
@@ -147,7 +161,7 @@ def _notes(arm: ArmDiff) -> Iterator[Text]:
         yield f"Guardrail hits on {cases} that only the later run measured."
     if (found := moves.comparison) and arm.before and arm.after:
         had, has = len(arm.before.headline), len(arm.after.headline)
-        if max(had, has) > found.packs:
+        if found.packs < (overlap.shared if overlap else max(had, has)):
             yield (
                 f"Compared on the {plural(found.packs, 'pack')} that both runs scored, of "
                 f"{had:,} before and {has:,} after."

@@ -74,6 +74,33 @@ def test_runs_that_cannot_be_compared_give_no_difference(compare, change, name):
     assert said.count("| `strict` |") == 1
 
 
+def test_after_an_edit_to_the_corpus_the_shared_packs_are_compared(compare):
+    after = rows("strict", range(20), packs=43)[2:]
+    after[-4] = replace(after[-4], input="edited")
+    status, said = compare([run(BAR)], [run(after, corpus_digest="x", key_digest="x")])
+    assert status == 2
+    assert "A significant loss: `toy strict`" in said.splitlines()[0]
+    assert "| `strict` | 26/37 | 18/37 | 0 | 8 |" in said
+    assert "Left out: 3 only in the later run, 2 only in the earlier run, 1 edited." in said
+
+
+def test_a_new_row_alone_is_no_loss(compare):
+    _, said = compare([run(BAR)], [run(rows("strict", range(28), packs=41), corpus_digest="x")])
+    assert "No significant loss" in said.splitlines()[0]
+    assert "Left out: 1 only in the later run." in said
+    assert "Nothing changed" in said
+
+
+@pytest.mark.parametrize(
+    ("edited", "before", "after"),
+    [(40, {}, {}), (1, {"sampled": ("P001",)}, {}), (1, {}, {"grading": {"quote_cover": 0.5}})],
+)
+def test_shared_packs_must_exist_be_a_fair_test_and_be_graded_alike(compare, edited, before, after):
+    later = [replace(r, input="edited") for r in BAR[:edited]] + BAR[edited:]
+    status, said = compare([run(BAR, **before)], [run(later, key_digest="x", **after)])
+    assert (status, "cannot be compared" in said, "| `strict` |" in said) == (2, True, False)
+
+
 def test_it_names_the_model_the_prompt_part_and_the_setting(compare):
     before = rows("reader", range(30), parts={"rules": "1", "pack": "1"}, settings={"heat": "0"})
     changes = {"model": "n", "parts": {"rules": "2", "pack": "1"}, "settings": {"heat": "1"}}
