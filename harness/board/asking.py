@@ -95,10 +95,10 @@ class BoardBudget:
             self.calls += purchase.calls
             self.usd += purchase.usd or 0.0
             # The purchase knew only what was left of a cap, and would name that.
-            stopped = purchase.stopped or ""
-            if stopped.startswith("Reached the cap --max-calls"):
+            stopped = purchase.stopped
+            if purchase.stopped_by == "max_calls":
                 stopped = _reached(plural(caps.max_calls or 0, "call"), "--max-calls")
-            elif stopped.startswith("Reached the cap --max-usd"):
+            elif purchase.stopped_by == "max_usd":
                 stopped = _reached(f"{dollars(caps.max_usd)}, or the next call could", "--max-usd")
             causes = (f"A call failed: {why}" for why in dict.fromkeys(purchase.failures.values()))
             return "\n".join([replace(purchase, stopped=stopped).describe(), *causes])

@@ -3,6 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.calls.ledger import CapReached
+
 ANSWER = json.dumps({"paid": True, "due": 1, "quote": "Settled."})
 
 
@@ -47,6 +49,14 @@ def test_caps_hold_over_all_clicks_even_at_once(root, visit, server, caps, limit
     with ThreadPoolExecutor(4) as pool:
         pages = list(pool.map(lambda fee: ask(board, fee), range(1, 5)))
     assert len(server.requests) == sum("Bought 1 reply" in page for page in pages) == 2
+
+
+@pytest.mark.parametrize("cap", [{"max_calls": 1}, {"max_usd": 0.000001}])
+def test_a_cap_in_mid_click_is_known_in_any_words(root, visit, server, monkeypatch, cap):
+    monkeypatch.setattr(CapReached, "__str__", lambda _: "Other words.")
+    said = visit(root, run_paid=True, **cap).post(text="fee 1\na\nb\n", ask="1", arm="reader")
+    assert "still to buy. The board has reached its cap" in said
+    assert "Other words." not in said
 
 
 def test_a_failed_call_is_shown_and_counted(root, visit, server):
