@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from harness.core.errors import InputError
@@ -13,6 +16,7 @@ from harness.core.lean import seldom_collecting
 from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import as_dataset
+from harness.data.leaks import guard_key
 from harness.project import Project
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
@@ -21,6 +25,7 @@ from harness.run.result import Result
 from harness.run.selection import Selection, check_names
 
 _ERRORS_SHOWN = 3
+_FLAG = re.compile(r"(?<!\S)--([a-z-]+)(?: (\d|NAME))?")
 
 
 @seldom_collecting()
@@ -77,19 +82,38 @@ def evaluate(
         sample=sample_packs,
         recorded_models=not (own or run_paid),
     )
-    options = BuyOptions(
-        max_usd=max_usd,
-        max_calls=max_calls,
-        concurrency=concurrency,
-        retry_set_aside=retry_set_aside,
-        until_decided=until_decided,
-        batch_api=batch_api,
-        progress=progress,
-    )
-    result = run_whole(Evaluation(project, own=own), selection, options, run_paid=run_paid)
+    try:
+        options = BuyOptions(
+            max_usd=max_usd,
+            max_calls=max_calls,
+            concurrency=concurrency,
+            retry_set_aside=retry_set_aside,
+            until_decided=until_decided,
+            batch_api=batch_api,
+            progress=progress,
+        )
+        result = run_whole(Evaluation(project, own=own), selection, options, run_paid=run_paid)
+    except InputError as error:
+        error.args = (cause := _as_arguments(error.cause),)
+        error.cause = cause
+        raise
+    result.receipt, result.stopped = map(_as_arguments, (result.receipt, result.stopped))
     if result.stopped:
         warnings.warn(result.stopped, stacklevel=3)
     return result
+
+
+def _as_arguments(message: str) -> str:
+    """Messages name the flags of pytest and the commands, and here each is an argument."""
+    arguments = inspect.signature(evaluate).parameters
+
+    def argument(flag: re.Match[str]) -> str:
+        stem = flag[1].replace("-", "_")
+        if name := next((name for name in (stem, f"{stem}s") if name in arguments), None):
+            return f"{name}={flag[2]}" if flag[2] else name
+        return flag[0]
+
+    return _FLAG.sub(argument, message)
 
 
 def _names(given: str | Iterable[str]) -> tuple[str, ...]:
@@ -113,6 +137,10 @@ def _use(
     else:
         key = None
     corpus = load_corpus(kit, data, key=key, train=train, hidden=kit.hidden_columns)
+    if not (kept or corpus.errors):
+        corpus = replace(
+            corpus, notices=(*corpus.notices, *guard_key(kit, as_dataset(data), corpus))
+        )
     project.use(kit, project.finished(kit.name, corpus) if kept else corpus, stakes, margin)
     return not kept
 

@@ -14,6 +14,7 @@ from harness.core.words import plural
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import Dataset
 from harness.data.keys import ABOUT_THE_PACK
+from harness.data.leaks import giveaways
 from harness.data.listing import key_files
 from harness.data.table import read_table
 from harness.data.table_files import TableRow, bare_name
@@ -23,7 +24,6 @@ from harness.run.evaluate import refuse_errors
 from harness.starter import prompting
 from harness.starter.drafting import Draft, arm_name
 from harness.starter.inferring import Label, infer
-from harness.starter.leaks import giveaways
 from harness.toolkit.decoding import read_text
 
 
@@ -122,7 +122,8 @@ def prepare(project: Project, asked: Question) -> Job:
     if len(prompts) < len(asked.prompts) or (prompts and not models):
         raise InputError("--prompt needs a --model, and each prompt a file name of its own")
     left_out: list[str] = []
-    warnings = [w for label in labels for w in giveaways(corpus.packs, corpus.inputs, label.field)]
+    leaks = (found for label in labels for found in giveaways(corpus, label.field))
+    warnings = [found.describe(f"--predicted {found.column}", "--input") for found in leaks]
     if not prompts:
         key = digest([name, [label.field for label in labels], corpus.inputs], 8)
         file = project.root / OWN / "examples" / f"{name}-{key}.json"

@@ -188,12 +188,13 @@ def test_it_is_kept_as_a_green_project_and_shipped(server, monkeypatch):
 
 def test_a_column_that_quotes_the_label_is_named():
     from harness import KeyedPack, Pack
-    from harness.starter.leaks import giveaways
+    from harness.data.corpus import Corpus
+    from harness.data.leaks import giveaways
 
     docs = [row | {"note": f"moved to {row['Queue']} at {n}"} for n, row in enumerate(ROWS)]
     packs = [KeyedPack(Pack("", "", doc), {"queue": doc["Queue"]}) for doc in docs]
-    [said] = giveaways(packs, ["Text", "note"], "queue")
-    assert said.startswith("The column note ")
+    [found] = giveaways(Corpus(packs, inputs=("Text", "note")), "queue")
+    assert found.column == "note"
 
 
 def test_pandas_whole_numbers_are_labels():

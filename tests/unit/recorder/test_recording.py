@@ -161,9 +161,9 @@ def test_a_request_with_no_ceiling_gets_one_under_a_dollar_cap(service, model, c
     ("more", "why"),
     [
         ({"model": "unheard-of"}, "price of unheard-of is unknown"),
-        ({"max_tokens": None}, "--max-usd"),
-        ({"n": 100}, "--max-usd"),
-        ({"previous_response_id": "resp-1"}, "--max-usd"),
+        ({"max_tokens": None}, "max_usd"),
+        ({"n": 100}, "max_usd"),
+        ({"previous_response_id": "resp-1"}, "max_usd"),
     ],
 )
 def test_a_call_that_could_pass_the_cap_is_not_sent(service, more, why):

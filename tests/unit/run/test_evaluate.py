@@ -70,8 +70,9 @@ def test_nothing_is_bought_without_run_paid_and_nothing_twice_with_it(server):
     assert {row.status for row in unpaid.rows if row.arm == "whole"} == {"unmeasured"}
     assert (unpaid.decision[:2], server.requests) == (("no verdict", "keywords"), [])
 
-    with pytest.warns(UserWarning, match="--max-calls 5"):
-        evaluate(kit(), tickets(), models=models(server), run_paid=True, max_calls=5)
+    with pytest.warns(UserWarning, match="max_calls=5. Run again, with a higher max_calls "):
+        capped = evaluate(kit(), tickets(), models=models(server), run_paid=True, max_calls=5)
+    assert "--" not in capped.receipt + capped.stopped
     assert len(server.requests) == 5
     for run_paid in (True, True, False):
         result = evaluate(kit(), tickets(), models=models(server), run_paid=run_paid)
@@ -173,3 +174,47 @@ def test_the_result_as_a_frame_and_as_files():
 def test_bad_input_is_named(options, said):
     with pytest.raises(InputError, match=said):
         evaluate(kit(), **{"data": tickets()} | options)
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"max_usd": -1}, "max_usd must be"),
+        ({"concurrency": 0}, "concurrency must be"),
+        ({"until_decided": True, "batch_api": True}, "until_decided would"),
+        ({"until_decided": True, "limit": 2}, "leave out limit, sample_packs"),
+    ],
+)
+def test_a_mistake_names_the_argument_and_no_flag(server, options, named):
+    with pytest.raises(InputError, match=named) as raised:
+        evaluate(kit(), tickets(), models=models(server), run_paid=True, **options)
+    assert "--" not in str(raised.value)
+
+
+def with_column(name, cell, labels="queue"):
+    return [{"text": r["text"], labels: r["queue"], name: cell(r["queue"])} for r in tickets(40)]
+
+
+@pytest.mark.parametrize(
+    ("data", "column"),
+    [
+        ([{"text": r["text"], "Label": r["queue"]} for r in tickets()], "Label"),
+        (with_column("routed_to", str.upper), "routed_to"),
+        (Dataset(with_column("label", len, "label_text"), labels="label_text"), "label"),
+        (Dataset(with_column("team_id", len, "team"), labels={"queue": "team"}), "team_id"),
+        (with_column("queue_code", len), "queue_code"),
+    ],
+)
+def test_a_column_that_holds_the_key_stops_the_run_before_an_arm_sees_it(data, column):
+    seen = []
+    with pytest.raises(InputError, match=f"the column {column} .* `inputs`"):
+        evaluate(kit(Floor("spy", seen.append)), data)
+    assert not seen
+
+
+def test_a_column_that_is_chosen_or_merely_telling_is_an_input_with_a_warning():
+    chosen = Dataset(with_column("routed_to", str), inputs=["text", "routed_to"])
+    for data in (chosen, with_column("floor", len)):
+        assert "The column" in "".join(evaluate(kit(KEYWORDS), data).to_dict()["warnings"])
+    unrelated = evaluate(kit(KEYWORDS), with_column("label", lambda _: "inbox"))
+    assert "The column" not in "".join(unrelated.to_dict()["warnings"])

@@ -36,7 +36,7 @@ def test_it_stops_early_and_replays_to_the_same_decision(reply, verdict):
 
 def test_a_cap_holds_over_all_the_rounds_and_the_next_run_resumes():
     with Loopback(right_reply) as server:
-        with pytest.warns(UserWarning, match="--max-calls 14"):
+        with pytest.warns(UserWarning, match="max_calls=14"):
             capped = run(server, run_paid=True, until_decided=True, max_calls=14)
         assert (len(server.requests), capped.decision.use) == (14, "keywords")
         assert run(server, run_paid=True, until_decided=True).decision.use == "whole"
@@ -44,7 +44,7 @@ def test_a_cap_holds_over_all_the_rounds_and_the_next_run_resumes():
 
 
 def test_it_chooses_its_own_packs():
-    with Loopback(right_reply) as server, pytest.raises(InputError, match="--max-calls"):
+    with Loopback(right_reply) as server, pytest.raises(InputError, match="max_calls"):
         run(server, run_paid=True, until_decided=True, limit=20)
     assert server.requests == []
 
