@@ -124,7 +124,7 @@ def test_a_two_step_pipeline_is_capped_killed_resumed_and_replayed(library, serv
     with subprocess.Popen([*command, "first"], stdin=subprocess.PIPE, **start) as first:
         try:
             capped = json.loads(first.stdout.readline())
-            assert "--max-usd" in capped["receipt"]
+            assert "max_usd" in capped["receipt"]
             assert 0 < service.usd <= 0.0016
             assert 0 < len(capped["calls"]) < 9
             print(file=first.stdin, flush=True)
