@@ -1,6 +1,5 @@
 """A run's rows, gathered by model and arm."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from harness.analysis.partial_key import (
 from harness.analysis.scores import Score, measured, score
 from harness.core.counting import Counts
 from harness.core.grading import Measure
+from harness.core.words import slug
 from harness.records.header import ArmInfo, KitInfo, Route
 from harness.records.rows import Row
 from harness.records.runs import KitRun
@@ -210,9 +210,8 @@ def _cascade(arm: ArmResult, then: ArmResult | None, keyed: set[str]) -> ArmResu
 
 def _names(arm: str, model: str, groups: Iterable[tuple[str, str]]) -> bool:
     """Whether the arm's name alone says which model it ran with."""
-    spelled = re.sub(r"[^a-z0-9]+", "-", model.lower()).strip("-")
     alone = all(other in ("", model) for other, name in groups if name == arm)
-    return not model or (alone and f"-{spelled}-" in f"-{arm}-")
+    return not model or (alone and f"-{slug(model)}-" in f"-{arm}-")
 
 
 def _complete(info: KitInfo, rows: Mapping[str, Row], keyed: set[str]) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ from harness.board.pictures import picture
 from harness.board.rendering import Renderer, encoded
 from harness.board.state import State
 from harness.core.errors import InputError
-from harness.core.files import write_atomic
+from harness.core.files import copy_file, write_atomic
 
 # Lists what an export wrote, and so what the next one may replace.
 MANIFEST = "board-export.json"
@@ -88,8 +87,7 @@ def export(root: Path, folder: Path, *, nicknames: bool = False) -> int:
         # If the copy is cut short, the next export still knows every file for its own.
         _save_manifest(folder, earlier | written)
         for name in written:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(stage / name, folder / name)
+            copy_file(stage / name, folder / name)
     for name in earlier - written:
         (folder / name).unlink()
     _save_manifest(folder, written)

@@ -1,6 +1,5 @@
 """A kit's packs by its arms: the filters, the cells and the McNemar tables."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from math import inf
@@ -14,6 +13,7 @@ from harness.board.addresses import Address, NotFound
 from harness.board.marks import OUTDATED, Mark, mark
 from harness.board.state import Column, KitView
 from harness.core.grading import Measure
+from harness.core.words import written
 from harness.records.rows import Row
 from harness.report.words import plain
 
@@ -225,8 +225,7 @@ def lines(view: KitView, packs: list[str], field: str) -> list[Line]:
         if row and row.input and now[pack] not in ("", row.input) and not row.version:
             return OUTDATED, None
         if field and (said := _said(view, column, pack, field)):
-            value = said[field]
-            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            text = written(said[field])
             return Mark("plain", plain(text, 24), plain(text, 200)), row
         return mark(row, measure), row
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from harness.board.records import Overlay
 from harness.core.files import safe_name
+from harness.core.words import slug
 from harness.records.header import ArmInfo, ModelInfo
 from harness.records.rows import CaseId
 from harness.records.runs import KitRun
@@ -23,9 +24,8 @@ class Nicknames:
             nickname = self._by_name.get(model.name) or self._choose(model)
             self._by_name[model.name] = nickname
             # The id also names a folder of replies, and the name can be part of an arm's.
-            spelled = re.sub(r"[^a-z0-9]+", "-", model.name.lower()).strip("-")
-            spellings = (model.name, spelled, model.id, safe_name(model.id), model.description)
-            for text in filter(None, spellings):
+            spellings = (model.name, slug(model.name), model.id, safe_name(model.id))
+            for text in filter(None, (*spellings, model.description)):
                 self._hidden.setdefault(text.lower(), nickname)
         # A nickname may hold a name, as "small local model" does, and must be left whole.
         self._hidden |= {nickname.lower(): nickname for nickname in self._by_name.values()}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
+from harness.core.words import first_few
 from harness.project import Project
 from harness.records.header import KitInfo
 from harness.records.rows import NOT_MEASURED, CaseId, Row
@@ -109,7 +110,7 @@ def _caught_up(
 
     packs: dict[tuple[str, str], KeyedPack] = {}
     with suppress(InputError):
-        every = (*project.corpus(info.name).packs, *project.probe_packs(info.name))
+        every = project.packs_and_probes(info.name)
         packs = {(pack.id, pack.probe): pack for pack in every}
     # The board has the code that it started with, and no fixtures. If that gives the new results,
     # it can bring the rest up to date.
@@ -152,7 +153,7 @@ def without_deleted(shown: Overlay, ids: Collection[str]) -> Overlay:
         keyed=max(0, info.keyed - len(keyed)) if info.packs > len(ids) else info.keyed,
         refused=max(0, info.refused - len(refused)) if info.packs > len(ids) else info.refused,
     )
-    names = ", ".join(sorted(gone)[:5]) + ", …" * (len(gone) > 5)
+    names = first_few(sorted(gone), 5)
     notice = f"No longer in the corpus, and left out of every figure: {names}."
     run = KitRun(info, tuple(row for row in rows if row.pack not in gone))
     return replace(shown, run=run, notices=(*shown.notices, notice))

@@ -3,15 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
 
 from harness.analysis.overview import Analysis
 from harness.board.addresses import Address
 from harness.core.errors import InputError
 from harness.core.stakes import Stakes
+from harness.project.settings import as_toml
 from harness.records.header import dump_info
-
-_BARE = re.compile(r"[\w-]+", re.ASCII)
 
 
 def mistake_input(field: str, expected: str, got: str) -> str:
@@ -68,15 +66,5 @@ def read(given: Mapping[str, str], analysis: Analysis) -> Stakes:
     return Stakes(volume=volume, wrong=wrong or usual, mistakes=mistakes)
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
-    if isinstance(value, str):
-        return value if _BARE.fullmatch(value) else json.dumps(value, ensure_ascii=False)
-    return f"{value:.15g}"
-
-
 def settings_lines(kit: str, stakes: Stakes) -> str:
-    parts = {name: part for name, part in dump_info(stakes).items() if part not in (None, {})}
-    lines = (f"{name} = {_toml(part)}" for name, part in parts.items())
-    return "\n".join([f"[kits.{_toml(kit)}.stakes]", *lines])
+    return as_toml(("kits", kit, "stakes"), dump_info(stakes), "{:.15g}".format)

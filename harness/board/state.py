@@ -186,9 +186,8 @@ class State:
             models = self.project.models.by_name.values()
         except InputError:  # No call can be made, and the pages that need a model say why.
             return []
-        keys = {model.api_key.get_secret_value() for model in models if model.api_key}
         # A local server's placeholder, such as "none", is a common word and no secret.
-        return [key for key in keys if len(key) >= 8]
+        return [key for model in models for key in model.secrets if len(key) >= 8]
 
     def view(self, name: str) -> KitView:
         if name not in self.project.kit_names:

@@ -1,17 +1,18 @@
 """The tables of harness.toml that describe models and limits, and where a mistake in them lies."""
 
-import difflib
 import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from harness.calls.windows import parse_window
 from harness.core.errors import InputError
+from harness.core.words import suggestion
 
 Service = Literal[
     "openai",
@@ -90,6 +91,9 @@ class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
 
+Kind = TypeVar("Kind", bound=Table)
+
+
 class Price(Table):
     """Dollars a million tokens. Cache reads and writes cost as fresh input unless given."""
 
@@ -153,30 +157,38 @@ class Tables(Table):
 
 
 def read_tables(file: Path, table: Mapping[str, Any]) -> Tables:
+    return checked(Tables, file, {k: v for k, v in table.items() if k in Tables.model_fields})
+
+
+def checked(kind: type[Kind], file: Path, table: Mapping[str, Any]) -> Kind:
+    """Settings in their types. The first mistake raises, with its line."""
     try:
-        return Tables.model_validate({k: v for k, v in table.items() if k in Tables.model_fields})
+        return kind.model_validate(table)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-    path = [str(step) for step in first["loc"] if isinstance(step, str)]
+    path = [step for step in first["loc"] if isinstance(step, str)]
     if path[0] == "models" and path[2:3] == ["temperature"]:
         raise mistake(file, path[:3], 'must be a number of 0 or more, or "default"')
     if first["type"] == "extra_forbidden":
-        raise mistake(file, path, _unknown_key(path))
+        raise mistake(file, path, _unknown_key(kind, path))
     if first["type"] in ("model_type", "dict_type"):
         raise mistake(file, path, "must be a table")
     cause = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
     raise mistake(file, path, "is missing" if first["type"] == "missing" else cause)
 
 
-def _unknown_key(path: Sequence[str]) -> str:
-    if path[-1] in ("key", "api_key"):
+def _unknown_key(owner: Any, path: Sequence[str]) -> str:
+    if path[-1] == "api_key" or (path[-1] == "key" and owner is Tables):
         return "a key never goes in this file; put it in a variable and set key_variable"
-    owner: type[Table] = LimitsTable if path[0] == "limits" else ModelTable
-    if len(path) == 4:
-        owner = Price if path[2] == "price" else OffPeak
-    if close := difflib.get_close_matches(path[-1], owner.model_fields, n=1):
-        return f"unknown setting; did you mean {close[0]}?"
-    return f"unknown setting; the known ones are {', '.join(owner.model_fields)}"
+    for step in path[:-1]:
+        if get_origin(owner) is not dict:
+            owner = owner.model_fields[step].annotation
+            owner = get_args(owner)[0] if get_origin(owner) is UnionType else owner
+        else:
+            owner = get_args(owner)[1]
+    # The top of the file is read in two parts.
+    known = owner.model_fields | (Tables.model_fields if len(path) == 1 else {})
+    return f"unknown setting; {suggestion(path[-1], known, 'the known ones are')}"
 
 
 def mistake(file: Path, path: Sequence[str], cause: str) -> InputError:

@@ -56,8 +56,8 @@ class CallError:
 
 
 def without_key(text: str, model: Model, shortest: int = 4) -> str:
-    for secret in filter(None, (model.api_key, *model.header_secrets.values())):
-        if len(key := secret.get_secret_value()) >= shortest:
+    for key in model.secrets:
+        if len(key) >= shortest:
             text = text.replace(key, "[key]").replace(json.dumps(key)[1:-1], "[key]")
     return text
 
@@ -134,8 +134,7 @@ def _reason_to_stop(model: Model, status: int, body: str, wait: float) -> str | 
             return f"Check that the key ({source}) may use {model.model} from here."
         if model.api_key:
             return f"The key was refused; check {source}."
-        from_variables = "HARNESS_" in model.sources.get("model", "")
-        variable = "HARNESS_API_KEY" if from_variables else _where(model, "key_variable")
+        variable = "HARNESS_API_KEY" if model.from_variables else _where(model, "key_variable")
         return f"It wants a key, and none belongs to this URL; set {variable}."
     if status in (404, 405) or _NO_MODEL.search(body):
         pull = f"run `ollama pull {model.model}`, or " if model.service == "ollama" else ""
@@ -149,7 +148,7 @@ def _reason_to_stop(model: Model, status: int, body: str, wait: float) -> str | 
 
 
 def _where(model: Model, setting: str) -> str:
-    if "HARNESS_" in model.sources.get("model", ""):
+    if model.from_variables:
         return f"HARNESS_{setting.upper()}"
     return f"{setting} under [models.{model.name}] in harness.toml"
 

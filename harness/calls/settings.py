@@ -68,6 +68,16 @@ class Model:
     # The defaults that version 0.1 chose otherwise. Its replies are stored under those.
     formerly: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
+    @property
+    def from_variables(self) -> bool:
+        return "HARNESS_" in self.sources.get("model", "")
+
+    @property
+    def secrets(self) -> list[str]:
+        """Its key, and what its headers take from variables."""
+        held = filter(None, (self.api_key, *self.header_secrets.values()))
+        return [secret.get_secret_value() for secret in held]
+
 
 @dataclass(frozen=True)
 class Limits:

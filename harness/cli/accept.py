@@ -5,8 +5,6 @@ import sys
 
 import click
 
-from harness.core.errors import InputError
-
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
@@ -18,9 +16,7 @@ def accept(options: tuple[str, ...]) -> None:
     """
     from harness.project import Project
 
-    project = Project.find()
-    if not project.file.is_file():
-        raise InputError(f"there is no {project.file.name} here or above; run `harness init DIR`")
+    project = Project.existing()
     # Through pytest, since a project's own fixtures and assertions are part of its results.
     everything = ("-q", "-m", "floors or paid or probes or pins", "--snapshot-update")
     command = [sys.executable, "-P", "-m", "pytest", *everything, *options]

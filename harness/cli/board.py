@@ -41,9 +41,7 @@ def board(
         raise InputError("an export makes no calls; leave out --run-paid")
     if max_usd is not None and not math.isfinite(max_usd):
         raise InputError("--max-usd must be a number of dollars")
-    project = Project.find()
-    if not project.file.is_file():
-        raise InputError(f"there is no {project.file.name} here or above; run `harness init DIR`")
+    project = Project.existing()
     if folder is not None:
         from harness.board.export import export
 

@@ -13,6 +13,7 @@ from threading import RLock
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.core.files import naming
 from harness.core.pdf_text import page_texts
 
 PDF = "application/pdf"
@@ -63,7 +64,7 @@ def is_document(name: object) -> bool:
 def read_document(file: str | PathLike[str]) -> Document:
     """Every failure names the file."""
     path = Path(file)
-    with _naming(path):
+    with naming(path):
         status = path.stat()
         return _read(path.absolute(), status.st_size, status.st_ctime_ns, status.st_mtime_ns)
 
@@ -74,24 +75,12 @@ def _read(path: Path, *version: int) -> Document:
 
 
 def _bytes(path: Path) -> bytes:
-    with _naming(path):
+    with naming(path):
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes")
         if not path.is_file():
             raise InputError("this is not an ordinary file")
         return path.read_bytes()
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except FileNotFoundError:
-        raise InputError("no such file", file=path) from None
-    except OSError as error:
-        raise InputError(f"the file cannot be read: {error.strerror}", file=path) from None
-    except InputError as error:
-        raise InputError(error.cause, file=path) from None
 
 
 @contextmanager

@@ -4,9 +4,14 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from harness.core.errors import InputError
 
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
@@ -23,6 +28,24 @@ def safe_name(name: str) -> str:
     if safe and safe == name and not _WINDOWS_DEVICE.match(safe):
         return safe
     return f"{safe.replace('.', '-')}-{digest(name, 6)}"
+
+
+def copy_file(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put a file's name on whatever goes wrong in reading it."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError("no such file", file=path) from None
+    except OSError as error:
+        raise InputError(f"the file cannot be read: {error.strerror}", file=path) from None
+    except InputError as error:
+        raise error.in_file(path) from None
 
 
 def write_atomic(path: Path, text: str, *, durable: bool = False) -> None:

@@ -122,6 +122,11 @@ class Field(Comparison):
             raise InputError(f"the field {self.name} has its own `grade`; {mend}")
 
     @cached_property
+    def column(self) -> str:
+        """The key's column that it reads."""
+        return self.needs or self.name
+
+    @cached_property
     def by_type(self) -> bool:
         return self.grade in (None, _AsSet(self.name))
 
@@ -142,7 +147,7 @@ class Field(Comparison):
         same = type(got) in _SINGLE and type(expected) is type(got) and got == expected
         if same and self._is_plain and got != UNSCORED:
             return [_right(name, expected)]
-        if (column := self.needs or name) not in key or is_unscored(key[column], self.kind):
+        if self.column not in key or is_unscored(key[self.column], self.kind):
             return []
         if self.grade is None or (self.kind.is_set and self.by_type):
             ok = name in answer and self.same(answer[name], key[name], self.kind)

@@ -2,21 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from difflib import get_close_matches
 
 from harness.core.errors import InputError
 from harness.core.grading import YES_AND_NO, Field, Measure, class_name, metric_name
+from harness.core.words import suggestion
 
 METRICS = ("accuracy", "precision", "recall", "f1", "macro-f1", "micro-f1", "partial-credit")
 _OF_A_CLASS = ("precision", "recall", "f1")
 
 
 def _unknown(what: str, name: str, known: tuple[str, ...]) -> str:
-    close = get_close_matches(name.lower(), known, 1)
-    listed = ", ".join(known[:12]) + (", ..." if known[12:] else "")
-    return f"unknown {what} {name!r}; " + (
-        f"did you mean {close[0]}?" if close else f"use {listed}"
-    )
+    return f"unknown {what} {name!r}; {suggestion(name, known, 'use')}"
 
 
 def _classes(field: Field) -> tuple[str, ...]:

@@ -1,5 +1,8 @@
-"""Counts and amounts, as every message and report writes them."""
+"""Counts, amounts and values, as every message and report writes them."""
 
+import json
+import re
+from collections.abc import Collection
 from decimal import Decimal
 
 
@@ -14,3 +17,26 @@ def dollars(usd: float | None) -> str:
     if usd <= 0:
         return f"-{dollars(-usd)}" if usd else "$0"
     return f"${usd:,.2f}" if usd >= 0.1 else f"${Decimal(f'{usd:.2e}'):f}"
+
+
+def written(value: object) -> str:
+    """Text as it is, and any other value as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def slug(name: str) -> str:
+    """A model's name, as it would stand in an arm's."""
+    return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+
+
+def first_few(names: Collection[str], most: int) -> str:
+    return ", ".join([*names][:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def suggestion(name: str, known: Collection[str], lead: str) -> str:
+    """For a name that is not known: the one that was likely meant, or else `lead` and a list."""
+    from difflib import get_close_matches
+
+    spelled = {re.sub(r"\W+", "_", each.casefold()): each for each in known}
+    close = get_close_matches(re.sub(r"\W+", "_", name[:80].casefold()), spelled, 1)
+    return f"did you mean {spelled[close[0]]}?" if close else f"{lead} {first_few(known, 30)}"

@@ -37,7 +37,7 @@ def label_fields(kit: Kit, dataset: Dataset) -> dict[str, str]:
                 raise InputError(f"`labels` has the {unknown_name(name, known, 'answer field')}")
         return {key_column_named(kit, n) or n: column for n, column in dataset.labels.items()}
     fields, columns = {}, dataset.label_columns
-    only = kit.graded[0].needs or kit.graded[0].name if len(columns) == len(kit.graded) == 1 else ""
+    only = kit.graded[0].column if len(columns) == len(kit.graded) == 1 else ""
     for column in columns:
         if not (name := key_column_named(kit, column) or only):
             raise InputError(

@@ -8,6 +8,9 @@ from typing import Any
 
 from harness.core.errors import InputError
 
+# Those that harness.toml sets under the same names.
+OPTIONS = ("labels", "inputs", "id", "split", "cluster", "encoding")
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

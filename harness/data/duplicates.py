@@ -46,7 +46,7 @@ def _originals(packs: Sequence[KeyedPack], near: int) -> Iterator[tuple[int, boo
     Near-duplicates are sought among the first `near`. A text is compared only with originals,
     so that no chain of small steps joins unlike texts.
     """
-    common = _boilerplate(packs) if near else set()
+    common = _boilerplate(packs)
     same: dict[int, int] = {}
     holders: dict[int, tuple[int, ...]] = {}
     held: dict[int, array[int]] = {}
@@ -68,8 +68,8 @@ def _originals(packs: Sequence[KeyedPack], near: int) -> Iterator[tuple[int, boo
             yield place, True
 
 
-def duplicate_groups(packs: Sequence[KeyedPack], *, near: bool = True) -> list[int]:
-    """A number for each pack, shared by duplicates, by a cluster and, with `near`, near-duplicates.
+def duplicate_groups(packs: Sequence[KeyedPack]) -> list[int]:
+    """A number for each pack, shared by duplicates, by near-duplicates and by a cluster.
 
     Case, spacing and sentence punctuation do not count. The number is the group's first place.
     """
@@ -81,7 +81,7 @@ def duplicate_groups(packs: Sequence[KeyedPack], *, near: bool = True) -> list[i
             place = groups[place]
         return place
 
-    for place, (original, _) in enumerate(_originals(packs, len(packs) if near else 0)):
+    for place, (original, _) in enumerate(_originals(packs, len(packs))):
         cluster = packs[place].cluster
         for other in (original, clusters.setdefault(cluster, place) if cluster else place):
             low, high = sorted((root(place), root(other)))

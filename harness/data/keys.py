@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from harness.core.accepted import UNSCORED
 from harness.core.contract import field_for, has_own_rules
 from harness.core.errors import InputError
 from harness.core.kit import Kit
@@ -37,8 +38,7 @@ ABOUT_THE_PACK: dict[str, Any] = {
     "planted": Any,
     "readings": dict[str, str],
 }
-NOT_KEYED = "?"
-_EMPTY = ("", NOT_KEYED, None)
+_EMPTY = ("", UNSCORED, None)
 _AMOUNT = re.compile(r"(?:0|[1-9][0-9]{0,14})\.[0-9]{1,2}")
 _REMEMBERED = 30_000
 
@@ -61,7 +61,7 @@ def key_columns(kit: Kit) -> dict[str, Column]:
     """Every column that this kit's key may have, other than `id`."""
     columns = {name: Column(name, kind, is_answer=False) for name, kind in ABOUT_THE_PACK.items()}
     for graded in kit.graded:
-        columns[graded.needs or graded.name] = Column(graded.needs or graded.name)
+        columns[graded.column] = Column(graded.column)
     for contract in filter(None, (kit.answer, kit.key)):
         for name, field in contract.model_fields.items():
             in_cents = bool(re.search(r"(?:\b|_)cents\b", f"{name} {field.description}"))
@@ -216,7 +216,7 @@ def _says_nothing(column: Column, value: Any, writing: Writing) -> bool:
         return True
     if not writing.in_cell or value not in _EMPTY:
         return False
-    return value == NOT_KEYED or not (column.is_answer and can_be_empty(column.kind))
+    return value == UNSCORED or not (column.is_answer and can_be_empty(column.kind))
 
 
 def _checked_for_cents(column: Column, value: Any) -> Any:

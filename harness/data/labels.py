@@ -49,7 +49,7 @@ def seen(pack: KeyedPack) -> str:
 
 def label_fields(kit: Kit) -> list[str]:
     """The fields that a label gives. Empty where the key is not shaped like an answer."""
-    names = [graded.needs or graded.name for graded in kit.graded]
+    names = [graded.column for graded in kit.graded]
     plain = not (kit.key or kit.given) and kit.answer.model_fields.keys() >= {*names}
     return list(dict.fromkeys(names)) if plain else []
 

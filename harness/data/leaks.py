@@ -1,6 +1,5 @@
 """Input columns that give a label away."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.labels import folded
+from harness.core.words import written
 from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset
 from harness.data.table_files import bare_name
@@ -37,7 +37,7 @@ class Giveaway(NamedTuple):
 
 def guard_key(kit: Kit, dataset: Dataset, corpus: Corpus) -> Iterator[str]:
     """Warnings of inputs that may hold the key. One that plainly does, unless chosen, raises."""
-    fields = [graded.needs or graded.name for graded in kit.graded]
+    fields = [graded.column for graded in kit.graded]
     by_default = dataset.inputs is None
 
     def refusal(column: str, why: str) -> InputError:
@@ -77,7 +77,7 @@ def giveaways(corpus: Corpus, field: str) -> Iterator[Giveaway]:
 
 
 def _plain(value: object) -> str:
-    return folded(value if isinstance(value, str) else json.dumps(value, default=str))
+    return folded(written(value))
 
 
 def _same(cell: str, label: str) -> bool:

@@ -183,7 +183,7 @@ def _about_the_key(
     for column in {column: 0 for columns in packs.arranged.values() for column in columns.unused}:
         notices.append(f"The column {column} is not among the `labels`, and is not used.")
     if sources and not key and not any(source.key for source in sources):
-        fields = ", ".join(graded.needs or graded.name for graded in kit.graded)
+        fields = ", ".join(graded.column for graded in kit.graded)
         table = sources[0].cells is not None
         lack = f"no column holds labels for {fields} (name it in `labels`), and " * table
         notices.append(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from harness.core.documents import Document, read_document
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.words import written
 from harness.data.columns import TEXT
 from harness.data.keys import key_columns
 from harness.data.table_files import TOO_LARGE, bare_name
@@ -59,7 +59,7 @@ def row_text(kit: Kit, source: Source, row: Mapping[str, Any]) -> str:
     if all(value is None or value == "" for value in cells.values()):
         raise source.error(f"pack {source.id} is empty: none of its inputs has a value")
     if source.chosen and len(cells) == 1:
-        text = _written(*cells.values())
+        text = written(*cells.values())
     elif TEXT in cells and (len(cells) == 1 or kit.parse):
         text = cells[TEXT]
         if not isinstance(text, str):
@@ -72,11 +72,7 @@ def row_text(kit: Kit, source: Source, row: Mapping[str, Any]) -> str:
 
 
 def _lines(cells: Mapping[str, Any]) -> str:
-    return "".join(f"{name}: {_written(value)}\n" for name, value in cells.items())
-
-
-def _written(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return "".join(f"{name}: {written(value)}\n" for name, value in cells.items())
 
 
 @lru_cache(maxsize=64)

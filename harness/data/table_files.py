@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NoReturn
 from unicodedata import category, normalize
 
 from harness.core.errors import InputError
+from harness.core.words import suggestion
 from harness.toolkit.decoding import LIMIT, clean
 from harness.toolkit.messages import shown
 
@@ -67,11 +67,7 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
 
 
 def no_such_column(name: str, columns: Collection[str]) -> str:
-    spelled = {column_name(column): column for column in columns}
-    close = get_close_matches(column_name(name[:80]), spelled, 1)
-    listed = ", ".join([*columns][:30])
-    mend = f"did you mean {spelled[close[0]]}?" if close else f"the columns are {listed}"
-    return f"there is no column {shown(name)}; {mend}"
+    return f"there is no column {shown(name)}; {suggestion(name, columns, 'the columns are')}"
 
 
 def parse_json(text: str) -> Any:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, is_dataclass, replace
 from datetime import date, datetime, time
 from decimal import Decimal
-from difflib import get_close_matches
 from enum import Enum
 from functools import cache
 from types import NoneType, UnionType
@@ -16,6 +15,7 @@ from unicodedata import normalize
 from harness.core.contract import NOT_A_CHOICE, field_for
 from harness.core.errors import InputError
 from harness.core.labels import folded, undecorated, unwrapped
+from harness.core.words import suggestion
 from harness.data.literals import parse_literal
 from harness.data.moments import days_come_first as days_come_first
 from harness.data.moments import iso_date, iso_moment
@@ -84,9 +84,7 @@ def can_be_empty(kind: Any) -> bool:
 
 
 def unknown_name(name: str, known: Sequence[str], what: str) -> str:
-    close = get_close_matches(name[:80].lower(), known, 1)
-    mend = f"did you mean {close[0]}?" if close else f"the {what}s are {', '.join(known)}"
-    return f"unknown {what} {shown(name)}; {mend}"
+    return f"unknown {what} {shown(name)}; {suggestion(name, known, f'the {what}s are')}"
 
 
 def respell(kind: Any, value: Any, writing: Writing) -> Any:

@@ -18,7 +18,7 @@ from harness.core.probes import Trial
 from harness.core.stakes import Stakes
 from harness.data.columns import TEXT
 from harness.data.corpus import Corpus, load_corpus
-from harness.data.dataset import Dataset
+from harness.data.dataset import OPTIONS, Dataset
 from harness.data.labels import LabelFiles, laid_over
 from harness.data.listing import key_files
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
@@ -54,6 +54,13 @@ class Project:
         """The nearest folder with a harness.toml. Without one, only the shipped kits are known."""
         start = start or Path.cwd()
         return cls(next((d for d in (start, *start.parents) if (d / FILE).is_file()), start))
+
+    @classmethod
+    def existing(cls) -> "Project":
+        """As `find`, for a command that is of no use outside a project."""
+        if not (project := cls.find()).file.is_file():
+            raise InputError(f"there is no {FILE} here or above; run `harness init DIR`")
+        return project
 
     @cached_property
     def models(self) -> "Models":
@@ -165,15 +172,14 @@ class Project:
 
     def dataset(self, name: str) -> Dataset:
         table = self.table(name)
-        options = ("labels", "inputs", "id", "split", "cluster", "encoding")
         try:
             # Version 1 had no `inputs`, and read a column of file names as text.
             file = "" if table.file is None and table.inputs is None else table.file
             return Dataset(
-                self.packs_path(name), file=file, **{n: getattr(table, n) for n in options}
+                self.packs_path(name), file=file, **{n: getattr(table, n) for n in OPTIONS}
             )
         except InputError as error:
-            setting = next(n for n in options if f"`{n}`" in error.cause)
+            setting = next(n for n in OPTIONS if f"`{n}`" in error.cause)
             cause = error.cause.removeprefix(f"`{setting}` ")
             raise mistake(self.file, ["kits", name, setting], cause) from None
 
@@ -208,6 +214,9 @@ class Project:
                 _planted(kit, clean[t.pack_id], t) for t in self.trials(name)
             )
         return self._planted[name]
+
+    def packs_and_probes(self, name: str) -> tuple[KeyedPack, ...]:
+        return (*self.corpus(name).packs, *self.probe_packs(name))
 
 
 def _planted(kit: Kit, clean: KeyedPack, trial: Trial) -> KeyedPack:

@@ -1,13 +1,15 @@
 """harness.toml. Its models and limits are read by `harness.calls.settings`."""
 
+import json
 import re
 import tomllib
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt
 
-from harness.calls.config import Table, Tables, mistake
+from harness.calls.config import Table, Tables, checked, mistake
 from harness.core.errors import InputError
 from harness.core.grading import Grading
 from harness.core.stakes import Stakes
@@ -76,11 +78,23 @@ def read_table(file: Path) -> dict[str, Any]:
 def read_settings(file: Path, table: dict[str, Any]) -> Settings:
     if table.get("version", VERSION) != VERSION:
         raise mistake(file, ["version"], f"this release reads version {VERSION}; upgrade it")
-    try:
-        return Settings.model_validate({k: table[k] for k in table if k not in Tables.model_fields})
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-    causes = {"extra_forbidden": "unknown setting", "missing": "is missing"}
-    causes |= dict.fromkeys(("model_type", "dict_type"), "must be a table")
-    cause = causes.get(first["type"], first["msg"].replace("Input should", "must"))
-    raise mistake(file, [str(step) for step in first["loc"]], cause)
+    return checked(Settings, file, {k: table[k] for k in table if k not in Tables.model_fields})
+
+
+def as_toml(
+    name: Sequence[str], table: Mapping[str, Any], number: Callable[[float], str] = repr
+) -> str:
+    """A table as harness.toml would have it, less the settings that are not set."""
+
+    def key(text: str) -> str:
+        return text if re.fullmatch(r"[\w-]+", text, re.ASCII) else value(text)
+
+    def value(given: Any) -> str:
+        if isinstance(given, Mapping):
+            return f"{{ {', '.join(pairs(given))} }}"
+        return number(given) if type(given) is float else json.dumps(given, ensure_ascii=False)
+
+    def pairs(given: Mapping[str, Any]) -> list[str]:
+        return [f"{key(k)} = {value(v)}" for k, v in given.items() if v not in (None, {})]
+
+    return "\n".join([f"[{'.'.join(map(key, name))}]", *pairs(table)])

@@ -97,7 +97,7 @@ def unfinished(project: Project) -> list[str]:
 
 def current_inputs(project: Project, kit: str) -> dict[tuple[str, str], str]:
     """The digest of each pack and probe trial as it now is, by probe and pack."""
-    packs = (*project.corpus(kit).packs, *project.probe_packs(kit))
+    packs = project.packs_and_probes(kit)
     return {(pack.probe, pack.id): pack.digest for pack in packs}
 
 

@@ -1,10 +1,10 @@
 """Give a new project what an evaluation has paid for and learned."""
 
-import shutil
 from collections.abc import Sequence
 
 from harness.calls.batches.records import Outstanding
 from harness.calls.stored import paid_for
+from harness.core.files import copy_file
 from harness.project import Project
 from harness.run import looks
 from harness.run.cases import Case
@@ -23,9 +23,7 @@ def copy_to(evaluation: Evaluation, project: Project, cases: Sequence[Case]) -> 
     own = evaluation.project.own_folder()
     for case in {case.group: case for case in cases if case.arm.needs_fit}.values():
         for file in evaluation.fits.of(case.kit, case.arm, case.model).files:
-            copy = project.own_folder() / file.relative_to(own)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
+            copy_file(file, project.own_folder() / file.relative_to(own))
     for kit in {case.kit.name for case in cases}:
         packs = evaluation.project.corpus(kit).packs
         if plan := looks.read(caches[0], kit, packs):

@@ -9,7 +9,7 @@ from harness.core.arms import role_of
 from harness.core.files import digest
 from harness.core.pack import KeyedPack
 from harness.core.training import Routing
-from harness.core.words import plural
+from harness.core.words import first_few, plural
 from harness.project import Project
 from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Route
 from harness.run.fitting import Fits
@@ -79,15 +79,12 @@ def _about_scans(packs: Sequence[KeyedPack]) -> Iterator[str]:
     if scans := [file.path.name for file in files if file.is_scan]:
         yield (
             f"{plural(len(scans), 'document is a scan', 'documents are scans')} with no text "
-            f"({_some(scans)}). An arm that reads text gives no answer there, which counts as a "
-            "miss. Put such files through OCR, or add an arm that is given the file."
+            f"({first_few(scans, 3)}). An arm that reads text gives no answer there, which counts "
+            "as a miss. Put such files through OCR, or add an arm that is given the file."
         )
     if parts := [file.path.name for file in files if not file.is_scan]:
-        yield f"Some pages are scans, which an arm that reads text cannot see, in {_some(parts)}."
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
+        named = first_few(parts, 3)
+        yield f"Some pages are scans, which an arm that reads text cannot see, in {named}."
 
 
 def _model_info(project: Project, name: str, earlier: ModelInfo | None) -> ModelInfo:

@@ -21,7 +21,7 @@ def _title(group: Group) -> str:
 def stale_in_kit(evaluation: Evaluation, name: str, model: str) -> list[Case]:
     """Every stale case that buying again would cover, whether or not this run selected it."""
     project = evaluation.project
-    kit, packs = project.kit(name), (*project.corpus(name).packs, *project.probe_packs(name))
+    kit, packs = project.kit(name), project.packs_and_probes(name)
     # With no model named, the command buys for the default one too.
     bought = model or project.models.default
     models = [project.models.get(bought)] if bought else []

@@ -44,7 +44,7 @@ def prompt_pins(
     kit = project.kit(name)
     asked = {
         f"{pack.id}+{pack.probe}" if pack.probe else pack.id: Case(kit, pack, arm).prompts()
-        for pack in (*project.corpus(name).packs, *project.probe_packs(name))
+        for pack in project.packs_and_probes(name)
         if refusal(kit, pack.blind) is None
     }
     if formerly:

@@ -127,7 +127,7 @@ def _planned(project: Project, folders: Collection[str]) -> Iterator[Request]:
     for name in project.kit_names:
         kit = project.kit(name)
         try:
-            packs = (*project.corpus(name).packs, *project.probe_packs(name))
+            packs = project.packs_and_probes(name)
             paid = [arm for arm in kit.arms if arm.paid]
             for case in plan(kit, packs, paid, models, project.table(name).repeat):
                 yield from requests_of(case, case.arm)

@@ -1,22 +1,21 @@
 """`harness compare --out`: a comparison as an ordinary project, with all that it has paid for."""
 
-import json
 import os
 import re
-import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from harness.calls.settings import Model
 from harness.core.errors import InputError
-from harness.core.files import write_atomic
+from harness.core.files import copy_file, write_atomic
+from harness.data.dataset import OPTIONS
 from harness.data.listing import key_files
 from harness.data.sources import Source, SourceReader
 from harness.data.table import TableReader
 from harness.project import Project
-from harness.project.settings import FILE
+from harness.project.settings import FILE, as_toml
 from harness.records.header import dump_info
 from harness.run.evaluation import Evaluation
 from harness.run.selection import Selection
@@ -39,8 +38,7 @@ def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
 
     def copied(file: Path, under: str = "") -> str:
         place = Path("corpora", name, under, file.name)
-        (folder / place).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, folder / place)
+        copy_file(file, folder / place)
         return place.as_posix()
 
     packs, column = _copy_data(job, asked.file, folder, "")
@@ -54,24 +52,22 @@ def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
         "packs": packs,
         "train": asked.train and _copy_data(job, asked.train, folder, "train")[0],
         "file": column,
-        **{part: getattr(job.dataset, part) for part in _DATASET},
+        **{part: getattr(job.dataset, part) for part in OPTIONS},
         "leave_out": list(job.left_out) or None,
         "margin": asked.margin,
         "stakes": job.stakes and dump_info(job.stakes),
     }
-    tables: dict[str, Mapping[str, Any]] = {f"kits.{name}": table}
+    tables = [as_toml(("kits", name), table)]
     for model in job.draft.models:
         if settings := _model_table(evaluation.project, evaluation.project.models.get(model)):
-            tables[f"models.{json.dumps(model)}"] = settings
+            tables.append(as_toml(("models", model), settings))
     limits = vars(evaluation.project.models.limits)
-    tables |= {"limits": limits} if any(cap is not None for cap in limits.values()) else {}
+    if any(cap is not None for cap in limits.values()):
+        tables.append(as_toml(["limits"], limits))
     write_atomic(folder / f"{module}.py", replace(job.draft, recorded=recorded).source())
-    write_atomic(folder / FILE, fill("harness.toml.in") + "".join(_toml(tables)))
+    write_atomic(folder / FILE, fill("harness.toml.in") + "".join(f"\n{t}\n" for t in tables))
     evaluation.copy_to(Project(folder), evaluation.plan(name, Selection()))
     return start(folder, name, whole=True)
-
-
-_DATASET = ("labels", "inputs", "id", "split", "cluster", "encoding")
 
 
 def _copy_data(job: Job, data: Path, folder: Path, under: str) -> tuple[str, str | None]:
@@ -91,8 +87,7 @@ def _copy_data(job: Job, data: Path, folder: Path, under: str) -> tuple[str, str
     places = [Path("corpora", job.kit.name, under, path.relative_to(top)) for path in paths]
     for path, place in zip(paths, places, strict=True):
         if path.is_file():
-            (folder / place).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, folder / place)
+            copy_file(path, folder / place)
     return places[0].as_posix(), packs.files
 
 
@@ -100,28 +95,9 @@ def _model_table(project: Project, model: Model) -> Mapping[str, Any]:
     """A model that variables defined gets a table, so that the project replays without them."""
     if table := project.model_tables.get(model.name):
         return table
-    if "HARNESS_" not in model.sources.get("model", ""):
+    if not model.from_variables:
         return {}
     return {
         part: getattr(model, part)
         for part in ("model", "service", "provider", "base_url", "key_variable")
     }
-
-
-def _toml(tables: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
-    for name, table in tables.items():
-        yield f"\n[{name}]\n"
-        yield from (
-            f"{key} = {_value(value)}\n" for key, value in table.items() if value is not None
-        )
-
-
-def _value(value: Any) -> str:
-    if not isinstance(value, Mapping):
-        return json.dumps(value, ensure_ascii=False)
-    pairs = (
-        f"{key if key.isascii() and key.isidentifier() else _value(key)} = {_value(item)}"
-        for key, item in value.items()
-        if item not in (None, {})
-    )
-    return f"{{ {', '.join(pairs)} }}"

@@ -7,11 +7,9 @@ from harness.stats.betting import seeded_order
 from harness.stats.intervals import Interval, wilson, wilson_of_rate
 
 
-def to_label(
-    ids: Iterable[str], disputed: Collection[str], sample: int = 50, seed: int = 0
-) -> list[str]:
+def to_label(ids: Iterable[str], disputed: Collection[str], sample: int = 50) -> list[str]:
     """The agreed packs to label. The sample stays random when a new arm disputes some of it."""
-    return seeded_order(set(ids) - set(disputed), seed)[:sample]
+    return seeded_order(set(ids) - set(disputed))[:sample]
 
 
 def accuracy(

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from harness.core.errors import InputError
+from harness.core.files import naming
 
 LIMIT = 5_000_000
 
@@ -162,17 +163,11 @@ def read_lines(path: Path, encodings: Encodings, limit: int = LIMIT) -> Iterator
 @contextmanager
 def reading(path: Path) -> Iterator[int]:
     """Gives the file's size, and puts its name on whatever goes wrong."""
-    try:
+    with naming(path):
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise InputError("this is a folder, not a file")
         yield status.st_size
-    except FileNotFoundError:
-        raise InputError("no such file", file=path) from None
-    except OSError as error:
-        raise InputError(f"the file cannot be read: {error.strerror}", file=path) from None
-    except InputError as error:
-        raise error.in_file(path) from None
 
 
 def _composed(text: str) -> str:

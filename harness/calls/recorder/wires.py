@@ -9,6 +9,7 @@ from typing import Any
 from harness.calls.streaming import StreamedReply
 from harness.core.files import digest
 from harness.core.prompt import Part, Prompt, Speaker
+from harness.core.words import written
 
 CHAT, RESPONSES, MESSAGES, EMBEDDINGS = "chat/completions", "responses", "messages", "embeddings"
 _EVENT_END = re.compile(r"(?<=\n\n)|(?<=\r\n\r\n)")
@@ -58,8 +59,7 @@ def as_prompt(sent: str) -> Prompt:
 def _words(content: Any) -> str:
     if isinstance(content, list):
         return "\n".join(_words(item) for item in content if item)
-    text = content.get("text", content) if isinstance(content, dict) else content
-    return text if isinstance(text, str) else json.dumps(text, ensure_ascii=False)
+    return written(content.get("text", content) if isinstance(content, dict) else content)
 
 
 def is_stream(raw: str) -> bool:

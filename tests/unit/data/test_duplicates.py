@@ -36,7 +36,6 @@ TEXTS = [prose(0), prose(1), f"  {prose(0).upper()}!", f"Dear Ann {prose(1)}", p
 
 def test_duplicates_near_duplicates_and_clusters_are_grouped():
     assert duplicate_groups(corpus(TEXTS).packs) == [0, 1, 0, 1, 4, 5]
-    assert duplicate_groups(corpus(TEXTS).packs, near=False) == [0, 1, 0, 3, 4, 5]
     assert duplicate_groups(corpus(TEXTS, "  aa a").packs) == [0, 0, 0, 0, 4, 0]
 
 
