@@ -10,7 +10,7 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.worth import Worth
 from harness.stats.distributions import Z_POWER, normal_quantile
 from harness.stats.intervals import Interval
-from harness.stats.money import Saving, saving
+from harness.stats.money import SavingBounds, saving
 from harness.stats.paired import ALPHA
 
 
@@ -31,7 +31,7 @@ class Contest:
     to_reach: float | None
     # The z of the interval's lower end.
     z: float
-    bounds: Saving | None = None
+    bounds: SavingBounds | None = None
     # For an arm that was bought only until its answer was known: "win", "drop" or "open".
     stopped: str = ""
     # Why an interval that would settle it does not: missing answers could turn it, or the count

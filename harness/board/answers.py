@@ -20,7 +20,7 @@ class Value:
 
 
 @dataclass(frozen=True)
-class Cell:
+class GivenValue:
     rechecked: Value
     # Only where the station changed it.
     raw: Value | None = None
@@ -31,7 +31,7 @@ class FieldLine:
     name: str
     key: Value | None
     # Each distinct answer with the arms that gave it, so that any number of arms fits a page.
-    given: list[tuple[Cell, list[Column]]]
+    given: list[tuple[GivenValue, list[Column]]]
 
     @property
     def differs(self) -> bool:
@@ -39,16 +39,16 @@ class FieldLine:
 
 
 def _line(
-    name: str, key: Value | None, played: Sequence[ReplayedArm], cells: Iterable[Cell | None]
+    name: str, key: Value | None, played: Sequence[ReplayedArm], cells: Iterable[GivenValue | None]
 ) -> FieldLine:
-    alike: dict[str, tuple[Cell, list[Column]]] = {}
+    alike: dict[str, tuple[GivenValue, list[Column]]] = {}
     for arm, cell in zip(played, cells, strict=True):
         if cell:
             alike.setdefault(repr(cell), (cell, []))[1].append(arm.column)
     return FieldLine(name, key, sorted(alike.values(), key=lambda one: not one[0].rechecked.ok))
 
 
-def _graded_cell(row: Row | None, id: str) -> Cell | None:
+def _graded_cell(row: Row | None, id: str) -> GivenValue | None:
     after = next((check for check in row.checks if check.id == id), None) if row else None
     if row is None or after is None:
         return None
@@ -59,7 +59,7 @@ def _graded_cell(row: Row | None, id: str) -> Cell | None:
         lean = row.answer is None and check.ok and check.got is None
         return Value("(as recorded)" if lean else check.got, check.ok)
 
-    return Cell(value(after), None if value(before) == value(after) else value(before))
+    return GivenValue(value(after), None if value(before) == value(after) else value(before))
 
 
 def graded(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[FieldLine]]:
@@ -97,11 +97,11 @@ def whole(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[Fiel
     keyed = dict(_flat(key))
     groups: dict[str, list[FieldLine]] = {"": []}
     for place in dict.fromkeys(place for answer in (*after, *before) for place in answer):
-        cells: list[Cell | None] = []
+        cells: list[GivenValue | None] = []
         for now, raw in zip(after, before, strict=True):
             got = now.get(place, ABSENT)
             changed = place in raw and raw[place] != got
-            cell = Cell(Value(got), Value(raw[place]) if changed else None)
+            cell = GivenValue(Value(got), Value(raw[place]) if changed else None)
             cells.append(cell if place in now or place in raw else None)
         line = _line(place[1], Value(keyed[place]) if place in keyed else None, played, cells)
         groups.setdefault(place[0], []).append(line)
@@ -118,7 +118,7 @@ def readings(played: Sequence[ReplayedArm], key: Key | None) -> list[FieldLine]:
             Value(truth[id]) if id in truth else None,
             played,
             [
-                Cell(Value(own[id], own[id] == truth[id] if id in truth else None))
+                GivenValue(Value(own[id], own[id] == truth[id] if id in truth else None))
                 if id in own
                 else None
                 for own in made

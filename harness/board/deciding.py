@@ -47,7 +47,7 @@ def decision_page(view: KitView, address: Address) -> dict[str, Any]:
     scope, pair = grid.headline_scope(view), None
     if paid and analysis.bar:
         a, b = view.column(paid.label), view.column(analysis.bar.label)
-        pair = (both := grid.comparison(view, a, b, scope)) and grid.Table(a, b, both)
+        pair = (both := grid.comparison(view, a, b, scope)) and grid.PairTable(a, b, both)
     return {
         "scope": scope,
         "pair": pair,

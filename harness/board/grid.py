@@ -55,13 +55,13 @@ class Filter:
         return asdict(self) | changes
 
 
-class Table(NamedTuple):
+class PairTable(NamedTuple):
     a: Column
     b: Column
     found: Comparison
 
 
-class Line(NamedTuple):
+class PackLine(NamedTuple):
     pack: str
     about: Row | None
     cells: list[tuple[Mark, Row | None]]
@@ -102,14 +102,14 @@ def comparison(view: KitView, a: Column, b: Column, scope: Filter) -> Comparison
     return view.compared[a, b, scope]
 
 
-def tables(view: KitView, chosen: Filter, scope: Filter) -> list[Table]:
+def tables(view: KitView, chosen: Filter, scope: Filter) -> list[PairTable]:
     """The chosen pair, then each paid arm against the bar, then each other floor against it."""
     bar = next((column for column in view.columns if column.role == "bar"), None)
     others = sorted(view.columns, key=lambda c: (c.role != "paid", c.role == "control"))
     pairs = [(column, bar) for column in others if bar and column is not bar]
     first = [(view.column(chosen.a), view.column(chosen.b))] if chosen.a and chosen.b else []
     found = ((a, b, comparison(view, a, b, scope)) for a, b in dict.fromkeys([*first, *pairs]))
-    return [Table(a, b, result) for a, b, result in found if result and a is not b]
+    return [PairTable(a, b, result) for a, b, result in found if result and a is not b]
 
 
 def _cell(found: Comparison, cell: str) -> set[str]:
@@ -217,7 +217,7 @@ def describe(view: KitView, chosen: Filter) -> list[str]:
     return [text for text in said if text]
 
 
-def lines(view: KitView, packs: list[str], field: str) -> list[Line]:
+def lines(view: KitView, packs: list[str], field: str) -> list[PackLine]:
     measure, now = measure_of(view, field), {id: view.corpus.digest(id) for id in packs}
 
     def cell(column: Column, pack: str) -> tuple[Mark, Row | None]:
@@ -229,4 +229,4 @@ def lines(view: KitView, packs: list[str], field: str) -> list[Line]:
             return Mark("plain", plain(text, 24), plain(text, 200)), row
         return mark(row, measure), row
 
-    return [Line(id, view.packs[id], [cell(c, id) for c in view.columns]) for id in packs]
+    return [PackLine(id, view.packs[id], [cell(c, id) for c in view.columns]) for id in packs]

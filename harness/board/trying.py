@@ -23,7 +23,7 @@ _FOLDER = "tried"
 
 
 @dataclass(frozen=True)
-class Draft:
+class TriedText:
     """A text, the corpus pack that it started as, and what came of asking about it."""
 
     text: str = ""
@@ -40,20 +40,20 @@ class Draft:
         return name
 
 
-def draft_at(project: Project, view: KitView, query: Mapping[str, str]) -> Draft:
+def draft_at(project: Project, view: KitView, query: Mapping[str, str]) -> TriedText:
     if name := query.get("draft"):
         with suppress(OSError, ValueError, TypeError):
             if name.isalnum():
                 path = project.root / OWN / _FOLDER / f"{name}.json"
-                return Draft(**json.loads(path.read_bytes()))
+                return TriedText(**json.loads(path.read_bytes()))
         raise NotFound("That text is no longer kept.")
     if "id" not in query:
-        return Draft()
+        return TriedText()
     pack = view.corpus.pack(query["id"], query.get("probe", ""))
-    return Draft(pack.text, pack.id, pack.probe)
+    return TriedText(pack.text, pack.id, pack.probe)
 
 
-def _pack(view: KitView, draft: Draft) -> KeyedPack:
+def _pack(view: KitView, draft: TriedText) -> KeyedPack:
     """An unedited pack is the corpus's own, so that it gets the answers that it has there."""
     with suppress(NotFound):
         pack = view.corpus.pack(draft.id, draft.probe)
@@ -74,9 +74,9 @@ def _case(state: State, view: KitView, budget: BoardBudget, pack: KeyedPack, arm
 
 def submit(
     state: State, view: KitView, budget: BoardBudget, form: Mapping[str, str], *, expired: bool
-) -> Draft:
+) -> TriedText:
     """Only this buys."""
-    draft = Draft(*(form.get(name, "") for name in ("text", "id", "probe", "arm")))
+    draft = TriedText(*(form.get(name, "") for name in ("text", "id", "probe", "arm")))
     if "ask" not in form:
         return draft
     try:
@@ -90,7 +90,7 @@ def submit(
         return replace(draft, mistake=f"The model was not asked: {error}")
 
 
-def try_page(state: State, view: KitView, budget: BoardBudget, draft: Draft) -> Context:
+def try_page(state: State, view: KitView, budget: BoardBudget, draft: TriedText) -> Context:
     project = state.project
     kit = project.kit(view.name)
     context: Context = {"view": view, "draft": draft, "pack": None, "unread": None}

@@ -117,7 +117,7 @@ def compare(
     from harness.run.options import BuyOptions
     from harness.run.selection import Selection
     from harness.starter import keeping
-    from harness.starter.comparing import Question, prepare
+    from harness.starter.comparing import CompareOptions, prepare
 
     def say(line: str) -> None:
         click.echo(line, err=form == "json")
@@ -125,7 +125,7 @@ def compare(
     options = BuyOptions(
         **{f.name: given.pop(f.name) for f in fields(BuyOptions) if f.name in given}
     )
-    project, asked = Project.find(), Question(**given)
+    project, asked = Project.find(), CompareOptions(**given)
     if run_paid and not asked.models:
         if not (default := project.models.default):
             raise InputError("--run-paid needs a model to ask, such as --model openai")

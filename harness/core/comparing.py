@@ -25,7 +25,7 @@ def is_unscored(expected: Any, kind: ValueType) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class Leniency:
     """How much two values may differ and still be the same. Each option holds at every depth."""
 
     # Text: ignore case and spacing; and the least likeness, from 0 to 1, that is a match.

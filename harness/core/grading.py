@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from harness.core.accepted import UNSCORED, alternatives, first_accepted
-from harness.core.comparing import Comparison, is_unscored
+from harness.core.comparing import Leniency, is_unscored
 from harness.core.contract import jsonable
 from harness.core.errors import InputError
 from harness.core.pack import Answer, Key, Pack
@@ -21,7 +21,7 @@ ABSENT = "(not given)"
 # A grader's arithmetic may fall just short of 1.
 _FULL_CREDIT = 1 - 1e-9
 YES_AND_NO = {"true": "false", "yes": "no", "y": "n", "1": "0"}
-_equal = partial(Comparison().same, kind=UNKNOWN)
+_equal = partial(Leniency().same, kind=UNKNOWN)
 
 
 class Check(NamedTuple):
@@ -95,7 +95,7 @@ def _recorded(check: Check) -> Check:
 
 
 @dataclass(frozen=True)
-class Field(Comparison):
+class Field(Leniency):
     """A graded field. Without `grade`, it is right when it equals the key's value of that name.
 
     `grade` returns one check, one for each unit, or just a credit from 0 to 1. `needs` is the
@@ -116,7 +116,7 @@ class Field(Comparison):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        loosened = [o.name for o in fields(Comparison) if getattr(self, o.name) != o.default]
+        loosened = [o.name for o in fields(Leniency) if getattr(self, o.name) != o.default]
         if loosened and not self.by_type:
             mend = f"pass `{loosened[0]}` to `compare` inside it"
             raise InputError(f"the field {self.name} has its own `grade`; {mend}")
@@ -240,7 +240,7 @@ def compare(
     if ignore_case or any_order or (likeness, tolerance, rel_tolerance) != (None, None, None):
         if same is not _equal:
             raise InputError("compare: give `same` or a ready-made comparison, not both")
-        loose = Comparison(
+        loose = Leniency(
             ignore_case=ignore_case,
             likeness=likeness,
             tolerance=tolerance,
@@ -263,7 +263,7 @@ class _AsSet:
     name: str
 
     def __call__(self, attempt: Attempt) -> Check:
-        same = partial(Comparison().same, kind=ValueType(as_set=True))
+        same = partial(Leniency().same, kind=ValueType(as_set=True))
         return compare(self.name, attempt.answer, attempt.key, same=same)
 
 

@@ -27,14 +27,14 @@ _DEEPEST = 50
 
 
 @dataclass(frozen=True)
-class Span:
+class ObjectSpan:
     """An object, or a list of them. `end` is None where the text stops inside it."""
 
     start: int
     end: int | None
 
 
-def spans(text: str) -> Iterator[Span]:
+def spans(text: str) -> Iterator[ObjectSpan]:
     """The outermost objects, in order."""
     position = 0
     for _ in range(_MOST_OPENINGS):
@@ -46,9 +46,9 @@ def spans(text: str) -> Iterator[Span]:
         except (ValueError, RecursionError):
             end, whole = _closing(text, opening)
         if whole or end == len(text):
-            yield Span(start, end if whole else None)
+            yield ObjectSpan(start, end if whole else None)
         position = end
-    yield Span(position, None)
+    yield ObjectSpan(position, None)
 
 
 def _closing(text: str, opening: re.Match[str]) -> tuple[int, bool]:

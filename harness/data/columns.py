@@ -16,7 +16,7 @@ _ROW_NUMBERS = "unnamed0"
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnUses:
     """Each mapping leads from the name that a pack or its key uses to the table's own."""
 
     inputs: dict[str, str]
@@ -28,7 +28,7 @@ class Columns:
     unused: tuple[str, ...]
 
 
-def label_fields(kit: Kit, dataset: Dataset) -> dict[str, str]:
+def columns_of_labels(kit: Kit, dataset: Dataset) -> dict[str, str]:
     """The column that `labels` names for each of the key's fields."""
     known = [name for name, column in key_columns(kit).items() if column.is_answer]
     if isinstance(dataset.labels, Mapping):
@@ -60,7 +60,7 @@ def arrange(
     hidden: Collection[str] = (),
     *,
     keyed_apart: bool = False,
-) -> Columns:
+) -> ColumnUses:
     """Give each of a row's columns its use. One that the row lacks is left out."""
 
     def found(wanted: Mapping[str, str]) -> dict[str, str]:
@@ -70,7 +70,7 @@ def arrange(
         if field_named(name, list({*names_in(dataset, hidden)})):
             raise InputError(f"{name} cannot be an input, since it has a use that no arm may see")
     inputs = found({name: name for name in dataset.input_columns})
-    labels = found(label_fields(kit, dataset))
+    labels = found(columns_of_labels(kit, dataset))
     taken = {find_column(name, names) for name in names_in(dataset, hidden)} | {*inputs.values()}
     unused = []
     for column in () if keyed_apart else names:
@@ -92,4 +92,4 @@ def arrange(
     elif "id" in names:
         inputs = {"id": "id", **inputs}
     split, cluster = (n and find_column(n, names) for n in (dataset.split_column, dataset.cluster))
-    return Columns(inputs, labels, found({n: n for n in hidden}), split, cluster, tuple(unused))
+    return ColumnUses(inputs, labels, found({n: n for n in hidden}), split, cluster, tuple(unused))

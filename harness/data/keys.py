@@ -44,7 +44,7 @@ _REMEMBERED = 30_000
 
 
 @dataclass(frozen=True)
-class Column:
+class KeyColumn:
     """`contract` is the type that declares the column, if one does."""
 
     name: str
@@ -57,16 +57,18 @@ class Column:
 
 
 @cache
-def key_columns(kit: Kit) -> dict[str, Column]:
+def key_columns(kit: Kit) -> dict[str, KeyColumn]:
     """Every column that this kit's key may have, other than `id`."""
-    columns = {name: Column(name, kind, is_answer=False) for name, kind in ABOUT_THE_PACK.items()}
+    columns = {
+        name: KeyColumn(name, kind, is_answer=False) for name, kind in ABOUT_THE_PACK.items()
+    }
     for graded in kit.graded:
-        columns[graded.column] = Column(graded.column)
+        columns[graded.column] = KeyColumn(graded.column)
     for contract in filter(None, (kit.answer, kit.key)):
         for name, field in contract.model_fields.items():
             in_cents = bool(re.search(r"(?:\b|_)cents\b", f"{name} {field.description}"))
             unbounded = None if field.metadata else field.annotation
-            columns[name] = Column(name, field.annotation, contract, True, in_cents, unbounded)
+            columns[name] = KeyColumn(name, field.annotation, contract, True, in_cents, unbounded)
     return columns
 
 
@@ -149,7 +151,7 @@ def _evident_number(kind: Any, value: Any) -> int | str | None:
 
 def _match_columns(
     kit: Kit, rows: Sequence[TableRow], file: Path | None
-) -> tuple[dict[str, Column], list[InputError]]:
+) -> tuple[dict[str, KeyColumn], list[InputError]]:
     """The column that each heading stands for. An unknown heading is reported once."""
     known = key_columns(kit)
     takes_any = (kit.key or kit.answer).model_config.get("extra") == "allow"
@@ -161,7 +163,7 @@ def _match_columns(
         if name := key_column_named(kit, given):
             columns[given] = known[name]
         elif takes_any:
-            columns[given] = Column(given)
+            columns[given] = KeyColumn(given)
         else:
             cause = unknown_name(given, list(known), "key column")
             cause = f"{cause} (a comment's name starts with {COMMENT})"
@@ -170,14 +172,14 @@ def _match_columns(
 
 
 def _written_as(
-    kinds: tuple[type, ...], rows: Sequence[TableRow], columns: dict[str, Column]
+    kinds: tuple[type, ...], rows: Sequence[TableRow], columns: dict[str, KeyColumn]
 ) -> Iterator[str]:
     for name, column in columns.items():
         if any(option in kinds for option in options(column.kind)):
             yield from {cell for row in rows if isinstance(cell := row.values.get(name), str)}
 
 
-def _in_cell(column: Column, value: Any) -> Any:
+def _in_cell(column: KeyColumn, value: Any) -> Any:
     """A missing value is an empty cell, unless the field could hold it as text."""
     if is_missing(value):
         allowed = options(column.kind)
@@ -185,7 +187,7 @@ def _in_cell(column: Column, value: Any) -> Any:
     return "" if value is None else value
 
 
-def _typed(kit: Kit, cells: list[tuple[Column, Any]], writing: Writing) -> _Typed:
+def _typed(kit: Kit, cells: list[tuple[KeyColumn, Any]], writing: Writing) -> _Typed:
     given, declared, faults, corrected = {}, {}, [], False
     for column, value in cells:
         if writing.in_cell:
@@ -211,7 +213,7 @@ def _typed(kit: Kit, cells: list[tuple[Column, Any]], writing: Writing) -> _Type
     return _Typed(given | fitted.fields, faults, doubts, corrected or fitted.cleaned)
 
 
-def _says_nothing(column: Column, value: Any, writing: Writing) -> bool:
+def _says_nothing(column: KeyColumn, value: Any, writing: Writing) -> bool:
     if not column.is_answer and value is None:
         return True
     if not writing.in_cell or value not in _EMPTY:
@@ -219,14 +221,14 @@ def _says_nothing(column: Column, value: Any, writing: Writing) -> bool:
     return value == UNSCORED or not (column.is_answer and can_be_empty(column.kind))
 
 
-def _checked_for_cents(column: Column, value: Any) -> Any:
+def _checked_for_cents(column: KeyColumn, value: Any) -> Any:
     whole_cents = column.in_cents and int in options(column.kind)
     if whole_cents and isinstance(value, str) and looks_like_dollars(value):
         raise InputError("this is a count of cents; write it with no currency sign or decimals")
     return value
 
 
-def _undeclared(kit: Kit, column: Column, value: Any, writing: Writing) -> Any:
+def _undeclared(kit: Kit, column: KeyColumn, value: Any, writing: Writing) -> Any:
     value = respell(column.kind, value, writing)
     if column.name in ("decided_by", "slices") and not column.is_answer:
         return [_slice(kit, v) for v in value] if isinstance(value, list) else _slice(kit, value)

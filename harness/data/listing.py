@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
-from harness.data.columns import arrange, label_fields, names_in
+from harness.data.columns import arrange, columns_of_labels, names_in
 from harness.data.dataset import Dataset
 from harness.data.keys import key_columns, type_keys
 from harness.data.sources import Source, SourceReader, twin_id, with_columns
@@ -121,7 +121,7 @@ def _attach_key(
     kit: Kit, dataset: Dataset, key: Path, reader: TableReader, listed: Listed, has_ids: bool
 ) -> list[InputError]:
     """Give each pack its row of the key file: by id, or in order if neither file has ids."""
-    fields = label_fields(kit, dataset)
+    fields = columns_of_labels(kit, dataset)
     try:
         found = reader.rows(key, dataset.id, (*key_columns(kit), *fields.values()))
         read = list(with_columns(found, fields.values()))

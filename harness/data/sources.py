@@ -12,7 +12,7 @@ from harness.core.documents import is_document
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Key, KeyedPack
-from harness.data.columns import Columns, arrange, names_in
+from harness.data.columns import ColumnUses, arrange, names_in
 from harness.data.dataset import Dataset
 from harness.data.file_column import file_column, named_path
 from harness.data.keys import key_columns
@@ -120,7 +120,7 @@ class SourceReader:
     keyed_apart: bool = False
     of_whole_files: bool = False
     # The use of each set of columns that a row has had so far.
-    arranged: dict[tuple[str, ...], Columns] = field(default_factory=dict)
+    arranged: dict[tuple[str, ...], ColumnUses] = field(default_factory=dict)
     # The column that names files, once the first rows have been read.
     files: str | None = None
 

@@ -22,7 +22,7 @@ from harness.data.dataset import OPTIONS, Dataset
 from harness.data.labels import LabelFiles, laid_over
 from harness.data.listing import key_files
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
-from harness.project.settings import FILE, KitTable, read_settings, read_table
+from harness.project.settings import FILE, KitTable, read_settings, read_toml
 from harness.project.stakes import check_stakes
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Project:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.file = root / FILE
-        self._table = read_table(self.file)
+        self._table = read_toml(self.file)
         self.settings = read_settings(self.file, self._table)
         self.grading = Grading(**dict(self.settings.grading or {}))
         self.cache = ReplyCache(root / "snapshots" / "replies")

@@ -64,7 +64,7 @@ class Settings(Table):
     projection: ProjectionTable | None = None
 
 
-def read_table(file: Path) -> dict[str, Any]:
+def read_toml(file: Path) -> dict[str, Any]:
     if not file.is_file() or not file.read_bytes().strip():
         return {}
     try:

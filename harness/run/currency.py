@@ -16,13 +16,13 @@ _WORKED_OUT = {"notices", "bar_named"}
 _FROM_FILES = {"corpus_digest", "key_digest", "keyed"}
 
 
-class Difference(NamedTuple):
+class Discrepancy(NamedTuple):
     words: str
     # Whether upgrading pytest-floors is enough to explain it.
     by_upgrade: bool = False
 
 
-def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[Difference]:
+def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[Discrepancy]:
     project = evaluation.project
     runs = accepted_runs(project)
     versions = {run.info.name: baseline.header_version(project.root, run.info.name) for run in runs}
@@ -34,23 +34,23 @@ def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[Diffe
         path = project.root / REPORTS / name
         written = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
         if written != text.encode("utf-8", "backslashreplace"):
-            yield Difference(f"{REPORTS}/{name} is not what the baseline renders", upgraded)
+            yield Discrepancy(f"{REPORTS}/{name} is not what the baseline renders", upgraded)
 
 
-def _of_kit(evaluation: Evaluation, run: KitRun, upgraded: bool) -> Iterator[Difference]:
+def _of_kit(evaluation: Evaluation, run: KitRun, upgraded: bool) -> Iterator[Discrepancy]:
     project, name = evaluation.project, run.info.name
     now = header_of(evaluation, name, run.rows, run.info.models)
     corrected = {pack.id for pack in project.corpus(name).packs if upgraded and pack.corrected}
     if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
         excused = _WORKED_OUT | (_FROM_FILES if corrected else set())
         words = f"{name}: changed since its grades were accepted: {', '.join(changed)}"
-        yield Difference(words, upgraded and excused.issuperset(changed))
+        yield Discrepancy(words, upgraded and excused.issuperset(changed))
     inputs = current_inputs(project, name)
     if old := [row for row in run.rows if inputs.get((row.probe, row.pack)) != row.input]:
         arms = ", ".join(sorted({row.arm for row in old}))
         words = f"{name}: {len(old)} accepted rows are for another pack or key ({arms})"
-        yield Difference(words, excused_rows := all(row.pack in corrected for row in old))
+        yield Discrepancy(words, excused_rows := all(row.pack in corrected for row in old))
         for model in sorted({row.model for row in old} - {"", *project.models.names}):
             folder = f"{baseline.FOLDER}/{safe_name(name)}/{safe_name(model)}"
             words = f"  {model} is not defined here: first define it again, or delete {folder}"
-            yield Difference(words, excused_rows)
+            yield Discrepancy(words, excused_rows)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from harness.core.kit import Kit
     from harness.run.evaluation import Evaluation
 
-Route = Callable[[Arm, Arm], Routing]
+Router = Callable[[Arm, Arm], Routing]
 
 
 def _own(pack: KeyedPack) -> KeyedPack:
@@ -67,7 +67,7 @@ class Fits:
             if not (isinstance(fitted, Exception) or fitted.routing)
         }
 
-    def _fit(self, kit: Kit, arm: Arm, route: Route) -> Arm:
+    def _fit(self, kit: Kit, arm: Arm, route: Router) -> Arm:
         project = self._evaluation.project
         corpus = project.corpus(kit.name)
         training = Training(

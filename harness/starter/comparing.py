@@ -23,12 +23,12 @@ from harness.project.project import OWN
 from harness.run.evaluate import refuse_errors
 from harness.starter import prompting
 from harness.starter.drafting import Draft, arm_name
-from harness.starter.inferring import Label, infer
+from harness.starter.inferring import LabelColumn, infer
 from harness.toolkit.decoding import read_text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class CompareOptions:
     """The command's options. docs/compare.md explains each."""
 
     file: Path
@@ -57,7 +57,7 @@ class Question:
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    question: Question
+    question: CompareOptions
     draft: Draft
     kit: Kit
     dataset: Dataset
@@ -90,7 +90,7 @@ class Job:
         ]
 
 
-def prepare(project: Project, asked: Question) -> Job:
+def prepare(project: Project, asked: CompareOptions) -> Job:
     columns, rows = _label_rows(asked)
     labels, inputs = infer(columns, rows), list(asked.inputs) or _inputs(asked, columns, rows[0])
     del rows
@@ -148,8 +148,8 @@ def prepare(project: Project, asked: Question) -> Job:
 
 
 def _examples(
-    file: Path, corpus: Corpus, labels: Sequence[Label]
-) -> tuple[list[prompting.Example], list[str], list[str]]:
+    file: Path, corpus: Corpus, labels: Sequence[LabelColumn]
+) -> tuple[list[prompting.PromptExample], list[str], list[str]]:
     """The prompt's examples, the texts of those that the data no longer has, and what to say."""
     pool = corpus.examples or corpus.packs
     if (stored := prompting.kept(file)) is None:
@@ -167,7 +167,7 @@ def _examples(
     return examples, gone, said
 
 
-def _label_rows(asked: Question) -> tuple[list[str], list[TableRow]]:
+def _label_rows(asked: CompareOptions) -> tuple[list[str], list[TableRow]]:
     """The label columns as the file spells them, and the rows of both files under those names."""
     table = read_table(
         _labelled(asked.file), id=asked.id, encoding=asked.encoding, expect=asked.labels
@@ -183,7 +183,7 @@ def _label_rows(asked: Question) -> tuple[list[str], list[TableRow]]:
     return columns, rows
 
 
-def _inputs(asked: Question, labels: Sequence[str], row: TableRow) -> list[str] | None:
+def _inputs(asked: CompareOptions, labels: Sequence[str], row: TableRow) -> list[str] | None:
     """None is every other column, but for those that describe a pack in a kit's key."""
     used = (*labels, *asked.predicted, "id", asked.id, asked.split, asked.cluster)
     taken = {bare_name(name) for name in used if name}
@@ -208,7 +208,7 @@ def _split(given: str | None) -> str | float | None:
         return given
 
 
-def _ceiling(labels: Sequence[Label]) -> int:
+def _ceiling(labels: Sequence[LabelColumn]) -> int:
     """Tokens for a reply. It goes by the type alone, so that a new row changes no request."""
     return sum(1024 if "[" in label.annotation else 128 for label in labels)
 
@@ -225,7 +225,7 @@ def _models(project: Project, names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(project.models.get(name).name for name in named))
 
 
-def _recorded(asked: Question) -> Mapping[str, str]:
+def _recorded(asked: CompareOptions) -> Mapping[str, str]:
     for column in asked.predicted:
         if bare_name(column) in map(bare_name, asked.labels):
             raise InputError(f"{column} holds the right answers, so it cannot be --predicted too")
@@ -242,14 +242,14 @@ def _recorded(asked: Question) -> Mapping[str, str]:
     return dict(found)
 
 
-def _measure(asked: Question, labels: Sequence[Label]) -> str:
+def _measure(asked: CompareOptions, labels: Sequence[LabelColumn]) -> str:
     one_of = len(labels) == 1 and labels[0].annotation == "CHOICES"
     if one_of and asked.metric.lower() in ("f1", "precision", "recall"):
         return f"{asked.metric}:{labels[0].field}={_classes(asked, labels)[0]}"
     return asked.metric
 
 
-def _stakes(asked: Question, labels: Sequence[Label]) -> Stakes | None:
+def _stakes(asked: CompareOptions, labels: Sequence[LabelColumn]) -> Stakes | None:
     costs = asked.false_positive_cost, asked.false_negative_cost
     if costs == (None, None) and asked.error_cost is None:
         if asked.volume:
@@ -268,7 +268,7 @@ def _stakes(asked: Question, labels: Sequence[Label]) -> Stakes | None:
     return Stakes(volume=asked.volume or Stakes.volume, wrong=asked.error_cost, mistakes=mistakes)
 
 
-def _classes(asked: Question, labels: Sequence[Label]) -> tuple[object, list[object]]:
+def _classes(asked: CompareOptions, labels: Sequence[LabelColumn]) -> tuple[object, list[object]]:
     """The positive label, and the others."""
     if len(labels) == 1 and labels[0].annotation == "bool":
         return True, [False]

@@ -9,7 +9,7 @@ from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.kit import Kit
-from harness.starter.inferring import Label
+from harness.starter.inferring import LabelColumn
 
 _KIT = """{head}
 
@@ -51,7 +51,7 @@ def _literal(value: object) -> str:
 class Draft:
     name: str
     about: str
-    labels: Sequence[Label]
+    labels: Sequence[LabelColumn]
     measure: str
     # By arm: a column of the data, or a file.
     recorded: Mapping[str, str] = field(default_factory=dict)
@@ -139,5 +139,5 @@ class Draft:
         return list(product(self.models, self.prompts, files))
 
 
-def _alias(label: Label) -> str:
+def _alias(label: LabelColumn) -> str:
     return f"{label.field.title().replace('_', '')}Label"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.errors import InputError
-from harness.project.settings import read_table
+from harness.project.settings import read_toml
 
 PLUGIN = "harness.plugin"
 
@@ -52,7 +52,7 @@ def _text(path: Path) -> str:
 
 def _section(file: Path, name: str) -> Mapping[str, Any] | None:
     if file.suffix == ".toml":
-        found: Any = read_table(file)
+        found: Any = read_toml(file)
         for step in name.split("."):
             found = found.get(step) if isinstance(found, dict) else None
         return found.get("ini_options", found) if isinstance(found, dict) else None

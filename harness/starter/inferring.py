@@ -37,7 +37,7 @@ _PARTS = re.compile(r"\s*[;|\n]\s*|\s*,\s*")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Label:
+class LabelColumn:
     """One label column, as a field of the answer."""
 
     column: str
@@ -61,7 +61,7 @@ def _is_blank(cell: Any) -> bool:
     return cell is None or cell == "" or is_missing(cell)
 
 
-def infer(columns: Sequence[str], rows: Sequence[TableRow]) -> list[Label]:
+def infer(columns: Sequence[str], rows: Sequence[TableRow]) -> list[LabelColumn]:
     """A row whose label cells are all blank has no key. In any other, a blank cell means none."""
     labelled = [row for row in rows if not all(_is_blank(row.values.get(c)) for c in columns)]
     labels = []
@@ -88,18 +88,20 @@ def infer(columns: Sequence[str], rows: Sequence[TableRow]) -> list[Label]:
     return labels
 
 
-def _label(column: str, given: Sequence[tuple[TableRow, Any]]) -> Label:
+def _label(column: str, given: Sequence[tuple[TableRow, Any]]) -> LabelColumn:
     values = [value for row, cell in given for value in _accepted(_decoded(row, cell))]
     if all(isinstance(value, dict) for value in values):
-        return Label(column=column, annotation="dict[str, str]", words="named values")
+        return LabelColumn(column=column, annotation="dict[str, str]", words="named values")
     if any(isinstance(value, list) for value in values):
         items = [item for v in values for item in (v if isinstance(v, list) else [v])]
         if any(isinstance(item, dict) for item in items):
-            return Label(column=column, annotation="list[dict[str, str]]", words="a list of items")
+            return LabelColumn(
+                column=column, annotation="list[dict[str, str]]", words="a list of items"
+            )
         return _several(column, list(map(_text, items)))
     texts = list(map(_text, values))
     if {text.lower() for text in texts} <= _YES_NO:
-        return Label(column=column, annotation="bool", words="yes or no")
+        return LabelColumn(column=column, annotation="bool", words="yes or no")
     kind = _plain_type(
         [text for text in texts if text.lower() not in NOTHING] or texts, given[0][0].separator
     )
@@ -124,7 +126,7 @@ def _label(column: str, given: Sequence[tuple[TableRow, Any]]) -> Label:
     annotation, words = _PLAIN[kind]
     if kind is not str and any(text.lower() in NOTHING for text in texts):
         annotation, words = f"{annotation} | None", f"{words}, or none"
-    return Label(column=column, annotation=annotation, words=words)
+    return LabelColumn(column=column, annotation=annotation, words=words)
 
 
 _PLAIN: dict[type, tuple[str, str]] = {
@@ -191,13 +193,13 @@ def _spellings(texts: Sequence[str]) -> list[str]:
     return sorted({folded(text): text for text, _ in ranked}.values())
 
 
-def _choice(column: str, annotation: str, verb: str, choices: Sequence[str | int]) -> Label:
+def _choice(column: str, annotation: str, verb: str, choices: Sequence[str | int]) -> LabelColumn:
     shown = ", ".join(map(str, choices[:4])) + ", ..." * (len(choices) > 4)
     words = f"{verb} {plural(len(choices), 'label')} ({shown})"
-    return Label(column=column, annotation=annotation, words=words, choices=tuple(choices))
+    return LabelColumn(column=column, annotation=annotation, words=words, choices=tuple(choices))
 
 
-def _several(column: str, items: Sequence[str]) -> Label:
+def _several(column: str, items: Sequence[str]) -> LabelColumn:
     if items and _are_choices(items):
         return _choice(column, "set[CHOICES]", "any of", _spellings(items))
-    return Label(column=column, annotation="set[str]", words="several texts")
+    return LabelColumn(column=column, annotation="set[str]", words="several texts")

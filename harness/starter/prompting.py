@@ -10,26 +10,32 @@ from typing import Any, NamedTuple
 from harness.core.accepted import UNSCORED, first_accepted
 from harness.core.files import digest, write_atomic
 from harness.core.pack import KeyedPack
-from harness.starter.inferring import Label
+from harness.starter.inferring import LabelColumn
 
 _USUAL, _MOST = 8, 40
 _MOST_CHARACTERS = 8000
 _FORMAT = {"format": "prompt examples", "version": 1}
 
 
-class Example(NamedTuple):
+class PromptExample(NamedTuple):
     text: str
     answer: dict[str, Any]
 
 
-def _example(pack: KeyedPack, labels: Sequence[Label]) -> Example | None:
+def _example(pack: KeyedPack, labels: Sequence[LabelColumn]) -> PromptExample | None:
     answer = {
         label.field: first_accepted((pack.key or {}).get(label.field, UNSCORED)) for label in labels
     }
-    return None if UNSCORED in answer.values() or pack.blind.is_scan else Example(pack.text, answer)
+    return (
+        None
+        if UNSCORED in answer.values() or pack.blind.is_scan
+        else PromptExample(pack.text, answer)
+    )
 
 
-def choose(packs: Sequence[KeyedPack], labels: Sequence[Label], most: int) -> list[Example]:
+def choose(
+    packs: Sequence[KeyedPack], labels: Sequence[LabelColumn], most: int
+) -> list[PromptExample]:
     """A seeded few, going round the labels so that as many as possible are shown."""
     by_label = defaultdict(list)
     sorting = next(
@@ -39,7 +45,7 @@ def choose(packs: Sequence[KeyedPack], labels: Sequence[Label], most: int) -> li
         if example := _example(pack, labels):
             by_label[json.dumps(example.answer.get(sorting))].append(example)
     rounds = filter(None, chain.from_iterable(zip_longest(*by_label.values())))
-    chosen: dict[str, Example] = {}
+    chosen: dict[str, PromptExample] = {}
     room = _MOST_CHARACTERS
     for example in islice(rounds, 10 * _MOST):
         if len(chosen) < min(most, _MOST, max(_USUAL, len(by_label))) and len(example.text) <= room:
@@ -47,16 +53,16 @@ def choose(packs: Sequence[KeyedPack], labels: Sequence[Label], most: int) -> li
     return list(chosen.values())
 
 
-def kept(file: Path) -> list[Example] | None:
+def kept(file: Path) -> list[PromptExample] | None:
     try:
-        return [Example(*example) for example in json.loads(file.read_bytes())["examples"]]
+        return [PromptExample(*example) for example in json.loads(file.read_bytes())["examples"]]
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
 def follow(
-    stored: Sequence[Example], packs: Sequence[KeyedPack], labels: Sequence[Label]
-) -> list[Example]:
+    stored: Sequence[PromptExample], packs: Sequence[KeyedPack], labels: Sequence[LabelColumn]
+) -> list[PromptExample]:
     """The last run's examples, so that a new row changes no prompt, with any corrected label."""
     texts = {example.text for example in stored}
     now = [_example(pack, labels) for pack in packs if pack.text in texts]
@@ -65,7 +71,7 @@ def follow(
 
 
 def standing_in(
-    examples: Sequence[Example], packs: Sequence[KeyedPack], gone: Sequence[str]
+    examples: Sequence[PromptExample], packs: Sequence[KeyedPack], gone: Sequence[str]
 ) -> list[str]:
     """The packs that the prompt gives away. A text that has `gone` may only have been retyped."""
     from rapidfuzz.fuzz import ratio
@@ -78,11 +84,11 @@ def standing_in(
     ]
 
 
-def keep(file: Path, examples: Sequence[Example]) -> None:
+def keep(file: Path, examples: Sequence[PromptExample]) -> None:
     write_atomic(file, json.dumps(_FORMAT | {"examples": examples}, indent=1) + "\n")
 
 
-def write_prompt(labels: Sequence[Label], examples: Sequence[Example]) -> str:
+def write_prompt(labels: Sequence[LabelColumn], examples: Sequence[PromptExample]) -> str:
     """Every label is listed by the outline of the reply, which follows this in each request."""
     wanted = "\n".join(f"- {label.field}: {_asked(label)}" for label in labels)
     task = f"You are given one record. Read it, and give:\n{wanted}"
@@ -95,7 +101,7 @@ def write_prompt(labels: Sequence[Label], examples: Sequence[Example]) -> str:
     return "\n\n".join([task, "Follow these examples, which are correct.", *shown]) + "\n"
 
 
-def _asked(label: Label) -> str:
+def _asked(label: LabelColumn) -> str:
     if label.choices:
         several = label.annotation.startswith("set")
         return "every label that applies" if several else "the one label that fits best"

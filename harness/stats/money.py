@@ -37,7 +37,7 @@ def upper(spread: Spread, best: float, z: float, weight: float = 1.0) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Saving:
+class SavingBounds:
     """What a paid arm saves in errors on a pack, over the best floor."""
 
     gain: float
@@ -72,7 +72,7 @@ class Saving:
         return place + 1 if place < len(sizes) else None
 
 
-def saving(by_floor: Sequence[Sequence[float]], most: float, z_low: float) -> Saving:
+def saving(by_floor: Sequence[Sequence[float]], most: float, z_low: float) -> SavingBounds:
     """`by_floor` holds, for each floor and pack, its errors' cost less the paid arm's.
 
     `most` is the most that errors can cost on a pack by the stakes, not the most that was seen.
@@ -81,7 +81,7 @@ def saving(by_floor: Sequence[Sequence[float]], most: float, z_low: float) -> Sa
     if (largest := max(abs(x) for spread in spreads for x in spread)) > most * (1 + 1e-9):
         raise InputError(f"a pack's mistakes cost {largest:g}, and the stakes allow {most:g}")
     z_high = normal_quantile(1 - 0.025 / len(spreads))
-    return Saving(
+    return SavingBounds(
         gain=min(fsum(x) / len(x) for x in by_floor),
         low=min(lower(spread, -most, z_low) for spread in spreads),
         high=min(upper(spread, most, z_high) for spread in spreads),

@@ -34,7 +34,7 @@ class BatchError(Exception):
 
 
 @dataclass(frozen=True)
-class Result:
+class BatchResult:
     """One request's outcome. With no `status` it never ran, as its batch expired or was stopped."""
 
     custom_id: str
@@ -97,7 +97,7 @@ class BatchApi:
                 return
             query["after_id" if self._anthropic else "after"] = page["data"][-1]["id"]
 
-    async def results(self, state: Json) -> list[Result]:
+    async def results(self, state: Json) -> list[BatchResult]:
         # Not from results_url: the key goes only to the address in the settings.
         files = filter(None, (state.get("output_file_id"), state.get("error_file_id")))
         paths = [f"files/{file}/content" for file in files]
@@ -135,16 +135,16 @@ class BatchApi:
         return response.content
 
 
-def _results(body: bytes) -> Iterator[Result]:
+def _results(body: bytes) -> Iterator[BatchResult]:
     for found in (json.loads(text) for text in body.split(b"\n") if text.strip()):
         id, result = found["custom_id"], found.get("result") or {}
         if response := found.get("response"):
-            yield Result(id, response["status_code"], response["body"])
+            yield BatchResult(id, response["status_code"], response["body"])
         elif result.get("type") == "succeeded":
-            yield Result(id, 200, result["message"])
+            yield BatchResult(id, 200, result["message"])
         elif error := result.get("error"):
-            yield Result(id, _STATUSES.get(error["error"]["type"], 400), error)
+            yield BatchResult(id, _STATUSES.get(error["error"]["type"], 400), error)
         elif found.get("error") and found["error"]["code"] not in _NEVER_RAN:
-            yield Result(id, 400, found)
+            yield BatchResult(id, 400, found)
         else:
-            yield Result(id)
+            yield BatchResult(id)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from harness.calls.batches.api import BatchApi, BatchError, Json, Result, has_ended
+from harness.calls.batches.api import BatchApi, BatchError, BatchResult, Json, has_ended
 from harness.calls.batches.records import Batch, Outstanding
 from harness.calls.client import judge_ending
 from harness.calls.connections import MALFORMED
@@ -76,7 +76,7 @@ class Collector:
         return possible
 
     async def _close(
-        self, batch: Batch, model: Model, results: list[Result], ending: Ending
+        self, batch: Batch, model: Model, results: list[BatchResult], ending: Ending
     ) -> Ending | None:
         tracker = self._tracker
         by_key = {result.custom_id.removeprefix(f"{batch.name}-"): result for result in results}
@@ -100,7 +100,7 @@ class Collector:
         return ending
 
 
-def _are_of(batch: Batch, results: list[Result]) -> bool:
+def _are_of(batch: Batch, results: list[BatchResult]) -> bool:
     return any(result.custom_id.startswith(batch.name) for result in results)
 
 
@@ -111,7 +111,7 @@ def _rejection(state: Json) -> str:
     return f"{first.get('message') or 'no reason was given'} ({first.get('code')})"
 
 
-def _read(model: Model, result: Result) -> tuple[StreamedReply, CallError | None]:
+def _read(model: Model, result: BatchResult) -> tuple[StreamedReply, CallError | None]:
     stream = StreamedReply()
     if result.status != 200:
         failure = server_error(model, result.status or 0, {}, json.dumps(result.body))

@@ -18,7 +18,7 @@ from harness.calls.keeping import as_reply
 from harness.calls.prices import price
 from harness.calls.recorder import wires
 from harness.calls.recorder.seen import SeenCall, call_key, model_at
-from harness.calls.recorder.server import Incoming, Outgoing, refusal
+from harness.calls.recorder.server import Incoming, Outgoing, error_reply
 from harness.calls.settings import Model
 from harness.calls.stored import admitted
 from harness.calls.streaming import BROKEN_FINISHES
@@ -65,7 +65,7 @@ class Forwarder:
         try:
             response = await self._send(incoming, incoming.content)
         except httpx.HTTPError as error:
-            return refusal(f"cannot reach {_server(incoming)} ({type(error).__name__})", 502)
+            return error_reply(f"cannot reach {_server(incoming)} ({type(error).__name__})", 502)
         return Outgoing(response.status_code, response.headers, response.content)
 
     async def call(
@@ -122,7 +122,7 @@ class Forwarder:
 
     def _turn_away(self, pack: PackCalls) -> Outgoing:
         pack.cut_short = True
-        return refusal(str(self._tracker.purchase.stopped))
+        return error_reply(str(self._tracker.purchase.stopped))
 
     async def _buy(
         self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str, attempt: int
@@ -132,7 +132,7 @@ class Forwarder:
 
         def broken(why: str) -> Outgoing:
             pack.trouble[call.key] = f"its call of {call.model_id} {why}"
-            return refusal(pack.trouble[call.key], 502)
+            return error_reply(pack.trouble[call.key], 502)
 
         added = call.additions(self._capped)
         content = json.dumps({**call.body, **added}).encode() if added else incoming.content
@@ -158,7 +158,7 @@ class Forwarder:
                 pack.cut_short = True
                 tracker.stop(f"A pipeline's call of {call.model_id} at {model.base_url} {said}.")
             return Outgoing(response.status_code, response.headers, raw.encode())
-        read = wires.read_reply(call.wire, raw)
+        read = wires.read_body(call.wire, raw)
         usd = price(read.usage, model, began) if read.usage else unknown
         read.latency_ms = round((time.monotonic() - started) * 1000)
         reply = replace(

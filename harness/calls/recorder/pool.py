@@ -14,7 +14,7 @@ from harness.calls.functions import FunctionPool, call_function, function_reply
 from harness.calls.pending import PendingFunction
 from harness.calls.recorder.forwarding import Forwarder, PackCalls
 from harness.calls.recorder.redirect import PACK, redirected
-from harness.calls.recorder.server import Incoming, Outgoing, Server, refusal
+from harness.calls.recorder.server import Incoming, Outgoing, Server, error_reply
 from harness.calls.recorder.wires import model_call
 from harness.calls.settings import Model
 from harness.calls.stored import call_list
@@ -139,7 +139,7 @@ class PipelinePool(FunctionPool):
         try:
             return asyncio.run_coroutine_threadsafe(self._answer(incoming), self._loop).result()
         except concurrent.futures.CancelledError:
-            return refusal("the run was cancelled")
+            return error_reply("the run was cancelled")
 
     async def _answer(self, incoming: Incoming) -> Outgoing:
         if not (call := model_call(incoming.url, incoming.content)):
@@ -150,7 +150,7 @@ class PipelinePool(FunctionPool):
             if len(self._running) != 1:
                 for pack in self._running.values():
                     pack.cut_short = True  # Each runs again, alone, and its calls so far are free.
-                return refusal("the recorder cannot tell which pack this call is for")
+                return error_reply("the recorder cannot tell which pack this call is for")
             [pack] = self._running.values()
         pack.tasks += filter(None, [asyncio.current_task()])
         try:
@@ -158,4 +158,4 @@ class PipelinePool(FunctionPool):
         except Exception as error:  # Such as a damaged reply, or a ledger that cannot be written.
             pack.cut_short = True
             self.tracker.stop(f"A call of {self._name} cannot be recorded: {error}")
-            return refusal(str(error))
+            return error_reply(str(error))

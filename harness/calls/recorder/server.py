@@ -34,7 +34,7 @@ class Outgoing:
     content: bytes
 
 
-def refusal(message: str, status: int = 400) -> Outgoing:
+def error_reply(message: str, status: int = 400) -> Outgoing:
     """An error that both makers' SDKs can read. They try again only after a 5xx."""
     body = {"type": "error", "error": {"type": "harness_error", "message": message}}
     return Outgoing(status, {"content-type": "application/json"}, json.dumps(body).encode())
@@ -84,11 +84,11 @@ class _Handler(BaseHTTPRequestHandler):
     def _answer(self) -> Outgoing:
         secret, _, path = self.path[1:].partition("/")
         if (origin := self.server.origins.get(secret)) is None:
-            return refusal("this recorder answers only the run that started it", 403)
+            return error_reply("this recorder answers only the run that started it", 403)
         headers = {name.lower(): value for name, value in self.headers.items()}
         length = headers.get("content-length", "0")
         if "transfer-encoding" in headers or not length.isdecimal():
-            return refusal("the recorder needs a content-length", 411)
+            return error_reply("the recorder needs a content-length", 411)
         passed = {name: value for name, value in headers.items() if name not in _OF_ONE_HOP}
         content, pack = self.rfile.read(int(length)), headers.get(PACK_HEADER, "")
         return self.server.answer(Incoming(self.command, f"{origin}/{path}", passed, content, pack))

@@ -77,7 +77,7 @@ def without_usage_chunk(raw: str) -> str:
     return "".join(block for block, e in blocks if e.get("choices") or not e.get("usage"))
 
 
-def read_reply(wire: str, raw: str) -> StreamedReply:
+def read_body(wire: str, raw: str) -> StreamedReply:
     """What a body says, with its tool calls as text. A broken reply has no finish."""
     reply = StreamedReply()
     try:

@@ -64,9 +64,10 @@ def test_no_page_runs_an_inline_script_or_names_another_host(board, url):
     assert not re.search(r'<script(?! src="/)|<img src=x|(href|src)="(?![/#])|"//', response.text)
 
 
-def test_a_key_that_a_reply_echoes_is_hidden(root, visit, monkeypatch):
+@pytest.mark.parametrize("use", ['key_variable = "BILLS_KEY"', 'headers.token = "${BILLS_KEY}"'])
+def test_a_key_that_a_reply_echoes_is_hidden(root, visit, monkeypatch, use):
     with (root / "harness.toml").open("a") as file:
-        file.write('key_variable = "BILLS_KEY"\n')
+        file.write(f"{use}\n")
     monkeypatch.setenv("BILLS_KEY", "made-up-key-123")
     for path in (root / "snapshots/replies").rglob("*.json"):
         path.write_text(path.read_text().replace("I cannot say", "made-up-key-123"))

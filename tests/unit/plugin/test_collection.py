@@ -72,6 +72,8 @@ def test_a_wrong_option_gets_one_line(project, arguments, message):
     ("file", "old", "new", "message"),
     [
         ("harness.toml", "module", "modul", "harness.toml:2: kits.refunds.module: is missing"),
+        ("harness.toml", "module", "stakes.volum = 1\nmodule", "*:3: *did you mean volume?"),
+        ("harness.toml", "[kits", "limit = 1\n[kits", "*:2: limit: *did you mean limits?"),
         ("harness.toml", '"refunds_kit"', "refunds_kit", "harness.toml:3: Invalid value"),
         ("harness.toml", "refunds_kit", "nowhere", "harness.toml: cannot import nowhere: *"),
         ("harness.toml", "module", "repeat = { rules = 2 }\nmodule", "*:3: *not a paid arm*"),

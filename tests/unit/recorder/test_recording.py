@@ -322,7 +322,7 @@ def test_embeddings_are_priced(service):
     ],
 )
 def test_a_tool_call_is_a_whole_reply_that_can_be_read(wire, body):
-    reply = wires.read_reply(wire, json.dumps(body))
+    reply = wires.read_body(wire, json.dumps(body))
     assert reply.finish
     assert reply.text.strip().startswith("f {")
 
