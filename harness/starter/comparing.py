@@ -29,7 +29,7 @@ from harness.toolkit.decoding import read_text
 
 @dataclass(frozen=True, kw_only=True)
 class CompareOptions:
-    """The command's options. docs/compare.md explains each."""
+    """The command's options. `harness compare --help` explains each."""
 
     file: Path
     labels: Sequence[str]

@@ -1,33 +1,63 @@
 import dataclasses
 import json
 import re
+import shutil
+import tomllib
 
+import httpx
 import pytest
 
 import harness
+from support.loopback import Loopback, status
 from support.manual import DOCS, follow, shell
+from support.printing import printed
+
+KIT_PAGES = {
+    "asof-record": "LATE-RECORDED",
+    "benefit-recompute": "WORKER-REVIEW",
+    "estimated-read": "PERSISTENT-OVER-ESTIMATE",
+    "front-money": "HOLD-DISPUTE-REVIEW",
+    "network-fee": "COUNT-VARIANCE",
+}
 
 
-def test_the_tutorial_runs_as_printed(tmp_path):
-    reports = tmp_path / "my-evals" / "reports" / "latest"
-    pages = [
-        (reports / "tickets.md").read_text()
-        for command in follow("first-kit.md", tmp_path)
-        if command == "harness accept --kit tickets"
-    ]
-    whole_key, part_of_a_key, no_key = pages
-    assert "4/6" in whole_key
-    assert "2/3" in part_of_a_key
-    assert "T-5" in no_key
-    assert "95%" not in no_key
-    answers = (tmp_path / "my-evals" / "snapshots" / "replies" / "own-functions").iterdir()
-    assert len(list(answers)) == 6
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """The pages share it, and so its trained floors."""
+    folder = tmp_path_factory.mktemp("clone")
+    for name in ("examples", "corpora"):
+        (folder / name).symlink_to(DOCS.parent / name)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("started")
+    follow("running.md", folder)
+    return folder / "my-evals"
+
+
+@pytest.fixture
+def starter(started, tmp_path):
+    """A copy of the project that running.md opens with."""
+    return shutil.copytree(started, tmp_path / "my-evals")
+
+
+def fetch(address):
+    return httpx.get(address, trust_env=False, timeout=60).raise_for_status().text
+
+
+def test_the_tutorial_ends_in_a_verdict(clone):
+    follow("first-kit.md", clone, whole=True)
+    report = json.loads((clone / "helpdesk/reports/latest/helpdesk.json").read_text())
+    assert (report["decision"]["verdict"], report["decision"]["use"]) == ("use the model", "model")
+    assert "keywords" in (clone / "helpdesk/reports/helpdesk.md").read_text()
 
 
 def test_the_references_examples_run_as_printed(tmp_path):
     (tmp_path / "harness.toml").write_text("version = 1\n")
     (tmp_path / "conftest.py").write_text('pytest_plugins = ["harness.plugin"]\n')
-    assert len(list(follow("kit-reference.md", tmp_path))) == 2
+    follow("kit-reference.md", tmp_path, whole=True)
     lines = (tmp_path / "reports" / "latest" / "run.jsonl").read_text().splitlines()
     rows = [row for row in map(json.loads, lines) if row.get("arm") == "rules"]
     # Only the overriding fixture knows that toys are personal.
@@ -36,15 +66,91 @@ def test_the_references_examples_run_as_printed(tmp_path):
     assert toys["checks"]["within the claim"] is True
 
 
-@pytest.mark.parametrize("page", ["python.md", "recorded-answers.md"])
-def test_a_pages_example_runs(page, tmp_path):
-    assert list(follow(page, tmp_path))
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page",
+    [
+        "compare.md",
+        "python.md",
+        "your-files.md",
+        "trained-floors.md",
+        "recorded-answers.md",
+        "paid-runs.md",
+        "stakes.md",
+        "measures.md",
+    ],
+)
+def test_a_pages_example_prints_what_it_shows(page, clone):
+    assert "```text" in (DOCS / page).read_text("utf-8").split("\n## ")[0]
+    follow(page, clone)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kit", "finding"), KIT_PAGES.items())
+def test_a_kits_page_answers_a_pack(kit, finding, clone):
+    assert finding in follow(f"kits/{kit}.md", clone)
+
+
+@pytest.mark.slow
+def test_the_documents_example_reads_each_total(tmp_path):
+    (folder := tmp_path / "invoices").mkdir()
+    totals = {f"inv-{n}": f"{100 + 37 * n}.50" for n in range(10)}
+    for id, total in totals.items():
+        (folder / f"{id}.pdf").write_bytes(printed(f"Invoice {id}\nTotal due   {total}"))
+    (folder / "gold.csv").write_text("\n".join(["id,total", *map(",".join, totals.items())]))
+    assert "10/10" in follow("documents.md", tmp_path)
+
+
+@pytest.mark.slow
+def test_the_pipeline_example_makes_four_calls(tmp_path, monkeypatch):
+    choice = {"message": {"role": "assistant", "content": "Technical"}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 20, "completion_tokens": 1}
+    with Loopback() as server:
+        server.fault = status(200, {"choices": [choice], "usage": usage})
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "no-real-key")
+        said = follow("pipelines.md", tmp_path)
+    assert len(server.requests) == 4
+    assert re.search(r"current +1/2", said)
+
+
+@pytest.mark.slow
+def test_the_review_example_accepts_a_change(starter):
+    commit = "git -c user.name=A -c user.email=a@example.com commit -qm start"
+    assert shell(f"git init -q && git add . && {commit}", starter).returncode == 0
+    assert "R-06" in follow("reviewing.md", starter)
+    assert "7/8" in (starter / "reports" / "refunds.md").read_text()
+
+
+@pytest.mark.slow
+def test_the_board_example_serves_the_starter(starter):
+    assert "6/8" in follow("board.md", starter, visit=lambda at: fetch(f"{at}kits/refunds/"))
+
+
+@pytest.mark.slow
+def test_the_shipping_example_answers_new_documents(starter):
+    assert "file,id,days_since_delivery,refund" in follow("shipping.md", starter)
+
+
+@pytest.mark.slow
+def test_the_labelling_example_offers_a_pack(starter):
+    said = follow("labelling.md", starter, visit=lambda at: fetch(f"{at}kits/refunds/label"))
+    assert "Days since delivery" in said
+
+
+def test_the_stakes_in_a_project_are_those_from_python():
+    page = (DOCS / "stakes.md").read_text("utf-8")
+    table = tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.S)[1])
+    in_project = harness.Stakes(**table["kits"]["match"]["stakes"])
+    in_python = eval(re.search(r"`(Stakes\(.*\))`", page)[1], {"Stakes": harness.Stakes})
+    for stakes in (in_project, in_python):
+        assert (stakes.cost("match", False, True), stakes.cost("match", True, False)) == (40, 5)
 
 
 def test_the_reference_has_every_public_name_and_part_of_a_kit():
     page = (DOCS / "kit-reference.md").read_text()
-    both = page + (DOCS / "python.md").read_text()
-    assert [name for name in harness.__all__ if not re.search(rf"`{name}[`(]", both)] == []
+    manual = "".join(other.read_text("utf-8") for other in DOCS.glob("*.md"))
+    assert [name for name in harness.__all__ if not re.search(rf"`{name}[`(]", manual)] == []
     parts = [field.name for field in dataclasses.fields(harness.Kit)]
     assert [part for part in parts if f"\n| `{part}` |" not in page] == []
 
@@ -73,6 +179,12 @@ def test_the_readmes_public_figures_are_those_of_their_page():
     figures = re.findall(r"(?<= )\d+\.\d+%?", section)
     assert len(figures) == 5
     assert [f for f in figures if f not in (DOCS / "public-data.md").read_text("utf-8")] == []
+
+
+@pytest.mark.parametrize("job", ["Banking77", "OA-Mine"])
+def test_the_floors_page_has_the_training_sizes_of_the_public_data(job):
+    rows = re.search(rf"\| {job} \| (\S+) ", (DOCS / "trained-floors.md").read_text("utf-8"))[1]
+    assert f" {rows} training " in (DOCS / "public-data.md").read_text("utf-8")
 
 
 def test_every_link_in_the_manual_leads_to_a_file_and_a_heading():
