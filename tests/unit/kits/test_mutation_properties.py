@@ -27,8 +27,13 @@ JSON_VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
     max_leaves=4,
 )
-# The first example of each kit also pays for compiling its patterns.
-UNTIMED = settings(deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow])
+# The first example of each kit also pays for compiling its patterns. Shrinking takes minutes.
+UNTIMED = settings(
+    deadline=None,
+    derandomize=True,
+    phases=["generate"],
+    suppress_health_check=[HealthCheck.too_slow],
+)
 
 PLACE = st.integers(0, 10_000)
 EDITS = st.lists(
@@ -70,7 +75,7 @@ def check(kit, pack, key, arm):
         raise settled.error
     guard(kit, pack.blind, settled, key, PROJECT.grading)
     if settled.status != "unreadable":
-        assert all(isinstance(line, str) for line in kit.evidence(pack.blind, settled.rechecked))
+        assert all(isinstance(line, str) for line in kit.evidence(pack.blind, settled.fitting))
     if key and settled.status != "refused":
         for answer in (settled.raw, settled.rechecked):
             assert grade(kit, pack.blind, answer, key, PROJECT.grading)
