@@ -92,20 +92,21 @@ def test_answers_made_elsewhere_are_priced_by_their_mistakes():
 
 
 def test_the_prompts_examples_are_never_scored_and_a_new_row_buys_one_reply(server):
+    write(rows := ROWS[:80])
     found = figures("--model gpt-4o-mini --run-paid")
     prompt = server.requests[0].body["messages"][0]["content"]
     asked = {request.body["messages"][-1]["content"] for request in server.requests}
     shown = {text for text in QUEUES if f"Record:\n{text}\n" in prompt}
-    assert (len(shown), shown & asked, found["packs"]) == (8, set(), len(ROWS) - 8)
+    assert (len(shown), shown & asked, found["packs"]) == (8, set(), len(rows) - 8)
     assert {"gpt-4o-mini", "learned-then-gpt-4o-mini"} < found["arms"].keys()
 
-    write([{"Text": f"aa {n}", "Queue": "billing"} for n in range(3)] + ROWS[::-1])
+    write([{"Text": f"aa {n}", "Queue": "billing"} for n in range(3)] + rows[::-1])
     figures("--model gpt-4o-mini --run-paid")
     assert len(server.requests) == len(asked) + 3
 
-    write([row | {"Text": row["Text"] + "." * (row["Text"] == min(shown))} for row in ROWS])
+    write([row | {"Text": row["Text"] + "." * (row["Text"] == min(shown))} for row in rows])
     found = figures("--model gpt-4o-mini --run-paid")
-    assert (found["packs"], len(server.requests)) == (len(ROWS) - 8, len(asked) + 3)
+    assert (found["packs"], len(server.requests)) == (len(rows) - 8, len(asked) + 3)
     assert "still shows 1 row" in found["said"]
 
 
@@ -131,8 +132,9 @@ def test_each_prompt_is_an_arm(server):
 )
 def test_a_column_that_gives_the_label_away_is_named(cell, said):
     write([row | {"extra": cell(row["Queue"])} for row in ROWS[:40]])
-    assert said in figures("")["said"]
-    assert said not in figures("--input text")["said"]
+    assert said in compare("--label queue --estimate").stdout
+    chosen = compare("--label queue --estimate --input text")
+    assert (chosen.exit_code, "Warning" in chosen.stdout) == (0, False)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def is_right(kit, pack, arm, fields):
     return all(check.ok for check in checks if check.field in fields)
 
 
-@pytest.mark.parametrize("hash_seed", ["1", "2"])
+@pytest.mark.parametrize("hash_seed", ["1", pytest.param("2", marks=pytest.mark.slow)])
 def test_generate_rebuilds_each_committed_corpus_under_any_hash_seed(hash_seed, tmp_path):
     script = "\n".join(
         f"main(['generate', {name!r}, '--out', {str(tmp_path / name)!r}], standalone_mode=False)"

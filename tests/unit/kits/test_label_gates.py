@@ -375,6 +375,7 @@ def test_a_gate_imports_nothing_of_its_kit(name):
     assert "harness.kits" not in source
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KITS)
 @pytest.mark.usefixtures("unmeasured")
 def test_a_corpus_ten_times_the_size_from_another_seed_passes(name):

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import pytest
+
 
 def test_two_workers_write_the_same_bytes_as_one_process(project):
     # A lone surrogate and a large negative number are both fatal in xdist's own serialiser.
@@ -42,6 +44,7 @@ def test_an_interrupted_run_names_the_cases_that_it_did_not_reach(project):
     result.stdout.fnmatch_lines(["3 cases did not finish*"])
 
 
+@pytest.mark.slow
 def test_socket_workers_in_their_own_copies_give_the_same_record(project, server, tmp_path):
     assert project.run("--run-paid --snapshot-update").ret == 0
     alone = project.files("reports/latest")

@@ -51,6 +51,7 @@ def passes(command, folder):
     return run.stdout
 
 
+@pytest.mark.slow
 def test_a_new_project_takes_a_second_kit_and_loses_nothing(tmp_path):
     init(tmp_path)
     with (tmp_path / "refunds_kit.py").open("a") as file:
