@@ -152,13 +152,15 @@ def about_models(analyses: Sequence[Analysis], among: Sequence[Analysis] = ()) -
     """Which models are behind a page, and what its dollars mean. `among` is the whole report."""
     models = {model.name: model for analysis in analyses for model in analysis.models}
     said: list[Text] = []
+    all_local = len(models) > 1 and all(model.local for model in models.values())
     for _, model in sorted(models.items()):
         id = say(" ({})", code(model.id)) if model.id != model.name else ""
         what = f": {plain(model.description.rstrip('. '))}" if model.description else ""
-        free = " It is a local model, and cost nothing." if model.local else ""
+        free = " It is a local model, and cost nothing." * (model.local and not all_local)
         said.append(
             say("Model {}{}{}.{}", code(model.name), id, what, free) if id or what or free else ""
         )
+    said.append("These are local models, and cost nothing." * all_local)
     # A user's own function may call a hosted model.
     every = among or analyses
     own = any(arm.paid and arm.measured and not arm.model for a in every for arm in a.arms)

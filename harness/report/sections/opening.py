@@ -29,6 +29,7 @@ from harness.report.blocks import (
 from harness.report.plots.scores import plot
 from harness.report.renderers.markdown import to_markdown
 from harness.report.sections.arms import arm_table, ranked
+from harness.report.sections.triggers import which_documents
 from harness.report.verdict import verdict
 from harness.report.words import amount, documents, file_stem, plain, plural
 
@@ -54,6 +55,7 @@ def opening(
     svg = plot(analysis)
     picture = svg and Plot(svg, "Each option's score against its cost", f"{stem}.svg")
     steps = section("What to do next", [bullets(advice.next_steps(analysis))])
+    which = section("Which documents need a model", [bullets(which_documents(analysis))])
     mistakes = [_mistake(analysis, example) for example in telling_mistakes(analysis)]
     notes = [*caveats.method(analysis), caveats.about_models([analysis], among)]
     more = link("Every test, slice and figure", f"{stem}.details.md") if linked else ""
@@ -67,8 +69,9 @@ def opening(
                 money,
                 options(analysis, arms, rows),
                 picture,
-                *steps,
                 *section("Telling mistakes", [bullets(mistakes[:examples])]),
+                *steps,
+                *which,
                 aside and Paragraph(aside, "aside"),
             ]
         )
