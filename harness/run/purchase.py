@@ -51,6 +51,10 @@ class CaseBuyer:
     def __exit__(self, *_: object) -> None:
         self._buyer.__exit__()
 
+    def one_at_a_time(self, cases: Sequence[Case]) -> bool:
+        given = self._options.concurrency
+        return all(case.model and (given or case.model.concurrency) == 1 for case in cases)
+
     def expect(self, cases: Sequence[Case]) -> None:
         self._buyer.expect(pending(cases))
 

@@ -67,10 +67,11 @@ def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer)
     buyer.expect(every)
     asked: list[Case] = []
     stopped: dict[tuple[str, str], str] = {}
-    done = 0
+    # Where calls cannot overlap, a longer round saves no time, and only buys past the answer.
+    done, least = 0, 1 if buyer.one_at_a_time(every) else _ROUND
     while done < len(clusters) and "win" not in stopped.values() and arms.keys() - stopped.keys():
         # A look costs more as the rows grow, so the rounds grow too.
-        size = max(_ROUND, done // 20)
+        size = max(least, done // 20)
         packs = [pack for cluster in clusters[done : done + size] for pack in cluster]
         cases = [arms[arm][pack] for pack in packs for arm in arms if arm not in stopped]
         if buyer.buy(cases).stopped:

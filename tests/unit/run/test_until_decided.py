@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -55,3 +56,14 @@ def test_the_progress_has_one_total_and_the_receipt_names_arms_as_the_report_doe
         receipt = evaluate(kit(), tickets(100), **options).receipt
     assert set(re.findall(r"Buying \d+/(\d+)", capsys.readouterr().err)) == {"100"}
     assert "tickets: whole won." in receipt
+
+
+def test_with_one_call_at_a_time_it_buys_nothing_past_the_answer():
+    with Loopback(right_reply) as server:
+        options = {"run_paid": True, "until_decided": True, "concurrency": 1}
+        assert run(server, **options).decision.use == "whole"
+        needed = len(server.requests)
+    with Loopback(right_reply) as server, pytest.warns(UserWarning, match="cap"):
+        (Path.cwd() / ".harness").rename("first")
+        assert run(server, max_calls=needed - 1, **options).decision.use == "keywords"
+    assert needed % 10
