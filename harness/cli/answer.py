@@ -16,7 +16,8 @@ from harness.core.errors import InputError
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from harness.run.answers import Answerer, Loaded
+    from harness.data.sources import Contents
+    from harness.run.answers import Answerer
 
 SOME_FAILED = 2
 
@@ -35,6 +36,12 @@ SOME_FAILED = 2
 )
 @click.option("--model", help="A model's name, for an arm that calls one. Default: the project's.")
 @click.option("--file", metavar="COLUMN", help="A table's column that names PDFs or images.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    help="Processes for a long run of a floor. Default: one a core, up to 8. "
+    "Give 1 if the floor keeps state from pack to pack.",
+)
 @buying_options
 def answer(
     kit: str,
@@ -45,6 +52,7 @@ def answer(
     form: str,
     model: str | None,
     file: str | None,
+    jobs: int | None,
     run_paid: bool,
     estimate: bool,
     **buying: Any,
@@ -56,7 +64,8 @@ def answer(
     """
     from harness.cli.formats import WRITERS
     from harness.project import Project
-    from harness.run.answers import Answerer, load_packs
+    from harness.run.answer_pool import answer_all
+    from harness.run.answers import Answerer, read_files
     from harness.run.options import BuyOptions
     from harness.run.progress import Progress
 
@@ -75,24 +84,24 @@ def answer(
     if answerer.model and answerer.model.is_stub:
         progress.say("The stub checks the wiring. These are not a model's answers.")
     notices: list[str] = []
-    packs: Iterable[Loaded | InputError]
+    packs: Iterable[Contents | InputError]
     like = project.dataset(kit)
-    packs = load_packs(
+    packs = read_files(
         answerer.kit, files, replace(like, file=file) if file else like, notices, answerer.columns
     )
     if estimate:
-        cases = [answerer.case(pack) for _, pack in progress.watch(packs)]
+        cases = [answerer.case(pack) for pack in progress.watch(map(answerer.parse, packs))]
         click.echo(f"Estimate: {answerer.evaluation.estimate(cases, options)}")
     else:
         if run_paid:
             packs = list(packs)
-            readable = (loaded[1] for loaded in packs if not isinstance(loaded, InputError))
+            readable = (p for p in map(answerer.parse, packs) if not isinstance(p, InputError))
             progress.say(answerer.buy(readable, options).describe())
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(
                 encoding=None if form == "table" else "utf-8", errors="backslashreplace"
             )
-        WRITERS[form](progress.watch(answerer.answer_all(packs)), sys.stdout)
+        WRITERS[form](progress.watch(answer_all(answerer, packs, jobs)), sys.stdout)
         sys.stdout.flush()
         if progress.done + progress.faults > 1:
             progress.say(progress.count())

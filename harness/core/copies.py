@@ -1,20 +1,24 @@
 """What an arm does stays with it: it gets its own `doc`, and cannot end the run."""
 
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import ContextDecorator
 from copy import copy, deepcopy
 from dataclasses import fields, is_dataclass, replace
 from datetime import date, time, timedelta
+from decimal import Decimal
 from enum import Enum
+from functools import lru_cache
 from numbers import Number
+from operator import attrgetter
 from pathlib import PurePath
 from re import Pattern
 from types import MappingProxyType
-from typing import Any
+from typing import Any, cast
 
 from harness.core.errors import Unreadable
 from harness.core.pack import NO_TEXT, Pack
 
-_PLAIN = frozenset({type(None), str, int, bool, float, bytes, date})
+_PLAIN = frozenset({type(None), str, int, bool, float, bytes, date, Decimal})
 _FIXED = (Number, Enum, date, time, timedelta, PurePath, Pattern, range)
 
 
@@ -52,27 +56,37 @@ def own_copy(pack: Pack[Any]) -> Pack[Any]:
     try:
         # Kept on the pack, since every arm needs the same answer.
         if (shared := vars(pack).get("_shared")) is None:
-            _is_fixed(doc, shared := {})
+            _is_fixed(doc, shared := {}, set())
             vars(pack)["_shared"] = shared
         return pack if id(doc) in shared else replace(pack, doc=deepcopy(doc, dict(shared)))
     except Exception:
         return pack
 
 
-def _is_fixed(value: Any, shared: dict[int, Any], path: tuple[int, ...] = ()) -> bool:
+def _is_fixed(value: Any, shared: dict[int, Any], seen: set[int]) -> bool:
     """Whether nothing in a value can change. `shared` gets each such part, as deepcopy's memo."""
-    if id(value) in path:
-        return False
-    if isinstance(value, (tuple, frozenset, list, set)):
-        frozen, parts = isinstance(value, (tuple, frozenset)), list(value)
-    elif isinstance(value, dict | MappingProxyType):
-        frozen, parts = isinstance(value, MappingProxyType), list(value.values())
-    elif is_dataclass(value) and not isinstance(value, type):
-        frozen = value.__dataclass_params__.frozen  # type: ignore[attr-defined]
-        parts = [getattr(value, field.name) for field in fields(value)]
-    else:
-        frozen, parts = type(value) is object or isinstance(value, _FIXED), []
-    inner = [part for part in parts if type(part) not in _PLAIN]
-    if fixed := all([frozen, *[_is_fixed(part, shared, (*path, id(value))) for part in inner]]):
-        shared[id(value)] = value
+    if (place := id(value)) in seen:
+        return place in shared
+    seen.add(place)
+    fixed, parts = _layout(cast(Hashable, type(value)))
+    for part in parts(value):
+        if type(part) not in _PLAIN and not _is_fixed(part, shared, seen):
+            fixed = False
+    if fixed:
+        shared[place] = value
     return fixed
+
+
+@lru_cache(maxsize=256)
+def _layout(kind: Any) -> tuple[bool, Callable[[Any], Iterable[Any]]]:
+    """Whether a type's values are frozen, and how to list their parts."""
+    if issubclass(kind, (tuple, frozenset, list, set)):
+        return issubclass(kind, (tuple, frozenset)), iter
+    if issubclass(kind, dict | MappingProxyType):
+        return kind is MappingProxyType, lambda value: value.values()
+    if is_dataclass(kind):
+        names = [field.name for field in fields(kind)]
+        frozen = kind.__dataclass_params__.frozen  # type: ignore[union-attr]
+        # With one name alone, attrgetter would give no tuple.
+        return frozen, attrgetter(*names, names[0]) if names else lambda value: ()
+    return kind is object or issubclass(kind, _FIXED), lambda value: ()

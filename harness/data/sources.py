@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from harness.core.documents import is_document
+from harness.core.documents import Document, is_document
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Key, KeyedPack
@@ -251,7 +251,32 @@ def _as_text(value: Any) -> str:
     return "" if value is None else cell_text(value)
 
 
-def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:
+@dataclass(slots=True)
+class Contents:
+    """What a source holds, before the kit's parser has seen it."""
+
+    source: Source
+    text: str
+    cells: Mapping[str, Any] | None
+    document: Document | None
+    corrected: bool
+
+    def parse(self, kit: Kit, key: Key | None = None) -> KeyedPack:
+        source = self.source
+        try:
+            pack = kit.read(source.id, self.text, key, doc=self.cells, document=self.document)
+        except InputError as error:
+            raise source.fault(error) from None
+        except Exception as error:
+            raise source.error(f"the parser raised {type(error).__name__}: {error}") from error
+        if self.corrected or source.cluster or source.hidden:
+            return replace(
+                pack, cluster=source.cluster, hidden=source.hidden, corrected=self.corrected
+            )
+        return pack
+
+
+def read_source(kit: Kit, source: Source) -> Contents:
     corrected = source.corrected or bool(source.labels and source.labels.corrected)
     cells, document = source.cells, None
     if source.document:
@@ -262,12 +287,8 @@ def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:
         corrected |= bool(recoded)
     else:
         text = row_text(kit, source, source.cells or {})
-    try:
-        pack = kit.read(source.id, text, key, doc=cells, document=document)
-    except InputError as error:
-        raise source.fault(error) from None
-    except Exception as error:
-        raise source.error(f"the parser raised {type(error).__name__}: {error}") from error
-    if corrected or source.cluster or source.hidden:
-        return replace(pack, cluster=source.cluster, hidden=source.hidden, corrected=corrected)
-    return pack
+    return Contents(source, text, cells, document, corrected)
+
+
+def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:
+    return read_source(kit, source).parse(kit, key)

@@ -11,20 +11,17 @@ from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
 from harness.data.dataset import Dataset
-from harness.data.sources import Source, read_pack, sources
+from harness.data.sources import Contents, read_source, sources
 from harness.project import Project
 from harness.records import baseline, history
-from harness.records.rows import Row
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 from harness.run.options import NO_MODEL, BuyOptions
-from harness.run.station import fitting
+from harness.run.station import CheckedOutput, acts_asked, guard
 
 if TYPE_CHECKING:
     from harness.analysis.overview import Analysis
     from harness.calls.buying import Purchase
-
-Loaded = tuple[Source, KeyedPack]
 
 
 @dataclass(frozen=True)
@@ -49,17 +46,19 @@ class AnswerRecord:
         return {**place, **answer, **remarks}
 
 
-def load_packs(
+def read_files(
     kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[str], required: Collection[str]
-) -> Iterator[Loaded | InputError]:
-    """Each pack at these paths, or what is wrong with it."""
+) -> Iterator[Contents | InputError]:
+    """Each pack at these paths, not yet parsed, or what is wrong with it."""
     for path in paths:
         last = None
         for source in sources(path, kit, like, notices, required):
             try:
                 if isinstance(source, InputError):
                     raise source
-                yield source, read_pack(kit, source)
+                contents = read_source(kit, source)
+                source.encodings = None  # It lists every file so far, and must not go to a worker.
+                yield contents
             except InputError as error:
                 # A fault in a table's headings is one fault, however many rows it costs.
                 if last != (last := str(error)):
@@ -126,72 +125,72 @@ class Answerer:
         self.advice = "the buying stopped before it"
         return self.evaluation.buy(list(map(self.case, packs)), options)
 
-    def answer_all(
-        self, packs: Iterable[Loaded | InputError]
-    ) -> Iterator[AnswerRecord | InputError]:
-        for loaded in packs:
-            yield loaded if isinstance(loaded, InputError) else self._record(*loaded)
-
-    def _record(self, source: Source, pack: KeyedPack) -> AnswerRecord | InputError:
-        """Whatever goes wrong costs this one pack."""
+    def parse(self, contents: Contents | InputError) -> KeyedPack | InputError:
         try:
-            row = self.answer(pack)
-            return AnswerRecord(
-                str(source.document or source.file),
-                pack.id,
-                row.answer or {},
-                self._remarks(pack, row),
-            )
+            return contents if isinstance(contents, InputError) else contents.parse(self.kit)
+        except InputError as error:
+            return error
+
+    def record(self, contents: Contents | InputError) -> AnswerRecord | InputError:
+        """Whatever goes wrong costs this one pack."""
+        if isinstance(pack := self.parse(contents), InputError):
+            return pack
+        assert isinstance(contents, Contents)
+        source = contents.source
+        try:
+            checked = self.answer(pack)
+            file = str(source.document or source.file)
+            return AnswerRecord(file, pack.id, {**checked.rechecked}, self._remarks(pack, checked))
         except InputError as error:
             return source.fault(error)
         except Exception as error:
             return source.fault(InputError(f"the kit raised {type(error).__name__}: {error}"))
 
-    def answer(self, pack: KeyedPack) -> Row:
-        """A row that has an answer. Raises InputError, with the reason, where there is none."""
-        case = self.case(pack)
-        row, checked = self.evaluation.run_checked(case)
-        if checked and isinstance(checked.error, InputError):
-            raise checked.error
-        if row.status == "unmeasured":
+    def answer(self, pack: KeyedPack) -> CheckedOutput:
+        """Raises InputError, with the reason, where there is no answer."""
+        case, evaluation = self.case(pack), self.evaluation
+        found = evaluation.replies(case)
+        if found.damaged:
+            raise InputError(found.detail)
+        if found.state == "absent":
             who = f"{self.arm.name} on {self.model.name}" if self.model else self.arm.name
-            lack = f"no reply of {who} is stored for this pack; {self.advice}"
-            raise InputError(row.detail or lack)
-        if row.status == "failed":
-            set_aside = self.evaluation.replies(case).set_aside
-            again = "; --run-paid --retry-set-aside buys it again" if set_aside else ""
-            raise InputError(f"the call failed: {row.detail}{again}")
-        if row.status == "crashed":
-            raise InputError(f"the arm {self.arm.name} crashed: {row.detail[:300]}")
-        if row.status == "scan":
-            raise InputError(row.detail)
-        if row.status == "unreadable":
-            raise InputError(f"the reply cannot be read: {row.detail}")
-        return row
+            raise InputError(f"no reply of {who} is stored for this pack; {self.advice}")
+        if found.state == "failed":
+            again = "; --run-paid --retry-set-aside buys it again" if found.set_aside else ""
+            raise InputError(f"the call failed: {found.detail}{again}")
+        checked = evaluation.check(case, evaluation.answering(case, found), found)
+        if isinstance(checked.error, InputError):
+            raise checked.error
+        if checked.status == "crashed":
+            raise InputError(f"the arm {self.arm.name} crashed: {checked.detail[:300]}")
+        if checked.status == "scan":
+            raise InputError(checked.detail)
+        if checked.status == "unreadable":
+            raise InputError(f"the reply cannot be read: {checked.detail}")
+        return checked
 
-    def _remarks(self, pack: KeyedPack, row: Row) -> dict[str, Any]:
+    def _remarks(self, pack: KeyedPack, checked: CheckedOutput) -> dict[str, Any]:
         """Only what the kit looks for: an empty list would say that nothing was found."""
-        kit, answer = self.kit, row.answer or {}
+        kit, blind = self.kit, pack.blind
         remarks: dict[str, Any] = {}
-        if row.misfits:
-            remarks["misfits"] = [f"{name}: {why}" for name, why in row.misfits.items()]
-        if row.confidence is not None:
-            remarks["confidence"] = row.confidence
+        if checked.misfits:
+            remarks["misfits"] = [f"{name}: {why}" for name, why in checked.misfits.items()]
+        if checked.confidence is not None:
+            remarks["confidence"] = checked.confidence
         if kit.evidence:
-            remarks["evidence"] = list(
-                dict.fromkeys(map(str, kit.evidence(pack.blind, fitting(answer))))
-            )
+            remarks["evidence"] = [*dict.fromkeys(map(str, kit.evidence(blind, checked.fitting)))]
         if kit.guardrails:
-            remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in row.hits]
+            hits = guard(kit, blind, checked, None, self.evaluation.project.grading)
+            remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in hits]
             if kit.notes:
-                remarks["acts_asked"] = list(row.asked)
+                remarks["acts_asked"] = list(acts_asked(kit, blind))
         if self.arm.paid:
-            due = () if row.status == "refused" else (graded.name for graded in kit.graded)
+            due = () if checked.status == "refused" else (graded.name for graded in kit.graded)
             remarks["left_out"] = [
-                n for n in due if n in kit.answer.model_fields and n not in answer
+                n for n in due if n in kit.answer.model_fields and n not in checked.rechecked
             ]
-            remarks["overridden"] = list(row.overrides)
-            remarks["unread_replies"] = row.fallbacks
+            remarks["overridden"] = list(checked.overrides)
+            remarks["unread_replies"] = checked.fallbacks
         return remarks
 
 

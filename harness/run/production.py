@@ -13,7 +13,6 @@ from harness.data.single import Given, pack_maker
 from harness.project import Project
 from harness.run.answers import Answerer
 from harness.run.options import BuyOptions
-from harness.run.station import fitting
 
 
 def load(
@@ -56,11 +55,10 @@ def load(
                 purchase = answerer.buy([pack], options)
                 left = options.after(purchase)
             _raise_if_stopped(purchase, caps.within(project.models.limits))
-        row = answerer.answer(pack)
-        found = dict(row.answer or {})
-        for field in found.keys() - fitting(found).keys():
-            raise InputError(f"the answer's {field} does not fit: {row.misfits.get(field)}")
-        return found
+        checked = answerer.answer(pack)
+        for field in checked.rechecked.keys() - checked.fitting.keys():
+            raise InputError(f"the answer's {field} does not fit: {checked.misfits.get(field)}")
+        return dict(checked.rechecked)
 
     return answer
 

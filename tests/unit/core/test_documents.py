@@ -8,7 +8,7 @@ import pytest
 from harness.core.documents import MOST_BYTES, parse, read_document
 from harness.core.errors import InputError
 from harness.project import Project
-from harness.run.answers import Answerer, load_packs
+from harness.run.answers import Answerer, read_files
 from support.printing import PICTURE, pdf, placed, png, printed, stream
 
 ROOT = Path(__file__).parents[3]
@@ -39,8 +39,8 @@ def test_a_kits_floor_gives_the_same_answers_from_its_packs_in_print(kit, tmp_pa
     answerer = Answerer.named(project, kit)
 
     def answers(paths):
-        packs = load_packs(answerer.kit, paths, project.dataset(kit), [], ())
-        return [(record.id, record.answer) for record in answerer.answer_all(packs)]
+        packs = read_files(answerer.kit, paths, project.dataset(kit), [], ())
+        return [(record.id, record.answer) for record in map(answerer.record, packs)]
 
     assert answers([tmp_path]) == answers(texts)
     assert len(texts) == 4

@@ -15,7 +15,9 @@ def cascaded(floor, model, sent):
 
 
 def advice(made):
-    return render([made])["toy.md"].partition("## Which documents need a model")[2].splitlines()[2:5]
+    return (
+        render([made])["toy.md"].partition("## Which documents need a model")[2].splitlines()[2:5]
+    )
 
 
 def test_each_side_of_the_trigger_sets_the_model_against_the_bar():
