@@ -63,7 +63,7 @@ def test_with_one_call_at_a_time_it_buys_nothing_past_the_answer():
         options = {"run_paid": True, "until_decided": True, "concurrency": 1}
         assert run(server, **options).decision.use == "whole"
         needed = len(server.requests)
+    Path(".harness").rename("first")
     with Loopback(right_reply) as server, pytest.warns(UserWarning, match="cap"):
-        (Path.cwd() / ".harness").rename("first")
         assert run(server, max_calls=needed - 1, **options).decision.use == "keywords"
     assert needed % 10
