@@ -33,11 +33,28 @@ def _blind(pack: KeyedPack | Pack[Any]) -> Pack[Any]:
 class CaseFixtures:
     """They know the running test without `request`, which pytest builds anew for every use."""
 
-    _item: pytest.Item
+    _item: pytest.Function
+
+    def __init__(self) -> None:
+        # By test function, which of `pack` and `graded` it takes and nobody has overridden.
+        self._own: dict[tuple[object, str], list[str]] = {}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        """Hand over the two that need no set-up. Resolving them is a tenth of a quick case."""
+        if not isinstance(item, pytest.Function):
+            return
         self._item = item
+        if CASE not in item.stash or getattr(item.config.option, "setupshow", False):
+            return
+        if (own := self._own.get(test := (item.parent, item.originalname))) is None:
+            own = self._own[test] = [n for n in ("pack", "graded") if self._gives(item, n)]
+        for name in own:
+            item.funcargs[name] = item.stash[CASE].pack if name == "pack" else self._graded()
+
+    def _gives(self, item: pytest.Function, name: str) -> bool:
+        found = item.session._fixturemanager.getfixturedefs(name, item) or ()
+        return name in item.fixturenames and len(found) == 1
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         # An assertion can also fail during collection, before any test has run.
@@ -58,11 +75,10 @@ class CaseFixtures:
         return chosen if isinstance(chosen, KeyedPack) else chosen.pack
 
     @pytest.fixture
-    def arm(self, request: pytest.FixtureRequest) -> Callable[[KeyedPack], ArmAnswer]:
+    def arm(self) -> Callable[[KeyedPack], ArmAnswer]:
         """One arm of the kit. `arm(pack)` is its answer, after the station."""
         case, stash = self._case("arm"), self._item.stash
-        function = request.getfixturevalue(fixture_name(case.kit.name, case.arm.name))
-
+        function = self._item._request.getfixturevalue(fixture_name(case.kit.name, case.arm.name))
         evaluation = self._item.config.stash[STATE].evaluation
 
         def answer(pack: KeyedPack) -> ArmAnswer:
@@ -81,9 +97,11 @@ class CaseFixtures:
     @pytest.fixture
     def graded(self) -> Graded:
         """Records graded fields: `assert_fields(answer, key)` and `with graded.field(name)`."""
-        evaluation = self._item.config.stash[STATE].evaluation
-        self._item.stash[RECORDING] = recording = Recording(evaluation, self._case("graded"))
-        return Graded(recording)
+        return self._graded()
+
+    def _graded(self) -> Graded:
+        stash, evaluation = self._item.stash, self._item.config.stash[STATE].evaluation
+        return Graded(stash.setdefault(RECORDING, Recording(evaluation, self._case("graded"))))
 
 
 def register_arms(session: pytest.Session, kit: Kit) -> None:

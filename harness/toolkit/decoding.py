@@ -129,7 +129,7 @@ def read_text(path: Path, limit: int = LIMIT, encodings: Encodings | None = None
     """Read and decode a file of at most `limit` bytes. Every failure names the file."""
     with reading(path) as size:
         if size <= limit:
-            with path.open("rb") as stream:
+            with path.open("rb", buffering=0 if size else -1) as stream:
                 # Asking for the whole limit at once would allocate it for every small file.
                 data = stream.read(size + 1)
                 if len(data) > size:  # A pipe does not know its size.
