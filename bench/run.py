@@ -154,6 +154,31 @@ def answer(scratch: Path) -> Iterator[Line]:
     yield line(work, ours, "1,000 packs", few)
 
 
+def compare(scratch: Path) -> Iterator[Line]:
+    sys.path.insert(0, str(ROOT / "examples"))
+    from loaders import banking77
+
+    folder = banking77.write_tables(scratch / "banking")
+    command = [
+        BIN / "harness",
+        "compare",
+        "test.csv",
+        "--label",
+        "category",
+        "--train",
+        "train.csv",
+    ]
+    bare = [sys.executable, BENCH / "bare_fits.py", "train.csv", "test.csv"]
+    ours, theirs = race(Job(command, folder, fresh=folder / ".harness"), Job(bare, folder))
+    yield line("`harness compare` on Banking77", ours, "bare scikit-learn", theirs)
+
+
+def decision(scratch: Path) -> Iterator[Line]:
+    script = [sys.executable, BENCH / "many_arms.py"]
+    seconds = min(float(subprocess.check_output(script)) for _ in range(3))
+    yield "the decision, 50 arms on 10,000 packs", f"{seconds:.2f} s", "", ""
+
+
 def buying(scratch: Path) -> Iterator[Line]:
     sys.path.insert(0, str(ROOT / "tests/unit"))
     from support.loopback import Loopback
@@ -180,7 +205,8 @@ def start_up(scratch: Path) -> Iterator[Line]:
 
 
 SECTIONS = {
-    section.__name__: section for section in (kits, trivial, evaluate, answer, buying, start_up)
+    section.__name__: section
+    for section in (kits, trivial, evaluate, answer, compare, decision, buying, start_up)
 }
 
 

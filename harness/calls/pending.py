@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from harness.calls.cache import Reply, ReplyCache, request_key, request_keys
+from harness.calls.cache import Reply, ReplyCache, request_keys
 from harness.calls.prices import most_usd
 from harness.calls.services import BATCH_SERVICES
 from harness.calls.settings import Model
@@ -17,16 +17,18 @@ class PendingCall:
     model: Model
     prompt: Prompt
     repeat: int = 0
+    # Worked out unless the caller has them, since a long prompt is slow to hash.
+    keys: tuple[str, ...] = ()
 
     is_pipeline = False
 
-    @cached_property
-    def key(self) -> str:
-        return request_key(self.model, self.prompt, self.repeat)
+    def __post_init__(self) -> None:
+        if not self.keys:
+            object.__setattr__(self, "keys", request_keys(self.model, self.prompt, self.repeat))
 
-    @cached_property
-    def keys(self) -> tuple[str, ...]:
-        return request_keys(self.model, self.prompt, self.repeat)
+    @property
+    def key(self) -> str:
+        return self.keys[0]
 
     def outgrows(self, reply: Reply) -> bool:
         """Whether an earlier release's reply was cut off at a lower ceiling than this one's."""

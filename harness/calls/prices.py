@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from harness.calls.cache import Usage
@@ -44,9 +44,14 @@ def project(usage: Usage, model: Model) -> float | None:
 
 def most_usd(input_tokens: int, output_tokens: int, model: Model) -> float | None:
     """The most that a call can cost, however its input is billed."""
+    return _most_on(datetime.now(UTC).date(), input_tokens, output_tokens, model)
+
+
+@lru_cache(maxsize=4096)
+def _most_on(day: date, input_tokens: int, output_tokens: int, model: Model) -> float | None:
     kinds = ("fresh", "cached", "cache_write")
-    costs = [project(Usage(**{kind: input_tokens}, output=output_tokens), model) for kind in kinds]
-    return max((cost for cost in costs if cost is not None), default=None)
+    usages = (Usage(**{kind: input_tokens}, output=output_tokens) for kind in kinds)
+    return max((usd for usage in usages for usd in _at_each_rate(usage, model, day)), default=None)
 
 
 def price_source(model: Model) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from math import ceil
 
 from harness.calls.settings import Model
@@ -50,4 +51,9 @@ def most_tokens(prompt: Prompt, model: Model | None = None) -> int:
 
 def fewest_tokens(prompt: Prompt) -> int:
     """The tokenizers in common use give a word, or three digits, at least one token."""
-    return sum(len(_WORD_OR_DIGITS.findall(part.text)) for part in prompt.parts)
+    return sum(_fewest(part.text) for part in prompt.parts)
+
+
+@lru_cache(maxsize=256)  # The fixed parts come again in every prompt.
+def _fewest(text: str) -> int:
+    return len(_WORD_OR_DIGITS.findall(text))

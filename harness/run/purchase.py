@@ -85,4 +85,4 @@ def pending(cases: Sequence[Case]) -> Iterator[Pending]:
                     request.model_id, request.keys, planned.run, name, planned.recorded, case.repeat
                 )
             elif request.prompt and case.model:
-                yield PendingCall(case.model, request.prompt, case.repeat)
+                yield PendingCall(case.model, request.prompt, case.repeat, request.keys)

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from harness.arms.learned.curve import more_labels
+from harness.arms.learned.curve import more_labels, smaller_samples
 from harness.arms.learned.folds import Split
 from harness.arms.learned.goal import Goal
-from harness.arms.learned.model import Model, fit_model
+from harness.arms.learned.model import Model, fit_models
 from harness.arms.learned.store import kept, read
 from harness.core.arms import Arm, Confident
 from harness.core.contract import VALIDATED
@@ -48,10 +48,13 @@ def fitted(arm: Arm, training: Training) -> Fitted:
     split, goal = Split(_without_scans(training)), Goal(training.kit, training.stakes)
 
     def fit() -> dict[str, Any]:
-        folds = [fit_model(arm.name, split.sample.without(fold), goal) for fold in split.folds]
-        model, notices = fit_model(arm.name, split.sample, goal), []
-        if arm.name == "learned":
-            notices = more_labels(split.sample, goal, folds[0] if folds else None)
+        parts = [split.sample.without(fold) for fold in split.folds]
+        curve = smaller_samples(split.sample) if arm.name == "learned" else []
+        # The larger of the curve's two is the first fold's own sample, where there are folds.
+        samples = [split.sample, *(parts or curve[1:]), *curve[:1]]
+        model, *rest = fit_models(arm.name, samples, goal)
+        folds = rest[: len(parts)]
+        notices = more_labels(split.sample, rest[-1], rest[0]) if curve else []
         about = model.about or arm.about
         if arm.name == "commonest" and any(fold.about != model.about for fold in folds):
             about += " (another in some folds, so it may score under chance)"

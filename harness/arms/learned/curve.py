@@ -4,21 +4,24 @@ from math import sqrt
 from statistics import fmean, stdev
 
 from harness.arms.learned.folds import FEW_ROWS, Sample
-from harness.arms.learned.goal import Goal
-from harness.arms.learned.model import Model, fit_model
+from harness.arms.learned.model import Model
 from harness.core.accepted import first_accepted
 from harness.core.pack import KeyedPack
 
 _WORTHWHILE = 0.01
 
 
-def more_labels(sample: Sample, goal: Goal, larger: Model | None) -> list[str]:
-    """`larger` is the fit without the first fold, if there is one already."""
-    held, small, large = sample.only([0]), sample.only([1, 2]), sample.without(0)
-    if len(sample.packs) < FEW_ROWS or len(held.packs) < 2 or not small.packs:
-        return []
-    after = _scores(larger or fit_model("learned", large, goal), held)
-    before = _scores(fit_model("learned", small, goal), held)
+def smaller_samples(sample: Sample) -> list[Sample]:
+    """Two fifths and four fifths of it, both without the first fold. None if it is too small."""
+    small = sample.only([1, 2])
+    enough = len(sample.packs) >= FEW_ROWS and sample.folds.count(0) >= 2 and small.packs
+    return [small, sample.without(0)] if enough else []
+
+
+def more_labels(sample: Sample, smaller: Model, larger: Model) -> list[str]:
+    """From the fits on `smaller_samples`."""
+    held, (small, large) = sample.only([0]), smaller_samples(sample)
+    before, after = _scores(smaller, held), _scores(larger, held)
     gains = [a - b for a, b in zip(after, before, strict=True)]
     gain, error = fmean(gains), stdev(gains) / sqrt(len(gains))
     if gain >= max(_WORTHWHILE, 1.5 * error):

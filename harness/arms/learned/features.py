@@ -7,6 +7,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from harness.arms.learned.text import number, pieces, words
 _LENGTHS = {"words": 0.6, "letters": 1.0, "near": 0.8, "cells": 1.0, "sides": 1.0}
 MOST_TERMS = 200_000
 MOST_WEIGHTS = 10_000_000
+_AT_ONCE = 500
 
 
 class Vector(NamedTuple):
@@ -129,18 +131,37 @@ class Features(Stored):
         dense = self.terms.dense(row)
         # The last place is always 1, and stands for the intercept.
         places.append(np.arange(len(self.idf), len(self.idf) + len(dense) + 1, dtype=np.int32))
-        values += [0.2 * ((dense - self.mean) / self.spread).clip(-5, 5), np.ones(1)]
+        values += [self._scaled(dense), np.ones(1)]
         return Vector(np.concatenate(places), np.concatenate(values).astype(np.float32), dense)
 
     def matrices(self, rows: Sequence[Row]) -> tuple[Any, Array]:
         """Every row's vector as a sparse matrix, and its dense part."""
-        from scipy.sparse import csr_matrix
+        from scipy.sparse import csr_matrix, hstack, vstack
 
-        at, values, ends, dense = array("i"), array("f"), [0], []
-        for vector in map(self.vector, rows):
-            at.frombytes(vector.at.tobytes())
-            values.frombytes(vector.values.tobytes())
-            ends.append(len(at))
-            dense.append(np.array(vector.dense, np.float32))
-        shape = len(rows), len(self.idf) + len(self.mean) + 1
-        return csr_matrix((values, at, ends), shape), np.array(dense)
+        if len(rows) > _AT_ONCE:
+            parts = [self.matrices(rows[n : n + _AT_ONCE]) for n in range(0, len(rows), _AT_ONCE)]
+            return vstack([part[0] for part in parts], "csr"), np.vstack([p[1] for p in parts])
+        # As `vector`, with a matrix row for each block of each row. Unknown terms share one place.
+        width, at, ends, owners, lengths = len(self.idf), array("i"), [0], [], []
+        for place, row in enumerate(rows):
+            for block, found in self.terms.blocks(row):
+                at.extend(map(self.places[block].get, found, repeat(width)))
+                ends.append(len(at))
+                owners.append(place)
+                lengths.append(_LENGTHS[block.split()[0]])
+        counts = csr_matrix((np.ones(len(at)), at, ends), (len(owners), width + 1))
+        counts.sum_duplicates()
+        weights, unknown = counts[:, :width].tocoo(), counts[:, width].toarray()[:, 0]
+        values = (1 + np.log(weights.data)) * self.idf[weights.col]
+        squares = np.bincount(weights.row, values**2, len(owners)) + unknown * self.unknown**2
+        values = values * np.array(lengths)[weights.row] / np.sqrt(squares)[weights.row]
+        terms = csr_matrix(
+            (values, (np.array(owners)[weights.row], weights.col)), (len(rows), width)
+        )
+        dense = np.array([self.terms.dense(row) for row in rows], float)
+        last = np.c_[self._scaled(dense), np.ones(len(rows))]
+        return hstack([terms, csr_matrix(last)], "csr", np.float32), dense.astype(np.float32)
+
+    def _scaled(self, dense: Array | list[float]) -> Array:
+        scaled: Array = 0.2 * ((dense - self.mean) / self.spread).clip(-5, 5)
+        return scaled

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,8 +46,7 @@ def grow(rows: Array, truth: Array, trees: int) -> tuple[Forest, Array]:
             oob_score=True,
             random_state=0,
         )
-        with warnings.catch_warnings(action="ignore"):
-            forest.fit(rows, truth)
+        forest.fit(rows, truth)
         grown += [tree.tree_ for tree in forest.estimators_]
         unseen += share * forest.oob_prediction_
     roots = np.cumsum([0, *(tree.node_count for tree in grown[:-1])])

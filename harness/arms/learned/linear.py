@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from harness.arms.learned.features import Vector
 from harness.arms.learned.store import Array, Stored
+
+# It has one random generator for the process, so two fits at once would not repeat.
+_LIBLINEAR = Lock()
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def _svm(rows: Any, labels: Array, count: int, strength: float) -> Array:
     svm = LinearSVC(
         C=strength, dual=True, tol=0.3, max_iter=100, fit_intercept=False, random_state=0
     )
-    with warnings.catch_warnings(action="ignore"):
+    with _LIBLINEAR:
         found = svm.fit(rows, labels).coef_.T
     weights[:, present] = np.hstack([-found, found]) if len(present) == 2 else found
     return weights

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from math import prod
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
@@ -78,7 +80,15 @@ class Model(Stored):
         return [line for p in self.parts if isinstance(p, Rules | Cues) for line in p.lines()]
 
 
-def fit_model(method: str, sample: Sample, goal: Goal) -> Model:
+def fit_models(method: str, samples: Sequence[Sample], goal: Goal) -> list[Model]:
+    """Two at a time: scikit-learn solves one while Python makes the features of the next."""
+    import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
+
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"), ThreadPool(2) as pool:
+        return pool.map(lambda sample: _fit_model(method, sample, goal), samples, 1)
+
+
+def _fit_model(method: str, sample: Sample, goal: Goal) -> Model:
     slots, blank = slots_of(goal.kit, [pack.key or {} for pack in sample.packs])
     columns = Columns.of([pack.blind for pack in sample.packs], goal.parsed)
     if method == "commonest":
@@ -105,19 +115,16 @@ def fit_model(method: str, sample: Sample, goal: Goal) -> Model:
         else:
             chosen.append(slot)
     parts: list[Any] = [_constants(constant, goal)]
-    import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
-
-    with threadpool_limits(1):
-        if method == "learned":
-            parts += (
-                [fit_choices(chosen, columns, rows, np.array(sample.folds), goal)] if chosen else []
-            )
-            parts += [fit_extraction(copied, columns, rows, pages, goal)] if copied else []
-        else:
-            each = MOST_RULES / (len(chosen) + len(copied) or 1)
-            cued = [(slot, reader, goal.ignores_extras(slot)) for slot, reader in copied]
-            parts += [fit_rules(chosen, columns, rows, goal, max(1, int(each)))] if chosen else []
-            parts += [fit_cues(cued, columns, pages, round(each * len(cued)))] if cued else []
+    if method == "learned":
+        parts += (
+            [fit_choices(chosen, columns, rows, np.array(sample.folds), goal)] if chosen else []
+        )
+        parts += [fit_extraction(copied, columns, rows, pages, goal)] if copied else []
+    else:
+        each = MOST_RULES / (len(chosen) + len(copied) or 1)
+        cued = [(slot, reader, goal.ignores_extras(slot)) for slot, reader in copied]
+        parts += [fit_rules(chosen, columns, rows, goal, max(1, int(each)))] if chosen else []
+        parts += [fit_cues(cued, columns, pages, round(each * len(cued)))] if cued else []
     return Model(columns, parts, blank, filled)
 
 

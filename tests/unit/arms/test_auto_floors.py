@@ -260,7 +260,7 @@ def test_a_copied_fit_is_not_made_again_and_a_damaged_one_is(tmp_path, monkeypat
     (tmp_path / "b").mkdir()
     copy = Path(shutil.copy(*arm.files, tmp_path / "b"))
     with monkeypatch.context() as patch:
-        patch.setattr(fitting, "fit_model", None)
+        patch.setattr(fitting, "fit_models", None)
         again = fit("learned", TICKETS, tmp_path / "b", packs)
         assert [again.run(one.blind, ()) for one in (*packs, *new)] == graded
         assert [fitting.load(copy).run(one.blind, ()) for one in new] == graded[30:]
