@@ -1,6 +1,6 @@
 """How much wider the five kits' intervals are, with packs that share a note's wording as clusters.
 
-`python bench/wordings.py` prints markdown, from the baseline. docs/recorded-model.md has the method.
+`python bench/wordings.py` reads the baseline. docs/recorded-model.md has the method.
 """
 
 import importlib

@@ -56,6 +56,18 @@ class Cascade(Arm):
         return _Routed(self, training.route(self.first, self.then))
 
 
+class Unsure(InputError):
+    """A new pack must go to the system whose log the cascade learned from."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Elsewhere(Arm):
+    name: str
+
+    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
+        raise Unsure(f"the free arm is unsure of this one; send it to {self.name}")
+
+
 @dataclass(frozen=True, eq=False)
 class _Routed(Arm):
     declared: Cascade
@@ -70,7 +82,8 @@ class _Routed(Arm):
         vars(self).update(routing=self.learned, notices=self.learned.notices)
 
     def production(self) -> Arm:
-        first, then = self.learned.first.production(), self.learned.then.production()
+        first, then = self.learned.first.production(), self.learned.then
+        then = then.production() if self.declared.then.answers_new_packs else _Elsewhere(then.name)
         return _Routed(self.declared, replace(self.learned, first=first, then=then), True)
 
     def _threshold(self, pack: Pack[Any]) -> float | None:

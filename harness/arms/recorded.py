@@ -223,7 +223,8 @@ class _Read(Arm):
         vars(self).update(name=self.declared.name, about=self.declared.about)
 
     def production(self) -> Arm:
-        raise InputError(f"{self.name} is a record of answers made elsewhere, and cannot make more")
+        cause = f"{self.name} is a record of answers made elsewhere, and cannot make more"
+        raise InputError(f"{cause}; use that system itself, or name another arm")
 
     def plan(self, pack: Pack[Any]) -> list[RecordedReply]:
         answer = self.answers.get(pack.id) if self.texts.get(pack.id) == pack.content else None

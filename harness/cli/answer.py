@@ -59,17 +59,18 @@ def answer(
 ) -> None:
     """Answer your own packs.
 
-    FILES are text files, PDFs, images, folders of them, or tables with one pack a row. A pack that
-    cannot be answered gets one line on standard error, and the exit status is 2.
+    KIT is a kit's name, or the folder of a project with one kit. FILES are text files, PDFs,
+    images, folders of them, or tables with one pack a row. A pack that cannot be answered gets one
+    line on standard error, and the exit status is 2.
     """
     from harness.cli.formats import WRITERS
-    from harness.project import Project
     from harness.run.answer_pool import answer_all
     from harness.run.answers import Answerer, read_files
     from harness.run.options import BuyOptions
+    from harness.run.production import find_kit
     from harness.run.progress import Progress
 
-    project = Project.find()
+    project, kit = find_kit(kit)
     if recommended and (arm or model):
         raise InputError("--recommended chooses the arm and the model; leave out --arm and --model")
     if recommended:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 import sys
 from dataclasses import fields, replace
 from pathlib import Path
@@ -51,7 +52,7 @@ _DOLLARS = click.FloatRange(min=0)
     "--split", metavar="COLUMN", help="Says train or test. Or the share to score, as 0.2."
 )
 @click.option("--cluster", metavar="COLUMN", help="Alike in rows that share a source.")
-@click.option("--id", metavar="COLUMN", help="Default: id, if there is one.")
+@click.option("--id", metavar="COLUMN", help="Default: id, or a unique column such as Claim ID.")
 @click.option("--encoding", help="Of a file that is not UTF-8. Default: detected.")
 @click.option(
     "--metric",
@@ -158,7 +159,9 @@ def compare(
     say(f"\nReport: {result.write_html(report or Path(f'{name}-report.html'))}")
     if out:
         started = keeping.keep(job, evaluation, out)
-        say("\n".join([f"Project: {out}. Run `pytest` there.", *started.advice]))
+        say(f"Project: {out}. Run `pytest` there; each xfail is a known miss.")
+        command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
+        say("\n".join([f"To answer new rows: {command} --format csv", *started.advice]))
     if result.stopped:
         sys.exit(STOPPED)
 

@@ -8,7 +8,7 @@ import pytest
 from harness.core.errors import InputError
 from harness.core.words import plural
 from harness.plugin.state import PluginState
-from harness.records import history
+from harness.records import baseline, history
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
 from harness.run.outcomes import GONE, UPGRADED, accept_command
@@ -49,6 +49,8 @@ class Results:
         state = self.state
         try:
             self._finish()
+            if session.testsfailed:
+                self._explain_new_fits()
         except InputError as error:
             state.complain(state.shown(error), 2)
         except OSError as error:
@@ -95,6 +97,18 @@ class Results:
                 f"Warning: {plural(self.upgraded, 'test')} would differ from what an earlier "
                 f"release accepted, because of the upgrade alone. Run: {accept_command()}"
             )
+
+    def _explain_new_fits(self) -> None:
+        for now in (run.info for run in self.shown):
+            project = self.state.project
+            learns = any(arm.needs_fit and not arm.paid for arm in project.kit(now.name).arms)
+            was = learns and baseline.load_header(project.root, now.name)
+            if was and (was.corpus_digest, was.key_digest) != (now.corpus_digest, now.key_digest):
+                self.state.notices.append(
+                    f"The data of {now.name} has changed ({now.keyed:,} labelled; {was.keyed:,} in "
+                    "the baseline). Its floors were trained again, so they can move on any pack. "
+                    f"If the new data is meant, run: {accept_command(now.name)}"
+                )
 
     def _name_unchecked(self, kits: list[str]) -> None:
         from harness.run.accepting import undefined_models

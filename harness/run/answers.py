@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from harness.arms.cascade import Cascade, Unsure
 from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.errors import InputError
@@ -114,6 +115,12 @@ class Answerer:
             raise InputError(f"{cause}, and a new pack does not say if it belongs; name an arm")
         return cls.named(project, kit, use.name, use.model or None)
 
+    @property
+    def hands_over(self) -> bool:
+        """Whether it is a cascade whose paid arm is only a log."""
+        declared = self.kit.arm(self.arm.name)
+        return isinstance(declared, Cascade) and not declared.then.answers_new_packs
+
     def case(self, pack: KeyedPack) -> Case:
         return Case(self.kit, pack, self.arm, self.model)
 
@@ -137,10 +144,12 @@ class Answerer:
             return pack
         assert isinstance(contents, Contents)
         source = contents.source
+        file = str(source.document or source.file)
         try:
             checked = self.answer(pack)
-            file = str(source.document or source.file)
             return AnswerRecord(file, pack.id, {**checked.rechecked}, self._remarks(pack, checked))
+        except Unsure:
+            return AnswerRecord(file, pack.id, {}, {"send_to": self.arm.shares})
         except InputError as error:
             return source.fault(error)
         except Exception as error:
@@ -184,7 +193,7 @@ class Answerer:
             remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in hits]
             if kit.notes:
                 remarks["acts_asked"] = list(acts_asked(kit, blind))
-        if self.arm.paid:
+        if self.arm.paid and not self.hands_over:
             due = () if checked.status == "refused" else (graded.name for graded in kit.graded)
             remarks["left_out"] = [
                 n for n in due if n in kit.answer.model_fields and n not in checked.rechecked

@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+from harness.arms.cascade import Unsure
 from harness.calls.purchase import CTRL_C, Purchase
 from harness.core.errors import InputError
 from harness.core.kit import Kit
@@ -20,6 +21,7 @@ def load(
     arm: str | None = None,
     *,
     model: str | None = None,
+    then: Callable[[Any], dict[str, Any]] | None = None,
     run_paid: bool = True,
     max_usd: float | None = None,
     max_calls: int | None = None,
@@ -28,18 +30,25 @@ def load(
 
     `kit` is a kit of the project at or above the working folder, or the folder of a project that
     has one kit. A paid arm makes calls, within caps that hold for the function's whole life. Where
-    there is no answer, the function raises `InputError` with the reason.
+    there is no answer, the function raises `InputError` with the reason. A cascade that was judged
+    on a log needs `then`, your own function for whatever the floor is unsure of.
 
     >>> answer = load("tickets")  # doctest: +SKIP
     >>> answer("You charged me twice")  # doctest: +SKIP
     {'queue': 'billing'}
     """
-    project, name = _find(kit)
+    project, name = find_kit(kit)
     if arm is None and model is not None:
         raise InputError("name the arm that is to use this model")
     answerer = (
         Answerer.named(project, name, arm, model) if arm else Answerer.recommended(project, name)
     )
+    if answerer.hands_over and then is None:
+        chosen = answerer.arm
+        raise InputError(
+            f"{chosen.name} sends what it is unsure of to {chosen.shares}, of which there is only "
+            "a log here; pass then=, a function that asks that system"
+        )
     answerer.advice = "load it with run_paid=True"
     make = pack_maker(answerer.kit, project.dataset(name))
     caps = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False)
@@ -55,7 +64,11 @@ def load(
                 purchase = answerer.buy([pack], options)
                 left = options.after(purchase)
             _raise_if_stopped(purchase, caps.within(project.models.limits))
-        checked = answerer.answer(pack)
+        try:
+            checked = answerer.answer(pack)
+        except Unsure:
+            assert then
+            return then(given)
         for field in checked.rechecked.keys() - checked.fitting.keys():
             raise InputError(f"the answer's {field} does not fit: {checked.misfits.get(field)}")
         return dict(checked.rechecked)
@@ -75,7 +88,7 @@ def _raise_if_stopped(purchase: Purchase, caps: BuyOptions) -> None:
         raise InputError(purchase.stopped)
 
 
-def _find(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:
+def find_kit(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:
     if isinstance(kit, Kit):
         project = Project.find()
         project.use(kit, None, None, None)
@@ -87,6 +100,6 @@ def _find(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:
     if len(project.kit_names) != 1:
         kits = ", ".join(project.kit_names) or "none"
         raise InputError(
-            f"load takes the folder of a project with one kit; this has {kits}", file=kit
+            f"name a kit, or the folder of a project with one kit; this has {kits}", file=kit
         )
     return project, project.kit_names[0]

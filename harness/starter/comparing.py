@@ -1,6 +1,7 @@
 """From one labelled table to a kit and its corpus, with no project and no code."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,6 +26,8 @@ from harness.starter import prompting
 from harness.starter.drafting import Draft, arm_name
 from harness.starter.inferring import LabelColumn, infer
 from harness.toolkit.decoding import read_text
+
+_PLAIN_ID = re.compile(r"[\w#./-]{1,64}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +73,7 @@ class Job:
     def describe(self) -> list[str]:
         """What was inferred."""
         corpus, keyed = self.corpus, sum(1 for pack in self.corpus.packs if pack.key)
-        files = sum(1 for pack in corpus.packs if pack.file)
+        files, asked = sum(1 for pack in corpus.packs if pack.file), self.question
         rows = f"{plural(keyed, 'row')} scored"
         if corpus.examples:
             rows += f", and {len(corpus.examples):,} to learn from"
@@ -83,7 +86,9 @@ class Job:
         rows += "".join(f"; {count:,} {why}" for why, count in counts.items() if count)
         return [
             f"Reads   {', '.join(corpus.inputs) or 'the files'}"
-            + f" ({plural(files, 'PDF or image', 'PDFs or images')})" * bool(files),
+            + f" ({plural(files, 'PDF or image', 'PDFs or images')})" * bool(files)
+            + " (--input chooses among them)" * (len(corpus.inputs) > 1 and not asked.inputs),
+            *([f"Ids     {asked.id}"] if asked.id else []),
             *(f"Gives   {label.column}: {label.words}" for label in self.draft.labels),
             f"Rows    {rows}",
             *(f"Warning: {warning}" for warning in self.warnings),
@@ -92,6 +97,7 @@ class Job:
 
 def prepare(project: Project, asked: CompareOptions) -> Job:
     columns, rows = _label_rows(asked)
+    asked = replace(asked, id=asked.id or _id_column(asked, columns, rows))
     labels, inputs = infer(columns, rows), list(asked.inputs) or _inputs(asked, columns, rows[0])
     del rows
     name = arm_name(asked.file.stem) or "job"
@@ -181,6 +187,20 @@ def _label_rows(asked: CompareOptions) -> tuple[list[str], list[TableRow]]:
             for row in more.rows
         )
     return columns, rows
+
+
+def _id_column(
+    asked: CompareOptions, labels: Sequence[str], rows: Sequence[TableRow]
+) -> str | None:
+    """A column such as "Claim ID" that names each row, in a table with no `id` of its own."""
+    used = (*labels, *asked.inputs, *asked.predicted, asked.split, asked.cluster, asked.file_column)
+    taken = {bare_name(name) for name in used if name}
+    for name in () if rows[0].id or asked.recorded else rows[0].values:
+        if name.lower().endswith(("_id", " id")) and bare_name(name) not in taken:
+            ids = {str(row.values.get(name) or "").strip().casefold() for row in rows}
+            if len(ids) == len(rows) and all(map(_PLAIN_ID.fullmatch, ids)):
+                return name
+    return None
 
 
 def _inputs(asked: CompareOptions, labels: Sequence[str], row: TableRow) -> list[str] | None:

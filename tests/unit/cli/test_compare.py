@@ -215,3 +215,48 @@ def test_a_shipped_floor_needs_its_inputs_and_not_the_answers_that_it_replaces()
         assert (
             shell("harness answer tickets ../new.csv --arm learned", "evals").returncode == status
         )
+
+
+@pytest.mark.parametrize(
+    ("ids", "options", "found"),
+    [
+        (lambda n: f"EX-{n}", "", True),
+        (lambda n: f"EX-{n // 2}", "", False),
+        (lambda n: f"EX-{n}" * bool(n), "", False),
+        (lambda n: f"EX-{n}", "--input text --input claim_id", False),
+    ],
+)
+def test_a_column_that_names_each_row_is_the_id_and_no_input(ids, options, found):
+    write([{"Claim ID": ids(n), **row} for n, row in enumerate(ROWS[:20])])
+    said = compare(f"--label queue --estimate {options}").stdout
+    assert ("Ids     claim_id" in said) is found
+    assert ("Reads   text\n" in said) is found
+
+
+@pytest.mark.slow
+def test_from_a_log_to_a_project_that_ships_its_cascade_and_takes_new_rows():
+    rows = [{"Claim ID": f"EX-{n}", **row, "Today": row["Queue"]} for n, row in enumerate(ROWS)]
+    write(rows)
+    options = "--predicted today --usd-per-row 3 --error-cost 20 --out kept"
+    assert figures(options)["decision"]["use"] == "learned-then-today"
+
+    new = [{"Claim ID": "N-1", "Text": "invoice refund soon"}, {"Claim ID": "N-2", "Text": "hello"}]
+    write(new, "new.csv")
+    done = shell("harness answer kept new.csv --recommended --format csv 2> said", Path.cwd())
+    answers = csv.DictReader(done.stdout.splitlines())
+    assert done.returncode == 0
+    assert [(a["id"], a["queue"], a["send_to"]) for a in answers] == [
+        ("N-1", "billing", ""),
+        ("N-2", "", "today"),
+    ]
+    with pytest.raises(harness.InputError, match="then="):
+        harness.load("kept")
+    route = harness.load("kept", then=lambda given: {"queue": f"asked about {given}"})
+    assert route(new[0]) == {"queue": "billing"}
+    assert route("hello") == {"queue": "asked about hello"}
+
+    more = [{**rows[0], "Claim ID": f"EX-{n}", **ticket(n)} for n in range(200, 230)]
+    write(rows + more, "kept/corpora/tickets/tickets.csv")
+    run = shell("pytest -q --tb=no -m 'floors or pins' --limit 5", Path("kept"))
+    assert run.returncode == 1
+    assert "(230 labelled; 200 in the baseline)" in run.stdout
