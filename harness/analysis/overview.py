@@ -27,10 +27,6 @@ class Analysis:
     history: Sequence[Entry]
 
     @property
-    def best_free(self) -> ArmResult | None:
-        return self.bar
-
-    @property
     def headline(self) -> Measure:
         return self.info.measures[0]
 

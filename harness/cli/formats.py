@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any, TextIO
 
 from harness.core.printing import one_line, printable
+from harness.core.words import written
 from harness.run.answers import AnswerRecord
 
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
@@ -28,17 +29,13 @@ def _nested(value: Any) -> bool:
     return isinstance(value, dict | list)
 
 
-def _plain(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
 def csv_cell(value: Any) -> str:
     """A value as a key's CSV would give it. A spreadsheet will not run it."""
     if isinstance(value, list) and not any(map(_nested, value)):
-        items = [_plain(item) for item in value]
+        items = [written(item) for item in value]
         text = ("\n" if any(map(_PARTS_A_LIST.search, items)) else "; ").join(items)
     else:
-        text = "" if value is None else _plain(value)
+        text = "" if value is None else written(value)
     runs = _FORMULA.match(text) and not _NEGATIVE.fullmatch(text)
     return printable(f"'{text}" if runs else text)
 
@@ -94,7 +91,7 @@ def _text(value: Any) -> str:
         return "-"
     if isinstance(value, list) and not any(map(_nested, value)):
         return ", ".join(map(_text, value))
-    return one_line(_plain(value))
+    return one_line(written(value))
 
 
 def _grid(rows: Sequence[dict[str, Any]], width: int) -> list[str]:

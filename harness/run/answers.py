@@ -87,7 +87,7 @@ class Answerer:
         job, evaluation = project.kit(kit), Evaluation(project, own=True)
         if not arm:
             accepted = None if job.bar else accepted_analysis(project, kit)
-            best = accepted and accepted.best_free
+            best = accepted and accepted.bar
             arm = best.name if best and job.arm(best.name).answers_new_packs else job.bar_floor.name
         chosen, asked = job.arm(arm), None
         if chosen.needs_model:

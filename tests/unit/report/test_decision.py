@@ -266,7 +266,7 @@ def test_failed_calls_could_decide_f1_too():
     ids=["better", "tied", "on fewer packs", "not a rival"],
 )
 def test_the_best_free_arm(others, bar):
-    assert analyse(run(BAR, others)).best_free.name == bar
+    assert analyse(run(BAR, others)).bar.name == bar
 
 
 def test_a_named_bar_that_is_beaten_is_said():
