@@ -50,14 +50,16 @@ def wordings_by_pack(project: Project, name: str) -> dict[str, set[str]]:
     return found
 
 
-def widening(values: Mapping[str, float], wordings: Mapping[str, set[str]]) -> float:
+def widening(values: Mapping[str, float], wordings: Mapping[str, set[str]]) -> str:
     """The root of the design effect, where a pack may be in several clusters at once."""
     mean, count = fmean(values.values()), len(values)
     linked = [(a, b) for a, b in product(values, values) if a == b or wordings[a] & wordings[b]]
     together = sum((values[a] - mean) * (values[b] - mean) for a, b in linked)
     alone = sum((value - mean) ** 2 for value in values.values())
     # Each sum is divided by what it would be for independent packs of unit variance.
-    return sqrt(max(0, together) / (count - len(linked) / count) / (alone / (count - 1)))
+    effect = together / (count - len(linked) / count) / (alone / (count - 1))
+    # Where clusters overlap widely, the estimate of a variance can fall below zero.
+    return f"{sqrt(effect):.2f}×" if effect > 0 else "–"
 
 
 def line(project: Project, name: str) -> list[str]:
@@ -70,11 +72,14 @@ def line(project: Project, name: str) -> list[str]:
         for wording in wordings[pack]:
             users[wording].add(pack)
     sharing = set().union(*(packs for packs in users.values() if len(packs) > 1))
-    widths = (f"{widening(values, wordings):.2f}×" for values in (ours, gains))
-    return [name, str(len(users)), f"{len(sharing)} of {len(ours)}", *widths]
+    commonest = {
+        pack: set(sorted(wordings[pack], key=lambda w: (-len(users[w]), w))[:1]) for pack in ours
+    }
+    widths = (widening(values, by) for by in (commonest, wordings) for values in (ours, gains))
+    return [name, f"{len(sharing)} of {len(ours)}", *widths]
 
 
 if __name__ == "__main__":
     project = Project.find()
-    heads = ["Kit", "Wordings", "Packs that share one", "`reader`'s score", "Its gain over the bar"]
+    heads = ["Kit", "Packs that share", "Score", "Gain", "Score, multiway", "Gain, multiway"]
     print(tabulate([line(project, name) for name in project.kit_names], heads, "github"))

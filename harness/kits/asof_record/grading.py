@@ -91,7 +91,8 @@ FIELDS = (
     _field("focused", _needless, secondary=True),
 )
 MEASURES = (
+    # Without `focused`, a bare list of every id would be right on every pack.
+    Measure("exact and focused", ("invented", "missed", "focused")),
     Measure("exact on crowded packs", ("invented", "missed"), where="crowded"),
     Measure("exact", ("invented", "missed")),
-    Measure("exact and focused", ("invented", "missed", "focused")),
 )

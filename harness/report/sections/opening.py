@@ -34,10 +34,12 @@ from harness.report.verdict import verdict
 from harness.report.words import amount, documents, file_stem, plain, plural
 
 _WORDS = 400
-# Rows of the table, warnings, mistakes and words of small print. The first that fits is shown.
+# Of the small print, whose last part says which models are behind the page.
+_ALL, _MODELS, _METHOD, _NONE = slice(None), slice(-1, None), slice(-1), slice(0)
+# Rows of the table, warnings, mistakes and small print. The first that fits is shown.
 _SIZES = [
-    *((rows, 4 if rows > 9 else 3, 3 if rows > 9 else 2, _WORDS) for rows in range(14, 5, -1)),
-    *((5, 2, 1, _WORDS), (4, 2, 1, 40), (3, 1, 0, 0)),
+    *((rows, 4 if rows > 9 else 3, 3 if rows > 9 else 2, _ALL) for rows in range(14, 5, -1)),
+    *((5, 2, 1, _ALL), (4, 2, 1, _ALL), (4, 2, 1, _MODELS), (4, 2, 1, _METHOD), (3, 1, 0, _NONE)),
 ]
 
 
@@ -60,8 +62,7 @@ def opening(
     notes = [*caveats.method(analysis), caveats.about_models([analysis], among)]
     more = link("Every test, slice and figure", f"{stem}.details.md") if linked else ""
     for rows, warnings, examples, small in _SIZES:
-        short = (text for text in notes if len(to_markdown([Paragraph(text)]).split()) <= small)
-        aside = joined([*short, more and (more, ".")])
+        aside = joined([*notes[small], more and (more, ".")])
         screen = blocks(
             [
                 *top,

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.live
 def model(tmp_path):
     entry = {
         "service": "ollama",
-        "model": os.environ.get("HARNESS_MODEL", "smollm2-1.7b-instruct-q8"),
+        "model": os.environ.get("HARNESS_MODEL", "smollm3-3b-q4"),
         "base_url": os.environ.get("HARNESS_BASE_URL", "http://127.0.0.1:11434/v1"),
     }
     return load_models(tmp_path, {"models": {"live": entry}}, {}).get("live")

@@ -10,6 +10,7 @@ import pytest
 
 from harness import Floor, ModelArm
 from harness.data.corpus import differences
+from harness.run.answers import accepted_analysis
 from harness.run.station import grade, refusal, run_arm
 from harness.toolkit import locate
 from harness.toolkit.pools import separability
@@ -116,3 +117,15 @@ def test_a_key_row_has_the_evidence_of_the_right_answer(name):
         assert all(locate(pack.text, line) for line in lines), pack.id
         found += bool(lines)
     assert found >= 20
+
+
+@pytest.mark.slow
+@each_kit
+def test_no_control_matches_the_best_honest_arm_on_the_headline(name):
+    assert accepted_analysis(PROJECT, name).matching_controls == []
+
+
+@each_kit
+def test_a_kits_first_screen_says_that_its_models_are_small_and_local(name):
+    page = (ROOT / "reports" / f"{name}.md").read_text("utf-8")
+    assert ("a small model" in page, "No hosted model" in page) == (True, True)
