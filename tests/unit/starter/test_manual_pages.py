@@ -165,6 +165,27 @@ def test_the_readme_has_the_results_of_the_committed_summary():
     assert [row.replace("](reports/", "](") for row in shown] == accepted
 
 
+@pytest.mark.parametrize("kit", KIT_PAGES)
+def test_a_kits_advice_has_the_figures_of_its_report(kit):
+    def figures(text):
+        return set(re.findall(r"\d+/\d+|\$\d+\.\d+", text))
+
+    advice = (DOCS / "kits" / f"{kit}.md").read_text("utf-8").split("\n## Advice\n")[1]
+    pages = (DOCS.parent / "reports").glob(f"{kit}*.md")
+    assert "$" in advice
+    assert figures(advice) <= figures("".join(page.read_text("utf-8") for page in pages))
+
+
+@pytest.mark.slow
+def test_the_table_of_shared_wordings_is_what_its_script_prints():
+    def rows(text):
+        return re.findall(r"^\| \S+ \| \d+ of .*", re.sub(" +", " ", text), re.MULTILINE)
+
+    measured = rows(shell("python bench/wordings.py", DOCS.parent).stdout)
+    assert len(measured) == 5
+    assert rows((DOCS / "recorded-model.md").read_text("utf-8")) == measured
+
+
 def test_the_readmes_first_command_prints_what_it_shows(tmp_path):
     readme = (DOCS.parent / "README.md").read_text("utf-8")
     command, shown = re.search(r"```sh\n(.*)\n```\n\n```text\n([^`]*)```", readme).groups()
