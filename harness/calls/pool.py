@@ -10,6 +10,8 @@ from harness.calls.pending import PendingCall, PendingFunction
 from harness.calls.tracker import POLL_SECONDS, PurchaseTracker, ledger_trouble
 
 FAILURES_IN_A_ROW = 10
+# Workers that start together stay in step, and each then waits on the others' work at every call.
+_APART_SECONDS = 0.005
 
 Request = TypeVar("Request", PendingCall, PendingFunction)
 
@@ -24,6 +26,7 @@ class WorkerPool(Generic[Request]):
         async with asyncio.TaskGroup() as workers:
             for _ in range(self.width):
                 workers.create_task(self._work())
+                await asyncio.sleep(_APART_SECONDS if self.queue else 0)
 
     async def buy(self, request: Request) -> None:
         raise NotImplementedError

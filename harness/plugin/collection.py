@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.core.errors import InputError
+from harness.core.lean import seldom_collecting
 from harness.plugin.builtin import builtin_tests
 from harness.plugin.fixtures import parameters, register_arms
 from harness.plugin.options import LIVE, MARKERS
@@ -45,6 +46,7 @@ def _chosen(state: PluginState, name: str) -> bool:
     return name in state.kits
 
 
+@seldom_collecting()
 def _first_use(state: PluginState, session: pytest.Session, name: str) -> dict[str, object]:
     if name in state.collected:
         return {}

@@ -94,8 +94,11 @@ def shipped(pytestconfig):
         yield Visitor(pytestconfig.rootpath)
 
 
-def test_a_filter_counts_packs_outside_the_headlines_slice(shipped):
-    query = "family=roomy-twins&a=reader&b=word-list"
+def test_a_filter_counts_packs_outside_the_headlines_slice(shipped, monkeypatch):
+    shipped.packs("", "asof-record")  # So that the board keeps nothing of the patch.
+    on_crowded = property(lambda analysis: analysis.info.measures[1])
+    monkeypatch.setattr("harness.analysis.overview.Analysis.headline", on_crowded)
+    query = "family=roomy-twins&a=reader+(local)&b=word-list"
     assert len(shipped.packs(query, "asof-record")) == 4
 
 
