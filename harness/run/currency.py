@@ -1,9 +1,10 @@
 """Whether the committed reports still say what the baseline and the kits do."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.core.files import safe_name
+from harness.core.grading import Measure
 from harness.records import baseline
 from harness.records.formats import VERSION
 from harness.records.runs import KitRun
@@ -43,6 +44,8 @@ def _of_kit(evaluation: Evaluation, run: KitRun, upgraded: bool) -> Iterator[Dis
     corrected = {pack.id for pack in project.corpus(name).packs if upgraded and pack.corrected}
     if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
         excused = _WORKED_OUT | (_FROM_FILES if corrected else set())
+        if _shipped_headline_moved(project.table(name).module, run.info.measures, now.measures):
+            excused.add("measures")
         words = f"{name}: changed since its grades were accepted: {', '.join(changed)}"
         yield Discrepancy(words, upgraded and excused.issuperset(changed))
     inputs = current_inputs(project, name)
@@ -54,3 +57,9 @@ def _of_kit(evaluation: Evaluation, run: KitRun, upgraded: bool) -> Iterator[Dis
             folder = f"{baseline.FOLDER}/{safe_name(name)}/{safe_name(model)}"
             words = f"  {model} is not defined here: first define it again, or delete {folder}"
             yield Discrepancy(words, excused_rows)
+
+
+def _shipped_headline_moved(module: str, was: Sequence[Measure], now: Sequence[Measure]) -> bool:
+    """A kit that comes with the harness is upgraded with it, and may put another measure first."""
+    shipped = module.startswith("harness.kits.")
+    return shipped and len(was) == len(now) and all(measure in now for measure in was)
