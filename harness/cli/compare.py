@@ -118,7 +118,8 @@ def compare(
     from harness.run.options import BuyOptions
     from harness.run.selection import Selection
     from harness.starter import keeping
-    from harness.starter.comparing import CompareOptions, prepare
+    from harness.starter.compare_options import CompareOptions
+    from harness.starter.comparing import prepare
 
     def say(line: str) -> None:
         click.echo(line, err=form == "json")
