@@ -6,7 +6,7 @@
 import importlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import product
 from math import sqrt
 from statistics import fmean
@@ -14,25 +14,19 @@ from statistics import fmean
 from rapidfuzz import fuzz
 from tabulate import tabulate
 
+from harness.core.contract import jsonable
+from harness.core.guardrails import strings_in
 from harness.project import Project
 from harness.run.answers import accepted_analysis
 
 MODEL = "smollm3"
 
 
-def strings_in(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, tuple | dict):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(part)
-
-
 def wordings_by_pack(project: Project, name: str) -> dict[str, set[str]]:
     """The generator's wordings in the notes that the reader asks about."""
     kit = project.kit(name)
     module = importlib.import_module(f"{project.table(name).module}.wordings")
-    pool = {w for n, pools in vars(module).items() if n.isupper() for w in strings_in(pools)}
+    pool = set(strings_in(jsonable([pools for n, pools in vars(module).items() if n.isupper()])))
     pieces = {w: re.split(r"\{\w+\}", w.lower().rstrip(".")) for w in pool if len(w.split()) > 2}
     found = {}
     for pack in project.corpus(name).packs:
