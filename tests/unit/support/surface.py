@@ -1,9 +1,13 @@
-"""The public surface as plain data. `python surface.py` prints it, to be kept with a release."""
+"""The public surface as plain data.
+
+`python surface.py` prints the part that the manual shows, to be kept with a release.
+"""
 
 import dataclasses
 import importlib
 import inspect
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -106,8 +110,30 @@ def plugin():
 
 
 LISTS = {"kits": kits, "commands": commands, "routes": routes, "plugin": plugin}
+# The manual has these words, but not as the members that share their spelling.
+WORDS_FOR_SOMETHING_ELSE = {"columns", "content", "corrected", "counts", "details", "documents"}
+WORDS_FOR_SOMETHING_ELSE |= {"fit", "notices", "paid", "plan", "run"}
+
+
+def shown_in_the_manual():
+    """`names()`, less the members and keyword arguments that no page for users spells as code."""
+    root = Path(__file__).parents[3]
+    pages = [root / "README.md", *(root / "docs").rglob("*.md")]
+    text = "".join(page.read_text("utf-8") for page in pages if page.name != "architecture.md")
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))
+    words = {"()", *re.findall(r"\w+", code)} - WORDS_FOR_SOMETHING_ELSE
+    found = {}
+    for name, members in names().items():
+        found[name] = {member: members[member] for member in members if member in words}
+        if name in ("harness.Result", "harness.KeyedPack"):  # Only the harness makes these.
+            del found[name]["()"]
+        elif name == "harness.Prompt":
+            found[name]["()"] = [given for given in members["()"] if given[0] in words]
+    return found
+
 
 if __name__ == "__main__":
-    lines = [f"{json.dumps(name)}: {json.dumps(parts)}" for name, parts in names().items()]
+    shown = shown_in_the_manual()
+    lines = [f"{json.dumps(name)}: {json.dumps(parts)}" for name, parts in shown.items()]
     lines += [f'"{name}": {json.dumps(sorted(set(find())))}' for name, find in LISTS.items()]
     print("{", ",\n".join(lines), "}", sep="\n")
