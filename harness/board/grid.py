@@ -222,7 +222,7 @@ def lines(view: KitView, packs: list[str], field: str) -> list[PackLine]:
 
     def cell(column: Column, pack: str) -> tuple[Mark, Row | None]:
         row = column.rows.get((pack, ""))
-        if row and row.input and now[pack] not in ("", row.input) and not row.version:
+        if row and row.input and now[pack] not in ("", row.input):
             return OUTDATED, None
         if field and (said := _said(view, column, pack, field)):
             text = written(said[field])

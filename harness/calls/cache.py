@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import MISSING, asdict, dataclass, fields, replace
+from dataclasses import MISSING, asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,28 +54,10 @@ def reasoning_fields(model: Model) -> dict[str, Any]:
 def request_key(model: Model, prompt: Prompt, repeat: int = 0) -> str:
     """Where a new reply is stored. It covers what "reasoning off" means for this model."""
     settings = reply_settings(model, prompt) | {"reasoning_fields": reasoning_fields(model)}
-    return _key(2, settings, prompt, repeat)
+    return versioned_key(2, settings, prompt, repeat)
 
 
-def asked_by_key(model: Model, prompt: Prompt, repeat: int = 0) -> dict[str, tuple[Model, Prompt]]:
-    """Each key that a request's reply may have, newest first, with what was asked under it."""
-    wordings = (prompt, *prompt.formerly)
-    former = replace(model, **model.formerly) if model.formerly else model
-    found: dict[str, tuple[Model, Prompt]] = {}
-    for wording in wordings:
-        found.setdefault(request_key(model, wording, repeat), (model, wording))
-    for wording in wordings:
-        key = _key(1, reply_settings(former, wording), wording, repeat)
-        found.setdefault(key, (former, wording))
-    return found
-
-
-def request_keys(model: Model, prompt: Prompt, repeat: int = 0) -> tuple[str, ...]:
-    """Where a new reply is stored, and then where earlier releases stored the same request's."""
-    return tuple(asked_by_key(model, prompt, repeat))
-
-
-def _key(version: int, settings: dict[str, Any], prompt: Prompt, repeat: int) -> str:
+def versioned_key(version: int, settings: dict[str, Any], prompt: Prompt, repeat: int) -> str:
     messages = [[message["role"], message["content"]] for message in prompt.messages()]
     return digest(["request", version, settings, messages, repeat], _KEY_LENGTH)
 

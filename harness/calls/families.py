@@ -42,14 +42,6 @@ def model_defaults(service: Service, model_id: str, reasoning: str) -> dict[str,
     return defaults
 
 
-def first_defaults(model_id: str) -> dict[str, Any]:
-    """What version 0.1 chose. The keys of its replies depend on this, so it never changes."""
-    reasons = re.match(r"o\d|gpt-([5-9]|\d\d)", model_id)
-    fixed = reasons or re.match(r"claude-[a-z]+-(4-[7-9](?!\d)|[5-9])", model_id)
-    temperature = None if fixed else 0.0
-    return {"temperature": temperature, "send_stop": not reasons, "extra_output_tokens": 0}
-
-
 def _always_thinks(name: str) -> bool:
     if _OPENAI_CAN_STOP.match(name) or _GEMINI_CAN_STOP.match(name):
         return False

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from harness.calls.cache import Reply, ReplyCache, request_keys
+from harness.calls.cache import Reply, ReplyCache, request_key
 from harness.calls.prices import most_usd
 from harness.calls.services import BATCH_SERVICES
 from harness.calls.settings import Model
@@ -17,14 +17,15 @@ class PendingCall:
     model: Model
     prompt: Prompt
     repeat: int = 0
-    # Worked out unless the caller has them, since a long prompt is slow to hash.
+    # A new reply goes under the first, and a reply under any of them serves.
     keys: tuple[str, ...] = ()
 
     is_pipeline = False
 
     def __post_init__(self) -> None:
         if not self.keys:
-            object.__setattr__(self, "keys", request_keys(self.model, self.prompt, self.repeat))
+            key = request_key(self.model, self.prompt, self.repeat)
+            object.__setattr__(self, "keys", (key,))
 
     @property
     def key(self) -> str:

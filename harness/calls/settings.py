@@ -20,7 +20,7 @@ from harness.calls.config import (
     mistake,
     read_tables,
 )
-from harness.calls.families import first_defaults, model_defaults
+from harness.calls.families import model_defaults
 from harness.calls.services import PRESETS, SERVICES, origin, service_at
 from harness.calls.variables import Variables, read_variables
 from harness.core.errors import InputError
@@ -65,8 +65,8 @@ class Model:
     off_peak: OffPeak | None = field(default=None, hash=False)
     # Where each setting came from. One that is absent here has its default.
     sources: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
-    # The defaults that version 0.1 chose otherwise. Its replies are stored under those.
-    formerly: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    # The settings that were given, and are no default of its service or family.
+    stated: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
     @property
     def from_variables(self) -> bool:
@@ -222,13 +222,9 @@ def _build(
     }
     named = HEADER_VARIABLE.findall(" ".join(given.get("headers", {}).values()))
     secrets = {variable: SecretStr(variables.get(variable)) for variable in named}
-    model = Model(name=name, sources=sources, header_secrets=secrets, **values)
-    formerly = {
-        setting: value
-        for setting, value in first_defaults(model.model).items()
-        if setting not in given and value != getattr(model, setting)
-    }
-    model = replace(model, formerly=formerly)
+    model = Model(
+        name=name, sources=sources, stated=frozenset(given), header_secrets=secrets, **values
+    )
     if model.key_variable and (key := variables.get(model.key_variable)):
         sources["api_key"] = variables.source(model.key_variable)
         return replace(model, api_key=SecretStr(key))

@@ -18,7 +18,7 @@ from harness.project import Project
 from harness.records import baseline
 from harness.records.rows import Row
 
-_NOT_SETTINGS = {"name", "is_stub", "sources", "api_key", "header_secrets", "formerly", "price"}
+_NOT_SETTINGS = {"name", "is_stub", "sources", "api_key", "header_secrets", "stated", "price"}
 _REPLIED = ("answered", "unreadable", "crashed")
 
 

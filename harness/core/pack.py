@@ -60,8 +60,6 @@ class KeyedPack:
     cluster: str = ""
     # Cells of its row that are neither input nor key, such as another system's answers.
     hidden: Mapping[str, Any] | None = field(default=None, repr=False)
-    # Whether its text or key is read otherwise than version 1 read the same file.
-    corrected: bool = False
 
     @property
     def id(self) -> str:

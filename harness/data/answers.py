@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cache, partial
@@ -36,8 +36,6 @@ class Fitted:
     misfits: dict[str, str] = field(default_factory=dict)
     # The values that do not fit, as they came.
     as_given: dict[str, Any] = field(default_factory=dict)
-    # Whether version 1 could have read it otherwise.
-    cleaned: bool = False
 
 
 def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = False) -> Fitted:
@@ -56,9 +54,9 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
     # A generator can be read only once.
     values = {n: list(v) if hasattr(v, "__next__") else v for n, v in dict(given).items()}
     if values.pop(VALIDATED, False) or isinstance(given, contract):
-        fields = tidy(plain := jsonable(values))
+        fields = tidy(jsonable(values))
         if has_own_rules(contract) or _all_fit(contract, fields, values):
-            return Fitted(fields, cleaned=fields != plain)
+            return Fitted(fields)
     elif not has_own_rules(contract):
         with suppress(ValueError):
             if _all_fit(contract, plain := jsonable(values), values):
@@ -68,8 +66,6 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
     for name in lacking:
         del fitted.misfits[name]
         fitted.fields[name] = tidy(fitted.as_given.pop(name))
-    if lacking and not fitted.misfits:
-        return replace(fitted, cleaned=fitted.fields != jsonable(values))
     return fitted
 
 
@@ -99,8 +95,7 @@ def _fitted(contract: type[BaseModel], values: dict[Any, Any], *, keep: bool = T
                 fields[name] = jsonable(default)
     passed = {name: jsonable(value) for name, value in named.items() if name not in declared}
     fields = {n: fields[n] for n in named if n in fields} | passed | fields
-    cleaned = fields != came or named.keys() != values.keys()
-    return Fitted(fields, misfits, {name: came[name] for name in misfits}, cleaned)
+    return Fitted(fields, misfits, {name: came[name] for name in misfits})
 
 
 def _reply_fields(contract: type[BaseModel], reply: Offered) -> Fitted:
@@ -113,7 +108,7 @@ def _reply_fields(contract: type[BaseModel], reply: Offered) -> Fitted:
     then = _fitted(contract, first.fields)
     fields = {name: value for name, value in then.fields.items() if name not in first.misfits}
     misfits, as_given = first.misfits | then.misfits, first.as_given | then.as_given
-    return Fitted(fields, misfits, as_given, first.cleaned or then.cleaned)
+    return Fitted(fields, misfits, as_given)
 
 
 def tidy(value: Any) -> Any:

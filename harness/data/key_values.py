@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
-from enum import EnumType
 from functools import cache
 from typing import Any, get_args, get_origin
 
@@ -18,10 +16,8 @@ from harness.data.answers import Fitted, tidy
 from harness.data.literals import parse_literal
 from harness.data.validation import reason, validated
 from harness.data.values import (
-    ENCODED,
     LISTS,
     Writing,
-    is_missing,
     options,
     respell,
     unknown_name,
@@ -41,19 +37,19 @@ def key_fields(kit: Kit, cells: Mapping[str, Any], writing: Writing) -> Fitted:
         parts.append(_row(contract, mine, way, defaults=contract is kit.answer))
     fields = {name: part.fields[name] for name in cells for part in parts if name in part.fields}
     misfits = {name: why for part in parts for name, why in part.misfits.items()}
-    return Fitted(fields, misfits, cleaned=any(part.cleaned for part in parts))
+    return Fitted(fields, misfits)
 
 
 def _row(
     contract: type[BaseModel], cells: Mapping[str, Any], writing: Writing, *, defaults: bool
 ) -> Fitted:
-    fields, misfits, plain, cleaned = {}, {}, {}, False
+    fields, misfits, plain = {}, {}, {}
     for name, cell in cells.items():
         kind = contract.model_fields[name].annotation
         try:
             if _has_marks(value := _decoded(kind, cell, writing)):
                 way = writing if value is cell else replace(writing, in_cell=False)
-                fields[name], cleaned = _marked(contract, name, value, way, defaults), True
+                fields[name] = _marked(contract, name, value, way, defaults)
                 continue
             plain[name] = cell
             respelled = respell(kind, cell, writing)
@@ -67,36 +63,14 @@ def _row(
             del plain[name]
         elif not defaults:
             fields[name] = _without_defaults(checked, respelled)
-        cleaned = cleaned or _read_otherwise(kind, cell, writing)
     if plain and has_own_rules(contract):
         ruled, refused = validated(contract, plain, writing)
         for name in plain.keys() & ruled.keys():
             value = ruled[name] if defaults else _without_defaults(ruled[name], fields.get(name))
-            cleaned = cleaned or fields.get(name) != value
             fields[name] = value
             misfits.pop(name, None)
         misfits = refused | misfits
-    return Fitted(fields, misfits, cleaned=cleaned)
-
-
-def _read_otherwise(kind: Any, cell: Any, writing: Writing) -> bool:
-    """Whether version 1 could have taken this cell for something else, with no error."""
-    if _was_misread(kind):
-        return True
-    if not isinstance(cell, str):
-        return False
-    as_text = bool(ENCODED.match(cell)) and not (writing.in_cell and cell[0] in "[{")
-    return as_text or is_missing(cell) or (cell.isdigit() and datetime in options(kind))
-
-
-@cache
-def _was_misread(kind: Any) -> bool:
-    """Whether the type holds a dict by an Enum, whose names version 1 wrote as `Side.LEFT`."""
-    inner = [part for option in options(kind) for part in get_args(option)]
-    by_enum = (
-        get_origin(o) is dict and isinstance(get_args(o)[0], EnumType) for o in options(kind)
-    )
-    return any(by_enum) or any(_was_misread(part) for part in inner if get_args(part))
+    return Fitted(fields, misfits)
 
 
 def _decoded(kind: Any, cell: Any, writing: Writing) -> Any:

@@ -84,7 +84,6 @@ class _Typed(NamedTuple):
     faults: list[str]
     # What a validator says against a value that is kept.
     doubts: list[str]
-    corrected: bool
 
 
 def type_keys(
@@ -127,10 +126,9 @@ def type_keys(
                 if len(known) < _REMEMBERED:
                     known[spelled] = typed
             key |= typed.values
-            if typed.faults or typed.doubts or typed.corrected:
+            if typed.faults or typed.doubts:
                 errors += [InputError(fault, file=file, line=row.line) for fault in typed.faults]
                 doubts += [f"line {row.line}: {doubt}" for doubt in typed.doubts]
-                row.corrected |= typed.corrected
         row.values = {} if graded.isdisjoint(key) else key
     if doubts:
         notices.append(
@@ -188,10 +186,9 @@ def _in_cell(column: KeyColumn, value: Any) -> Any:
 
 
 def _typed(kit: Kit, cells: list[tuple[KeyColumn, Any]], writing: Writing) -> _Typed:
-    given, declared, faults, corrected = {}, {}, [], False
+    given, declared, faults = {}, {}, []
     for column, value in cells:
         if writing.in_cell:
-            corrected |= is_missing(value) and not _in_cell(column, value)
             value = _in_cell(column, value)
         if _says_nothing(column, value, writing):
             continue
@@ -210,7 +207,7 @@ def _typed(kit: Kit, cells: list[tuple[KeyColumn, Any]], writing: Writing) -> _T
         # Null, where the field cannot be null, is how JSON writes a missing label.
         elif given.pop(name, None) is not None:
             faults.append(f"{name}: {why}")
-    return _Typed(given | fitted.fields, faults, doubts, corrected or fitted.cleaned)
+    return _Typed(given | fitted.fields, faults, doubts)
 
 
 def _says_nothing(column: KeyColumn, value: Any, writing: Writing) -> bool:

@@ -144,8 +144,6 @@ def _rows(grid: Iterator[Cells | InputError], separator: str) -> Iterator[TableR
         names = [_heading(_cell(cell)) for cell in first[1]]
         refuse_repeats(name for name in names if name not in ("", COMMENT))
     all_named = not {"", COMMENT}.intersection(names)
-    # Version 1 broke a heading at each mark.
-    corrected = any(re.search(r"\W", name) for name in names if name != COMMENT)
     for row in grid:
         if isinstance(row, InputError):
             yield row
@@ -162,7 +160,7 @@ def _rows(grid: Iterator[Cells | InputError], separator: str) -> Iterator[TableR
                 values = dict(zip(names, map(str.strip, cells), strict=True))
             else:
                 values = _values(names, cells, separator)
-            yield TableRow(number, values, header, separator, corrected=corrected)
+            yield TableRow(number, values, header, separator)
         except InputError as error:
             yield InputError(error.cause, line=number)
 

@@ -45,7 +45,6 @@ class Source:
     hidden: Mapping[str, Any] | None = None
     cluster: str = ""
     split: str = ""
-    corrected: bool = False
     encodings: Encodings | None = None
     # Its PDF or image, and in a row the cell that names it.
     document: Path | None = None
@@ -197,7 +196,6 @@ class SourceReader:
             cells[at], column = values[column], at
         id, chosen = row.id or _content_id(cells), self.dataset.inputs is not None
         source = Source(id, table, row.line, cells, row.header, chosen)
-        source.corrected = row.corrected
         if column and (name := _as_text(cells[column])):
             source.document, source.column = named_path(table, name), column
             if not row.id:
@@ -259,7 +257,6 @@ class Contents:
     text: str
     cells: Mapping[str, Any] | None
     document: Document | None
-    corrected: bool
 
     def parse(self, kit: Kit, key: Key | None = None) -> KeyedPack:
         source = self.source
@@ -269,25 +266,20 @@ class Contents:
             raise source.fault(error) from None
         except Exception as error:
             raise source.error(f"the parser raised {type(error).__name__}: {error}") from error
-        if self.corrected or source.cluster or source.hidden:
-            return replace(
-                pack, cluster=source.cluster, hidden=source.hidden, corrected=self.corrected
-            )
+        if source.cluster or source.hidden:
+            return replace(pack, cluster=source.cluster, hidden=source.hidden)
         return pack
 
 
 def read_source(kit: Kit, source: Source) -> Contents:
-    corrected = source.corrected or bool(source.labels and source.labels.corrected)
     cells, document = source.cells, None
     if source.document:
         text, cells, document = document_text(kit, source, source.document)
     elif source.cells is None and source.file:
         text = read_text(source.file, encodings=source.encodings)
-        recoded = source.encodings and source.encodings.corrects(source.file)
-        corrected |= bool(recoded)
     else:
         text = row_text(kit, source, source.cells or {})
-    return Contents(source, text, cells, document, corrected)
+    return Contents(source, text, cells, document)
 
 
 def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:

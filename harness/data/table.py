@@ -51,8 +51,6 @@ class TableReader:
                 if row.in_cell and not row.id and _is_total(row):
                     self.said.append(f"Line {row.line} looks like a total, and was left out.")
                     continue
-                if self.encodings.guessed and self.encodings.corrects(path):
-                    row.corrected = row.corrected or not str(row.values).isascii()
                 yield row
         except InputError as error:
             yield error.in_file(path) if path else error

@@ -32,8 +32,6 @@ class TableRow:
     separator: str = ""
     # Empty in a table that has no ids.
     id: str = ""
-    # Whether version 1 read the row otherwise.
-    corrected: bool = False
 
     @property
     def in_cell(self) -> bool:

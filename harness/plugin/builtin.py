@@ -11,11 +11,11 @@ from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.data.corpus import build_corpus, differences, read_manifest
-from harness.plugin.pinning import is_pinned, pin_differences
+from harness.plugin.pinning import pin_differences
 from harness.plugin.state import PluginState
 from harness.run import pins
 from harness.run.messages import buy_again_command, stale_in_kit
-from harness.run.outcomes import UPGRADED, accept_command
+from harness.run.outcomes import accept_command
 from harness.run.selection import chosen_arms, recorded_models
 
 
@@ -58,10 +58,6 @@ def _prompt_pins(state: PluginState, name: str) -> Callable[..., None] | None:
     @pytest.mark.parametrize("model_arm", arms, ids=[arm.name for arm in arms])
     def test_prompt_pins(model_arm: Arm, snapshot: SnapshotAssertion) -> None:
         texts = pins.prompt_pins(state.project, name, model_arm)
-        if not state.options.accepting and not is_pinned(state.project.root, texts):
-            former = pins.prompt_pins(state.project, name, model_arm, formerly=True)
-            if is_pinned(state.project.root, former):
-                pytest.xfail(f"{UPGRADED}: the prompt is worded anew, and its replies still serve")
         _hold(state, snapshot, texts, advice)
 
     return test_prompt_pins if arms else None
@@ -103,11 +99,8 @@ def _reports(state: PluginState) -> Callable[..., None]:
             found = list(out_of_date(state.evaluation, state.kits))
         except InputError as error:
             _fail(state.shown(error))
-        if not all(difference.by_upgrade for difference in found):
-            lines = (difference.words for difference in found)
-            _fail("The committed reports are out of date.", *lines, f"Run: {accept_command()}")
         if found:
-            pytest.xfail(f"{UPGRADED}: {found[0].words}")
+            _fail("The committed reports are out of date.", *found, f"Run: {accept_command()}")
 
     return test_reports_are_current
 

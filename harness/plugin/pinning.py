@@ -51,13 +51,6 @@ def storable(text: str) -> str:
     return text.replace("\r", "\\r").encode("utf-8", "backslashreplace").decode()
 
 
-def is_pinned(root: Path, texts: Mapping[Path, str]) -> bool:
-    return all(
-        (root / path).is_file() and (root / path).read_text("utf-8", "replace") == storable(text)
-        for path, text in texts.items()
-    )
-
-
 def pin_differences(
     snapshot: SnapshotAssertion, root: Path, texts: Mapping[Path, str]
 ) -> list[str]:

@@ -6,12 +6,11 @@ from collections import Counter
 import pytest
 
 from harness.core.errors import InputError
-from harness.core.words import plural
 from harness.plugin.state import PluginState
 from harness.records import baseline, history
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
-from harness.run.outcomes import GONE, UPGRADED, accept_command
+from harness.run.outcomes import GONE, accept_command
 
 
 class Results:
@@ -24,7 +23,6 @@ class Results:
         self.acceptable: list[Row] = []
         self.stubbed: Counter[str] = Counter()
         self.reports_checked = False
-        self.upgraded = 0
         self.shown: list[KitRun] = []
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -32,7 +30,6 @@ class Results:
         self.state.collected.update(sent.pop("harness_kits", ()))
         self.expected = sent.pop("harness_expected", self.expected)
         self.reports_checked |= report.nodeid.endswith("::test_reports_are_current")
-        self.upgraded += UPGRADED in sent.get("wasxfail", "")
         if "harness_row" not in sent:
             return
         row = sent.pop("harness_row")
@@ -51,6 +48,7 @@ class Results:
             self._finish()
             if session.testsfailed:
                 self._explain_new_fits()
+                self._explain_upgrade()
         except InputError as error:
             state.complain(state.shown(error), 2)
         except OSError as error:
@@ -92,10 +90,16 @@ class Results:
         if kits := unfinished(self.state.project):
             cut_short = f"An accept of {', '.join(kits)} was cut short"
             self.state.complain(f"{cut_short}. Run: {accept_command()}", 1)
-        if self.upgraded:
-            self.state.notices.append(
-                f"Warning: {plural(self.upgraded, 'test')} would differ from what an earlier "
-                f"release accepted, because of the upgrade alone. Run: {accept_command()}"
+
+    def _explain_upgrade(self) -> None:
+        state = self.state
+        if state.options.accepting or not state.collected:
+            return
+        groups = {(id.kit, id.model, id.arm) for id in self.rows}
+        if baseline.is_from_older_release(state.project.root, state.collected, groups):
+            state.notices.append(
+                "An older release of pytest-floors accepted this baseline. If the differences "
+                f"above are not your own, the upgrade step is: {accept_command()}"
             )
 
     def _explain_new_fits(self) -> None:

@@ -119,7 +119,7 @@ def _conclude(
     except Exception as error:
         report.outcome, report.longrepr = "failed", _traceback(error)
         return empty_row(case, "missing", f"it could not be graded: {error}"), False
-    outcome = _outcome(state, case, row, bool(recording.checked and recording.checked.cleaned))
+    outcome = _outcome(state, case, row)
     if outcome.kind == "xfail":
         report.outcome, report.wasxfail = "skipped", outcome.message
     elif outcome.kind == "fail":
@@ -133,7 +133,7 @@ def _traceback(error: Exception) -> str:
     return "".join(traceback.format_exception(error))
 
 
-def _outcome(state: PluginState, case: Case, row: Row, cleaned: bool) -> Outcome:
+def _outcome(state: PluginState, case: Case, row: Row) -> Outcome:
     accepting = state.options.accepting
     if case.is_stub:
         return Outcome("fail", row.detail) if row.status == "crashed" else PASS
@@ -144,7 +144,7 @@ def _outcome(state: PluginState, case: Case, row: Row, cleaned: bool) -> Outcome
         if case is speaker and not accepting and not review.stale:
             return Outcome("fail", changed_message(state.evaluation, case.group))
         accepted = None
-    return judge(row, accepted, accepting=accepting, corrected=cleaned or case.pack.corrected)
+    return judge(row, accepted, accepting=accepting)
 
 
 def _cut_short(

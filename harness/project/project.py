@@ -24,6 +24,7 @@ from harness.data.listing import key_files
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_toml
 from harness.project.stakes import check_stakes
+from harness.records import migrations
 
 if TYPE_CHECKING:
     from harness.calls.settings import Models
@@ -173,8 +174,7 @@ class Project:
     def dataset(self, name: str) -> Dataset:
         table = self.table(name)
         try:
-            # Version 1 had no `inputs`, and read a column of file names as text.
-            file = "" if table.file is None and table.inputs is None else table.file
+            file = migrations.file_column(table.file, table.inputs)
             return Dataset(
                 self.packs_path(name), file=file, **{n: getattr(table, n) for n in OPTIONS}
             )
@@ -227,4 +227,4 @@ def _planted(kit: Kit, clean: KeyedPack, trial: Trial) -> KeyedPack:
         if column := TEXT if TEXT in doc else next(whole, None):
             doc = {**doc, column: trial.text}
     planted = kit.read(clean.id, trial.text, clean.key, doc=doc, probe=trial.wording.name)
-    return replace(planted, cluster=clean.cluster, corrected=clean.corrected)
+    return replace(planted, cluster=clean.cluster)

@@ -61,7 +61,7 @@ def parse_runs(files: Mapping[str, str]) -> list[KitRun]:
 
 
 def _with_models(info: KitInfo, file: str, files: Mapping[str, str]) -> KitInfo:
-    """Version 1 listed them in the header."""
+    """The header with each model that it lists, or that a model's folder describes."""
     folder = file.removesuffix(HEADER)
     own = (name for name in files if name.startswith(folder) and name.endswith(f"/{MODEL}"))
     models = {m.name: m for m in (*info.models, *(_model(files[name], name) for name in own))}
@@ -112,6 +112,18 @@ def header_version(root: Path, kit: str) -> int | None:
     except (OSError, ValueError):
         return None
     return check_format(data, "baseline header", path)
+
+
+def is_from_older_release(
+    root: Path, kits: Iterable[str], groups: Iterable[tuple[str, str, str]]
+) -> bool:
+    """Whether an older release accepted one of these kits' headers, or of these arms' rows."""
+    versions = [header_version(root, kit) for kit in kits]
+    for path in (_path(root, *group) for group in groups):
+        with suppress(InputError, ValueError):  # A damaged file is reported where it is read.
+            first_line = read_stored(path).partition("\n")[0]
+            versions.append(check_format(json.loads(first_line), "baseline", path))
+    return any(version < VERSION for version in versions if version)
 
 
 def known_models(root: Path, kit: str) -> list[ModelInfo]:

@@ -1,8 +1,8 @@
 """What every stored file shares: its first line, and the rules that let a format grow.
 
-- A part that version 1 did not have is written only when it is set.
+- A part is written only when it is set.
 - What goes into a digest is listed where the digest is made, and never follows a class's fields.
-- Every earlier version is read.
+- Every earlier version is read, with the help of `migrations`.
 """
 
 import json
@@ -13,7 +13,7 @@ from harness.core.errors import InputError
 
 # Stamps both a file's format and the rules that graded and reported it. It rises once in any
 # release that changes either.
-VERSION = 2
+VERSION = 3
 
 compact = json.JSONEncoder(separators=(",", ":")).encode
 

@@ -118,14 +118,6 @@ class KitInfo:
         return arm.role in roles and not arm.is_paid
 
 
-# Version 1 wrote these parts even when they were empty.
-_ALWAYS_WRITTEN = {
-    *("about", "apart", "corpus_digest", "description", "grading", "guardrails", "key_digest"),
-    *("local", "models", "nickname", "projection", "refused", "rulebook_digest", "secondary"),
-    *("shares", "slices", "trials", "unit", "where", "wordings"),
-}
-
-
 def dump_info(value: Any) -> Any:
     """A header, or a part of one, as JSON values."""
     if isinstance(value, tuple):
@@ -140,7 +132,7 @@ def dump_info(value: Any) -> Any:
     stored = {}
     for part in fields(value):
         unset = part.default if part.default_factory is MISSING else part.default_factory()
-        if (given := getattr(value, part.name)) != unset or part.name in _ALWAYS_WRITTEN:
+        if (given := getattr(value, part.name)) != unset:
             stored[part.name] = dump_info(given)
     return stored
 

@@ -1,7 +1,6 @@
 """Accepted results over time: `reports/history/KIT/[MODEL/]ARM.jsonl`.
 
-Each arm has its own file, so that branches which accept different arms merge. Version 1 kept a
-whole kit in `KIT.jsonl`, which is still read, as the oldest entries.
+Each arm has its own file, so that branches which accept different arms merge.
 """
 
 import json
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
+from harness.records import migrations
 from harness.records.formats import check_format, compact, format_line, read_stored
 
 FOLDER = "reports/history"
@@ -40,7 +40,7 @@ class Entry:
     result: str
     # A headline, such as F1, that is no count of right answers.
     score: float | None = None
-    # Orders a kit's entries across its files. Version 1's have 0.
+    # Orders a kit's entries across its files.
     order: int = field(default=0, compare=False)
 
 
@@ -68,7 +68,7 @@ def _checked(entry: Entry) -> Entry:
 def load_kit(root: Path, kit: str) -> list[Entry]:
     """Oldest first."""
     folder = root / FOLDER / safe_name(kit)
-    paths = (*folder.parent.glob(f"{folder.name}.jsonl"), *sorted(folder.rglob("*.jsonl")))
+    paths = (*migrations.history_files(folder), *sorted(folder.rglob("*.jsonl")))
     return sorted((entry for path in paths for entry in _read(path)), key=lambda e: e.order)
 
 
@@ -83,8 +83,7 @@ def record(root: Path, kit: str, now: Iterable[Entry]) -> None:
     order = entries[-1].order if entries else 0
     for entry in now:
         was = last.get((entry.model, entry.arm))
-        # Version 1 made its digest in another way, so there the figures must do.
-        if was and entry == (was if was.order else replace(was, result=entry.result)):
+        if was and entry == migrations.comparable_entry(was, entry):
             continue
         order += 1
         folder = root / FOLDER / safe_name(kit) / (safe_name(entry.model) if entry.model else "")

@@ -94,8 +94,6 @@ class Row:
     part_sizes: Mapping[str, int] = NO_ITEMS
     settings: Mapping[str, str] = NO_ITEMS
     calls: tuple[Call, ...] = ()
-    # In a baseline: the earlier version whose rules graded it, if it was not this one.
-    version: int = 0
     # The rechecked answer, and the raw one where it differs. A baseline keeps neither.
     answer: Mapping[str, Any] | None = None
     raw: Mapping[str, Any] | None = None

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.core.errors import InputError
-from harness.records.formats import VERSION, check_format, compact, format_line, read_stored
+from harness.records import migrations
+from harness.records.formats import check_format, compact, format_line, read_stored
 from harness.records.header import KitInfo, dump_info, load_info
 from harness.records.rows import Row, dump_row, load_row
 
@@ -26,12 +27,13 @@ def read_lines(text: str, name: str, file: str | Path) -> Iterator[Row | KitInfo
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if number == 1:
-                version = check_format(json.loads(line), name, file)
+                check_format(json.loads(line), name, file)
             elif line.strip():
                 data = json.loads(line)
-                if version < VERSION and name == "baseline":
-                    data.setdefault("version", version)
-                yield load_info(data["header"]) if "header" in data else load_row(data)
+                if "header" in data:
+                    yield load_info(data["header"])
+                else:
+                    yield load_row(migrations.row(data))
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise InputError(f"damaged {name} line: {error}", file=file, line=number) from None
 

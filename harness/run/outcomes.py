@@ -4,8 +4,6 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from harness.core.accepted import UNSCORED
-from harness.core.grading import PartlyRight
 from harness.records.rows import Row
 
 
@@ -18,8 +16,6 @@ class Outcome:
 PASS = Outcome("pass")
 # The detail of a stale row that no call can mend, so that any accept drops it.
 GONE = "the arm no longer has an answer for this pack"
-# Opens the reason of an expected failure, and is counted when the run ends.
-UPGRADED = "changed by the upgrade"
 
 
 def accept_command(kit: str = "", model: str = "", *flags: str) -> str:
@@ -38,30 +34,6 @@ def _line(name: str, how: Any) -> str:
     return f"  {name}: got {_shown(how.got)}, expected {_shown(how.expected)}"
 
 
-def _by_upgrade(row: Row, accepted: Row, corrected: bool) -> bool:
-    """Whether newer rules are enough to explain a difference: the arm says what it said before.
-
-    `corrected` is that they changed the pack, its key or the arm's answer on the way.
-    """
-    if not accepted.version:
-        return False
-    if corrected or (
-        row.calls and [c.digest for c in row.calls] == [c.digest for c in accepted.calls]
-    ):
-        return True
-    was, now = accepted.flaws, row.flaws
-    checks = {f"{check.id} (raw)": check for check in row.before_station}
-    checks |= {check.id: check for check in row.checks}
-    # Version 1 took a grader's fraction as right, and graded against a key's "?". Or it is a miss
-    # that is now right as it stood.
-    return all(
-        isinstance(now.get(name), PartlyRight)
-        or getattr(was.get(name), "expected", None) == UNSCORED
-        or (name in checks and getattr(was.get(name), "got", ...) == checks[name].got)
-        for name in was.keys() ^ now.keys()
-    )
-
-
 def _moved_within(row: Row, accepted: Row) -> str:
     """The same fields are wrong, and more or fewer of their items."""
     lines = [f"{row.arm} has another score on {row.pack}"]
@@ -75,9 +47,7 @@ def _advice(row: Row) -> str:
     return f"If that is meant, accept it: {accept_command(row.kit, row.model)}"
 
 
-def judge(
-    row: Row, accepted: Row | None, *, accepting: bool = False, corrected: bool = False
-) -> Outcome:
+def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome:
     now = row.flaws
     if accepting:
         was = now
@@ -86,13 +56,11 @@ def judge(
         was = {} if row.status == "crashed" else now
     else:
         was = accepted.flaws
-    held = None if accepting or not accepted or accepted.version else accepted
+    held = None if accepting else accepted
     if held and now.keys() == was.keys() and row.shortfalls != held.shortfalls:
         return Outcome("fail", _moved_within(row, held))
     if now.keys() == was.keys():
         return Outcome("xfail", ", ".join(now)) if now else PASS
-    if accepted and _by_upgrade(row, accepted, corrected):
-        return Outcome("xfail", f"{UPGRADED}: {', '.join(sorted(now.keys() ^ was.keys()))}")
     new, mended = [n for n in now if n not in was], [n for n in was if n not in now]
     if row.status == "crashed" and "crashed" in new:
         lines = [f"{row.arm} raised on {row.pack}: {row.detail}"]

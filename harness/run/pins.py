@@ -37,18 +37,13 @@ def _fixed(prompt: Prompt) -> str:
     return f"{fixed}\n===== settings\n{settings}{schema}"
 
 
-def prompt_pins(
-    project: Project, name: str, arm: Arm, *, formerly: bool = False
-) -> dict[Path, str]:
-    """With `formerly`, as the release before this one would have written them."""
+def prompt_pins(project: Project, name: str, arm: Arm) -> dict[Path, str]:
     kit = project.kit(name)
     asked = {
         f"{pack.id}+{pack.probe}" if pack.probe else pack.id: Case(kit, pack, arm).prompts()
         for pack in project.packs_and_probes(name)
         if refusal(kit, pack.blind) is None
     }
-    if formerly:
-        asked = {id: [(*p.formerly, p)[0] for p in found] for id, found in asked.items()}
     prompts = [(id, prompt) for id, found in asked.items() for prompt in found]
     fixed = sorted({_fixed(prompt) for _, prompt in prompts})
     example = "".join(f"pack: {id}\n{_parts(prompt.parts)}" for id, prompt in prompts[:1])

@@ -4,9 +4,10 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
-from harness.calls.cache import Reply, asked_by_key, reply_settings
+from harness.calls.cache import Reply, reply_settings
 from harness.core.arms import FunctionCall
 from harness.core.files import digest
+from harness.records.migrations import asked_by_key
 from harness.records.rows import Call
 from harness.run.cases import Case
 from harness.run.replay import CaseReplies

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from harness.calls.cache import Reply, ReplyCache, Usage, function_key, request_keys
+from harness.calls.cache import Reply, ReplyCache, Usage
 from harness.calls.stored import OWN_FUNCTIONS, OWN_PIPELINES, calls_of, paid_for, set_aside
 from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import digest
 from harness.core.prompt import Prompt
+from harness.records.migrations import function_keys, request_keys
 from harness.run.cases import Case
 from harness.run.station import refusal
 
@@ -81,12 +82,8 @@ def _request(case: Case, planned: Planned) -> Request:
     if isinstance(planned, RecordedReply):
         return Request("", (digest(["recorded", planned.arm, pack.id], 24),), planned)
     if isinstance(planned, FunctionCall):
-        # Version 1 went by the text alone.
-        keys = (
-            function_key(case.kit.name, planned.arm, planned.version, digest(of, 32), case.repeat)
-            for of in ([pack.id, pack.blind.content], pack.blind.content)
-        )
-        return Request(OWN_PIPELINES if planned.recorded else OWN_FUNCTIONS, tuple(keys), planned)
+        keys = function_keys(case.kit.name, planned, pack.blind, case.repeat)
+        return Request(OWN_PIPELINES if planned.recorded else OWN_FUNCTIONS, keys, planned)
     assert case.model
     return Request(case.model.model, request_keys(case.model, planned, case.repeat), planned)
 

@@ -35,8 +35,6 @@ class CheckedOutput:
     fallbacks: int = 0
     mended: int = 0
     confidence: float | None = None
-    # Whether anything that the arm gave was respelled or refused on its way to the answer type.
-    cleaned: bool = False
     # Why each of these fields does not fit its type. `raw` has its value as it came, and so has
     # `rechecked` unless the station worked the field out.
     misfits: Mapping[str, str] = NO_ITEMS
@@ -107,7 +105,6 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             raw=raw,
             rechecked=rechecked,
             misfits=misfits,
-            cleaned=fitted.cleaned,
             extras=answered.extras,
             readings=answered.readings,
             fallbacks=answered.fallbacks,

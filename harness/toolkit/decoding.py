@@ -68,10 +68,6 @@ class Encodings:
         self.guessed[path] = found["encoding"] or "cp1252"
         return self.guessed[path]
 
-    def corrects(self, path: Path | None) -> bool:
-        """Whether version 1, which knew only Unicode and Windows-1252, read this file otherwise."""
-        return not self.guessed.get(path, "utf").startswith(("utf", "cp1252"))
-
     def notices(self) -> list[str]:
         files: dict[str, list[str]] = {}
         for path, encoding in self.guessed.items():

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from harness.calls.cache import Reply, Usage, function_key, request_key, request_keys
+from harness.calls.cache import Reply, Usage, function_key, request_key
 from harness.calls.settings import Model
 from harness.calls.stored import set_aside
 from harness.calls.stub import stub_reply
 from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
+from harness.records.migrations import request_keys
 
 MODEL = Model(name="a", model="m")
 PARTS = (Part("rules", "Rules."), Part("pack", "Pack", "user", fixed=False))

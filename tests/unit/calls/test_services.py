@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from harness.calls.cache import Reply, Usage, asked_by_key, request_keys
+from harness.calls.cache import Reply, Usage
 from harness.calls.config import Price
 from harness.calls.errors import server_error, unreachable
 from harness.calls.pending import PendingCall
@@ -16,6 +16,7 @@ from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
 from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
+from harness.records.migrations import asked_by_key, request_keys
 from support.loopback import status
 
 PARTS = (Part("rules", "Rules."), Part("pack", "Pack", "user", fixed=False))
@@ -173,7 +174,8 @@ def test_the_keys_of_the_first_release_follow_the_new_ones(load, model_id, key):
 def test_an_old_reply_is_bought_again_only_if_spoilt_and_asked_for(
     load, server, run, cache, finish, reason, again
 ):
-    call = PendingCall(load("gpt-5", base_url=server.url), PROMPT)
+    model = load("gpt-5", base_url=server.url)
+    call = PendingCall(model, PROMPT, keys=request_keys(model, PROMPT))
     parts = {"text": "", "usage": Usage(9, 0, 0, 48), "latency_ms": 1, "date": "", "usd": 0.1}
     cache.put(Reply(key=call.keys[1], model="gpt-5", finish=finish, max_tokens=48, **parts), reason)
     assert ("--retry-set-aside" in estimate([call], [cache]).describe()) == again

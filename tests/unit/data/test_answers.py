@@ -191,10 +191,10 @@ READ = {"code": "X-a!", "start": "2026-03-02", "end": "2026-03-02", "share": 0.2
 @pytest.mark.parametrize("more", [{}, {"why": "x"}])
 def test_every_validator_runs_once_on_each_side(more):
     key = key_fields(INVOICE, SAID | more, CELL)
-    assert (key.fields, key.misfits, key.cleaned) == (READ | more, {}, True)
+    assert (key.fields, key.misfits) == (READ | more, {})
     for arm in (floor, reply):
         checked = arm(INVOICE, SAID | more)
-        assert (checked.rechecked, checked.cleaned) == (READ | more, True)
+        assert checked.rechecked == READ | more
 
 
 def test_an_instance_is_not_validated_again_even_inside_a_dict():
@@ -237,7 +237,7 @@ def test_a_key_that_only_a_validator_refuses_is_kept_and_named():
 def test_a_value_that_does_not_fit_is_wrong_and_shown_as_it_came(arm, kind, value, why):
     checked = arm(one(kind), {"a": value})
     assert why in checked.misfits["a"]
-    assert (checked.rechecked, checked.fitting, checked.cleaned) == ({"a": value}, {}, True)
+    assert (checked.rechecked, checked.fitting) == ({"a": value}, {})
     assert checks(one(kind), checked, {"a": value})[0][1:3] == (False, value)
 
 
@@ -331,14 +331,6 @@ def test_a_key_may_accept_several_values_or_leave_one_unscored(kind, written, re
     assert key_fields(one(kind), {"a": json.dumps(written)}, CELL).fields == {"a": read}
     for bad in ({"any_of": []}, {"any_of": [1.5]}):
         assert key_fields(one(kind), {"a": bad}, JSONL).misfits
-
-
-def test_what_already_fits_is_not_called_cleaned():
-    assert not floor(one(set[date]), {"a": {date(2026, 3, 14)}, "own": 1}).cleaned
-    assert not reply(one(Decimal), {"a": "1.50"}).cleaned
-    assert not key_fields(one(list[int]), {"a": "1; 2"}, CELL).cleaned
-    for kind, cell in ((str | None, "nan"), (dict[Side, int], '{"left": 1}')):
-        assert key_fields(one(kind), {"a": cell}, CELL).cleaned
 
 
 def test_a_station_gets_undeclared_names_and_part_objects_from_code_but_no_misfit():

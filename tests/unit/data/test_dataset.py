@@ -283,23 +283,23 @@ def test_a_second_key_file_and_a_missing_one_are_named(saved):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text", "corrected"),
+    ("encoding", "text"),
     [
-        ("cp1252", "Crème brûlée für 5 €", False),
-        ("utf-16", "Proszę o zwrot", False),
-        ("cp1250", "Proszę o zwrot pieniędzy za żółtą łódź", True),
-        ("cp1251", "Прошу вернуть деньги", True),
-        ("gb18030", "我要退款，谢谢", True),
-        ("cp932", "注文した商品がまだ届いていません。返金してください", True),
+        ("cp1252", "Crème brûlée für 5 €"),
+        ("utf-16", "Proszę o zwrot"),
+        ("cp1250", "Proszę o zwrot pieniędzy za żółtą łódź"),
+        ("cp1251", "Прошу вернуть деньги"),
+        ("gb18030", "我要退款，谢谢"),
+        ("cp932", "注文した商品がまだ届いていません。返金してください"),
     ],
 )
-def test_the_encoding_that_was_taken_is_named(saved, encoding, text, corrected):
+def test_the_encoding_that_was_taken_is_named(saved, encoding, text):
     corpus = loaded(saved(f"text,queue\n{text},billing\nplain,billing\n", encoding=encoding))
-    assert [(p.text, p.corrected) for p in corpus.packs] == [(text, corrected), ("plain", False)]
+    assert [p.text for p in corpus.packs] == [text, "plain"]
     assert corpus.notices[0].startswith(f"Read as {encoding}, not UTF-8: data.csv.")
     saved("id,queue\na,billing\n", "gold.csv")
     [pack] = loaded(saved(text, "a.txt", encoding).parent).packs
-    assert (pack.text, pack.corrected) == (text, corrected)
+    assert pack.text == text
 
 
 def test_the_encoding_setting_is_for_files_that_are_not_utf_8(saved):
@@ -313,8 +313,7 @@ def test_the_encoding_setting_is_for_files_that_are_not_utf_8(saved):
 
 def test_headings_in_any_script_stay_whole(saved):
     [pack] = loaded(saved("विषय सूची,ข้อความ,件名,⚠️ Flag,queue\na,b,c,d,billing\n")).packs
-    assert ([*pack.doc], pack.corrected) == (["विषय_सूची", "ข้อความ", "件名", "flag"], True)
-    assert not loaded(saved("件名,Größe,queue\na,b,billing\n")).packs[0].corrected
+    assert [*pack.doc] == ["विषय_सूची", "ข้อความ", "件名", "flag"]
 
 
 def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):

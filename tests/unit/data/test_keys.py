@@ -279,7 +279,6 @@ def test_a_validator_cleans_the_key_or_is_named():
 
     rows = [{"text": f"t{n}", "cost centre": code} for n, code in enumerate(["A", "b", "7"])]
     corpus = load_corpus(kit_of(Coded), rows)
-    keys = [(pack.key["code"], pack.corrected) for pack in corpus.packs]
-    assert keys == [("A", False), ("B", True), ("7", False)]
+    assert [pack.key["code"] for pack in corpus.packs] == ["A", "B", "7"]
     assert not corpus.errors
     assert "refuse 1 value" in corpus.notices[0]

@@ -8,16 +8,18 @@ from pathlib import Path
 import pytest
 
 VERSIONS = sorted((Path(__file__).parents[1] / "stored").glob("v*"))
+# For each version: the replies behind its rows, and the attempts in its ledger.
+CALLS = {"v1": (13, 14), "v2": (14, 15)}
 each_version = pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
 
 
 @each_version
 def test_settings_replies_pins_and_baseline_replay(project, stored):
     shutil.copytree(stored, project.root, dirs_exist_ok=True)
-    result = project.run()
+    result = project.run("-k 'not test_reports_are_current'")
     assert result.ret == 0
     assert "skipped" not in result.parseoutcomes()
-    assert sum(len(row.get("calls", ())) for row in project.rows()) == 13
+    assert sum(len(row.get("calls", ())) for row in project.rows()) == CALLS[stored.name][0]
 
 
 @each_version
@@ -37,4 +39,4 @@ def test_the_ledger_opens(stored):
     ledger_path().parent.mkdir(parents=True)
     with closing(sqlite3.connect(ledger_path())) as db:
         db.executescript((stored / "ledger.sql").read_text())
-    assert [(found.model, found.calls) for found in spend()] == [("fake-1", 14)]
+    assert [(found.model, found.calls) for found in spend()] == [("fake-1", CALLS[stored.name][1])]

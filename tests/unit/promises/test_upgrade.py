@@ -1,4 +1,4 @@
-"""A project that a release made, and bought for, is green under today's code."""
+"""A project that a release made, and bought for, opens whole and buys nothing again."""
 
 import json
 import shutil
@@ -128,46 +128,68 @@ def root(version, server, made, tmp_path, tmp_path_factory):
     )
 
 
+UPGRADE_STEP = "An older release"
+
+
 @each_release
-def test_it_is_green_with_no_call_and_a_clean_tree_and_one_accept_ends_the_warning(root, server):
+def test_nothing_is_bought_or_rewritten_and_one_accept_is_the_upgrade(root, server):
     before, calls = committed(root), len(server.requests)
     run = run_pytest(root, "--run-paid", "-W", "error")
-    assert run.returncode == 0, run.stdout
     assert "skipped" not in run.stdout
+    assert run.stdout.count(UPGRADE_STEP) == run.returncode
     assert committed(root) == before
 
     assert run_pytest(root, "--snapshot-update", "-W", "error").returncode == 0
     run = run_pytest(root)
     assert run.returncode == 0, run.stdout
-    assert "upgrade" not in run.stdout
     assert (len(server.requests), (root / "vendor-calls").read_text()) == (calls, "x" * 6)
+
+    edit(root / "bills.py", '"queue": "billing", "ref"', '"queue": "technical", "ref"')
+    run = run_pytest(root, "-k", "typed")
+    assert (run.returncode, run.stdout.count(UPGRADE_STEP)) == (1, 0)
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+@each_release
+def test_a_broken_floor_fails_however_it_spells_its_wrong_value(root):
+    spellings = '[99, "99", " 99 ", 99.0, "ninety-nine", None][read(p)["days"]]'
+    broken = f'Floor("typed", lambda p: read(p) | {{"days": {spellings}}})'
+    edit(root / "bills.py", 'Floor("typed", read)', broken)
+    run = run_pytest(root, "-k", "typed")
+    assert run.stdout.count("  days: got") == 6, run.stdout
+    assert (run.returncode, run.stdout.count(UPGRADE_STEP)) == (1, 1)
 
 
 @each_release
 @pytest.mark.parametrize(
-    ("file", "old", "new", "test"),
+    ("file", "old", "new", "test", "shown"),
     [
-        (
-            "bills.py",
-            'Floor("typed", read)',
-            'Floor("typed", lambda p: read(p) | {"days": 99})',
-            "B0-typed",
-        ),
-        ("bills.py", "Read the bill.", "Read it.", "test_prompt_pins"),
-        ("packs.csv", "Days 0", "Days 00", "test_reports_are_current"),
+        ("bills.py", "Read the bill.", "Read it.", "test_prompt_pins", "+Read it."),
+        ("packs.csv", "Days 0", "Days 00", "test_reports_are_current", "corpus_digest"),
     ],
 )
-def test_a_users_own_change_still_fails(root, file, old, new, test):
-    (root / file).write_text((root / file).read_text().replace(old, new))
-    assert run_pytest(root, "-k", test).returncode == 1
+def test_a_users_own_change_still_fails(root, file, old, new, test, shown):
+    edit(root / file, old, new)
+    run = run_pytest(root, "-k", test)
+    assert run.returncode == 1
+    assert shown in run.stdout
 
 
 @pytest.mark.slow
 @each_release
-def test_the_five_kits_replay_as_they_were_released(version, tmp_path):
+def test_the_five_kits_replies_still_serve(version, tmp_path):
     paths = ("corpora", "snapshots", "reports", "harness.toml", "conftest.py", "tests/evals")
     root = unpack(version, tmp_path, *paths)
     before = committed(root)
-    run = run_pytest(root, "-m", "floors or paid or probes or pins")
+    run = run_pytest(root, "-m", "paid or pins", "--snapshot-update")
     assert run.returncode == 0, run.stdout[-3000:]
-    assert committed(root) == before
+    after = committed(root)
+    for path, stored in before.items():
+        if "replies" in path.parts:
+            assert after[path] == stored
+        elif "grades" in path.parts and path.suffix == ".jsonl":
+            assert after[path].count(b'"calls"') == stored.count(b'"calls"')

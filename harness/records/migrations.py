@@ -1,0 +1,90 @@
+"""All that lets an earlier release's files open, and its replies serve.
+
+Stored data depends on each function here, so what one gives for old data never changes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from harness.calls.cache import function_key, reply_settings, request_key, versioned_key
+from harness.core.arms import FunctionCall
+from harness.core.files import digest
+from harness.core.pack import Pack
+from harness.core.prompt import Prompt
+
+if TYPE_CHECKING:
+    from harness.calls.settings import Model
+
+Entry = TypeVar("Entry", bound=Any)
+
+
+def request_keys(model: Model, prompt: Prompt, repeat: int = 0) -> tuple[str, ...]:
+    """Where a new reply is stored, and then where earlier releases stored the same request's."""
+    return tuple(asked_by_key(model, prompt, repeat))
+
+
+def asked_by_key(model: Model, prompt: Prompt, repeat: int = 0) -> dict[str, tuple[Model, Prompt]]:
+    """Each key that a request's reply may have, newest first, with what was asked under it."""
+    wordings = (prompt, *prompt.formerly)
+    found: dict[str, tuple[Model, Prompt]] = {}
+    for wording in wordings:
+        found.setdefault(request_key(model, wording, repeat), (model, wording))
+    first = _with_defaults_of_version_1(model)
+    for wording in wordings:
+        key = versioned_key(1, reply_settings(first, wording), wording, repeat)
+        found.setdefault(key, (first, wording))
+    return found
+
+
+def _with_defaults_of_version_1(model: Model) -> Model:
+    reasons = re.match(r"o\d|gpt-([5-9]|\d\d)", model.model)
+    fixed = reasons or re.match(r"claude-[a-z]+-(4-[7-9](?!\d)|[5-9])", model.model)
+    defaults: dict[str, Any] = {
+        "temperature": None if fixed else 0.0,
+        "send_stop": not reasons,
+        "extra_output_tokens": 0,
+    }
+    changed = {
+        setting: value
+        for setting, value in defaults.items()
+        if setting not in model.stated and value != getattr(model, setting)
+    }
+    return replace(model, **changed) if changed else model
+
+
+def function_keys(kit: str, call: FunctionCall, pack: Pack[Any], repeat: int) -> tuple[str, ...]:
+    """Where a user's function's answer is stored: by id and text, and in version 1 by text."""
+    return tuple(
+        function_key(kit, call.arm, call.version, digest(identity, 32), repeat)
+        for identity in ([pack.id, pack.content], pack.content)
+    )
+
+
+def file_column(file: Any, inputs: Sequence[str] | None) -> Any:
+    """A kit's `file` setting. Version 1 had no `inputs`, and sent file names as text."""
+    if file is None and inputs is None:
+        return ""
+    return file
+
+
+def row(stored: dict[str, Any]) -> dict[str, Any]:
+    """A stored row with today's parts. Version 2 marked the rows that version 1 had graded."""
+    stored.pop("version", None)
+    return stored
+
+
+def history_files(folder: Path) -> list[Path]:
+    """Version 1 kept a whole kit's history in one file, beside where its folder now is."""
+    return list(folder.parent.glob(f"{folder.name}.jsonl"))
+
+
+def comparable_entry(stored: Entry, now: Entry) -> Entry:
+    """A stored history entry, to compare with a new one. Version 1's digest was of other things."""
+    if stored.order:
+        return stored
+    return replace(stored, result=now.result)
