@@ -16,6 +16,7 @@ from harness.core.arms import Arm, Confident, RecordedReply, Role
 from harness.core.contract import field_for, jsonable
 from harness.core.errors import InputError
 from harness.core.files import digest
+from harness.core.notices import Notice, note
 from harness.core.pack import Pack
 from harness.core.replies import read_reply
 from harness.core.training import Training
@@ -86,7 +87,7 @@ class Recorded(Arm):
             raise InputError(f"the answers of {self.name} are all empty")
         return _Read(self, training.kit.answer, answers, texts, notices)
 
-    def _columns(self, training: Training) -> tuple[dict[str, Cells], tuple[str, ...]]:
+    def _columns(self, training: Training) -> tuple[dict[str, Cells], tuple[Notice, ...]]:
         named, fields = self.answers, training.kit.answer.model_fields
         if isinstance(named, str):
             named = {next(iter(fields)) if len(fields) == 1 else REPLY: named}
@@ -95,7 +96,7 @@ class Recorded(Arm):
         cells = {pack.id: pack.hidden or {} for pack in training.packs}
         return {id: {n: row.get(c) for n, c in named.items()} for id, row in cells.items()}, ()
 
-    def _table(self, training: Training) -> tuple[dict[str, Cells], tuple[str, ...]]:
+    def _table(self, training: Training) -> tuple[dict[str, Cells], tuple[Notice, ...]]:
         contract, source = training.kit.answer, self.answers
         if isinstance(source, str | PathLike):
             source = training.root / source if (training.root / source).exists() else Path(source)
@@ -132,7 +133,10 @@ class Recorded(Arm):
             raise InputError(f"no id is that of a pack: {example}", file=table.file)
         strays = len({*ids} - known - {pack.id for pack in training.examples})
         left_out = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
-        return rows, (*table.notices, *[left_out] * bool(strays))
+        return rows, (
+            *table.notices,
+            *[note("log-rows-unmatched", left_out, rows=strays)] * bool(strays),
+        )
 
 
 @dataclass(frozen=True)
@@ -153,8 +157,8 @@ def _whole(id: str) -> str:
 
 
 def _replies_first(
-    name: str, rows: dict[str, Cells], fields: Collection[str], notices: tuple[str, ...]
-) -> tuple[dict[str, Cells], tuple[str, ...]]:
+    name: str, rows: dict[str, Cells], fields: Collection[str], notices: tuple[Notice, ...]
+) -> tuple[dict[str, Cells], tuple[Notice, ...]]:
     """In a log that has replies, a column named like a field may well be the key."""
     replied = (cells for cells in rows.values() if not _is_blank(cells.get(REPLY)))
     if not (both := {n for cells in replied for n in fields if not _is_blank(cells.get(n))}):
@@ -163,7 +167,14 @@ def _replies_first(
         id: {n: cells[n] for n in cells if n not in fields} for id, cells in rows.items()
     }
     unread = ", ".join(f"`{field}`" for field in sorted(both))
-    return kept, (f"{name} is scored on its `{REPLY}` column, and not on {unread}.", *notices)
+    return kept, (
+        note(
+            "log-scored-on-reply",
+            f"{name} is scored on its `{REPLY}` column, and not on {unread}.",
+            arm=name,
+        ),
+        *notices,
+    )
 
 
 def _figure(id: str, cells: Cells, name: str) -> float | None:
@@ -217,7 +228,7 @@ class _Read(Arm):
     answers: Mapping[str, _Answer]
     # What each pack said when it was answered: the same id on another text is another pack.
     texts: Mapping[str, str]
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
     def __post_init__(self) -> None:
         vars(self).update(name=self.declared.name, about=self.declared.about)

@@ -74,7 +74,7 @@ class Nicknames:
             models=tuple(models),
             bar=hide(info.bar),
             arms=tuple(map(arm, info.arms)),
-            notices=tuple(map(hide, info.notices)),
+            notices=tuple(replace(n, text=hide(n.text), args={}) for n in info.notices),
             projection=info.projection
             and replace(info.projection, label="a hosted model's prices"),
         )

@@ -12,6 +12,7 @@ import click
 
 from harness.cli.buying import buying_options
 from harness.core.errors import InputError
+from harness.core.notices import Notice
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -84,7 +85,7 @@ def answer(
     progress = Progress(sys.stderr, live)
     if answerer.model and answerer.model.is_stub:
         progress.say("The stub checks the wiring. These are not a model's answers.")
-    notices: list[str] = []
+    notices: list[Notice] = []
     packs: Iterable[Contents | InputError]
     like = project.dataset(kit)
     packs = read_files(
@@ -107,7 +108,7 @@ def answer(
         if progress.done + progress.faults > 1:
             progress.say(progress.count())
     for notice in notices:
-        progress.say(notice)
+        progress.say(notice.text)
     if progress.faults:
         sys.exit(SOME_FAILED)
 

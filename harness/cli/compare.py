@@ -140,6 +140,8 @@ def compare(
     name = job.kit.name
     say("\n".join([*job.describe(), ""]))
     if estimate:
+        for notice in job.corpus.notices:
+            say(notice.text)
         cost = _cost(project, job, options)
         click.echo(json.dumps({"estimate": cost}) if form == "json" else cost)
         return

@@ -12,6 +12,7 @@ from harness.core.awaiting import finished
 from harness.core.contract import jsonable, storable
 from harness.core.copies import exit_as_error
 from harness.core.lean import NO_ITEMS
+from harness.core.notices import Notice
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Prompt
 
@@ -95,7 +96,7 @@ class Arm:
     columns: tuple[str, ...] = ()
     # Whether `fit` must be asked first, and what the report should say of an arm that it gave.
     needs_fit: bool = False
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     details: tuple[str, ...] = ()
     routing: Routing | None = None
     # The stored files that the fit stands on.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
 from harness.core.stakes import Stakes
 
@@ -28,7 +29,7 @@ class Routing:
     # The share of the scored packs that is sent, and the report's curve.
     sent: float = 0.0
     curve: tuple[tuple[float, float, float | None], ...] = ()
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

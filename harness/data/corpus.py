@@ -10,6 +10,7 @@ from typing import Any
 from harness.core.errors import InputError
 from harness.core.files import digest, write_atomic
 from harness.core.kit import Kit
+from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
 from harness.data.dataset import Dataset, as_dataset
 from harness.data.duplicates import duplicate_notices, without_overlap
@@ -30,7 +31,7 @@ class Corpus:
     errors: tuple[InputError, ...] = ()
     # Keyed training packs, which are never scored.
     examples: tuple[KeyedPack, ...] = ()
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     # The columns that arms see, if the packs are a table's rows.
     inputs: tuple[str, ...] = ()
     # Where packs were labelled for a disagreement or as a sample: those of the sample.

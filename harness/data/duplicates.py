@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from zlib import crc32
 
+from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
 from harness.core.words import plural
 
@@ -89,7 +90,7 @@ def duplicate_groups(packs: Sequence[KeyedPack]) -> list[int]:
     return [root(place) for place in range(len(packs))]
 
 
-def duplicate_notices(packs: Sequence[KeyedPack]) -> list[str]:
+def duplicate_notices(packs: Sequence[KeyedPack]) -> list[Notice]:
     """Say how many packs repeat another that no cluster ties them to."""
     repeats: dict[bool, list[tuple[KeyedPack, KeyedPack]]] = {True: [], False: []}
     for pack, (place, equal) in zip(packs, _originals(packs, _SEARCHED), strict=True):
@@ -100,26 +101,40 @@ def duplicate_notices(packs: Sequence[KeyedPack]) -> list[str]:
     kinds = {"duplicate": repeats[True], "near-duplicate": repeats[False]}
     counted = " and ".join(plural(len(pairs), kind) for kind, pairs in kinds.items() if pairs)
     return [
-        f"The {len(packs):,} documents include at least {counted} ({found[0][0].id} repeats "
-        f"{found[0][1].id}), so the result may look surer than it is. "
-        "Remove them, or tie them together with a `cluster` column."
+        note(
+            "duplicates",
+            f"The {len(packs):,} documents include at least {counted} ({found[0][0].id} repeats "
+            f"{found[0][1].id}), so the result may look surer than it is. "
+            "Remove them, or tie them together with a `cluster` column.",
+            exact=len(repeats[True]),
+            near=len(repeats[False]),
+        )
     ]
 
 
 def without_overlap(
     examples: Sequence[KeyedPack], packs: Sequence[KeyedPack]
-) -> tuple[list[KeyedPack], list[str]]:
+) -> tuple[list[KeyedPack], list[Notice]]:
     """The training packs that give no scored pack's key away, and what to say of the others."""
     scored = {hash(tuple(_words(pack.text))) for pack in packs} if examples else set()
     kept = [pack for pack in examples if hash(tuple(_words(pack.text))) not in scored]
     notices = []
     if lost := len(examples) - len(kept):
         notices.append(
-            f"Left out of training, since the same text is scored: {plural(lost, 'document')}."
+            note(
+                "scored-text-in-training",
+                f"Left out of training, since the same text is scored: {plural(lost, 'document')}.",
+                documents=lost,
+            )
         )
     if shared := {pack.cluster for pack in kept} & {pack.cluster for pack in packs} - {""}:
         notices.append(
-            f"The training data and the scored documents share {plural(len(shared), 'cluster')}, "
-            "so what is trained on it may do worse on new sources than it does here."
+            note(
+                "clusters-shared-with-training",
+                f"The training data and the scored documents share "
+                f"{plural(len(shared), 'cluster')}, "
+                "so what is trained on it may do worse on new sources than it does here.",
+                clusters=len(shared),
+            )
         )
     return kept, notices

@@ -8,6 +8,7 @@ from pathlib import Path
 from harness.core.documents import is_document
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.notices import Notice, note
 from harness.data.columns import TEXT, arrange
 from harness.data.dataset import Dataset
 from harness.data.table_files import TableRow, find_column
@@ -22,7 +23,7 @@ def named_path(table: Path | None, cell: str) -> Path:
 
 
 def file_column(
-    kit: Kit, dataset: Dataset, rows: Rows, said: list[str], *, if_alone: bool
+    kit: Kit, dataset: Dataset, rows: Rows, said: list[Notice], *, if_alone: bool
 ) -> tuple[str | None, Rows]:
     """The one that `file` names, or else the input that is seen to name files; and the rows.
 
@@ -49,8 +50,20 @@ def file_column(
     for name in (name for name in alike if name != column and name in inputs):
         if name in there:
             mend = "To read them, name it in `file`; to hear no more, set `file` to false."
-            said.append(f"The column {name} names files, and is read as text. {mend}")
+            said.append(
+                note(
+                    "file-column-unnamed",
+                    f"The column {name} names files, and is read as text. {mend}",
+                    column=name,
+                )
+            )
         elif detects:
             why = f"there is no file {named_path(dataset.path, cells[name][0])}"
-            said.append(f"The column {name} is read as text, since {why}.")
+            said.append(
+                note(
+                    "file-column-broken",
+                    f"The column {name} is read as text, since {why}.",
+                    column=name,
+                )
+            )
     return column, chain(first, rows)

@@ -14,6 +14,7 @@ from harness.core.accepted import UNSCORED
 from harness.core.contract import field_for, has_own_rules
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.notices import Notice, note
 from harness.core.words import plural
 from harness.data.key_values import key_fields
 from harness.data.numbers import looks_like_dollars
@@ -87,7 +88,7 @@ class _Typed(NamedTuple):
 
 
 def type_keys(
-    kit: Kit, rows: Sequence[TableRow], file: Path | None, notices: list[str]
+    kit: Kit, rows: Sequence[TableRow], file: Path | None, notices: list[Notice]
 ) -> list[InputError]:
     """Turn each row's `values` into its key, in place, and say what is wrong with the rest.
 
@@ -132,8 +133,12 @@ def type_keys(
         row.values = {} if graded.isdisjoint(key) else key
     if doubts:
         notices.append(
-            f"The answer type's own rules refuse {plural(len(doubts), 'value')} of the key, "
-            f"which no valid answer can match ({doubts[0]})."
+            note(
+                "key-refused-by-type",
+                f"The answer type's own rules refuse {plural(len(doubts), 'value')} of the key, "
+                f"which no valid answer can match ({doubts[0]}).",
+                values=len(doubts),
+            )
         )
     return errors
 

@@ -19,6 +19,7 @@ from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.grading import Field
 from harness.core.kit import Kit
+from harness.core.notices import note
 from harness.core.pack import Answer, KeyedPack
 from harness.core.words import plural
 from harness.data.corpus import Corpus
@@ -26,7 +27,6 @@ from harness.data.keys import type_keys
 from harness.data.table_files import TableRow
 
 Why = Literal["disagreement", "sample", "review"]
-_NO_KEY = "No key was found"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,10 +150,16 @@ def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
         pack = packs[label.pack]
         packs[label.pack] = replace(pack, key={**(pack.key or {}), **values})
     labelled = {label.pack for label, _ in current}
-    notices = [said for said in corpus.notices if not (labelled and said.startswith(_NO_KEY))]
+    notices = [said for said in corpus.notices if not (labelled and said.code == "no-key")]
     if lost := len(outdated - labelled):
         lost_labels = plural(lost, "label is", "labels are")
-        notices.append(f"{lost_labels} not used, as the document has since changed or gone.")
+        notices.append(
+            note(
+                "labels-unused",
+                f"{lost_labels} not used, as the document has since changed or gone.",
+                labels=lost,
+            )
+        )
     chosen = [label for label, _ in current if label.why != "review"]
     return replace(
         corpus,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.labels import folded
+from harness.core.notices import Notice, warning
 from harness.core.words import written
 from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset
@@ -23,19 +24,25 @@ class Giveaway(NamedTuple):
     holds: bool = False
     copies: bool = False
 
-    def describe(self, as_answers: str, leave_out: str) -> str:
+    def describe(self, as_answers: str, leave_out: str) -> Notice:
         if self.holds:
-            return (
+            return warning(
+                "column-holds-label",
                 f"The column {self.column} mostly holds the {self.field} itself. If it is another "
-                f"system's answer, pass it as {as_answers}; else leave it out with {leave_out}."
+                f"system's answer, pass it as {as_answers}; else leave it out with {leave_out}.",
+                column=self.column,
+                field=self.field,
             )
-        return (
+        return warning(
+            "column-gives-label-away",
             f"The column {self.column} alone gives the {self.field} away. If it is filled in only "
-            f"once the answer is known, leave it out with {leave_out}."
+            f"once the answer is known, leave it out with {leave_out}.",
+            column=self.column,
+            field=self.field,
         )
 
 
-def guard_key(kit: Kit, dataset: Dataset, corpus: Corpus) -> Iterator[str]:
+def guard_key(kit: Kit, dataset: Dataset, corpus: Corpus) -> Iterator[Notice]:
     """Warnings of inputs that may hold the key. One that plainly does, unless chosen, raises."""
     fields = [graded.column for graded in kit.graded]
     by_default = dataset.inputs is None

@@ -9,6 +9,7 @@ from pathlib import Path
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
+from harness.core.notices import Notice, note
 from harness.data.columns import arrange, columns_of_labels, names_in
 from harness.data.dataset import Dataset
 from harness.data.keys import key_columns, type_keys
@@ -36,7 +37,7 @@ class Listing:
     chosen: bool = False
     file: str | bool | None = None
     errors: list[InputError] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
 
 def key_files(packs: Path) -> list[Path]:
@@ -171,26 +172,37 @@ def _number_twins(sources: list[Source]) -> None:
 
 def _about_the_key(
     kit: Kit, packs: SourceReader, key: Path | None, beside: list[Path], sources: list[Source]
-) -> list[str]:
+) -> list[Notice]:
     path = packs.dataset.path
     name = path.name if path else "the data"
     notices = [
-        f"{other.name} is not read, since {key.name if key else name} is taken as the key. "
-        "Remove one, or name the right one in the `key` setting."
+        note(
+            "key-file-unused",
+            f"{other.name} is not read, since {key.name if key else name} is taken as the key. "
+            "Remove one, or name the right one in the `key` setting.",
+            file=other.name,
+        )
         for other in beside
         if other != key
     ]
     for column in {column: 0 for columns in packs.arranged.values() for column in columns.unused}:
-        notices.append(f"The column {column} is not among the `labels`, and is not used.")
+        notices.append(
+            note(
+                "column-unused",
+                f"The column {column} is not among the `labels`, and is not used.",
+                column=column,
+            )
+        )
     if sources and not key and not any(source.key for source in sources):
         fields = ", ".join(graded.column for graded in kit.graded)
         table = sources[0].cells is not None
         lack = f"no column holds labels for {fields} (name it in `labels`), and " * table
-        notices.append(
+        said = (
             f"No key was found for {name}, so nothing is graded: {lack}"
             f"there is no {' or '.join(KEY_FILES)} beside it."
             + "".join(f" To use {near}, name it in `key`." for near in _near_keys(path)[:1])
         )
+        notices.append(note("no-key", said, near=list(_near_keys(path))))
     return notices
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.core.notices import Notice, note
 from harness.core.words import plural
 from harness.data.headings import TITLE_LINES, Header, headers
 from harness.data.table_files import (
@@ -86,7 +87,7 @@ def _split(lines: Iterable[str], above: int, delimiter: str) -> Iterator[Cells |
 
 
 def workbook_rows(
-    path: Path, expect: Collection[str], notices: list[str]
+    path: Path, expect: Collection[str], notices: list[Notice]
 ) -> Iterator[TableRow | InputError]:
     """The rows of the first visible sheet among those that name most of the expected columns."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -107,11 +108,22 @@ def workbook_rows(
         raise InputError("the workbook is empty")
     header, name, grid = min(found, key=lambda sheet: sheet[0].unknown)
     if len(found) > 1:
-        notices.append(f"{path.name} has {len(found)} sheets, and only {name!r} was read.")
+        notices.append(
+            note(
+                "one-sheet-read",
+                f"{path.name} has {len(found)} sheets, and only {name!r} was read.",
+                sheet=name,
+            )
+        )
     if faulty := _error_cells(path):
         notices.append(
-            f"{path.name} has an error such as #DIV/0! in {plural(len(faulty), 'cell')}, "
-            f"first at {faulty[0]}. Each was read as empty."
+            note(
+                "error-cells",
+                f"{path.name} has an error such as #DIV/0! in {plural(len(faulty), 'cell')}, "
+                f"first at {faulty[0]}. Each was read as empty.",
+                count=len(faulty),
+                first=faulty[0],
+            )
         )
     cells = ([*map(cell_text, row)] for row in grid[header.above :])
     return _rows(enumerate(cells, header.above + 1), WORKBOOK)

@@ -11,6 +11,7 @@ from typing import Any
 from harness.core.documents import Document, is_document
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.notices import Notice, note
 from harness.core.pack import Key, KeyedPack
 from harness.data.columns import ColumnUses, arrange, names_in
 from harness.data.dataset import Dataset
@@ -71,7 +72,7 @@ def sources(
     path: Path,
     kit: Kit,
     like: Dataset | None = None,
-    notices: list[str] | None = None,
+    notices: list[Notice] | None = None,
     required: Collection[str] = (),
 ) -> Iterator[Source | InputError]:
     """The packs to answer at a path, one at a time, with their columns used as `like`'s are."""
@@ -152,7 +153,9 @@ class SourceReader:
         documents = list(filter(is_document, names))
         if 0 < len(texts) < len(documents) / 2:
             unread = f"The {len(documents):,} PDFs or images in {path.name} are not read"
-            self.reader.said.append(f"{unread}, since it has .txt packs, such as {texts[0]}.")
+            self.reader.said.append(
+                note("documents-unread", f"{unread}, since it has .txt packs, such as {texts[0]}.")
+            )
         yield from (self.whole(path / name) for name in texts or documents)
 
     def whole(self, path: Path) -> Source:

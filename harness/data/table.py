@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.core.notices import Notice, note
 from harness.data.frames import memory_rows, parquet_rows
 from harness.data.json_rows import json_rows, jsonl_rows
 from harness.data.sheets import csv_rows, workbook_rows
@@ -28,10 +29,10 @@ class TableReader:
     """Reads tables, and keeps what a user should be told about how they were read."""
 
     encodings: Encodings = field(default_factory=Encodings)
-    said: list[str] = field(default_factory=list)
+    said: list[Notice] = field(default_factory=list)
 
     @property
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         return [*self.encodings.notices(), *self.said]
 
     def rows(
@@ -49,7 +50,13 @@ class TableReader:
                     yield row.in_file(path) if path else row
                     continue
                 if row.in_cell and not row.id and _is_total(row):
-                    self.said.append(f"Line {row.line} looks like a total, and was left out.")
+                    self.said.append(
+                        note(
+                            "total-left-out",
+                            f"Line {row.line} looks like a total, and was left out.",
+                            line=row.line,
+                        )
+                    )
                     continue
                 yield row
         except InputError as error:
@@ -141,7 +148,7 @@ class Table:
     columns: tuple[str, ...]
     rows: tuple[TableRow, ...] = field(repr=False)
     errors: tuple[InputError, ...] = ()
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
     def column(self, name: str) -> str:
         """The table's own spelling of a column's name."""

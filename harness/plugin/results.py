@@ -68,7 +68,7 @@ class Results:
             )
         kits = sorted(state.collected)
         for kit in kits:
-            state.notices += map(state.shown, state.project.corpus(kit).notices)
+            state.notices += (state.shown(n.text) for n in state.project.corpus(kit).notices)
         errors = [error for kit in kits for error in state.project.corpus(kit).errors]
         for error in errors:
             state.complain(state.shown(error), 2)

@@ -5,8 +5,10 @@ from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from typing import Any
 
 from harness.core.grading import Measure
+from harness.core.notices import Notice
 from harness.core.probes import Wording
 from harness.core.stakes import Stakes
+from harness.records import migrations
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,8 +106,8 @@ class KitInfo:
     sequential: Sequential | None = None
     # Set while only disagreements and a random sample of the rest have a key: that sample.
     sampled: tuple[str, ...] | None = None
-    # Plain sentences about the data and the arms, the most important first.
-    notices: tuple[str, ...] = ()
+    # About the data and the arms, the most important first.
+    notices: tuple[Notice, ...] = ()
 
     def __post_init__(self) -> None:
         if self.stakes:
@@ -140,6 +142,7 @@ def dump_info(value: Any) -> Any:
 _PARTS: dict[str, Any] = {
     **{"measures": Measure, "arms": ArmInfo, "routes": Route, "wordings": Wording},
     **{"models": ModelInfo, "projection": Projection, "stakes": Stakes, "sequential": Sequential},
+    "notices": Notice,
 }
 
 
@@ -152,5 +155,5 @@ def _load(value: Any, kind: Any) -> Any:
 
 
 def load_info(data: Mapping[str, Any]) -> KitInfo:
-    info: KitInfo = _load(data, KitInfo)
+    info: KitInfo = _load(migrations.header(data), KitInfo)
     return info

@@ -6,7 +6,7 @@ Stored data depends on each function here, so what one gives for old data never 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -76,6 +76,17 @@ def row(stored: dict[str, Any]) -> dict[str, Any]:
     """A stored row with today's parts. Version 2 marked the rows that version 1 had graded."""
     stored.pop("version", None)
     return stored
+
+
+def header(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored header with today's parts. Version 2's notices were bare sentences."""
+    notices = [
+        {"code": "stored", "severity": "note", "text": notice}
+        if isinstance(notice, str)
+        else notice
+        for notice in stored.get("notices", ())
+    ]
+    return {**stored, "notices": notices}
 
 
 def history_files(folder: Path) -> list[Path]:

@@ -68,7 +68,7 @@ def warnings(analysis: Analysis) -> Iterator[Text]:
 def notices(analysis: Analysis) -> Iterator[Text]:
     for notice in dict.fromkeys(analysis.info.notices):
         # A notice is also printed as it stands, and marks a setting's name with backticks.
-        pieces = plain(notice).split("`")
+        pieces = plain(notice.text).split("`")
         yield tuple(code(piece) if n % 2 else piece for n, piece in enumerate(pieces))
 
 

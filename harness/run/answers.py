@@ -10,6 +10,7 @@ from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.notices import Notice
 from harness.core.pack import Answer, KeyedPack
 from harness.data.dataset import Dataset
 from harness.data.sources import Contents, read_source, sources
@@ -48,7 +49,7 @@ class AnswerRecord:
 
 
 def read_files(
-    kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[str], required: Collection[str]
+    kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[Notice], required: Collection[str]
 ) -> Iterator[Contents | InputError]:
     """Each pack at these paths, not yet parsed, or what is wrong with it."""
     for path in paths:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.errors import InputError
+from harness.core.notices import note
 from harness.core.pack import KeyedPack
 from harness.core.training import Routing, Training
 from harness.records import baseline
@@ -94,10 +95,10 @@ class Fits:
             return routing
         if not (learned := learn(info, arms[first.name], arms[then.name])):
             few = f"A cascade needs {FEWEST} unrelated documents to learn from, so none was tried."
-            return replace(routing, notices=(few,))
+            return replace(routing, notices=(note("cascade-few-rows", few, least=FEWEST),))
         if all(row.confidence is None for row in arms[first.name].rows):
             unsure = f"{first.name} gives no confidence, so a cascade sends on every document."
-            routing = replace(routing, notices=(unsure,))
+            routing = replace(routing, notices=(note("cascade-no-confidence", unsure),))
         return replace(routing, **vars(learned))
 
     def _rows_of(self, kit: Kit, arm: Arm, model: Model | None) -> list[Row]:

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 
 from harness.core.arms import role_of
 from harness.core.files import digest
+from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
 from harness.core.training import Routing
 from harness.core.words import first_few, plural
@@ -70,21 +71,32 @@ def _on_a_partial_key(info: KitInfo, sampled: tuple[str, ...]) -> KitInfo:
     notices = info.notices
     if plain != (headline := info.measures[0]):
         said = f"Until every document is labelled, `{plain.title}` stands in for `{headline.title}`"
-        notices = (f"{said}, which could give another verdict.", *notices)
+        notices = (
+            note("headline-stand-in", f"{said}, which could give another verdict."),
+            *notices,
+        )
     return replace(info, measures=(plain,), slices=(), sampled=sampled, notices=notices)
 
 
-def _about_scans(packs: Sequence[KeyedPack]) -> Iterator[str]:
+def _about_scans(packs: Sequence[KeyedPack]) -> Iterator[Notice]:
     files = [pack.document for pack in packs if pack.document and pack.document.scanned]
     if scans := [file.path.name for file in files if file.is_scan]:
         yield (
-            f"{plural(len(scans), 'document is a scan', 'documents are scans')} with no text "
-            f"({first_few(scans, 3)}). An arm that reads text gives no answer there, which counts "
-            "as a miss. Put such files through OCR, or add an arm that is given the file."
+            note(
+                "scans",
+                f"{plural(len(scans), 'document is a scan', 'documents are scans')} with no text "
+                f"({first_few(scans, 3)}). An arm that reads text gives no answer there, which "
+                "counts as a miss. Put such files through OCR, or add an arm that is given the file.",
+                files=len(scans),
+            )
         )
     if parts := [file.path.name for file in files if not file.is_scan]:
         named = first_few(parts, 3)
-        yield f"Some pages are scans, which an arm that reads text cannot see, in {named}."
+        yield note(
+            "scanned-pages",
+            f"Some pages are scans, which an arm that reads text cannot see, in {named}.",
+            files=len(parts),
+        )
 
 
 def _model_info(project: Project, name: str, earlier: ModelInfo | None) -> ModelInfo:

@@ -6,6 +6,7 @@ from harness.arms.pipeline import Pipeline
 from harness.calls.cache import read_file
 from harness.calls.stored import OWN_PIPELINES, call_names
 from harness.core.kit import Kit
+from harness.core.notices import Notice, note
 from harness.project import Project
 from harness.records.rows import Row
 from harness.run.replay import Replies, Request
@@ -26,8 +27,12 @@ def keys_of_pipelines(project: Project, used: Collection[str], unfinished: bool)
             yield key
 
 
-def unseen_notices(kit: Kit, rows: Sequence[Row]) -> Iterator[str]:
+def unseen_notices(kit: Kit, rows: Sequence[Row]) -> Iterator[Notice]:
     for name in (arm.name for arm in kit.arms if isinstance(arm, Pipeline)):
         own = [row for row in rows if row.arm == name]
         if any(row.status == "answered" for row in own) and not any(row.calls for row in own):
-            yield f"{name} made no call that could be seen, so its cost is unknown."
+            yield note(
+                "calls-unseen",
+                f"{name} made no call that could be seen, so its cost is unknown.",
+                arm=name,
+            )

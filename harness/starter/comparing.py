@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
+from harness.core.notices import Notice, warning
 from harness.core.stakes import Stakes
 from harness.core.words import plural
 from harness.data.corpus import Corpus, load_corpus
@@ -46,7 +47,6 @@ class Job:
     stakes: Stakes | None
     # Rows that stand in the prompt, and so are not scored.
     left_out: Sequence[str] = ()
-    warnings: Sequence[str] = field(default_factory=list)
 
     def describe(self) -> list[str]:
         """What was inferred."""
@@ -69,7 +69,6 @@ class Job:
             *([f"Ids     {asked.id}"] if asked.id else []),
             *(f"Gives   {label.column}: {label.words}" for label in self.draft.labels),
             f"Rows    {rows}",
-            *(f"Warning: {warning}" for warning in self.warnings),
         ]
 
 
@@ -124,16 +123,15 @@ def prepare(project: Project, asked: CompareOptions) -> Job:
         draft=draft,
         kit=draft.kit(),
         dataset=dataset,
-        corpus=corpus.without(left_out),
+        corpus=replace(corpus, notices=(*warnings, *corpus.notices)).without(left_out),
         stakes=stakes_of(asked, labels),
         left_out=left_out,
-        warnings=warnings,
     )
 
 
 def _examples(
     file: Path, corpus: Corpus, labels: Sequence[LabelColumn]
-) -> tuple[list[prompting.PromptExample], list[str], list[str]]:
+) -> tuple[list[prompting.PromptExample], list[str], list[Notice]]:
     """The prompt's examples, the texts of those that the data no longer has, and what to say."""
     pool = corpus.examples or corpus.packs
     if (stored := prompting.kept(file)) is None:
@@ -142,11 +140,20 @@ def _examples(
     examples, texts = prompting.follow(stored, pool, labels), {pack.text for pack in pool}
     gone, said = [example.text for example in examples if example.text not in texts], []
     if examples != stored:
-        said.append("A row in the prompt has a new label, so the earlier replies no longer serve.")
+        said.append(
+            warning(
+                "prompt-example-relabelled",
+                "A row in the prompt has a new label, so the earlier replies no longer serve.",
+            )
+        )
     if gone:
         said.append(
-            f"The prompt still shows {plural(len(gone), 'row')} that the data no longer has, so "
-            f"that its replies still serve. To choose again, delete {file}"
+            warning(
+                "prompt-example-gone",
+                f"The prompt still shows {plural(len(gone), 'row')} that the data no longer has, "
+                f"so that its replies still serve. To choose again, delete {file}",
+                rows=len(gone),
+            )
         )
     return examples, gone, said
 

@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 from harness.core.errors import InputError
 from harness.core.files import naming
+from harness.core.notices import Notice, note
 
 LIMIT = 5_000_000
 
@@ -68,14 +69,18 @@ class Encodings:
         self.guessed[path] = found["encoding"] or "cp1252"
         return self.guessed[path]
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         files: dict[str, list[str]] = {}
         for path, encoding in self.guessed.items():
             files.setdefault(encoding, []).append(path.name if path else "the text")
         return [
-            f"Read as {encoding}, not UTF-8: {', '.join(names[:3])}"
-            f"{f' and {len(names) - 3:,} more' if names[3:] else ''}. "
-            "If that is wrong, name the right one in the `encoding` setting."
+            note(
+                "encoding-guessed",
+                f"Read as {encoding}, not UTF-8: {', '.join(names[:3])}"
+                f"{f' and {len(names) - 3:,} more' if names[3:] else ''}. "
+                "If that is wrong, name the right one in the `encoding` setting.",
+                encoding=encoding,
+            )
             for encoding, names in files.items()
         ]
 

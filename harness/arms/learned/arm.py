@@ -1,7 +1,7 @@
 """An automatic floor once it is fitted, and the files that it is kept in."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from harness.arms.learned.store import kept, read
 from harness.core.arms import Arm, Confident
 from harness.core.contract import VALIDATED
 from harness.core.files import digest
+from harness.core.notices import Notice
 from harness.core.pack import Pack
 from harness.core.training import Training
 
@@ -23,7 +24,10 @@ class Fitted(Arm):
 
     def __init__(self, path: Path, stored: dict[str, Any], split: Split | None = None) -> None:
         self.name, self.role, self.about = stored["name"], stored["role"], stored["about"]
-        self.notices = (*(split.notices if split else ()), *stored["notices"])
+        self.notices = (
+            *(split.notices if split else ()),
+            *(Notice(**n) for n in stored["notices"]),
+        )
         self.details, self.files = tuple(stored["model"].rules), (path,)
         self._stored, self._split = stored, split
 
@@ -59,7 +63,7 @@ def fitted(arm: Arm, training: Training) -> Fitted:
         if arm.name == "commonest" and any(fold.about != model.about for fold in folds):
             about += " (another in some folds, so it may score under chance)"
         said = {"name": arm.name, "role": arm.role, "about": about}
-        return {**said, "notices": notices, "model": model, "folds": folds}
+        return {**said, "notices": [*map(asdict, notices)], "model": model, "folds": folds}
 
     path = training.store / f"{arm.name}-{digest([_code(), split.digest, goal.terms])}.npz"
     return Fitted(path, kept(path, fit), split)

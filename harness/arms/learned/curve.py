@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 from harness.arms.learned.folds import FEW_ROWS, Sample
 from harness.arms.learned.model import Model
 from harness.core.accepted import first_accepted
+from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
 
 _WORTHWHILE = 0.01
@@ -18,7 +19,7 @@ def smaller_samples(sample: Sample) -> list[Sample]:
     return [small, sample.without(0)] if enough else []
 
 
-def more_labels(sample: Sample, smaller: Model, larger: Model) -> list[str]:
+def more_labels(sample: Sample, smaller: Model, larger: Model) -> list[Notice]:
     """From the fits on `smaller_samples`."""
     held, (small, large) = sample.only([0]), smaller_samples(sample)
     before, after = _scores(smaller, held), _scores(larger, held)
@@ -31,8 +32,12 @@ def more_labels(sample: Sample, smaller: Model, larger: Model) -> list[str]:
     else:
         verdict = "It is unclear whether more labels would help"
     return [
-        f"{verdict} the learned floor: it got {fmean(before):.1%} of held-out values right "
-        f"from {len(small.packs):,} rows, and {fmean(after):.1%} from {len(large.packs):,}."
+        note(
+            "learning-curve",
+            f"{verdict} the learned floor: it got {fmean(before):.1%} of held-out values right "
+            f"from {len(small.packs):,} rows, and {fmean(after):.1%} from {len(large.packs):,}.",
+            verdict=verdict,
+        )
     ]
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from harness.core.files import digest
+from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack, Pack
 from harness.core.training import Training
 from harness.data.duplicates import duplicate_groups, without_overlap
@@ -99,16 +100,23 @@ class Split:
         return self._by_text[known.text] if edited or (pack.id, pack.text) in self.probes else None
 
     @property
-    def notices(self) -> tuple[str, ...]:
+    def notices(self) -> tuple[Notice, ...]:
         count, said = len(self.sample.packs), []
         if count < FEW_ROWS:
             said.append(
-                f"There are too few rows to learn from ({count} labelled), so trained floors "
-                f"understate what free code can do. Label at least {FEW_ROWS}."
+                note(
+                    "few-training-rows",
+                    f"There are too few rows to learn from ({count} labelled), so trained floors "
+                    f"understate what free code can do. Label at least {FEW_ROWS}.",
+                    rows=count,
+                )
             )
         elif self.crossed and 2 * self.sample.folds.count(0) > count:
             said.append(
-                "Most packs are in one cluster or nearly alike, which leaves too few rows to "
-                "learn their answers from. Give a training file."
+                note(
+                    "one-large-cluster",
+                    "Most packs are in one cluster or nearly alike, which leaves too few rows to "
+                    "learn their answers from. Give a training file.",
+                )
             )
         return tuple(said)

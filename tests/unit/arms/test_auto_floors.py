@@ -239,7 +239,7 @@ def test_tiny_sets_one_class_and_empty_cells(tmp_path, name, count):
         packs.append(pack(n, {**cells, "note": "x" * n}, key))
     arm = fit(name, kit, tmp_path, packs)
     given = answers(arm, [*packs, pack("new", {"note": "\ud800"}), pack("empty", {})])
-    assert "too few rows" in arm.notices[0]
+    assert "too few rows" in arm.notices[0].text
     assert given[-1].get("one") is (True if count else None)
     assert all(kit.answer(**answer) for answer in given if count > 1)
 
@@ -249,8 +249,12 @@ def test_it_says_whether_more_labels_would_help(tried):
         topic = rng.randrange(100)
         return f"{word(random.Random(topic))} {word(rng)}", {"queue": list(TOPICS)[topic % 3]}
 
-    assert tried("learned", TICKETS, many, 300)[0].notices[0].startswith("More labels would still")
-    assert "add little" in tried("learned", TICKETS, ticket, 300)[0].notices[0]
+    assert (
+        tried("learned", TICKETS, many, 300)[0]
+        .notices[0]
+        .text.startswith("More labels would still")
+    )
+    assert "add little" in tried("learned", TICKETS, ticket, 300)[0].notices[0].text
 
 
 def test_a_copied_fit_is_not_made_again_and_a_damaged_one_is(tmp_path, monkeypatch):

@@ -65,7 +65,7 @@ def test_training_rows_that_are_scored_too_are_left_out(tmp_path):
     examples.append(pack("copy", packs[2].text.title(), packs[2].key))
     arm = fit(Trained("own", telling), KIT, tmp_path, packs, examples)
     assert seen(arm, packs[0]) == {str(n) for n in range(8)}
-    assert "too few" in arm.notices[-1]
+    assert "too few" in arm.notices[-1].text
 
 
 def test_workers_share_one_fit_until_a_key_changes(tmp_path):

@@ -107,7 +107,7 @@ def test_the_prompts_examples_are_never_scored_and_a_new_row_buys_one_reply(serv
     write([row | {"Text": row["Text"] + "." * (row["Text"] == min(shown))} for row in rows])
     found = figures("--model gpt-4o-mini --run-paid")
     assert (found["packs"], len(server.requests)) == (len(rows) - 8, len(asked) + 3)
-    assert "still shows 1 row" in found["said"]
+    assert "still shows 1 row" in found["warnings"][0]
 
 
 def test_a_row_with_no_label_is_not_bought_and_any_column_can_be_an_input(server):
@@ -134,7 +134,7 @@ def test_a_column_that_gives_the_label_away_is_named(cell, said):
     write([row | {"extra": cell(row["Queue"])} for row in ROWS[:40]])
     assert said in compare("--label queue --estimate").stdout
     chosen = compare("--label queue --estimate --input text")
-    assert (chosen.exit_code, "Warning" in chosen.stdout) == (0, False)
+    assert (chosen.exit_code, "column extra" in chosen.stdout) == (0, False)
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def test_a_column_named_like_the_answer_stays_unseen_when_another_is_the_label()
         Dataset([{"text": "a", "queue": "billing", "gold": "technical"}], labels="gold")
     )
     assert (corpus.packs[0].doc, corpus.packs[0].key["queue"]) == ({"text": "a"}, "technical")
-    assert "queue" in corpus.notices[0]
+    assert "queue" in corpus.notices[0].text
 
 
 @pytest.mark.parametrize("option", ["labels", "inputs", "id", "split", "cluster"])
@@ -271,12 +271,12 @@ def test_a_projects_settings_make_its_dataset(saved, tmp_path):
 def test_a_second_key_file_and_a_missing_one_are_named(saved):
     packs = saved("id,text\na,x\n")
     saved("id,queue\na,billing\n", "gold.tsv")
-    assert "No key was found" in loaded(packs).notices[0]
-    assert "To use gold.tsv" in loaded(packs).notices[0]
+    assert "No key was found" in loaded(packs).notices[0].text
+    assert "To use gold.tsv" in loaded(packs).notices[0].text
     saved("id,queue\na,billing\n", "gold.csv")
     chosen = saved('{"id": "a", "queue": "technical"}', "gold.jsonl")
     assert loaded(packs).packs[0].key["queue"] == "technical"
-    assert loaded(packs).notices[0].startswith("gold.csv is not read")
+    assert loaded(packs).notices[0].text.startswith("gold.csv is not read")
     assert not loaded(packs, key=chosen).notices
     labelled = loaded(saved("id,text,queue\na,x,billing\n"))
     assert (labelled.packs[0].key["queue"], len(labelled.notices)) == ("billing", 2)
@@ -296,7 +296,7 @@ def test_a_second_key_file_and_a_missing_one_are_named(saved):
 def test_the_encoding_that_was_taken_is_named(saved, encoding, text):
     corpus = loaded(saved(f"text,queue\n{text},billing\nplain,billing\n", encoding=encoding))
     assert [p.text for p in corpus.packs] == [text, "plain"]
-    assert corpus.notices[0].startswith(f"Read as {encoding}, not UTF-8: data.csv.")
+    assert corpus.notices[0].text.startswith(f"Read as {encoding}, not UTF-8: data.csv.")
     saved("id,queue\na,billing\n", "gold.csv")
     [pack] = loaded(saved(text, "a.txt", encoding).parent).packs
     assert pack.text == text
@@ -324,7 +324,7 @@ def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):
         pandas.DataFrame(TICKETS[:3]).to_excel(book, sheet_name="Rows")
     corpus = loaded(tmp_path / "book.xlsx")
     assert corpus.packs[2].doc == {"text": "ticket 2", "firm": "0"}
-    assert "only 'Rows' was read" in corpus.notices[0]
+    assert "only 'Rows' was read" in corpus.notices[0].text
 
 
 def test_a_total_and_a_spreadsheets_error_are_named(saved, tmp_path):
@@ -334,9 +334,9 @@ def test_a_total_and_a_spreadsheets_error_are_named(saved, tmp_path):
     pandas.read_csv(sheet).to_excel(tmp_path / "book.xlsx", index=False)
     corpus = loaded(tmp_path / "book.xlsx")
     assert [pack.doc["cost"] for pack in corpus.packs] == ["2", ""]
-    assert "1 cell, first at B3" in corpus.notices[0]
-    assert corpus.notices[1] == loaded(sheet).notices[0]
-    assert corpus.notices[1].startswith("Line 4 looks like a total")
+    assert "1 cell, first at B3" in corpus.notices[0].text
+    assert corpus.notices[1].text == loaded(sheet).notices[0].text
+    assert corpus.notices[1].text.startswith("Line 4 looks like a total")
 
 
 def test_an_array_may_be_saved_as_jsonl(saved):

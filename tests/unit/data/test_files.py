@@ -100,7 +100,7 @@ def test_a_folder_that_has_text_packs_is_read_as_before():
     Path("data/files/a.txt").write_text("typed\n")
     corpus = load_corpus(kit(), "data/files")
     assert [(pack.text, pack.file) for pack in corpus.packs] == [("typed\n", None)]
-    assert "4 PDFs or images" in corpus.notices[0]
+    assert "4 PDFs or images" in corpus.notices[0].text
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_a_folder_that_has_text_packs_is_read_as_before():
 def test_a_project_reads_a_column_as_files_only_if_it_names_it(settings, is_read, notices):
     corpus = project(f'packs = "data/list.csv"\n{settings}').corpus("tickets")
     text = "Ticket\n  a charge\n" if is_read else "scan: files/a.pdf\n"
-    assert (corpus.packs[0].text, sum("names files" in n for n in corpus.notices)) == (
+    assert (corpus.packs[0].text, sum(n.code == "file-column-unnamed" for n in corpus.notices)) == (
         text,
         notices,
     )
@@ -128,7 +128,7 @@ def test_a_missing_file_costs_its_own_row_and_names_that_are_no_files_stay_text(
     assert len(corpus.packs) == 3
     shutil.rmtree("data/files")
     corpus = load_corpus(kit(), "data/list.csv")
-    assert (corpus.packs[0].file, "there is no file" in corpus.notices[0]) == (None, True)
+    assert (corpus.packs[0].file, "there is no file" in corpus.notices[0].text) == (None, True)
 
 
 def test_digests_and_pins_follow_a_files_content_and_not_its_place():

@@ -281,4 +281,4 @@ def test_a_validator_cleans_the_key_or_is_named():
     corpus = load_corpus(kit_of(Coded), rows)
     assert [pack.key["code"] for pack in corpus.packs] == ["A", "B", "7"]
     assert not corpus.errors
-    assert "refuse 1 value" in corpus.notices[0]
+    assert "refuse 1 value" in corpus.notices[0].text

@@ -1,5 +1,6 @@
 import json
 
+from harness.core.notices import note
 from harness.core.stakes import Stakes
 from harness.records.header import ArmInfo, Route, Sequential, dump_info, load_info
 from support.runs import info
@@ -11,7 +12,7 @@ def test_a_stored_header_equals_the_one_that_was_written():
         stakes=Stakes(volume=50, wrong={"total": 5}, mistakes={("match", False, True): 40}),
         margin=0.05,
         sequential=Sequential(),
-        notices=("Two rows are the same.",),
+        notices=(note("duplicates", "Two rows are the same.", exact=1),),
         arms=(ArmInfo(name="both", role="paid", first="strict", routes=(route,)),),
     )
     loaded = load_info(json.loads(json.dumps(dump_info(header), allow_nan=False)))

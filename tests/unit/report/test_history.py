@@ -33,7 +33,7 @@ def test_the_same_score_on_other_packs_is_a_change(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "line"),
-    [('"right":28', '"right":"28"', 2), ('{"kit"', "<<<<", 2), ('"version":2', '"version":9', 1)],
+    [('"right":28', '"right":"28"', 2), ('{"kit"', "<<<<", 2), ('"version":3', '"version":9', 1)],
 )
 def test_a_damaged_history_is_named_and_left_alone(tmp_path, old, new, line):
     history.record(tmp_path, "toy", entries(run(BAR)))

@@ -12,6 +12,7 @@ from harness.analysis.overview import analyse
 from harness.core.contract import NOT_A_CHOICE
 from harness.core.grading import ABSENT, Check, Measure
 from harness.core.guardrails import Hit
+from harness.core.notices import note
 from harness.core.probes import Wording
 from harness.core.stakes import Stakes
 from harness.records.header import ArmInfo, ModelInfo, Projection
@@ -86,7 +87,7 @@ def crowded():
         for m in range(50)
         for n in range(40)
     ]
-    notices = ("Some documents are very like some others. " * 3,) * 4
+    notices = (note("duplicates", "Some documents are very like some others. " * 3),) * 4
     return run(
         BAR,
         paid,
