@@ -86,7 +86,8 @@ def _about_scans(packs: Sequence[KeyedPack]) -> Iterator[Notice]:
                 "scans",
                 f"{plural(len(scans), 'document is a scan', 'documents are scans')} with no text "
                 f"({first_few(scans, 3)}). An arm that reads text gives no answer there, which "
-                "counts as a miss. Put such files through OCR, or add an arm that is given the file.",
+                "counts as a miss. Put such files through OCR, or add an arm that is "
+                "given the file.",
                 files=len(scans),
             )
         )
