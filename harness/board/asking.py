@@ -1,9 +1,8 @@
 """Paid calls from the board. Its caps hold over its whole life, and not for each click."""
 
 from dataclasses import dataclass, field, replace
-from threading import Lock
 
-from harness.calls.buying import Purchase
+from harness.calls.budget import CAP_REACHED, Budget
 from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.errors import InputError
@@ -30,9 +29,7 @@ class BoardBudget:
     model_name: str | None = None
     max_usd: float | None = None
     max_calls: int | None = None
-    usd: float = 0.0
-    calls: int = 0
-    _lock: Lock = field(default_factory=Lock)
+    spent: Budget = field(default_factory=Budget)
     _uncounted: bool = False
 
     def model(self, project: Project, kit: Kit, arm: Arm) -> Model | None:
@@ -45,7 +42,11 @@ class BoardBudget:
     def _caps(self, project: Project) -> BuyOptions:
         # A click is a wish to try again, even where an earlier call was paid for and cut short.
         options = BuyOptions(
-            max_usd=self.max_usd, max_calls=self.max_calls, progress=False, retry_set_aside=True
+            max_usd=self.max_usd,
+            max_calls=self.max_calls,
+            progress=False,
+            retry_set_aside=True,
+            budget=self.spent,
         )
         return options.within(project.models.limits)
 
@@ -60,24 +61,25 @@ class BoardBudget:
         if all(arm.needs_model and not self.model(project, kit, arm) for arm in paid):
             return _NO_MODEL
         caps = self._caps(project)
-        if caps.max_calls is not None and self.calls >= caps.max_calls:
+        if caps.max_calls is not None and self.spent.calls >= caps.max_calls:
             return _reached(plural(caps.max_calls, "call"), "--max-calls")
-        if caps.max_usd and self.usd >= caps.max_usd:
+        if caps.max_usd and self.spent.usd >= caps.max_usd:
             return _reached(dollars(caps.max_usd), "--max-usd")
         return ""
 
     def terms(self, project: Project, kit: Kit) -> str:
         caps, models = self._caps(project), (self.model(project, kit, a) for a in askable(kit))
         names = " or ".join(dict.fromkeys(model.name for model in models if model))
-        calls = f"{self.calls:,}" + ("" if caps.max_calls is None else f" of {caps.max_calls:,}")
-        spent = f" Spent: {dollars(self.usd)} of {dollars(caps.max_usd)}."
+        calls = f"{self.spent.calls:,}" + (
+            "" if caps.max_calls is None else f" of {caps.max_calls:,}"
+        )
+        spent = f" Spent: {dollars(self.spent.usd)} of {dollars(caps.max_usd)}."
         return f"{names and f'Asks {names}. '}Calls so far: {calls}.{spent * bool(caps.max_usd)}"
 
     def ask(self, evaluation: Evaluation, case: Case) -> str:
         """Buy what the case lacks, and say what came of it."""
         project = evaluation.project
-        # One purchase at a time, or two clicks could each spend all that is left.
-        with self._lock:
+        with self.spent.lock:
             if why := self.barred(project, case.kit):
                 raise InputError(why)
             if case.lacks_model:
@@ -86,26 +88,24 @@ class BoardBudget:
                 return f"No call was needed: {case.arm.name} already has all that it asks for."
             caps = self._caps(project)
             try:
-                purchase = evaluation.buy(
-                    [case], caps.after(Purchase(calls=self.calls, usd=self.usd))
-                )
+                purchase = evaluation.buy([case], caps)
             except Exception:
                 self._uncounted = True
                 raise
-            self.calls += purchase.calls
-            self.usd += purchase.usd or 0.0
-            # The purchase knew only what was left of a cap, and would name that.
             stopped = purchase.stopped
-            if purchase.stopped_by == "max_calls":
-                stopped = _reached(plural(caps.max_calls or 0, "call"), "--max-calls")
-            elif purchase.stopped_by == "max_usd":
-                stopped = _reached(f"{dollars(caps.max_usd)}, or the next call could", "--max-usd")
+            if stopped and stopped.code == CAP_REACHED:
+                if stopped.args["setting"] == "max_calls":
+                    text = _reached(plural(stopped.args["cap"], "call"), "--max-calls")
+                    stopped = replace(stopped, text=text)
+                elif stopped.args["setting"] == "max_usd":
+                    text = _reached(f"{dollars(caps.max_usd)}, or the next call could", "--max-usd")
+                    stopped = replace(stopped, text=text)
             causes = (f"A call failed: {why}" for why in dict.fromkeys(purchase.failures.values()))
             return "\n".join([replace(purchase, stopped=stopped).describe(), *causes])
 
     def close(self) -> None:
         """Wait for a purchase that is under way, so that what it paid for is kept."""
-        with self._lock:
+        with self.spent.lock:
             self.run_paid = False
 
 

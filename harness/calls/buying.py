@@ -10,17 +10,19 @@ from pathlib import Path
 from typing import Any, Self
 
 from harness.calls.batches.records import Outstanding
+from harness.calls.budget import INTERRUPTED, Budget
 from harness.calls.cache import ReplyCache
 from harness.calls.errors import unusable
 from harness.calls.ledger import Ledger
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.planning import plan
 from harness.calls.progress import Draw, progress_display
-from harness.calls.purchase import CTRL_C, Purchase
+from harness.calls.purchase import Purchase
 from harness.calls.rescue import recover
 from harness.calls.settings import Limits, Model
 from harness.calls.tracker import PurchaseTracker, ledger_trouble, outside_hours
 from harness.core.errors import InputError
+from harness.core.notices import warning
 from harness.core.words import dollars
 
 __all__ = ["Buyer", "Purchase"]
@@ -47,12 +49,14 @@ class Buyer:
         progress: bool = True,
         batch: bool = False,
         models: Iterable[Model] = (),
+        budget: Budget | None = None,
     ) -> None:
         if concurrency is not None and concurrency < 1:
             raise InputError("--concurrency must be 1 or more")
         if not all(cap is None or cap >= 0 for cap in vars(limits).values()):
             raise InputError("a cap on dollars or calls must be a number of 0 or more")
         self.purchase = Purchase()
+        self._budget = budget or Budget()
         self._caches, self._project = caches, project or caches[0].root
         self._limits, self._concurrency = limits, concurrency
         self._retry_set_aside, self._progress = retry_set_aside, progress
@@ -68,10 +72,12 @@ class Buyer:
             try:
                 self.purchase.recovered += recover(cache)
             except OSError as error:
-                self.purchase.stopped = (
+                self.purchase.stopped = warning(
+                    "disk_full",
                     f"Cannot move rescued replies into {cache.root} "
-                    f"({error.strerror or error}). Make room and run again."
+                    f"({error.strerror or error}). Make room and run again.",
                 )
+        self._held.enter_context(self._budget.lock)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -93,7 +99,8 @@ class Buyer:
         purchase.cached += planned.cached
         purchase.outgrown += planned.outgrown
         purchase.failures |= planned.set_aside
-        purchase.stopped = purchase.stopped or _obstacle(planned.missing, self._limits, self._batch)
+        if not purchase.stopped and (why := _obstacle(planned.missing, self._limits, self._batch)):
+            purchase.stopped = warning("stopped", why)
         if purchase.stopped:
             return purchase
         asked = dict.fromkeys(request.model for request in new if isinstance(request, PendingCall))
@@ -142,12 +149,16 @@ class Buyer:
         """The ledger is left alone, and nothing is drawn, until there is something to buy."""
         if self._tracker is None:
             try:
-                ledger = self._held.enter_context(closing(Ledger(self._project, self._limits)))
+                ledger = self._held.enter_context(
+                    closing(Ledger(self._project, self._limits, self._budget))
+                )
             except (sqlite3.Error, OSError) as error:
-                self.purchase.stopped = ledger_trouble(error)
+                self.purchase.stopped = warning("stopped", ledger_trouble(error))
                 return None
             self._draw = self._held.enter_context(progress_display()) if self._progress else None
-            self._tracker = PurchaseTracker(self._caches, ledger, self.purchase, self._show)
+            self._tracker = PurchaseTracker(
+                self._caches, ledger, self.purchase, self._budget, self._show
+            )
         return self._tracker
 
     def _show(self) -> None:
@@ -203,7 +214,7 @@ def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -
         except KeyboardInterrupt:
             interrupts += 1
             if interrupts == 1:
-                loop.call_soon_threadsafe(lambda: tracker.stop(_INTERRUPTED, by=CTRL_C))
+                loop.call_soon_threadsafe(lambda: tracker.stop(warning(INTERRUPTED, _INTERRUPTED)))
                 print("\nFinishing the calls under way; Ctrl-C again drops them.", file=sys.stderr)
             elif interrupts == 2:
                 loop.call_soon_threadsafe(task.cancel)

@@ -14,39 +14,28 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from harness.calls.budget import Budget, cap_reached
 from harness.calls.ledger_file import ledger_path, open_ledger
 from harness.calls.settings import Limits
 from harness.calls.state import state_dir
 from harness.core.errors import InputError
-from harness.core.words import dollars
+from harness.core.notices import Notice
 
 _ROUNDING = 1e-9
 
 
 class CapReached(Exception):
-    """The message names the cap, and says how to go on."""
-
-    def __init__(self, setting: str, cap: str, why: str, *, shared: bool) -> None:
-        self.setting = setting
-        if setting.startswith("daily"):
-            message = (
-                f"This machine has reached its daily cap, {setting} = {cap}{why}. "
-                "Run again after midnight UTC, or raise it under [limits] in harness.toml."
-            )
-        else:
-            flag = f"--{setting.replace('_', '-')}"
-            others = " Calls by runs that overlap this one count towards it." if shared else ""
-            message = (
-                f"Reached the cap {flag} {cap}{why}.{others} "
-                f"Run again, with a higher {flag} if need be, to buy only what is missing."
-            )
-        super().__init__(message)
+    def __init__(self, notice: Notice) -> None:
+        super().__init__(notice.text)
+        self.notice = notice
 
 
 class Ledger:
     """One run's hold on the ledger."""
 
-    def __init__(self, cache_root: Path, limits: Limits) -> None:
+    def __init__(self, cache_root: Path, limits: Limits, before: Budget | None = None) -> None:
+        """What was spent `before` this run counts towards `max_usd` and `max_calls`."""
+        self._calls_before, self._usd_before = (before.calls, before.usd) if before else (0, 0.0)
         self._project = _project_name(cache_root)
         self.limits = limits
         self._db = open_ledger()
@@ -155,13 +144,14 @@ class Ledger:
                 f"total(calls * (run != ?)) FROM totals JOIN runs ON id = run WHERE {where}",
                 (self._run, value),
             ).fetchone()
+            if scope == "max":
+                calls, spent = calls + self._calls_before, spent + self._usd_before
             if max_calls is not None and calls >= max_calls:
-                raise CapReached(f"{scope}_calls", f"{max_calls:,}", "", shared=others > 0)
+                raise CapReached(cap_reached(f"{scope}_calls", max_calls, shared=others > 0))
             if max_usd is None or usd == 0:
                 continue
             if spent - under_way + usd > max_usd + _ROUNDING:
-                why = f": the next call could cost {dollars(usd)}, which would pass it"
-                raise CapReached(f"{scope}_usd", f"{max_usd:g}", why, shared=others > 0)
+                raise CapReached(cap_reached(f"{scope}_usd", max_usd, usd, shared=others > 0))
             fits = fits and spent + usd <= max_usd + _ROUNDING
         return fits
 

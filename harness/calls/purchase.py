@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 
 from harness.calls.planning import outgrown_message
+from harness.core.notices import Notice
 from harness.core.words import dollars, plural
-
-CTRL_C = "Ctrl-C"
 
 
 @dataclass(kw_only=True)
@@ -20,12 +19,10 @@ class Purchase:
     usd: float | None = 0.0
     assumed_usd: float = 0.0
     failures: dict[str, str] = field(default_factory=dict)
-    stopped: str | None = None
-    # What stopped it, where that was Ctrl-C or a cap. A cap has the name of its setting.
-    stopped_by: str = ""
+    stopped: Notice | None = None
     outgrown: int = 0
     in_batches: int = 0
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
 
     def describe(self) -> str:
         """The figures, and then why the run stopped, if it did."""
@@ -45,4 +42,4 @@ class Purchase:
         }
         facts += [f"{count:,} {what}" for what, count in counts.items() if count]
         notes = [self.outgrown and outgrown_message(self.outgrown), *self.warnings, self.stopped]
-        return "\n".join(["; ".join(facts) + ".", *(note for note in notes if note)])
+        return "\n".join(["; ".join(facts) + ".", *(str(note) for note in notes if note)])

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from harness.calls.batches.records import Batch, Outstanding
+from harness.calls.budget import Budget
 from harness.calls.cache import Reply, ReplyCache
 from harness.calls.ledger import CapReached, Ledger
 from harness.calls.ledger_file import ledger_path
@@ -21,6 +22,7 @@ from harness.calls.settings import Model
 from harness.calls.stored import Stored, admitted, set_aside
 from harness.calls.tokens import most_tokens
 from harness.calls.windows import inside, next_opening
+from harness.core.notices import Notice, warning
 
 POLL_SECONDS = 0.05
 
@@ -53,8 +55,10 @@ class PurchaseTracker:
         caches: Sequence[ReplyCache],
         ledger: Ledger,
         purchase: Purchase,
+        budget: Budget,
         show: Callable[[], None],
     ) -> None:
+        self.budget = budget
         self.caches, self.cache = caches, caches[0]
         self.ledger = ledger
         self.purchase = purchase
@@ -84,15 +88,15 @@ class PurchaseTracker:
     def cannot_store(self) -> bool:
         return self._rescuer.was_needed
 
-    def stop(self, message: str, weight: int = 1, by: str = "") -> None:
+    def stop(self, why: Notice | str, weight: int = 1) -> None:
         """Start no more calls. Of several reasons the weightiest stands, and then the first."""
         if weight > self._weight:
-            self.purchase.stopped, self.purchase.stopped_by = message, by
+            self.purchase.stopped = warning("stopped", why) if isinstance(why, str) else why
             self._weight = weight
         self._stopping.set()
 
     def stop_at(self, cap: CapReached) -> None:
-        self.stop(str(cap), weight=0, by=cap.setting)
+        self.stop(cap.notice, weight=0)
 
     def in_a_row(self, name: str, what: str, happened: bool) -> int:
         """Note whether something happened to a model's latest call, and count the streak."""
@@ -182,6 +186,8 @@ class PurchaseTracker:
             self._overruns[request.model_id] = usd
         charged = request.max_usd if usd is None else usd
         purchase.usd = None if charged is None or purchase.usd is None else purchase.usd + charged
+        self.budget.calls += 1
+        self.budget.usd += charged or 0.0
         purchase.assumed_usd += (charged or 0.0) if usd is None else 0.0
         self.show()
         try:

@@ -16,6 +16,7 @@ from harness.calls.pool import WorkerPool
 from harness.calls.streaming import StreamedReply
 from harness.calls.tracker import PurchaseTracker
 from harness.calls.truncation import cannot_fit
+from harness.core.notices import warning
 
 BACKOFF_SECONDS = 0.5
 EMPTY_IN_A_ROW = 3
@@ -60,9 +61,13 @@ class ModelPool(WorkerPool[PendingCall]):
         first = self.tracker.in_a_row(model.name, "asked about its penalty", True) == 1
         if first and await ollama.penalises_repeats():
             purchase.warnings.append(
-                f"Ollama may penalise repeated tokens in {model.model} even at temperature 0, "
-                "which spoils copied ids and figures. To turn that off, `ollama create` a model "
-                "under a new name from a Modelfile with `PARAMETER repeat_penalty 1`."
+                warning(
+                    "repeat_penalty",
+                    f"Ollama may penalise repeated tokens in {model.model} even at temperature 0, "
+                    "which spoils copied ids and figures. To turn that off, `ollama create` a "
+                    "model under a new name from a Modelfile with `PARAMETER repeat_penalty 1`.",
+                    model=model.name,
+                )
             )
 
     def passed(self, request: PendingCall) -> None:

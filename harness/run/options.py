@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from harness.calls.budget import Budget
 from harness.core.errors import InputError
 
 if TYPE_CHECKING:
-    from harness.calls.buying import Purchase
     from harness.calls.settings import Limits
 
 NO_MODEL = (
@@ -20,7 +20,7 @@ NO_MODEL = (
 
 @dataclass(frozen=True, kw_only=True)
 class BuyOptions:
-    """A cap given here replaces the project's."""
+    """How to buy. The caps replace the project's, and hold over every purchase made so."""
 
     max_usd: float | None = None
     max_calls: int | None = None
@@ -29,6 +29,8 @@ class BuyOptions:
     until_decided: bool = False
     batch_api: bool = False
     progress: bool = True
+    # What those purchases have spent so far.
+    budget: Budget = field(default_factory=Budget, compare=False)
 
     def __post_init__(self) -> None:
         if self.max_usd is not None and not 0 <= self.max_usd < math.inf:
@@ -42,12 +44,4 @@ class BuyOptions:
             self,
             max_usd=limits.max_usd if self.max_usd is None else self.max_usd,
             max_calls=limits.max_calls if self.max_calls is None else self.max_calls,
-        )
-
-    def after(self, purchase: Purchase) -> BuyOptions:
-        """With what a purchase has left of the caps."""
-        return replace(
-            self,
-            max_usd=self.max_usd and max(0.0, self.max_usd - (purchase.usd or 0.0)),
-            max_calls=self.max_calls and max(0, self.max_calls - purchase.calls),
         )

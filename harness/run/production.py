@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from harness.arms.cascade import Unsure
-from harness.calls.purchase import CTRL_C, Purchase
+from harness.calls.budget import CAP_REACHED, INTERRUPTED
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.notices import Notice
 from harness.data.single import Given, pack_maker
 from harness.project import Project
 from harness.run.answers import Answerer
@@ -52,18 +52,11 @@ def load(
     answerer.advice = "load it with run_paid=True"
     make = pack_maker(answerer.kit, project.dataset(name))
     caps = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False)
-    left, lock = caps, Lock()
 
     def answer(given: Given) -> dict[str, Any]:
-        nonlocal left
         pack = make(given)
         if run_paid and answerer.lacks_replies(pack):
-            # One purchase at a time, or two threads could each spend all that is left.
-            with lock:
-                options = left.within(project.models.limits)
-                purchase = answerer.buy([pack], options)
-                left = options.after(purchase)
-            _raise_if_stopped(purchase, caps.within(project.models.limits))
+            _raise_if_stopped(answerer.buy([pack], caps).stopped)
         try:
             checked = answerer.answer(pack)
         except Unsure:
@@ -76,16 +69,17 @@ def load(
     return answer
 
 
-def _raise_if_stopped(purchase: Purchase, caps: BuyOptions) -> None:
-    if purchase.stopped_by == CTRL_C:
+def _raise_if_stopped(why: Notice | None) -> None:
+    if why is None:
+        return
+    if why.code == INTERRUPTED:
         raise KeyboardInterrupt
-    if (name := purchase.stopped_by) in ("max_usd", "max_calls"):
+    if why.code == CAP_REACHED and (name := why.args["setting"]) in ("max_usd", "max_calls"):
         raise InputError(
-            f"this function's next call would pass its cap, {name} = {getattr(caps, name)}. "
+            f"this function's next call would pass its cap, {name} = {why.args['cap']}. "
             f"Load it again, with a higher {name} if need be"
         )
-    if purchase.stopped:
-        raise InputError(purchase.stopped)
+    raise InputError(why.text)
 
 
 def find_kit(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:

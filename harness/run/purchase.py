@@ -45,6 +45,7 @@ class CaseBuyer:
             progress=options.progress,
             batch=options.batch_api,
             models=models.by_name.values(),
+            budget=options.budget,
         ).__enter__()
         return self
 

@@ -35,7 +35,7 @@ class Result:
         self._run, self._history = run, {run.info.name: history}
         # What was bought and what it cost, and why buying stopped early if it did.
         self.receipt = purchase.describe() if purchase else ""
-        self.stopped = (purchase and purchase.stopped) or ""
+        self.stopped = purchase.stopped.text if purchase and purchase.stopped else ""
 
     @cached_property
     def _analysis(self) -> Analysis:

@@ -9,6 +9,7 @@ from harness.analysis.sequential import buying_order, stops
 from harness.analysis.worth import worth_of
 from harness.calls.buying import Purchase
 from harness.core.errors import InputError
+from harness.core.notices import Notice, note
 from harness.core.words import plural
 from harness.records.header import KitInfo, Sequential
 from harness.records.rows import Row
@@ -58,7 +59,7 @@ def _free_side(
     return info, rows, clusters
 
 
-def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer) -> list[str]:
+def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer) -> list[Notice]:
     info, rows, clusters = _free_side(evaluation, name, arms)
     assert info.sequential
     cache, history = evaluation.store.caches[0], evaluation.history(name)
@@ -81,7 +82,8 @@ def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer)
         rows += [evaluation.run_checked(case, alone=True)[0] for case in cases]
         stopped = stops(KitRun(info, tuple(rows)), history)
     outcome = _outcome(KitRun(info, tuple(rows)), stopped)
-    return [f"{name}: {outcome}. {_saving(info, _count_calls(every), _count_calls(asked))}"]
+    saving = _saving(info, _count_calls(every), _count_calls(asked))
+    return [note("until_decided", f"{name}: {outcome}. {saving}", kit=name)]
 
 
 def _outcome(run: KitRun, stopped: Mapping[tuple[str, str], str]) -> str:

@@ -15,6 +15,7 @@ from harness.calls.pending import PendingCall
 from harness.calls.pool import FAILURES_IN_A_ROW
 from harness.calls.settings import Model
 from harness.calls.tracker import PurchaseTracker, ledger_trouble
+from harness.core.notices import warning
 from harness.core.words import plural
 
 FIRST_POLL_SECONDS = 1.0
@@ -126,7 +127,9 @@ class BatchBuyer:
             gone = f"{model.base_url} does not know batch {batch.id}, or no longer has its results."
             if not wanted:
                 why = f"{gone} {give_up}" if error.status == 404 else error.failure.message
-                tracker.purchase.warnings.append(f"Could not collect {path.name}: {why}")
+                tracker.purchase.warnings.append(
+                    warning("batch_uncollected", f"Could not collect {path.name}: {why}")
+                )
             elif error.status == 404:
                 tracker.stop(f"{gone} Check that the key is the one that sent it. {give_up}")
             else:

@@ -19,6 +19,7 @@ from harness.calls.recorder.wires import model_call
 from harness.calls.settings import Model
 from harness.calls.stored import call_list
 from harness.calls.tracker import PurchaseTracker
+from harness.core.notices import warning
 
 
 async def run_pipelines(
@@ -74,8 +75,10 @@ class PipelinePool(FunctionPool):
 
     def _warn(self, what: str) -> None:
         """Once, however many rounds the run buys in."""
-        if (warning := f"{self._name} {what}.") not in self.tracker.purchase.warnings:
-            self.tracker.purchase.warnings.append(warning)
+        if (
+            notice := warning("pipeline", f"{self._name} {what}.")
+        ) not in self.tracker.purchase.warnings:
+            self.tracker.purchase.warnings.append(notice)
 
     async def buy(self, request: PendingFunction) -> None:
         tracker = self.tracker

@@ -107,7 +107,7 @@ def test_what_expired_is_left_for_the_next_run(server, model, pending, in_batch,
     server.outcome = by_pack("ok", "expired", "missing")
     purchase = in_batch(pending(model, 3))
     assert (purchase.bought, purchase.remaining, ledger().calls) == (1, 2, 1)
-    assert "expired or was cancelled with 2 requests" in purchase.stopped
+    assert "expired or was cancelled with 2 requests" in purchase.stopped.text
     server.outcome = lambda body: "ok"
     assert (in_batch(pending(model, 3)).bought, sizes(server)) == (2, [3, 2])
 
@@ -176,7 +176,7 @@ def test_under_a_dollar_cap_batches_go_in_waves(server, model, pending, in_batch
     # A request is bounded at $0.154 and costs $0.06.
     purchase = in_batch(pending(model, 30, max_tokens=100), max_usd=0.7)
     assert (sizes(server), ledger().usd) == ([4, 2, 2, 1, 1], pytest.approx(0.6))
-    assert "--max-usd 0.7" in purchase.stopped
+    assert "--max-usd 0.7" in purchase.stopped.text
 
 
 def test_a_call_that_passed_its_bound_raises_those_of_the_next_wave(server, model, pending, cache):
@@ -229,7 +229,7 @@ def test_a_batch_that_is_refused_leaves_nothing(
     server, model, pending, in_batch, cache, refusal, said
 ):
     server.before = lambda step: step == "create" and refusal
-    assert said in in_batch(pending(model, 2)).stopped
+    assert said in in_batch(pending(model, 2)).stopped.text
     assert (spend(), Outstanding([cache]).all()) == ([], [])
 
 
@@ -239,9 +239,9 @@ def test_a_batch_that_cannot_be_collected_is_not_bought_again(
     leave(calls := pending(model, 2))
     [path] = cache.root.glob("batch-*.json")
     moved = replace(model, base_url=server.url + "/moved")
-    assert f"delete {path}" in in_batch(pending(moved, 2)).stopped
+    assert f"delete {path}" in in_batch(pending(moved, 2)).stopped.text
     server.batches.clear()
-    assert f"delete {path}" in in_batch(calls).stopped
+    assert f"delete {path}" in in_batch(calls).stopped.text
     assert in_batch([]).stopped is None
     path.write_text("{")
     with pytest.raises(InputError, match="no record of a batch"):
@@ -251,7 +251,7 @@ def test_a_batch_that_cannot_be_collected_is_not_bought_again(
 
 def test_only_some_services_have_batches(server, model, pending, in_batch, cache):
     calls = pending(replace(model, service="deepseek"))
-    assert "no batch interface" in in_batch(calls).stopped
+    assert "no batch interface" in in_batch(calls).stopped.text
     assert estimate(calls, [cache]).max_batch_usd is None
     assert in_batch(pending(replace(model, local=True))).bought == len(server.requests) == 1
 

@@ -154,14 +154,14 @@ def test_a_request_fails_alone(server, plain, pending, run, fault, message, call
 def test_the_run_stops_at_once(server, plain, pending, run, fault, advice):
     server.fault = fault
     purchase = run(pending(plain, 5), concurrency=1)
-    assert advice in purchase.stopped
+    assert advice in purchase.stopped.text
     assert KEY not in purchase.describe()
     assert (len(server.requests), purchase.remaining, purchase.failures) == (1, 5, {})
 
 
 def test_a_server_that_never_reports_usage_stops_the_run(server, plain, pending, run):
     server.fault = "no-usage"
-    assert "in a row" in run(pending(plain, 30), concurrency=1).stopped
+    assert "in a row" in run(pending(plain, 30), concurrency=1).stopped.text
     assert len(server.requests) == 10
 
 
@@ -172,8 +172,8 @@ def test_no_server(plain, pending, run):
         not_listening.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{not_listening.getsockname()[1]}/v1"
         purchase = run(pending(replace(plain, base_url=url), 9), max_calls=2)
-    assert f"at {url}" in purchase.stopped
-    assert "Start the server" in purchase.stopped
+    assert f"at {url}" in purchase.stopped.text
+    assert "Start the server" in purchase.stopped.text
     assert (purchase.calls, purchase.failures, spend()) == (0, {}, [])
 
 
@@ -186,7 +186,7 @@ def test_no_server(plain, pending, run):
     ],
 )
 def test_a_missing_setting_sends_nothing(server, plain, pending, run, change, advice):
-    assert advice in run(pending(replace(plain, **change))).stopped
+    assert advice in run(pending(replace(plain, **change))).stopped.text
     assert not server.requests
 
 

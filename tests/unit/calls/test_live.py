@@ -55,7 +55,7 @@ def test_a_schema_is_obeyed(model, ask):
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
 def test_an_unknown_model_stops_the_run(model, pending, run, provider):
     purchase = run(pending(replace(model, provider=provider, model="no-such-model"), 3))
-    assert "ollama pull no-such-model" in purchase.stopped
+    assert "ollama pull no-such-model" in purchase.stopped.text
     assert purchase.calls == 1
 
 

@@ -81,7 +81,7 @@ def test_an_unreadable_answer_is_kept_and_ten_in_a_row_stop_the_run(run, cache):
         for n in range(12)
         for name, call in pair.items()
     ]
-    assert "10 requests in a row failed for bad" in run(wanted).stopped
+    assert "10 requests in a row failed for bad" in run(wanted).stopped.text
     assert [run(wanted).calls for _ in range(2)] == [5, 0]
     assert {(r.finish, r.text) for r in cache.replies("own")} == {
         ("unreadable", "no JSON"),
@@ -95,7 +95,7 @@ def test_rounds_share_their_caps_and_their_progress(server, model, pending, cach
         bought = [buyer.buy(wanted[:end]).bought for end in (2, 4, 6, 8)]
     assert bought == [2, 4, 5, 5]
     assert (buyer.purchase.cached, buyer.purchase.remaining, len(server.requests)) == (0, 3, 5)
-    assert "--max-calls 5" in buyer.purchase.stopped
+    assert "--max-calls 5" in buyer.purchase.stopped.text
     assert capsys.readouterr().err.splitlines()[-1] == "Buying 5/6, spent $0.60"
 
 

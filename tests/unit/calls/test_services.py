@@ -127,7 +127,7 @@ def test_a_bad_setting_is_refused(load, table, cause):
 
 def test_headers_take_their_secrets_from_variables(load, server, pending, run):
     table = {"base_url": server.url, "headers": {"X-Team": "claims", "X-Token": "a ${GATE}"}}
-    assert "needs GATE" in run(pending(load(**table))).stopped
+    assert "needs GATE" in run(pending(load(**table))).stopped.text
     server.script(status(400, "no use for sesame"))
     model = load(environ={"GATE": "sesame"}, **table)
     assert "sesame" not in f"{run(pending(model)).failures} {model!r}"

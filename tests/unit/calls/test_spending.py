@@ -35,13 +35,13 @@ def test_a_dollar_cap_waits_for_reservations_to_settle(server, model, pending, r
     # A call is bounded at $0.308 and costs $0.12, so the seventh could pass $1.
     purchase = run(pending(model, 20, max_tokens=100), max_usd=1)
     assert (purchase.bought, ledger().usd) == (6, pytest.approx(0.72))
-    assert "--max-usd 1" in purchase.stopped
+    assert "--max-usd 1" in purchase.stopped.text
 
 
 def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, pending, run):
     run(pending(model, 2))
-    assert "daily_calls = 3" in run(pending(model, 9), daily_calls=3).stopped
-    assert "daily_usd = 0.3" in run(pending(model, 9), daily_usd=0.3).stopped
+    assert "daily_calls = 3" in run(pending(model, 9), daily_calls=3).stopped.text
+    assert "daily_usd = 0.3" in run(pending(model, 9), daily_usd=0.3).stopped.text
     assert len(server.requests) == 3
     with closing(sqlite3.connect(ledger_path())) as db, db:
         db.execute("UPDATE attempts SET at = '2020-01-01T00:00:00'")
@@ -51,7 +51,7 @@ def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, pending, ru
 def test_an_unknown_price(server, pending, run, cache):
     wanted = pending(server.model())
     assert "Cost: unknown" in estimate(wanted, [cache]).describe()
-    assert "unknown, so --max-usd" in run(wanted, max_usd=100).stopped
+    assert "unknown, so --max-usd" in run(wanted, max_usd=100).stopped.text
     assert not server.requests
     assert "cost unknown" in run(wanted).describe()
 
@@ -70,7 +70,7 @@ def test_the_estimate_bounds_the_worst_bill(server, model, pending, run, cache):
 def test_off_peak_only(server, model, pending, run):
     later = datetime.now(UTC) + timedelta(hours=5)
     closed = OffPeak(windows=[f"{later:%H}:00-{later:%H}:30"], only=True)
-    assert f"{later:%H}:00 UTC" in run(pending(replace(model, off_peak=closed))).stopped
+    assert f"{later:%H}:00 UTC" in run(pending(replace(model, off_peak=closed))).stopped.text
     assert not server.requests
     always = OffPeak(windows=["00:00-24:00"], factor=0.5, only=True)
     assert run(pending(replace(model, off_peak=always))).usd == pytest.approx(0.06)
@@ -118,8 +118,8 @@ def test_a_full_disk_loses_nothing(
 ):
     full += [cache.root, tmp_path / also_full]
     wanted = pending(model, 6)
-    assert f"2 replies are safe in {tmp_path / shelter}" in run(wanted, concurrency=2).stopped
-    assert "Make room" in run(wanted).stopped
+    assert f"2 replies are safe in {tmp_path / shelter}" in run(wanted, concurrency=2).stopped.text
+    assert "Make room" in run(wanted).stopped.text
     assert estimate(wanted, [cache]).calls == 4
     full.clear()
     purchase = run(wanted)
@@ -130,7 +130,7 @@ def test_with_every_disk_full_the_reply_is_printed(model, pending, run, cache, f
     full.append(tmp_path)
     [call] = pending(model)
     path = cache.path("loopback", call.key)
-    printed = run([call]).stopped.partition(f"{path}:\n")[2]
+    printed = run([call]).stopped.text.partition(f"{path}:\n")[2]
     path.parent.mkdir(parents=True)
     path.write_text(printed)
     assert cache.get("loopback", call.key).text == '{"fine": true}'
@@ -143,7 +143,7 @@ def test_a_full_ledger_stops_the_run(server, model, pending, run, monkeypatch, s
 
     monkeypatch.setattr(f"harness.calls.ledger.Ledger.{step}", fail)
     purchase = run(pending(model, 3), concurrency=1)
-    assert "Cannot write the ledger" in purchase.stopped
+    assert "Cannot write the ledger" in purchase.stopped.text
     assert purchase.bought == len(server.requests) == bought
 
 
@@ -168,7 +168,7 @@ def test_a_function_of_ones_own(run, cache):
     calls = (lambda: 1 / 0, lambda: None, lambda: "answer", lambda: "past the cap")
     wanted = [PendingFunction("own", (str(n) * 24,), call) for n, call in enumerate(calls)]
     assert estimate(wanted, [cache]).max_usd is None
-    assert "unknown, so daily_usd" in run(wanted, daily_usd=5).stopped
+    assert "unknown, so daily_usd" in run(wanted, daily_usd=5).stopped.text
     purchase = run(wanted, max_calls=3)
     assert list(purchase.failures.values()) == [
         "the function raised ZeroDivisionError: division by zero",

@@ -1,0 +1,41 @@
+"""What several purchases have spent between them, so that one pair of caps holds over all."""
+
+from dataclasses import dataclass, field
+from threading import RLock
+
+from harness.core.notices import Notice, warning
+from harness.core.words import dollars
+
+# The codes of the two reasons to stop that callers treat apart from the rest.
+CAP_REACHED = "cap_reached"
+INTERRUPTED = "interrupted"
+
+
+@dataclass
+class Budget:
+    """Each attempt is added as it ends. One whose cost is not known counts at its bound."""
+
+    usd: float = 0.0
+    calls: int = 0
+    # A purchase holds it throughout, or two threads could each spend all that is left.
+    lock: RLock = field(default_factory=RLock, repr=False, compare=False)
+
+
+def cap_reached(setting: str, cap: float, next_usd: float = 0.0, *, shared: bool = False) -> Notice:
+    """Name the cap, and say how to go on. A cap is `shared` if other runs have spent some of it."""
+    amount = f"{cap:g}" if setting.endswith("usd") else f"{cap:,}"
+    if next_usd:
+        amount += f": the next call could cost {dollars(next_usd)}, which would pass it"
+    if setting.startswith("daily"):
+        text = (
+            f"This machine has reached its daily cap, {setting} = {amount}. "
+            "Run again after midnight UTC, or raise it under [limits] in harness.toml."
+        )
+    else:
+        flag = f"--{setting.replace('_', '-')}"
+        others = " Calls by runs that overlap this one count towards it." if shared else ""
+        text = (
+            f"Reached the cap {flag} {amount}.{others} "
+            f"Run again, with a higher {flag} if need be, to buy only what is missing."
+        )
+    return warning(CAP_REACHED, text, setting=setting, cap=cap, shared=shared)
