@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.data.table import Table
 
 # Those that harness.toml sets under the same names.
 OPTIONS = ("labels", "inputs", "id", "split", "cluster", "encoding")
@@ -50,6 +51,7 @@ class Dataset:
 
     def _mistakes(self) -> Iterator[str]:
         is_rows = any(hasattr(self.source, way) for way in ("__iter__", "to_pylist"))
+        is_rows = is_rows or isinstance(self.source, Table)
         if isinstance(self.source, Mapping | bytes) or not (self.path or is_rows):
             kind = type(self.source).__name__
             yield f"the data must be a path, a list of dicts or a data frame, and not {kind}"
@@ -71,6 +73,8 @@ class Dataset:
 
     @property
     def path(self) -> Path | None:
+        if isinstance(self.source, Table):
+            return self.source.file
         return self.source if isinstance(self.source, Path) else None
 
     @property

@@ -3,7 +3,8 @@
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from heapq import merge
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -44,7 +45,11 @@ class TableReader:
         """
         path = path_of(source)
         try:
-            rows = self._file(path, (*expect, id or "id")) if path else memory_rows(source)
+            if isinstance(source, Table):
+                self.said += source.notices
+                rows = source.copied_rows()
+            else:
+                rows = self._file(path, (*expect, id or "id")) if path else memory_rows(source)
             for row in _identified(rows, id):
                 if isinstance(row, InputError):
                     yield row.in_file(path) if path else row
@@ -90,8 +95,8 @@ def _is_total(row: TableRow) -> bool:
 
 
 def path_of(source: Any) -> Path | None:
-    if isinstance(source, Path):
-        return source
+    if isinstance(source, Table):
+        return source.file
     return Path(source) if isinstance(source, str | PathLike) else None
 
 
@@ -155,6 +160,14 @@ class Table:
         if (found := find_column(name, self.columns)) is None:
             raise InputError(no_such_column(name, self.columns), file=self.file)
         return found
+
+    def copied_rows(self) -> Iterator[TableRow | InputError]:
+        """The rows and errors in the file's order. Whoever takes them may change them."""
+        copies = (replace(row, values=dict(row.values)) for row in self.rows)
+        both: Iterable[TableRow | InputError] = merge(
+            copies, self.errors, key=lambda row: row.line or sys.maxsize
+        )
+        return iter(both)
 
 
 def read_table(

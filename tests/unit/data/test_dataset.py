@@ -245,6 +245,19 @@ def test_a_table_is_read_with_no_kit(saved):
         table.column("route to")
 
 
+@pytest.mark.parametrize("id", [None, "customer"])
+def test_a_table_that_was_read_gives_its_files_corpus_without_the_file(saved, id):
+    path = saved(f"{SHEET}short\nCafé crème,Déjà payé,billing,cy\n", encoding="cp1252")
+    data = Dataset(path, labels="Routed To", id=id)
+    expected, table = load_corpus(KIT, data), read_table(path)
+    path.unlink()
+    for _ in range(2):
+        corpus = load_corpus(KIT, replace(data, source=table))
+        assert (corpus.packs, corpus.notices) == (expected.packs, expected.notices)
+        assert [(error.file, error.line) for error in corpus.errors] == [(path, 4)]
+    assert (len(corpus.packs), table.rows[0].id) == (3, "")
+
+
 @pytest.mark.parametrize("name", ["data.xlsx", "data.parquet"])
 def test_a_damaged_or_absent_file_is_named(saved, tmp_path, name):
     assert f"{name}: no such file" in problem(tmp_path / name)
