@@ -123,6 +123,29 @@ class Arm:
         """The answer, given a reply for each item of the plan."""
         raise NotImplementedError
 
+    def run_batch(self, packs: Sequence[Pack[Any]], replies: Sequence[Sequence[str]]) -> list[Any]:
+        """For each pack, what `run` gives or the exception that it raises. See `answer_or_raise`.
+
+        An arm that is quicker on many packs at once overrides this.
+        """
+        return [answer_or_error(self.run, *pair) for pair in zip(packs, replies, strict=True)]
+
+
+def answer_or_error(function: Callable[..., Any], *args: Any) -> Any:
+    """Keep a crash as a value, so that it costs one pack and not its whole batch."""
+    try:
+        with exit_as_error():
+            return function(*args)
+    except Exception as error:
+        return error
+
+
+def answer_or_raise(outcome: Any) -> Any:
+    """Turn an item of a batch back into what `run` would have done."""
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
 
 @dataclass(frozen=True)
 class Floor(Arm):
