@@ -1,6 +1,5 @@
 """A kit's opening page: the report's first screen, at the project's stakes or the reader's own."""
 
-from dataclasses import replace
 from typing import Any
 
 from harness.analysis.classes import confusions
@@ -9,12 +8,12 @@ from harness.board import grid, stakes
 from harness.board.addresses import Address
 from harness.board.state import KitView
 from harness.core.errors import InputError
-from harness.records.runs import KitRun
 from harness.report.blocks import Block, Heading, Paragraph, Plot, Table, blocks
 from harness.report.pages import first_screen
 from harness.report.plots.cascade import plot
 from harness.report.sections.arms import ranked
 from harness.report.sections.opening import options
+from harness.run.refresh import at_stakes
 
 _CONFUSIONS = 6
 
@@ -23,8 +22,8 @@ def decision_page(view: KitView, address: Address) -> dict[str, Any]:
     analysis, given, mistake = view.analysis, stakes.typed(address), ""
     if given:
         try:
-            info = replace(view.info, stakes=stakes.read(given, analysis))
-            analysis = analyse(KitRun(info, view.shown.run.rows), analysis.history)
+            run = at_stakes(view.shown.run, stakes.read(given, analysis))
+            analysis = analyse(run, analysis.history)
         except InputError as error:
             mistake = error.cause.removeprefix("stakes: ")
     decision, used = analysis.decision, analysis.info.stakes

@@ -10,12 +10,13 @@ from harness.analysis.measures import tallies
 from harness.analysis.pairs import Comparison, compare, same_packs
 from harness.analysis.scores import Score, score_rows
 from harness.board.addresses import Address, NotFound
-from harness.board.marks import OUTDATED, Mark, mark
+from harness.board.marks import OUTDATED, Mark
 from harness.board.state import Column, KitView
 from harness.core.grading import Measure
 from harness.core.words import written
 from harness.records.rows import Row
 from harness.report.words import plain
+from harness.run.freshness import is_current
 
 PAGE = 100
 CELLS = ("both", "a", "b", "neither")
@@ -218,15 +219,15 @@ def describe(view: KitView, chosen: Filter) -> list[str]:
 
 
 def lines(view: KitView, packs: list[str], field: str) -> list[PackLine]:
-    measure, now = measure_of(view, field), {id: view.corpus.digest(id) for id in packs}
+    measure = measure_of(view, field)
 
     def cell(column: Column, pack: str) -> tuple[Mark, Row | None]:
-        row = column.rows.get((pack, ""))
-        if row and row.input and now[pack] not in ("", row.input):
+        row, now = column.rows.get((pack, "")), view.corpus.ids.get(pack)
+        if row and row.input and now and not is_current(row, now):
             return OUTDATED, None
         if field and (said := _said(view, column, pack, field)):
             text = written(said[field])
             return Mark("plain", plain(text, 24), plain(text, 200)), row
-        return mark(row, measure), row
+        return view.mark(row, measure), row
 
     return [PackLine(id, view.packs[id], [cell(c, id) for c in view.columns]) for id in packs]

@@ -12,7 +12,7 @@ from harness.core.files import digest
 from harness.core.grading import ABSENT, Check
 from harness.core.pack import Answer
 from harness.data.labels import Label, Why, label_fields, seen, spellings
-from harness.run.labelled import replayed
+from harness.run.refresh import replay
 from harness.stats.betting import seeded_order
 from harness.stats.few_labels import to_label
 
@@ -43,7 +43,7 @@ class Queue:
         """Those that are about a pack as it now is."""
         labels, corpus = self.files.read(), self.view.corpus
         for id in {label.pack for label in labels} - self._seen.keys():
-            self._seen[id] = seen(corpus.pack(id)) if corpus.digest(id) else ""
+            self._seen[id] = seen(corpus.pack(id)) if id in corpus.ids else ""
         return [label for label in labels if label.seen == self._seen[label.pack]]
 
     def answers(self, id: str) -> list[Answer]:
@@ -51,7 +51,7 @@ class Queue:
         found = []
         for row in (arm.measured[id] for arm in self.arms if id in arm.measured):
             if row.answer is None:
-                row = replayed(self._evaluation, row, self.view.corpus.pack(id))
+                row = replay(self._evaluation, row, self.view.corpus.pack(id))
             given = row.answer or {}
             if all(name in given and name not in row.misfits for name in self.fields):
                 found.append({name: given[name] for name in self.fields})

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from harness.analysis.scores import count
-from harness.board.records import OUT_OF_DATE
 from harness.core.grading import Measure
 from harness.records.rows import NOT_MEASURED, Row
 
@@ -31,8 +30,6 @@ _BY_STATUS = {
 
 
 def mark(row: Row | None, measure: Measure) -> Mark:
-    if row and row.detail == OUT_OF_DATE:
-        return OUTDATED
     if row and row.status in _BY_STATUS:
         return _BY_STATUS[row.status]
     if row is None or row.status in NOT_MEASURED:

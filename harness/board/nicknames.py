@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from harness.board.records import Overlay
 from harness.core.files import safe_name
 from harness.core.words import slug
 from harness.records.header import ArmInfo, ModelInfo
 from harness.records.rows import CaseId
 from harness.records.runs import KitRun
+from harness.run.refresh import Refreshed
 
 
 class Nicknames:
@@ -54,7 +54,7 @@ class Nicknames:
             return text
         return self._pattern.sub(lambda found: self._hidden.get(found[0].lower(), "model"), text)
 
-    def rename(self, shown: Overlay) -> Overlay:
+    def rename(self, shown: Refreshed) -> Refreshed:
         def ids(found: frozenset[CaseId]) -> frozenset[CaseId]:
             return frozenset(id._replace(model=self.of(id.model), arm=hide(id.arm)) for id in found)
 
@@ -84,9 +84,10 @@ class Nicknames:
                 r,
                 model=self.of(r.model),
                 arm=hide(r.arm),
-                detail=hide(r.detail) * (r.status != "failed"),
+                detail="" if r.status == "failed" else hide(r.detail),
             )
             for r in shown.run.rows
         )
         run = KitRun(info, tuple(rows))
-        return replace(shown, run=run, latest=ids(shown.latest), changed=ids(shown.changed))
+        latest, changed, outdated = map(ids, (shown.latest, shown.changed, shown.outdated))
+        return replace(shown, run=run, latest=latest, changed=changed, outdated=outdated)

@@ -12,6 +12,7 @@ from harness.analysis.probes import totals, trial_results
 from harness.board import answers, grid
 from harness.board.addresses import Address, NotFound
 from harness.board.deciding import decision_page
+from harness.board.marks import OUTDATED
 from harness.board.quoting import PROBE, quoted, quotes_by
 from harness.board.replaying import ReplayedArm, play
 from harness.board.state import KitView, State
@@ -45,6 +46,7 @@ def packs(state: State, view: KitView, address: Address, live: bool) -> Context:
     measured = [c.label for c in view.columns if c.result and c.result.measured]
     return {
         "chosen": chosen,
+        "OUTDATED": OUTDATED,
         "scope": scope,
         "conditions": grid.describe(view, chosen),
         "measure": grid.measure_of(view, chosen.field),

@@ -15,7 +15,6 @@ from markupsafe import Markup, escape
 from harness.analysis.costs import cost_of
 from harness.board import pages
 from harness.board.addresses import PLOT, Address, NotFound
-from harness.board.marks import mark
 from harness.board.quoting import KEY
 from harness.board.state import State
 from harness.core.quotes import locate
@@ -65,7 +64,7 @@ def _templates() -> Environment:
     )
     environment.filters.update(said=_said, as_text=as_text, bare=bare, inline=_inline)
     environment.filters.update(kind=lambda block: type(block).__name__)
-    environment.globals.update(words=words, mark=mark, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
+    environment.globals.update(words=words, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
     environment.globals.update(caveats=caveats, verdict=verdict, ranked=ranked, locate=locate)
     return environment
 

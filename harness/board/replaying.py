@@ -14,6 +14,7 @@ from harness.core.prompt import Part, Prompt
 from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.run.cases import Case
 from harness.run.evaluation import CaseReplies, Evaluation
+from harness.run.freshness import changes, is_current
 from harness.run.messages import stale_causes
 
 # On more packs than this, a page does not wait for an arm to be trained again.
@@ -32,7 +33,7 @@ class Exchange:
         return [part for part in self.prompt.parts if not part.fixed] if self.prompt else []
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class ReplayedArm:
     column: Column
     # The replay; or, where there is nothing to replay, the recorded row.
@@ -75,25 +76,19 @@ def play(
     recorded = column.rows.get((pack.id, pack.probe))
     kept = recorded if recorded and recorded.status not in NOT_MEASURED else None
 
-    def as_recorded(why: str, exchanges: tuple[Exchange, ...] = ()) -> ReplayedArm:
-        notice = why + (" The recorded grades are shown." if kept else "")
-        return ReplayedArm(
-            column=column, row=kept, recorded=kept, exchanges=exchanges, notice=notice
-        )
+    def as_recorded(why: str = "", exchanges: tuple[Exchange, ...] = ()) -> ReplayedArm:
+        notice = f"{why} The recorded grades are shown." if why and kept else why
+        return ReplayedArm(column, kept, kept, exchanges, notice)
 
     arm = arm or next((a for a in kit.arms if state.names.hide(a.name) == column.name), None)
     if arm is None:
         return as_recorded("The kit no longer has this arm.")
     learns = arm.needs_fit and (not arm.paid or bool(column.result and column.result.info.first))
-    if learns and kept and kept.input == pack.digest and kept.answer:
-        return ReplayedArm(column=column, row=kept, recorded=kept)
+    edited = kept is not None and not is_current(kept, pack)
+    if learns and kept and kept.answer and not edited:
+        return as_recorded()
     if learns and column.result and view.info.packs > _MOST_TO_FIT:
-        edited = kept and kept.input != pack.digest
-        return (
-            as_recorded("The pack or its key has changed.")
-            if edited
-            else ReplayedArm(column=column, row=kept, recorded=kept)
-        )
+        return as_recorded("The pack or its key has changed." if edited else "")
     try:
         case = Case(kit, pack, arm, state.model(column.model))
         if column.model and case.model is None:
@@ -106,28 +101,26 @@ def play(
         return as_recorded(f"It cannot be replayed: {error}.")
     if fetched.state == "absent":
         if kept and kept.status == "failed":
-            return ReplayedArm(column=column, row=kept, recorded=kept, exchanges=exchanges)
+            return as_recorded(exchanges=exchanges)
         if kept and kept.status in SCORED:
             causes = "; ".join(stale_causes(case, fetched, kept))
             return as_recorded(f"The reply is stale: {causes}.", exchanges)
-        stale = recorded is not None and recorded.status == "stale"
-        notice = "The reply is stale: the pack, the prompt or a setting changed." if stale else ""
-        return ReplayedArm(
-            column=column, row=recorded if stale else None, exchanges=exchanges, notice=notice
-        )
+        if recorded and recorded.status == "stale":
+            notice = "The reply is stale: the pack, the prompt or a setting changed."
+            return ReplayedArm(column, recorded, exchanges=exchanges, notice=notice)
+        return ReplayedArm(column, None, exchanges=exchanges)
     try:
         row = evaluation.run(case)
     except Exception as error:  # A kit's grader or guardrail. It costs this one column.
         return as_recorded(f"Grading it raised {type(error).__name__}: {error}.", exchanges)
     if kept is None:
-        return ReplayedArm(column=column, row=row, exchanges=exchanges)
+        return ReplayedArm(column, row, exchanges=exchanges)
     # A test's own checks are in the record alone, and hold while the rest of the row does.
     graded = {field.name for field in kit.graded} | {check.field for check in row.checks}
     own = tuple(check for check in kept.checks if check.field not in graded)
     joined = replace(row, checks=row.checks + own)
     notice = _difference(joined, kept)
-    row = row if notice else joined
-    return ReplayedArm(column=column, row=row, recorded=kept, exchanges=exchanges, notice=notice)
+    return ReplayedArm(column, row if notice else joined, kept, exchanges, notice)
 
 
 def _exchanges(case: Case, fetched: CaseReplies, evaluation: Evaluation) -> tuple[Exchange, ...]:
@@ -149,11 +142,13 @@ def _exchanges(case: Case, fetched: CaseReplies, evaluation: Evaluation) -> tupl
 
 
 def _difference(row: Row, was: Row) -> str:
-    if row.input != was.input:
+    """How a replay and the record part ways, in words. Empty if they agree."""
+    found = changes(was, row)
+    if "input" in found:
         return "The pack or its key has changed since the record. This is a replay of it as it is."
-    if [call.digest for call in row.calls] != [call.digest for call in was.calls]:
+    if "replies" in found:
         return "The replay differs from the record: the cache now holds another reply."
-    if row.result == was.result:
+    if "result" not in found:
         return ""
     moved = sorted(row.flaws.keys() ^ was.flaws.keys())
     on = f" on {', '.join(moved)}" if moved else ""

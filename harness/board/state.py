@@ -13,12 +13,14 @@ from harness.analysis.bands import Band, band
 from harness.analysis.overview import analyse
 from harness.analysis.pairs import Comparison
 from harness.board.addresses import NotFound
-from harness.board.lazy_corpus import LazyCorpus
+from harness.board.corpus import PackIndex
+from harness.board.marks import OUTDATED, Mark, mark
 from harness.board.nicknames import Nicknames
-from harness.board.records import Overlay, completed, overlay, without_deleted
 from harness.calls.settings import Model
 from harness.core.errors import InputError
+from harness.core.grading import Measure
 from harness.core.lean import seldom_collecting
+from harness.core.words import plural
 from harness.project import Project
 from harness.project.project import LABELS
 from harness.records import baseline, history
@@ -27,7 +29,7 @@ from harness.records.rows import Row
 from harness.records.runs import RECORD, KitRun, read_record
 from harness.run.accepting import LATEST
 from harness.run.evaluation import Evaluation
-from harness.run.labelled import relabelled
+from harness.run.refresh import Refreshed, refresh
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -50,10 +52,12 @@ class Column:
 
 
 class KitView:
+    """All that the pages show of one kit."""
+
     def __init__(
         self,
-        shown: Overlay,
-        corpus: LazyCorpus,
+        shown: Refreshed,
+        corpus: PackIndex,
         accepted: Sequence[history.Entry],
         damage: Sequence[InputError],
     ) -> None:
@@ -64,6 +68,25 @@ class KitView:
         self.analysis = analyse(shown.run, accepted)
         # Filled by the grid: a paired test on many packs is too slow to repeat for each page.
         self.compared: dict[object, Comparison | None] = {}
+
+    @property
+    def source(self) -> str:
+        """Which records the page shows, as a sentence."""
+        latest, changed = len(self.shown.latest), len(self.shown.changed)
+        if not self.shown.has_baseline:
+            unaccepted = "Showing the latest run. No baseline has been accepted."
+            return unaccepted if latest else "Nothing is recorded."
+        if not latest:
+            return "Showing the accepted baseline."
+        return (
+            f"Showing the accepted baseline, with {plural(latest, 'row')} from the "
+            f"latest run laid over it ({changed or 'none'} changed)."
+        )
+
+    def mark(self, row: Row | None, measure: Measure | None = None) -> Mark:
+        if row and row.status == "stale" and row.id in self.shown.outdated:
+            return OUTDATED
+        return mark(row, measure or self.analysis.headline)
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -152,10 +175,7 @@ class State:
     def _recorded(self, kit: str) -> tuple[KitRun | None, KitRun | None]:
         """Accepted and latest. No other kit's files are read, so they cannot break this one."""
         latest = None if isinstance(self._latest, InputError) else self._latest.get(kit)
-        if accepted := baseline.load_kit(self.project.root, kit):
-            arms = {arm.name for arm in accepted.info.arms}
-            accepted = KitRun(accepted.info, tuple(r for r in accepted.rows if r.arm in arms))
-        return accepted, latest
+        return baseline.load_kit(self.project.root, kit), latest
 
     def history(self, kit: str) -> list[history.Entry]:
         entries, names = history.load_kit(self.project.root, kit), self.names
@@ -199,22 +219,16 @@ class State:
         return self._views[name]
 
     def _read(self, name: str) -> KitView:
-        project, corpus, entries = self.project, LazyCorpus(self.project, name), []
+        corpus, entries = PackIndex(self.project, name), []
         damage = [self._latest] if isinstance(self._latest, InputError) else []
-        if shown := overlay(project, *self._recorded(name)):
-            # A pack that cannot be read has not been deleted.
-            if corpus.ids and not corpus.errors:
-                shown = without_deleted(shown, corpus.ids)
-            shown = replace(shown, run=completed(project, relabelled(self.evaluation, shown.run)))
-        else:
-            shown = Overlay(self.evaluation.empty_run(name))
+        shown = refresh(self.evaluation, name, *self._recorded(name))
+        if self.nicknamed:
+            shown = self.names.rename(shown)
         try:
             entries = self.history(name)
         except InputError as error:
             damage.append(error)
-        return KitView(
-            self.names.rename(shown) if self.nicknamed else shown, corpus, entries, damage
-        )
+        return KitView(shown, corpus, entries, damage)
 
     def watched(self) -> Iterator[Path]:
         project = self.project

@@ -14,6 +14,7 @@ from harness.core.arms import Arm, role_of
 from harness.core.errors import InputError
 from harness.core.files import digest, write_atomic
 from harness.core.pack import KeyedPack
+from harness.data.pasted import pasted_pack
 from harness.project import Project
 from harness.project.project import OWN
 from harness.run.cases import Case
@@ -53,13 +54,14 @@ def draft_at(project: Project, view: KitView, query: Mapping[str, str]) -> Tried
     return TriedText(pack.text, pack.id, pack.probe)
 
 
-def _pack(view: KitView, draft: TriedText) -> KeyedPack:
+def _pack(state: State, view: KitView, draft: TriedText) -> KeyedPack:
     """An unedited pack is the corpus's own, so that it gets the answers that it has there."""
     with suppress(NotFound):
         pack = view.corpus.pack(draft.id, draft.probe)
         if pack.text.rstrip().splitlines() == draft.text.rstrip().splitlines():
             return pack
-    return view.corpus.pasted(draft.text)
+    kit, inputs = state.project.kit(view.name), state.project.table(view.name).inputs
+    return pasted_pack(kit, draft.text, view.corpus.whole, inputs_named=bool(inputs))
 
 
 def _case(state: State, view: KitView, budget: BoardBudget, pack: KeyedPack, arm: Arm) -> Case:
@@ -84,7 +86,7 @@ def submit(
             raise InputError("the board has been restarted. Check its caps, and ask again.")
         if not (arm := state.project.kit(view.name).arm(draft.arm)).paid:
             raise InputError(f"{arm.name} is a floor, and needs no model")
-        case = _case(state, view, budget, _pack(view, draft), arm)
+        case = _case(state, view, budget, _pack(state, view, draft), arm)
         return replace(draft, receipt=budget.ask(Evaluation(state.project, own=True), case))
     except InputError as error:
         return replace(draft, mistake=f"The model was not asked: {error}")
@@ -99,7 +101,7 @@ def try_page(state: State, view: KitView, budget: BoardBudget, draft: TriedText)
     if not draft.text:
         return context
     try:
-        pack = _pack(view, draft)
+        pack = _pack(state, view, draft)
     except InputError as error:
         return context | {"unread": error}
     evaluation = state.replaying(own=True)

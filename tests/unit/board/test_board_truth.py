@@ -73,15 +73,15 @@ def test_scores_follow_the_filter(board):
 
 def test_nicknames_cover_the_projection_and_arms_named_after_a_model():
     from harness.board.nicknames import Nicknames
-    from harness.board.records import Overlay
     from harness.records.header import ArmInfo, ModelInfo, Projection
+    from harness.run.refresh import Refreshed
     from support import runs
 
     model, arm = ModelInfo(name="Acme:7", id="a7"), ArmInfo(name="then-acme-7", role="paid")
     rows = [replace(runs.row("whole", 1), model=model.name, arm=arm.name)]
     price = Projection(label="Acme Mini", input=1, output=1)
     run = runs.run(rows, models=(model,), arms=(arm,), projection=price)
-    assert "acme" not in repr(Nicknames([model]).rename(Overlay(run))).lower()
+    assert "acme" not in repr(Nicknames([model]).rename(Refreshed(run))).lower()
 
 
 @pytest.fixture(scope="module")

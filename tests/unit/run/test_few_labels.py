@@ -18,7 +18,7 @@ from harness.records.runs import KitRun
 from harness.report.pages import as_dict, render
 from harness.run.accepting import accepted_runs
 from harness.run.evaluation import Evaluation
-from harness.run.labelled import relabelled
+from harness.run.refresh import refresh
 from harness.stats.few_labels import accuracy
 from support.labelling import label, label_few, make, with_full_key, write_table
 
@@ -159,7 +159,8 @@ def test_the_baseline_and_a_run_from_before_the_labels_say_the_same(root):
     Evaluation(Project(root)).accept(result._run.rows)
     [accepted] = accepted_runs(Project(root))
     lean = KitRun(before._run.info, tuple(row.lean() for row in before._run.rows))
-    again = [relabelled(Evaluation(Project(root)), old) for old in (before._run, lean)]
+    stored = ((None, before._run), (lean, None))
+    again = [refresh(Evaluation(Project(root)), "tickets", *runs).run for runs in stored]
     assert [as_dict(analyse(each)) for each in (accepted, *again)] == [result.to_dict()] * 3
 
 
