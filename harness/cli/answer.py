@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import io
 import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from harness.cli.buying import buying_options
 from harness.core.errors import InputError
 from harness.core.notices import Notice
+from harness.core.printing import one_line
+from harness.core.words import plural
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from harness.data.sources import Contents
     from harness.run.answers import Answerer
 
+Item = TypeVar("Item")
 SOME_FAILED = 2
 
 
@@ -69,7 +71,7 @@ def answer(
     from harness.run.answers import Answerer, read_files
     from harness.run.options import BuyOptions
     from harness.run.production import find_kit
-    from harness.run.progress import Progress
+    from harness.run.progress import with_progress
 
     project, kit = find_kit(kit)
     if recommended and (arm or model):
@@ -80,37 +82,52 @@ def answer(
         answerer = Answerer.named(project, kit, arm, model)
         _check_options(answerer, model, run_paid or estimate)
     options = BuyOptions(**buying)
-    # CSV is written at the end. Other rows, on a terminal, are their own progress.
-    live = sys.stderr.isatty() and (form == "csv" or not sys.stdout.isatty())
-    progress = Progress(sys.stderr, live)
     if answerer.model and answerer.model.is_stub:
-        progress.say("The stub checks the wiring. These are not a model's answers.")
+        _say("The stub checks the wiring. These are not a model's answers.")
     notices: list[Notice] = []
-    packs: Iterable[Contents | InputError]
-    like = project.dataset(kit)
-    packs = read_files(
-        answerer.kit, files, replace(like, file=file) if file else like, notices, answerer.columns
-    )
+    counts = Counter[str]()
+    like = replace(project.dataset(kit), file=file) if file else project.dataset(kit)
+    given = read_files(answerer.kit, files, like, notices, answerer.columns)
     if estimate:
-        cases = [answerer.case(pack) for pack in progress.watch(map(answerer.parse, packs))]
-        click.echo(f"Estimate: {answerer.evaluation.estimate(cases, options)}")
+        packs = _without_errors(map(answerer.parse, given), counts)
+        click.echo(f"Estimate: {answerer.estimate(packs, options)}")
     else:
         if run_paid:
-            packs = list(packs)
-            readable = (p for p in map(answerer.parse, packs) if not isinstance(p, InputError))
-            progress.say(answerer.buy(readable, options).describe())
+            given = list(given)
+            readable = (p for p in map(answerer.parse, given) if not isinstance(p, InputError))
+            _say(answerer.buy(readable, options).describe())
+            answerer = replace(answerer, advice="the buying stopped before it")
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(
                 encoding=None if form == "table" else "utf-8", errors="backslashreplace"
             )
-        WRITERS[form](progress.watch(answer_all(answerer, packs, jobs)), sys.stdout)
+        # CSV is written at the end. Other rows, on a terminal, are their own progress.
+        live = sys.stderr.isatty() and (form == "csv" or not sys.stdout.isatty())
+        records = with_progress(answer_all(answerer, given, jobs), live=live)
+        WRITERS[form](_without_errors(records, counts), sys.stdout)
         sys.stdout.flush()
-        if progress.done + progress.faults > 1:
-            progress.say(progress.count())
+        if counts.total() > 1:
+            errors = f", {plural(counts['errors'], 'error')}" if counts["errors"] else ""
+            _say(f"{counts['good']:,} answered{errors}")
     for notice in notices:
-        progress.say(notice.text)
-    if progress.faults:
+        _say(notice.text)
+    if counts["errors"]:
         sys.exit(SOME_FAILED)
+
+
+def _say(message: str) -> None:
+    print(one_line(message), file=sys.stderr, flush=True)
+
+
+def _without_errors(results: Iterable[Item | InputError], counts: Counter[str]) -> Iterator[Item]:
+    """Pass on the good results, print each error as it comes, and count both."""
+    for result in results:
+        if isinstance(result, InputError):
+            counts["errors"] += 1
+            _say(str(result))
+        else:
+            counts["good"] += 1
+            yield result
 
 
 def _check_options(answerer: Answerer, model: str | None, buys: bool) -> None:

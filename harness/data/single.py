@@ -1,6 +1,6 @@
 """One new text, file or row as a pack, just as its dataset would have given it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,10 @@ from harness.toolkit.decoding import Encodings, decode
 Given = str | PathLike[str] | Mapping[str, Any]
 
 
-def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[Given], KeyedPack]:
-    """The dataset's first row shows the columns. Where its file is absent, `inputs` does."""
+def pack_maker(
+    kit: Kit, dataset: Dataset, columns: Sequence[str] = ()
+) -> Callable[[Given], KeyedPack]:
+    """The dataset's first row shows the columns. Without its file, `inputs` or `columns` do."""
     suffix = dataset.path.suffix.lower() if dataset.path else ""
     is_sheet = suffix in SHEETS or (suffix == ".txt" and bool(dataset.labels))
     is_table = is_sheet or suffix in TABLES or not dataset.path
@@ -31,7 +33,7 @@ def pack_maker(kit: Kit, dataset: Dataset) -> Callable[[Given], KeyedPack]:
         kit, dataset, TableReader(Encodings(dataset.encoding)), required, kit.hidden_columns
     )
     first = next((source for source in packs if isinstance(source, Source)), None)
-    seen = [name for name in first.cells or () if name != "id"] if first else []
+    seen = [name for name in first.cells or () if name != "id"] if first else [*columns]
     inputs = [*dataset.input_columns] or seen
     packs.files = packs.files or dataset.file_column
     # Where packs are texts, no string is taken for a path: it may come from anyone.

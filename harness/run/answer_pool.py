@@ -1,4 +1,4 @@
-"""Spread a long run of a floor's answers over the machine's cores, in the packs' order."""
+"""Answer many packs in their order: in batches, or spread over the machine's cores."""
 
 import os
 import signal
@@ -18,35 +18,46 @@ from harness.run.answers import Answerer, AnswerRecord
 Given = Contents | InputError
 Answered = AnswerRecord | InputError
 
-# So many seconds of answers show the pace. Workers take about half a second to start, so they pay
-# only with several times that much left, and on packs that are slower than sending them.
-_TRIAL, _AHEAD, _QUICK = 0.1, 12, 0.0003
-# In characters. It bounds the memory that waiting packs take.
-_BATCH_TEXT = 1_000_000
+# So many seconds of answers show the pace, and make one batch for a worker.
+_TRIAL_SECONDS = 0.1
+# Workers take about half a second to start, so they pay only with this many batches left, and on
+# packs that are slower than sending them.
+_BATCHES_LEFT, _SECONDS_TO_SEND = 12, 0.0003
+# These bound the memory that waiting packs take.
+_BATCH_PACKS, _BATCH_CHARACTERS = 500, 1_000_000
 _MOST_JOBS = 8
 
-# A worker's own.
+# The Answerer of this worker process.
 _answerer: Answerer
 
 
 def answer_all(answerer: Answerer, packs: Iterable[Given], jobs: int | None) -> Iterator[Answered]:
     """A paid or trained arm stays in this process, which holds its replies or its fit."""
     packs, jobs = iter(packs), jobs or min(_cores(), _MOST_JOBS)
-    if jobs > 1 and not (answerer.arm.paid or answerer.arm.needs_fit):
-        spent, size = 0.0, 0
-        while spent < _TRIAL and (pack := next(packs, None)):
-            start = perf_counter()
-            record = answerer.record(pack)
-            # The first also pays for imports and empty caches.
-            spent, size = spent + (perf_counter() - start) * bool(size), size + 1
-            yield record
-        batches = iter(lambda: _batch(packs, size), [])
-        ahead = list(islice(batches, _AHEAD if spent > _QUICK * size else 0))
-        if len(ahead) == _AHEAD:
-            yield from _in_workers(answerer, chain(ahead, batches), jobs)
-            return
-        yield from map(answerer.record, chain.from_iterable(ahead))
-    yield from map(answerer.record, packs)
+    declared = answerer.kit.arm(answerer.arm.name)
+    if jobs > 1 and not (declared.paid or declared.needs_fit):
+        return _spread(answerer, packs, jobs)
+    # Any other arm gains nothing from a batch, and its rows should come as they are made.
+    batches = _batches(packs, _BATCH_PACKS if declared.needs_fit else 1)
+    return chain.from_iterable(map(answerer.records, batches))
+
+
+def _spread(answerer: Answerer, packs: Iterator[Given], jobs: int) -> Iterator[Answered]:
+    """Time the first few packs here, and give the rest to workers if that will pay."""
+    yield from answerer.records(list(islice(packs, 1)))  # It pays for imports and empty caches.
+    seconds, timed = 0.0, 0
+    while seconds < _TRIAL_SECONDS and (pack := next(packs, None)):
+        start = perf_counter()
+        [record] = answerer.records([pack])
+        seconds, timed = seconds + perf_counter() - start, timed + 1
+        yield record
+    batches = _batches(packs, timed)
+    ahead = list(islice(batches, _BATCHES_LEFT if seconds > _SECONDS_TO_SEND * timed else 0))
+    if len(ahead) == _BATCHES_LEFT:
+        yield from _in_workers(answerer, chain(ahead, batches), jobs)
+    else:
+        for pack in chain(*ahead, packs):
+            yield from answerer.records([pack])
 
 
 def _cores() -> int:
@@ -55,14 +66,16 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _batch(packs: Iterator[Given], size: int) -> list[Given]:
+def _batches(packs: Iterator[Given], size: int) -> Iterator[list[Given]]:
     batch, characters = [], 0
-    for pack in islice(packs, size):
+    for pack in packs:
         batch.append(pack)
         characters += len(pack.text) if isinstance(pack, Contents) else 0
-        if characters > _BATCH_TEXT:
-            break
-    return batch
+        if len(batch) >= size or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def _in_workers(
@@ -101,4 +114,4 @@ def _start(root: Path, kit: str, arm: str) -> None:
 
 
 def _answer(batch: list[Given]) -> list[Answered]:
-    return list(map(_answerer.record, batch))
+    return [record for pack in batch for record in _answerer.records([pack])]

@@ -1,24 +1,27 @@
-"""Answer packs that have no key, one at a time, as the rows that an analyst reads."""
+"""Answer packs that have no key, as the rows that an analyst reads."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.arms.cascade import Cascade, Unsure
 from harness.calls.settings import Model
-from harness.core.arms import Arm
+from harness.core.arms import AnswerFunction, Arm, answer_or_raise
+from harness.core.copies import own_copy
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice
-from harness.core.pack import Answer, KeyedPack
+from harness.core.pack import Answer, KeyedPack, Pack
 from harness.data.dataset import Dataset
-from harness.data.sources import Contents, read_source, sources
+from harness.data.sources import Contents, Source, read_source, sources
 from harness.project import Project
 from harness.records import baseline, history
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 from harness.run.options import NO_MODEL, BuyOptions
+from harness.run.replay import CaseReplies
 from harness.run.station import CheckedOutput, acts_asked, guard
 
 if TYPE_CHECKING:
@@ -50,7 +53,7 @@ class AnswerRecord:
 
 def read_files(
     kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[Notice], required: Collection[str]
-) -> Iterator[Contents | InputError]:
+) -> Iterable[Contents | InputError]:
     """Each pack at these paths, not yet parsed, or what is wrong with it."""
     for path in paths:
         last = None
@@ -63,11 +66,12 @@ def read_files(
                 yield contents
             except InputError as error:
                 # A fault in a table's headings is one fault, however many rows it costs.
-                if last != (last := str(error)):
+                if str(error) != last:
                     yield error
+                last = str(error)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Answerer:
     """One arm of one kit, ready to answer a user's own packs. Only `buy` opens a socket."""
 
@@ -122,16 +126,17 @@ class Answerer:
         declared = self.kit.arm(self.arm.name)
         return isinstance(declared, Cascade) and not declared.then.answers_new_packs
 
-    def case(self, pack: KeyedPack) -> Case:
-        return Case(self.kit, pack, self.arm, self.model)
-
     def lacks_replies(self, pack: KeyedPack) -> bool:
-        return self.evaluation.replies(self.case(pack)).state != "ready"
+        return self.evaluation.replies(self._case(pack)).state != "ready"
+
+    def estimate(self, packs: Iterable[KeyedPack], options: BuyOptions) -> str:
+        return self.evaluation.estimate(list(map(self._case, packs)), options)
 
     def buy(self, packs: Iterable[KeyedPack], options: BuyOptions) -> "Purchase":
-        """One buying phase for all the packs, so that the caps hold for them together."""
-        self.advice = "the buying stopped before it"
-        return self.evaluation.buy(list(map(self.case, packs)), options)
+        return self.evaluation.buy(list(map(self._case, packs)), options)
+
+    def _case(self, pack: KeyedPack) -> Case:
+        return Case(self.kit, pack, self.arm, self.model)
 
     def parse(self, contents: Contents | InputError) -> KeyedPack | InputError:
         try:
@@ -139,44 +144,74 @@ class Answerer:
         except InputError as error:
             return error
 
-    def record(self, contents: Contents | InputError) -> AnswerRecord | InputError:
-        """Whatever goes wrong costs this one pack."""
-        if isinstance(pack := self.parse(contents), InputError):
-            return pack
-        assert isinstance(contents, Contents)
-        source = contents.source
+    def records(self, given: Sequence[Contents | InputError]) -> list[AnswerRecord | InputError]:
+        """The row of each pack in a batch. Whatever goes wrong costs one pack."""
+        packs = list(map(self.parse, given))
+        answers = iter(self.answer([pack for pack in packs if not isinstance(pack, InputError)]))
+        records: list[AnswerRecord | InputError] = []
+        for contents, pack in zip(given, packs, strict=True):
+            if isinstance(pack, InputError):
+                records.append(pack)
+            else:
+                assert isinstance(contents, Contents)
+                records.append(self._record(contents.source, pack, next(answers)))
+        return records
+
+    def _record(
+        self, source: Source, pack: KeyedPack, answer: CheckedOutput | InputError
+    ) -> AnswerRecord | InputError:
         file = str(source.document or source.file)
-        try:
-            checked = self.answer(pack)
-            return AnswerRecord(file, pack.id, {**checked.rechecked}, self._remarks(pack, checked))
-        except Unsure:
+        if isinstance(answer, Unsure):
             return AnswerRecord(file, pack.id, {}, {"send_to": self.arm.shares})
+        if isinstance(answer, InputError):
+            return source.fault(answer)
+        try:
+            return AnswerRecord(file, pack.id, {**answer.rechecked}, self._remarks(pack, answer))
         except InputError as error:
             return source.fault(error)
         except Exception as error:
             return source.fault(InputError(f"the kit raised {type(error).__name__}: {error}"))
 
-    def answer(self, pack: KeyedPack) -> CheckedOutput:
-        """Raises InputError, with the reason, where there is no answer."""
-        case, evaluation = self.case(pack), self.evaluation
-        found = evaluation.replies(case)
+    def answer(self, packs: Sequence[KeyedPack]) -> list[CheckedOutput | InputError]:
+        """Each pack's answer, or the reason why it has none. The arm gets them as one batch."""
+        cases = list(map(self._case, packs))
+        found = list(map(self.evaluation.replies, cases))
+        batched = [n for n, replies in enumerate(found) if self._can_batch(replies)]
+        outcomes = self.arm.run_batch(
+            [own_copy(packs[n].blind) for n in batched],
+            [[reply.text for reply in found[n].replies] for n in batched],
+        )
+        functions = list(map(self.evaluation.answering, cases, found))
+        for n, outcome in zip(batched, outcomes, strict=True):
+            functions[n] = partial(_replay_outcome, outcome)
+        return list(map(self._checked, cases, functions, found))
+
+    def _can_batch(self, found: CaseReplies) -> bool:
+        """A kit that may refuse a pack must see each one before the arm does."""
+        if found.state != "ready" or found.error or self.kit.refuse:
+            return False
+        return all(reply.finish != "unreadable" for reply in found.replies)
+
+    def _checked(
+        self, case: Case, function: AnswerFunction, found: CaseReplies
+    ) -> CheckedOutput | InputError:
         if found.damaged:
-            raise InputError(found.detail)
+            return InputError(found.detail)
         if found.state == "absent":
             who = f"{self.arm.name} on {self.model.name}" if self.model else self.arm.name
-            raise InputError(f"no reply of {who} is stored for this pack; {self.advice}")
+            return InputError(f"no reply of {who} is stored for this pack; {self.advice}")
         if found.state == "failed":
             again = "; --run-paid --retry-set-aside buys it again" if found.set_aside else ""
-            raise InputError(f"the call failed: {found.detail}{again}")
-        checked = evaluation.check(case, evaluation.answering(case, found), found)
+            return InputError(f"the call failed: {found.detail}{again}")
+        checked = self.evaluation.check(case, function, found)
         if isinstance(checked.error, InputError):
-            raise checked.error
+            return checked.error
         if checked.status == "crashed":
-            raise InputError(f"the arm {self.arm.name} crashed: {checked.detail[:300]}")
+            return InputError(f"the arm {self.arm.name} crashed: {checked.detail[:300]}")
         if checked.status == "scan":
-            raise InputError(checked.detail)
+            return InputError(checked.detail)
         if checked.status == "unreadable":
-            raise InputError(f"the reply cannot be read: {checked.detail}")
+            return InputError(f"the reply cannot be read: {checked.detail}")
         return checked
 
     def _remarks(self, pack: KeyedPack, checked: CheckedOutput) -> dict[str, Any]:
@@ -202,6 +237,10 @@ class Answerer:
             remarks["overridden"] = list(checked.overrides)
             remarks["unread_replies"] = checked.fallbacks
         return remarks
+
+
+def _replay_outcome(outcome: Any, pack: Pack[Any]) -> Any:
+    return answer_or_raise(outcome)
 
 
 def _usual_columns(project: Project, kit: str) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from harness.data.leaks import guard_key
 from harness.project import Project
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
-from harness.run.progress import Progress
+from harness.run.progress import with_progress
 from harness.run.result import Result
 from harness.run.selection import Selection, check_names
 
@@ -163,7 +163,7 @@ def run_whole(
     evaluation.prepare(cases)
     live = sys.stderr.isatty() or "ipykernel" in sys.modules
     ran = (evaluation.run(case) for case in cases if not case.lacks_model)
-    rows = list(Progress(sys.stderr, live, len(cases)).watch(ran) if options.progress else ran)
+    rows = list(with_progress(ran, live=live, total=len(cases)) if options.progress else ran)
     del cases, paid
     [run] = evaluation.finish(rows) or [evaluation.empty_run(name)]
     return Result(run, evaluation.history(name), purchase)

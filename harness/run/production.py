@@ -1,6 +1,7 @@
 """`harness.load`: an arm as a function, for the program that does the job."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -49,20 +50,22 @@ def load(
             f"{chosen.name} sends what it is unsure of to {chosen.shares}, of which there is only "
             "a log here; pass then=, a function that asks that system"
         )
-    answerer.advice = "load it with run_paid=True"
-    make = pack_maker(answerer.kit, project.dataset(name))
+    advice = "the buying stopped before it" if run_paid else "load it with run_paid=True"
+    answerer = replace(answerer, advice=advice)
+    make = pack_maker(answerer.kit, project.dataset(name), answerer.columns)
     caps = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False)
 
     def answer(given: Given) -> dict[str, Any]:
         pack = make(given)
         if run_paid and answerer.lacks_replies(pack):
             _raise_if_stopped(answerer.buy([pack], caps).stopped)
-        try:
-            checked = answerer.answer(pack)
-        except Unsure:
-            assert then
+        [checked] = answerer.answer([pack])
+        if isinstance(checked, Unsure) and then:
             return then(given)
-        for field in checked.rechecked.keys() - checked.fitting.keys():
+        if isinstance(checked, InputError):
+            raise checked
+        if unfit := checked.rechecked.keys() - checked.fitting.keys():
+            field = min(unfit)
             raise InputError(f"the answer's {field} does not fit: {checked.misfits.get(field)}")
         return dict(checked.rechecked)
 

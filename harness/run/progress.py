@@ -1,65 +1,41 @@
-"""What a long run says on standard error: how far it is, and each pack that it lost."""
+"""Show on standard error how far a long run is."""
 
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from time import monotonic
-from typing import TextIO, TypeVar
-
-from harness.core.errors import InputError
-from harness.core.printing import one_line
+from typing import TypeVar
 
 Item = TypeVar("Item")
 
-# Seconds between two counts, on a terminal and in a log.
-_LIVE, _LOGGED = 0.1, 10.0
-# A run that is over sooner says nothing.
-_QUIET = 1.0
+# In seconds: a run that is over sooner shows no bar, and a log gets a line this often.
+_BEFORE_BAR, _BETWEEN_LINES = 1.0, 10.0
 
 
-@dataclass
-class Progress:
-    """With `live`, the count is redrawn in place. That needs a line that nothing else writes on."""
+def with_progress(items: Iterable[Item], *, live: bool, total: int | None = None) -> Iterator[Item]:
+    """Pass the items on. A `live` bar needs a terminal that nothing else is writing rows to."""
+    items = iter(items)
+    due = monotonic() + (_BEFORE_BAR if live else _BETWEEN_LINES)
+    for done, item in enumerate(items, 1):
+        yield item
+        if monotonic() < due:
+            continue
+        if live:
+            yield from _with_bar(items, done, total)
+            return
+        of_total = "" if total is None else f" of {total:,}"
+        print(f"{done:,}{of_total} done so far", file=sys.stderr, flush=True)
+        due = monotonic() + _BETWEEN_LINES
 
-    stream: TextIO
-    live: bool = False
-    total: int | None = None
-    done: int = 0
-    faults: int = 0
-    _drawn: int = 0
 
-    def say(self, message: str) -> None:
-        self._clear()
-        print(one_line(message), file=self.stream, flush=True)
+def _with_bar(items: Iterator[Item], done: int, total: int | None) -> Iterator[Item]:
+    from rich import progress
+    from rich.console import Console
 
-    def watch(self, results: Iterable[Item | InputError]) -> Iterator[Item]:
-        """Pass on the good results, and tell of each fault as it comes."""
-        pause = _LIVE if self.live else _LOGGED
-        due = monotonic() + max(pause, _QUIET)
-        for result in results:
-            if isinstance(result, InputError):
-                self.faults += 1
-                self.say(str(result))
-            else:
-                self.done += 1
-                yield result
-            if (now := monotonic()) >= due:
-                due = now + pause
-                self._draw(f"{self.count()} so far")
-        self._clear()
-
-    def count(self) -> str:
-        faults = f", {self.faults:,} error{'s' * (self.faults > 1)}" if self.faults else ""
-        of = "" if self.total is None else f" of {self.total:,}"
-        return f"{self.done:,}{of} answered{faults}"
-
-    def _draw(self, text: str) -> None:
-        if self.live:
-            print(f"\r{text}", end="", file=self.stream, flush=True)
-            self._drawn = len(text)
-        else:
-            self.say(text)
-
-    def _clear(self) -> None:
-        if self._drawn:
-            print(f"\r{' ' * self._drawn}\r", end="", file=self.stream, flush=True)
-            self._drawn = 0
+    # In a notebook, rich's own display would need ipywidgets.
+    console = Console(stderr=True, force_terminal=True, force_jupyter=False)
+    columns = "Answering", progress.BarColumn(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=total, completed=done)
+        for item in items:
+            yield item
+            bar.advance(task)

@@ -11,7 +11,6 @@ from click.testing import CliRunner
 
 from harness.cli import main
 from harness.cli.formats import csv_cell, write_csv, write_table
-from harness.core.errors import InputError
 from harness.run import progress
 from harness.run.answers import AnswerRecord
 from support.loopback import Loopback, status
@@ -161,12 +160,12 @@ def test_csv_keeps_late_columns_clashing_names_and_what_came_before_an_interrupt
 
 
 @pytest.mark.parametrize("live", [False, True])
-def test_progress_counts_as_it_goes(monkeypatch, live):
+def test_progress_counts_as_it_goes(monkeypatch, capsys, live):
     monkeypatch.setattr(progress, "monotonic", count(step=60).__next__)
-    stream = io.StringIO()
-    assert list(progress.Progress(stream, live).watch([1, InputError("bad"), 2])) == [1, 2]
-    assert "2 answered, 1 error so far" in stream.getvalue()
-    assert ("\r" in stream.getvalue()) is live
+    assert list(progress.with_progress("abc", live=live, total=3)) == ["a", "b", "c"]
+    shown = capsys.readouterr()
+    assert ("3/3" if live else "2 of 3") in shown.err
+    assert shown.out == ""
 
 
 @pytest.mark.parametrize(

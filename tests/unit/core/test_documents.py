@@ -40,7 +40,7 @@ def test_a_kits_floor_gives_the_same_answers_from_its_packs_in_print(kit, tmp_pa
 
     def answers(paths):
         packs = read_files(answerer.kit, paths, project.dataset(kit), [], ())
-        return [(record.id, record.answer) for record in map(answerer.record, packs)]
+        return [(record.id, record.answer) for record in answerer.records(list(packs))]
 
     assert answers([tmp_path]) == answers(texts)
     assert len(texts) == 4
