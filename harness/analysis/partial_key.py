@@ -63,6 +63,12 @@ def unlabelled(
     return found if waiting else [replace(each, sample=sample) for each in found]
 
 
+def disagreements(a: Mapping[str, Row], b: Mapping[str, Row], fields: Collection[str]) -> set[str]:
+    """The packs with no key on which some key would grade two arms' answers apart."""
+    unkeyed = (pack for pack in a.keys() & b.keys() if a[pack].given and b[pack].given)
+    return {p for p in unkeyed if any(a[p].given.get(f) != b[p].given.get(f) for f in fields)}
+
+
 def _graded_alike(arms: Sequence[Mapping[str, Row]], pack: str, fields: Collection[str]) -> bool:
     checks = (rows[pack].checks for rows in arms if pack in rows)
     misses = [[(c.id, c.got) for c in own if not c.ok and c.field in fields] for own in checks]

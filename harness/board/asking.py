@@ -7,8 +7,9 @@ from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.notices import Notice
+from harness.core.words import dollars, plural
 from harness.project import Project
-from harness.report.words import dollars, plural
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
@@ -17,6 +18,7 @@ _NO_MODEL = "No model is set. Start the board with --model NAME."
 
 
 def askable(kit: Kit) -> list[Arm]:
+    """The paid arms that can answer a new text, as a log and a cascade on one cannot."""
     recorded = {arm.name for arm in kit.arms if not arm.answers_new_packs}
     return [arm for arm in kit.arms if arm.paid and not recorded & {arm.name, arm.shares}]
 
@@ -61,20 +63,19 @@ class BoardBudget:
         if all(arm.needs_model and not self.model(project, kit, arm) for arm in paid):
             return _NO_MODEL
         caps = self._caps(project)
-        if caps.max_calls is not None and self.spent.calls >= caps.max_calls:
-            return _reached(plural(caps.max_calls, "call"), "--max-calls")
-        if caps.max_usd and self.spent.usd >= caps.max_usd:
-            return _reached(dollars(caps.max_usd), "--max-usd")
-        return ""
+        used_up = self.spent.used_up(caps.max_usd, caps.max_calls)
+        return _for_the_board(used_up).text if used_up else ""
 
     def terms(self, project: Project, kit: Kit) -> str:
+        """Who would be asked, and how much of each cap is used."""
         caps, models = self._caps(project), (self.model(project, kit, a) for a in askable(kit))
         names = " or ".join(dict.fromkeys(model.name for model in models if model))
-        calls = f"{self.spent.calls:,}" + (
-            "" if caps.max_calls is None else f" of {caps.max_calls:,}"
-        )
-        spent = f" Spent: {dollars(self.spent.usd)} of {dollars(caps.max_usd)}."
-        return f"{names and f'Asks {names}. '}Calls so far: {calls}.{spent * bool(caps.max_usd)}"
+        said = f"Asks {names}. " if names else ""
+        said += f"Calls so far: {self.spent.calls:,}"
+        said += "." if caps.max_calls is None else f" of {caps.max_calls:,}."
+        if caps.max_usd:
+            said += f" Spent: {dollars(self.spent.usd)} of {dollars(caps.max_usd)}."
+        return said
 
     def ask(self, evaluation: Evaluation, case: Case) -> str:
         """Buy what the case lacks, and say what came of it."""
@@ -86,20 +87,12 @@ class BoardBudget:
                 raise InputError(_NO_MODEL)
             if evaluation.replies(case).state == "ready":
                 return f"No call was needed: {case.arm.name} already has all that it asks for."
-            caps = self._caps(project)
             try:
-                purchase = evaluation.buy([case], caps)
+                purchase = evaluation.buy([case], self._caps(project))
             except Exception:
                 self._uncounted = True
                 raise
-            stopped = purchase.stopped
-            if stopped and stopped.code == CAP_REACHED:
-                if stopped.args["setting"] == "max_calls":
-                    text = _reached(plural(stopped.args["cap"], "call"), "--max-calls")
-                    stopped = replace(stopped, text=text)
-                elif stopped.args["setting"] == "max_usd":
-                    text = _reached(f"{dollars(caps.max_usd)}, or the next call could", "--max-usd")
-                    stopped = replace(stopped, text=text)
+            stopped = purchase.stopped and _for_the_board(purchase.stopped)
             causes = (f"A call failed: {why}" for why in dict.fromkeys(purchase.failures.values()))
             return "\n".join([replace(purchase, stopped=stopped).describe(), *causes])
 
@@ -109,5 +102,13 @@ class BoardBudget:
             self.run_paid = False
 
 
-def _reached(cap: str, flag: str) -> str:
-    return f"The board has reached its cap of {cap}. To go on, start it with a higher {flag}."
+def _for_the_board(stop: Notice) -> Notice:
+    """A command's advice, to run it again, does not fit a cap that holds until a restart."""
+    if stop.code != CAP_REACHED or stop.args["setting"] not in ("max_calls", "max_usd"):
+        return stop
+    if stop.args["setting"] == "max_calls":
+        cap, flag = plural(stop.args["cap"], "call"), "--max-calls"
+    else:
+        cap, flag = f"{dollars(stop.args['cap'])}, or the next call could", "--max-usd"
+    text = f"The board has reached its cap of {cap}. To go on, start it with a higher {flag}."
+    return replace(stop, text=text)

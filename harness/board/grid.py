@@ -1,13 +1,13 @@
 """A kit's packs by its arms: the filters, the cells and the McNemar tables."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from harness.analysis.classes import confusions
 from harness.analysis.measures import tallies
 from harness.analysis.pairs import Comparison, compare, same_packs
+from harness.analysis.partial_key import disagreements
 from harness.analysis.scores import Score, score_rows
 from harness.board.addresses import Address, NotFound
 from harness.board.marks import OUTDATED, Mark
@@ -113,25 +113,25 @@ def tables(view: KitView, chosen: Filter, scope: Filter) -> list[PairTable]:
     return [PairTable(a, b, result) for a, b, result in found if result and a is not b]
 
 
-def _cell(found: Comparison, cell: str) -> set[str]:
-    return set(found.cells[cell] if cell else (*found.won, *found.lost))
-
-
-def _said(view: KitView, column: Column, pack: str, field: str) -> dict[str, Any] | None:
-    """An ungraded answer, or the part of it that the filter is about."""
+def _said(column: Column, pack: str, field: str) -> str | None:
+    """The arm's answer for one field, where there is no key to grade it."""
     row = column.rows.get((pack, ""))
-    if row is None or row.checks or row.answer is None or row.status != "answered":
+    if row is None or row.checks or row.status != "answered" or field not in (row.answer or ()):
         return None
-    names = [name for name in ([field] if field else view.fields) if name in row.answer]
-    return {name: row.answer[name] for name in names or ([] if field else row.answer)}
+    return written((row.answer or {})[field])
 
 
-def _differ(view: KitView, a: Column, b: Column, field: str) -> Iterator[str]:
-    """Where there is no key, two arms disagree when their answers do."""
-    for pack in view.packs:
-        ours, theirs = _said(view, a, pack, field), _said(view, b, pack, field)
-        if ours and theirs and any(ours[n] != theirs[n] for n in ours.keys() & theirs.keys()):
-            yield pack
+def _paired(view: KitView, chosen: Filter) -> set[str]:
+    """The packs in one cell of two arms' table, or else all on which the two disagree."""
+    a, b = view.column(chosen.a), view.column(chosen.b)
+    found = comparison(view, a, b, chosen.scope)
+    if chosen.cell:
+        return set(found.cells[chosen.cell] if found else ())
+    packs = {*found.won, *found.lost} if found else set()
+    if a.result and b.result:
+        names = [chosen.field] if chosen.field else view.fields
+        packs |= disagreements(a.result.measured, b.result.measured, names)
+    return packs
 
 
 def _missed(view: KitView, columns: list[Column], field: str) -> set[str]:
@@ -159,10 +159,7 @@ def select(view: KitView, chosen: Filter) -> list[str]:
     if chosen.cell not in ("", *CELLS):
         raise NotFound(f"A McNemar table has no cell {chosen.cell!r}.")
     if chosen.a and chosen.b:
-        a, b = view.column(chosen.a), view.column(chosen.b)
-        found = comparison(view, a, b, chosen.scope)
-        unkeyed = () if chosen.cell else _differ(view, a, b, chosen.field)
-        packs &= {*(_cell(found, chosen.cell) if found else ()), *unkeyed}
+        packs &= _paired(view, chosen)
     elif chosen.field and view.analysis.scored and not chosen.cascade:
         packs &= _missed(view, view.columns, chosen.field)
     if chosen.misses:
@@ -225,8 +222,7 @@ def lines(view: KitView, packs: list[str], field: str) -> list[PackLine]:
         row, now = column.rows.get((pack, "")), view.corpus.ids.get(pack)
         if row and row.input and now and not is_current(row, now):
             return OUTDATED, None
-        if field and (said := _said(view, column, pack, field)):
-            text = written(said[field])
+        if (text := _said(column, pack, field)) is not None:
             return Mark("plain", plain(text, 24), plain(text, 200)), row
         return view.mark(row, measure), row
 

@@ -10,13 +10,10 @@ from flask import Flask, Response, g, request
 from harness.board.addresses import Address
 from harness.board.labelling_queue import Queue, blind, in_turn
 from harness.board.state import KitView, Watcher
-from harness.core.contract import has_own_rules
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Answer
-from harness.data.keys import type_keys
-from harness.data.labels import Label, LabelFiles, seen
-from harness.data.table_files import TableRow
+from harness.data.labels import Label, LabelFiles, read_label, seen
 
 # A tab's address carries its last labels, so that it undoes its own and no other tab's.
 _UNDOABLE = 20
@@ -125,15 +122,10 @@ def _answer(queue: Queue, form: Mapping[str, str], *, whole: bool) -> Answer:
     }
     given = picked if isinstance(picked, dict) else cells
     names = [name for name in queue.fields if whole or name in given] or queue.fields
-    row = TableRow(0, {n: given[n] for n in names if n in given}, 0, "," * (given is cells))
-    for error in type_keys(queue.kit, [row], None, []):
-        raise InputError(error.cause)
-    for name in (name for name in names if name not in row.values):
-        raise InputError(f"{name} needs a value")
-    typed = given if given is picked and has_own_rules(queue.kit.answer) else row.values
-    return {name: typed[name] for name in names}
+    return read_label(queue.kit, given, names, as_cells=given is cells)
 
 
 def _undo(files: LabelFiles, id: str) -> None:
-    for label in (label for label in files.read() if label.id == id):
-        files.add(Label(pack=label.pack, seen=label.seen, why=label.why, undoes=id))
+    for label in files.read():
+        if label.id == id:
+            files.add(Label(pack=label.pack, seen=label.seen, why=label.why, undoes=id))

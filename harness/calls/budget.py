@@ -20,6 +20,14 @@ class Budget:
     # A purchase holds it throughout, or two threads could each spend all that is left.
     lock: RLock = field(default_factory=RLock, repr=False, compare=False)
 
+    def used_up(self, max_usd: float | None, max_calls: int | None) -> Notice | None:
+        """The cap that leaves no room for another call, if one does. Free calls fit $0."""
+        if max_calls is not None and self.calls >= max_calls:
+            return cap_reached("max_calls", max_calls)
+        if max_usd and self.usd >= max_usd:
+            return cap_reached("max_usd", max_usd)
+        return None
+
 
 def cap_reached(setting: str, cap: float, next_usd: float = 0.0, *, shared: bool = False) -> Notice:
     """Name the cap, and say how to go on. A cap is `shared` if other runs have spent some of it."""

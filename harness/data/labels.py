@@ -4,7 +4,7 @@ import json
 import os
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, lru_cache
@@ -52,6 +52,19 @@ def label_fields(kit: Kit) -> list[str]:
     names = [graded.column for graded in kit.graded]
     plain = not (kit.key or kit.given) and kit.answer.model_fields.keys() >= {*names}
     return list(dict.fromkeys(names)) if plain else []
+
+
+def read_label(kit: Kit, given: Answer, names: Sequence[str], *, as_cells: bool) -> Answer:
+    """These fields of an arm's answer, or of typed cells, which are read as a key file's are."""
+    values = {name: given[name] for name in names if name in given}
+    row = TableRow(0, values, 0, separator="," if as_cells else "")
+    if errors := type_keys(kit, [row], None, []):
+        raise InputError(errors[0].cause)
+    if blank := [name for name in names if name not in row.values]:
+        raise InputError(f"{blank[0]} needs a value")
+    # An arm's answer has been through the answer type's validators, which must not run twice.
+    typed = given if has_own_rules(kit.answer) and not as_cells else row.values
+    return {name: typed[name] for name in names}
 
 
 def spellings(kit: Kit, answer: Answer) -> dict[str, str]:

@@ -58,9 +58,8 @@ def refresh(
         stored = {id: row for id, row in stored.items() if id.pack not in gone}
         now = evaluation.header(name, ())
         info = replace(info, packs=now.packs, keyed=now.keyed, refused=now.refused)
-        said = (
-            f"No longer in the corpus, and left out of every figure: {first_few(sorted(gone), 5)}."
-        )
+        names = first_few(sorted(gone), 5)
+        said = f"No longer in the corpus, and left out of every figure: {names}."
         notices.append(note("packs-deleted", said, packs=len(gone)))
 
     rows, replayed = dict(stored), False

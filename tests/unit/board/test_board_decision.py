@@ -88,7 +88,9 @@ def test_new_text_gets_no_recorded_answer(board):
 
 
 def test_a_pdf_and_an_image_are_shown_as_pictures(bare, visit):
-    import zlib
+    from io import BytesIO
+
+    from PIL import Image
 
     from harness.board.export import export
     from support.printing import pdf, placed, png
@@ -107,9 +109,10 @@ def test_a_pdf_and_an_image_are_shown_as_pictures(bare, visit):
     board = visit(bare)
     assert board.html("/kits/files/pack?id=a").count("<img") == 2
     drawn = board.client.get("/kits/files/page.png?id=a&page=2").data
-    pixels = zlib.decompressobj().decompress(drawn.partition(b"IDAT")[2])
-    assert len(pixels) == 1600 * (1 + 3 * int.from_bytes(drawn[16:20]))
-    assert len(set(pixels)) > 2
+    image = Image.open(BytesIO(drawn))
+    assert (image.format, image.height) == ("PNG", 1600)
+    ink, paper = image.convert("L").getextrema()
+    assert ink < 50 < 250 < paper
     assert board.client.get("/kits/files/page.png?id=b&page=1").data == png()
     assert "This is a scan" in board.text("/kits/files/pack?id=b")
     board.text("/kits/files/page.png?id=a&page=3", 404)
