@@ -40,3 +40,9 @@ def suggestion(name: str, known: Collection[str], lead: str) -> str:
     spelled = {re.sub(r"\W+", "_", each.casefold()): each for each in known}
     close = get_close_matches(re.sub(r"\W+", "_", name[:80].casefold()), spelled, 1)
     return f"did you mean {spelled[close[0]]}?" if close else f"{lead} {first_few(known, 30)}"
+
+
+def shown(text: str, limit: int = 60) -> str:
+    """A user's text, quoted and short enough for a one-line message."""
+    text = " ".join(text.strip()[: limit * 4].split())
+    return repr(text if len(text) <= limit else text[: limit - 3] + "...")

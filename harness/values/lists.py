@@ -1,0 +1,21 @@
+"""Split a list that is written in one cell."""
+
+import re
+
+from harness.core.errors import InputError
+from harness.core.words import shown
+
+_SEPARATOR = r"[\n;|]"
+
+
+def split_list(text: str, *, comma: str = ",", ambiguous: str = "") -> list[str]:
+    """The items of a list. Commas part them only where nothing else does.
+
+    Both options are patterns: the commas that part items, and those that might be inside one.
+    """
+    separator = _SEPARATOR
+    if not re.search(_SEPARATOR, text):
+        if ambiguous and re.search(ambiguous, text):
+            raise InputError(f"{shown(text)} is ambiguous; end each item with a semicolon")
+        separator = comma
+    return [item.strip() for item in re.split(separator, text) if item.strip()]

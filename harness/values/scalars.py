@@ -1,0 +1,222 @@
+"""The types of single values. To add one, write its node here and list it in `SCALARS`."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from decimal import Decimal
+from enum import Enum
+from functools import cached_property
+from typing import Any, ClassVar, Literal
+from unicodedata import normalize
+
+from harness.core.words import plural
+from harness.values.dates import iso_datetime, iso_time, parse_date
+from harness.values.misfits import Misfit, quoted
+from harness.values.numbers import plain_number
+from harness.values.options import ParseOptions
+from harness.values.text import folded
+from harness.values.tree import ValueType
+
+# A spreadsheet saves TRUE and FALSE in its own language.
+_YES = ("yes", "y", "true", "1", "1.0", "wahr", "vrai", "verdadero", "vero", "waar")
+_NO = ("no", "n", "false", "0", "0.0", "falsch", "faux", "falso", "onwaar")
+_DAY_NUMBER = re.compile(r"[0-9]{1,5}(?:[.,][0-9]+)?")
+
+
+class Scalar(ValueType):
+    """A type that one Python class stands for."""
+
+    python_type: ClassVar[type]
+
+    @property
+    def source(self) -> str:
+        return self.python_type.__name__
+
+    @property
+    def imports(self) -> str:
+        module = self.python_type.__module__
+        return "" if module == "builtins" else f"from {module} import {self.source}"
+
+
+class Text(Scalar):
+    python_type = str
+    description = "text"
+    is_text = True
+
+    def parse(self, value: Any, options: ParseOptions) -> str:
+        if type(value) not in (str, int):
+            raise Misfit(f"{quoted(value)} is not text; put it in quotation marks")
+        return str(value)
+
+
+class Boolean(Scalar):
+    python_type = bool
+    description = "yes or no"
+    choices = (True, False)
+
+    def parse(self, value: Any, options: ParseOptions) -> bool:
+        said = str(value).strip().lower()
+        if said not in _YES and said not in _NO:
+            raise Misfit(f"{quoted(value)} is not yes or no")
+        return said in _YES
+
+
+class Number(Scalar):
+    is_number = True
+    ambiguous_comma = r"[0-9],[0-9]"
+
+    def parse(self, value: Any, options: ParseOptions) -> Any:
+        if type(value) in (int, float):
+            return value
+        if not isinstance(value, str) or value.lower().lstrip("+-") in ("nan", "inf", "infinity"):
+            raise Misfit(f"{quoted(value)} is not a number", "misread")
+        return plain_number(value, options, self.python_type)
+
+
+class Integer(Number):
+    python_type = int
+    description = "a whole number"
+    ambiguous_comma = r"[0-9],[0-9]{3}(?![0-9])"
+
+
+class Float(Number):
+    python_type = float
+    description = "a number"
+
+
+class Amount(Number):
+    python_type = Decimal
+    description = "an amount"
+    is_decimal = True
+
+
+class Temporal(Scalar):
+    """Written as `datetime.date`, since a field is often named `date` itself."""
+
+    imports = "import datetime"
+
+    @property
+    def source(self) -> str:
+        return f"datetime.{self.python_type.__name__}"
+
+
+class Date(Temporal):
+    python_type = date
+    description = "a date"
+    is_date = True
+    # A comma before a year is part of a date.
+    list_comma = r",(?!\s[0-9]{4}(?![-/.0-9]))"
+
+    def parse(self, value: Any, options: ParseOptions) -> str:
+        _refuse_day_number(value)
+        return parse_date(str(value), options.day_first).isoformat()
+
+
+class DateTime(Temporal):
+    python_type = clock = datetime
+    description = "a date and a time"
+    is_date = True
+
+    def parse(self, value: Any, options: ParseOptions) -> Any:
+        _refuse_day_number(value)
+        return iso_datetime(value.strip(), options.day_first) if isinstance(value, str) else value
+
+
+class Time(Temporal):
+    python_type = clock = time
+    description = "a time of day"
+
+    def parse(self, value: Any, options: ParseOptions) -> Any:
+        return iso_time(value.strip()) if isinstance(value, str) else value
+
+
+def _refuse_day_number(value: Any) -> None:
+    if _DAY_NUMBER.fullmatch(str(value)):
+        advice = "format the cell as one, or write YYYY-MM-DD"
+        raise Misfit(f"{quoted(value)} is not a date; {advice}", "misread")
+
+
+SCALARS: tuple[type[Scalar], ...] = (Text, Boolean, Integer, Float, Amount, Date, DateTime, Time)
+
+
+class Opaque(ValueType):
+    """A declared type that only pydantic can read, such as a UUID."""
+
+
+@dataclass(frozen=True)
+class Choice(ValueType):
+    """One of some labels. With an `alias`, source names it so, and needs its `definition`."""
+
+    labels: tuple[Any, ...]
+    alias: str = field(default="", compare=False)
+
+    imports = "from typing import Literal"
+
+    @property
+    def python_type(self) -> Any:
+        return Literal[self.labels]
+
+    @property
+    def source(self) -> str:
+        return self.alias or f"Literal[{', '.join(self._literals)}]"
+
+    @property
+    def definition(self) -> str:
+        line = f"{self.alias} = Literal[{', '.join(self._literals)}]"
+        if len(line) <= 100:
+            return line
+        return "\n".join([f"{self.alias} = Literal[", *(f"    {x}," for x in self._literals), "]"])
+
+    @property
+    def _literals(self) -> list[str]:
+        return [
+            json.dumps(label, ensure_ascii=False) if isinstance(label, str) else repr(label)
+            for label in self.choices
+        ]
+
+    @property
+    def description(self) -> str:
+        return f"one of {self.summary}"
+
+    @property
+    def summary(self) -> str:
+        first = [str(label) for label in self.choices[:4]]
+        if len(self.choices) > len(first):
+            first.append("...")
+        return f"{plural(len(self.choices), 'label')} ({', '.join(first)})"
+
+    @cached_property
+    def choices(self) -> tuple[Any, ...]:
+        return tuple(label.value if isinstance(label, Enum) else label for label in self.labels)
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[Any]]:
+        found: dict[str, list[Any]] = {}
+        for choice in self.choices:
+            found.setdefault(_spelling(choice), []).append(choice)
+        return found
+
+    def labels_like(self, value: Any) -> list[Any]:
+        if isinstance(value, bool):
+            other = "yes" if value else "no"
+        else:
+            # pandas writes 3 as 3.0 in a column that has a gap.
+            other = re.sub(r"(?<=[0-9])\.0$", "", str(value))
+        known = self._by_spelling
+        return known.get(_spelling(value)) or known.get(_spelling(other), [])
+
+    def parse(self, value: Any, options: ParseOptions) -> Any:
+        found = self.labels_like(value)
+        if len(found) == 1:
+            return found[0]
+        listed = ", ".join(map(str, found or self.choices))
+        if options.wrapped and len(found or self.choices) > 8:
+            listed = f"the {len(self.choices)} choices"
+        if found:
+            raise Misfit(f"{quoted(value)} could be {listed}")
+        raise Misfit(f"{quoted(value)} is not one of {listed}", "not-a-choice")
+
+
+def _spelling(label: Any) -> str:
+    return folded(normalize("NFKC", str(label)))
