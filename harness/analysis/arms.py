@@ -135,6 +135,16 @@ class ArmResult:
         return losses(self.kit, self.measured.values())
 
     @cached_property
+    def worth(self) -> Mapping[str, float]:
+        """By pack, what the decision goes by: minus its mistakes' cost, or else the share right."""
+        if self.kit.stakes:
+            values = {pack: -usd for pack, usd in self.losses.items()}
+        else:
+            values = {pack: tally.share for pack, tally in self.headline.items()}
+        # Only differences are taken, so any value serves for a pack on which the arms tie.
+        return values | dict.fromkeys(self.unlabelled.ties, 0.0)
+
+    @cached_property
     def loss(self) -> float | None:
         """Dollars a pack in mistakes."""
         if self.kit.sampled is not None:

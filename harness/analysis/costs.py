@@ -8,7 +8,6 @@ from operator import attrgetter
 from harness.core.accepted import first_accepted
 from harness.records.header import KitInfo, ModelInfo
 from harness.records.rows import Call, Row
-from harness.stats.quantile import nearest_rank
 
 CUT_OFF = ("length", "max_tokens")
 _INPUT = ("fresh", "cached", "cache_write")
@@ -30,8 +29,8 @@ class Cost:
     # For a local model: the same tokens at the list price of `KitInfo.projection`.
     projected: float | None
     local: bool
-    p50_ms: int | None
-    p95_ms: int | None
+    # A reply from a batch has none.
+    latencies_ms: Sequence[int]
     # The reply with the most output tokens.
     longest: Call | None
     cut_off: int
@@ -53,6 +52,14 @@ class Cost:
     @property
     def a_pack(self) -> float | None:
         return self.dollars / self.metered if self.metered and self.dollars is not None else None
+
+    def latency_ms(self, percentile: int) -> int | None:
+        """The nearest-rank percentile, which is always a latency that was measured."""
+        if not self.latencies_ms:
+            return None
+        import numpy as np
+
+        return int(np.percentile(self.latencies_ms, percentile, method="inverted_cdf"))
 
 
 def model_info(info: KitInfo, name: str) -> ModelInfo | None:
@@ -77,8 +84,6 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
     projected = None
     if local and info.projection and seen:
         projected = (sent * info.projection.input + output * info.projection.output) / 1e6
-    # A reply from a batch has no latency.
-    latencies = sorted(filter(None, map(attrgetter("latency_ms"), calls)))
     return Cost(
         packs=len(rows),
         metered=sum(bool(row.calls) or row.status != "failed" for row in rows),
@@ -90,8 +95,7 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
         usd=0.0 if local else fsum(prices) if seen and len(prices) == len(calls) else None,
         projected=projected,
         local=local,
-        p50_ms=nearest_rank(latencies, 50),
-        p95_ms=nearest_rank(latencies, 95),
+        latencies_ms=[call.latency_ms for call in calls if call.latency_ms],
         longest=max(calls, key=lambda call: (call.output, -call.max_tokens), default=None),
         cut_off=sum(call.finish in CUT_OFF for call in calls),
         last_date=max(map(attrgetter("date"), calls), default="")[:10],

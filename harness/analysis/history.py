@@ -38,8 +38,8 @@ def _entry(info: KitInfo, arm: ArmResult, result: str = "") -> Entry:
         hits=sum(bool(row.hits) for row in arm.measured.values()),
         usd=0.0 if cost is None else None if cost.usd is None else round(cost.usd, 9),
         tokens=cost.tokens if cost and cost.tokens else None,
-        p50_ms=cost.p50_ms if cost else None,
-        p95_ms=cost.p95_ms if cost else None,
+        p50_ms=cost.latency_ms(50) if cost else None,
+        p95_ms=cost.latency_ms(95) if cost else None,
         date=cost.last_date if cost else "",
         result=result,
     )

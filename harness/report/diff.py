@@ -126,8 +126,8 @@ def _figures(cost: Cost | None) -> list[str]:
     return [
         words.price_a_pack(cost),
         f"{cost.tokens_a_pack:,}" if cost.tokens else DASH,
-        words.seconds(cost.p50_ms),
-        words.seconds(cost.p95_ms),
+        words.seconds(cost.latency_ms(50)),
+        words.seconds(cost.latency_ms(95)),
     ]
 
 

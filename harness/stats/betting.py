@@ -4,6 +4,7 @@ Each value is an arm's score less the floor's, in [-1, 1]. A fair bet's capital 
 at any time (Ville 1939), so it may be looked at after every pack.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
@@ -11,7 +12,6 @@ from hashlib import sha256
 from math import fsum, prod
 from typing import Literal, NamedTuple
 
-from harness.stats.distributions import crossing
 from harness.stats.intervals import Interval
 
 # Two-sided, and to be divided among the paid arms: for those that last to a planned size.
@@ -19,6 +19,8 @@ FINAL_ALPHA = 0.04
 _BETS = (0.1, 0.2, 0.4, 0.6, 0.8)
 # The capital that drops an arm; and, for each paid arm, that wins with and without a planned size.
 _DROP, _WIN_PLANNED, _WIN_OPEN = 20, 200, 40
+# An end of an interval is found to within one of this many parts.
+_STEPS = 2**39
 
 
 class Stop(NamedTuple):
@@ -47,10 +49,14 @@ def capital(spread: Mapping[float, int], mean: float) -> float:
 
 
 def interval(x: Iterable[float], paid_arms: int = 1) -> Interval:
-    """For the mean. Unlike an interval for a fixed size, it holds after an early stop."""
+    """An interval for the mean that, unlike one for a fixed size, holds after an early stop."""
 
     def least(spread: Mapping[float, int]) -> float:
-        return crossing(lambda m: capital(spread, m) >= _WIN_OPEN * paid_arms, -1.0, 1.0)
+        def plausible(step: int) -> bool:
+            return capital(spread, step / _STEPS) < _WIN_OPEN * paid_arms
+
+        steps = range(1 - _STEPS, _STEPS)
+        return (bisect_left(steps, True, key=plausible) + 0.5) / _STEPS - 1
 
     spread = Counter(x)
     return Interval(least(spread), -least({-value: packs for value, packs in spread.items()}))

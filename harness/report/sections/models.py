@@ -62,8 +62,8 @@ def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
         "Paid": words.dollars(cost.usd) + (" (local)" if cost.local else ""),
         "Cost, projected": words.dollars(cost.projected) if projected else "",
         "Cost a pack": words.price_a_pack(cost),
-        "Latency a call, p50": words.seconds(cost.p50_ms) if cost.calls else "",
-        "Latency a call, p95": words.seconds(cost.p95_ms) if cost.calls else "",
+        "Latency a call, p50": words.seconds(cost.latency_ms(50)) if cost.calls else "",
+        "Latency a call, p95": words.seconds(cost.latency_ms(95)) if cost.calls else "",
         "Longest reply, of its token ceiling": (
             words.share(longest.output, longest.max_tokens) if longest and counted else ""
         ),

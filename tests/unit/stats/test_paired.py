@@ -3,7 +3,6 @@ import itertools
 import pytest
 
 from harness.stats.paired import mcnemar_exact, mcnemar_mid_p
-from harness.stats.quantile import nearest_rank
 
 
 @pytest.mark.parametrize(
@@ -37,8 +36,3 @@ def test_mcnemar_agrees_with_statsmodels():
 
     for a, b in [*itertools.product(range(0, 30, 3), range(0, 20, 2)), (2600, 2500)]:
         assert mcnemar_exact(a, b) == pytest.approx(mcnemar([[0, a], [b, 0]], exact=True).pvalue)
-
-
-def test_a_percentile_is_a_measured_value():
-    assert [nearest_rank(range(1, 21), p) for p in (50, 95, 100)] == [10, 19, 20]
-    assert (nearest_rank([7], 95), nearest_rank([], 50)) == (7, None)
