@@ -11,7 +11,7 @@ PICTURE = "page.png"
 
 @dataclass(frozen=True)
 class Address:
-    """A pack's id is any text at all, so it travels in the query and never in the path."""
+    """One view of the board. A pack's id is any text, so it is in the query, never the path."""
 
     page: str = ""
     kit: str = ""
@@ -35,9 +35,9 @@ class Address:
         stem, _, suffix = (self.page or "index").partition(".")
         if self.page == "pack":
             stem += f"-{safe_name(self.get('id').lower())[:40]}"
-        return (
-            f"{folder}{stem}{f'-{digest(self.query, 10)}' if self.query else ''}.{suffix or 'html'}"
-        )
+        if self.query:
+            stem += f"-{digest(self.query, 10)}"
+        return f"{folder}{stem}.{suffix or 'html'}"
 
 
 class NotFound(Exception):

@@ -13,7 +13,7 @@ from harness.records.rows import Row
 
 @dataclass(frozen=True)
 class Value:
-    """`ok` is None where nothing grades it."""
+    """One field's value. `ok` is None where nothing grades it."""
 
     got: Any
     ok: bool | None = None
@@ -63,7 +63,7 @@ def _graded_cell(row: Row | None, id: str) -> GivenValue | None:
 
 
 def graded(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[FieldLine]]:
-    """By unit, such as a month; those about the whole pack come first, under no name."""
+    """The graded fields by unit, such as a month. The whole pack's come first, under no name."""
     rows = [arm.row for arm in played if arm.row]
     checks: dict[str, Check] = {}
     for row in sorted(rows, key=lambda row: row.answer is None):
@@ -112,17 +112,11 @@ def readings(played: Sequence[ReplayedArm], key: Key | None) -> list[FieldLine]:
     """A reader's choice for each closed question."""
     made = [arm.row.readings if arm.row else {} for arm in played]
     truth = (key or {}).get("readings") or {}
-    return [
-        _line(
-            id,
-            Value(truth[id]) if id in truth else None,
-            played,
-            [
-                GivenValue(Value(own[id], own[id] == truth[id] if id in truth else None))
-                if id in own
-                else None
-                for own in made
-            ],
-        )
-        for id in dict.fromkeys(id for own in made for id in own)
-    ]
+    lines = []
+    for id in dict.fromkeys(id for own in made for id in own):
+        cells: list[GivenValue | None] = []
+        for own in made:
+            ok = own.get(id) == truth[id] if id in truth else None
+            cells.append(GivenValue(Value(own[id], ok)) if id in own else None)
+        lines.append(_line(id, Value(truth[id]) if id in truth else None, played, cells))
+    return lines

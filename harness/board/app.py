@@ -116,7 +116,7 @@ class _Quiet(WSGIRequestHandler):
 
 
 def listen(app: Flask, port: int) -> BaseWSGIServer:
-    """Port 0 takes any that is free."""
+    """A server for the app, on loopback. Port 0 takes any that is free."""
     try:
         # Bound here, because Werkzeug would print its own advice and exit.
         bound = socket.create_server((HOST, port))

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from harness.analysis.classes import confusions
+from harness.analysis.arms import ArmResult
+from harness.analysis.classes import Confusion, confusions
 from harness.analysis.overview import Analysis, analyse
 from harness.board import grid, stakes
 from harness.board.addresses import Address
-from harness.board.state import KitView
+from harness.board.state import KitView, State
 from harness.core.errors import InputError
 from harness.report.blocks import Block, Heading, Paragraph, Plot, Table, blocks
 from harness.report.pages import first_screen
@@ -18,7 +19,7 @@ from harness.run.refresh import at_stakes
 _CONFUSIONS = 6
 
 
-def decision_page(view: KitView, address: Address) -> dict[str, Any]:
+def decision(state: State, view: KitView, address: Address, live: bool) -> dict[str, Any]:
     analysis, given, mistake = view.analysis, stakes.typed(address), ""
     if given:
         try:
@@ -28,16 +29,12 @@ def decision_page(view: KitView, address: Address) -> dict[str, Any]:
             mistake = error.cause.removeprefix("stakes: ")
     decision, used = analysis.decision, analysis.info.stakes
     paid = decision.subject.arm if decision.subject else None
-    confused = {
-        arm.label: sorted(
-            ((f, c) for f in view.info.fields for c in confusions(arm.measured.values(), f)),
-            key=lambda found: -len(found[1].packs),
-        )[:_CONFUSIONS]
-        # A key of disagreements holds no fair count of them.
-        for arm in filter(None, (paid, analysis.bar) if view.info.sampled is None else ())
-    }
+    confused = {}
+    # A key of disagreements holds no fair count of confusions.
+    if view.info.sampled is None:
+        confused = {arm.label: _commonest_confusions(arm) for arm in (paid, analysis.bar) if arm}
     # The reader can price the mistakes that have a price already, and those that recur.
-    priced = [each for given in (used, view.info.stakes) if given for each in given.listed]
+    priced = [each for known in (used, view.info.stakes) if known for each in known.listed]
     priced += [(f, *c[:2]) for found in confused.values() for f, c in found if len(c.packs) > 1]
     routed = [
         (a, r) for a in analysis.arms for r in a.info.routes if r.model == a.model and a.score
@@ -46,7 +43,7 @@ def decision_page(view: KitView, address: Address) -> dict[str, Any]:
     scope, pair = grid.headline_scope(view), None
     if paid and analysis.bar:
         a, b = view.column(paid.label), view.column(analysis.bar.label)
-        pair = (both := grid.comparison(view, a, b, scope)) and grid.PairTable(a, b, both)
+        pair = grid.pair_table(view, a, b, scope)
     return {
         "scope": scope,
         "pair": pair,
@@ -63,6 +60,12 @@ def decision_page(view: KitView, address: Address) -> dict[str, Any]:
         "mistake": mistake,
         "lines": stakes.settings_lines(view.name, used) if used and not mistake else "",
     }
+
+
+def _commonest_confusions(arm: ArmResult) -> list[tuple[str, Confusion]]:
+    rows = arm.measured.values()
+    found = [(field, each) for field in arm.kit.fields for each in confusions(rows, field)]
+    return sorted(found, key=lambda named: -len(named[1].packs))[:_CONFUSIONS]
 
 
 def _arranged(analysis: Analysis) -> dict[str, list[Block]]:

@@ -20,6 +20,7 @@ _FORMAT = {"format": "board export", "version": 1}
 
 
 def _crawl(state: State) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and bytes, found by following links from the overview."""
     files, waiting = {Address(): Address().file}, [Address()]
 
     def href(here: Address, there: Address) -> str:
@@ -73,11 +74,11 @@ def _save_manifest(folder: Path, names: set[str]) -> None:
 
 
 def export(root: Path, folder: Path, *, nicknames: bool = False) -> int:
-    """Returns the number of pages."""
+    """Write the board into the folder, and return the number of pages."""
     earlier, state = _own_files(folder), State(root, nicknames=nicknames)
     for name in state.project.kit_names:
-        for error in state.view(name).damage:
-            raise error
+        if damage := state.view(name).damage:
+            raise damage[0]
     with TemporaryDirectory() as scratch:
         stage = Path(scratch)
         for name, data in _crawl(state):

@@ -69,7 +69,7 @@ class PackLine(NamedTuple):
 
 
 def measure_of(view: KitView, field: str) -> Measure:
-    """It marks every pack, even where the headline scores only one slice."""
+    """The measure that marks a cell. It covers every pack, even if the headline does not."""
     if not field:
         return replace(view.analysis.headline, where="")
     if field not in view.fields:
@@ -92,7 +92,8 @@ def _in_scope(view: KitView, scope: Filter) -> set[str]:
     return packs
 
 
-def comparison(view: KitView, a: Column, b: Column, scope: Filter) -> Comparison | None:
+def pair_table(view: KitView, a: Column, b: Column, scope: Filter) -> PairTable | None:
+    """Two arms on the packs in scope. None where they have no graded pack in common."""
     if a.result is None or b.result is None:
         return None
     if (a, b, scope) not in view.compared:
@@ -100,34 +101,35 @@ def comparison(view: KitView, a: Column, b: Column, scope: Filter) -> Comparison
         packs = [id for id in same_packs(a.result.measured, b.result.measured) if id in inside]
         measure = measure_of(view, scope.field)
         view.compared[a, b, scope] = compare(a.result, b.result, measure, packs)
-    return view.compared[a, b, scope]
+    found = view.compared[a, b, scope]
+    return PairTable(a, b, found) if found else None
 
 
 def tables(view: KitView, chosen: Filter, scope: Filter) -> list[PairTable]:
     """The chosen pair, then each paid arm against the bar, then each other floor against it."""
-    bar = next((column for column in view.columns if column.role == "bar"), None)
-    others = sorted(view.columns, key=lambda c: (c.role != "paid", c.role == "control"))
-    pairs = [(column, bar) for column in others if bar and column is not bar]
-    first = [(view.column(chosen.a), view.column(chosen.b))] if chosen.a and chosen.b else []
-    found = ((a, b, comparison(view, a, b, scope)) for a, b in dict.fromkeys([*first, *pairs]))
-    return [PairTable(a, b, result) for a, b, result in found if result and a is not b]
+    pairs = [(view.column(chosen.a), view.column(chosen.b))] if chosen.a and chosen.b else []
+    if bar := next((column for column in view.columns if column.role == "bar"), None):
+        others = sorted(view.columns, key=lambda c: (c.role != "paid", c.role == "control"))
+        pairs += [(column, bar) for column in others]
+    found = (pair_table(view, a, b, scope) for a, b in dict.fromkeys(pairs) if a is not b)
+    return [table for table in found if table]
 
 
-def _said(column: Column, pack: str, field: str) -> str | None:
+def _ungraded_answer(column: Column, pack: str, field: str) -> str | None:
     """The arm's answer for one field, where there is no key to grade it."""
     row = column.rows.get((pack, ""))
-    if row is None or row.checks or row.status != "answered" or field not in (row.answer or ()):
-        return None
-    return written((row.answer or {})[field])
+    if row and row.status == "answered" and row.answer and field in row.answer and not row.checks:
+        return written(row.answer[field])
+    return None
 
 
 def _paired(view: KitView, chosen: Filter) -> set[str]:
     """The packs in one cell of two arms' table, or else all on which the two disagree."""
     a, b = view.column(chosen.a), view.column(chosen.b)
-    found = comparison(view, a, b, chosen.scope)
+    table = pair_table(view, a, b, chosen.scope)
     if chosen.cell:
-        return set(found.cells[chosen.cell] if found else ())
-    packs = {*found.won, *found.lost} if found else set()
+        return set(table.found.cells[chosen.cell]) if table else set()
+    packs = {*table.found.won, *table.found.lost} if table else set()
     if a.result and b.result:
         names = [chosen.field] if chosen.field else view.fields
         packs |= disagreements(a.result.measured, b.result.measured, names)
@@ -141,6 +143,7 @@ def _missed(view: KitView, columns: list[Column], field: str) -> set[str]:
 
 
 def _sent(view: KitView, chosen: Filter) -> set[str]:
+    """The packs that a cascade sent to its model, or the least sure share of them all."""
     arm = view.column(chosen.cascade).result
     if not (arm and arm.info.first):
         raise NotFound(f"{chosen.cascade} is not a cascade that learns.")
@@ -176,7 +179,7 @@ def select(view: KitView, chosen: Filter) -> list[str]:
 
 
 def scores(view: KitView, chosen: Filter, packs: list[str]) -> dict[Column, Score | None]:
-    """On the packs that are listed. With no filter, that is the headline."""
+    """Each arm's score on the packs that are listed. With no filter, that is the headline."""
     results = {column: column.result for column in view.columns if column.result}
     if chosen == Filter():
         return {column: arm.score for column, arm in results.items()}
@@ -199,20 +202,20 @@ def describe(view: KitView, chosen: Filter) -> list[str]:
         "b": f"where {b} is ahead of {a}" if unit else f"where {b} is right and {a} is wrong",
         "neither": f"where {a} and {b} " + ("tie, with misses" if unit else "are both wrong"),
     }
-    some = chosen.field and view.analysis.scored and not (a and b)
-    some = some and not (chosen.misses or chosen.confused or chosen.cascade)
+    about_an_arm = (a and b) or chosen.misses or chosen.confused or chosen.cascade
+    missed = "that some arm gets wrong " if view.analysis.scored and not about_an_arm else ""
     sent = f"would send at {chosen.share}%" if chosen.share else "sent to the model"
-    said = [
-        chosen.family and f"in the family {chosen.family}",
-        chosen.slice and f"in the slice {chosen.slice}",
-        a and b and paired[chosen.cell],
-        chosen.misses and f"that {chosen.misses} gets wrong",
-        chosen.changed and "that changed since the baseline",
-        chosen.confused and f"where {chosen.confused} gives “{chosen.given}” for “{chosen.key}”",
-        chosen.cascade and f"that {chosen.cascade} {sent}",
-        chosen.field and f"{'that some arm gets wrong ' if some else ''}on {chosen.field}",
+    conditions = [
+        (chosen.family, f"in the family {chosen.family}"),
+        (chosen.slice, f"in the slice {chosen.slice}"),
+        (a and b, paired[chosen.cell]),
+        (chosen.misses, f"that {chosen.misses} gets wrong"),
+        (chosen.changed, "that changed since the baseline"),
+        (chosen.confused, f"where {chosen.confused} gives “{chosen.given}” for “{chosen.key}”"),
+        (chosen.cascade, f"that {chosen.cascade} {sent}"),
+        (chosen.field, f"{missed}on {chosen.field}"),
     ]
-    return [text for text in said if text]
+    return [words for is_set, words in conditions if is_set]
 
 
 def lines(view: KitView, packs: list[str], field: str) -> list[PackLine]:
@@ -222,7 +225,7 @@ def lines(view: KitView, packs: list[str], field: str) -> list[PackLine]:
         row, now = column.rows.get((pack, "")), view.corpus.ids.get(pack)
         if row and row.input and now and not is_current(row, now):
             return OUTDATED, None
-        if (text := _said(column, pack, field)) is not None:
+        if (text := _ungraded_answer(column, pack, field)) is not None:
             return Mark("plain", plain(text, 24), plain(text, 200)), row
         return view.mark(row, measure), row
 

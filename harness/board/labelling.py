@@ -8,7 +8,7 @@ from typing import Any
 from flask import Flask, Response, g, request
 
 from harness.board.addresses import Address
-from harness.board.labelling_queue import Queue, blind, in_turn
+from harness.board.labelling_queue import Queue, in_turn, shuffled
 from harness.board.state import KitView, Watcher
 from harness.core.errors import InputError
 from harness.core.kit import Kit
@@ -22,16 +22,16 @@ _UNDOABLE = 20
 def add_routes(
     app: Flask, render: Callable[..., Response], watcher: Watcher
 ) -> Callable[[str], KitView]:
-    """Returns a way to a kit's packs that does not wait for new scores after each label."""
+    """Add the Label page. Returns a way to a kit's view that does not wait for new scores."""
     writers: dict[Path, LabelFiles] = {}
-    sittings: dict[str, tuple[object, Queue]] = {}
+    queues: dict[str, tuple[object, Queue]] = {}
 
     def queue_of(kit: str, *, kept: bool) -> Queue:
-        """Each label outdates the board's scores, and the next must not wait for new ones."""
+        """The kit's queue. If `kept`, new labels alone do not make it wait for new scores."""
         stamps = watcher.apart_from_labels()
-        if not (kept and kit in sittings and sittings[kit][0] == stamps):
-            sittings[kit] = stamps, Queue(g.state, g.state.view(kit))
-        return sittings[kit][1]
+        if not (kept and kit in queues and queues[kit][0] == stamps):
+            queues[kit] = stamps, Queue(g.state, g.state.view(kit))
+        return queues[kit][1]
 
     @app.route("/kits/<kit>/label", methods=["GET", "POST"])
     def label(kit: str) -> Response:
@@ -47,7 +47,7 @@ def add_routes(
             if "undo" in request.form:
                 _undo(files, trail.pop() if trail else "")
                 if review:  # The key that it corrected must be read again.
-                    sittings.pop(kit, None)
+                    queues.pop(kit, None)
             else:
                 files.add(given := _from_form(queue, request.form, review))
                 trail.append(given.id)
@@ -70,14 +70,14 @@ def _page(queue: Queue, review: bool, shown: Any = None) -> dict[str, Any]:
     id = shown if isinstance(shown, str) and shown in queue.view.corpus.ids else None
     id = id or next(iter(waiting), None)
     pack = None if id is None else queue.view.corpus.pack(id)
-    answers = blind(id, doubts.get(id, ()) if review else queue.answers(id)) if id else []
+    answers = shuffled(id, doubts.get(id, ()) if review else queue.answers(id)) if id else []
     names = [*answers[0]] if review and answers else queue.fields
     return {
         "view": queue.view,
         "queue": queue,
         "review": review,
         "pack": pack,
-        "seen": pack and seen(pack),
+        "seen": seen(pack) if pack else None,
         "answers": answers,
         "fields": {name: _choices(queue.kit, name) for name in names},
         "skipped": any(label.pack == id and not label.answer for label in labels),
@@ -95,7 +95,7 @@ def _choices(kit: Kit, name: str) -> list[Any]:
 
 
 def _posted(form: Mapping[str, str], name: str) -> Any:
-    """As JSON, since a browser would change the line ends in an id or a value."""
+    """A field that was sent as JSON, since a browser would change the line ends in plain text."""
     try:
         return json.loads(form.get(name, ""))
     except ValueError:

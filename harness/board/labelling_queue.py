@@ -21,7 +21,7 @@ _NEARLY = 0.9
 
 
 class Queue:
-    """Worked out once for a view, so that a label costs only the reading of the label files."""
+    """The packs to label. It is made once, so that a label costs only a reading of the files."""
 
     def __init__(self, state: State, view: KitView) -> None:
         self.kit, self.view, self._evaluation = state.project.kit(view.name), view, state.evaluation
@@ -40,7 +40,7 @@ class Queue:
         self.why = {pack: why[pack] for pack in seeded_order(why, 1)}
 
     def labels(self) -> list[Label]:
-        """Those that are about a pack as it now is."""
+        """The labels that are about a pack as it now is."""
         labels, corpus = self.files.read(), self.view.corpus
         for id in {label.pack for label in labels} - self._seen.keys():
             self._seen[id] = seen(corpus.pack(id)) if id in corpus.ids else ""
@@ -59,11 +59,14 @@ class Queue:
 
     @cached_property
     def _against_the_key(self) -> dict[str, list[Answer]]:
+        """By pack: the key's values, and the others on which every good arm agrees."""
         right = {arm: fsum(each.share for each in arm.headline.values()) for arm in self.arms}
         ranked = sorted((a for a in self.arms if not a.info.shares), key=lambda a: -right[a])
         good = [a for n, a in enumerate(ranked) if n < 2 or right[a] >= _NEARLY * right[ranked[0]]]
+        if len(good) < 2:
+            return {}
         found: dict[str, list[Answer]] = {}
-        for id, row in good[0].measured.items() if good[1:] else ():
+        for id, row in good[0].measured.items():
             missed = (c for c in row.checks if not c.ok and c.field in self.fields)
             if alike := [c for c in missed if self._all_give(good, id, c)]:
                 found[id] = [{c.field: c.expected for c in alike}, {c.field: c.got for c in alike}]
@@ -89,17 +92,17 @@ class Queue:
             if label.answer:
                 earlier = [] if label.why == "review" else given[label.pack]
                 given[label.pack] = [*earlier, label.answer]
-        twice = {pack: self._distinct(answers) for pack, answers in given.items() if answers[1:]}
-        differing = {pack: answers for pack, answers in twice.items() if answers[1:]}
+        distinct = {pack: self._distinct(each) for pack, each in given.items() if len(each) > 1}
+        differing = {pack: answers for pack, answers in distinct.items() if len(answers) > 1}
         return differing | {p: a for p, a in self._against_the_key.items() if p not in given}
 
 
 def in_turn(packs: Iterable[str], labels: Sequence[Label]) -> list[str]:
-    """What was skipped comes round again, after the rest."""
+    """The packs in their order, with those that were skipped after the rest."""
     skipped = {label.pack: label.at for label in labels if not label.answer}
     return sorted(packs, key=lambda pack: skipped.get(pack, ""))
 
 
-def blind(id: str, answers: Iterable[Mapping[str, object]]) -> list[Answer]:
-    """In an order that says nothing of who gave which."""
+def shuffled(id: str, answers: Iterable[Mapping[str, object]]) -> list[Answer]:
+    """The answers, in an order that says nothing of who gave which."""
     return sorted(answers, key=lambda answer: digest([id, answer]))

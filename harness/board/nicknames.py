@@ -15,7 +15,7 @@ from harness.run.refresh import Refreshed
 
 
 class Nicknames:
-    """With no models, it changes nothing."""
+    """Hides these models' names. With no models, it changes nothing."""
 
     def __init__(self, models: Iterable[ModelInfo] = ()) -> None:
         self._by_name: dict[str, str] = {}
@@ -49,7 +49,7 @@ class Nicknames:
         return next((name for name, nick in self._by_name.items() if nick == shown), shown)
 
     def hide(self, text: str) -> str:
-        """For what a model or its server wrote, which may name the model anywhere."""
+        """The text with a nickname wherever it names a model, as a model or its server may."""
         if not self._hidden:
             return text
         return self._pattern.sub(lambda found: self._hidden.get(found[0].lower(), "model"), text)
@@ -69,14 +69,16 @@ class Nicknames:
         models = (
             ModelInfo(name=self.of(m.name), id=self.of(m.name), local=m.local) for m in info.models
         )
+        projection = info.projection
+        if projection:
+            projection = replace(projection, label="a hosted model's prices")
         info = replace(
             info,
             models=tuple(models),
             bar=hide(info.bar),
             arms=tuple(map(arm, info.arms)),
             notices=tuple(replace(n, text=hide(n.text), args={}) for n in info.notices),
-            projection=info.projection
-            and replace(info.projection, label="a hosted model's prices"),
+            projection=projection,
         )
         # A server's complaint can name its host or its maker.
         rows = (

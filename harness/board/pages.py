@@ -11,7 +11,7 @@ from markupsafe import Markup
 from harness.analysis.probes import totals, trial_results
 from harness.board import answers, grid
 from harness.board.addresses import Address, NotFound
-from harness.board.deciding import decision_page
+from harness.board.deciding import decision
 from harness.board.marks import OUTDATED
 from harness.board.quoting import PROBE, quoted, quotes_by
 from harness.board.replaying import ReplayedArm, play
@@ -50,7 +50,7 @@ def packs(state: State, view: KitView, address: Address, live: bool) -> Context:
         "scope": scope,
         "conditions": grid.describe(view, chosen),
         "measure": grid.measure_of(view, chosen.field),
-        "lines": grid.lines(view, found[(page - 1) * grid.PAGE :][: grid.PAGE], chosen.field),
+        "lines": grid.lines(view, found[(page - 1) * grid.PAGE : page * grid.PAGE], chosen.field),
         "scores": grid.scores(view, chosen, found),
         "filtered": chosen != grid.Filter(),
         "found": len(found),
@@ -136,10 +136,6 @@ def history(state: State, view: KitView, address: Address, live: bool) -> Contex
 
 def report(state: State, view: KitView, address: Address, live: bool) -> Context:
     return {"blocks": details(view.analysis)}
-
-
-def decision(state: State, view: KitView, address: Address, live: bool) -> Context:
-    return decision_page(view, address)
 
 
 KIT_PAGES = {p.__name__: p for p in (decision, packs, pack, report, rulebook, probes, history)}

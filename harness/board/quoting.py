@@ -52,7 +52,7 @@ def _cited(kit: Kit, pack: KeyedPack, answer: Answer) -> list[str]:
 
 
 def _evidence(kit: Kit, pack: KeyedPack, answer: Answer | None) -> list[str] | None:
-    """None where the kit's `evidence` cannot take it: a key need not have an answer's shape."""
+    """An answer's quotes. None if the kit's `evidence` cannot take it, as with some keys."""
     if not answer:
         return []
     if kit.evidence is None:
@@ -67,7 +67,7 @@ def _emptied(answer: Answer) -> Answer:
     return {name: None if value is None else type(value)() for name, value in answer.items()}
 
 
-def _of_key(kit: Kit, pack: KeyedPack, unearned: Collection[str]) -> list[str]:
+def _of_key(kit: Kit, pack: KeyedPack, all_added: Collection[str]) -> list[str]:
     key = pack.key or {}
     found = _evidence(kit, pack, key)
     if found is None:
@@ -76,35 +76,39 @@ def _of_key(kit: Kit, pack: KeyedPack, unearned: Collection[str]) -> list[str]:
         # A key may hold only readings, and leave the quotes to the engine.
         with suppress(Exception):
             found = _evidence(kit, pack, jsonable(kit.station(pack.blind, key))) or []
-    anyones = {*(_evidence(kit, pack, _emptied(key)) or ())} & {*unearned}
-    return [quote for quote in found if quote not in anyones]
+    added_by_code = {*(_evidence(kit, pack, _emptied(key)) or ())} & {*all_added}
+    return [quote for quote in found if quote not in added_by_code]
 
 
 def quotes_by(
     evaluation: Evaluation, kit: Kit, pack: KeyedPack, played: Sequence[ReplayedArm]
 ) -> dict[str, list[str]]:
-    """A kit's evidence can hold lines that code adds to any answer. No arm quoted those."""
+    """What the key and each arm quote, less the lines that the kit's code adds to any answer."""
 
     def rechecked(raw: Answer) -> Answer:
         return evaluation.check(Case(kit, pack, kit.bar_floor), lambda _: raw).fitting
 
     found: dict[str, list[str]] = {}
-    unearned = set[str]()
+    all_added = set[str]()
     for arm in played:
         if not (arm.row and (answer := arm.row.answer)):
             continue
         raw, label = arm.row.raw or answer, arm.column.label
         own = {name: raw[name] for name in kit.answer.model_fields if name in raw}
         # What is left both when the arm's own fields are empty, and when they are absent.
-        mute = rechecked(_emptied(own)) or {**answer, **_emptied(own)}
-        bare = _evidence(kit, pack, {n: value for n, value in answer.items() if n not in own})
-        anyones = [q for q in _evidence(kit, pack, mute) or () if not bare or q in bare]
-        unearned.update(anyones)
-        found[label] = [q for q in _evidence(kit, pack, answer) or () if q not in anyones]
+        emptied = rechecked(_emptied(own)) or {**answer, **_emptied(own)}
+        without_own = _evidence(
+            kit, pack, {n: value for n, value in answer.items() if n not in own}
+        )
+        added_by_code = [
+            q for q in _evidence(kit, pack, emptied) or () if not without_own or q in without_own
+        ]
+        all_added.update(added_by_code)
+        found[label] = [q for q in _evidence(kit, pack, answer) or () if q not in added_by_code]
         before = _evidence(kit, pack, arm.row.raw) or ()
-        found[f"{label} (raw)"] = [q for q in before if q not in (*found[label], *anyones)]
+        found[f"{label} (raw)"] = [q for q in before if q not in (*found[label], *added_by_code)]
         found[label] = found[label] or _cited(kit, pack, own)
-    return {KEY: _of_key(kit, pack, unearned)} | found
+    return {KEY: _of_key(kit, pack, all_added)} | found
 
 
 def quoted(text: str, quotes: Mapping[str, Sequence[str]]) -> Quoted:

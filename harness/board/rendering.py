@@ -32,7 +32,7 @@ _PLOT_STYLE = canvas.STYLE.removeprefix("<style>").removesuffix("</style>")
 
 
 def _inline(svg: str) -> Markup:
-    """A plot escapes its own text. The policy forbids its style, so the stylesheet has that."""
+    """A plot, which escapes its own text, less the inline style that the policy forbids."""
     return Markup(svg.replace(canvas.STYLE, ""))
 
 
@@ -44,8 +44,8 @@ def as_text(value: Any) -> str:
 
 
 @pass_context
-def _said(context: Context, text: object) -> str:
-    """For text from a model, its server or an error, which may name the model or a folder."""
+def _redacted(context: Context, text: object) -> str:
+    """Text from a model, its server or an error, less hidden names and the project's path."""
     state: State | None = context["state"]
     if state is None:
         return str(text)
@@ -62,7 +62,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(said=_said, as_text=as_text, bare=bare, inline=_inline)
+    environment.filters.update(redacted=_redacted, as_text=as_text, bare=bare, inline=_inline)
     environment.filters.update(kind=lambda block: type(block).__name__)
     environment.globals.update(words=words, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
     environment.globals.update(caveats=caveats, verdict=verdict, ranked=ranked, locate=locate)
@@ -103,13 +103,14 @@ class Renderer:
 
 
 def static(name: str) -> str:
-    """The name is looked up, and never joined to a path."""
+    """A stylesheet or a script. The name is looked up, and never joined to a path."""
     for file in (files("harness.board") / "static").iterdir():
         if file.name == name:
-            return file.read_text("utf-8") + _PLOT_STYLE * (name == "board.css")
+            text = file.read_text("utf-8")
+            return text + _PLOT_STYLE if name == "board.css" else text
     raise NotFound("The board has no such page.")
 
 
 def encoded(text: str) -> bytes:
-    """A reply may hold half of a surrogate pair, which UTF-8 cannot."""
+    """A page as UTF-8. A reply may hold half of a surrogate pair, which is shown escaped."""
     return text.encode("utf-8", "backslashreplace")

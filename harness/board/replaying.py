@@ -49,10 +49,7 @@ class ReplayedArm:
 
     @cached_property
     def by_prefix(self) -> Mapping[tuple[Part, ...], list[tuple[str, Exchange]]]:
-        """A reader's many calls share a few fixed openings, and each is shown once.
-
-        Each call comes with the id of its question, or else with its number.
-        """
+        """The calls by their fixed opening, each with its question's id or else its number."""
         ids = list(self.row.readings if self.row else ())
         if len(ids) != len(self.exchanges):
             ids = [f"Call {number}" for number in range(1, len(self.exchanges) + 1)]
@@ -71,7 +68,7 @@ def play(
     evaluation: Evaluation,
     arm: Arm | None = None,
 ) -> ReplayedArm:
-    """`arm` stands in for the one that the kit declares."""
+    """Replay one column on one pack. `arm` stands in for the one that the kit declares."""
     kit = state.project.kit(view.name)
     recorded = column.rows.get((pack.id, pack.probe))
     kept = recorded if recorded and recorded.status not in NOT_MEASURED else None

@@ -31,6 +31,9 @@ from harness.run.accepting import LATEST
 from harness.run.evaluation import Evaluation
 from harness.run.refresh import Refreshed, refresh
 
+# The time, size and inode of each watched file that exists.
+Stamps = dict[Path, tuple[int, int, int]]
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Column:
@@ -111,7 +114,7 @@ class KitView:
 
     @cached_property
     def bands(self) -> dict[str, Band]:
-        """By label, for the arms that were repeated."""
+        """The spread of each repeated arm's scores, by its label."""
         arms = self.analysis.arms if self.info.sampled is None else ()
         found = {arm.label: band(self.analysis.headline, arm.rows) for arm in arms}
         return {label: spread for label, spread in found.items() if spread}
@@ -133,9 +136,11 @@ class KitView:
         """The packs of each family, and of each slice."""
         found: dict[str, dict[str, set[str]]] = {n: defaultdict(set) for n in ("family", "slice")}
         for id, row in self.packs.items():
-            if row and row.family:
+            if row is None:
+                continue
+            if row.family:
                 found["family"][row.family].add(id)
-            for name in row.slices if row else ():
+            for name in row.slices:
                 found["slice"][name].add(id)
         return {kind: dict(sorted(named.items())) for kind, named in found.items()}
 
@@ -147,6 +152,8 @@ class KitView:
 
 
 class State:
+    """A project's records at one moment. Each kit is read when a page first asks for it."""
+
     def __init__(self, root: Path, *, nicknames: bool = False) -> None:
         self.project = Project(root)
         self.nicknamed = nicknames
@@ -155,11 +162,11 @@ class State:
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        """Shared by the pages, so that an arm is fitted once."""
+        """The evaluation that all pages share, so that an arm is fitted once."""
         return Evaluation(self.project)
 
     def replaying(self, *, own: bool = False) -> Evaluation:
-        """For one page. It reads the replies afresh, and fits nothing twice."""
+        """An evaluation for one page. It reads the replies afresh, and fits nothing twice."""
         evaluation = Evaluation(self.project, own=own)
         evaluation.fits = self.evaluation.fits
         return evaluation
@@ -173,7 +180,7 @@ class State:
             return error
 
     def _recorded(self, kit: str) -> tuple[KitRun | None, KitRun | None]:
-        """Accepted and latest. No other kit's files are read, so they cannot break this one."""
+        """The kit's accepted and latest runs. Another kit's damaged files cannot break them."""
         latest = None if isinstance(self._latest, InputError) else self._latest.get(kit)
         return baseline.load_kit(self.project.root, kit), latest
 
@@ -241,19 +248,22 @@ class State:
             yield from project.label_files(name).paths
 
 
-def _stamp(path: Path) -> tuple[object, ...]:
-    try:
-        found = path.stat()
-    except OSError:
-        return (path,)
-    return path, found.st_mtime_ns, found.st_size, found.st_ino
+def _stamps(state: State) -> Stamps:
+    found: Stamps = {}
+    for path in state.watched():
+        with suppress(OSError):
+            stat = path.stat()
+            found[path] = stat.st_mtime_ns, stat.st_size, stat.st_ino
+    return found
 
 
 class Watcher:
+    """Gives the current `State`, which is new whenever a watched file has changed."""
+
     def __init__(self, root: Path) -> None:
         self._lock = Lock()
         self._state = State(root)
-        self._stamps = list(map(_stamp, self._state.watched()))
+        self._stamps = _stamps(self._state)
 
     def prepare(self) -> None:
         """Read the records and decide now, so that the first page waits for neither."""
@@ -265,15 +275,13 @@ class Watcher:
 
     def current(self) -> State:
         with self._lock:
-            if list(map(_stamp, self._state.watched())) != self._stamps:
+            if _stamps(self._state) != self._stamps:
                 # Records are read lazily, after these stamps, so no later change is missed.
                 self._state = State(self._state.project.root)
-                self._stamps = list(map(_stamp, self._state.watched()))
+                self._stamps = _stamps(self._state)
             return self._state
 
-    def apart_from_labels(self) -> list[tuple[object, ...]]:
-        """What the state stands on. While this is the same, only labels have changed."""
+    def apart_from_labels(self) -> Stamps:
+        """The stamps of all but the label files. While they stand, only labels have changed."""
         labels = self._state.project.root / LABELS
-        return [
-            s for s in self._stamps if not (isinstance(s[0], Path) and s[0].parent.parent == labels)
-        ]
+        return {path: stamp for path, stamp in self._stamps.items() if path.parent.parent != labels}

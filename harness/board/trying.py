@@ -35,7 +35,7 @@ class TriedText:
     mistake: str = ""
 
     def save(self, project: Project) -> str:
-        """On disk and out of git, so that its URL outlasts Back, a reload and a restart."""
+        """Keep it out of git, under the name returned, so that its URL outlasts a restart."""
         name = digest(asdict(self), 16)
         write_atomic(project.own_folder() / _FOLDER / f"{name}.json", json.dumps(asdict(self)))
         return name
@@ -55,7 +55,7 @@ def draft_at(project: Project, view: KitView, query: Mapping[str, str]) -> Tried
 
 
 def _pack(state: State, view: KitView, draft: TriedText) -> KeyedPack:
-    """An unedited pack is the corpus's own, so that it gets the answers that it has there."""
+    """The text as a pack. Unedited, it is the corpus's own, with the answers that it has there."""
     with suppress(NotFound):
         pack = view.corpus.pack(draft.id, draft.probe)
         if pack.text.rstrip().splitlines() == draft.text.rstrip().splitlines():
@@ -77,7 +77,7 @@ def _case(state: State, view: KitView, budget: BoardBudget, pack: KeyedPack, arm
 def submit(
     state: State, view: KitView, budget: BoardBudget, form: Mapping[str, str], *, expired: bool
 ) -> TriedText:
-    """Only this buys."""
+    """Take the form, and ask the model if that button was pressed. Nothing else here buys."""
     draft = TriedText(*(form.get(name, "") for name in ("text", "id", "probe", "arm")))
     if "ask" not in form:
         return draft

@@ -69,13 +69,13 @@ def refresh(
         packs = _packs_and_probes(evaluation, name)
         # This process has the code that it started with, and no fixtures. If that gives the new
         # results, it can bring the rest up to date.
-        replayed = next(_replayed_if_different(evaluation, moved, packs), None) is None
+        replayed = not any(_replayed_if_different(evaluation, moved, packs))
         if replayed:
             mended = list(_replayed_if_different(evaluation, left, packs))
         else:
             mended = [_without_result(row) for row in affected_by(moved, base, info, left)]
-        rows |= {row.id: row for row in mended}
         if mended:
+            rows |= {row.id: row for row in mended}
             notices.append(_left_behind_notice(mended, replayed))
 
     labelled = bool(project.label_files(name).paths)
