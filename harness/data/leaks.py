@@ -62,6 +62,13 @@ def guard_key(kit: Kit, dataset: Dataset, corpus: Corpus) -> Iterator[Notice]:
         yield found.describe("a `Recorded` arm", "`inputs`")
 
 
+def leak_warnings(kit: Kit, corpus: Corpus) -> Iterator[Notice]:
+    """The same warnings for a project's own packs, whose inputs were already chosen."""
+    for field in dict.fromkeys(graded.column for graded in kit.graded):
+        for found in giveaways(corpus, field):
+            yield found.describe("a `Recorded` arm", "`inputs`")
+
+
 def giveaways(corpus: Corpus, field: str) -> Iterator[Giveaway]:
     if len(corpus.inputs) < 2:
         return

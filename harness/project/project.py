@@ -20,6 +20,7 @@ from harness.data.columns import TEXT
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import OPTIONS, Dataset
 from harness.data.labels import LabelFiles, laid_over
+from harness.data.leaks import leak_warnings
 from harness.data.listing import key_files
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_toml
@@ -166,7 +167,8 @@ class Project:
     def finished(self, name: str, corpus: Corpus) -> Corpus:
         """The kit's own packs as they are run: with the board's labels, less those left out."""
         labelled = laid_over(self.kit(name), corpus, self.label_files(name))
-        return labelled.without(self.table(name).leave_out)
+        notices = (*leak_warnings(self.kit(name), labelled), *labelled.notices)
+        return replace(labelled, notices=notices).without(self.table(name).leave_out)
 
     def train_path(self, name: str) -> Path | None:
         return self.root / train if (train := self.table(name).train) else None
