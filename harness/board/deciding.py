@@ -23,7 +23,7 @@ def decision(state: State, view: KitView, address: Address, live: bool) -> dict[
     analysis, given, mistake = view.analysis, stakes.typed(address), ""
     if given:
         try:
-            run = at_stakes(view.shown.run, stakes.read(given, analysis))
+            run = at_stakes(view.shown.run, stakes.read(given, view.info))
             analysis = analyse(run, analysis.history)
         except InputError as error:
             mistake = error.cause.removeprefix("stakes: ")

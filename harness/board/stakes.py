@@ -4,12 +4,16 @@ import json
 import re
 from collections.abc import Mapping
 
-from harness.analysis.overview import Analysis
 from harness.board.addresses import Address
 from harness.core.errors import InputError
 from harness.core.stakes import Stakes
 from harness.project.settings import as_toml
-from harness.records.header import dump_info
+from harness.records.header import KitInfo, dump_info
+from harness.values.numbers import parse_number
+from harness.values.options import ParseOptions
+
+# The form shows its own numbers with a decimal point, so 12,000 is twelve thousand.
+_AS_TYPED = ParseOptions(decimal_mark=".")
 
 
 def mistake_input(field: str, expected: str, got: str) -> str:
@@ -24,31 +28,27 @@ def typed(address: Address) -> dict[str, str]:
 
 
 def inputs(stakes: Stakes | None) -> dict[str, str]:
+    """The form's text for these stakes, by input."""
     if stakes is None:
         return {}
-    wrong = stakes.wrong
-    found = {f"wrong.{n}": usd for n, usd in wrong.items()} if isinstance(wrong, Mapping) else {}
-    found |= {"wrong": wrong} if isinstance(wrong, int | float) else {}
+    found = {"volume": stakes.volume}
+    if isinstance(stakes.wrong, Mapping):
+        found |= {f"wrong.{field}": usd for field, usd in stakes.wrong.items()}
+    elif stakes.wrong is not None:
+        found["wrong"] = stakes.wrong
     found |= {mistake_input(*mistake): usd for mistake, usd in stakes.listed.items()}
-    return {name: f"{number:.15g}" for name, number in ({"volume": stakes.volume} | found).items()}
+    return {name: f"{number:.15g}" for name, number in found.items()}
 
 
-def _number(text: str) -> float:
-    try:
-        # A comma may group thousands. "1,5" could mean two things, and is refused.
-        return float(re.sub(r"(?<=\d),(?=\d{3}\b)", "", text.strip().removeprefix("$")))
-    except ValueError:
-        raise InputError(f"{text!r} is not a number") from None
-
-
-def read(given: Mapping[str, str], analysis: Analysis) -> Stakes:
-    info = analysis.info
-    numbers = {name: _number(text) for name, text in given.items()}
+def read(given: Mapping[str, str], info: KitInfo) -> Stakes:
+    """The stakes that a filled form states."""
+    numbers = {name: float(parse_number(text, _AS_TYPED)) for name, text in given.items()}
     volume, usual = numbers.pop("volume", Stakes.volume), numbers.pop("wrong", None)
     wrong, mistakes = {}, {}
     for name, usd in numbers.items():
         if name.startswith("wrong."):
-            wrong[field := name.removeprefix("wrong.")] = usd
+            field = name.removeprefix("wrong.")
+            wrong[field] = usd
         else:
             try:
                 field, expected, got = map(str, json.loads(name.removeprefix("cost")))

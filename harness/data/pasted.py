@@ -1,10 +1,7 @@
 """A pack from its text alone, as a person pastes or edits it: the inverse of `row_text`."""
 
-import json
 import re
-from ast import literal_eval
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from harness.core.errors import InputError
@@ -12,7 +9,8 @@ from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.data.columns import TEXT
 from harness.data.corpus import Corpus
-from harness.toolkit.decoding import clean
+from harness.values.literals import parse_literal
+from harness.values.text import clean
 
 _ID = "your text"
 
@@ -49,9 +47,9 @@ def _cell(name: str, text: str, sample: Any) -> Any:
     """A jsonl row can hold numbers and lists, which its text shows as Python or JSON does."""
     if isinstance(sample, str):
         return text
-    for read in (json.loads, literal_eval):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
-            return read(text)
-    if sample is None:
-        return text
-    raise InputError(f"{name} must be a value like {sample!r}")
+    try:
+        return parse_literal(text)
+    except InputError:
+        if sample is None:
+            return text
+        raise InputError(f"{name} must be a value like {sample!r}") from None

@@ -60,7 +60,7 @@ def refresh(
         info = replace(info, packs=now.packs, keyed=now.keyed, refused=now.refused)
         names = first_few(sorted(gone), 5)
         said = f"No longer in the corpus, and left out of every figure: {names}."
-        notices.append(note("packs-deleted", said, packs=len(gone)))
+        notices.append(note("packs-deleted", said, packs=sorted(gone)))
 
     rows, replayed = dict(stored), False
     moved = [row for id, row in stored.items() if moves.get(id) and _has_result(row)]

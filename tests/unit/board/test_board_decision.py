@@ -56,7 +56,7 @@ def test_the_lines_for_the_settings_give_the_same_decision(board, queues, tmp_pa
 @pytest.mark.parametrize(
     "query",
     [
-        *("wrong=x", "wrong=-1", "wrong=nan", "wrong=1,5", "wrong=1e300", "volume=9"),
+        *("wrong=x", "wrong=-1", "wrong=nan", "wrong=1,5,0", "wrong=1e300", "volume=9"),
         *("volume=0&wrong=1", "wrong.none=1", "cost[=1", "cost[1]=1"),
     ],
 )
@@ -64,6 +64,20 @@ def test_stakes_that_make_no_sense_are_named_and_not_used(board, query):
     said = board.text(f"/kits/use/?{query}")
     assert "These stakes were not used" in said
     assert "Best free option 80.0%" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "usd"),
+    [("$1,240.50", 1240.5), ("12,000", 12000), ("1.125", 1.125), ("1,5", 1.5), ("2e-05", 0.00002)],
+)
+def test_an_amount_is_read_as_a_keys_is_and_survives_the_form(text, usd):
+    from harness.board import stakes
+    from support import runs
+
+    info = runs.run([]).info
+    found = stakes.read({"wrong": text}, info)
+    assert found.wrong == usd
+    assert stakes.read(stakes.inputs(found), info) == found
 
 
 def test_each_confusion_leads_to_its_packs(board):

@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from harness.board.state import State
+
 
 def test_a_kit_opens_with_the_reports_own_verdict(board, accepted):
     report = (accepted / "reports" / "bills.md").read_text().replace("`", "")
@@ -92,7 +94,7 @@ def test_a_new_project_is_told_what_to_run_and_the_run_is_noticed(bare, visit, r
     assert "Showing the latest run. No baseline" in board.text("/")
     assert "B1 ✓ ✗ – – –" in board.text("/kits/bills/packs")
     record(bare, arms=["keyword"], accept=True)
-    assert "rows from the latest run laid over it (none changed)" in board.text("/")
+    assert "(none changed)" in board.text("/")
 
 
 def test_the_latest_run_lies_over_the_baseline(root, visit, record):
@@ -100,7 +102,9 @@ def test_the_latest_run_lies_over_the_baseline(root, visit, record):
     assert "Showing the accepted baseline." in board.text("/kits/bills/packs")
     (root / "corpora/bills/B3.txt").write_text("fee 30\nIt was paid.\n")
     record(root, model=None)
-    assert "10 rows from the latest run laid over it (2 changed)" in board.text("/kits/bills/packs")
+    shown = State(root).view("bills").shown
+    assert (len(shown.latest), len(shown.changed)) == (10, 2)
+    assert "(2 changed)" in board.text("/kits/bills/packs")
     assert board.packs("changed=1") == ["B3"]
     # The model's rows were for the old text, and the run that had no model adds no column.
     assert "B3 ✓ Δ old old old ✗ Δ paid" in board.text("/kits/bills/packs")

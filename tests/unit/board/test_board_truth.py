@@ -8,6 +8,12 @@ from dataclasses import replace
 import pytest
 
 
+def refreshed(root, kit="bills"):
+    from harness.board.state import State
+
+    return State(root).view(kit).shown
+
+
 def edit_the_floor(root, monkeypatch):
     """`keyword` now reads "never paid" rightly, and is not fooled by the probe."""
     code = (root / "bills_kit.py").read_text().replace('"paid" in note', '"was paid" in note')
@@ -21,7 +27,9 @@ def test_rows_that_an_edit_left_behind_are_worked_out_again(root, visit, record,
     edit_the_floor(root, monkeypatch)
     record(root, model=None, arms=["keyword", "never"])
     board = visit(root)
-    assert "worked out again" in board.text("/kits/bills/")
+    [notice] = refreshed(root).notices
+    assert (notice.code, notice.args["arms"]) == ("rows-replayed", ["cascade", "keyword"])
+    assert notice.text in board.text("/kits/bills/")
     assert "B2 with urge =" in board.text("/kits/bills/probes")
     assert board.packs("a=cascade&b=keyword") == []
 
@@ -34,7 +42,11 @@ def test_they_are_marked_where_the_board_has_older_code(root, visit, record, mon
     board = visit(root)
     assert "B1 ✓ ✓ ✓ ✗ old" in board.text("/kits/bills/packs")
     assert "broke" not in board.text("/kits/bills/probes")
-    assert "of cascade, keyword stood on: marked out of date" in board.text("/kits/bills/")
+    shown = refreshed(root)
+    [notice] = shown.notices
+    assert (notice.code, notice.args["arms"]) == ("rows-outdated", ["cascade", "keyword"])
+    assert shown.outdated == {row.id for row in shown.run.rows if row.status == "stale"}
+    assert len(shown.outdated) == notice.args["rows"]
 
 
 def test_a_deleted_pack_leaves_every_figure_and_an_edited_one_is_marked(root, visit):
@@ -43,9 +55,23 @@ def test_a_deleted_pack_leaves_every_figure_and_an_edited_one_is_marked(root, vi
     (root / "corpora/bills/B1.txt").unlink()
     (root / "corpora/bills/B2.txt").write_text("fee 21\nNothing came.\n")
     said = visit(root).text("/kits/bills/packs")
-    assert "left out of every figure: B1." in said
+    shown = refreshed(root)
+    assert [(n.code, n.args) for n in shown.notices] == [("packs-deleted", {"packs": ["B1"]})]
+    assert (shown.run.info.packs, shown.run.info.keyed, shown.run.info.refused) == (4, 4, 1)
     assert "keyword bar 1/3 whole" in said
     assert "slices B2 old old old old old" in said
+
+
+def test_a_pack_that_cannot_be_parsed_is_named_and_not_taken_for_deleted(root, visit):
+    (root / "corpora/bills/B1.txt").write_text("no fee\n")
+    assert "B1.txt:1" in visit(root).text("/kits/bills/")
+    assert "B1" in {row.pack for row in refreshed(root).run.rows}
+
+
+def test_the_records_are_shown_where_the_packs_are_absent(root, visit):
+    shutil.rmtree(root / "corpora")
+    assert visit(root).packs("misses=keyword") == ["B3", "B4"]
+    assert refreshed(root).notices == ()
 
 
 def test_a_typo_in_the_key_is_named(root, visit):
