@@ -1,13 +1,13 @@
 """A run's rows, gathered by model and arm."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import fsum
 
-from harness.analysis.costs import Cost, cost_of, losses
-from harness.analysis.measures import Tally, cluster_means, tallies
+from harness.analysis.costs import Cost, cost_of, losses, max_loss
+from harness.analysis.measures import Tally, cluster_means, extreme, tallies
 from harness.analysis.partial_key import (
     Unlabelled,
     competes,
@@ -16,7 +16,6 @@ from harness.analysis.partial_key import (
     unlabelled,
 )
 from harness.analysis.scores import Score, measured, score
-from harness.core.counting import Counts
 from harness.core.grading import Measure
 from harness.core.words import slug
 from harness.records.header import ArmInfo, KitInfo, Route
@@ -51,6 +50,9 @@ class ArmResult:
     gaps: frozenset[str] = frozenset()
     # Empty unless only the disagreements and a sample are labelled.
     unlabelled: Unlabelled
+    # Only in a what-if: packs whose rows are another arm's, and whether each is taken as right.
+    assumed: Mapping[str, bool] = field(default_factory=dict)
+    _tallies: dict[Measure, dict[str, Tally]] = field(default_factory=dict, init=False)
 
     @property
     def name(self) -> str:
@@ -92,8 +94,20 @@ class ArmResult:
         return any(row.checks for row in self.measured.values())
 
     @cached_property
+    def clusters(self) -> Mapping[str, str]:
+        return {pack: row.cluster for pack, row in self.measured.items() if row.cluster}
+
+    def tallies(self, measure: Measure) -> Mapping[str, Tally]:
+        if measure not in self._tallies:
+            found = tallies(self.measured.values(), measure)
+            for pack in self.assumed.keys() & found.keys():
+                found[pack] = extreme(found[pack], measure, right=self.assumed[pack])
+            self._tallies[measure] = found
+        return self._tallies[measure]
+
+    @cached_property
     def headline(self) -> Mapping[str, Tally]:
-        return tallies(self.measured.values(), self.measure)
+        return self.tallies(self.measure)
 
     @cached_property
     def score(self) -> Score | None:
@@ -106,8 +120,7 @@ class ArmResult:
         if not found.count or found.count.total > found.packs:
             return replace(found, interval=None)
         shares = {pack: 2 * each.share - 1 for pack, each in self.headline.items()}
-        clusters = {pack: each.cluster for pack, each in self.headline.items()}
-        ends = betting.interval(cluster_means(shares, clusters))
+        ends = betting.interval(cluster_means(shares, self.clusters))
         return replace(found, interval=Interval(*((end + 1) / 2 for end in ends)))
 
     @property
@@ -117,7 +130,10 @@ class ArmResult:
     @cached_property
     def cost(self) -> Cost | None:
         """None for a floor."""
-        return cost_of(self.kit, self.model, self.measured.values()) if self.paid else None
+        return self.cost_on(self.measured) if self.paid else None
+
+    def cost_on(self, packs: Iterable[str]) -> Cost:
+        return cost_of(self.kit, self.model, (self.measured[pack] for pack in packs))
 
     @property
     def price(self) -> float | None:
@@ -135,14 +151,28 @@ class ArmResult:
         return losses(self.kit, self.measured.values())
 
     @cached_property
+    def max_loss(self) -> float:
+        return max_loss(self.kit, self.measured.values())
+
+    @cached_property
     def worth(self) -> Mapping[str, float]:
         """By pack, what the decision goes by: minus its mistakes' cost, or else the share right."""
         if self.kit.stakes:
             values = {pack: -usd for pack, usd in self.losses.items()}
+            values |= {p: 0.0 if right else -self.max_loss for p, right in self.assumed.items()}
         else:
             values = {pack: tally.share for pack, tally in self.headline.items()}
         # Only differences are taken, so any value serves for a pack on which the arms tie.
         return values | dict.fromkeys(self.unlabelled.ties, 0.0)
+
+    @property
+    def worth_is_mean(self) -> bool:
+        """Whether the decision is on the mean worth. F1 is no mean, and nor is a count of units."""
+        if self.kit.stakes:
+            return True
+        found = self.score if self.measure.unit else None
+        in_units = found and found.count and found.count.total > found.packs
+        return self.measure.right_or_wrong and not in_units
 
     @cached_property
     def loss(self) -> float | None:
@@ -255,18 +285,3 @@ def choose_bar(info: KitInfo, arms: Sequence[ArmResult]) -> ArmResult | None:
             arm.role == "rival",
         ),
     )
-
-
-def with_right_answers(arm: ArmResult, rows: Sequence[Row]) -> ArmResult:
-    """The arm as it would stand, had it got these rows right."""
-
-    def right(row: Row) -> Row:
-        checks = Counter(check.field for check in row.checks)
-        counts = {
-            name: Counts(checks[name], was and tuple((c, tp + fn, 0, 0) for c, tp, _, fn in was))
-            for name, (_, was) in row.counts.items()
-        }
-        return replace(row, checks=tuple(c._replace(ok=True) for c in row.checks), counts=counts)
-
-    mended = {row.pack: right(row) for row in rows}
-    return replace(arm, measured={**arm.measured, **mended}) if rows else arm

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from harness.analysis.measures import tallies
-from harness.analysis.pairs import same_packs
-from harness.analysis.scores import Score, measured, score
+from harness.analysis.scores import Score, measured, same_packs, score
 from harness.core.grading import Measure
 from harness.records.rows import Row
 

@@ -1,14 +1,13 @@
 """What a buyer weighs beside the verdict: near ties, the frontier, and what is paid for today."""
 
 from dataclasses import dataclass, replace
-from operator import sub
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.contests import Contest, measure
+from harness.analysis.comparison import compare_worth
+from harness.analysis.contests import Contest, contest, filling_gaps
+from harness.analysis.family import sign_flips
 from harness.analysis.overview import Analysis
-from harness.analysis.worth import worth_of
-from harness.stats import betting, many_arms
-from harness.stats.intervals import Interval
+from harness.stats import many_arms
 from harness.stats.paired import ALPHA
 
 
@@ -29,15 +28,13 @@ def near_ties(analysis: Analysis) -> list[ArmResult]:
     arms = [arm for arm in _options(analysis) if not info.stakes or arm.price is not None]
     if not analysis.decision.contests or best not in arms or best is None:
         return []
-    worth = worth_of(info, arms)
     prices = {arm: (arm.price or 0.0) if info.stakes else 0.0 for arm in arms}
-    packs = sorted(worth.values[best])
-    whole = [a for a in arms if worth.is_mean and worth.values[a].keys() == {*packs}]
-    net = {arm: [value - prices[arm] for value in worth.by_cluster(arm, packs)] for arm in whole}
-    kept = many_arms.SignFlips(net).best_set() if whole else []
+    is_mean = all(arm.worth_is_mean for arm in arms)
+    whole = {a: prices[a] for a in arms if is_mean and a.worth.keys() == best.worth.keys()}
+    kept = sign_flips(whole, best).best_set() if whole else []
     for arm in (arm for arm in arms if arm not in whole and arm is not best):
-        shared = worth.shared([best, arm])
-        found = measure(worth, best, [arm], shared, 2 * ALPHA / (len(arms) - 1)) if shared else None
+        pairs = compare_worth(best, [arm])
+        found = contest(pairs, 2 * ALPHA / (len(arms) - 1)) if pairs else None
         if found and not (found.interval and found.interval.low > prices[best] - prices[arm]):
             kept.append(arm)
     others = (arm for arm in arms if arm in kept and arm is not best)
@@ -63,22 +60,17 @@ def replacement(analysis: Analysis) -> Replacement | None:
     if old is None or new is None or decision.obstacle == "broken":
         return None
     # A paid arm was picked from among the others, and that must be allowed for.
-    level = ALPHA / (max(1, decision.tries - 1) if new.paid else 1)
-    worth = worth_of(info, [new, old])
-    if not (packs := worth.shared([new, old])):
+    tries = max(1, decision.tries - 1) if new.paid else 1
+    if not (pairs := compare_worth(new, [old])):
         return None
-    found, worst = measure(worth, new, [old], packs, level), worth.assuming([old], [new])
+    found = contest(pairs, ALPHA / tries)
     if new.gaps or old.gaps:
-        found = replace(
-            measure(worst, new, [old], worst.shared([new, old]), level), gain=found.gain
-        )
+        found = filling_gaps(found, [old], ALPHA / tries, right=False)
     if early := [c for c in decision.overall if c.stopped and c.arm in (new, old)]:
         # To drop the incumbent for the free arm is already to show that it can be replaced.
         shown = early[0].hopeless and (early[0].arm, early[0].against) == (old, new)
-        x = map(sub, worth.by_cluster(new, packs), worth.by_cluster(old, packs))
-        ends = betting.interval((gain / worth.most for gain in x), round(ALPHA / level))
-        interval = Interval(*(worth.most * end for end in ends))
-        found = replace(found, interval=interval, bounds=None, stopped="win" * shown)
+        interval = found.comparison.anytime_interval(tries)
+        found = replace(found, interval=interval, bounds=None, stopped="win" if shown else "")
     calls = None if old.price is None or new.price is None else old.price - new.price
     if info.stakes:
         # An incumbent of unknown price costs at least nothing.

@@ -1,13 +1,13 @@
-"""One arm against the best of some others, in money or on the headline."""
+"""A comparison held to a hurdle at a corrected level: is the arm shown to be worth its price?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil, fsum, inf
-from operator import sub
 from typing import Literal
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.worth import Worth
+from harness.analysis.comparison import Comparison, compare_worth
+from harness.analysis.what_if import with_gaps_filled
 from harness.stats.distributions import Z_POWER, normal_quantile
 from harness.stats.intervals import Interval
 from harness.stats.money import SavingBounds, saving
@@ -16,10 +16,8 @@ from harness.stats.paired import ALPHA
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
-    arm: ArmResult
-    # The other arm that does best on these packs.
-    against: ArmResult
-    packs: Sequence[str]
+    # Against whichever other arm does best on these packs.
+    comparison: Comparison
     slice: str = ""
     # On a pack: dollars saved in mistakes, or the rise in the headline.
     gain: float
@@ -37,6 +35,18 @@ class Contest:
     # Why an interval that would settle it does not: missing answers could turn it, or the count
     # by packs goes the other way from the count by clusters.
     doubt: Literal["", "gaps", "uneven"] = ""
+
+    @property
+    def arm(self) -> ArmResult:
+        return self.comparison.arm
+
+    @property
+    def against(self) -> ArmResult:
+        return self.comparison.against
+
+    @property
+    def packs(self) -> Sequence[str]:
+        return self.comparison.packs
 
     @property
     def net(self) -> float:
@@ -78,68 +88,79 @@ class Contest:
         if hurdle is None or self.interval is None:
             return inf
         if self.bounds:
-            clusters = self.bounds.more(hurdle)
-            return ceil(clusters * len(self.packs) / self.bounds.packs) if clusters else inf
+            more, clusters = self.bounds.more(hurdle), len(self.comparison.cluster_gains)
+            return ceil(more * len(self.packs) / clusters) if more else inf
         # An interval narrows with the root of the packs.
         end = self.interval.low if self.gain > hurdle else self.interval.high
         ratio = (self.gain - end) / (self.gain - hurdle) * (1 + Z_POWER / self.z)
         return max(1, ceil(len(self.packs) * (ratio * ratio - 1))) if ratio <= 10 else inf
 
 
-def contest(
-    worth: Worth, arm: ArmResult, others: Sequence[ArmResult], level: float, slice: str = ""
-) -> Contest | None:
-    """On the packs that they share. A false win comes in at most half of `level` of runs."""
-    if not (packs := worth.shared([arm, *others], slice)):
-        return None
-    found = replace(measure(worth, arm, others, packs, level), slice=slice)
-    if found.outcome != "open" and any(each.gaps for each in (arm, *others)):
-        # Answers are seldom missing at random, so the outcome must hold whatever they were.
-        sides = (others, [arm]) if found.outcome == "win" else ([arm], others)
-        filled = worth.assuming(*sides)
-        again = measure(filled, arm, others, filled.shared([arm, *others], slice), level)
-        if again.outcome != found.outcome:
-            return replace(found, doubt="gaps")
-    return by_packs_too(worth, found) if worth.is_mean else found
+def hurdles(pair: Comparison) -> tuple[float | None, float | None]:
+    """The gain that the arm must show, and the gain that it must be able to reach."""
+    arm = pair.arm
+    if not arm.kit.stakes:
+        return 0.0, arm.kit.margin
+    price = arm.price
+    if price and len(pair.packs) < len(arm.measured):
+        price = arm.cost_on(pair.packs).a_pack
+    return price, price
 
 
-def by_packs_too(worth: Worth, found: Contest) -> Contest:
-    """Clusters weigh the same in the test, but a job is paid for by the pack."""
-    if found.outcome == "open" or not worth.clusters:
-        return found
-    ours, theirs = worth.values[found.arm], worth.values[found.against]
-    gain = fsum(ours[pack] - theirs[pack] for pack in found.packs) / len(found.packs)
-    if found.outcome == "win":
-        return found if gain > (found.to_beat or 0.0) else replace(found, doubt="uneven")
-    return found if gain <= (found.to_reach or 0.0) else replace(found, doubt="uneven")
-
-
-def measure(
-    worth: Worth, arm: ArmResult, others: Sequence[ArmResult], packs: Sequence[str], level: float
-) -> Contest:
+def contest(pairs: Sequence[Comparison], level: float) -> Contest:
+    """Hold one arm to beating each of some others. At most half of `level` of runs win falsely."""
     z, bounds = normal_quantile(1 - level / 2), None
     interval: Interval | None
-    if worth.is_mean:
-        ours = worth.by_cluster(arm, packs)
-        theirs = {other: worth.by_cluster(other, packs) for other in others}
-        bounds = saving([list(map(sub, ours, x)) for x in theirs.values()], worth.most, z)
-        against = max(theirs, key=lambda other: sum(theirs[other]))
+    if all(pair.arm.worth_is_mean and pair.against.worth_is_mean for pair in pairs):
+        closest = min(pairs, key=lambda pair: round(pair.mean_gain, 12))
+        most = max(pair.max_gain for pair in pairs)
+        bounds = saving([pair.cluster_gains for pair in pairs], most, z)
         gain, interval = bounds.gain, Interval(bounds.low, bounds.high)
     else:
-        tests = {other: worth.test(arm, other, packs) for other in others}
-        against = min(tests, key=lambda other: tests[other].value)
-        gain, top = tests[against].value, tests[against].interval(ALPHA / len(others))
-        lows = [ends.low for test in tests.values() if (ends := test.interval(level))]
+        closest = min(pairs, key=lambda pair: pair.difference)
+        gain, top = closest.difference, closest.jackknife.interval(ALPHA / len(pairs))
+        lows = [ends.low for pair in pairs if (ends := pair.jackknife.interval(level))]
         interval = top and Interval(min(lows), top.high)
-    price = worth.price(arm, packs)
+    to_beat, to_reach = hurdles(closest)
     return Contest(
-        arm=arm,
-        against=against,
-        packs=packs,
+        comparison=closest,
         gain=gain,
         interval=interval,
-        to_beat=price,
-        to_reach=price if worth.info.stakes else worth.info.margin,
+        to_beat=to_beat,
+        to_reach=to_reach,
         z=z,
         bounds=bounds,
     )
+
+
+def filling_gaps(
+    found: Contest, others: Sequence[ArmResult], level: float, *, right: bool
+) -> Contest:
+    """Redo the interval with the arm right in its gaps and the others wrong, or the reverse."""
+    every = [found.arm, *others]
+    arm = with_gaps_filled(found.arm, every, right=right)
+    others = [with_gaps_filled(other, every, right=not right) for other in others]
+    again = contest(compare_worth(arm, others, found.slice), level)
+    return replace(found, interval=again.interval, bounds=again.bounds)
+
+
+def checked_contest(pairs: Sequence[Comparison], level: float, slice: str) -> Contest:
+    """Run a contest, and mark it as in doubt if gaps or uneven clusters could turn it."""
+    found = replace(contest(pairs, level), slice=slice)
+    others = [pair.against for pair in pairs]
+    if found.outcome != "open" and any(arm.gaps for arm in (found.arm, *others)):
+        # Answers are seldom missing at random, so the outcome must hold whatever they were.
+        again = filling_gaps(found, others, level, right=found.outcome == "drop")
+        if again.outcome != found.outcome:
+            return replace(found, doubt="gaps")
+    return checked_by_pack(found) if found.bounds else found
+
+
+def checked_by_pack(found: Contest) -> Contest:
+    """Doubt a result that turns when packs, by which a job is paid, count in place of clusters."""
+    if found.outcome == "open" or not found.arm.clusters:
+        return found
+    gain = fsum(found.comparison.gains.values()) / len(found.packs)
+    if found.outcome == "win":
+        return found if gain > (found.to_beat or 0.0) else replace(found, doubt="uneven")
+    return found if gain <= (found.to_reach or 0.0) else replace(found, doubt="uneven")

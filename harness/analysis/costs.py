@@ -123,3 +123,12 @@ def losses(info: KitInfo, rows: Iterable[Row]) -> dict[str, float]:
         return usd
 
     return {row.pack: loss(row) for row in rows if row.checks}
+
+
+def max_loss(info: KitInfo, rows: Iterable[Row]) -> float:
+    """The most that the mistakes on one of these packs could cost. 0 without stakes."""
+    if (stakes := info.stakes) is None:
+        return 0.0
+    most = {name: stakes.most(name) for name in priced_fields(info)}
+    shapes = {tuple(check.field for check in row.checks) for row in rows}
+    return max((sum(most.get(name, 0.0) for name in shape) for shape in shapes), default=0.0)

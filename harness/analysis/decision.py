@@ -6,11 +6,12 @@ from functools import cached_property
 from math import inf
 from typing import Literal
 
-from harness.analysis.arms import ArmResult, choose_bar, with_right_answers
-from harness.analysis.contests import Contest, measure
+from harness.analysis.arms import ArmResult, choose_bar
+from harness.analysis.comparison import Comparison
+from harness.analysis.contests import Contest, contest
 from harness.analysis.family import can_meet, contests
 from harness.analysis.faults import Fault
-from harness.analysis.worth import Worth, worth_of
+from harness.analysis.what_if import with_right_answers
 from harness.records.header import KitInfo
 from harness.stats.paired import ALPHA
 
@@ -107,9 +108,8 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
     if bar is None or not paid:
         return replace(undecided, obstacle="no floor" if paid else "no model")
     others = [arm for arm in arms if arm.is_free_option and arm is not bar]
-    worth = worth_of(info, [bar, *others, *paid])
-    free = [bar, *(arm for arm in others if can_meet(worth, arm, bar))]
-    found = contests(worth, paid, free, replaced) if bar.comparable else []
+    free = [bar, *(arm for arm in others if can_meet(arm, bar))]
+    found = contests(paid, free, replaced) if bar.comparable else []
     overall = [each for each in found if not each.slice]
     if not overall:
         waiting = any(arm.waiting for arm in arms)
@@ -118,20 +118,20 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
     decision = replace(undecided, contests=tuple(found), partial=partial)
     left = list(filter(_in_the_running, overall))
     if not left:
-        return replace(decision, verdict="keep the free code", subject=_best(worth, overall))
+        return replace(decision, verdict="keep the free code", subject=_best(overall))
     if winners := [each for each in left if each.better] or [c for c in found if c.better]:
-        best = _best(worth, winners)
+        best = _best(winners)
         verdict: Verdict = "use the model"
         if best.slice or best.arm.info.first or best.arm.info.shares:
             verdict = "use the model for part"
         return replace(decision, verdict=verdict, arm=best.arm, subject=best)
     doubted, left = [c for c in left if c.doubt], [c for c in left if not c.doubt]
     if deciding := [each for each in doubted if each.outcome == "win" or not left]:
-        subject = _best(worth, deciding)
+        subject = _best(deciding)
         return replace(decision, obstacle=subject.doubt, subject=subject)
     if unpriced := [each for each in left if each.to_beat is None]:
-        return replace(decision, obstacle="no price", subject=_best(worth, unpriced))
-    return replace(decision, verdict="too close to call", subject=_best(worth, left))
+        return replace(decision, obstacle="no price", subject=_best(unpriced))
+    return replace(decision, verdict="too close to call", subject=_best(left))
 
 
 def _in_the_running(found: Contest) -> bool:
@@ -144,26 +144,29 @@ def _rank(found: Contest) -> tuple[float, float, int]:
     return -round(found.net, 12), inf if price is None else price, cost.tokens if cost else 0
 
 
-def _best(worth: Worth, found: Sequence[Contest]) -> Contest:
+def _best(found: Sequence[Contest]) -> Contest:
     """The largest gain, and of equals the cheapest."""
     best, *rest = sorted(found, key=lambda each: (bool(each.arm.info.first), _rank(each)))
     for each in rest:
         if each.slice != best.slice or each.stopped or best.stopped:
             best = min(best, each, key=_rank) if _in_the_running(each) else best
         elif each.packs != best.packs and _in_the_running(each):
-            best = each if _displaces(worth, each, best) else best
+            best = each if _displaces(each, best) else best
         elif each.packs == best.packs:
             best = min(best, each, key=_rank)
     return best
 
 
-def _displaces(worth: Worth, new: Contest, old: Contest) -> bool:
+def _displaces(new: Contest, old: Contest) -> bool:
     """Arms that were scored on different packs meet on those that they share."""
     if not (packs := sorted({*new.packs} & {*old.packs})):
         return False
+
+    def meet(arm: ArmResult, against: ArmResult) -> Contest:
+        return contest([Comparison(arm, against, arm.measure, packs)], ALPHA)
+
     if (route := new.arm.route) and route.sent > _NEARLY_ALL and not old.arm.route:
-        direct = measure(worth, new.arm, [old.arm], packs, ALPHA)
+        direct = meet(new.arm, old.arm)
         dearer = (direct.to_beat or 0.0) - (old.to_beat or 0.0)
         return replace(direct, to_beat=dearer).better
-    ours, theirs = (measure(worth, each.arm, [old.against], packs, ALPHA) for each in (new, old))
-    return _rank(ours) < _rank(theirs)
+    return _rank(meet(new.arm, old.against)) < _rank(meet(old.arm, old.against))

@@ -6,10 +6,10 @@ from types import MappingProxyType
 
 from harness.analysis.arms import ArmResult, gather
 from harness.analysis.changes import Moves, moves
-from harness.analysis.costs import Cost, cost_of, model_info
+from harness.analysis.costs import Cost, model_info
 from harness.analysis.measures import tally
 from harness.analysis.overview import Analysis, analyse
-from harness.analysis.pairs import same_packs
+from harness.analysis.scores import same_packs
 from harness.core.guardrails import Hit
 from harness.records.header import KitInfo
 from harness.records.history import Entry
@@ -31,7 +31,8 @@ class ArmDiff:
     # None on the side that did not measure the arm.
     before: ArmResult | None
     after: ArmResult | None
-    moves: Moves
+    # None where no pack was scored both times.
+    moves: Moves | None = None
     # On the packs that both measured; for an arm of one run alone, on its own packs.
     cost_before: Cost | None
     cost_after: Cost | None
@@ -43,6 +44,10 @@ class ArmDiff:
     # Checks that went from right to wrong and back, in any field, probes included.
     checks_broken: int = 0
     checks_fixed: int = 0
+
+    @property
+    def significant_loss(self) -> bool:
+        return self.moves is not None and self.moves.significant_loss
 
     @property
     def moved(self) -> bool:
@@ -100,7 +105,7 @@ def diff_runs(
 def exit_status(diffs: Sequence[KitDiff]) -> int:
     if any(kit.obstacles for kit in diffs):
         return 2
-    return int(any(arm.moves.significant_loss or arm.new_hits for k in diffs for arm in k.arms))
+    return int(any(arm.significant_loss or arm.new_hits for k in diffs for arm in k.arms))
 
 
 def _kit(before: KitRun, after: KitRun) -> KitDiff:
@@ -189,18 +194,11 @@ def _arm(a: KitInfo, b: KitInfo, before: ArmResult | None, after: ArmResult | No
             label=label,
             before=before,
             after=after,
-            moves=Moves(comparison=None),
             cost_before=before.cost if before and before.measured else None,
             cost_after=after.cost if after and after.measured else None,
             first_hits=first_hits,
         )
     packs = same_packs(before.measured, after.measured)
-    cost_before, cost_after = (
-        cost_of(info, side.model, map(side.measured.__getitem__, packs))
-        if side.paid and packs
-        else None
-        for info, side in ((a, before), (b, after))
-    )
     ids = tuple(y.pack for x, y in pairs if x.given and x.given != y.given and not y.repeat)
     unlabelled = [Change("answers that have no label", ids)] if ids else []
     flips = [ok for x, y in pairs if not y.repeat for ok in _flips(x, y)]
@@ -209,8 +207,8 @@ def _arm(a: KitInfo, b: KitInfo, before: ArmResult | None, after: ArmResult | No
         before=before,
         after=after,
         moves=moves(b, before.rows, after.rows),
-        cost_before=cost_before,
-        cost_after=cost_after,
+        cost_before=before.cost_on(packs) if before.paid and packs else None,
+        cost_after=after.cost_on(packs) if after.paid and packs else None,
         changes=(*_changes(a, b, after, pairs), *unlabelled),
         new_hits=tuple(
             (y, hit)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.comparison import Comparison, compare
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import Comparison, compare, same_packs
-from harness.analysis.scores import Score, score
+from harness.analysis.scores import Score, same_packs, score
 from harness.records.rows import Row
 
 

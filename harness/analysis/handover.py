@@ -10,7 +10,6 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.costs import cost_of
 from harness.analysis.measures import ratio_of
 from harness.analysis.sequential import buying_order
-from harness.analysis.worth import worth_of
 from harness.records.header import KitInfo
 from harness.stats import cascade, jackknife
 
@@ -27,8 +26,7 @@ class Handover:
 
 def learn(info: KitInfo, floor: ArmResult, paid: ArmResult) -> Handover | None:
     """None where too few packs have a result of both."""
-    worth = worth_of(info, [floor, paid])
-    both = floor.headline.keys() & paid.headline.keys() & worth.values[paid].keys()
+    both = floor.headline.keys() & paid.headline.keys() & paid.worth.keys()
     both = set() if paid.waiting else both | paid.unlabelled.ties
     # A failed call says nothing of when the model helps.
     packs = {p: floor.measured[p].cluster for p in both if paid.measured[p].status != "failed"}
@@ -43,7 +41,7 @@ def learn(info: KitInfo, floor: ArmResult, paid: ArmResult) -> Handover | None:
 
     def threshold(clusters: Sequence[Sequence[str]]) -> float:
         ranked = least_sure_first(clusters)
-        saved = (worth.values[paid][p] - worth.values[floor][p] for p in ranked)
+        saved = (paid.worth[p] - floor.worth[p] for p in ranked)
         if info.stakes:
             gains = [less - (usd[p] or 0.0) for p, less in zip(ranked, saved, strict=True)]
         elif info.sampled is not None:

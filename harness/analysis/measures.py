@@ -1,20 +1,19 @@
-"""What each pack adds to a measure, and the paired test of two arms on it, from rows alone."""
+"""What each pack adds to a measure, from rows alone."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import fsum
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from harness.core.counting import Counts
 from harness.core.grading import Check, Measure
 from harness.records.rows import Row
 from harness.stats import jackknife
-from harness.stats.intervals import Interval, newcombe
 from harness.stats.jackknife import Cluster
-from harness.stats.paired import mcnemar_exact
 
+T = TypeVar("T")
 _GRADE = attrgetter("field", "ok", "unit")
 
 
@@ -27,17 +26,6 @@ class Tally(NamedTuple):
     counts: Cluster
     # From 0 to 1: how much of the pack is right.
     share: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Difference:
-    """A's score less B's. With no interval, p is 1."""
-
-    value: float
-    interval: Interval | None
-    p: float
-    # Whether this is exact McNemar with Newcombe's 95% interval, and not the jackknife.
-    exact: bool
 
 
 def ratio_of(measure: Measure) -> jackknife.Ratio:
@@ -116,56 +104,28 @@ def extreme(found: Tally, measure: Measure, *, right: bool) -> Tally:
     )
 
 
+def _by_cluster(values: Mapping[str, T], clusters: Mapping[str, str]) -> Iterable[list[T]]:
+    groups = defaultdict(list)
+    for pack, value in values.items():
+        groups[clusters.get(pack) or (pack,)].append(value)
+    return groups.values()
+
+
 def cluster_means(values: Mapping[str, float], clusters: Mapping[str, str]) -> list[float]:
-    """One value a cluster, in the order of the packs' ids."""
-    groups = defaultdict(list)
-    for pack in sorted(values):
-        groups[clusters.get(pack) or (pack,)].append(values[pack])
-    return [fsum(group) / len(group) for group in groups.values()]
+    """The mean of each cluster's packs, in the order that the clusters come in."""
+    if not clusters:
+        return list(values.values())
+    return [fsum(group) / len(group) for group in _by_cluster(values, clusters)]
 
 
-def cluster_counts(found: Sequence[Tally]) -> list[Cluster]:
-    """The counts of each cluster, in the order that the clusters come in."""
-    if not any(map(attrgetter("cluster"), found)):
+def cluster_counts(found: Sequence[Tally], clusters: Mapping[str, str]) -> list[Cluster]:
+    """The total counts of each cluster's packs, in the order that the clusters come in."""
+    if not clusters:
         return [one.counts for one in found]
-    groups = defaultdict(list)
-    for place, one in enumerate(found):
-        groups[one.cluster or place].append(one.counts)
-    return [
-        counts[0] if len(counts) == 1 else jackknife.merged(counts) for counts in groups.values()
-    ]
-
-
-def paired_counts(
-    a: Mapping[str, Tally], b: Mapping[str, Tally], packs: Sequence[str]
-) -> tuple[list[Cluster], list[Cluster]]:
-    """By A's clusters, since two runs may have grouped the packs otherwise."""
-    ours, theirs = [a[pack] for pack in packs], [b[pack] for pack in packs]
-    alike = (
-        y if x.cluster == y.cluster else y._replace(cluster=x.cluster)
-        for x, y in zip(ours, theirs, strict=True)
-    )
-    return cluster_counts(ours), cluster_counts(list(alike))
+    groups = _by_cluster({one.pack: one.counts for one in found}, clusters)
+    return [counts[0] if len(counts) == 1 else jackknife.merged(counts) for counts in groups]
 
 
 def one_each(measure: Measure, clusters: Iterable[Cluster]) -> bool:
     """Whether every cluster is a single thing that is right or wrong."""
     return measure.right_or_wrong and all(tp + fn == 1 for ((_, tp, _, fn),) in clusters)
-
-
-def difference(
-    a: Mapping[str, Tally], b: Mapping[str, Tally], measure: Measure
-) -> Difference | None:
-    """Over the packs that both have. None if there are none."""
-    if not (packs := [pack for pack in a if pack in b]):
-        return None
-    ours, theirs = paired_counts(a, b, packs)
-    test = jackknife.Paired(ours, theirs, ratio=ratio_of(measure))
-    interval: Interval | None
-    if exact := one_each(measure, [*ours, *theirs]):
-        table = Counter((a[pack].share, b[pack].share) for pack in packs)
-        won, lost = table[1, 0], table[0, 1]
-        interval, p = newcombe(table[1, 1], won, lost, table[0, 0]), mcnemar_exact(won, lost)
-    else:
-        interval, p = test.interval(), test.p
-    return Difference(value=test.value, interval=interval, p=p, exact=exact)

@@ -1,7 +1,7 @@
 """An arm's score: on a measure, and on each field."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -36,6 +36,11 @@ def measured(rows: Iterable[Row], repeat: int = 0) -> dict[str, Row]:
     return {r.pack: r for r in rows if r.status in SCORED and r.repeat == repeat and not r.probe}
 
 
+def same_packs(a: Mapping[str, Row], b: Mapping[str, Row]) -> list[str]:
+    """The packs that both have, with the same text and key."""
+    return sorted(pack for pack, row in a.items() if pack in b and b[pack].input == row.input)
+
+
 def count(row: Row, measure: Measure) -> Count | None:
     """On the measure's fields, inside its slice or not. None where the key holds none of them."""
     if (found := tally(row, replace(measure, metric="", label=""))) is None:
@@ -48,7 +53,8 @@ def score(results: Iterable[Tally], measure: Measure) -> Score | None:
     """None where nothing was measured."""
     if not (found := list(results)):
         return None
-    clusters, ratio = cluster_counts(found), ratio_of(measure)
+    clusters = cluster_counts(found, {one.pack: one.cluster for one in found if one.cluster})
+    ratio = ratio_of(measure)
     rate = jackknife.score(clusters, ratio)
     if not measure.right_or_wrong:
         return Score(rate, jackknife.interval(clusters, ratio), len(found), None)

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
-from math import fsum
 
 from harness.analysis.arms import ArmResult, choose_bar, gather
-from harness.analysis.contests import Contest, by_packs_too
+from harness.analysis.comparison import Comparison
+from harness.analysis.contests import Contest, checked_by_pack, hurdles
 from harness.analysis.history import replaced_tries
-from harness.analysis.worth import Worth, worth_of
+from harness.analysis.scores import same_packs
 from harness.records.history import Entry
 from harness.records.runs import KitRun
 from harness.stats import betting
-from harness.stats.intervals import Interval, Z
+from harness.stats.intervals import Z
 
 
 def buying_order(clusters: Mapping[str, str], seed: int) -> list[list[str]]:
@@ -24,50 +24,41 @@ def buying_order(clusters: Mapping[str, str], seed: int) -> list[list[str]]:
 
 
 def bets(
-    worth: Worth,
-    paid: Sequence[ArmResult],
-    bar: ArmResult,
-    replaced: int,
-    *,
-    intervals: bool = True,
+    paid: Sequence[ArmResult], bar: ArmResult, replaced: int, *, intervals: bool = True
 ) -> dict[ArmResult, Contest]:
-    """Each arm against the bar, on as much of the order as it finished without a gap."""
-    plan, most = worth.info.sequential, worth.most
+    """Hold each arm against the bar, on as much of the order as it finished without a gap."""
+    plan = bar.kit.sequential
     assert plan
-    theirs = worth.values[bar]
-    order = buying_order({pack: bar.measured[pack].cluster for pack in theirs}, plan.seed)
+    order = buying_order({pack: bar.measured[pack].cluster for pack in bar.worth}, plan.seed)
     # A cascade that learns is made afterwards, from what was bought.
     bought = [arm for arm in paid if not arm.info.first]
     tries, found = len(bought) + replaced, {}
     for arm in bought:
-        ours = worth.values[arm]
-        same = {p for p in ours if p in theirs and arm.measured[p].input == bar.measured[p].input}
-        done = list(takewhile(same.issuperset, order))
-        if not done:
+        same = arm.worth.keys() & same_packs(arm.measured, bar.measured)
+        packs = [pack for cluster in takewhile(same.issuperset, order) for pack in cluster]
+        if not packs:
             continue
-        packs = [pack for cluster in done for pack in cluster]
-        x = [fsum(ours[p] - theirs[p] for p in cluster) / len(cluster) / most for cluster in done]
-        price = worth.price(arm, packs)
-        reach = price if worth.info.stakes else worth.info.margin
-        # With an unknown price, an arm can be dropped and cannot win.
-        win, drop = 1.0 if price is None else price / most, (reach or 0.0) / most
+        pair = Comparison(arm, bar, arm.measure, packs, testable=False)
+        (price, reach), most = hurdles(pair), pair.max_gain
         stop = betting.first_stop(
-            x, paid_arms=tries, planned=bool(plan.planned), win=win, drop=drop
+            (gain / most for gain in pair.cluster_gains),
+            paid_arms=tries,
+            planned=bool(plan.planned),
+            # With an unknown price, an arm can be dropped and cannot win.
+            win=1.0 if price is None else price / most,
+            drop=(reach or 0.0) / most,
         )
-        seen = x[: stop.after or None] if stop else x
-        ends = [most * end for end in betting.interval(seen, tries)] if intervals else None
+        seen = stop.after if stop and stop.after else None
         bet = Contest(
-            arm=arm,
-            against=bar,
-            packs=packs,
-            gain=most * fsum(x) / len(x),
-            interval=Interval(*ends) if ends else None,
+            comparison=pair,
+            gain=pair.mean_gain,
+            interval=pair.anytime_interval(tries, seen) if intervals else None,
             to_beat=price,
             to_reach=reach,
             z=Z,
             stopped=stop.outcome if stop else "open",
         )
-        found[arm] = by_packs_too(worth, bet)
+        found[arm] = checked_by_pack(bet)
     return found
 
 
@@ -77,6 +68,5 @@ def stops(run: KitRun, history: Sequence[Entry] = ()) -> dict[tuple[str, str], s
     if (bar := choose_bar(info, arms)) is None:
         return {}
     paid = [arm for arm in arms if arm.contends and arm.scored]
-    worth, replaced = worth_of(info, [bar, *paid]), replaced_tries(info, arms, history)
-    found = bets(worth, paid, bar, replaced, intervals=False)
+    found = bets(paid, bar, replaced_tries(info, arms, history), intervals=False)
     return {(a.model, a.name): c.stopped for a, c in found.items() if c.better or c.hopeless}

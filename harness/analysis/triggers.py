@@ -3,17 +3,14 @@
 from dataclasses import dataclass
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.comparison import Comparison, compare
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import Comparison, compare
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Split:
     cascade: ArmResult
-    # The arm whose replies it shares, which asks the model about every pack.
-    model: ArmResult
-    bar: ArmResult
-    # That arm against the bar, on the packs that the cascade keeps from it, and on those it sends.
+    # The arm whose replies it shares against the bar, on the packs that it keeps and that it sends.
     kept: Comparison | None
     sent: Comparison
 
@@ -27,13 +24,8 @@ def split(analysis: Analysis) -> Split | None:
     for cascade in own.values():
         if cascade.info.first or (model := own.get(cascade.info.shares)) is None:
             continue
-        kept, sent = (
-            compare(model, bar, analysis.headline, packs) if packs else None
-            for packs in (
-                [pack for pack, row in cascade.measured.items() if not row.calls],
-                [pack for pack, row in cascade.measured.items() if row.calls],
-            )
-        )
-        if sent:
-            return Split(cascade=cascade, model=model, bar=bar, kept=kept, sent=sent)
+        sent = [pack for pack, row in cascade.measured.items() if row.calls]
+        kept = [pack for pack, row in cascade.measured.items() if not row.calls]
+        if on_sent := compare(model, bar, analysis.headline, sent):
+            return Split(cascade, compare(model, bar, analysis.headline, kept), on_sent)
     return None

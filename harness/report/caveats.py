@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from harness.analysis.comparison import compare
 from harness.analysis.misses import outside_the_labels
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import compare, same_packs
 from harness.analysis.partial_key import competes
+from harness.analysis.scores import same_packs
 from harness.core.words import plural
 from harness.records.rows import SCORED, Row
 from harness.report import partial_key, words

@@ -4,15 +4,13 @@ from harness.analysis.changes import Moves
 from harness.report import words
 from harness.report.blocks import listed
 from harness.report.renderers.terminal import bare
-from harness.stats.paired import ALPHA
 
 
-def describe_moves(moves: Moves) -> str:
-    found = moves.comparison
-    if found is None:
+def describe_moves(moves: Moves | None) -> str:
+    if moves is None:
         return "no pack was scored both times on the same input"
-    size = "not significant"
-    if moves.p < ALPHA:
+    found, size = moves.comparison, "not significant"
+    if moves.significant:
         size = "a significant loss" if moves.significant_loss else "a significant gain"
     before, after = found.b.count, found.a.count
     moved = f"{found.measure.title} {words.figure(found.b)} -> {words.figure(found.a)}"
@@ -20,7 +18,7 @@ def describe_moves(moves: Moves) -> str:
         noun = found.measure.unit or "packs"
         moved = f"{before.right:,} -> {after.right:,} of {after.total:,} {noun} right"
     test = "which cannot be tested" if found.p is None else f"{words.p_is(found.p)}, {size}"
-    said = f"{moved}: {_named(moves.fixed, 'fixed')}, {_named(moves.broken, 'broken')}, {test}"
+    said = f"{moved}: {_named(found.won, 'fixed')}, {_named(found.lost, 'broken')}, {test}"
     return f"{said}; {against_band(moves)}" if moves.band else said
 
 

@@ -37,12 +37,12 @@ def _overall(diffs: Sequence[KitDiff]) -> Text:
     arms = [(f"{kit.info.name} {arm.label}", arm) for kit in diffs for arm in kit.arms]
     found = {
         "Cannot be compared": [kit.info.name for kit in diffs if kit.obstacles and not kit.overlap],
-        "A significant loss": [name for name, arm in arms if arm.moves.significant_loss],
+        "A significant loss": [name for name, arm in arms if arm.significant_loss],
         "A new guardrail hit": [name for name, arm in arms if arm.new_hits],
         "Fell, but cannot be tested": [
             name
             for name, arm in arms
-            if (c := arm.moves.comparison) and c.p is None and c.test.value < 0
+            if arm.moves and arm.moves.comparison.p is None and arm.moves.comparison.difference < 0
         ],
         "Compared only in part, as cases are stale or missing": [
             kit.info.name for kit in diffs if kit.unfinished
@@ -107,10 +107,10 @@ def _changed(changes: Iterable[Change]) -> Text:
 
 
 def _scores(arm: ArmDiff) -> list[str]:
-    found = arm.moves.comparison
     scores = [side.score if side else None for side in (arm.before, arm.after)]
-    if found is None:
+    if arm.moves is None:
         return [*map(words.fraction, scores), DASH, DASH, DASH]
+    found = arm.moves.comparison
     fair = all(side.kit.sampled is None for side in (arm.before, arm.after) if side)
     return [
         *map(words.fraction, (found.b, found.a) if fair else scores),
@@ -140,13 +140,15 @@ def _notes(arm: ArmDiff, overlap: Overlap | None) -> Iterator[Text]:
     moves = arm.moves
     if arm.changes:
         yield _changed(arm.changes)
-    if moves.significant_loss:
-        yield f"A significant loss ({words.p_is(moves.p)})."
-    for what, packs in (("Fixed", moves.fixed), ("Broken", moves.broken)):
-        if packs:
-            yield say("{}: {}.", what, listed(packs))
-    if moves.band and arm.moved:
-        yield f"The move is {against_band(moves)}."
+    if moves:
+        found = moves.comparison
+        if moves.significant_loss and found.p is not None:
+            yield f"A significant loss ({words.p_is(found.p)})."
+        for what, moved in (("Fixed", found.won), ("Broken", found.lost)):
+            if moved:
+                yield say("{}: {}.", what, listed(moved))
+        if moves.band and arm.moved:
+            yield f"The move is {against_band(moves)}."
     if arm.checks_fixed or arm.checks_broken:
         yield (
             f"Over all fields and probes, {plural(arm.checks_fixed, 'check')} fixed and "
@@ -159,10 +161,11 @@ def _notes(arm: ArmDiff, overlap: Overlap | None) -> Iterator[Text]:
     if arm.first_hits:
         cases = plural(arm.first_hits, "case")
         yield f"Guardrail hits on {cases} that only the later run measured."
-    if (found := moves.comparison) and arm.before and arm.after:
+    if moves and arm.before and arm.after:
+        packs = len(moves.comparison.packs)
         had, has = len(arm.before.headline), len(arm.after.headline)
-        if found.packs < (overlap.shared if overlap else max(had, has)):
+        if packs < (overlap.shared if overlap else max(had, has)):
             yield (
-                f"Compared on the {plural(found.packs, 'pack')} that both runs scored, of "
+                f"Compared on the {plural(packs, 'pack')} that both runs scored, of "
                 f"{had:,} before and {has:,} after."
             )

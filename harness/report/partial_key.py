@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from harness.analysis.comparison import compare
 from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import paired
 from harness.report import words
 from harness.report.blocks import Parts, Text, code, listed, say, table
 from harness.report.words import documents
@@ -48,9 +48,9 @@ def against_bar(analysis: Analysis) -> Parts:
     bar, rows = analysis.bar, []
     for arm in analysis.arms:
         if bar and bar.complete and arm.complete and arm is not bar and not arm.unlabelled.disputed:
-            both = paired(arm.headline, bar.headline, analysis.headline, arm.headline)
+            both = compare(arm, bar, analysis.headline, disputed_only=True)
             counts = (len(both.won), len(both.lost)) if both else (0, 0)
-            p = words.p_value(both.p if both and both.test.exact else None)
+            p = words.p_value(both.p if both and both.exact else None)
             rows.append([code(arm.label), *(f"{n:,}" for n in (len(arm.measured), *counts)), p])
     if bar and rows:
         yield say(

@@ -2,10 +2,10 @@
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.choices import unproven_switch
+from harness.analysis.comparison import compare
 from harness.analysis.contests import Contest
 from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import compare
 from harness.analysis.scores import Score
 from harness.report import partial_key, words
 from harness.report.blocks import Paragraph, Text, code, joined, quote, say, strong

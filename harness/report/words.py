@@ -3,8 +3,8 @@
 import re
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.comparison import Comparison
 from harness.analysis.costs import Cost
-from harness.analysis.pairs import Comparison
 from harness.analysis.scores import Score
 from harness.core.files import safe_name
 from harness.core.words import dollars as dollars
@@ -89,9 +89,9 @@ def points(interval: Interval) -> str:
 
 def difference(found: Comparison, *, part: bool) -> str:
     """In percentage points, with its interval. `part` says that the packs are not all there are."""
-    if (part and found.packs < FEWEST) or found.test.interval is None:
+    if (part and len(found.packs) < FEWEST) or found.interval is None:
         return DASH
-    return f"{100 * found.test.value:+.1f} ({points(found.test.interval)})"
+    return f"{100 * found.difference:+.1f} ({points(found.interval)})"
 
 
 def p_value(p: float | None) -> str:

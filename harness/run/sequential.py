@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from harness.analysis.arms import choose_bar, gather
 from harness.analysis.sequential import buying_order, stops
-from harness.analysis.worth import worth_of
 from harness.calls.buying import Purchase
 from harness.core.errors import InputError
 from harness.core.notices import Notice, note
@@ -50,7 +49,7 @@ def _free_side(
     info = evaluation.header(name, {model for model, _ in arms})
     if (bar := choose_bar(info, gather(KitRun(info, tuple(rows))))) is None:
         raise InputError(f"--until-decided needs a key, and {name} has no pack that is scored")
-    scored = worth_of(info, [bar]).values[bar]
+    scored = bar.worth
     if any(not scored.keys() <= cases.keys() for cases in arms.values()):
         mend = "leave out --limit, --sample-packs and -k, and cap it with --max-calls"
         raise InputError(f"--until-decided chooses its own packs; {mend}")

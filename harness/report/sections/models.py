@@ -1,11 +1,13 @@
 """The sections about paid arms: what they cost, and how they read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.comparison import Comparison, compare
 from harness.analysis.costs import Cost, cost_of
 from harness.analysis.overview import Analysis
-from harness.analysis.savings import Saving, part_sizes, savings
+from harness.analysis.savings import part_sizes, savings
 from harness.report import words
 from harness.report.blocks import (
     Parts,
@@ -74,10 +76,10 @@ def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
     }
 
 
-def _saving(saving: Saving) -> Text:
-    ours, theirs = saving.cost, saving.other_cost
-    arm, other, packs = code(saving.arm.label), code(saving.other.name), plural(ours.packs, "pack")
-    if not saving.arm.info.shares:
+def _saving(pair: Comparison) -> Text:
+    ours, theirs = pair.arm.cost_on(pair.packs), pair.against.cost_on(pair.packs)
+    arm, other, packs = code(pair.arm.label), code(pair.against.name), plural(ours.packs, "pack")
+    if not pair.arm.info.shares:
         return (
             arm,
             f" uses {words.rate(ours.tokens, theirs.tokens)} of the tokens of ",
@@ -86,14 +88,12 @@ def _saving(saving: Saving) -> Text:
             f"{packs} that both measured, with shared questions counted once. Counted every time, "
             f"it is {words.rate(ours.tokens_unshared, theirs.tokens_unshared)}.",
         )
-    asked, saved = (
-        f"{saving.asked:,} of {packs}",
-        words.rate(theirs.calls - ours.calls, theirs.calls),
-    )
+    asked = f"{sum(bool(pair.arm.measured[pack].calls) for pack in pair.packs):,} of {packs}"
+    saved = words.rate(theirs.calls - ours.calls, theirs.calls)
     said = say(
         "{} asks the model on {}, and saves {} of the calls of {}.", arm, asked, saved, other
     )
-    if not (found := saving.comparison):
+    if not (found := compare(pair.arm, pair.against, replace(pair.measure, where=""))):
         return said
     loses = f" On the headline's fields it loses {plural(len(found.lost), 'pack')} to "
     lost = say(" ({})", listed(found.lost)) if found.lost else ""

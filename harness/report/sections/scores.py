@@ -1,9 +1,9 @@
 """The sections that say who was right, and how often."""
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.comparison import Comparison, compare
 from harness.analysis.groups import Group, by_family, by_slice
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import Comparison, compare
 from harness.analysis.scores import Score, field_scores, score_rows
 from harness.core.grading import Measure
 from harness.report import words
@@ -82,7 +82,7 @@ def against_bar(analysis: Analysis) -> Parts:
     if not (bar and found):
         return
     test = "p is the exact McNemar test's, and the 95% interval is Newcombe's."
-    if not all(comparison.test.exact for comparison in found.values()):
+    if not all(comparison.exact for comparison in found.values()):
         test = "The four counts are packs. p and the 95% interval are from a cluster jackknife."
     yield say(
         "Each row is a 2×2 table against {} on the headline, over the packs that both measured. "
@@ -93,7 +93,11 @@ def against_bar(analysis: Analysis) -> Parts:
     yield table(
         ["Arm", "Packs", *_pair_heads(headline)],
         (
-            [named(arm), f"{c.packs:,}", *_pair_cells(c, part=not (arm.complete and bar.complete))]
+            [
+                named(arm),
+                f"{len(c.packs):,}",
+                *_pair_cells(c, part=not (arm.complete and bar.complete)),
+            ]
             for arm, c in found.items()
         ),
     )

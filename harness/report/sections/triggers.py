@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from harness.analysis.comparison import Comparison
 from harness.analysis.overview import Analysis
-from harness.analysis.pairs import Comparison
 from harness.analysis.triggers import Split, split
 from harness.report import words
 from harness.report.blocks import Text, code, say
@@ -14,13 +14,13 @@ def which_documents(analysis: Analysis) -> Iterator[Text]:
         return
     name = code(found.cascade.label)
     if found.kept:
-        these = say("The {} that {} does not send", f"{found.kept.packs:,}", name)
+        these = say("The {} that {} does not send", f"{len(found.kept.packs):,}", name)
         yield _side(analysis, found, found.kept, these)
-        yield _side(analysis, found, found.sent, f"The other {found.sent.packs:,}")
+        yield _side(analysis, found, found.sent, f"The other {len(found.sent.packs):,}")
     else:
         yield _side(analysis, found, found.sent, say("{} sends every one. They", name))
-    if found.cascade.price and found.model.price:
-        some, every = words.per_thousand(found.cascade), words.per_thousand(found.model)
+    if found.cascade.price and found.sent.arm.price:
+        some, every = words.per_thousand(found.cascade), words.per_thousand(found.sent.arm)
         others = f", or {every} to send all" if found.kept and some != every else ""
         yield f"At 1,000 a month, the calls cost {some}{others}."
 
@@ -28,10 +28,12 @@ def which_documents(analysis: Analysis) -> Iterator[Text]:
 def _side(analysis: Analysis, found: Split, both: Comparison, these: Text) -> Text:
     """A lead on one side is only a hint, unless the verdict itself sends these to the model."""
     decision = analysis.decision
-    senders = (found.model, found.cascade) if both is found.sent else (found.model,)
+    senders = (both.arm, found.cascade) if both is found.sent else (both.arm,)
     advice = "can go to free code"
     if both.a.rate > both.b.rate:
         shown = decision.arm in senders and decision.subject and not decision.subject.slice
         advice = "should go to the model" if shown else "may need the model"
     scores = words.fraction(both.b), words.fraction(both.a)
-    return say("{} {}: {} scores {}, the model {}.", these, advice, code(found.bar.label), *scores)
+    return say(
+        "{} {}: {} scores {}, the model {}.", these, advice, code(both.against.label), *scores
+    )

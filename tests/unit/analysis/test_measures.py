@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, create_model
 
 from harness import Check, Field, Floor, InputError, Kit, Measure, Unreadable, compare
+from harness.analysis import comparison
+from harness.analysis.arms import gather
 from harness.analysis.classes import by_class, class_fields, confusions
-from harness.analysis.measures import cluster_means, difference, tallies
+from harness.analysis.measures import cluster_means, tallies
 from harness.analysis.scores import score_rows
 from harness.core.grading import ABSENT, Grading
 from harness.records.rows import dump_row, load_row
@@ -21,6 +23,7 @@ from harness.run.replay import NOTHING
 from harness.run.rows import graded_row
 from harness.run.station import run_arm
 from harness.stats.jackknife import merged
+from support.runs import run
 
 Letter = Literal["a", "b", "c", "d"]
 KEY = "aabcabbcaacb" * 3
@@ -68,6 +71,11 @@ def items(kit, answers, keys):
 def scored(kit, answers, keys):
     rows = stored_rows(kit, answers, keys)
     return {m.name: score_rows(rows, m) for m in kit.scores}
+
+
+def compared(kit, a, b):
+    [ours], [theirs] = (gather(run(rows, measures=kit.scores)) for rows in (a, b))
+    return comparison.compare(ours, theirs, kit.scores[0])
 
 
 def pairs_of(values):
@@ -124,26 +132,22 @@ def test_several_classes_a_pack_agree_with_scikit_learn(pairs):
 def test_the_paired_test_goes_by_cluster(name, size, expected):
     kit = make_kit([name], {"x": Letter})
     sides = (stored_rows(kit, column(letters), column(KEY)) for letters in (A, B))
-    a, b = (
-        tallies((replace(r, cluster=f"c{n // size}") for n, r in enumerate(rows)), kit.scores[0])
-        for rows in sides
-    )
-    found = difference(a, b, kit.scores[0])
-    assert (found.value, *found.interval, found.p) == pytest.approx(expected, abs=1e-4)
+    a, b = ([replace(r, cluster=f"c{n // size}") for n, r in enumerate(rows)] for rows in sides)
+    found = compared(kit, a, b)
+    assert (found.difference, *found.interval, found.p) == pytest.approx(expected, abs=1e-4)
     assert not found.exact
 
 
 def test_right_and_wrong_keep_mcnemar_unless_packs_are_clustered():
     kit = make_kit([], {"x": Letter})
-    [measure] = kit.scores
     a, b = (stored_rows(kit, column(letters), column(KEY)) for letters in (KEY, B))
     assert not any(row.counts for row in b)
-    found = difference(tallies(a, measure), tallies(b, measure), measure)
-    assert (found.exact, found.value, found.p) == (True, pytest.approx(8 / 36), 2 / 2**8)
+    found = compared(kit, a, b)
+    assert (found.exact, found.difference, found.p) == (True, pytest.approx(8 / 36), 2 / 2**8)
     few = [replace(row, cluster=f"c{n % 4}") for n, row in enumerate(a)]
-    found = difference(tallies(few, measure), tallies(b, measure), measure)
-    assert (found.exact, found.interval, found.p) == (False, None, 1)
-    assert cluster_means({"3": 5, "1": 1, "2": 0}, {"1": "3", "2": "3"}) == [0.5, 5]
+    found = compared(kit, few, b)
+    assert (found.exact, found.interval, found.p) == (False, None, None)
+    assert cluster_means({"3": 5, "1": 1, "2": 0}, {"1": "3", "2": "3"}) == [5, 0.5]
 
 
 def line(item, amount):

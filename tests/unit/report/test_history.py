@@ -46,7 +46,8 @@ def test_a_damaged_history_is_named_and_left_alone(tmp_path, old, new, line):
 
 def test_moves_name_the_fixed_and_broken_packs():
     found = moves(info(), rows("reader", range(30)), rows("reader", range(8, 31)))
-    assert (found.fixed, len(found.broken), found.p) == (("P030",), 8, 0.0390625)
+    assert (found.comparison.won, len(found.comparison.lost)) == (("P030",), 8)
+    assert (found.comparison.p, found.significant_loss) == (0.0390625, True)
     assert describe_moves(found).startswith("30 -> 23 of 40 packs right: 1 fixed (P030), 8 broken")
     assert describe_moves(found).endswith("p = 0.0391, a significant loss")
 
@@ -60,5 +61,5 @@ def test_moves_are_set_against_the_band(right, where):
 
 def test_a_pack_whose_input_changed_is_not_a_move():
     found = moves(info(), [row("reader", 0)], [row("reader", 0, False, input="other")])
-    assert (found.broken, found.p) == ((), 1)
+    assert found is None
     assert "no pack" in describe_moves(found)

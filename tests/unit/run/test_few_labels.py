@@ -170,7 +170,7 @@ def test_a_diff_tests_nothing_when_unlabelled_answers_changed(root):
     before = run()._run
     write_table(root / "model.csv", [("id", "queue"), *truth.items()])
     moved = next(arm for arm in diff_runs([before], [run()._run])[0].arms if arm.label == "model")
-    assert moved.moves.fixed
+    assert moved.moves.comparison.won
     assert moved.moves.comparison.p is None
 
 
