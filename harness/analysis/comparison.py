@@ -80,10 +80,6 @@ class Comparison:
         return all(one_each(self.measure, side) for side in self._counts)
 
     @property
-    def test(self) -> "Comparison":
-        return self
-
-    @property
     def difference(self) -> float:
         return self.jackknife.value
 

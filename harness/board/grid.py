@@ -5,10 +5,10 @@ from math import inf
 from typing import NamedTuple
 
 from harness.analysis.classes import confusions
+from harness.analysis.comparison import Comparison, compare
 from harness.analysis.measures import tallies
-from harness.analysis.pairs import Comparison, compare, same_packs
 from harness.analysis.partial_key import disagreements
-from harness.analysis.scores import Score, score_rows
+from harness.analysis.scores import Score, same_packs, score_rows
 from harness.board.addresses import Address, NotFound
 from harness.board.marks import OUTDATED, Mark
 from harness.board.state import Column, KitView

@@ -10,8 +10,8 @@ from threading import Lock, RLock
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.bands import Band, band
+from harness.analysis.comparison import Comparison
 from harness.analysis.overview import analyse
-from harness.analysis.pairs import Comparison
 from harness.board.addresses import NotFound
 from harness.board.corpus import PackIndex
 from harness.board.marks import OUTDATED, Mark, mark
