@@ -9,25 +9,27 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from harness.calls.batches.records import Outstanding
 from harness.calls.budget import INTERRUPTED, Budget
 from harness.calls.cache import ReplyCache
-from harness.calls.errors import unusable
-from harness.calls.ledger import Ledger
+from harness.calls.ledger import Ledger, ledger_trouble
+from harness.calls.obstacles import first_obstacle
+from harness.calls.outstanding import Outstanding
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.planning import plan
 from harness.calls.progress import Draw, progress_display
 from harness.calls.purchase import Purchase
-from harness.calls.rescue import recover
+from harness.calls.rescue import DISK_FULL, recover
 from harness.calls.settings import Limits, Model
-from harness.calls.tracker import PurchaseTracker, ledger_trouble, outside_hours
+from harness.calls.tracker import PurchaseTracker
 from harness.core.errors import InputError
 from harness.core.notices import warning
 from harness.core.words import dollars
 
 __all__ = ["Buyer", "Purchase"]
 
-_INTERRUPTED = "Interrupted. Every reply that arrived is kept; run again to buy the rest."
+_CTRL_C = warning(
+    INTERRUPTED, "Interrupted. Every reply that arrived is kept; run again to buy the rest."
+)
 
 
 class Buyer:
@@ -72,11 +74,8 @@ class Buyer:
             try:
                 self.purchase.recovered += recover(cache)
             except OSError as error:
-                self.purchase.stopped = warning(
-                    "disk_full",
-                    f"Cannot move rescued replies into {cache.root} "
-                    f"({error.strerror or error}). Make room and run again.",
-                )
+                text = f"Cannot move rescued replies into {cache.root} ({error.strerror or error})."
+                self.purchase.stopped = warning(DISK_FULL, f"{text} Make room and run again.")
         self._held.enter_context(self._budget.lock)
         return self
 
@@ -99,8 +98,8 @@ class Buyer:
         purchase.cached += planned.cached
         purchase.outgrown += planned.outgrown
         purchase.failures |= planned.set_aside
-        if not purchase.stopped and (why := _obstacle(planned.missing, self._limits, self._batch)):
-            purchase.stopped = warning("stopped", why)
+        if not purchase.stopped:
+            purchase.stopped = first_obstacle(planned.missing, self._limits, self._batch)
         if purchase.stopped:
             return purchase
         asked = dict.fromkeys(request.model for request in new if isinstance(request, PendingCall))
@@ -135,10 +134,12 @@ class Buyer:
             if functions := [request for request in own if not request.is_pipeline]:
                 # A user's function may not be safe in threads, so it gets them only on request.
                 tasks.create_task(FunctionPool(functions, tracker, self._concurrency or 1).run())
-        if pipelines := [request for request in own if request.is_pipeline]:
-            from harness.calls.recorder.pool import run_pipelines
+        # One at a time, and after all else: the recorder redirects the whole process.
+        for name in dict.fromkeys(request.name for request in own if request.is_pipeline):
+            from harness.calls.recorder.pool import PipelinePool
 
-            await run_pipelines(pipelines, tracker, self._models, self._concurrency or 1)
+            packs = [request for request in own if request.is_pipeline and request.name == name]
+            await PipelinePool(packs, tracker, self._models, self._concurrency or 1).run()
         await batches.finish(calls)
 
     def _say(self, message: str) -> None:
@@ -153,7 +154,7 @@ class Buyer:
                     closing(Ledger(self._project, self._limits, self._budget))
                 )
             except (sqlite3.Error, OSError) as error:
-                self.purchase.stopped = warning("stopped", ledger_trouble(error))
+                self.purchase.stopped = ledger_trouble(error)
                 return None
             self._draw = self._held.enter_context(progress_display()) if self._progress else None
             self._tracker = PurchaseTracker(
@@ -165,28 +166,6 @@ class Buyer:
         if self._draw:
             done = self._wanted - self.purchase.remaining
             self._draw(done, max(self._wanted, self._expected, 1), dollars(self.purchase.usd))
-
-
-def _obstacle(requests: Sequence[Pending], limits: Limits, batch: bool) -> str | None:
-    """A reason to buy nothing that can be known without a call."""
-    calls = {call.model: call for call in requests if isinstance(call, PendingCall)}
-    cap = "--max-usd" if limits.max_usd is not None else "daily_usd"
-    no_price = f"The price of {{}} is unknown, so {cap} cannot hold. "
-    no_price += "Use --max-calls in place of the dollar cap"
-    for model, call in calls.items():
-        if why := unusable(model) or outside_hours(model):
-            return why
-        if batch and not (call.batchable or model.local):
-            return (
-                f"--batch-api knows no batch interface of {model.service}. "
-                f"Buy from {model.name} without it."
-            )
-        if limits.on_dollars and call.max_usd is None:
-            return f"{no_price.format(model.model)}, or give it a price in harness.toml."
-    for request in requests:
-        if limits.on_dollars and isinstance(request, PendingFunction) and not request.is_pipeline:
-            return f"{no_price.format(request.model_id)}."
-    return None
 
 
 def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -> None:
@@ -214,7 +193,7 @@ def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -
         except KeyboardInterrupt:
             interrupts += 1
             if interrupts == 1:
-                loop.call_soon_threadsafe(lambda: tracker.stop(warning(INTERRUPTED, _INTERRUPTED)))
+                loop.call_soon_threadsafe(tracker.stop, _CTRL_C)
                 print("\nFinishing the calls under way; Ctrl-C again drops them.", file=sys.stderr)
             elif interrupts == 2:
                 loop.call_soon_threadsafe(task.cancel)

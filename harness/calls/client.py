@@ -3,14 +3,15 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import Callable
+from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 
 import httpx
 from httpx_sse import EventSource
 
-from harness.calls.connections import JSON, MALFORMED, NEVER_SENT, Connections
+from harness.calls.connections import MALFORMED, NEVER_SENT, Connections
 from harness.calls.errors import CallError, misshapen, server_error, unreachable, without_key
 from harness.calls.ollama import Ollama
 from harness.calls.requests import request_body, request_url
@@ -29,12 +30,6 @@ class Client:
         self._reached = False
         self.connections = Connections(model)
         self.ollama = Ollama(model, self.connections) if model.service == "ollama" else None
-
-    @asynccontextmanager
-    async def _post(self, url: str, body: dict[str, Any]) -> AsyncIterator[httpx.Response]:
-        with self.connections.borrow() as http:
-            async with http.stream("POST", url, content=json.dumps(body), headers=JSON) as response:
-                yield response
 
     async def call(
         self, prompt: Prompt, stream: StreamedReply, on_first_event: Callable[[], None]
@@ -58,8 +53,7 @@ class Client:
             async with deadline:
                 failure = await self._stream(prompt, stream, begun, deadline)
         except NEVER_SENT as error:
-            message = unreachable(model, error)
-            return CallError(message, "retry" if self._reached else "stop", "unsent")
+            return replace(unreachable(model, error), action="retry" if self._reached else "stop")
         except TimeoutError:
             failure = _unless_whole(
                 stream, f"the call stalled: {limit} = {getattr(model, limit):g}"
@@ -83,7 +77,9 @@ class Client:
     ) -> CallError | None:
         model = self._model
         max_tokens = prompt.max_tokens + model.extra_output_tokens
-        async with self._post(request_url(model), request_body(model, prompt)) as response:
+        async with self.connections.post(
+            request_url(model), request_body(model, prompt)
+        ) as response:
             self._reached = True
             response.encoding = "utf-8"
             if not response.is_success:

@@ -1,9 +1,11 @@
 """HTTP connections to a model's server: its headers, its certificates and the proxy."""
 
+import json
 import os
 import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
 
 import httpx
 
@@ -64,6 +66,12 @@ class Connections:
             yield http
         finally:
             self._idle.append(http)
+
+    @asynccontextmanager
+    async def post(self, url: str, body: dict[str, Any]) -> AsyncIterator[httpx.Response]:
+        with self.borrow() as http:
+            async with http.stream("POST", url, content=json.dumps(body), headers=JSON) as response:
+                yield response
 
     async def close(self) -> None:
         for http in self._idle:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from harness.calls.settings import Model
 from harness.calls.waits import limit_reset, retry_after
+from harness.core.notices import Notice, warning
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_(exceeded|reached)"
@@ -53,6 +54,11 @@ class CallError:
     # A content filter turned the prompt away, which is the service's answer to it.
     filtered: bool = False
     rate_limited: bool = False
+    # The code of the notice, should this end the run.
+    code: str = "call_failed"
+
+    def notice(self, model: Model) -> Notice:
+        return warning(self.code, self.message, model=model.name)
 
 
 def without_key(text: str, model: Model, shortest: int = 4) -> str:
@@ -62,46 +68,36 @@ def without_key(text: str, model: Model, shortest: int = 4) -> str:
     return text
 
 
-def unusable(model: Model) -> str | None:
-    """What must be set before this model can be called at all."""
-    if not model.base_url:
-        return f"Set HARNESS_BASE_URL to the server of {model.model}; the key goes nowhere else."
-    if model.key_variable and not model.api_key:
-        return f"The model {model.name} needs a key: set {model.key_variable}, or put it in .env."
-    if model.api_key and not re.fullmatch(r"[!-~]+", model.api_key.get_secret_value()):
-        return f"{model.key_variable} holds a space or a character that no key has; set it again."
-    for variable, secret in model.header_secrets.items():
-        if not re.fullmatch(r"[ -~]+", secret.get_secret_value()):
-            return f"A header of {model.name} needs {variable}: set it to one line of ASCII."
-    return None
-
-
 def misshapen(model: Model) -> CallError:
     return CallError(f"the server's answer is not in the {model.provider} wire shape")
 
 
-def unreachable(model: Model, error: Exception) -> str:
+def unreachable(model: Model, error: Exception) -> CallError:
     cause = without_key(str(error) or type(error).__name__, model)
     start = "Start Ollama (ollama serve)" if model.service == "ollama" else "Start the server"
     if "certificate" in cause.lower():
         start = "Add its authority to the system's certificates or to SSL_CERT_FILE"
-    return (
+    message = (
         f"Cannot reach the model {model.name} at {model.base_url} ({cause}). "
         f"{start}, or set {_where(model, 'base_url')}, or choose another --model."
     )
+    return CallError(message, "retry", "unsent", code="unreachable")
 
 
 def server_error(model: Model, status: int, headers: Mapping[str, str], body: str) -> CallError:
     """The meaning of an error status, or of an error that follows HTTP 200."""
     body = without_key(body, model)
-    said = f"{'an error after ' if status == 200 else ''}HTTP {status}: {gist(body)}"
+    said = f"HTTP {status}: {gist(body)}"
+    if status == 200:
+        said = f"an error after {said}"
     # A gateway that gave up waiting may have left the model running.
     charge: Literal["refused", "possible"] = "possible" if status in (200, 504, 524) else "refused"
     if _FILTERED.search(body.lower()) or (status == 403 and _FLAGGED.search(body.lower())):
         return CallError(said, "skip", charge, of_this_request=True, filtered=True)
     wait = retry_after(headers) or (limit_reset(headers) if status == 429 else 0.0)
-    if advice := _reason_to_stop(model, status, body.lower(), wait):
-        return CallError(f"{model.base_url} answered with {said}. {advice}", "stop", charge)
+    if why := _reason_to_stop(model, status, body.lower(), wait):
+        message = f"{model.base_url} answered with {said}. {why.text}"
+        return CallError(message, "stop", charge, code=why.code)
     if status != 429 and _TOO_LONG.search(body.lower()):
         return CallError(f"the prompt is too long ({said})", "skip", charge, of_this_request=True)
     if status in (400, 422):
@@ -125,26 +121,32 @@ def _remedy(model: Model, complaint: str) -> str:
     return f". Remove seed {table}" if "seed" in complaint else ""
 
 
-def _reason_to_stop(model: Model, status: int, body: str, wait: float) -> str | None:
+def _reason_to_stop(model: Model, status: int, body: str, wait: float) -> Notice | None:
     if status == 402 or _NO_CREDIT.search(body):
-        return "The account has no credit; add some, or raise its limit, and run again."
+        text = "The account has no credit; add some, or raise its limit, and run again."
+        return warning("no_credit", text)
     if status in (401, 403) or _BAD_KEY.search(body):
-        source = model.sources.get("api_key", model.key_variable)
-        if model.api_key and status == 403:
-            return f"Check that the key ({source}) may use {model.model} from here."
-        if model.api_key:
-            return f"The key was refused; check {source}."
-        variable = "HARNESS_API_KEY" if model.from_variables else _where(model, "key_variable")
-        return f"It wants a key, and none belongs to this URL; set {variable}."
+        return warning("key_refused", _key_advice(model, status))
+    url = _where(model, "base_url")
     if status in (404, 405) or _NO_MODEL.search(body):
         pull = f"run `ollama pull {model.model}`, or " if model.service == "ollama" else ""
-        places = f"{_where(model, 'model')} and {_where(model, 'base_url')}"
-        return f"It does not know the model {model.model}; {pull}check {places}."
+        advice = f"{pull}check {_where(model, 'model')} and {url}"
+        return warning("unknown_model", f"It does not know the model {model.model}; {advice}.")
     if 300 <= status < 400:
-        return f"Redirects are not followed; set {_where(model, 'base_url')} to the final address."
+        return warning("redirect", f"Redirects are not followed; set {url} to the final address.")
     if wait > _LONGEST_WAIT:
-        return f"It asks for a wait of {wait:,.0f} s; run again after that."
+        return warning("long_wait", f"It asks for a wait of {wait:,.0f} s; run again after that.")
     return None
+
+
+def _key_advice(model: Model, status: int) -> str:
+    if not model.api_key:
+        variable = "HARNESS_API_KEY" if model.from_variables else _where(model, "key_variable")
+        return f"It wants a key, and none belongs to this URL; set {variable}."
+    source = model.sources.get("api_key", model.key_variable)
+    if status == 403:
+        return f"Check that the key ({source}) may use {model.model} from here."
+    return f"The key was refused; check {source}."
 
 
 def _where(model: Model, setting: str) -> str:

@@ -5,7 +5,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
+from harness.calls.attempt import Outcome, attempt
 from harness.calls.cache import Reply, Usage
+from harness.calls.errors import CallError
 from harness.calls.pending import PendingFunction
 from harness.calls.pool import WorkerPool
 from harness.core.errors import Unreadable
@@ -19,29 +21,26 @@ class FunctionPool(WorkerPool[PendingFunction]):
             await super().run()
 
     async def buy(self, request: PendingFunction) -> None:
-        tracker = self.tracker
-        if (attempt := await tracker.reserve(request)) is None:
-            return
-        call = asyncio.wrap_future(self.threads.submit(call_function, request))
-        result = await tracker.wait_uncancelled(call)
-        await self.conclude(request, result)
-        tracker.settle(request, attempt, "failed" if isinstance(result, str) else "admitted", None)
+        async def send() -> Outcome:
+            work = asyncio.wrap_future(self.threads.submit(call_function, request))
+            return await self.tracker.wait_uncancelled(work)
 
-    async def conclude(self, request: PendingFunction, result: Reply | str) -> None:
+        if outcome := await attempt(self.tracker, request, send):
+            self.follow_up(request, outcome)
+
+    def follow_up(self, request: PendingFunction, outcome: Outcome) -> None:
+        """Report a failure, and stop the run after too many in a row."""
         name = request.name or request.model_id
-        if isinstance(result, str):
-            self.tracker.fail(request, result)
-            self.note_failure(name, result, self.suspect)
-            return
-        await self.tracker.keep(request, result)
-        if result.finish == "unreadable":
-            self.note_failure(name, f"it raised Unreadable: {result.text}", self.suspect)
+        if outcome.failure:
+            self.tracker.fail(request, outcome.failure.message)
+            self.note_failure(name, outcome.failure.message)
+        elif outcome.reply and outcome.reply.finish == "unreadable":
+            self.note_failure(name, f"it raised Unreadable: {outcome.reply.text}")
         else:
             self.tracker.in_a_row(name, "failed", False)
 
 
-def call_function(request: PendingFunction) -> Reply | str:
-    """The reply, or why there is none."""
+def call_function(request: PendingFunction) -> Outcome:
     date, began = datetime.now(UTC).date().isoformat(), time.monotonic()
     finish = "stop"
     try:
@@ -49,10 +48,12 @@ def call_function(request: PendingFunction) -> Reply | str:
     except Unreadable as error:  # It has paid by then, so this is its answer.
         text, finish = str(error), "unreadable"
     except BaseException as error:  # Even sys.exit() or pytest.fail() fails only this request.
-        return f"the function raised {type(error).__name__}: {error}"
+        return Outcome(failure=CallError(f"the function raised {type(error).__name__}: {error}"))
     if not isinstance(text, str):
-        return f"the function returned {type(text).__name__}, and must return text"
-    return function_reply(request, text, finish, date, round((time.monotonic() - began) * 1000))
+        message = f"the function returned {type(text).__name__}, and must return text"
+        return Outcome(failure=CallError(message))
+    latency_ms = round((time.monotonic() - began) * 1000)
+    return Outcome(function_reply(request, text, finish, date, latency_ms))
 
 
 def function_reply(

@@ -19,7 +19,7 @@ from harness.calls.ledger_file import ledger_path, open_ledger
 from harness.calls.settings import Limits
 from harness.calls.state import state_dir
 from harness.core.errors import InputError
-from harness.core.notices import Notice
+from harness.core.notices import Notice, warning
 
 _ROUNDING = 1e-9
 
@@ -28,6 +28,12 @@ class CapReached(Exception):
     def __init__(self, notice: Notice) -> None:
         super().__init__(notice.text)
         self.notice = notice
+
+
+def ledger_trouble(error: Exception) -> Notice:
+    text = f"Cannot write the ledger {ledger_path()} ({error}), and nothing is bought unrecorded. "
+    text += "Free some space, or set HARNESS_STATE_DIR, and run again."
+    return warning("ledger_unwritable", text)
 
 
 class Ledger:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from harness.calls.batches.records import Outstanding
 from harness.calls.cache import ReplyCache
+from harness.calls.outstanding import Outstanding
 from harness.calls.pending import Pending, PendingCall
 from harness.calls.prices import in_batch
 from harness.calls.rescue import is_rescued

@@ -6,8 +6,11 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
+from harness.calls.attempt import POLL_SECONDS, claim
+from harness.calls.ledger import ledger_trouble
 from harness.calls.pending import PendingCall, PendingFunction
-from harness.calls.tracker import POLL_SECONDS, PurchaseTracker, ledger_trouble
+from harness.calls.tracker import PurchaseTracker
+from harness.core.notices import warning
 
 FAILURES_IN_A_ROW = 10
 # Workers that start together stay in step, and each then waits on the others' work at every call.
@@ -17,6 +20,9 @@ Request = TypeVar("Request", PendingCall, PendingFunction)
 
 
 class WorkerPool(Generic[Request]):
+    # What to check when request after request fails.
+    suspect: str
+
     def __init__(self, requests: Sequence[Request], tracker: PurchaseTracker, width: int) -> None:
         self.tracker = tracker
         self.width = min(width, len(requests))
@@ -34,12 +40,11 @@ class WorkerPool(Generic[Request]):
     def passed(self, request: Request) -> None:
         """A worker is done with this request, for now or for good."""
 
-    def note_failure(self, name: str, message: str, suspect: str) -> None:
+    def note_failure(self, name: str, message: str) -> None:
         if self.tracker.in_a_row(name, "failed", True) >= FAILURES_IN_A_ROW:
-            self.tracker.stop(
-                f"{FAILURES_IN_A_ROW} requests in a row failed for {name}, the last because "
-                f"{message}. Check {suspect}, and run again."
-            )
+            text = f"{FAILURES_IN_A_ROW} requests in a row failed for {name}, the last because "
+            text += f"{message}. Check {self.suspect}, and run again."
+            self.tracker.stop(warning("failures_in_a_row", text, name=name))
 
     async def _work(self) -> None:
         tracker = self.tracker
@@ -47,13 +52,11 @@ class WorkerPool(Generic[Request]):
         while self.queue and not tracker.stopped:
             request = self.queue.popleft()
             try:
-                if tracker.ledger.claim(request.key):
-                    taken_by_others = 0
-                    # In this order: a batch's record goes only once its replies are stored.
-                    in_a_batch = tracker.outstanding.holds(request.key)
-                    if not in_a_batch and tracker.still_missing(request):
+                with claim(tracker, request.key) as claimed:
+                    if claimed and tracker.still_missing(request):
                         await self.buy(request)
-                    tracker.ledger.release(request.key)
+                if claimed:
+                    taken_by_others = 0
                 else:
                     # Come back to it: the other run may yet fail, or be killed.
                     self.queue.append(request)

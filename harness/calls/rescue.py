@@ -11,7 +11,10 @@ from harness.calls.cache import Reply, ReplyCache, file_text, read_file
 from harness.calls.state import state_dir
 from harness.calls.stored import paid_for
 from harness.core.files import digest
+from harness.core.notices import Notice, warning
 from harness.core.words import plural
+
+DISK_FULL = "disk_full"
 
 
 class Rescuer:
@@ -26,16 +29,17 @@ class Rescuer:
     def was_needed(self) -> bool:
         return bool(self._sheltered or self._unsaved)
 
-    def keep(self, cache: ReplyCache, reply: Reply, reason: str | None, error: OSError) -> str:
-        """Returns a message that covers every such reply so far."""
+    def keep(self, cache: ReplyCache, reply: Reply, reason: str | None, error: OSError) -> Notice:
+        """Shelter a reply, and return a notice that covers every such reply so far."""
         if shelter := _shelter(cache, reply, reason):
             self._sheltered.append(shelter.root)
         else:
             home = cache.set_aside_path if reason else cache.path
             self._unsaved.append(f"{home(reply.model, reply.key)}:\n{file_text(reply, reason)}")
         message = f"Cannot write to {cache.root} ({error.strerror or error})."
-        if self._sheltered:
-            where = " and ".join(sorted(set(map(str, self._sheltered))))
+        shelters = sorted(set(map(str, self._sheltered)))
+        if shelters:
+            where = " and ".join(shelters)
             message += (
                 f" {plural(len(self._sheltered), 'reply is', 'replies are')} safe in {where}. "
                 "Make room and run again, which moves them into the cache."
@@ -43,7 +47,7 @@ class Rescuer:
         if self._unsaved:
             message += " No disk took these. Make room, and save each under its name:\n"
             message += "".join(self._unsaved).encode("utf-8", "backslashreplace").decode()
-        return message
+        return warning(DISK_FULL, message, sheltered=len(self._sheltered), shelters=shelters)
 
 
 def _shelter(cache: ReplyCache, reply: Reply, reason: str | None) -> ReplyCache | None:

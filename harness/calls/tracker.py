@@ -1,54 +1,33 @@
 """The books of one run: what may be spent, what was kept, and why the run stopped."""
 
 import asyncio
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import TypeVar
 
-from harness.calls.batches.records import Batch, Outstanding
-from harness.calls.budget import Budget
+from harness.calls.budget import CAP_REACHED, Budget
 from harness.calls.cache import Reply, ReplyCache
-from harness.calls.ledger import CapReached, Ledger
-from harness.calls.ledger_file import ledger_path
+from harness.calls.ledger import Ledger
+from harness.calls.outstanding import Batch, Outstanding
 from harness.calls.pacing import Pacer
-from harness.calls.pending import BatchedCall, Pending, PendingCall
+from harness.calls.pending import BatchedCall, Pending
 from harness.calls.planning import last_set_aside
 from harness.calls.purchase import Purchase
-from harness.calls.rescue import Rescuer, is_rescued
+from harness.calls.rescue import DISK_FULL, Rescuer, is_rescued
 from harness.calls.settings import Model
 from harness.calls.stored import Stored, admitted, set_aside
-from harness.calls.tokens import most_tokens
-from harness.calls.windows import inside, next_opening
 from harness.core.notices import Notice, warning
 
-POLL_SECONDS = 0.05
+CANCELLED = warning("cancelled", "The run was cancelled.")
+# Of several reasons to stop, the weightiest stands. Any that is not here weighs 1.
+_WEIGHTS = {CAP_REACHED: 0, CANCELLED.code: 0, DISK_FULL: 2}
 
 Result = TypeVar("Result")
 
 
-def outside_hours(model: Model) -> str | None:
-    now = datetime.now(UTC)
-    if not model.off_peak or not model.off_peak.only or inside(model.off_peak.windows, now):
-        return None
-    return (
-        f"The model {model.name} is bought off-peak only. Run again from "
-        f"{next_opening(model.off_peak.windows, now):%a %H:%M} UTC, "
-        "or set off_peak.only = false in harness.toml."
-    )
-
-
-def ledger_trouble(error: Exception) -> str:
-    return (
-        f"Cannot write the ledger {ledger_path()} ({error}), and nothing is bought unrecorded. "
-        "Free some space, or set HARNESS_STATE_DIR, and run again."
-    )
-
-
 class PurchaseTracker:
-    """Used from one thread only, that of the event loop."""
+    """What all the workers of a run share. It is used only from the event loop's thread."""
 
     def __init__(
         self,
@@ -58,7 +37,7 @@ class PurchaseTracker:
         budget: Budget,
         show: Callable[[], None],
     ) -> None:
-        self.budget = budget
+        self._budget = budget
         self.caches, self.cache = caches, caches[0]
         self.ledger = ledger
         self.purchase = purchase
@@ -66,14 +45,13 @@ class PurchaseTracker:
         # The requests of this round that have yet to be kept, found or failed.
         self.wanted: set[str] = set()
         self._set_aside_at: dict[str, int] = {}
-        self.show = show
+        self._show = show
         self._pacers: dict[tuple[str | None, str], Pacer] = defaultdict(Pacer)
         self._streaks: Counter[tuple[str, str]] = Counter()
         # By model: the dearest call that passed its bound, as uncapped reasoning can.
         self._overruns: dict[str, float] = {}
         self._stopping = asyncio.Event()
-        self._weight = -1
-        self._rescuer = Rescuer()
+        self.rescuer = Rescuer()
 
     def begin_round(self, set_aside_at: dict[str, int]) -> None:
         self.wanted, self._set_aside_at = set(set_aside_at), set_aside_at
@@ -84,19 +62,17 @@ class PurchaseTracker:
     def stopped(self) -> bool:
         return self.purchase.stopped is not None
 
-    @property
-    def cannot_store(self) -> bool:
-        return self._rescuer.was_needed
-
-    def stop(self, why: Notice | str, weight: int = 1) -> None:
-        """Start no more calls. Of several reasons the weightiest stands, and then the first."""
-        if weight > self._weight:
-            self.purchase.stopped = warning("stopped", why) if isinstance(why, str) else why
-            self._weight = weight
+    def stop(self, why: Notice) -> None:
+        """Start no more calls. Of two reasons that weigh the same, the first stands."""
+        earlier = self.purchase.stopped
+        if earlier is None or _WEIGHTS.get(why.code, 1) > _WEIGHTS.get(earlier.code, 1):
+            self.purchase.stopped = why
         self._stopping.set()
 
-    def stop_at(self, cap: CapReached) -> None:
-        self.stop(cap.notice, weight=0)
+    def warn(self, notice: Notice) -> None:
+        """Add a warning once, however many rounds the run buys in."""
+        if notice not in self.purchase.warnings:
+            self.purchase.warnings.append(notice)
 
     def in_a_row(self, name: str, what: str, happened: bool) -> int:
         """Note whether something happened to a model's latest call, and count the streak."""
@@ -116,29 +92,38 @@ class PurchaseTracker:
             try:
                 await asyncio.wait([work])
             except asyncio.CancelledError:
-                self.stop("The run was cancelled.", weight=0)
+                self.stop(CANCELLED)
         return work.result()
 
+    def find(self, request: Pending) -> Reply | None:
+        """The reply, if it has been paid for since this run made its plan."""
+        found = admitted(self.caches, request.model_id, request.key)
+        if found is None:
+            return None
+        found.copy_to(self.cache)
+        self.purchase.cached += 1
+        self._done(request.key)
+        return found.reply
+
     def still_missing(self, request: Pending) -> bool:
-        """Another run may have paid for it since this one made its plan."""
+        """Whether a request is still to buy: another run may have sent it in the meantime."""
+        # In this order: a batch's record goes only once its replies are stored.
+        if self.outstanding.holds(request.key) or self.find(request):
+            return False
         name = (request.model_id, request.key)
-        if found := admitted(self.caches, *name):
-            found.copy_to(self.cache)
-            self.purchase.cached += 1
-            self._done(request.key)
-            self.show()
-        elif is_rescued(self.caches, *name):
-            self.stop("Another run could not write to the cache. Make room and run again.")
-        elif last_set_aside(self.caches, request) != self._set_aside_at[request.key] and (
-            found := set_aside(self.caches, *name)
-        ):
+        if is_rescued(self.caches, *name):
+            text = "Another run could not write to the cache. Make room and run again."
+            self.stop(warning("rescued_elsewhere", text))
+            return False
+        changed = last_set_aside(self.caches, request) != self._set_aside_at[request.key]
+        if changed and (found := set_aside(self.caches, *name)):
             found.copy_to(self.cache)
             self.fail(request, found.describe())
-        else:
-            return True
-        return False
+            return False
+        return True
 
     def count_batch(self, batch: Batch) -> dict[str, int]:
+        """Count a batch against this run's caps, and return each request's reservation."""
         home = self.outstanding.home(batch)
         bounds = {key: usd for key, (_, usd) in batch.requests.items()}
         return self.ledger.hold_batch(
@@ -149,51 +134,19 @@ class PurchaseTracker:
         """What to reserve: no less than a call that has passed its bound did cost."""
         return max_usd and max(max_usd, self._overruns.get(model_id, 0))
 
-    async def reserve(self, request: Pending) -> int | None:
-        """Leave to make one attempt now, or None once the run has stopped."""
-        model, tokens = None, 0
-        if isinstance(request, PendingCall):
-            # Services count the ceiling against a limit, and guess the input from its length.
-            model = request.model
-            tokens = most_tokens(request.prompt, model) // 3 + request.max_tokens
-        while not self.stopped:
-            if model and (closed := outside_hours(model)):
-                self.stop(closed)
-            elif model and (wait := self.pacer(model).wait(model, tokens)) > 0:
-                await self.pause(wait)
-            elif attempt := self._reserve_now(request):
-                if model:
-                    self.pacer(model).start(model, tokens)
-                return attempt
-            else:
-                await self.pause(POLL_SECONDS)
-        return None
-
-    def _reserve_now(self, request: Pending) -> int | None:
-        bound = self.bound(request.model_id, request.max_usd)
-        try:
-            return self.ledger.reserve(request.model_id, request.key, bound)
-        except CapReached as cap:
-            self.stop_at(cap)
-            return None
-
-    def settle(
-        self, request: Pending | BatchedCall, attempt: int, outcome: str, usd: float | None
-    ) -> None:
+    def count_call(self, request: Pending | BatchedCall, usd: float | None) -> None:
+        """Add one attempt to the purchase and the budget. With no `usd`, it counts at its bound."""
         purchase = self.purchase
-        purchase.calls += 1
-        if usd and usd > max(request.max_usd or 0, self._overruns.get(request.model_id, 0)):
+        if usd is None:
+            usd = request.max_usd
+            purchase.assumed_usd += usd or 0.0
+        elif usd > max(request.max_usd or 0, self._overruns.get(request.model_id, 0)):
             self._overruns[request.model_id] = usd
-        charged = request.max_usd if usd is None else usd
-        purchase.usd = None if charged is None or purchase.usd is None else purchase.usd + charged
-        self.budget.calls += 1
-        self.budget.usd += charged or 0.0
-        purchase.assumed_usd += (charged or 0.0) if usd is None else 0.0
-        self.show()
-        try:
-            self.ledger.settle(attempt, outcome, usd)
-        except sqlite3.Error as error:
-            self.stop(ledger_trouble(error))
+        purchase.calls += 1
+        purchase.usd = None if usd is None or purchase.usd is None else purchase.usd + usd
+        self._budget.calls += 1
+        self._budget.usd += usd or 0.0
+        self._show()
 
     async def keep(
         self, request: Pending | BatchedCall, reply: Reply, reason: str | None = None
@@ -216,15 +169,17 @@ class PurchaseTracker:
             loop = asyncio.get_running_loop()
             await self.wait_uncancelled(loop.run_in_executor(None, cache.put, reply, reason))
         except OSError as error:
-            message = self._rescuer.keep(cache, reply, reason, error)
-            self.stop(message, weight=max(self._weight, 1) + 1)
+            # The latest notice covers every rescued reply, so it replaces any other.
+            self.purchase.stopped = self.rescuer.keep(cache, reply, reason, error)
+            self._stopping.set()
 
     def fail(self, request: Pending | BatchedCall, message: str) -> None:
         self.purchase.failures[request.key] = message
         self._done(request.key)
-        self.show()
 
     def _done(self, key: str) -> None:
-        """A batch can hold requests that this run does not want."""
-        self.purchase.remaining -= key in self.wanted
-        self.wanted.discard(key)
+        """Tick a request off. A batch or a pipeline also makes some that were never wanted."""
+        if key in self.wanted:
+            self.wanted.remove(key)
+            self.purchase.remaining -= 1
+        self._show()

@@ -7,10 +7,12 @@ from datetime import UTC, datetime
 
 import tenacity
 
+from harness.calls.attempt import Outcome, attempt
+from harness.calls.cache import Reply
 from harness.calls.client import Client
 from harness.calls.errors import CallError
 from harness.calls.families import THINKING_ROOM, cacheable_characters
-from harness.calls.keeping import keep_reply
+from harness.calls.outcomes import outcome_of
 from harness.calls.pending import PendingCall
 from harness.calls.pool import WorkerPool
 from harness.calls.streaming import StreamedReply
@@ -25,6 +27,8 @@ _NO_ANSWER = re.compile(r"\s*(<(think\w*|reasoning)>(?!.*</\2>\s*\S).*)?", re.S)
 
 
 class ModelPool(WorkerPool[PendingCall]):
+    suspect = "the server and its settings"
+
     def __init__(
         self, requests: Sequence[PendingCall], tracker: PurchaseTracker, concurrency: int | None
     ) -> None:
@@ -60,15 +64,12 @@ class ModelPool(WorkerPool[PendingCall]):
             return
         first = self.tracker.in_a_row(model.name, "asked about its penalty", True) == 1
         if first and await ollama.penalises_repeats():
-            purchase.warnings.append(
-                warning(
-                    "repeat_penalty",
-                    f"Ollama may penalise repeated tokens in {model.model} even at temperature 0, "
-                    "which spoils copied ids and figures. To turn that off, `ollama create` a "
-                    "model under a new name from a Modelfile with `PARAMETER repeat_penalty 1`.",
-                    model=model.name,
-                )
+            text = (
+                f"Ollama may penalise repeated tokens in {model.model} even at temperature 0, "
+                "which spoils copied ids and figures. To turn that off, `ollama create` a model "
+                "under a new name from a Modelfile with `PARAMETER repeat_penalty 1`."
             )
+            self.tracker.warn(warning("repeat_penalty", text, model=model.name))
 
     def passed(self, request: PendingCall) -> None:
         if gate := self._opens.get(request.key):
@@ -90,12 +91,12 @@ class ModelPool(WorkerPool[PendingCall]):
         )
         failure: CallError | None = await retrying(self._attempt, request)
         if failure and (failure.action == "stop" or failure.charge == "unsent"):
-            self.tracker.stop(failure.message)
+            self.tracker.stop(failure.notice(self._model))
         elif failure:
-            tries = request.model.attempts if failure.action == "retry" else 1
-            self.tracker.fail(
-                request, failure.message + (f" ({tries} attempts)" if tries > 1 else "")
-            )
+            message = failure.message
+            if failure.action == "retry" and request.model.attempts > 1:
+                message += f" ({request.model.attempts} attempts)"
+            self.tracker.fail(request, message)
             self._note_failure(failure)
 
     def _back_off_together(self, state: tenacity.RetryCallState) -> None:
@@ -107,47 +108,42 @@ class ModelPool(WorkerPool[PendingCall]):
             )
 
     async def _attempt(self, request: PendingCall) -> CallError | None:
-        """Returns a failure that is still to be dealt with, if there is one."""
-        tracker = self.tracker
-        if (attempt := await tracker.reserve(request)) is None:
+        """Try once, and return the failure if it left no reply to keep."""
+        outcome = await attempt(self.tracker, request, lambda: self._send(request))
+        if outcome is None:
             return None
+        if outcome.reply is None:
+            return outcome.failure
+        if outcome.failure is None:
+            self.tracker.in_a_row(self._model.name, "failed", False)
+            self._note_if_empty(outcome.reply)
+        elif outcome.failure.action == "stop":
+            self.tracker.stop(outcome.failure.notice(self._model))
+        else:
+            self._note_failure(outcome.failure)
+        return None
+
+    async def _send(self, request: PendingCall) -> Outcome:
         stream, began = StreamedReply(), datetime.now(UTC)
         try:
             failure = await self._client.call(request.prompt, stream, lambda: self.passed(request))
-        except asyncio.CancelledError:
-            await keep_reply(
-                tracker, request, attempt, stream, began, CallError("the call was interrupted")
-            )
-            raise
-        if failure and failure.charge == "unsent":
-            tracker.ledger.cancel(attempt)
-            return failure
-        if failure:
-            # A wait speaks to every worker, not just to the one that heard it.
-            tracker.pacer(self._model).hold(failure.retry_after)
-        if not await keep_reply(tracker, request, attempt, stream, began, failure):
-            return failure
-        if failure is None or failure.filtered:
-            tracker.in_a_row(self._model.name, "failed", False)
-            self._note_if_empty(request, stream)
-        elif failure.action == "stop":
-            tracker.stop(failure.message)
-        else:
-            self._note_failure(failure)
-        return None
+        except asyncio.CancelledError:  # What has come so far is paid for, and is kept.
+            failure = CallError("the call was interrupted", "stop")
+        return outcome_of(request, stream, began, failure)
 
     def _note_failure(self, failure: CallError) -> None:
         if not failure.of_this_request:
-            self.note_failure(self._model.name, failure.message, "the server and its settings")
+            self.note_failure(self._model.name, failure.message)
 
-    def _note_if_empty(self, request: PendingCall, stream: StreamedReply) -> None:
+    def _note_if_empty(self, reply: Reply) -> None:
         model = self._model
-        empty = stream.finish == "length" and bool(_NO_ANSWER.fullmatch(stream.text))
+        empty = reply.finish == "length" and bool(_NO_ANSWER.fullmatch(reply.text))
         if self.tracker.in_a_row(model.name, "empty", empty) >= EMPTY_IN_A_ROW:
             room = max(THINKING_ROOM, 4 * model.extra_output_tokens)
-            self.tracker.stop(
+            text = (
                 f"{EMPTY_IN_A_ROW} replies in a row from {model.name} were cut off at the ceiling "
-                f"of {request.max_tokens:,} tokens before any answer, as when a model reasons "
+                f"of {reply.max_tokens:,} tokens before any answer, as when a model reasons "
                 f"first. Set extra_output_tokens = {room} under [models.{model.name}] in "
                 "harness.toml, and run again."
             )
+            self.tracker.stop(warning("empty_replies", text, model=model.name, room=room))

@@ -17,7 +17,7 @@ import click
 @click.option("--cancel-batches", is_flag=True, help="Stop every batch that is outstanding.")
 def cost(names: tuple[str, ...], packs: int, calls: int | None, cancel_batches: bool) -> None:
     """Show spend so far, where each setting came from, and projections."""
-    from harness.calls.batches.records import Outstanding
+    from harness.calls.outstanding import Outstanding
     from harness.cli.spending import sections
     from harness.project import Project
 

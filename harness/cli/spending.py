@@ -9,9 +9,9 @@ from typing import Any
 from tabulate import tabulate
 
 from harness.calls import prices
-from harness.calls.batches.records import Batch
 from harness.calls.cache import Reply, ReplyCache, Usage
 from harness.calls.ledger import spend
+from harness.calls.outstanding import Batch
 from harness.calls.settings import Model, Models
 from harness.core.words import dollars
 from harness.project import Project

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.calls.batches.records import Outstanding
+from harness.calls.outstanding import Outstanding
 from harness.calls.stored import paid_for
 from harness.core.files import copy_file
 from harness.project import Project

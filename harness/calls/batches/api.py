@@ -8,9 +8,9 @@ from typing import Any
 
 import httpx
 
-from harness.calls.batches.records import Batch
 from harness.calls.connections import JSON, MALFORMED, NEVER_SENT, connect
 from harness.calls.errors import CallError, server_error, unreachable
+from harness.calls.outstanding import Batch
 from harness.calls.pending import PendingCall
 from harness.calls.requests import endpoint, request_body
 from harness.calls.settings import Model
@@ -48,7 +48,9 @@ def has_ended(state: Json) -> bool:
 
 def line(call: PendingCall, batch_name: str) -> bytes:
     """The batch's name is in each id, so that results say which batch they are from."""
-    body = {k: v for k, v in request_body(call.model, call.prompt).items() if k[:6] != "stream"}
+    body = {
+        k: v for k, v in request_body(call.model, call.prompt).items() if not k.startswith("stream")
+    }
     openai = {"method": "POST", "url": _CHAT, "body": body}
     fields = {"params": body} if call.model.provider == "anthropic" else openai
     return json.dumps({"custom_id": f"{batch_name}-{call.key}", **fields}).encode()
@@ -125,7 +127,7 @@ class BatchApi:
                 timeout = httpx.Timeout(model.deadline_seconds, connect=http.timeout.connect)
                 response = await http.request(method, url, timeout=timeout, **options)
         except NEVER_SENT as error:
-            raise BatchError(CallError(unreachable(model, error), "retry", "unsent")) from None
+            raise BatchError(unreachable(model, error)) from None
         except httpx.HTTPError as error:
             message = f"the connection was cut ({type(error).__name__})"
             raise BatchError(CallError(message, "retry")) from None

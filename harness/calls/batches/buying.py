@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from harness.calls.attempt import claim
 from harness.calls.batches.api import BatchError
 from harness.calls.batches.collecting import Collector, Ending
-from harness.calls.batches.records import Batch
 from harness.calls.batches.submitting import submit
-from harness.calls.errors import unusable
-from harness.calls.ledger import CapReached
+from harness.calls.ledger import CapReached, ledger_trouble
+from harness.calls.obstacles import unusable
+from harness.calls.outstanding import Batch
 from harness.calls.pending import PendingCall
 from harness.calls.pool import FAILURES_IN_A_ROW
 from harness.calls.settings import Model
-from harness.calls.tracker import PurchaseTracker, ledger_trouble
+from harness.calls.tracker import PurchaseTracker
 from harness.core.notices import warning
 from harness.core.words import plural
 
@@ -44,9 +45,9 @@ class BatchBuyer:
         tracker = self._tracker
         with self._stopping_for_disks():
             for batch in tracker.outstanding.all():
-                if tracker.ledger.claim(batch.name):
-                    tracker.count_batch(batch)
-                    tracker.ledger.release(batch.name)
+                with claim(tracker, batch.name) as claimed:
+                    if claimed:
+                        tracker.count_batch(batch)
             for batch in tracker.outstanding.all():
                 await self._collect(batch)
 
@@ -60,8 +61,11 @@ class BatchBuyer:
                 unsent = [c for c in calls if c.key in tracker.wanted and c.key not in sent]
                 if self._submits:
                     await self._submit(unsent)
-                elif list(filter(tracker.still_missing, unsent)) and not self._awaited():
-                    tracker.stop("A batch left some requests unanswered. Run again to buy them.")
+                else:
+                    missing = [call for call in unsent if tracker.still_missing(call)]
+                    if missing and not self._awaited():
+                        text = "A batch left some requests unanswered. Run again to buy them."
+                        tracker.stop(warning("batch_unanswered", text, requests=len(missing)))
                 for batch in self._awaited():
                     if batch.name not in self._announced:
                         self._announced.add(batch.name)
@@ -93,13 +97,14 @@ class BatchBuyer:
                 except CapReached as cap:
                     # What is outstanding counts at its bound, and may leave room once it is in.
                     if not self._awaited():
-                        tracker.stop_at(cap)
+                        tracker.stop(cap.notice)
                     return
                 except BatchError as error:
                     if error.status == 413 and most > 1:
                         self._smaller[model.model] = most // 2
                     elif error.status in (404, 405):
-                        tracker.stop(f"{model.base_url} has no batch interface; drop --batch-api.")
+                        text = f"{model.base_url} has no batch interface; drop --batch-api."
+                        tracker.stop(warning("no_batch_interface", text, model=model.name))
                     else:
                         self._trouble(model, "send", error, model.attempts)
                     break
@@ -113,58 +118,57 @@ class BatchBuyer:
         wanted = not tracker.wanted.isdisjoint(batch.requests)
         give_up = f"To give that batch up and pay for its requests again, delete {path}."
         if wanted and not model:
-            sent = f"Some requests are in a batch that was sent to {batch.base_url}"
-            tracker.stop(f"{sent}. Set that base_url again to collect it. {give_up}")
-        if not model or unusable(model) or tracker.stopped or not tracker.ledger.claim(batch.name):
+            text = f"Some requests are in a batch that was sent to {batch.base_url}. "
+            text += f"Set that base_url again to collect it. {give_up}"
+            tracker.stop(warning("batch_elsewhere", text, record=str(path)))
+        if not model or unusable(model) or tracker.stopped:
             return None
         try:
-            # Another run may have collected it, or learnt its id, before the claim was had.
-            now = next((b for b in tracker.outstanding.all() if b.name == batch.name), None)
-            ending = await self._collector.collect(now, model) if now else None
-            tracker.in_a_row(model.name, "collect", False)
-            return ending
+            ending = await self._collector.collect(batch.name, model)
         except BatchError as error:
             gone = f"{model.base_url} does not know batch {batch.id}, or no longer has its results."
             if not wanted:
                 why = f"{gone} {give_up}" if error.status == 404 else error.failure.message
-                tracker.purchase.warnings.append(
-                    warning("batch_uncollected", f"Could not collect {path.name}: {why}")
-                )
+                text = f"Could not collect {path.name}: {why}"
+                tracker.warn(warning("batch_uncollected", text, record=str(path)))
             elif error.status == 404:
-                tracker.stop(f"{gone} Check that the key is the one that sent it. {give_up}")
+                text = f"{gone} Check that the key is the one that sent it. {give_up}"
+                tracker.stop(warning("batch_gone", text, record=str(path)))
             else:
                 self._trouble(model, "collect", error, FAILURES_IN_A_ROW)
             return None
-        finally:
-            tracker.ledger.release(batch.name)
+        tracker.in_a_row(model.name, "collect", False)
+        return ending
 
     def _judge(self, batch: Batch, ending: Ending, calls: dict[str, PendingCall]) -> None:
         """Decide what follows for the requests that a batch left without a reply."""
         tracker, never_ran = self._tracker, 0
         for call in (calls[key] for key in batch.requests if key in tracker.wanted):
             if not (failure := ending.failures.get(call.key)):
-                never_ran += tracker.still_missing(call)
+                if tracker.still_missing(call):
+                    never_ran += 1
                 continue
             self._tries[call.key] += 1
             again = self._submits and self._tries[call.key] < call.model.attempts
             if failure.action == "stop":
-                tracker.stop(failure.message)
+                tracker.stop(failure.notice(call.model))
             elif failure.action == "skip" or not again:
                 tracker.fail(call, failure.message)
         if "token_limit_exceeded" in ending.rejection and len(batch.requests) > 1:
             self._smaller[batch.model] = len(batch.requests) // 2
         elif ending.rejection:
-            tracker.stop(f"The service turned down batch {batch.id}: {ending.rejection}.")
+            text = f"The service turned down batch {batch.id}: {ending.rejection}."
+            tracker.stop(warning("batch_rejected", text, batch=batch.id))
         elif never_ran and ending.arrived:
-            tracker.stop(
-                f"Batch {batch.id} expired or was cancelled with {plural(never_ran, 'request')} "
-                "not run, and not charged for. Run again to buy what is missing."
-            )
+            text = f"Batch {batch.id} expired or was cancelled with {plural(never_ran, 'request')} "
+            text += "not run, and not charged for. Run again to buy what is missing."
+            tracker.stop(warning("batch_expired", text, batch=batch.id, requests=never_ran))
 
     def _trouble(self, model: Model, step: str, error: BatchError, patience: int) -> None:
         failure = error.failure
         if self._tracker.in_a_row(model.name, step, True) >= patience or failure.action != "retry":
-            self._tracker.stop(f"Cannot {step} a batch of {model.name}: {failure.message}")
+            text = f"Cannot {step} a batch of {model.name}: {failure.message}"
+            self._tracker.stop(warning(failure.code, text, model=model.name))
 
     @contextmanager
     def _stopping_for_disks(self) -> Iterator[None]:
@@ -173,7 +177,6 @@ class BatchBuyer:
         except sqlite3.Error as error:
             self._tracker.stop(ledger_trouble(error))
         except OSError as error:
-            self._tracker.stop(
-                f"Cannot record a batch in {self._tracker.cache.root} ({error.strerror or error}). "
-                "Make room and run again."
-            )
+            root = self._tracker.cache.root
+            text = f"Cannot record a batch in {root} ({error.strerror or error})."
+            self._tracker.stop(warning("batch_unrecorded", f"{text} Make room and run again."))

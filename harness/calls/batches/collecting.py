@@ -6,12 +6,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from harness.calls.attempt import claim, settle
 from harness.calls.batches.api import BatchApi, BatchError, BatchResult, Json, has_ended
-from harness.calls.batches.records import Batch, Outstanding
 from harness.calls.client import judge_ending
 from harness.calls.connections import MALFORMED
 from harness.calls.errors import CallError, misshapen, server_error, without_key
-from harness.calls.keeping import keep_reply
+from harness.calls.outcomes import outcome_of
+from harness.calls.outstanding import Batch, Outstanding
 from harness.calls.pending import BatchedCall
 from harness.calls.settings import Model
 from harness.calls.streaming import StreamedReply
@@ -37,8 +38,14 @@ class Collector:
         self._missed_at: dict[str, float] = {}
         self._ruled_out: set[tuple[str, str]] = set()
 
-    async def collect(self, batch: Batch, model: Model) -> Ending | None:
-        """None while it runs. The caller holds the batch's claim."""
+    async def collect(self, name: str, model: Model) -> Ending | None:
+        """Store a batch's replies if it has ended. None while it runs, or another run has it."""
+        with claim(self._tracker, name) as claimed:
+            # Another run may have collected it, or learnt its id, before the claim was had.
+            batch = next((b for b in self._tracker.outstanding.all() if b.name == name), None)
+            return await self._collect(batch, model) if claimed and batch else None
+
+    async def _collect(self, batch: Batch, model: Model) -> Ending | None:
         api = BatchApi(model)
         if not batch.id and not await self._identify(batch, api):
             first_missed = self._missed_at.setdefault(batch.name, time.monotonic())
@@ -81,20 +88,21 @@ class Collector:
         tracker = self._tracker
         by_key = {result.custom_id.removeprefix(f"{batch.name}-"): result for result in results}
         home = tracker.outstanding.home(batch)
-        for key, attempt in tracker.count_batch(batch).items():
+        for key, reservation in tracker.count_batch(batch).items():
             call = BatchedCall(model, key, *batch.requests[key], home=home)
             result = by_key.get(key)
             if result is None or result.status is None:
-                tracker.ledger.cancel(attempt)
+                tracker.ledger.cancel(reservation)
                 continue
             stream, failure = _read(model, result)
             other = home.get(model.model, key)
             if other and (not other.batch or other.text != stream.text):
                 failure = failure or CallError("another reply came while this one was in a batch")
-            kept = await keep_reply(tracker, call, attempt, stream, batch.created, failure)
-            if failure and not kept:
-                ending.failures[key] = failure
-            if tracker.cannot_store:
+            outcome = outcome_of(call, stream, batch.created, failure)
+            await settle(tracker, call, reservation, outcome)
+            if outcome.failure and not outcome.reply:
+                ending.failures[key] = outcome.failure
+            if tracker.rescuer.was_needed:
                 return None  # The service keeps the rest until there is room.
         tracker.outstanding.remove(batch)
         return ending

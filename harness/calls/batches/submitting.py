@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from harness.calls.batches.api import LIMITS, BatchApi, BatchError, line
-from harness.calls.batches.records import Batch
 from harness.calls.ledger import CapReached
+from harness.calls.outstanding import Batch
 from harness.calls.pending import PendingCall
 from harness.calls.prices import in_batch
 from harness.calls.tracker import PurchaseTracker
@@ -38,14 +38,14 @@ async def submit(calls: Sequence[PendingCall], most: int, tracker: PurchaseTrack
         if tracker.stopped:
             return None
         outstanding.save(batch)
-        attempts = tracker.count_batch(batch)
+        reservations = tracker.count_batch(batch)
         try:
             batch.id = (await api.create(body))["id"]
         except BatchError as error:
             # After anything but a plain refusal it may have arrived, and has to be looked for.
             if error.failure.charge == "unsent" or 300 <= error.status < 500:
-                for attempt in attempts.values():
-                    ledger.cancel(attempt)
+                for reservation in reservations.values():
+                    ledger.cancel(reservation)
                 outstanding.remove(batch)
             raise
         outstanding.save(batch)
@@ -57,19 +57,21 @@ async def submit(calls: Sequence[PendingCall], most: int, tracker: PurchaseTrack
 def _fill(
     batch: Batch, calls: Sequence[PendingCall], most: int, tracker: PurchaseTracker
 ) -> list[bytes]:
+    """Claim and reserve calls for a batch until it is full, and return their lines."""
     most_requests, most_bytes = LIMITS[batch.provider]
     lines: list[bytes] = []
     room = most_bytes
     for call in calls:
         if len(lines) == min(most, most_requests) or tracker.stopped:
             break
-        if not tracker.ledger.claim(call.key) or tracker.outstanding.holds(call.key):
+        if not tracker.ledger.claim(call.key) or not tracker.still_missing(call):
             continue
-        if not tracker.still_missing(call):
-            continue
-        size = len(text := line(call, batch.name)) + 1
-        too_big = size > most_bytes and f"its {size:,} bytes are more than a batch may hold"
-        if why := too_big or cannot_fit(call.model, call.prompt):
+        text = line(call, batch.name)
+        size = len(text) + 1
+        why = cannot_fit(call.model, call.prompt)
+        if size > most_bytes:
+            why = f"its {size:,} bytes are more than a batch may hold"
+        if why:
             tracker.fail(call, why)
             continue
         bound = tracker.bound(call.model_id, in_batch(call.max_usd))

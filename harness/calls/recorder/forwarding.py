@@ -10,19 +10,21 @@ from typing import Any
 
 import httpx
 
+from harness.calls.attempt import POLL_SECONDS, Outcome, attempt, claim
 from harness.calls.cache import Reply
 from harness.calls.config import SECRET_HEADER
 from harness.calls.connections import NEVER_SENT, connect
-from harness.calls.errors import SHORTEST_REAL_KEY, gist, server_error
-from harness.calls.keeping import as_reply
+from harness.calls.errors import SHORTEST_REAL_KEY, CallError, gist, server_error
+from harness.calls.obstacles import unpriced
+from harness.calls.outcomes import as_reply, failed
 from harness.calls.prices import price
 from harness.calls.recorder import wires
 from harness.calls.recorder.seen import SeenCall, call_key, model_at
 from harness.calls.recorder.server import Incoming, Outgoing, error_reply
 from harness.calls.settings import Model
-from harness.calls.stored import admitted
 from harness.calls.streaming import BROKEN_FINISHES
-from harness.calls.tracker import POLL_SECONDS, PurchaseTracker
+from harness.calls.tracker import PurchaseTracker
+from harness.core.notices import warning
 
 # Unlike a bad key or an empty account: a client follows a redirect, or tries another interface.
 _MAY_BE_HANDLED = (307, 308, 404, 405)
@@ -43,10 +45,16 @@ class PackCalls:
     tasks: list[asyncio.Task[Any]] = field(default_factory=list)
 
 
+@dataclass(frozen=True, kw_only=True)
+class _ErrorStatus(CallError):
+    """A service's own error, which the pipeline gets as it came."""
+
+    response: Outgoing
+
+
 class Forwarder:
     def __init__(self, tracker: PurchaseTracker, models: Sequence[Model], width: int) -> None:
         self._tracker, self._models, self._width = tracker, models, width
-        self._capped = tracker.ledger.limits.on_dollars
         self._turns: dict[str, asyncio.Semaphore] = {}
         self._clients: dict[str, httpx.AsyncClient] = {}
         self._keys: set[str] = set()
@@ -80,7 +88,7 @@ class Forwarder:
             nth += 1
         model = model_at(_server(incoming), body, self._models)
         sent = self.without_keys(wires.without_files(body))
-        call = SeenCall(model, wires.as_prompt(sent), wire=wire, body=body, stored_as=key)
+        call = SeenCall(model, wires.as_prompt(sent), keys=(key,), wire=wire, body=body)
         pack.replies[key] = None
         pack.trouble.pop(key, None)
         got = await self._once(pack, incoming, call, sent)
@@ -96,71 +104,73 @@ class Forwarder:
     async def _once(
         self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str
     ) -> Reply | Outgoing:
-        """Another pack, or another run, may be asking the same."""
-        tracker, model = self._tracker, call.model
-        while not tracker.ledger.claim(call.key):
+        """Find the reply or buy it, after any other pack or run that is asking the same."""
+        tracker = self._tracker
+        while True:
+            with claim(tracker, call.key) as claimed:
+                if claimed:
+                    return tracker.find(call) or await self._buy(pack, incoming, call, sent)
             if tracker.stopped:
                 return self._turn_away(pack)
             await asyncio.sleep(POLL_SECONDS)
-        try:
-            if found := admitted(tracker.caches, call.model_id, call.key):
-                found.copy_to(tracker.cache)
-                tracker.purchase.cached += 1
-                return found.reply
-            if self._capped and call.max_usd is None:
-                tracker.stop(
-                    f"The price of {call.model_id} is unknown, so a dollar cap cannot hold. Use "
-                    "--max-calls in its place, or give that model a price in harness.toml."
-                )
-            width = max(self._width, model.concurrency)
-            async with self._turns.setdefault(call.model_id, asyncio.Semaphore(width)):
-                if (attempt := await tracker.reserve(call)) is None:
-                    return self._turn_away(pack)
-                return await self._buy(pack, incoming, call, sent, attempt)
-        finally:
-            tracker.ledger.release(call.key)
 
     def _turn_away(self, pack: PackCalls) -> Outgoing:
         pack.cut_short = True
         return error_reply(str(self._tracker.purchase.stopped))
 
     async def _buy(
-        self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str, attempt: int
+        self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str
     ) -> Reply | Outgoing:
         tracker, model = self._tracker, call.model
-        unknown = 0.0 if model.local else None
+        if why := unpriced(call, tracker.ledger.limits):
+            tracker.stop(why)
+        width = max(self._width, model.concurrency)
+        async with self._turns.setdefault(call.model_id, asyncio.Semaphore(width)):
+            outcome = await attempt(tracker, call, lambda: self._forward(incoming, call, sent))
+        if outcome is None:
+            return self._turn_away(pack)
+        if outcome.failure is None:
+            assert outcome.reply
+            return outcome.reply
+        tracker.purchase.failures.pop(call.key, None)  # Only a pack can fail.
+        failure = outcome.failure
+        refusal = failure.response if isinstance(failure, _ErrorStatus) else None
+        said = "gave a reply that did not end" if outcome.reply else failure.message
+        if failure.action == "retry":
+            pack.trouble[call.key] = f"its call of {call.model_id} {said}"
+        elif failure.action == "stop" and refusal and refusal.status not in _MAY_BE_HANDLED:
+            pack.cut_short = True
+            text = f"A pipeline's call of {call.model_id} at {model.base_url} {said}."
+            tracker.stop(warning(failure.code, text, model=model.name))
+        return refusal or error_reply(pack.trouble[call.key], 502)
 
-        def broken(why: str) -> Outgoing:
-            pack.trouble[call.key] = f"its call of {call.model_id} {why}"
-            return error_reply(pack.trouble[call.key], 502)
-
-        added = call.additions(self._capped)
+    async def _forward(self, incoming: Incoming, call: SeenCall, sent: str) -> Outcome:
+        model = call.model
+        added = call.additions(self._tracker.ledger.limits.on_dollars)
         content = json.dumps({**call.body, **added}).encode() if added else incoming.content
         began, started = datetime.now(UTC), time.monotonic()
         try:
             async with asyncio.timeout(model.deadline_seconds):
                 response = await self._send(incoming, content)
         except NEVER_SENT as error:
-            tracker.ledger.cancel(attempt)
-            return broken(f"cannot reach {model.base_url} ({error or type(error).__name__})")
+            why = f"cannot reach {model.base_url} ({error or type(error).__name__})"
+            return failed(call, CallError(why, "retry", "unsent"))
         except (httpx.HTTPError, TimeoutError, asyncio.CancelledError) as error:
-            tracker.settle(call, attempt, "failed", unknown)
-            return broken(f"was cut ({type(error).__name__})")
-        raw = self.without_keys(response.content.decode(errors="replace"))
+            return failed(call, CallError(f"was cut ({type(error).__name__})", "retry"))
+        raw, status = (
+            self.without_keys(response.content.decode(errors="replace")),
+            response.status_code,
+        )
         if not response.is_success:
-            failure = server_error(model, response.status_code, response.headers, raw)
-            tracker.settle(call, attempt, "failed", 0.0 if failure.charge == "refused" else unknown)
-            tracker.pacer(model).hold(failure.retry_after)
-            said = f"got HTTP {response.status_code}: {gist(raw)}"
-            if failure.action == "retry":
-                broken(said)
-            elif failure.action == "stop" and response.status_code not in _MAY_BE_HANDLED:
-                pack.cut_short = True
-                tracker.stop(f"A pipeline's call of {call.model_id} at {model.base_url} {said}.")
-            return Outgoing(response.status_code, response.headers, raw.encode())
+            meaning = server_error(model, status, response.headers, raw)
+            meaning = replace(meaning, message=f"got HTTP {status}: {gist(raw)}")
+            refusal = Outgoing(status, response.headers, raw.encode())
+            return failed(call, _ErrorStatus(**vars(meaning), response=refusal))
         read = wires.read_body(call.wire, raw)
-        usd = price(read.usage, model, began) if read.usage else unknown
         read.latency_ms = round((time.monotonic() - started) * 1000)
+        usd = 0.0 if model.local else None
+        if read.usage:
+            usd = price(read.usage, model, began)
         reply = replace(
             as_reply(call, read, began, usd),
             text=self.without_keys(read.text),
@@ -169,10 +179,7 @@ class Forwarder:
             raw=raw,
         )
         whole = read.finish is not None and read.finish not in BROKEN_FINISHES
-        await tracker.keep(call, reply, None if whole else "the reply did not end")
-        tracker.purchase.failures.pop(call.key, None)  # Only a pack can fail.
-        tracker.settle(call, attempt, "admitted" if whole else "set aside", usd)
-        return reply if whole else broken("gave a reply that did not end")
+        return Outcome(reply, None if whole else CallError("the reply did not end", "retry"), usd)
 
     async def _send(self, incoming: Incoming, content: bytes) -> httpx.Response:
         if (server := _server(incoming)) not in self._clients:

@@ -4,12 +4,12 @@ import asyncio
 import concurrent.futures
 import contextvars
 import uuid
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from harness.calls.cache import Reply
+from harness.calls.attempt import Outcome
+from harness.calls.errors import CallError
 from harness.calls.functions import FunctionPool, call_function, function_reply
 from harness.calls.pending import PendingFunction
 from harness.calls.recorder.forwarding import Forwarder, PackCalls
@@ -18,22 +18,8 @@ from harness.calls.recorder.server import Incoming, Outgoing, Server, error_repl
 from harness.calls.recorder.wires import model_call
 from harness.calls.settings import Model
 from harness.calls.stored import call_list
-from harness.calls.tracker import PurchaseTracker
-from harness.core.notices import warning
-
-
-async def run_pipelines(
-    requests: Sequence[PendingFunction],
-    tracker: PurchaseTracker,
-    models: Sequence[Model],
-    width: int,
-) -> None:
-    """Nothing else of the run may be calling meanwhile: the whole process is redirected."""
-    by_name: dict[str, list[PendingFunction]] = defaultdict(list)
-    for request in requests:
-        by_name[request.name].append(request)
-    for group in by_name.values():
-        await PipelinePool(group, tracker, models, width).run()
+from harness.calls.tracker import CANCELLED, PurchaseTracker
+from harness.core.notices import note, warning
 
 
 class PipelinePool(FunctionPool):
@@ -69,37 +55,32 @@ class PipelinePool(FunctionPool):
             await self._forwarder.close()
         if self._answered and not self._calls_seen:
             self.tracker.purchase.usd = None
-            self._warn("made no call that could be seen; what it spends is not counted or capped")
+            what = "made no call that could be seen; what it spends is not counted or capped"
+            self.tracker.warn(warning("calls_unseen", f"{self._name} {what}.", name=self._name))
         if self._unnamed_calls and self.width > 1:
-            self._warn("ran one pack at a time: it calls from a thread, a process or without httpx")
-
-    def _warn(self, what: str) -> None:
-        """Once, however many rounds the run buys in."""
-        if (
-            notice := warning("pipeline", f"{self._name} {what}.")
-        ) not in self.tracker.purchase.warnings:
-            self.tracker.purchase.warnings.append(notice)
+            what = "ran one pack at a time: it calls from a thread, a process or without httpx"
+            self.tracker.warn(note("one_at_a_time", f"{self._name} {what}.", name=self._name))
 
     async def buy(self, request: PendingFunction) -> None:
         tracker = self.tracker
         while not tracker.stopped:
             pack = PackCalls(request.repeat)
-            result = await self._run_on(request, pack)
+            outcome = await self._run_on(request, pack)
             if not pack.cut_short:
-                await self._keep(request, pack, result)
+                await self._keep(request, pack, outcome)
                 return
 
     def _has_room(self) -> bool:
         return not self._running or bool(self._packs_run and not self._unnamed_calls)
 
-    async def _run_on(self, request: PendingFunction, pack: PackCalls) -> Reply | str:
+    async def _run_on(self, request: PendingFunction, pack: PackCalls) -> Outcome:
         name, context = uuid.uuid4().hex, contextvars.copy_context()
         context.run(PACK.set, name)
         async with self._room:
             await self._room.wait_for(self._has_room)
             if self.tracker.stopped:
                 pack.cut_short = True
-                return ""
+                return Outcome()
             self._running[name] = pack
         work = asyncio.wrap_future(self.threads.submit(context.run, call_function, request))
         try:
@@ -108,7 +89,7 @@ class PipelinePool(FunctionPool):
             while under_way := [task for task in pack.tasks if not task.done()]:
                 await asyncio.wait(under_way)
         except asyncio.CancelledError:
-            self.tracker.stop("The run was cancelled.", weight=0)
+            self.tracker.stop(CANCELLED)
             for task in pack.tasks:
                 pack.cut_short |= task.cancel()
             await self.tracker.wait_uncancelled(work)
@@ -118,25 +99,29 @@ class PipelinePool(FunctionPool):
             self._room.notify_all()
         return work.result()
 
-    async def _keep(self, request: PendingFunction, pack: PackCalls, result: Reply | str) -> None:
+    async def _keep(self, request: PendingFunction, pack: PackCalls, outcome: Outcome) -> None:
         tracker, without_keys = self.tracker, self._forwarder.without_keys
         calls = call_list(filter(None, pack.replies.values()))
         # Its price and its time are those of its calls, which are also all that the run counts.
         usd = 0.0 if calls else None
         # An answer that the code fell back on while a service was down is not its answer.
-        result = next(iter(pack.trouble.values()), result)
-        if isinstance(result, Reply):
-            answer = replace(result, text=without_keys(result.text), calls=calls, usd=usd)
-            await self.conclude(request, answer)
-            tracker.purchase.bought -= bool(calls)
+        failure = outcome.failure
+        if pack.trouble:
+            failure = CallError(next(iter(pack.trouble.values())))
+        if failure:
+            why = without_keys(failure.message)
+            if calls and not pack.trouble:
+                # The code's own failure, after it had paid. A replay shows both.
+                empty = function_reply(request, "", "none")
+                await tracker.keep(request, replace(empty, calls=calls, usd=usd), why)
+            self.follow_up(request, Outcome(failure=CallError(why)))
+        elif reply := outcome.reply:
+            answer = replace(reply, text=without_keys(reply.text), calls=calls, usd=usd)
+            await tracker.keep(request, answer)
+            self.follow_up(request, Outcome(answer))
             self._answered += 1
-            tracker.show()
-            return
-        if calls and not pack.trouble:
-            # The code's own failure, after it had paid. A replay shows both.
-            failure = replace(function_reply(request, "", "none"), calls=calls, usd=usd)
-            await tracker.keep(request, failure, without_keys(result))
-        await self.conclude(request, without_keys(result))
+            if calls:
+                tracker.purchase.bought -= 1
 
     def _from_thread(self, incoming: Incoming) -> Outgoing:
         try:
@@ -155,10 +140,12 @@ class PipelinePool(FunctionPool):
                     pack.cut_short = True  # Each runs again, alone, and its calls so far are free.
                 return error_reply("the recorder cannot tell which pack this call is for")
             [pack] = self._running.values()
-        pack.tasks += filter(None, [asyncio.current_task()])
+        if task := asyncio.current_task():
+            pack.tasks.append(task)
         try:
             return await self._forwarder.call(pack, incoming, *call)
         except Exception as error:  # Such as a damaged reply, or a ledger that cannot be written.
             pack.cut_short = True
-            self.tracker.stop(f"A call of {self._name} cannot be recorded: {error}")
+            text = f"A call of {self._name} cannot be recorded: {error}"
+            self.tracker.stop(warning("call_unrecorded", text, name=self._name))
             return error_reply(str(error))

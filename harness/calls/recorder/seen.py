@@ -64,11 +64,6 @@ def call_key(wire: str, body: Mapping[str, Any], headers: Mapping[str, str], *nt
 class SeenCall(PendingCall):
     wire: str
     body: Mapping[str, Any]
-    stored_as: str
-
-    @cached_property
-    def key(self) -> str:
-        return self.stored_as
 
     @property
     def own_ceiling(self) -> int | None:

@@ -13,11 +13,11 @@ from click.testing import CliRunner
 
 from harness.calls.batches.api import LIMITS
 from harness.calls.batches.collecting import cancel_all
-from harness.calls.batches.records import Outstanding
 from harness.calls.buying import Buyer
 from harness.calls.cache import Reply, Usage
 from harness.calls.config import Price
 from harness.calls.ledger import spend
+from harness.calls.outstanding import Outstanding
 from harness.calls.planning import estimate
 from harness.calls.settings import Limits
 from harness.cli.cost import cost
@@ -107,7 +107,7 @@ def test_what_expired_is_left_for_the_next_run(server, model, pending, in_batch,
     server.outcome = by_pack("ok", "expired", "missing")
     purchase = in_batch(pending(model, 3))
     assert (purchase.bought, purchase.remaining, ledger().calls) == (1, 2, 1)
-    assert "expired or was cancelled with 2 requests" in purchase.stopped.text
+    assert (purchase.stopped.code, purchase.stopped.args["requests"]) == ("batch_expired", 2)
     server.outcome = lambda body: "ok"
     assert (in_batch(pending(model, 3)).bought, sizes(server)) == (2, [3, 2])
 
@@ -176,7 +176,7 @@ def test_under_a_dollar_cap_batches_go_in_waves(server, model, pending, in_batch
     # A request is bounded at $0.154 and costs $0.06.
     purchase = in_batch(pending(model, 30, max_tokens=100), max_usd=0.7)
     assert (sizes(server), ledger().usd) == ([4, 2, 2, 1, 1], pytest.approx(0.6))
-    assert "--max-usd 0.7" in purchase.stopped.text
+    assert (purchase.stopped.code, purchase.stopped.args["cap"]) == ("cap_reached", 0.7)
 
 
 def test_a_call_that_passed_its_bound_raises_those_of_the_next_wave(server, model, pending, cache):
@@ -222,14 +222,14 @@ def test_results_that_come_short_are_fetched_again(server, model, pending, in_ba
 
 
 @pytest.mark.parametrize(
-    ("refusal", "said"),
-    [(status(404), "no batch interface"), (status(402), "no credit"), (status(429), "429")],
+    ("refusal", "code"),
+    [(status(404), "no_batch_interface"), (status(402), "no_credit"), (status(429), "call_failed")],
 )
 def test_a_batch_that_is_refused_leaves_nothing(
-    server, model, pending, in_batch, cache, refusal, said
+    server, model, pending, in_batch, cache, refusal, code
 ):
     server.before = lambda step: step == "create" and refusal
-    assert said in in_batch(pending(model, 2)).stopped.text
+    assert in_batch(pending(model, 2)).stopped.code == code
     assert (spend(), Outstanding([cache]).all()) == ([], [])
 
 
@@ -239,9 +239,11 @@ def test_a_batch_that_cannot_be_collected_is_not_bought_again(
     leave(calls := pending(model, 2))
     [path] = cache.root.glob("batch-*.json")
     moved = replace(model, base_url=server.url + "/moved")
-    assert f"delete {path}" in in_batch(pending(moved, 2)).stopped.text
+    stopped = in_batch(pending(moved, 2)).stopped
+    assert (stopped.code, stopped.args) == ("batch_elsewhere", {"record": str(path)})
     server.batches.clear()
-    assert f"delete {path}" in in_batch(calls).stopped.text
+    stopped = in_batch(calls).stopped
+    assert (stopped.code, stopped.args) == ("batch_gone", {"record": str(path)})
     assert in_batch([]).stopped is None
     path.write_text("{")
     with pytest.raises(InputError, match="no record of a batch"):
@@ -251,7 +253,7 @@ def test_a_batch_that_cannot_be_collected_is_not_bought_again(
 
 def test_only_some_services_have_batches(server, model, pending, in_batch, cache):
     calls = pending(replace(model, service="deepseek"))
-    assert "no batch interface" in in_batch(calls).stopped.text
+    assert in_batch(calls).stopped.code == "no_batch_interface"
     assert estimate(calls, [cache]).max_batch_usd is None
     assert in_batch(pending(replace(model, local=True))).bought == len(server.requests) == 1
 

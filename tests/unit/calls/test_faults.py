@@ -140,28 +140,28 @@ def test_a_request_fails_alone(server, plain, pending, run, fault, message, call
 
 
 @pytest.mark.parametrize(
-    ("fault", "advice"),
+    ("fault", "code"),
     [
-        (status(401, {"error": {"message": f"Bad key {KEY}"}}), "key was refused; check KEY"),
-        (status(402), "no credit"),
-        (status(429, {"error": {"type": "insufficient_quota"}}), "no credit"),
-        (status(404), "does not know the model"),
-        (status(400, {"error": {"message": "Model Not Exist"}}), "does not know the model"),
-        (status(307, headers={"location": "/v1/messages"}), "Redirects are not followed"),
-        (status(429, headers={"retry-after": "3600"}), "3,600 s"),
+        (status(401, {"error": {"message": f"Bad key {KEY}"}}), "key_refused"),
+        (status(402), "no_credit"),
+        (status(429, {"error": {"type": "insufficient_quota"}}), "no_credit"),
+        (status(404), "unknown_model"),
+        (status(400, {"error": {"message": "Model Not Exist"}}), "unknown_model"),
+        (status(307, headers={"location": "/v1/messages"}), "redirect"),
+        (status(429, headers={"retry-after": "3600"}), "long_wait"),
     ],
 )
-def test_the_run_stops_at_once(server, plain, pending, run, fault, advice):
+def test_the_run_stops_at_once(server, plain, pending, run, fault, code):
     server.fault = fault
     purchase = run(pending(plain, 5), concurrency=1)
-    assert advice in purchase.stopped.text
+    assert purchase.stopped.code == code
     assert KEY not in purchase.describe()
     assert (len(server.requests), purchase.remaining, purchase.failures) == (1, 5, {})
 
 
 def test_a_server_that_never_reports_usage_stops_the_run(server, plain, pending, run):
     server.fault = "no-usage"
-    assert "in a row" in run(pending(plain, 30), concurrency=1).stopped.text
+    assert run(pending(plain, 30), concurrency=1).stopped.code == "failures_in_a_row"
     assert len(server.requests) == 10
 
 
@@ -173,20 +173,20 @@ def test_no_server(plain, pending, run):
         url = f"http://127.0.0.1:{not_listening.getsockname()[1]}/v1"
         purchase = run(pending(replace(plain, base_url=url), 9), max_calls=2)
     assert f"at {url}" in purchase.stopped.text
-    assert "Start the server" in purchase.stopped.text
+    assert purchase.stopped.code == "unreachable"
     assert (purchase.calls, purchase.failures, spend()) == (0, {}, [])
 
 
 @pytest.mark.parametrize(
-    ("change", "advice"),
+    ("change", "variable"),
     [
-        ({"api_key": None}, "set KEY"),
-        ({"api_key": SecretStr("two\nlines")}, "set it again"),
-        ({"base_url": None}, "Set HARNESS_BASE_URL"),
+        ({"api_key": None}, "KEY"),
+        ({"api_key": SecretStr("two\nlines")}, "KEY"),
+        ({"base_url": None}, "HARNESS_BASE_URL"),
     ],
 )
-def test_a_missing_setting_sends_nothing(server, plain, pending, run, change, advice):
-    assert advice in run(pending(replace(plain, **change))).stopped.text
+def test_a_missing_setting_sends_nothing(server, plain, pending, run, change, variable):
+    assert run(pending(replace(plain, **change))).stopped.args["variable"] == variable
     assert not server.requests
 
 

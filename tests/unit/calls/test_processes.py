@@ -123,7 +123,7 @@ def test_two_runs_buy_each_reply_once(server, together):
 
 
 def test_two_runs_share_a_call_cap(server, together):
-    assert all("--max-calls 3" in purchase.stopped.text for purchase in together(max_calls=3))
+    assert all(purchase.stopped.args["cap"] == 3 for purchase in together(max_calls=3))
     assert len(server.requests) == 3
 
 

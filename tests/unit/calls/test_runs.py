@@ -3,6 +3,7 @@
 import asyncio
 import io
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +11,14 @@ from pathlib import Path
 import pytest
 
 from harness.calls import pacing
+from harness.calls.budget import Budget
 from harness.calls.buying import Buyer
 from harness.calls.config import Price
 from harness.calls.ledger import CapReached, Ledger, ledger_path
 from harness.calls.pending import PendingFunction
 from harness.calls.settings import Limits
 from harness.core.errors import Unreadable
+from support.buying import buy
 from support.loopback import status
 
 
@@ -63,7 +66,7 @@ def test_empty_replies_at_the_ceiling_stop_the_run(server, model, pending, run, 
     server.respond, server.fault = lambda body: text, "length"
     purchase = run(pending(model, 9), concurrency=1)
     assert len(server.requests) == calls
-    assert ("extra_output_tokens = 4096" in purchase.describe()) == (calls == 3)
+    assert (purchase.stopped and purchase.stopped.args["room"]) == (4096 if calls == 3 else None)
 
 
 def test_a_call_that_passed_its_bound_raises_the_next_ones(server, model, pending, run):
@@ -81,7 +84,8 @@ def test_an_unreadable_answer_is_kept_and_ten_in_a_row_stop_the_run(run, cache):
         for n in range(12)
         for name, call in pair.items()
     ]
-    assert "10 requests in a row failed for bad" in run(wanted).stopped.text
+    stopped = run(wanted).stopped
+    assert (stopped.code, stopped.args) == ("failures_in_a_row", {"name": "bad"})
     assert [run(wanted).calls for _ in range(2)] == [5, 0]
     assert {(r.finish, r.text) for r in cache.replies("own")} == {
         ("unreadable", "no JSON"),
@@ -95,8 +99,31 @@ def test_rounds_share_their_caps_and_their_progress(server, model, pending, cach
         bought = [buyer.buy(wanted[:end]).bought for end in (2, 4, 6, 8)]
     assert bought == [2, 4, 5, 5]
     assert (buyer.purchase.cached, buyer.purchase.remaining, len(server.requests)) == (0, 3, 5)
-    assert "--max-calls 5" in buyer.purchase.stopped.text
+    assert buyer.purchase.stopped.args == {"setting": "max_calls", "cap": 5, "shared": False}
     assert capsys.readouterr().err.splitlines()[-1] == "Buying 5/6, spent $0.60"
+
+
+@pytest.mark.parametrize(("setting", "cap"), [("max_calls", 3), ("max_usd", 0.6)])
+def test_a_budget_holds_caps_over_purchases_at_once(server, model, pending, cache, setting, cap):
+    # A call is bounded at $0.308 and costs $0.12.
+    budget, limits = Budget(), Limits(**{setting: cap})
+
+    def purchase(call):
+        return buy([call], cache, limits, budget=budget, progress=False).stopped
+
+    with ThreadPoolExecutor(5) as threads:
+        stops = list(threads.map(purchase, pending(model, 5, max_tokens=100)))
+    assert (budget.calls, budget.usd, len(server.requests)) == (3, pytest.approx(0.36), 3)
+    named = {"setting": setting, "cap": cap, "shared": False}
+    assert [stop.args for stop in stops if stop] == [named] * 2
+
+
+def test_a_call_that_breaks_off_counts_at_its_bound(model, pending, cache, monkeypatch, ledger):
+    monkeypatch.setattr("harness.calls.client.judge_ending", lambda _: 1 / 0)
+    budget, [call] = Budget(), pending(model)
+    with pytest.raises(ZeroDivisionError):
+        buy([call], cache, Limits(), budget=budget)
+    assert (budget.calls, budget.usd, ledger().usd) == (1, call.max_usd, call.max_usd)
 
 
 def test_an_open_run_holds_up_no_other(model, pending, cache, run):

@@ -127,7 +127,7 @@ def test_a_bad_setting_is_refused(load, table, cause):
 
 def test_headers_take_their_secrets_from_variables(load, server, pending, run):
     table = {"base_url": server.url, "headers": {"X-Team": "claims", "X-Token": "a ${GATE}"}}
-    assert "needs GATE" in run(pending(load(**table))).stopped.text
+    assert run(pending(load(**table))).stopped.args["variable"] == "GATE"
     server.script(status(400, "no use for sesame"))
     model = load(environ={"GATE": "sesame"}, **table)
     assert "sesame" not in f"{run(pending(model)).failures} {model!r}"
@@ -146,7 +146,7 @@ def test_the_system_is_trusted_and_a_proxy_that_cannot_be_used_is_named(load, mo
         monkeypatch.delenv(name, raising=False)
     assert isinstance(connections._certificates(model), truststore.SSLContext)
     assert connections._certificates(model).verify_mode == ssl.CERT_REQUIRED
-    assert "SSL_CERT_FILE" in unreachable(model, OSError("CERTIFICATE_VERIFY_FAILED"))
+    assert "SSL_CERT_FILE" in unreachable(model, OSError("CERTIFICATE_VERIFY_FAILED")).message
     monkeypatch.setenv("all_proxy", "socks9://127.0.0.1:9")
     monkeypatch.setenv("no_proxy", "")
     with pytest.raises(httpx.ProxyError, match="proxy in the environment"):
@@ -259,4 +259,4 @@ def test_ollamas_repeat_penalty_is_warned_of(server, pending, run, penalty, warn
     parameters = {"parameters": f"repeat_penalty   {penalty}\nnum_ctx 9"} if penalty else {}
     server.pages["/api/show"] = status(200, parameters)
     purchase = run(pending(server.model(service="ollama", local=True), 2))
-    assert purchase.describe().count("repeat_penalty 1") == warnings
+    assert [notice.code for notice in purchase.warnings] == ["repeat_penalty"] * warnings

@@ -6,6 +6,7 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -35,13 +36,13 @@ def test_a_dollar_cap_waits_for_reservations_to_settle(server, model, pending, r
     # A call is bounded at $0.308 and costs $0.12, so the seventh could pass $1.
     purchase = run(pending(model, 20, max_tokens=100), max_usd=1)
     assert (purchase.bought, ledger().usd) == (6, pytest.approx(0.72))
-    assert "--max-usd 1" in purchase.stopped.text
+    assert purchase.stopped.args == {"setting": "max_usd", "cap": 1, "shared": False}
 
 
 def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, pending, run):
     run(pending(model, 2))
-    assert "daily_calls = 3" in run(pending(model, 9), daily_calls=3).stopped.text
-    assert "daily_usd = 0.3" in run(pending(model, 9), daily_usd=0.3).stopped.text
+    assert run(pending(model, 9), daily_calls=3).stopped.args["setting"] == "daily_calls"
+    assert run(pending(model, 9), daily_usd=0.3).stopped.args["setting"] == "daily_usd"
     assert len(server.requests) == 3
     with closing(sqlite3.connect(ledger_path())) as db, db:
         db.execute("UPDATE attempts SET at = '2020-01-01T00:00:00'")
@@ -51,7 +52,7 @@ def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, pending, ru
 def test_an_unknown_price(server, pending, run, cache):
     wanted = pending(server.model())
     assert "Cost: unknown" in estimate(wanted, [cache]).describe()
-    assert "unknown, so --max-usd" in run(wanted, max_usd=100).stopped.text
+    assert run(wanted, max_usd=100).stopped.code == "unknown_price"
     assert not server.requests
     assert "cost unknown" in run(wanted).describe()
 
@@ -70,7 +71,8 @@ def test_the_estimate_bounds_the_worst_bill(server, model, pending, run, cache):
 def test_off_peak_only(server, model, pending, run):
     later = datetime.now(UTC) + timedelta(hours=5)
     closed = OffPeak(windows=[f"{later:%H}:00-{later:%H}:30"], only=True)
-    assert f"{later:%H}:00 UTC" in run(pending(replace(model, off_peak=closed))).stopped.text
+    opens = run(pending(replace(model, off_peak=closed))).stopped.args["opens"]
+    assert datetime.fromisoformat(opens) == later.replace(minute=0, second=0, microsecond=0)
     assert not server.requests
     always = OffPeak(windows=["00:00-24:00"], factor=0.5, only=True)
     assert run(pending(replace(model, off_peak=always))).usd == pytest.approx(0.06)
@@ -83,10 +85,15 @@ def test_requests_are_grouped_by_prefix(server, model, pending, run):
 
 
 def test_one_call_warms_a_long_prefix_for_the_rest(server, model, pending, run, capsys):
-    server.latency = 0.1
+    def respond(body):
+        if len(server.requests) > 1:
+            server.wait_for(3)  # Which never happens if the rest go one at a time.
+        return '{"fine": true}'
+
+    server.latency, server.respond = 0.1, respond
     run(pending(model, 7, "rule " * 500), concurrency=3, progress=True)
     assert server.requests[1].at - server.requests[0].at >= 0.1
-    assert 1 < server.most_at_once <= 3
+    assert (len(server.requests), server.most_at_once <= 3) == (7, True)
     assert "7/7, spent $0.84" in capsys.readouterr().err
 
 
@@ -118,8 +125,12 @@ def test_a_full_disk_loses_nothing(
 ):
     full += [cache.root, tmp_path / also_full]
     wanted = pending(model, 6)
-    assert f"2 replies are safe in {tmp_path / shelter}" in run(wanted, concurrency=2).stopped.text
-    assert "Make room" in run(wanted).stopped.text
+    # Neither call is answered until both are under way.
+    server.respond = lambda body: server.wait_for(2) or '{"fine": true}'
+    stopped = run(wanted, concurrency=2).stopped
+    [folder] = stopped.args["shelters"]
+    assert (stopped.args["sheltered"], Path(folder).parent) == (2, tmp_path / shelter)
+    assert run(wanted).stopped.code == "disk_full"
     assert estimate(wanted, [cache]).calls == 4
     full.clear()
     purchase = run(wanted)
@@ -143,7 +154,7 @@ def test_a_full_ledger_stops_the_run(server, model, pending, run, monkeypatch, s
 
     monkeypatch.setattr(f"harness.calls.ledger.Ledger.{step}", fail)
     purchase = run(pending(model, 3), concurrency=1)
-    assert "Cannot write the ledger" in purchase.stopped.text
+    assert purchase.stopped.code == "ledger_unwritable"
     assert purchase.bought == len(server.requests) == bought
 
 
@@ -168,7 +179,7 @@ def test_a_function_of_ones_own(run, cache):
     calls = (lambda: 1 / 0, lambda: None, lambda: "answer", lambda: "past the cap")
     wanted = [PendingFunction("own", (str(n) * 24,), call) for n, call in enumerate(calls)]
     assert estimate(wanted, [cache]).max_usd is None
-    assert "unknown, so daily_usd" in run(wanted, daily_usd=5).stopped.text
+    assert run(wanted, daily_usd=5).stopped.args == {"model_id": "own", "setting": "daily_usd"}
     purchase = run(wanted, max_calls=3)
     assert list(purchase.failures.values()) == [
         "the function raised ZeroDivisionError: division by zero",

@@ -1,0 +1,103 @@
+"""One paid attempt: claim the request, reserve its cost, send it, then store and settle.
+
+A model's call, a user's own function and a pipeline's call differ only in how they are sent. A
+batch takes the same steps, with hours between the sending and the settling.
+"""
+
+import sqlite3
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from harness.calls.cache import Reply
+from harness.calls.errors import CallError
+from harness.calls.ledger import CapReached, ledger_trouble
+from harness.calls.obstacles import outside_hours
+from harness.calls.pending import BatchedCall, Pending, PendingCall
+from harness.calls.tokens import most_tokens
+from harness.calls.tracker import PurchaseTracker
+
+POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of sending a request. A reply that comes with a failure is set aside."""
+
+    reply: Reply | None = None
+    failure: CallError | None = None
+    # None is unknown, and then all that was reserved stays counted.
+    usd: float | None = None
+
+
+@contextmanager
+def claim(tracker: PurchaseTracker, name: str) -> Iterator[bool]:
+    """Hold the sole right to a request or a batch. False if another run or worker has it."""
+    claimed = tracker.ledger.claim(name)
+    try:
+        yield claimed
+    finally:
+        if claimed:
+            tracker.ledger.release(name)
+
+
+async def attempt(
+    tracker: PurchaseTracker, request: Pending, send: Callable[[], Awaitable[Outcome]]
+) -> Outcome | None:
+    """Pay for a claimed request once. None if the run stopped before it could be sent."""
+    reservation = await _reserve_in_turn(tracker, request)
+    if reservation is None:
+        return None
+    outcome = Outcome()  # If sending raises, the call may still have been charged for.
+    try:
+        outcome = await send()
+        if outcome.failure and isinstance(request, PendingCall):
+            # A wait speaks to every worker, not just to the one that heard it.
+            tracker.pacer(request.model).hold(outcome.failure.retry_after)
+    finally:
+        await settle(tracker, request, reservation, outcome)
+    return outcome
+
+
+async def _reserve_in_turn(tracker: PurchaseTracker, request: Pending) -> int | None:
+    """Wait until the model's rate limits and the caps allow the request, or the run stops."""
+    model, tokens = None, 0
+    if isinstance(request, PendingCall):
+        # Services count the ceiling against a limit, and guess the input from its length.
+        model = request.model
+        tokens = most_tokens(request.prompt, model) // 3 + request.max_tokens
+    try:
+        while not tracker.stopped:
+            bound = tracker.bound(request.model_id, request.max_usd)
+            if model and (closed := outside_hours(model)):
+                tracker.stop(closed)
+            elif model and (wait := tracker.pacer(model).wait(model, tokens)) > 0:
+                await tracker.pause(wait)
+            elif reservation := tracker.ledger.reserve(request.model_id, request.key, bound):
+                if model:
+                    tracker.pacer(model).start(model, tokens)
+                return reservation
+            else:
+                await tracker.pause(POLL_SECONDS)
+    except CapReached as cap:
+        tracker.stop(cap.notice)
+    return None
+
+
+async def settle(
+    tracker: PurchaseTracker, request: Pending | BatchedCall, reservation: int, outcome: Outcome
+) -> None:
+    """Store the reply, and only then close the reservation, which a kill leaves counted."""
+    reply, failure = outcome.reply, outcome.failure
+    if failure and failure.charge == "unsent":
+        tracker.ledger.cancel(reservation)
+        return
+    tracker.count_call(request, outcome.usd)
+    ending = "failed"
+    if reply:
+        await tracker.keep(request, reply, failure.message.rstrip(".") if failure else None)
+        ending = "set aside" if failure else "admitted"
+    try:
+        tracker.ledger.settle(reservation, ending, outcome.usd)
+    except sqlite3.Error as error:
+        tracker.stop(ledger_trouble(error))

@@ -1,0 +1,49 @@
+"""Turn what a server said into a priced reply, or a priced failure."""
+
+from datetime import datetime
+
+from harness.calls.attempt import Outcome
+from harness.calls.cache import Reply, Usage
+from harness.calls.errors import SHORTEST_REAL_KEY, CallError, without_key
+from harness.calls.pending import BatchedCall, PendingCall
+from harness.calls.prices import in_batch, price
+from harness.calls.streaming import StreamedReply
+
+Call = PendingCall | BatchedCall
+
+
+def failed(call: Call, failure: CallError) -> Outcome:
+    """The outcome of a call that brought nothing back."""
+    free = call.model.local or failure.charge == "refused"
+    return Outcome(failure=failure, usd=0.0 if free else None)
+
+
+def outcome_of(
+    call: Call, stream: StreamedReply, began: datetime, failure: CallError | None
+) -> Outcome:
+    """Price what came, and make a reply of it if there is anything to keep."""
+    usd = price(stream.usage, call.model, began) if stream.usage and stream.finish else None
+    if isinstance(call, BatchedCall):
+        usd = in_batch(usd)
+    if call.model.local or (failure and failure.charge == "refused"):
+        usd = 0.0
+    if failure and failure.filtered:
+        stream.finish, failure = "refusal", None
+    if failure and not stream.characters and (not stream.finish or failure.action == "retry"):
+        return Outcome(None, failure, usd)
+    return Outcome(as_reply(call, stream, began, usd), failure, usd)
+
+
+def as_reply(call: Call, stream: StreamedReply, began: datetime, usd: float | None) -> Reply:
+    return Reply(
+        key=call.key,
+        model=call.model_id,
+        text=without_key(stream.text, call.model, SHORTEST_REAL_KEY),
+        finish=stream.finish or "none",
+        usage=stream.usage or Usage(),
+        latency_ms=stream.latency_ms,
+        date=began.date().isoformat(),
+        usd=None if usd is None else round(usd, 12),
+        max_tokens=call.max_tokens,
+        batch=isinstance(call, BatchedCall),
+    )
