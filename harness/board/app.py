@@ -11,14 +11,14 @@ from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from harness.board import labelling
+from harness.board import label_page
 from harness.board.addresses import PICTURE, PLOT, Address, NotFound
-from harness.board.asking import BoardBudget
+from harness.board.paid_calls import BoardBudget
 from harness.board.pictures import picture
-from harness.board.rendering import Renderer, encoded, static
+from harness.board.renderer import Renderer, encoded, static
 from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
 from harness.board.state import State, Watcher
-from harness.board.trying import draft_at, submit, try_page
+from harness.board.try_page import draft_at, submit, try_page
 from harness.core.errors import InputError
 
 LARGEST_FORM = 5_000_000
@@ -82,7 +82,7 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
         text = _renderer(g.state).page(address)
         return Response(encoded(text), mimetype=_SVG if page == PLOT else "text/html")
 
-    recent_view = labelling.add_routes(app, render, watcher)
+    recent_view = label_page.add_routes(app, render, watcher)
 
     @app.get(f"/kits/<kit>/{PICTURE}")
     def page_picture(kit: str) -> Response:

@@ -15,7 +15,7 @@ class PackIndex:
         self._project, self._kit = project, kit
         self.whole = project.corpus(kit) if project.packs_path(kit).exists() else Corpus(())
         self.errors = self.whole.errors
-        self.ids = {pack.id: pack for pack in self.whole.packs}
+        self.by_id = {pack.id: pack for pack in self.whole.packs}
 
     @cached_property
     def _trials(self) -> dict[tuple[str, str], KeyedPack]:
@@ -23,8 +23,8 @@ class PackIndex:
 
     def pack(self, id: str, probe: str = "") -> KeyedPack:
         """The id is looked up, and never joined to a path."""
-        if id not in self.ids:
+        if id not in self.by_id:
             raise NotFound(f"The corpus of {self._kit} has no pack {id!r}.")
         if probe and (id, probe) not in self._trials:
             raise NotFound(f"The pack {id} has no trial with the wording {probe!r}.")
-        return self._trials[id, probe] if probe else self.ids[id]
+        return self._trials[id, probe] if probe else self.by_id[id]

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from harness.board.addresses import PICTURE, Address, NotFound
 from harness.board.pictures import picture
-from harness.board.rendering import Renderer, encoded
+from harness.board.renderer import Renderer, encoded
 from harness.board.state import State
 from harness.core.errors import InputError
 from harness.core.files import copy_file, write_atomic

@@ -222,7 +222,7 @@ def lines(view: KitView, packs: list[str], field: str) -> list[PackLine]:
     measure = measure_of(view, field)
 
     def cell(column: Column, pack: str) -> tuple[Mark, Row | None]:
-        row, now = column.rows.get((pack, "")), view.corpus.ids.get(pack)
+        row, now = column.rows.get((pack, "")), view.corpus.by_id.get(pack)
         if row and row.input and now and not is_current(row, now):
             return OUTDATED, None
         if (text := _ungraded_answer(column, pack, field)) is not None:

@@ -9,12 +9,12 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from harness.analysis.probes import totals, trial_results
-from harness.board import answers, grid
+from harness.board import field_table, grid
 from harness.board.addresses import Address, NotFound
-from harness.board.deciding import decision
+from harness.board.decision_page import decision
 from harness.board.marks import OUTDATED
-from harness.board.quoting import PROBE, quoted, quotes_by
-from harness.board.replaying import ReplayedArm, play
+from harness.board.quotes import PROBE, quoted, quotes_by
+from harness.board.replays import ReplayedArm, replay_arm
 from harness.board.state import KitView, State
 from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
@@ -64,35 +64,35 @@ def packs(state: State, view: KitView, address: Address, live: bool) -> Context:
 
 
 def answered(
-    state: State, view: KitView, pack: KeyedPack, played: Sequence[ReplayedArm]
+    state: State, view: KitView, pack: KeyedPack, replays: Sequence[ReplayedArm]
 ) -> Context:
     """The parts that a corpus's pack and a pasted one have in common."""
-    quotes = quotes_by(state.evaluation, state.project.kit(view.name), pack, played)
+    quotes = quotes_by(state.evaluation, state.project.kit(view.name), pack, replays)
     if pack.probe:
         clean = set(view.corpus.pack(pack.id).text.split("\n"))
         quotes[PROBE] = [line for line in pack.text.split("\n") if line not in clean]
-    shown = [arm for arm in played if arm.measured]
+    shown = [arm for arm in replays if arm.measured]
     readers = [arm for arm in shown if arm.row and arm.row.readings]
     return {
         "pack": pack,
-        "played": played,
+        "replays": replays,
         "shown": shown,
         "text": quoted(pack.text, quotes),
-        "graded": answers.graded(shown, pack.key),
-        "whole": answers.whole(shown, pack.key),
+        "graded": field_table.graded(shown, pack.key),
+        "whole": field_table.whole(shown, pack.key),
         "readers": readers,
-        "readings": answers.readings(readers, pack.key),
+        "readings": field_table.readings(readers, pack.key),
     }
 
 
 def pack(state: State, view: KitView, address: Address, live: bool) -> Context:
     found = view.corpus.pack(address.get("id"), address.get("probe"))
     evaluation = state.replaying()
-    played = [play(state, view, column, found, evaluation) for column in view.columns]
-    ids = list(view.corpus.ids)
+    replays = [replay_arm(state, view, column, found, evaluation) for column in view.columns]
+    ids = list(view.corpus.by_id)
     place = ids.index(found.id)
     wordings = [w.name for w in view.info.wordings]
-    return answered(state, view, found, played) | {
+    return answered(state, view, found, replays) | {
         "previous": ids[place - 1] if place else "",
         "next": ids[place + 1] if place + 1 < len(ids) else "",
         "trials": [w for w in wordings if any((found.id, w) in c.rows for c in view.columns)],

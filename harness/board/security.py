@@ -4,7 +4,7 @@ from hmac import compare_digest
 
 from flask import Request
 
-from harness.board.rendering import POLICY
+from harness.board.renderer import POLICY
 
 HOST = "127.0.0.1"
 HEADERS = {

@@ -129,7 +129,7 @@ class KitView:
     def packs(self) -> dict[str, Row | None]:
         """Every pack in order, with a row that gives its family and slices if one is recorded."""
         rows = {row.pack: row for row in self.shown.run.rows if not row.probe}
-        return {id: rows.get(id) for id in sorted({*rows, *self.corpus.ids})}
+        return {id: rows.get(id) for id in sorted({*rows, *self.corpus.by_id})}
 
     @cached_property
     def groups(self) -> dict[str, dict[str, set[str]]]:
@@ -185,11 +185,11 @@ class State:
         return baseline.load_kit(self.project.root, kit), latest
 
     def history(self, kit: str) -> list[history.Entry]:
-        entries, names = history.load_kit(self.project.root, kit), self.names
+        entries, names = history.load_kit(self.project.root, kit), self.nicknames
         return [replace(e, model=names.of(e.model), arm=names.hide(e.arm)) for e in entries]
 
     @cached_property
-    def names(self) -> Nicknames:
+    def nicknames(self) -> Nicknames:
         if not self.nicknamed:
             return Nicknames()
         runs = [run for kit in self.project.kit_names for run in self._recorded(kit) if run]
@@ -205,7 +205,7 @@ class State:
         return Nicknames([*now, *recorded, *(ModelInfo(name=n, id=n) for n in sorted(used) if n)])
 
     def model(self, shown: str) -> Model | None:
-        return self.project.models.by_name.get(self.names.real(shown)) if shown else None
+        return self.project.models.by_name.get(self.nicknames.real(shown)) if shown else None
 
     @cached_property
     def secrets(self) -> list[str]:
@@ -230,7 +230,7 @@ class State:
         damage = [self._latest] if isinstance(self._latest, InputError) else []
         shown = refresh(self.evaluation, name, *self._recorded(name))
         if self.nicknamed:
-            shown = self.names.rename(shown)
+            shown = self.nicknames.rename(shown)
         try:
             entries = self.history(name)
         except InputError as error:

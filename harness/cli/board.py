@@ -50,7 +50,7 @@ def board(
         return
 
     from harness.board.app import create_app, listen
-    from harness.board.asking import BoardBudget
+    from harness.board.paid_calls import BoardBudget
 
     name = project.models.get(model).name if model else None
     budget = BoardBudget(run_paid=run_paid, model_name=name, max_usd=max_usd, max_calls=max_calls)

@@ -167,7 +167,7 @@ class Visitor:
 
     def __init__(self, root, **budget):
         from harness.board.app import create_app
-        from harness.board.asking import BoardBudget
+        from harness.board.paid_calls import BoardBudget
 
         self.client = create_app(root, BoardBudget(**budget)).test_client()
 

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 @contextmanager
 def serving(root, port=0, **budget):
     from harness.board.app import create_app, listen
-    from harness.board.asking import BoardBudget
+    from harness.board.paid_calls import BoardBudget
 
     with listen(create_app(root, BoardBudget(**budget)), port) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()

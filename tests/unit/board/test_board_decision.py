@@ -71,13 +71,13 @@ def test_stakes_that_make_no_sense_are_named_and_not_used(board, query):
     [("$1,240.50", 1240.5), ("12,000", 12000), ("1.125", 1.125), ("1,5", 1.5), ("2e-05", 0.00002)],
 )
 def test_an_amount_is_read_as_a_keys_is_and_survives_the_form(text, usd):
-    from harness.board import stakes
+    from harness.board import stakes_form
     from support import runs
 
     info = runs.run([]).info
-    found = stakes.read({"wrong": text}, info)
+    found = stakes_form.read({"wrong": text}, info)
     assert found.wrong == usd
-    assert stakes.read(stakes.inputs(found), info) == found
+    assert stakes_form.read(stakes_form.inputs(found), info) == found
 
 
 def test_each_confusion_leads_to_its_packs(board):

@@ -90,7 +90,7 @@ def test_with_no_model_the_prompt_is_still_shown(bare, visit):
 
 
 def test_overlapping_quotes_lose_no_text():
-    from harness.board.quoting import quoted
+    from harness.board.quotes import quoted
 
     text = "one  two three\nfour five\n\nsix\n"
     found = quoted(text, {"a": ["one two"], "b": ["two three four", "seven", " "]})

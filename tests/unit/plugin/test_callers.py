@@ -29,7 +29,7 @@ def by_evaluate(project):
 
 
 def by_board(project):
-    from harness.board.replaying import play
+    from harness.board.replays import replay_arm
     from harness.board.state import State
     from harness.run.evaluation import Evaluation
 
@@ -37,7 +37,7 @@ def by_board(project):
     view = state.view("refunds")
     for pack in state.project.corpus("refunds").packs:
         for column in view.columns:
-            row = play(state, view, column, pack, Evaluation(state.project)).row
+            row = replay_arm(state, view, column, pack, Evaluation(state.project)).row
             found[column.name, pack.id] = (row.status, row.answer) if row else ("unmeasured", None)
     return found
 

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from harness.board.app import create_app
-from harness.board.asking import BoardBudget
+from harness.board.paid_calls import BoardBudget
 from harness.cli import main
 from support.refunds import Refunds
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 from harness.board.addresses import NotFound
-from harness.board.asking import BoardBudget, askable
 from harness.board.pages import Context, answered
-from harness.board.replaying import ReplayedArm, play
+from harness.board.paid_calls import BoardBudget, askable
+from harness.board.replays import ReplayedArm, replay_arm
 from harness.board.state import Column, KitView, State
 from harness.core.arms import Arm, role_of
 from harness.core.errors import InputError
@@ -67,7 +67,7 @@ def _pack(state: State, view: KitView, draft: TriedText) -> KeyedPack:
 def _case(state: State, view: KitView, budget: BoardBudget, pack: KeyedPack, arm: Arm) -> Case:
     kit = state.project.kit(view.name)
     model = budget.model(state.project, kit, arm)
-    if pack.id not in view.corpus.ids:
+    if pack.id not in view.corpus.by_id:
         if not arm.answers_new_packs:
             raise InputError("it has answers for the corpus's packs only")
         arm = state.evaluation.fits.shipped(kit, arm, model)
@@ -107,7 +107,7 @@ def try_page(state: State, view: KitView, budget: BoardBudget, draft: TriedText)
     evaluation = state.replaying(own=True)
     bar = view.analysis.bar.name if view.analysis.bar else kit.bar_floor.name
 
-    def played(arm: Arm) -> ReplayedArm:
+    def replayed(arm: Arm) -> ReplayedArm:
         column = Column(
             label=arm.name, name=arm.name, role="bar" if arm.name == bar else role_of(arm)
         )
@@ -116,8 +116,8 @@ def try_page(state: State, view: KitView, budget: BoardBudget, draft: TriedText)
         except Exception as error:  # A fit is the user's own code.
             return ReplayedArm(column=column, row=None, notice=f"It cannot answer: {error}.")
         column = replace(column, model=case.model.name if case.model else "")
-        return play(state, view, column, pack, evaluation, case.arm)
+        return replay_arm(state, view, column, pack, evaluation, case.arm)
 
     context |= {"given": bool(kit.given), "fitted": any(arm.needs_fit for arm in kit.arms)}
-    context["edited"] = pack.id not in view.corpus.ids
-    return context | answered(state, view, pack, [played(arm) for arm in kit.arms])
+    context["edited"] = pack.id not in view.corpus.by_id
+    return context | answered(state, view, pack, [replayed(arm) for arm in kit.arms])

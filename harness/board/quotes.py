@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
-from harness.board.replaying import ReplayedArm
+from harness.board.replays import ReplayedArm
 from harness.core.contract import jsonable
 from harness.core.guardrails import strings_in
 from harness.core.kit import Kit
@@ -81,7 +81,7 @@ def _of_key(kit: Kit, pack: KeyedPack, all_added: Collection[str]) -> list[str]:
 
 
 def quotes_by(
-    evaluation: Evaluation, kit: Kit, pack: KeyedPack, played: Sequence[ReplayedArm]
+    evaluation: Evaluation, kit: Kit, pack: KeyedPack, replays: Sequence[ReplayedArm]
 ) -> dict[str, list[str]]:
     """What the key and each arm quote, less the lines that the kit's code adds to any answer."""
 
@@ -90,7 +90,7 @@ def quotes_by(
 
     found: dict[str, list[str]] = {}
     all_added = set[str]()
-    for arm in played:
+    for arm in replays:
         if not (arm.row and (answer := arm.row.answer)):
             continue
         raw, label = arm.row.raw or answer, arm.column.label

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from harness.board.replaying import ReplayedArm
+from harness.board.replays import ReplayedArm
 from harness.board.state import Column
 from harness.core.grading import ABSENT, Check
 from harness.core.pack import Key
@@ -39,10 +39,10 @@ class FieldLine:
 
 
 def _line(
-    name: str, key: Value | None, played: Sequence[ReplayedArm], cells: Iterable[GivenValue | None]
+    name: str, key: Value | None, replays: Sequence[ReplayedArm], cells: Iterable[GivenValue | None]
 ) -> FieldLine:
     alike: dict[str, tuple[GivenValue, list[Column]]] = {}
-    for arm, cell in zip(played, cells, strict=True):
+    for arm, cell in zip(replays, cells, strict=True):
         if cell:
             alike.setdefault(repr(cell), (cell, []))[1].append(arm.column)
     return FieldLine(name, key, sorted(alike.values(), key=lambda one: not one[0].rechecked.ok))
@@ -62,19 +62,19 @@ def _graded_cell(row: Row | None, id: str) -> GivenValue | None:
     return GivenValue(value(after), None if value(before) == value(after) else value(before))
 
 
-def graded(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[FieldLine]]:
+def graded(replays: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[FieldLine]]:
     """The graded fields by unit, such as a month. The whole pack's come first, under no name."""
-    rows = [arm.row for arm in played if arm.row]
+    rows = [arm.row for arm in replays if arm.row]
     checks: dict[str, Check] = {}
     for row in sorted(rows, key=lambda row: row.answer is None):
         for check in row.checks:
             checks.setdefault(check.id, check)
     units: dict[str, list[FieldLine]] = {"": []}
     for id, check in checks.items():
-        cells = [_graded_cell(arm.row, id) for arm in played]
+        cells = [_graded_cell(arm.row, id) for arm in replays]
         lean = check.ok and check.expected is None and not check.unit
         expected = (key or {}).get(check.field) if lean else check.expected
-        line = _line(check.field, Value(expected), played, cells)
+        line = _line(check.field, Value(expected), replays, cells)
         units.setdefault(check.unit, []).append(line)
     return {unit: lines for unit, lines in units.items() if lines}
 
@@ -90,10 +90,10 @@ def _flat(answer: Mapping[str, Any] | None) -> Iterator[tuple[tuple[str, str], A
             yield ("", name), value
 
 
-def whole(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[FieldLine]]:
+def whole(replays: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[FieldLine]]:
     """Every field that any arm gave, graded or not."""
-    after = [dict(_flat(arm.row.answer if arm.row else None)) for arm in played]
-    before = [dict(_flat(arm.row.raw if arm.row else None)) for arm in played]
+    after = [dict(_flat(arm.row.answer if arm.row else None)) for arm in replays]
+    before = [dict(_flat(arm.row.raw if arm.row else None)) for arm in replays]
     keyed = dict(_flat(key))
     groups: dict[str, list[FieldLine]] = {"": []}
     for place in dict.fromkeys(place for answer in (*after, *before) for place in answer):
@@ -103,14 +103,14 @@ def whole(played: Sequence[ReplayedArm], key: Key | None) -> dict[str, list[Fiel
             changed = place in raw and raw[place] != got
             cell = GivenValue(Value(got), Value(raw[place]) if changed else None)
             cells.append(cell if place in now or place in raw else None)
-        line = _line(place[1], Value(keyed[place]) if place in keyed else None, played, cells)
+        line = _line(place[1], Value(keyed[place]) if place in keyed else None, replays, cells)
         groups.setdefault(place[0], []).append(line)
     return {group: lines for group, lines in groups.items() if lines}
 
 
-def readings(played: Sequence[ReplayedArm], key: Key | None) -> list[FieldLine]:
+def readings(replays: Sequence[ReplayedArm], key: Key | None) -> list[FieldLine]:
     """A reader's choice for each closed question."""
-    made = [arm.row.readings if arm.row else {} for arm in played]
+    made = [arm.row.readings if arm.row else {} for arm in replays]
     truth = (key or {}).get("readings") or {}
     lines = []
     for id in dict.fromkeys(id for own in made for id in own):
@@ -118,5 +118,5 @@ def readings(played: Sequence[ReplayedArm], key: Key | None) -> list[FieldLine]:
         for own in made:
             ok = own.get(id) == truth[id] if id in truth else None
             cells.append(GivenValue(Value(own[id], ok)) if id in own else None)
-        lines.append(_line(id, Value(truth[id]) if id in truth else None, played, cells))
+        lines.append(_line(id, Value(truth[id]) if id in truth else None, replays, cells))
     return lines

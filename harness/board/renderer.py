@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 from harness.analysis.costs import cost_of
 from harness.board import pages
 from harness.board.addresses import PLOT, Address, NotFound
-from harness.board.quoting import KEY
+from harness.board.quotes import KEY
 from harness.board.state import State
 from harness.core.quotes import locate
 from harness.report import caveats, verdict, words
@@ -49,7 +49,7 @@ def _redacted(context: Context, text: object) -> str:
     state: State | None = context["state"]
     if state is None:
         return str(text)
-    return state.names.hide(str(text).replace(f"{state.project.root}{os.sep}", ""))
+    return state.nicknames.hide(str(text).replace(f"{state.project.root}{os.sep}", ""))
 
 
 @cache

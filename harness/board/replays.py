@@ -60,7 +60,7 @@ class ReplayedArm:
         return found
 
 
-def play(
+def replay_arm(
     state: State,
     view: KitView,
     column: Column,
@@ -77,7 +77,7 @@ def play(
         notice = f"{why} The recorded grades are shown." if why and kept else why
         return ReplayedArm(column, kept, kept, exchanges, notice)
 
-    arm = arm or next((a for a in kit.arms if state.names.hide(a.name) == column.name), None)
+    arm = arm or next((a for a in kit.arms if state.nicknames.hide(a.name) == column.name), None)
     if arm is None:
         return as_recorded("The kit no longer has this arm.")
     learns = arm.needs_fit and (not arm.paid or bool(column.result and column.result.info.first))

@@ -43,7 +43,7 @@ class Queue:
         """The labels that are about a pack as it now is."""
         labels, corpus = self.files.read(), self.view.corpus
         for id in {label.pack for label in labels} - self._seen.keys():
-            self._seen[id] = seen(corpus.pack(id)) if id in corpus.ids else ""
+            self._seen[id] = seen(corpus.pack(id)) if id in corpus.by_id else ""
         return [label for label in labels if label.seen == self._seen[label.pack]]
 
     def answers(self, id: str) -> list[Answer]:

@@ -5,7 +5,7 @@ from typing import Any
 from harness.analysis.arms import ArmResult
 from harness.analysis.classes import Confusion, confusions
 from harness.analysis.overview import Analysis, analyse
-from harness.board import grid, stakes
+from harness.board import grid, stakes_form
 from harness.board.addresses import Address
 from harness.board.state import KitView, State
 from harness.core.errors import InputError
@@ -20,10 +20,10 @@ _CONFUSIONS = 6
 
 
 def decision(state: State, view: KitView, address: Address, live: bool) -> dict[str, Any]:
-    analysis, given, mistake = view.analysis, stakes.typed(address), ""
+    analysis, given, mistake = view.analysis, stakes_form.typed(address), ""
     if given:
         try:
-            run = at_stakes(view.shown.run, stakes.read(given, view.info))
+            run = at_stakes(view.shown.run, stakes_form.read(given, view.info))
             analysis = analyse(run, analysis.history)
         except InputError as error:
             mistake = error.cause.removeprefix("stakes: ")
@@ -54,11 +54,11 @@ def decision(state: State, view: KitView, address: Address, live: bool) -> dict[
         "screen": _arranged(analysis),
         "confused": {label: found for label, found in confused.items() if found},
         "cascades": [(arm, route, plot(arm, route)) for arm, route in routed if route.curve],
-        "form": given or stakes.inputs(used),
+        "form": given or stakes_form.inputs(used),
         "own_stakes": bool(given),
-        "priced": {stakes.mistake_input(*each): each for each in priced},
+        "priced": {stakes_form.mistake_input(*each): each for each in priced},
         "mistake": mistake,
-        "lines": stakes.settings_lines(view.name, used) if used and not mistake else "",
+        "lines": stakes_form.settings_lines(view.name, used) if used and not mistake else "",
     }
 
 

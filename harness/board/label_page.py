@@ -8,7 +8,7 @@ from typing import Any
 from flask import Flask, Response, g, request
 
 from harness.board.addresses import Address
-from harness.board.labelling_queue import Queue, in_turn, shuffled
+from harness.board.label_queue import Queue, in_turn, shuffled
 from harness.board.state import KitView, Watcher
 from harness.core.errors import InputError
 from harness.core.kit import Kit
@@ -67,7 +67,7 @@ def _page(queue: Queue, review: bool, shown: Any = None) -> dict[str, Any]:
     done = {label.pack for label in labels if label.answer}
     doubts, left = queue.doubts(labels), [pack for pack in queue.why if pack not in done]
     waiting = in_turn(doubts if review else left, labels) if queue.fields else []
-    id = shown if isinstance(shown, str) and shown in queue.view.corpus.ids else None
+    id = shown if isinstance(shown, str) and shown in queue.view.corpus.by_id else None
     id = id or next(iter(waiting), None)
     pack = None if id is None else queue.view.corpus.pack(id)
     answers = shuffled(id, doubts.get(id, ()) if review else queue.answers(id)) if id else []
@@ -104,7 +104,7 @@ def _posted(form: Mapping[str, str], name: str) -> Any:
 
 def _from_form(queue: Queue, form: Mapping[str, str], review: bool) -> Label:
     id = _posted(form, "pack")
-    if not (queue.fields and isinstance(id, str) and id in queue.view.corpus.ids):
+    if not (queue.fields and isinstance(id, str) and id in queue.view.corpus.by_id):
         raise InputError("that pack is no longer in the corpus")
     pack = queue.view.corpus.pack(id)
     if form.get("seen") != seen(pack):
