@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ from harness.cli.buying import buying_options
 if TYPE_CHECKING:
     from harness.project import Project
     from harness.run.options import BuyOptions
-    from harness.starter.comparing import Job
+    from harness.starter.comparing import Comparison
 
 STOPPED = 2
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -140,10 +140,13 @@ def compare(
     name = job.kit.name
     say("\n".join([*job.describe(), ""]))
     if estimate:
-        for notice in job.corpus.notices:
-            say(notice.text)
         cost = _cost(project, job, options)
-        click.echo(json.dumps({"estimate": cost}) if form == "json" else cost)
+        notices = job.corpus.notices
+        if form == "json":
+            shown = {"warnings": list(map(str, notices)), "notices": list(map(asdict, notices))}
+            click.echo(json.dumps({"estimate": cost, **shown}))
+        else:
+            click.echo("\n".join([*map(str, notices), cost]))
         return
     project.use(job.kit, job.corpus, job.stakes, asked.margin)
     evaluation = Evaluation(project, own=True)
@@ -155,7 +158,7 @@ def compare(
         say(result.receipt)
     unbought = any(row.model and row.status == "unmeasured" for row in result.rows)
     if not run_paid and (
-        not (asked.models or job.draft.recorded)
+        not (asked.models or job.blueprint.recorded)
         or (unbought and not any(row.calls and row.model for row in result.rows))
     ):
         say(f"\n{_cost(project, job, options)}")
@@ -169,13 +172,13 @@ def compare(
         sys.exit(STOPPED)
 
 
-def _cost(project: Project, job: Job, options: BuyOptions) -> str:
+def _cost(project: Project, job: Comparison, options: BuyOptions) -> str:
     """Of the models that are named, or else of the default one."""
     from harness.run.evaluation import Evaluation
     from harness.run.selection import Selection
 
-    models = job.draft.models or [project.models.default or "openai"]
-    kit = replace(job.draft, models=models).kit()
+    models = job.blueprint.models or [project.models.default or "openai"]
+    kit = replace(job.blueprint, models=models).kit()
     project.use(kit, job.corpus, job.stakes, None)
     evaluation = Evaluation(project, own=True)
     cases = evaluation.plan(kit.name, Selection(only_keyed=True, markers=frozenset({"paid"})))

@@ -10,8 +10,10 @@ from harness.core.errors import InputError
 from harness.core.stakes import Stakes
 from harness.data.table_files import bare_name
 from harness.project import Project
-from harness.starter.drafting import arm_name
+from harness.starter.blueprint import arm_name
 from harness.starter.inferring import LabelColumn
+from harness.toolkit.decoding import read_text
+from harness.values.scalars import Boolean, Choice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,8 +80,17 @@ def recorded_answers(asked: CompareOptions) -> Mapping[str, str]:
     return dict(found)
 
 
+def own_prompts(asked: CompareOptions) -> dict[str, str]:
+    prompts = {arm_name(path.stem): read_text(path) for path in asked.prompts}
+    # With --out, each becomes a name in Python, which has no hyphen.
+    names = {name.replace("-", "_") for name in prompts}
+    if len(names) < len(asked.prompts) or (prompts and not asked.models):
+        raise InputError("--prompt needs a --model, and each prompt a file name of its own")
+    return prompts
+
+
 def headline_measure(asked: CompareOptions, labels: Sequence[LabelColumn]) -> str:
-    one_of = len(labels) == 1 and labels[0].annotation == "CHOICES"
+    one_of = len(labels) == 1 and isinstance(labels[0].type, Choice)
     if one_of and asked.metric.lower() in ("f1", "precision", "recall"):
         return f"{asked.metric}:{labels[0].field}={_classes(asked, labels)[0]}"
     return asked.metric
@@ -97,20 +108,20 @@ def stakes_of(asked: CompareOptions, labels: Sequence[LabelColumn]) -> Stakes | 
             raise InputError("give both --false-positive-cost and --false-negative-cost")
         name, (positive, negatives) = labels[0].field, _classes(asked, labels)
         for other in negatives:
-            pairs = ((name, other, positive), (name, positive, other))
-            mistakes |= {
-                pair: usd for pair, usd in zip(pairs, costs, strict=True) if usd is not None
-            }
+            if asked.false_positive_cost is not None:
+                mistakes[name, other, positive] = asked.false_positive_cost
+            if asked.false_negative_cost is not None:
+                mistakes[name, positive, other] = asked.false_negative_cost
     return Stakes(volume=asked.volume or Stakes.volume, wrong=asked.error_cost, mistakes=mistakes)
 
 
 def _classes(asked: CompareOptions, labels: Sequence[LabelColumn]) -> tuple[object, list[object]]:
     """The positive label, and the others."""
-    if len(labels) == 1 and labels[0].annotation == "bool":
+    if len(labels) == 1 and labels[0].type == Boolean():
         return True, [False]
-    choices = labels[0].choices if len(labels) == 1 else ()
-    if not choices:
+    if len(labels) > 1 or not labels[0].choice:
         raise InputError("a false positive needs one label column of choices; use --error-cost")
+    choices = labels[0].choice.labels
     positive = next((c for c in choices if str(c).lower() == str(asked.positive).lower()), None)
     if positive is None:
         listed = ", ".join(map(json.dumps, choices[:10]))

@@ -1,14 +1,13 @@
 """From one labelled table to a kit and its corpus, with no project and no code."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
-from harness.core.notices import Notice, warning
 from harness.core.stakes import Stakes
 from harness.core.words import plural
 from harness.data.corpus import Corpus, load_corpus
@@ -16,31 +15,33 @@ from harness.data.dataset import Dataset
 from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import giveaways
 from harness.data.listing import key_files
-from harness.data.table import read_table
+from harness.data.table import Table, read_table
 from harness.data.table_files import TableRow, bare_name
 from harness.project import Project
 from harness.project.project import OWN
 from harness.run.evaluate import refuse_errors
 from harness.starter import prompting
+from harness.starter.blueprint import Blueprint, arm_name
 from harness.starter.compare_options import (
     CompareOptions,
     column_or_share,
     headline_measure,
     named_models,
+    own_prompts,
     recorded_answers,
     stakes_of,
 )
-from harness.starter.drafting import Draft, arm_name
-from harness.starter.inferring import LabelColumn, infer
-from harness.toolkit.decoding import read_text
+from harness.starter.inferring import infer
 
 _PLAIN_ID = re.compile(r"[\w#./-]{1,64}")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
-    question: CompareOptions
-    draft: Draft
+class Comparison:
+    """All that `harness compare` has worked out before any arm runs."""
+
+    options: CompareOptions
+    blueprint: Blueprint
     kit: Kit
     dataset: Dataset
     corpus: Corpus
@@ -49,79 +50,77 @@ class Job:
     left_out: Sequence[str] = ()
 
     def describe(self) -> list[str]:
-        """What was inferred."""
+        """What was inferred, as lines for the terminal."""
         corpus, keyed = self.corpus, sum(1 for pack in self.corpus.packs if pack.key)
-        files, asked = sum(1 for pack in corpus.packs if pack.file), self.question
+        reads = ", ".join(corpus.inputs) or "the files"
+        if files := sum(1 for pack in corpus.packs if pack.file):
+            reads += f" ({plural(files, 'PDF or image', 'PDFs or images')})"
+        if len(corpus.inputs) > 1 and not self.options.inputs:
+            reads += " (--input chooses among them)"
         rows = f"{plural(keyed, 'row')} scored"
         if corpus.examples:
             rows += f", and {len(corpus.examples):,} to learn from"
         else:
             rows += ", each by floors that learned from the others"
-        counts = {
-            "have no label": len(corpus.packs) - keyed,
-            "stand in the prompt": len(self.left_out),
-        }
-        rows += "".join(f"; {count:,} {why}" for why, count in counts.items() if count)
+        if unlabelled := len(corpus.packs) - keyed:
+            rows += f"; {unlabelled:,} have no label"
+        if self.left_out:
+            rows += f"; {len(self.left_out):,} stand in the prompt"
         return [
-            f"Reads   {', '.join(corpus.inputs) or 'the files'}"
-            + f" ({plural(files, 'PDF or image', 'PDFs or images')})" * bool(files)
-            + " (--input chooses among them)" * (len(corpus.inputs) > 1 and not asked.inputs),
-            *([f"Ids     {asked.id}"] if asked.id else []),
-            *(f"Gives   {label.column}: {label.words}" for label in self.draft.labels),
+            f"Reads   {reads}",
+            *([f"Ids     {self.dataset.id}"] if self.dataset.id else []),
+            *(f"Gives   {label.column}: {label.words}" for label in self.blueprint.labels),
             f"Rows    {rows}",
         ]
 
 
-def prepare(project: Project, asked: CompareOptions) -> Job:
-    columns, rows = _label_rows(asked)
+def prepare(project: Project, asked: CompareOptions) -> Comparison:
+    table = _read(asked.file, asked, id=asked.id)
+    train = _read(asked.train, asked) if asked.train else None
+    columns = list(dict.fromkeys(map(table.column, asked.labels)))
+    rows = [*table.rows, *(_spelled_as(columns, train) if train else ())]
     asked = replace(asked, id=asked.id or _id_column(asked, columns, rows))
-    labels, inputs = infer(columns, rows), list(asked.inputs) or _inputs(asked, columns, rows[0])
-    del rows
-    name = arm_name(asked.file.stem) or "job"
-    models = named_models(project, asked.models)
-    draft = Draft(
-        name=name,
-        about=f"Fill in the column{'s' * bool(columns[1:])} {', '.join(columns)}",
+    labels = infer(columns, rows)
+    blueprint = Blueprint(
+        name=arm_name(asked.file.stem) or "job",
         labels=labels,
         measure=headline_measure(asked, labels),
         recorded=recorded_answers(asked),
         usd_per_pack=asked.usd_per_row,
+        models=named_models(project, asked.models),
+        prompts=own_prompts(asked),
         send=asked.send,
     )
     dataset = Dataset(
         asked.file,
         labels={label.field: label.column for label in labels},
-        inputs=inputs,
-        **{option: getattr(asked, option) for option in ("id", "cluster", "encoding")},
+        inputs=list(asked.inputs) or _inputs(asked, columns, rows[0]),
+        id=asked.id,
+        cluster=asked.cluster,
+        encoding=asked.encoding,
         split=column_or_share(asked.split),
         file=asked.file_column,
     )
-    kit = draft.kit()
-    corpus = load_corpus(kit, dataset, train=asked.train, hidden=kit.hidden_columns)
-    refuse_errors(corpus)
+    corpus = _load(blueprint.kit(), dataset, table, asked.train, train)
     if asked.send != "text" and not any(pack.file for pack in corpus.packs):
         raise InputError("--send needs PDFs or images; name their column with --file")
-    prompts = {arm_name(path.stem): read_text(path) for path in asked.prompts}
-    if len(prompts) < len(asked.prompts) or (prompts and not models):
-        raise InputError("--prompt needs a --model, and each prompt a file name of its own")
-    left_out: list[str] = []
     leaks = (found for label in labels for found in giveaways(corpus, label.field))
     warnings = [found.describe(f"--predicted {found.column}", "--input") for found in leaks]
-    if not prompts:
-        key = digest([name, [label.field for label in labels], corpus.inputs], 8)
-        file = project.root / OWN / "examples" / f"{name}-{key}.json"
-        examples, gone, changes = _examples(file, corpus, labels)
-        prompts = {"": prompting.write_prompt(labels, examples)}
-        if models:
+    left_out: list[str] = []
+    if not blueprint.prompts:
+        key = digest([blueprint.name, [label.field for label in labels], corpus.inputs], 8)
+        file = project.root / OWN / "examples" / f"{blueprint.name}-{key}.json"
+        examples, given_away, changes = prompting.settle_examples(file, corpus, labels)
+        blueprint = replace(blueprint, prompts={"": prompting.write_prompt(labels, examples)})
+        if blueprint.models:
             project.own_folder()
-            prompting.keep(file, examples)
-            left_out = prompting.standing_in(examples, corpus.packs, gone)
+            prompting.save_examples(file, examples)
+            left_out = given_away
             warnings += changes
-    draft = replace(draft, models=models, prompts=prompts, max_tokens=_ceiling(labels))
-    return Job(
-        question=asked,
-        draft=draft,
-        kit=draft.kit(),
+    return Comparison(
+        options=asked,
+        blueprint=blueprint,
+        kit=blueprint.kit(),
         dataset=dataset,
         corpus=replace(corpus, notices=(*warnings, *corpus.notices)).without(left_out),
         stakes=stakes_of(asked, labels),
@@ -129,58 +128,47 @@ def prepare(project: Project, asked: CompareOptions) -> Job:
     )
 
 
-def _examples(
-    file: Path, corpus: Corpus, labels: Sequence[LabelColumn]
-) -> tuple[list[prompting.PromptExample], list[str], list[Notice]]:
-    """The prompt's examples, the texts of those that the data no longer has, and what to say."""
-    pool = corpus.examples or corpus.packs
-    if (stored := prompting.kept(file)) is None:
-        # An example from the scored rows is one row less to score.
-        return prompting.choose(pool, labels, len(corpus.examples) or len(pool) // 10), [], []
-    examples, texts = prompting.follow(stored, pool, labels), {pack.text for pack in pool}
-    gone, said = [example.text for example in examples if example.text not in texts], []
-    if examples != stored:
-        said.append(
-            warning(
-                "prompt-example-relabelled",
-                "A row in the prompt has a new label, so the earlier replies no longer serve.",
-            )
-        )
-    if gone:
-        said.append(
-            warning(
-                "prompt-example-gone",
-                f"The prompt still shows {plural(len(gone), 'row')} that the data no longer has, "
-                f"so that its replies still serve. To choose again, delete {file}",
-                rows=len(gone),
-            )
-        )
-    return examples, gone, said
+def _read(path: Path, asked: CompareOptions, id: str | None = None) -> Table:
+    """The table that holds the labels: the file itself, or a folder's key."""
+    if path.is_dir():
+        if not (found := key_files(path)):
+            cause = "a folder needs its labels in a gold.csv, with an `id` column"
+            raise InputError(cause, file=path)
+        path = found[0]
+    named = (*asked.labels, *asked.inputs, asked.split, asked.cluster, asked.file_column)
+    return read_table(path, id=id, encoding=asked.encoding, expect=[n for n in named if n])
 
 
-def _label_rows(asked: CompareOptions) -> tuple[list[str], list[TableRow]]:
-    """The label columns as the file spells them, and the rows of both files under those names."""
-    table = read_table(
-        _labelled(asked.file), id=asked.id, encoding=asked.encoding, expect=asked.labels
-    )
-    columns, rows = list(dict.fromkeys(map(table.column, asked.labels))), list(table.rows)
-    if asked.train:
-        more = read_table(_labelled(asked.train), encoding=asked.encoding, expect=columns)
-        names = {more.column(column): column for column in columns}
-        rows += (
-            replace(row, values={names.get(n, n): v for n, v in row.values.items()})
-            for row in more.rows
-        )
-    return columns, rows
+def _load(
+    kit: Kit, dataset: Dataset, table: Table, train_path: Path | None, train: Table | None
+) -> Corpus:
+    """The corpus, from the tables that were already read."""
+    training = train_path if train_path and train_path.is_dir() else train
+    if dataset.source.is_dir():
+        corpus = load_corpus(kit, dataset, train=training, hidden=kit.hidden_columns)
+    else:
+        dataset = replace(dataset, source=table)
+        corpus = load_corpus(kit, dataset, train=training, hidden=kit.hidden_columns)
+    refuse_errors(corpus)
+    return corpus
+
+
+def _spelled_as(columns: Sequence[str], table: Table) -> Iterator[TableRow]:
+    """A training table's rows, with its label columns named as the scored table names them."""
+    names = {table.column(column): column for column in columns}
+    for row in table.rows:
+        yield replace(row, values={names.get(n, n): value for n, value in row.values.items()})
 
 
 def _id_column(
     asked: CompareOptions, labels: Sequence[str], rows: Sequence[TableRow]
 ) -> str | None:
     """A column such as "Claim ID" that names each row, in a table with no `id` of its own."""
+    if rows[0].id or asked.recorded:
+        return None
     used = (*labels, *asked.inputs, *asked.predicted, asked.split, asked.cluster, asked.file_column)
     taken = {bare_name(name) for name in used if name}
-    for name in () if rows[0].id or asked.recorded else rows[0].values:
+    for name in rows[0].values:
         if name.lower().endswith(("_id", " id")) and bare_name(name) not in taken:
             ids = {str(row.values.get(name) or "").strip().casefold() for row in rows}
             if len(ids) == len(rows) and all(map(_PLAIN_ID.fullmatch, ids)):
@@ -195,17 +183,3 @@ def _inputs(asked: CompareOptions, labels: Sequence[str], row: TableRow) -> list
     others = [name for name in row.values if bare_name(name) not in taken]
     reserved = {*map(bare_name, ABOUT_THE_PACK)} & {*map(bare_name, others)}
     return others if reserved and not asked.file.is_dir() else None
-
-
-def _labelled(path: Path) -> Path:
-    """The table that holds the labels."""
-    if not path.is_dir():
-        return path
-    if not (found := key_files(path)):
-        raise InputError("a folder needs its labels in a gold.csv, with an `id` column", file=path)
-    return found[0]
-
-
-def _ceiling(labels: Sequence[LabelColumn]) -> int:
-    """Tokens for a reply. It goes by the type alone, so that a new row changes no request."""
-    return sum(1024 if "[" in label.annotation else 128 for label in labels)

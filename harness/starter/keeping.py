@@ -20,7 +20,8 @@ from harness.records.header import dump_info
 from harness.run.evaluation import Evaluation
 from harness.run.selection import Selection
 from harness.starter import kits
-from harness.starter.comparing import Job
+from harness.starter.comparing import Comparison
+from harness.starter.kit_source import kit_source
 from harness.starter.start import Started, start
 from harness.starter.templating import fill
 from harness.toolkit.decoding import Encodings
@@ -32,8 +33,8 @@ def check_folder(folder: Path) -> None:
         raise InputError("--out needs a new or empty folder", file=folder)
 
 
-def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
-    name, asked = job.kit.name, job.question
+def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
+    name, asked = job.kit.name, job.options
     module = kits.free_module(folder, name) if re.match("(?!test)[a-z]", name) else "job_kit"
 
     def copied(file: Path, under: str = "") -> str:
@@ -45,7 +46,7 @@ def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
     hidden = job.kit.hidden_columns
     recorded = {
         arm: source if source in hidden else copied(Path(source), f"recorded/{arm}")
-        for arm, source in job.draft.recorded.items()
+        for arm, source in job.blueprint.recorded.items()
     }
     table = {
         "module": module,
@@ -58,19 +59,19 @@ def keep(job: Job, evaluation: Evaluation, folder: Path) -> Started:
         "stakes": job.stakes and dump_info(job.stakes),
     }
     tables = [as_toml(("kits", name), table)]
-    for model in job.draft.models:
+    for model in job.blueprint.models:
         if settings := _model_table(evaluation.project, evaluation.project.models.get(model)):
             tables.append(as_toml(("models", model), settings))
     limits = vars(evaluation.project.models.limits)
     if any(cap is not None for cap in limits.values()):
         tables.append(as_toml(["limits"], limits))
-    write_atomic(folder / f"{module}.py", replace(job.draft, recorded=recorded).source())
+    write_atomic(folder / f"{module}.py", kit_source(replace(job.blueprint, recorded=recorded)))
     write_atomic(folder / FILE, fill("harness.toml.in") + "".join(f"\n{t}\n" for t in tables))
     evaluation.copy_to(Project(folder), evaluation.plan(name, Selection()))
     return start(folder, name, whole=True)
 
 
-def _copy_data(job: Job, data: Path, folder: Path, under: str) -> tuple[str, str | None]:
+def _copy_data(job: Comparison, data: Path, folder: Path, under: str) -> tuple[str, str | None]:
     """Its place in the project, and its column of files. Those keep their places beside it."""
     packs = SourceReader(
         job.kit,

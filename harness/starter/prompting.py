@@ -1,6 +1,7 @@
 """The prompt that `harness compare` writes, and the examples in it."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
@@ -9,8 +10,12 @@ from typing import Any, NamedTuple
 
 from harness.core.accepted import UNSCORED, first_accepted
 from harness.core.files import digest, write_atomic
+from harness.core.notices import Notice, warning
 from harness.core.pack import KeyedPack
+from harness.core.words import plural
+from harness.data.corpus import Corpus
 from harness.starter.inferring import LabelColumn
+from harness.values.scalars import Boolean
 
 _USUAL, _MOST = 8, 40
 _MOST_CHARACTERS = 8000
@@ -26,21 +31,17 @@ def _example(pack: KeyedPack, labels: Sequence[LabelColumn]) -> PromptExample | 
     answer = {
         label.field: first_accepted((pack.key or {}).get(label.field, UNSCORED)) for label in labels
     }
-    return (
-        None
-        if UNSCORED in answer.values() or pack.blind.is_scan
-        else PromptExample(pack.text, answer)
-    )
+    if UNSCORED in answer.values() or pack.blind.is_scan:
+        return None
+    return PromptExample(pack.text, answer)
 
 
-def choose(
+def _choose(
     packs: Sequence[KeyedPack], labels: Sequence[LabelColumn], most: int
 ) -> list[PromptExample]:
     """A seeded few, going round the labels so that as many as possible are shown."""
     by_label = defaultdict(list)
-    sorting = next(
-        (label.field for label in labels if label.choices or label.annotation == "bool"), ""
-    )
+    sorting = next((label.field for label in labels if label.choice or label.type == Boolean()), "")
     for pack in sorted(packs, key=lambda pack: digest(pack.text)):
         if example := _example(pack, labels):
             by_label[json.dumps(example.answer.get(sorting))].append(example)
@@ -49,28 +50,56 @@ def choose(
     room = _MOST_CHARACTERS
     for example in islice(rounds, 10 * _MOST):
         if len(chosen) < min(most, _MOST, max(_USUAL, len(by_label))) and len(example.text) <= room:
-            room -= len(chosen.setdefault(example.text, example).text)
+            chosen.setdefault(example.text, example)
+            room -= len(example.text)
     return list(chosen.values())
 
 
-def kept(file: Path) -> list[PromptExample] | None:
+def settle_examples(
+    file: Path, corpus: Corpus, labels: Sequence[LabelColumn]
+) -> tuple[list[PromptExample], list[str], list[Notice]]:
+    """The prompt's examples, the packs that they give away, and what to say of them.
+
+    The examples that `file` holds are used again, so that a new row changes no prompt.
+    """
+    pool = corpus.examples or corpus.packs
+    if (stored := _load(file)) is None:
+        # An example from the scored rows is one row less to score.
+        examples = _choose(pool, labels, len(corpus.examples) or len(pool) // 10)
+    else:
+        examples = _with_current_labels(stored, pool, labels)
+    texts, notices = {pack.text for pack in pool}, []
+    gone = [example.text for example in examples if example.text not in texts]
+    if stored is not None and examples != stored:
+        said = "A row in the prompt has a new label, so the earlier replies no longer serve."
+        notices.append(warning("prompt-example-relabelled", said))
+    if gone:
+        # A report may be committed or passed on, so it names no folder of this machine.
+        said = (
+            f"The prompt still shows {plural(len(gone), 'row')} that the data no longer has, so "
+            f"that its replies still serve. To choose again, delete {os.path.relpath(file)}"
+        )
+        notices.append(warning("prompt-example-gone", said, rows=len(gone)))
+    return examples, _given_away(examples, corpus.packs, gone), notices
+
+
+def _load(file: Path) -> list[PromptExample] | None:
     try:
         return [PromptExample(*example) for example in json.loads(file.read_bytes())["examples"]]
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
-def follow(
+def _with_current_labels(
     stored: Sequence[PromptExample], packs: Sequence[KeyedPack], labels: Sequence[LabelColumn]
 ) -> list[PromptExample]:
-    """The last run's examples, so that a new row changes no prompt, with any corrected label."""
     texts = {example.text for example in stored}
     now = [_example(pack, labels) for pack in packs if pack.text in texts]
     latest = {example.text: example for example in now if example}
     return [old if old in now else latest.get(old.text, old) for old in stored]
 
 
-def standing_in(
+def _given_away(
     examples: Sequence[PromptExample], packs: Sequence[KeyedPack], gone: Sequence[str]
 ) -> list[str]:
     """The packs that the prompt gives away. A text that has `gone` may only have been retyped."""
@@ -84,7 +113,7 @@ def standing_in(
     ]
 
 
-def keep(file: Path, examples: Sequence[PromptExample]) -> None:
+def save_examples(file: Path, examples: Sequence[PromptExample]) -> None:
     write_atomic(file, json.dumps(_FORMAT | {"examples": examples}, indent=1) + "\n")
 
 
@@ -102,11 +131,11 @@ def write_prompt(labels: Sequence[LabelColumn], examples: Sequence[PromptExample
 
 
 def _asked(label: LabelColumn) -> str:
-    if label.choices:
-        several = label.annotation.startswith("set")
-        return "every label that applies" if several else "the one label that fits best"
+    if label.choice:
+        return "every label that applies" if label.type.is_set else "the one label that fits best"
     # A record's own 03/04/2026 has two readings, and the model sees more of the record than we do.
-    if label.annotation.startswith("datetime.date"):
+    if label.type.is_date:
         return f"{label.words}, as YYYY-MM-DD"
-    copied = "" if label.annotation.startswith("bool") else ", as the record gives it"
-    return label.words + copied
+    if Boolean() in label.type.members:
+        return label.words
+    return f"{label.words}, as the record gives it"

@@ -9,7 +9,7 @@ def inferred(cells, tmp_path, text="a note"):
     quoted = "".join(f'{text} {n},"{cell}"\n' for n, cell in enumerate(cells))
     (tmp_path / "t.csv").write_text(f"text,label\n{quoted}", "utf-8")
     [label] = infer(["label"], read_table(tmp_path / "t.csv", expect=["label"]).rows)
-    return label.annotation, label.choices
+    return label.type.source, label.choice.labels if label.choice else ()
 
 
 MANY = range(1, 28)
@@ -20,12 +20,12 @@ MANY = range(1, 28)
     [
         (["yes", "No", "", "TRUE"], "bool", ()),
         (["0", "1", "1"], "bool", ()),
-        (["Billing", "billing", "billing", "tech"], "CHOICES", ("billing", "tech")),
-        (["3", "1", "2"] * 5, "CHOICES", (1, 2, 3)),
-        (["1.1", "1.10", "2.0"] * 5, "CHOICES", ("1.1", "1.10", "2.0")),
-        (["a; b", "a", "b|c", "c"] * 5, "set[CHOICES]", ("a", "b", "c")),
-        (["['a', 'b']", "[]", "['a']"] * 5, "set[CHOICES]", ("a", "b")),
-        (["Paris, France", "Rome, Italy"] * 5, "CHOICES", ("Paris, France", "Rome, Italy")),
+        (["Billing", "billing", "billing", "tech"], "label_labels", ("billing", "tech")),
+        (["3", "1", "2"] * 5, "label_labels", (1, 2, 3)),
+        (["1.1", "1.10", "2.0"] * 5, "label_labels", ("1.1", "1.10", "2.0")),
+        (["a; b", "a", "b|c", "c"] * 5, "set[label_labels]", ("a", "b", "c")),
+        (["['a', 'b']", "[]", "['a']"] * 5, "set[label_labels]", ("a", "b")),
+        (["Paris, France", "Rome, Italy"] * 5, "label_labels", ("Paris, France", "Rome, Italy")),
         ([f"{n * 37}" for n in MANY], "int", ()),
         ([f"RM {n}.20" for n in MANY], "Decimal", ()),
         ([f"1,{n:03}.50" for n in MANY], "Decimal", ()),
@@ -33,8 +33,8 @@ MANY = range(1, 28)
         ([f"{n} Mar 2026" for n in MANY], "datetime.date", ()),
         ([*(f"£{n}.50" for n in MANY), "unreadable"], "Decimal", ()),
         ([*(f"{n} Mar 2026" for n in MANY), "n/a"], "datetime.date | None", ()),
-        (["1.0", "2.0", "3.0"] * 5, "CHOICES", (1, 2, 3)),
-        (["a", "b"] * 20 + ["a; b"], "CHOICES", ("a", "a; b", "b")),
+        (["1.0", "2.0", "3.0"] * 5, "label_labels", (1, 2, 3)),
+        (["a", "b"] * 20 + ["a; b"], "label_labels", ("a", "a; b", "b")),
         ([f"00{n}" for n in MANY], "str", ()),
         ([f"INV-{n}" for n in MANY], "str", ()),
         ([f"Shop {n} Ltd" for n in MANY], "str", ()),
@@ -47,7 +47,7 @@ def test_the_type_of_a_column(cells, annotation, choices, tmp_path):
 
 def test_a_blank_means_none_only_beside_another_label():
     rows = read_table([{"a": "x", "b": None}, {"a": "w", "b": "z"}, {"a": None, "b": None}]).rows
-    assert [label.annotation for label in infer(["a", "b"], rows)] == ["CHOICES", "CHOICES | None"]
+    assert [label.type.nullable for label in infer(["a", "b"], rows)] == [False, True]
 
 
 def test_a_column_of_ticks_is_refused(tmp_path):

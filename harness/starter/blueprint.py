@@ -1,0 +1,85 @@
+"""The kit of a comparison, as plain values from which its objects and its source are both made."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
+
+from harness.arms.cascade import Cascade
+from harness.arms.recorded import Recorded
+from harness.arms.trained import auto_floors
+from harness.core.arms import Arm
+from harness.core.errors import InputError
+from harness.core.kit import Kit
+from harness.core.whole import whole_arm
+from harness.starter.inferring import LabelColumn
+from harness.values.containers import Record
+
+
+def arm_name(text: str) -> str:
+    return re.sub(r"[-_]{2,}", "-", re.sub(r"[^a-z0-9_]+", "-", text.lower())).strip("-_")
+
+
+class ModelPlan(NamedTuple):
+    """An arm that asks one model with one prompt, and sends it either the text or the file."""
+
+    name: str
+    model: str
+    prompt: str
+    file: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blueprint:
+    name: str
+    labels: Sequence[LabelColumn]
+    measure: str
+    # By arm: a column of the data, or a file.
+    recorded: Mapping[str, str] = field(default_factory=dict)
+    usd_per_pack: float | None = None
+    models: Sequence[str] = ()
+    # By name. Where there is one, its name shows nowhere.
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    send: str = "text"
+
+    @property
+    def about(self) -> str:
+        noun = "column" if len(self.labels) == 1 else "columns"
+        return f"Fill in the {noun} {', '.join(label.column for label in self.labels)}"
+
+    @property
+    def max_tokens(self) -> int:
+        """It goes by the type alone, so that a new row changes no request."""
+        return sum(1024 if label.type.has_parts else 128 for label in self.labels)
+
+    def model_plans(self) -> list[ModelPlan]:
+        files = [False, True] if self.send == "both" else [self.send == "file"]
+        plans = []
+        for model, prompt, file in product(self.models, self.prompts, files):
+            name = arm_name(f"{model}-{prompt}" if len(self.prompts) > 1 else model)
+            plans.append(ModelPlan(f"{name}-file" if file else name, model, prompt, file))
+        return plans
+
+    def prompt_text(self, name: str) -> str:
+        """With the line ends that Python gives a string in source, so that --out buys nothing."""
+        return re.sub(r"\r\n?", "\n", self.prompts[name]).rstrip()
+
+    def kit(self) -> Kit:
+        names = [*self.recorded, *(plan.name for plan in self.model_plans())]
+        if len(set(names)) < len(names) or "" in names:
+            raise InputError("each model, prompt and set of answers needs its own name, in a-z")
+        answer = Record("Answer", {label.field: label.type for label in self.labels}).python_type
+        paid: list[Arm] = [
+            Recorded(name, source, usd_per_pack=self.usd_per_pack)
+            for name, source in self.recorded.items()
+        ]
+        for name, model, prompt, file in self.model_plans():
+            text, tokens = self.prompt_text(prompt), self.max_tokens
+            paid += [whole_arm(answer, text, name=name, model=model, max_tokens=tokens, file=file)]
+        floors = auto_floors()
+        cascades = [Cascade(f"learned-then-{a.name}", floors[-1], a) for a in paid if a.paid]
+        arms = [*floors, *paid, *cascades]
+        return Kit(
+            name=self.name, about=self.about, answer=answer, arms=arms, measures=[self.measure]
+        )

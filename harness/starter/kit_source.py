@@ -1,0 +1,80 @@
+"""The Python source of a blueprint's kit, which `harness compare --out` writes."""
+
+import json
+from collections.abc import Iterable
+
+from harness.starter.blueprint import Blueprint
+
+_KIT = '''"""The job of {name}, and the arms that compete for it."""
+
+{head}
+
+
+class Answer(BaseModel):
+{fields}
+
+floors = auto_floors()
+{paid}
+kit = Kit(
+    name="{name}",
+    about={about},
+    answer=Answer,
+    arms={arms},
+    measures=[{measure}],
+)
+'''
+_PAID = """paid = [
+{}]
+# Each sends on only what the last floor is unsure of, and needs no more replies.
+cascades = [Cascade(f"learned-then-{{arm.name}}", floors[-1], arm) for arm in paid if arm.paid]
+"""
+
+
+def kit_source(blueprint: Blueprint) -> str:
+    labels = blueprint.labels
+    head = [label.choice.definition for label in labels if label.choice]
+    constants = _prompt_constants(blueprint)
+    for prompt, constant in constants.items():
+        text = blueprint.prompt_text(prompt).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+        head.append(f'{constant} = """\\\n{text}\n"""')
+    paid = "".join(f"    {arm},\n" for arm in _paid_arms(blueprint, constants))
+    used = {
+        "Cascade": paid,
+        "Kit": True,
+        "Recorded": blueprint.recorded,
+        "auto_floors": True,
+        "whole_arm": blueprint.models,
+    }
+    ours = f"from harness import {', '.join(name for name in used if used[name])}"
+    imports = {node.imports for label in labels for node in label.type.walk() if node.imports}
+    standard = "\n".join(sorted(imports, key=lambda line: line.split()[1]))
+    return _KIT.format(
+        name=blueprint.name,
+        head="\n\n".join(filter(None, [standard, "from pydantic import BaseModel", ours, *head])),
+        fields="".join(f"    {label.field}: {label.type.source}\n" for label in labels),
+        paid=_PAID.format(paid) if paid else "",
+        about=_literal(blueprint.about),
+        arms="[*floors, *paid, *cascades]" if paid else "floors",
+        measure=_literal(blueprint.measure),
+    )
+
+
+def _prompt_constants(blueprint: Blueprint) -> dict[str, str]:
+    prompts = list(blueprint.prompts) if blueprint.models else []
+    if len(prompts) == 1:
+        return {prompts[0]: "PROMPT"}
+    return {prompt: f"PROMPT_{prompt.upper().replace('-', '_')}" for prompt in prompts}
+
+
+def _paid_arms(blueprint: Blueprint, constants: dict[str, str]) -> Iterable[str]:
+    price = "" if blueprint.usd_per_pack is None else f", usd_per_pack={blueprint.usd_per_pack!r}"
+    for name, source in blueprint.recorded.items():
+        yield f"Recorded({_literal(name)}, {_literal(source)}{price})"
+    for name, model, prompt, file in blueprint.model_plans():
+        options = f"name={_literal(name)}, model={_literal(model)}"
+        options += f", max_tokens={blueprint.max_tokens}" + (", file=True" if file else "")
+        yield f"whole_arm(Answer, {constants[prompt]}, {options})"
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
