@@ -2,15 +2,16 @@
 
 import hashlib
 import re
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from threading import RLock
 from typing import Any
+from warnings import catch_warnings
 
 from harness.core.errors import InputError
 from harness.core.files import naming
@@ -22,6 +23,8 @@ _SUFFIX = re.compile(r"\.(pdf|png|jpe?g|gif|webp|tiff?|bmp|heic|avif)\Z", re.IGN
 MOST_BYTES, MOST_PAGES, MOST_PIXELS = 50_000_000, 1_000, 100_000_000
 # A page is measured at 200 dots an inch.
 _PIXELS_A_POINT = 200 / 72
+_IMAGES = ("PNG", "JPEG", "GIF", "WEBP")
+_TOO_MANY_PIXELS = f"the image is too large: the limit is {MOST_PIXELS:,} pixels"
 _LOCKED = (4, 5)
 _DAMAGED = "this file is damaged or cut short"
 # PDFium may not be entered by two threads, even for different files.
@@ -102,8 +105,6 @@ def parse(data: bytes) -> Document:
     known = hashlib.sha256(data).hexdigest(), len(data)
     if b"%PDF-" not in data[:1024]:
         kind, width, height = _image(data)
-        if width * height > MOST_PIXELS:
-            raise InputError(f"the image is too large: the limit is {MOST_PIXELS:,} pixels")
         return Document(f"image/{kind}", *known, ((width, height),), scanned=1)
     # PDFium would mend such a file, and give what is left of it without a word.
     if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:
@@ -124,37 +125,27 @@ def parse(data: bytes) -> Document:
 
 
 def _image(data: bytes) -> tuple[str, int, int]:
-    """Its kind and size, from its header. Its pixels are never decoded."""
+    """The kind, width and height of an image that is whole."""
+    from PIL import Image, UnidentifiedImageError
+
     try:
-        if data.startswith(b"\x89PNG\r\n\x1a\n"):
-            kind, size, whole = "png", struct.unpack_from(">II", data, 16), b"\0\0IEND" in data
-        elif data.startswith(b"GIF8"):
-            kind, size, whole = "gif", struct.unpack_from("<HH", data, 6), b"\0;" in data[-16:]
-        elif data.startswith(b"RIFF") and data[8:12] == b"WEBP":
-            kind, size = "webp", _webp_size(data)
-            whole = len(data) >= struct.unpack_from("<I", data, 4)[0] + 8
-        elif data.startswith(b"\xff\xd8"):
-            at = 2
-            # On to the segment that starts the frame. A marker may have padding before it.
-            while (marker := data[at + 1]) not in (0xC0, 0xC1, 0xC2):
-                if data[at] != 0xFF:
-                    raise InputError(_DAMAGED)
-                at += 1 if marker == 0xFF else 2 + struct.unpack_from(">H", data, at + 2)[0]
-            kind, size = "jpeg", struct.unpack_from(">HH", data, at + 5)[::-1]
-            whole = data.rfind(b"\xff\xd9") > at
-        else:
-            other = "this is no PDF, PNG, JPEG, GIF or WebP file; convert it, if it is not damaged"
-            raise InputError(other if data else "the file is empty")
-    except (struct.error, IndexError):
+        # Pillow warns of sizes that are within our own limit.
+        with catch_warnings(action="ignore"), Image.open(BytesIO(data), formats=_IMAGES) as image:
+            # A phone's photograph may hold further frames, and is a JPEG all the same.
+            kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
+            width, height = image.size
+            if width * height > MOST_PIXELS:
+                raise InputError(_TOO_MANY_PIXELS)
+            if kind == "png":
+                image.verify()
+            else:
+                image.draft(None, (1, 1))  # A JPEG is then decoded at an eighth of its size.
+                image.load()
+    except Image.DecompressionBombError:
+        raise InputError(_TOO_MANY_PIXELS) from None
+    except UnidentifiedImageError:
+        other = "this is no PDF, PNG, JPEG, GIF or WebP file; convert it, if it is not damaged"
+        raise InputError(other if data else "the file is empty") from None
+    except (OSError, SyntaxError, ValueError, EOFError, IndexError):
         raise InputError(_DAMAGED) from None
-    if not (whole and all(size)):
-        raise InputError(_DAMAGED)
-    return kind, size[0], size[1]
-
-
-def _webp_size(data: bytes) -> tuple[int, ...]:
-    if data[12:16] == b"VP8X":
-        return tuple(int.from_bytes(data[at : at + 3], "little") + 1 for at in (24, 27))
-    if data[12:16] == b"VP8L":
-        return tuple((struct.unpack_from("<I", data, 21)[0] >> by & 0x3FFF) + 1 for by in (0, 14))
-    return tuple(side & 0x3FFF for side in struct.unpack_from("<HH", data, 26))
+    return kind, width, height

@@ -1,5 +1,7 @@
 """The errors that the harness raises on purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 
 
@@ -20,9 +22,24 @@ class InputError(Exception):
             return f"line {self.line}: {cause}" if self.line else cause
         return f"{self.file}:{self.line}: {cause}" if self.line else f"{self.file}: {cause}"
 
-    def in_file(self, file: str | PathLike[str]) -> "InputError":
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What two reports of one mistake have in common."""
+        return self.file, self.line, self.cause
+
+    def in_file(self, file: str | PathLike[str] | None) -> "InputError":
         """The same error with its file named. A parser sees only text, so its caller adds this."""
         return InputError(self.cause, file=self.file or file, line=self.line)
+
+
+class OptionError(InputError):
+    """A value that an option cannot have. A caller that read it from a file can point at it."""
+
+    def __init__(self, option: str, problem: str) -> None:
+        super().__init__(f"`{option}` {problem}")
+        self.args = option, problem  # What a pickled copy is made from.
+        self.option = option
+        self.problem = problem
 
 
 class Unreadable(Exception):
@@ -31,3 +48,12 @@ class Unreadable(Exception):
 
 class HardRuleError(Exception):
     """An engine was about to break a rule that no reading may override."""
+
+
+@contextmanager
+def at_line(number: int) -> Iterator[None]:
+    """Give a line number to any InputError that is raised inside without one."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, file=error.file, line=error.line or number) from None

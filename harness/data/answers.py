@@ -19,7 +19,7 @@ from harness.core.replies import Offered
 from harness.data.numbers import Marks
 from harness.data.validation import LACKING, validated
 from harness.data.values import Writing, choices_of, options
-from harness.toolkit.decoding import clean
+from harness.values.text import clean
 
 # An arm has no file to settle 1,234, and JSON's decimal mark is the point.
 _BY_AN_ARM = Writing(Marks("."), in_cell=False, open_objects=True, wrapped=True)

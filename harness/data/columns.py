@@ -7,8 +7,8 @@ from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.data.dataset import Dataset
 from harness.data.keys import key_column_named, key_columns
-from harness.data.table_files import bare_name, find_column
-from harness.data.values import field_named, unknown_name
+from harness.data.table_files import find_column
+from harness.values.names import bare_name, field_named, unknown_name
 
 TEXT = "text"
 # What pandas calls a column of row numbers that it wrote and read again.
@@ -59,7 +59,7 @@ def arrange(
     names: Collection[str],
     hidden: Collection[str] = (),
     *,
-    keyed_apart: bool = False,
+    has_key_file: bool = False,
 ) -> ColumnUses:
     """Give each of a row's columns its use. One that the row lacks is left out."""
 
@@ -73,7 +73,7 @@ def arrange(
     labels = found(columns_of_labels(kit, dataset))
     taken = {find_column(name, names) for name in names_in(dataset, hidden)} | {*inputs.values()}
     unused = []
-    for column in () if keyed_apart else names:
+    for column in () if has_key_file else names:
         if (
             column in taken
             or column in ("id", TEXT)

@@ -15,7 +15,9 @@ from harness.core.pack import KeyedPack
 from harness.data.dataset import Dataset, as_dataset
 from harness.data.duplicates import duplicate_notices, without_overlap
 from harness.data.listing import Listing, list_packs
-from harness.data.sources import Source, read_pack
+from harness.data.sources import Source, read_source
+from harness.data.table import Table
+from harness.data.table_files import find_column, no_such_column
 
 KEY = "gold.jsonl"
 MANIFEST = "manifest.json"
@@ -48,7 +50,7 @@ def load_corpus(
     kit: Kit,
     dataset: Any,
     *,
-    key: Path | None = None,
+    key: Path | Table | None = None,
     train: Any = None,
     hidden: Collection[str] = (),
 ) -> Corpus:
@@ -64,7 +66,7 @@ def load_corpus(
         errors, notices = errors + more.errors, notices + more.notices
     examples, overlap = without_overlap([pack for pack in examples if pack.key], packs)
     notices += [*overlap, *duplicate_notices([pack for pack in packs if pack.key])]
-    distinct = tuple({str(error): error for error in errors}.values())
+    distinct = tuple({error.identity: error for error in errors}.values())
     return Corpus(
         tuple(packs), distinct, tuple(examples), tuple(dict.fromkeys(notices)), listing.inputs
     )
@@ -77,7 +79,7 @@ def _read(kit: Kit, listing: Listing, sources: list[Source]) -> list[KeyedPack]:
     while sources:
         source = sources.pop()
         try:
-            packs.append(read_pack(kit, source, source.key))
+            packs.append(read_source(kit, source, listing.notices).parse(kit, source.key))
         except InputError as error:
             listing.errors.append(error)
     return packs
@@ -87,13 +89,31 @@ def _list_training(kit: Kit, train: Dataset, dataset: Dataset, scored: Listing) 
     """A training file is read as the dataset is, and its packs get the same columns."""
     if train.split is not None:
         raise InputError("training data has no `split`: all of it is for training")
-    options = ("labels", "inputs", "id", "cluster", "encoding")
+    options = ("labels", "inputs", "id", "cluster", "encoding", "file")
     taken = {name: getattr(dataset, name) for name in options if getattr(train, name) is None}
-    listing = list_packs(kit, replace(train, **taken), like=scored)
+    train = replace(train, **taken)
+    listing = list_packs(kit, train, for_training=True)
+    if scored.inputs and listing.inputs:
+        own = {"id": "id", **_matching_columns(scored.inputs, listing.inputs, train)}
+        for source in listing.scored:
+            cells, source.inputs_named = source.cells or {}, dataset.inputs is not None
+            source.cells = {name: cells[column] for name, column in own.items() if column in cells}
+            source.column = next((n for n, column in own.items() if column == source.column), None)
     if listing.scored and not any(source.key for source in listing.scored):
         cause = "the training data has no labels, so nothing can be learned from it"
         listing.errors.append(InputError(cause, file=train.path))
     return listing
+
+
+def _matching_columns(inputs: Sequence[str], own: Sequence[str], train: Dataset) -> dict[str, str]:
+    """The training column for each input: by name, or else in order if as many were named."""
+    found = {name: column for name in inputs if (column := find_column(name, own))}
+    if len(found) == len(inputs):
+        return found
+    if train.inputs is not None and len(own) == len(inputs):
+        return dict(zip(inputs, own, strict=True))
+    lacking = next(name for name in inputs if name not in found)
+    raise InputError(no_such_column(lacking, own), file=train.path)
 
 
 def sample(packs: Sequence[KeyedPack], n: int, seed: int = 0) -> tuple[KeyedPack, ...]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from os import PathLike
+from os.path import isdir
 from pathlib import Path
 from typing import Any
 
-from harness.core.errors import InputError
-from harness.data.table import Table
+from harness.core.errors import InputError, OptionError
+from harness.data.table import Table, path_of
 
 # Those that harness.toml sets under the same names.
 OPTIONS = ("labels", "inputs", "id", "split", "cluster", "encoding")
@@ -38,7 +39,7 @@ class Dataset:
     # The column that names each row's PDF or image, or False. By default it is detected.
     # With "", one that is detected is only pointed out.
     file: str | bool | None = None
-    # That of files which are not UTF-8. By default it is detected.
+    # That of all its text files. By default each file's is detected.
     encoding: str | None = None
 
     def __post_init__(self) -> None:
@@ -46,36 +47,45 @@ class Dataset:
             object.__setattr__(self, "source", Path(self.source).expanduser())
         elif isinstance(self.source, Iterator):
             object.__setattr__(self, "source", list(self.source))
-        for mistake in self._mistakes():
-            raise InputError(mistake)
-
-    def _mistakes(self) -> Iterator[str]:
         is_rows = any(hasattr(self.source, way) for way in ("__iter__", "to_pylist"))
-        is_rows = is_rows or isinstance(self.source, Table)
-        if isinstance(self.source, Mapping | bytes) or not (self.path or is_rows):
+        if isinstance(self.source, Mapping | bytes) or not (
+            is_rows or isinstance(self.source, Path | Table)
+        ):
             kind = type(self.source).__name__
-            yield f"the data must be a path, a list of dicts or a data frame, and not {kind}"
+            cause = f"the data must be a path, a list of dicts or a data frame, and not {kind}"
+            raise InputError(cause)
+        self._check_options()
+
+    def _check_options(self) -> None:
         for option in ("labels", "inputs"):
             if getattr(self, option) is not None and not _are_names(getattr(self, option)):
-                yield f"`{option}` must name one or more columns"
+                raise OptionError(option, "must name one or more columns")
         for option in ("id", "cluster", "encoding"):
             if not isinstance(getattr(self, option), str | None):
-                yield f"`{option}` must be one name"
+                raise OptionError(option, "must be one name")
         if self.file is True or not isinstance(self.file, str | bool | None):
-            yield "`file` must name a column, or be false"
-        share = isinstance(self.split, float) and 0 < self.split < 1
-        if not (share or isinstance(self.split, str | None)):
-            yield "`split` must be a column, or the share to score, between 0 and 1"
+            raise OptionError("file", "must name a column, or be false")
+        is_share = isinstance(self.split, float) and 0 < self.split < 1
+        if not (is_share or isinstance(self.split, str | None)):
+            raise OptionError("split", "must be a column, or the share to score, between 0 and 1")
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
-            yield f"`encoding` cannot be {self.encoding!r}; name one such as cp1252, cp1250 or gbk"
+            problem = f"cannot be {self.encoding!r}; name one such as cp1252, cp1250 or gbk"
+            raise OptionError("encoding", problem) from None
 
     @property
     def path(self) -> Path | None:
-        if isinstance(self.source, Table):
-            return self.source.file
-        return self.source if isinstance(self.source, Path) else None
+        return path_of(self.source)
+
+    @property
+    def name(self) -> str:
+        """What a message calls it."""
+        return self.path.name if self.path else "the data"
+
+    @property
+    def is_folder(self) -> bool:
+        return bool(self.path and isdir(self.path))  # noqa: PTH112 - unlike is_dir, it never raises.
 
     @property
     def label_columns(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from zlib import crc32
 
-from harness.core.notices import Notice, note
+from harness.core.notices import Notice, note, warning
 from harness.core.pack import KeyedPack
 from harness.core.words import plural
 
@@ -100,14 +100,18 @@ def duplicate_notices(packs: Sequence[KeyedPack]) -> list[Notice]:
         return []
     kinds = {"duplicate": repeats[True], "near-duplicate": repeats[False]}
     counted = " and ".join(plural(len(pairs), kind) for kind, pairs in kinds.items() if pairs)
+    text = (
+        f"The {len(packs):,} documents include at least {counted} ({found[0][0].id} repeats "
+        f"{found[0][1].id}), so the result may look surer than it is. "
+        "Remove them, or tie them together with a `cluster` column."
+    )
     return [
-        note(
+        warning(
             "duplicates",
-            f"The {len(packs):,} documents include at least {counted} ({found[0][0].id} repeats "
-            f"{found[0][1].id}), so the result may look surer than it is. "
-            "Remove them, or tie them together with a `cluster` column.",
+            text,
             exact=len(repeats[True]),
             near=len(repeats[False]),
+            first=[pack.id for pack in found[0]],
         )
     ]
 
@@ -120,21 +124,12 @@ def without_overlap(
     kept = [pack for pack in examples if hash(tuple(_words(pack.text))) not in scored]
     notices = []
     if lost := len(examples) - len(kept):
-        notices.append(
-            note(
-                "scored-text-in-training",
-                f"Left out of training, since the same text is scored: {plural(lost, 'document')}.",
-                documents=lost,
-            )
-        )
+        text = f"Left out of training, since the same text is scored: {plural(lost, 'document')}."
+        notices.append(note("scored-text-in-training", text, documents=lost))
     if shared := {pack.cluster for pack in kept} & {pack.cluster for pack in packs} - {""}:
-        notices.append(
-            note(
-                "clusters-shared-with-training",
-                f"The training data and the scored documents share "
-                f"{plural(len(shared), 'cluster')}, "
-                "so what is trained on it may do worse on new sources than it does here.",
-                clusters=len(shared),
-            )
+        text = (
+            f"The training data and the scored documents share {plural(len(shared), 'cluster')}, "
+            "so what is trained on it may do worse on new sources than it does here."
         )
+        notices.append(warning("clusters-shared-with-training", text, clusters=len(shared)))
     return kept, notices

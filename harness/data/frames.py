@@ -1,16 +1,17 @@
 """The rows of dicts, of a data frame and of a Parquet file, as plain JSON values."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
 from harness.core.contract import jsonable
 from harness.core.errors import InputError
-from harness.data.table_files import COMMENT, FRAME, TableRow, cleaned, refuse_repeats
+from harness.data.table_files import COMMENT, FRAME, Rows, TableRow
+from harness.values.literals import cleaned, refuse_repeats
 
 
-def memory_rows(source: Any) -> Iterator[TableRow | InputError]:
+def memory_rows(source: Any) -> Rows:
     """A frame is known by its methods, so that neither pandas nor polars is imported."""
     if hasattr(source, "itertuples"):
         named = [name for name in source.index.names if name not in (None, *source.columns)]
@@ -25,7 +26,7 @@ def memory_rows(source: Any) -> Iterator[TableRow | InputError]:
     return _rows(source, "")
 
 
-def parquet_rows(path: Path) -> Iterator[TableRow | InputError]:
+def parquet_rows(path: Path) -> Rows:
     try:
         from pyarrow import ArrowException, parquet
     except ImportError:
@@ -41,7 +42,7 @@ def parquet_rows(path: Path) -> Iterator[TableRow | InputError]:
         raise InputError(f"this is no Parquet file, or it is damaged: {error}") from None
 
 
-def _rows(rows: Iterable[Any], separator: str) -> Iterator[TableRow | InputError]:
+def _rows(rows: Iterable[Any], separator: str) -> Rows:
     for number, row in enumerate(rows, 1):
         try:
             values = plain_row(row, in_frame=bool(separator))

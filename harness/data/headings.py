@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from harness.data.table_files import bare_name, column_name
+from harness.values.names import bare_name, column_name
 
 TITLE_LINES = 50
 

@@ -2,18 +2,43 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
+from harness.core.decoding import open_text, read_lines
 from harness.core.errors import InputError
-from harness.data.table_files import COMMENT, TOO_LARGE, TableRow, parse_json
+from harness.data.table_files import COMMENT, TOO_LARGE, Rows, TableRow
+from harness.values.literals import parse_json
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _SHAPES = "write an array of objects, one a row, or jsonl"
 
 
-def jsonl_rows(lines: Iterable[str | None]) -> Iterator[TableRow | InputError]:
+def json_file_rows(stream: TextIO, *, by_line: bool) -> Rows:
+    """The rows of an open file. With `by_line` it is jsonl, unless it opens an array."""
+    is_array = stream.read(2).lstrip("\ufeff").startswith("[")
+    stream.seek(0)
+    if by_line and not is_array:
+        return jsonl_rows(read_lines(stream))
+    return json_rows("".join(filter(None, read_lines(stream, sys.maxsize - 1))))
+
+
+def holds_rows(path: Path, encoding: str | None) -> bool:
+    """Whether a .json file is a table: an array of objects, or an object on each line."""
+    try:
+        with open_text(path, encoding) as stream:
+            lines = (line.strip() for line in read_lines(stream) if line and line.strip())
+            first, second = next(lines, "[{"), next(lines, "")
+    except InputError:
+        return False
+    is_array = "".join((first[:99] + second[:99]).split()).startswith("[{")
+    return is_array or (first.startswith("{") and first.endswith("}") and second.startswith("{"))
+
+
+def jsonl_rows(lines: Iterable[str | None]) -> Rows:
     for number, line in enumerate(lines, 1):
         if line is None:
             yield InputError(TOO_LARGE, line=number)
@@ -31,7 +56,7 @@ def _row(text: str, line: int) -> TableRow | InputError:
     return TableRow(line, {n: v for n, v in values.items() if not n.startswith(COMMENT)}, line)
 
 
-def json_rows(text: str) -> Iterator[TableRow | InputError]:
+def json_rows(text: str) -> Rows:
     """A .json file holds an array of rows, an object around one, pandas' columns, or jsonl."""
     if text.lstrip().startswith("["):
         return _array_rows(text)
@@ -56,7 +81,7 @@ def _rows_within(whole: dict[str, Any]) -> list[Any]:
     return lists[0] if len(lists) == 1 and "id" not in map(str.lower, whole) else []
 
 
-def _array_rows(text: str) -> Iterator[TableRow | InputError]:
+def _array_rows(text: str) -> Rows:
     decoder, start, end, line = json.JSONDecoder(), 0, text.index("[") + 1, 1
     while gap := _BETWEEN_ITEMS.match(text, end):
         line, start = line + text.count("\n", start, gap.end()), gap.end()

@@ -15,13 +15,8 @@ from harness.core.kit import Kit
 from harness.data.answers import Fitted, tidy
 from harness.data.literals import parse_literal
 from harness.data.validation import reason, validated
-from harness.data.values import (
-    LISTS,
-    Writing,
-    options,
-    respell,
-    unknown_name,
-)
+from harness.data.values import LISTS, Writing, options, respell
+from harness.values.names import unknown_name
 
 
 def key_fields(kit: Kit, cells: Mapping[str, Any], writing: Writing) -> Fitted:

@@ -20,16 +20,8 @@ from harness.data.key_values import key_fields
 from harness.data.numbers import looks_like_dollars
 from harness.data.settling import writing_of
 from harness.data.table_files import COMMENT, TableRow
-from harness.data.values import (
-    Writing,
-    can_be_empty,
-    choices_of,
-    field_named,
-    is_missing,
-    options,
-    respell,
-    unknown_name,
-)
+from harness.data.values import Writing, can_be_empty, choices_of, is_missing, options, respell
+from harness.values.names import field_named, unknown_name
 
 # What a key may say about a pack, beside its answer.
 ABOUT_THE_PACK: dict[str, Any] = {

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from harness.core.errors import InputError
 from harness.core.kit import Kit
-from harness.core.labels import folded
 from harness.core.notices import Notice, warning
 from harness.core.words import written
 from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset
-from harness.data.table_files import bare_name
+from harness.values.names import bare_name
+from harness.values.text import folded
 
 _FEWEST, _MOST_QUOTED = 20, 12
 _LABEL_NAMES = ("label", "labels", "gold", "target", "truth", "groundtruth", "expected")

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from harness.core.errors import InputError
-from harness.data.table_files import parse_json
+from harness.values.literals import parse_json
 
 _TEXT = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 # NumPy parts an array's items by spaces, and Python would join 'a' 'b' into one.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from harness.core.errors import InputError
-from harness.toolkit.messages import shown
+from harness.core.words import shown
 from harness.toolkit.money import format_scaled, parse_scaled
 
 # One mark with three digits after it, which could be either kind of mark.

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from harness.core.errors import InputError
 from harness.data.moments import days_come_first
 from harness.data.numbers import marks_of
-from harness.data.table_files import WORKBOOK
 from harness.data.values import NUMBERS, Writing, options, respell
+from harness.values.table_locale import WORKBOOK
 
 Cells = Mapping[str, Any]
 _DATES = (date, datetime)

@@ -10,20 +10,16 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from harness.core.errors import InputError
-from harness.core.notices import Notice, note
-from harness.core.words import plural
+from harness.core.decoding import LIMIT
+from harness.core.errors import InputError, at_line
+from harness.core.notices import Notice, note, warning
+from harness.core.words import plural, shown
 from harness.data.headings import TITLE_LINES, Header, headers
-from harness.data.table_files import (
-    COMMENT,
-    TOO_LARGE,
-    WORKBOOK,
-    TableRow,
-    column_name,
-    refuse_repeats,
-)
-from harness.toolkit.decoding import LIMIT, clean
-from harness.toolkit.messages import at_line, shown
+from harness.data.table_files import COMMENT, TOO_LARGE, Rows, TableRow
+from harness.values.literals import refuse_repeats
+from harness.values.names import column_name
+from harness.values.table_locale import WORKBOOK
+from harness.values.text import clean
 
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
@@ -33,9 +29,7 @@ _ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"')
 Cells = tuple[int, list[str]]
 
 
-def csv_rows(
-    source: Iterable[str | None], expect: Collection[str]
-) -> Iterator[TableRow | InputError]:
+def csv_rows(source: Iterable[str | None], expect: Collection[str]) -> Rows:
     csv.field_size_limit(max(LIMIT, csv.field_size_limit()))
     lines = _whole_lines(source)
     head = list(islice(lines, TITLE_LINES))
@@ -72,23 +66,32 @@ def _find_header(head: list[str], expect: Collection[str]) -> tuple[int, str]:
 
 
 def _split(lines: Iterable[str], above: int, delimiter: str) -> Iterator[Cells | InputError]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    """Each row's first line number, and its cells."""
+    number, size = above + 1, 0
+
+    def within_limit() -> Iterator[str]:
+        nonlocal size
+        for line in lines:
+            size += len(line)
+            if size > LIMIT:
+                raise InputError(f"{TOO_LARGE}; no later row was read", line=number)
+            yield line
+
+    reader = csv.reader(within_limit(), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
-        number = above + reader.line_num + 1
+        number, size = above + reader.line_num + 1, 0
         try:
             yield number, next(reader)
         except StopIteration:
             return
-        except csv.Error as error:
-            cause = TOO_LARGE if "limit" in str(error) else "a quotation mark is out of place"
+        except csv.Error:
+            cause = "a quotation mark is out of place"
             if number == above + 1 or above + reader.line_num > number:
                 raise InputError(f"{cause}; no later row was read", line=number) from None
             yield InputError(cause, line=number)
 
 
-def workbook_rows(
-    path: Path, expect: Collection[str], notices: list[Notice]
-) -> Iterator[TableRow | InputError]:
+def workbook_rows(path: Path, expect: Collection[str], notices: list[Notice]) -> Rows:
     """The rows of the first visible sheet among those that name most of the expected columns."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -108,23 +111,14 @@ def workbook_rows(
         raise InputError("the workbook is empty")
     header, name, grid = min(found, key=lambda sheet: sheet[0].unknown)
     if len(found) > 1:
-        notices.append(
-            note(
-                "one-sheet-read",
-                f"{path.name} has {len(found)} sheets, and only {name!r} was read.",
-                sheet=name,
-            )
-        )
+        text = f"{path.name} has {len(found)} sheets, and only {name!r} was read."
+        notices.append(note("one-sheet-read", text, sheet=name))
     if faulty := _error_cells(path):
-        notices.append(
-            note(
-                "error-cells",
-                f"{path.name} has an error such as #DIV/0! in {plural(len(faulty), 'cell')}, "
-                f"first at {faulty[0]}. Each was read as empty.",
-                count=len(faulty),
-                first=faulty[0],
-            )
+        text = (
+            f"{path.name} has an error such as #DIV/0! in {plural(len(faulty), 'cell')}, "
+            f"first at {faulty[0]}. Each was read as empty."
         )
+        notices.append(warning("error-cells", text, count=len(faulty), first=faulty[0]))
     cells = ([*map(cell_text, row)] for row in grid[header.above :])
     return _rows(enumerate(cells, header.above + 1), WORKBOOK)
 
@@ -149,7 +143,7 @@ def cell_text(value: Any) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
-def _rows(grid: Iterator[Cells | InputError], separator: str) -> Iterator[TableRow | InputError]:
+def _rows(grid: Iterator[Cells | InputError], separator: str) -> Rows:
     if isinstance(first := next(grid), InputError):
         raise first
     with at_line(header := first[0]):

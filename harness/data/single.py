@@ -1,59 +1,91 @@
-"""One new text, file or row as a pack, just as its dataset would have given it."""
+"""New files, rows and texts to answer, read just as their kit's dataset would have given them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from harness.core.decoding import decode
 from harness.core.documents import is_document
 from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
 from harness.data.columns import TEXT, names_in
 from harness.data.dataset import Dataset
+from harness.data.dataset_reader import DatasetReader
 from harness.data.frames import plain_row
+from harness.data.json_rows import holds_rows
 from harness.data.sheets import as_cell
-from harness.data.sources import Source, SourceReader, read_pack
-from harness.data.table import SHEETS, TABLES, TableReader
-from harness.data.table_files import column_name, find_column, no_such_column
-from harness.toolkit.decoding import Encodings, decode
+from harness.data.sources import Contents, Source, read_pack, read_source
+from harness.data.table import SHEETS, TABLES, table_rows
+from harness.data.table_files import find_column, no_such_column
+from harness.values.names import column_name
 
 Given = str | PathLike[str] | Mapping[str, Any]
 
 
-def pack_maker(
-    kit: Kit, dataset: Dataset, columns: Sequence[str] = ()
-) -> Callable[[Given], KeyedPack]:
-    """The dataset's first row shows the columns. Without its file, `inputs` or `columns` do."""
+def read_files(
+    kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[Notice], required: Collection[str]
+) -> Iterable[Contents | InputError]:
+    """Each pack at these paths, not yet parsed, or what is wrong with it."""
+    for path in paths:
+        last_error = None
+        for source in sources(path, kit, like, notices, required):
+            try:
+                if isinstance(source, InputError):
+                    raise source
+                yield read_source(kit, source, notices)
+            except InputError as error:
+                # A fault in a table's headings is one fault, however many rows it costs.
+                if error.identity != last_error:
+                    yield error
+                last_error = error.identity
+
+
+def sources(
+    path: Path, kit: Kit, like: Dataset, notices: list[Notice], required: Collection[str] = ()
+) -> Iterator[Source | InputError]:
+    """The packs at a path, with their columns used as `like`'s are."""
+    reader = DatasetReader(
+        kit,
+        replace(like, source=path),
+        notices,
+        required=(*like.input_columns, *required),
+        hidden=kit.hidden_columns,
+        wants_files=bool(like.path and not like.path.suffix),
+    )
+    if path.suffix.lower() == ".json" and not holds_rows(path, like.encoding):
+        yield reader.file_source(path)
+    else:
+        yield from reader.sources()
+
+
+def pack_maker(kit: Kit, dataset: Dataset, columns: Sequence[str] = ()) -> Callable[[Given], KeyedPack]:
+    """A function from one text, file or row to its pack.
+
+    The dataset's first row shows the columns. Without its file, `inputs` or `columns` do.
+    """
     suffix = dataset.path.suffix.lower() if dataset.path else ""
     is_sheet = suffix in SHEETS or (suffix == ".txt" and bool(dataset.labels))
     is_table = is_sheet or suffix in TABLES or not dataset.path
     required = dataset.label_columns if suffix == ".txt" else ()
-    packs = SourceReader(
-        kit, dataset, TableReader(Encodings(dataset.encoding)), required, kit.hidden_columns
-    )
-    first = next((source for source in packs if isinstance(source, Source)), None)
+    reader = DatasetReader(kit, dataset, required=required, hidden=kit.hidden_columns)
+    first = next((source for source in reader.sources() if isinstance(source, Source)), None)
     seen = [name for name in first.cells or () if name != "id"] if first else [*columns]
     inputs = [*dataset.input_columns] or seen
-    packs.files = packs.files or dataset.file_column
+    files = reader.file_column = reader.file_column or dataset.file_column
     # Where packs are texts, no string is taken for a path: it may come from anyone.
-    of_files = bool(packs.files or (first and first.document))
+    takes_paths = bool(files or (first and first.document))
 
-    def make(given: Given) -> KeyedPack:
-        if isinstance(given, PathLike) or (
-            isinstance(given, str) and of_files and is_document(given)
-        ):
-            if not packs.files:
-                return read_pack(kit, packs.whole(Path(given)))
-            given = {packs.files: str(given)}
-        if isinstance(given, str):
-            is_whole = len(inputs) == 1 if packs.files else kit.parse and len(inputs) != 1
-            if not is_table or is_whole:
-                text = decode(given.encode("utf-8", "replace"))
-                return kit.read(_row({TEXT: text}).id, text)
-            if len(inputs) > 1:
-                raise InputError(f"a pack has several columns; give a dict of {', '.join(inputs)}")
-            given = {inputs[0] if inputs else TEXT: given}
+    def row_source(values: dict[str, Any]) -> Source:
+        [row] = table_rows([values], [], id=dataset.id)
+        if isinstance(row, InputError):
+            raise InputError(row.cause)
+        return replace(reader.row_source(row, None), line=None)
+
+    def from_row(given: Any) -> KeyedPack:
         values = plain_row(dict(given) if hasattr(given, "keys") else given)
         if is_sheet:
             values = {column_name(name): as_cell(value) for name, value in values.items()}
@@ -65,14 +97,24 @@ def pack_maker(
             kept = ("id", *filter(None, [dataset.id]), *seen, *names_in(dataset))
             ordered = {name: values.pop(at) for name in kept if (at := find_column(name, values))}
             values = ordered if is_sheet else ordered | values
-        return read_pack(kit, _row(values))
+        return read_pack(kit, row_source(values))
 
-    def _row(values: dict[str, Any]) -> Source:
-        [row] = packs.reader.rows([values], dataset.id)
-        if isinstance(row, InputError):
-            raise InputError(row.cause)
-        source = packs.source(row, None)
-        source.line = None
-        return source
+    def from_text(text: str) -> KeyedPack:
+        is_whole = len(inputs) == 1 if files else kit.parse and len(inputs) != 1
+        if not is_table or is_whole:
+            text = decode(text.encode("utf-8", "replace"), "utf-8")
+            return kit.read(row_source({TEXT: text}).id, text)
+        if len(inputs) > 1:
+            raise InputError(f"a pack has several columns; give a dict of {', '.join(inputs)}")
+        return from_row({inputs[0] if inputs else TEXT: text})
+
+    def make(given: Given) -> KeyedPack:
+        if not isinstance(given, str | PathLike):
+            return from_row(given)
+        if isinstance(given, str) and not (takes_paths and is_document(given)):
+            return from_text(given)
+        if files:
+            return from_row({files: str(given)})
+        return read_pack(kit, reader.file_source(Path(given)))
 
     return make

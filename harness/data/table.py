@@ -1,153 +1,36 @@
-"""Any table as rows, with no kit: a file of one of several kinds, dicts, or a data frame."""
+"""The one way to read a table: a file of one of several kinds, dicts, or a data frame."""
 
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from heapq import merge
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from harness.core.decoding import open_text, read_lines, reading
 from harness.core.errors import InputError
 from harness.core.notices import Notice, note
 from harness.data.frames import memory_rows, parquet_rows
-from harness.data.json_rows import json_rows, jsonl_rows
+from harness.data.json_rows import json_file_rows
 from harness.data.sheets import csv_rows, workbook_rows
-from harness.data.table_files import TableRow, column_name, find_column, no_such_column
-from harness.toolkit.decoding import Encodings, read_lines, reading
+from harness.data.table_files import Rows, TableRow, find_column, no_such_column
+from harness.values.names import column_name
 
-JSON_LINES = (".jsonl", ".ndjson")
+JSON = (".jsonl", ".ndjson", ".json")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SHEETS = (".csv", ".tsv", *WORKBOOKS)
-TABLES = (*SHEETS, *JSON_LINES, ".json", ".parquet")
+TABLES = (*SHEETS, *JSON, ".parquet")
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|summ?e?:?", re.IGNORECASE)
-
-
-@dataclass
-class TableReader:
-    """Reads tables, and keeps what a user should be told about how they were read."""
-
-    encodings: Encodings = field(default_factory=Encodings)
-    said: list[Notice] = field(default_factory=list)
-
-    @property
-    def notices(self) -> list[Notice]:
-        return [*self.encodings.notices(), *self.said]
-
-    def rows(
-        self, source: Any, id: str | None = None, expect: Collection[str] = ()
-    ) -> Iterator[TableRow | InputError]:
-        """Each row, or what is wrong with it. One bad row costs no other.
-
-        A row's id is in the column `id` if there is one, or else in one that is called "id".
-        """
-        path = path_of(source)
-        try:
-            if isinstance(source, Table):
-                self.said += source.notices
-                rows = source.copied_rows()
-            else:
-                rows = self._file(path, (*expect, id or "id")) if path else memory_rows(source)
-            for row in _identified(rows, id):
-                if isinstance(row, InputError):
-                    yield row.in_file(path) if path else row
-                    continue
-                if row.in_cell and not row.id and _is_total(row):
-                    self.said.append(
-                        note(
-                            "total-left-out",
-                            f"Line {row.line} looks like a total, and was left out.",
-                            line=row.line,
-                        )
-                    )
-                    continue
-                yield row
-        except InputError as error:
-            yield error.in_file(path) if path else error
-
-    def _file(self, path: Path, expect: Collection[str]) -> Iterator[TableRow | InputError]:
-        suffix = path.suffix.lower()
-        with reading(path):
-            if suffix == ".parquet":
-                yield from parquet_rows(path)
-            elif suffix in WORKBOOKS:
-                yield from workbook_rows(path, expect, self.said)
-            elif suffix in (*JSON_LINES, ".json"):
-                lines = read_lines(path, self.encodings)
-                first = next(lines, "")
-                if suffix == ".json" or (first or "").startswith("["):
-                    whole = read_lines(path, self.encodings, sys.maxsize - 1)
-                    yield from json_rows("".join(filter(None, whole)))
-                else:
-                    yield from jsonl_rows(chain([first], lines))
-            else:
-                yield from csv_rows(read_lines(path, self.encodings), expect)
-
-
-def _is_total(row: TableRow) -> bool:
-    """A row that opens with a word for a sum, and then has only gaps and figures."""
-    if not _TOTAL.fullmatch(str(next(iter(row.values.values()), ""))):
-        return False
-    rest = ["" if cell is None else str(cell) for cell in row.values.values()][1:]
-    return "" in rest and any(rest) and not any(map(str.isalpha, "".join(rest)))
-
-
-def path_of(source: Any) -> Path | None:
-    if isinstance(source, Table):
-        return source.file
-    return Path(source) if isinstance(source, str | PathLike) else None
-
-
-def _identified(
-    rows: Iterable[TableRow | InputError], named: str | None
-) -> Iterator[TableRow | InputError]:
-    """The first row settles whether the table has ids."""
-    seen: dict[str, int] = {}
-    has_ids, names, column = None, None, None
-    for row in rows:
-        if isinstance(row, InputError):
-            yield row
-            continue
-        if names != (names := tuple(row.values)):
-            column = named and find_column(named, names)
-            column = column or next((n for n in ("id", *names) if _is_id(n, names)), None)
-        has_ids = bool(column) if has_ids is None else has_ids
-        try:
-            if has_ids:
-                row.id = _id(row.values[column] if column else None)
-                if column and column != "id" and column_name(column) == "id":
-                    row.values = {"id" if n == column else n: v for n, v in row.values.items()}
-                row.values["id"] = row.id
-                if (first := seen.get(row.id)) is not None:
-                    raise InputError(
-                        f"the id {row.id} is repeated; it first stands on line {first}"
-                    )
-                seen[row.id] = row.line
-            elif column:
-                raise InputError("this row has an id, and the first row has none")
-        except InputError as error:
-            yield InputError(error.cause, line=row.line)
-        else:
-            yield row
-
-
-def _is_id(name: str, names: Collection[str]) -> bool:
-    return name in names and column_name(name) == "id"
-
-
-def _id(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | None):
-        raise InputError("an id must be text or a whole number")
-    if not (id := "" if value is None else " ".join(str(value).split())):
-        raise InputError("this row has no id")
-    return id
 
 
 @dataclass(frozen=True)
 class Table:
-    """A whole table. The headings of a CSV or a workbook are in lower case, with underscores."""
+    """A table that has been read whole. It can stand wherever its file can.
+
+    The headings of a CSV or a workbook are in lower case, with underscores.
+    """
 
     file: Path | None
     columns: tuple[str, ...]
@@ -161,27 +44,161 @@ class Table:
             raise InputError(no_such_column(name, self.columns), file=self.file)
         return found
 
-    def copied_rows(self) -> Iterator[TableRow | InputError]:
-        """The rows and errors in the file's order. Whoever takes them may change them."""
-        copies = (replace(row, values=dict(row.values)) for row in self.rows)
-        both: Iterable[TableRow | InputError] = merge(
-            copies, self.errors, key=lambda row: row.line or sys.maxsize
-        )
-        return iter(both)
-
 
 def read_table(
     source: Any, *, id: str | None = None, encoding: str | None = None, expect: Collection[str] = ()
 ) -> Table:
-    """`expect` names columns that help to find the headings. A table with no rows raises."""
-    reader, file = TableReader(Encodings(encoding)), path_of(source)
-    read = list(reader.rows(source, id, expect))
+    """All of `table_rows` as one value. A table with no rows raises."""
+    notices: list[Notice] = []
+    read, file = (
+        list(table_rows(source, notices, id=id, encoding=encoding, expect=expect)),
+        path_of(source),
+    )
     rows = tuple(row for row in read if isinstance(row, TableRow))
     errors = tuple(row for row in read if isinstance(row, InputError))
     if not rows:
         raise errors[0] if errors else InputError("there are no rows here", file=file)
     columns = tuple({name: None for row in rows for name in row.values})
-    table = Table(file, columns, rows, errors, tuple(reader.notices))
+    table = Table(file, columns, rows, errors, tuple(notices))
     if id:
         table.column(id)
     return table
+
+
+def table_rows(
+    source: Any,
+    notices: list[Notice],
+    *,
+    id: str | None = None,
+    encoding: str | None = None,
+    expect: Collection[str] = (),
+    required: Collection[str] = (),
+) -> Rows:
+    """Each row, or what is wrong with it. One bad row costs no other.
+
+    A row's id is in the column `id` if there is one, or else in one that is called "id".
+    `expect` names columns that help to find the headings, and `required` those that must be there.
+    """
+    path = path_of(source)
+    try:
+        if isinstance(source, Table):
+            notices += source.notices
+            rows = _copied_rows(source)
+        elif path:
+            rows = _file_rows(path, encoding, (*expect, id or "id"), notices)
+        else:
+            rows = memory_rows(source)
+        for row in _with_columns(_with_ids(rows, id), required):
+            if isinstance(row, InputError):
+                yield row.in_file(path)
+            elif row.in_cell and not row.id and _is_total(row):
+                text = f"Line {row.line} looks like a total, and was left out."
+                notices.append(note("total-left-out", text, line=row.line))
+            else:
+                yield row
+    except InputError as error:
+        yield error.in_file(path)
+
+
+def path_of(source: Any) -> Path | None:
+    if isinstance(source, Table):
+        return source.file
+    return Path(source) if isinstance(source, str | PathLike) else None
+
+
+def _copied_rows(table: Table) -> Rows:
+    """A table's rows and errors in its order, as copies that the caller may change."""
+    copies: Rows = (replace(row, values=dict(row.values)) for row in table.rows)
+    yield from merge(copies, table.errors, key=lambda row: row.line or sys.maxsize)
+
+
+def _file_rows(
+    path: Path, encoding: str | None, expect: Collection[str], notices: list[Notice]
+) -> Rows:
+    suffix = path.suffix.lower()
+    with reading(path):
+        if suffix == ".parquet":
+            yield from parquet_rows(path)
+        elif suffix in WORKBOOKS:
+            yield from workbook_rows(path, expect, notices)
+        else:
+            with open_text(path, encoding, notices) as stream:
+                if suffix in JSON:
+                    yield from json_file_rows(stream, by_line=suffix != ".json")
+                else:
+                    yield from csv_rows(read_lines(stream), expect)
+
+
+def _is_total(row: TableRow) -> bool:
+    """Whether a row opens with a word for a sum, and then has only gaps and figures."""
+    if not _TOTAL.fullmatch(str(next(iter(row.values.values()), ""))):
+        return False
+    rest = ["" if cell is None else str(cell) for cell in row.values.values()][1:]
+    return "" in rest and any(rest) and not any(map(str.isalpha, "".join(rest)))
+
+
+def _with_columns(rows: Rows, required: Iterable[str]) -> Rows:
+    """The rows, once each required column has been seen. A JSON row may lack some."""
+    missing, held = list(required), []
+    seen: dict[str, Any] = {}
+    while missing and (row := next(rows, None)):
+        held.append(row)
+        if isinstance(row, TableRow) and not row.values.keys() <= seen.keys():
+            seen |= row.values
+            missing = [name for name in missing if not find_column(name, seen)]
+            if missing and row.in_cell:
+                raise InputError(no_such_column(missing[0], seen), line=row.header)
+    if missing and seen:
+        raise InputError(no_such_column(missing[0], seen))
+    yield from held
+    yield from rows
+
+
+def _with_ids(rows: Rows, named: str | None) -> Rows:
+    """The rows with their ids. The first row settles whether the table has any."""
+    first_lines: dict[str, int] = {}
+    has_ids, names, column = None, None, None
+    try:
+        for row in rows:
+            if isinstance(row, InputError):
+                yield row
+                continue
+            if tuple(row.values) != names:
+                names = tuple(row.values)
+                column = _id_column(names, named)
+            if has_ids is None:
+                has_ids = bool(column)
+            if has_ids:
+                yield _identified(row, column, first_lines)
+            elif column:
+                yield InputError("this row has an id, and the first row has none", line=row.line)
+            else:
+                yield row
+    except InputError as error:
+        # A fault that ends the file must not cost the rows that `_with_columns` still holds.
+        yield error
+
+
+def _id_column(names: Collection[str], named: str | None) -> str | None:
+    if named and (column := find_column(named, names)):
+        return column
+    return "id" if "id" in names else next((n for n in names if column_name(n) == "id"), None)
+
+
+def _identified(
+    row: TableRow, column: str | None, first_lines: dict[str, int]
+) -> TableRow | InputError:
+    value = row.values[column] if column else None
+    if isinstance(value, bool) or not isinstance(value, str | int | None):
+        return InputError("an id must be text or a whole number", line=row.line)
+    row.id = "" if value is None else " ".join(str(value).split())
+    if not row.id:
+        return InputError("this row has no id", line=row.line)
+    if row.id in first_lines:
+        cause = f"the id {row.id} is repeated; it first stands on line {first_lines[row.id]}"
+        return InputError(cause, line=row.line)
+    first_lines[row.id] = row.line
+    if column and column != "id" and column_name(column) == "id":
+        row.values = {"id" if name == column else name: v for name, v in row.values.items()}
+    row.values["id"] = row.id
+    return row

@@ -1,25 +1,18 @@
-"""What every kind of table shares: its rows, the names of its columns, and strict JSON."""
+"""What every kind of table shares: its rows, and how a column is found by name."""
 
-import json
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import takewhile
-from typing import Any, NoReturn
-from unicodedata import category, normalize
+from typing import Any
 
+from harness.core.decoding import LIMIT
 from harness.core.errors import InputError
-from harness.core.words import suggestion
-from harness.toolkit.decoding import LIMIT, clean
-from harness.toolkit.messages import shown
+from harness.core.words import shown, suggestion
+from harness.values.names import bare_name, column_name
 
 COMMENT = "#"
-# These stand for the separator, in the rows of a table that has cells and is no text file.
-WORKBOOK, FRAME = "workbook", "frame"
+# Like WORKBOOK, it stands for the separator of a table that has cells and is no text file.
+FRAME = "frame"
 TOO_LARGE = f"this row is too large: the limit is {LIMIT:,} characters"
-
-_DEEPEST = 50
 
 
 @dataclass(slots=True)
@@ -39,21 +32,8 @@ class TableRow:
         return bool(self.separator)
 
 
-def column_name(heading: str) -> str:
-    """A heading in lower case, with underscores between its words."""
-    return re.sub(r"\W+", _gap, heading.casefold()).strip("_")
-
-
-def _gap(run: re.Match[str]) -> str:
-    """Many scripts write vowels as marks on a letter, and `\\w` does not match a mark."""
-    marks = "".join(takewhile(lambda c: category(c)[0] == "M", run[0] if run.start() else ""))
-    return marks if marks == run[0] else f"{marks}_"
-
-
-@lru_cache(maxsize=4096)
-def bare_name(name: str) -> str:
-    """What is left to compare of two names when case and spacing do not matter."""
-    return column_name(normalize("NFKC", name)).replace("_", "")
+# Each row of a table, or what is wrong with it.
+Rows = Iterator[TableRow | InputError]
 
 
 def find_column(name: str, columns: Collection[str]) -> str | None:
@@ -66,46 +46,3 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
 
 def no_such_column(name: str, columns: Collection[str]) -> str:
     return f"there is no column {shown(name)}; {suggestion(name, columns, 'the columns are')}"
-
-
-def parse_json(text: str) -> Any:
-    """Strict JSON, with its strings cleaned as a file's text is. A name may not be repeated."""
-    try:
-        value = _DECODER.decode(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg} (character {error.pos + 1})") from None
-    except (ValueError, RecursionError):
-        raise InputError("not valid JSON: it is nested too deeply, or has a huge number") from None
-    plain = text.isascii() and "\\" not in text and text.count("[") + text.count("{") < _DEEPEST
-    return value if plain else cleaned(value)
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        refuse_repeats(name for name, _ in pairs)
-    return found
-
-
-def refuse_repeats(names: Iterable[str]) -> None:
-    seen = set()
-    for name in names:
-        if name in seen:
-            raise InputError(f"the name {shown(name)} is given twice")
-        seen.add(name)
-
-
-def _no_constant(constant: str) -> NoReturn:
-    raise InputError(f"not valid JSON: {constant} is no number; write null")
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_no_constant)
-
-
-def cleaned(value: Any, room: int = _DEEPEST) -> Any:
-    if not room:
-        raise InputError("this JSON is nested too deeply")
-    if isinstance(value, dict):
-        return {clean(name): cleaned(item, room - 1) for name, item in value.items()}
-    if isinstance(value, list):
-        return [cleaned(item, room - 1) for item in value]
-    return clean(value) if isinstance(value, str) else value

@@ -15,13 +15,12 @@ from unicodedata import normalize
 from harness.core.contract import NOT_A_CHOICE, field_for
 from harness.core.errors import InputError
 from harness.core.labels import folded, undecorated, unwrapped
-from harness.core.words import suggestion
+from harness.core.words import shown, suggestion
 from harness.data.literals import parse_literal
 from harness.data.moments import days_come_first as days_come_first
 from harness.data.moments import iso_date, iso_moment
 from harness.data.numbers import Marks, plain_number
-from harness.data.table_files import bare_name
-from harness.toolkit.messages import shown
+from harness.values.names import bare_name
 
 NUMBERS = (int, float, Decimal)
 LISTS = (list, set, frozenset, tuple, Sequence, Set)

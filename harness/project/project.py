@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from harness.calls.cache import ReplyCache
 from harness.calls.config import mistake
 from harness.core.arms import Arm
-from harness.core.errors import InputError
+from harness.core.errors import InputError, OptionError
 from harness.core.files import write_atomic
 from harness.core.grading import Grading
 from harness.core.kit import Kit
@@ -19,9 +19,9 @@ from harness.core.stakes import Stakes
 from harness.data.columns import TEXT
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import OPTIONS, Dataset
+from harness.data.key_files import key_files
 from harness.data.labels import LabelFiles, laid_over
 from harness.data.leaks import leak_warnings
-from harness.data.listing import key_files
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_toml
 from harness.project.stakes import check_stakes
@@ -180,10 +180,8 @@ class Project:
             return Dataset(
                 self.packs_path(name), file=file, **{n: getattr(table, n) for n in OPTIONS}
             )
-        except InputError as error:
-            setting = next(n for n in OPTIONS if f"`{n}`" in error.cause)
-            cause = error.cause.removeprefix(f"`{setting}` ")
-            raise mistake(self.file, ["kits", name, setting], cause) from None
+        except OptionError as error:
+            raise mistake(self.file, ["kits", name, error.option], error.problem) from None
 
     def corpus(self, name: str) -> Corpus:
         if name not in self._corpora:

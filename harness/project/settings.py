@@ -10,10 +10,10 @@ from typing import Any, Literal
 from pydantic import Field, PositiveInt
 
 from harness.calls.config import Table, Tables, checked, mistake
+from harness.core.decoding import read_text
 from harness.core.errors import InputError
 from harness.core.grading import Grading
 from harness.core.stakes import Stakes
-from harness.toolkit.decoding import read_text
 
 FILE = "harness.toml"
 VERSION = 1

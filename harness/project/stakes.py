@@ -6,7 +6,8 @@ from typing import Any
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.stakes import Stakes, spelled
-from harness.data.values import choices_of, options, unknown_name
+from harness.data.values import choices_of, options
+from harness.values.names import unknown_name
 
 
 def check_stakes(kit: Kit, stakes: Stakes) -> None:

@@ -1,9 +1,8 @@
 """Answer packs that have no key, as the rows that an analyst reads."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.arms.cascade import Cascade, Unsure
@@ -12,10 +11,8 @@ from harness.core.arms import AnswerFunction, Arm, answer_or_raise
 from harness.core.copies import own_copy
 from harness.core.errors import InputError
 from harness.core.kit import Kit
-from harness.core.notices import Notice
 from harness.core.pack import Answer, KeyedPack, Pack
-from harness.data.dataset import Dataset
-from harness.data.sources import Contents, Source, read_source, sources
+from harness.data.sources import Contents, Source
 from harness.project import Project
 from harness.records import baseline, history
 from harness.run.cases import Case
@@ -49,26 +46,6 @@ class AnswerRecord:
     def row(self) -> dict[str, Any]:
         place, answer, remarks = self.parts()
         return {**place, **answer, **remarks}
-
-
-def read_files(
-    kit: Kit, paths: Iterable[Path], like: Dataset, notices: list[Notice], required: Collection[str]
-) -> Iterable[Contents | InputError]:
-    """Each pack at these paths, not yet parsed, or what is wrong with it."""
-    for path in paths:
-        last = None
-        for source in sources(path, kit, like, notices, required):
-            try:
-                if isinstance(source, InputError):
-                    raise source
-                contents = read_source(kit, source)
-                source.encodings = None  # It lists every file so far, and must not go to a worker.
-                yield contents
-            except InputError as error:
-                # A fault in a table's headings is one fault, however many rows it costs.
-                if str(error) != last:
-                    yield error
-                last = str(error)
 
 
 @dataclass(frozen=True)

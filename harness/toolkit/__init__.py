@@ -27,8 +27,10 @@ Label gates: run_gate, blocks, exact, rounded, mentions, unprinted, disagreement
              best_fits, one_of_each
 """
 
+from harness.core.errors import at_line
 from harness.core.phrases import affirms, negated, sentences, words
 from harness.core.quotes import fold, locate
+from harness.core.words import shown
 from harness.toolkit.cells import (
     AMOUNT,
     DATE,
@@ -71,7 +73,6 @@ from harness.toolkit.gates import (
 )
 from harness.toolkit.labels import labelled, labelled_or_none
 from harness.toolkit.layout import TOP, Section, add_line, split_sections
-from harness.toolkit.messages import at_line, shown
 from harness.toolkit.money import (
     divide_half_away,
     find_amounts,

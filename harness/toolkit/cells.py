@@ -12,8 +12,8 @@ from functools import lru_cache
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.core.words import shown
 from harness.toolkit.dates import DATE_PATTERN, MONTH_PATTERN, parse_date, parse_month
-from harness.toolkit.messages import shown
 from harness.toolkit.money import parse_scaled
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from harness.core.errors import InputError
+from harness.core.words import shown
 from harness.toolkit.cells import NOTE
-from harness.toolkit.messages import shown
 from harness.toolkit.shapes import Part, mismatch, shape
 from harness.toolkit.slips import mask, series
 

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cache, lru_cache
 
 from harness.core.errors import InputError
-from harness.toolkit.messages import shown
+from harness.core.words import shown
 from harness.toolkit.months import MONTH_NAMES, month_end
 from harness.toolkit.spelling import fold_hyphens, replace_spans
 

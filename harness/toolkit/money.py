@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from harness.core.errors import InputError
-from harness.toolkit.messages import shown
+from harness.core.words import shown
 
 MAX_DIGITS = 18
 

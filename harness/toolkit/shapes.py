@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.core.words import shown
 from harness.toolkit.cells import ID, NOTE, REST, TEXT, Cell, literal_pattern
 from harness.toolkit.layout import Line
-from harness.toolkit.messages import shown
 
 Part = Cell | str  # A string is fixed wording, and gives no value.
 

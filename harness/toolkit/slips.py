@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from harness.core.errors import InputError
+from harness.core.words import shown
 from harness.toolkit.cells import ID, WORD, Cell
-from harness.toolkit.messages import shown
 from harness.toolkit.shapes import Part, shape
 
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.core.words import shown
 from harness.toolkit.cells import NOTE, REST, WORD
 from harness.toolkit.damaged import Stray, refuse_damaged_rows
 from harness.toolkit.layout import Line, Section
-from harness.toolkit.messages import shown
 from harness.toolkit.notes import MARKER, ends_sentence
 from harness.toolkit.shapes import Part, Row, cells_of, columns, mismatch, read_values, shape
 from harness.toolkit.slips import refuse_joined_rows, refuse_odd_values

@@ -1,14 +1,18 @@
 """Reading PDFs and images."""
 
 import struct
+import zlib
+from io import BytesIO
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from harness.core.documents import MOST_BYTES, parse, read_document
 from harness.core.errors import InputError
+from harness.data.single import read_files
 from harness.project import Project
-from harness.run.answers import Answerer, read_files
+from harness.run.answers import Answerer
 from support.printing import PICTURE, pdf, placed, png, printed, stream
 
 ROOT = Path(__file__).parents[3]
@@ -19,11 +23,17 @@ Item        Qty      Price
   Müller            900.00
 """
 LOCK = f"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>/ID[<01><01>]"
-JPEG = b"\xff\xd8\xff\xe1\0\x04\xff\xd9\xff\xff\xc2\0\x08\x08" + struct.pack(">HH", 20, 30)
 
 
-def webp(kind, head):
-    return b"RIFF" + struct.pack("<I", len(head) + 12) + b"WEBP" + kind + bytes(4) + head
+def picture(format, size=(30, 20), **options):
+    Image.effect_mandelbrot(size, (-2, -1, 1, 1), 50).save(saved := BytesIO(), format, **options)
+    return saved.getvalue()
+
+
+def claiming(side):
+    """A small PNG whose header gives it this width and height."""
+    head = b"IHDR" + struct.pack(">II", side, side) + png()[24:29]
+    return png()[:12] + head + struct.pack(">I", zlib.crc32(head)) + png()[33:]
 
 
 def test_columns_indents_and_blank_lines_are_kept():
@@ -103,17 +113,19 @@ def test_a_scan_that_has_been_through_ocr_is_text():
     ("kind", "data"),
     [
         ("png", png(30, 20)),
-        ("jpeg", JPEG + b"\xff\xd9"),
-        ("gif", b"GIF89a" + struct.pack("<HH", 30, 20) + b"\0;"),
-        ("webp", webp(b"VP8X", bytes(4) + b"\x1d\0\0\x13\0\0")),
-        ("webp", webp(b"VP8L", b"/" + struct.pack("<I", 29 | 19 << 14))),
-        ("webp", webp(b"VP8 ", bytes(6) + struct.pack("<HH", 30, 20))),
+        ("jpeg", picture("JPEG")),
+        ("jpeg", picture("JPEG", progressive=True)),
+        ("jpeg", picture("MPO", save_all=True, append_images=[Image.new("L", (3, 2))])),
+        ("gif", picture("GIF")),
+        ("webp", picture("WEBP")),
+        ("webp", picture("WEBP", lossless=True)),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_image_is_known_by_its_content_and_refused_if_cut_short(kind, data):
     image = parse(data)
     assert (image.media_type, image.pages, image.is_scan) == (f"image/{kind}", ((30, 20),), True)
-    for length in range(len(data) - 5 * (kind == "png")):
+    for length in range(len(data) // 2 if b"MPF" in data else len(data) - 5):
         with pytest.raises(InputError):
             parse(data[:length])
 
@@ -128,7 +140,8 @@ def test_an_image_is_known_by_its_content_and_refused_if_cut_short(kind, data):
         (pdf(""), "blank"),
         (b"", "empty"),
         (b"II*\0 a TIFF", "convert it"),
-        (png()[:16] + struct.pack(">II", 20_000, 20_000) + png()[24:], "pixels"),
+        (claiming(10_001), "pixels"),
+        (claiming(20_000), "pixels"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from harness import Floor, InputError, Kit
 from harness.data.corpus import load_corpus, sample
 from harness.data.dataset import Dataset
-from harness.data.single import pack_maker
-from harness.data.sources import read_pack, sources
+from harness.data.single import pack_maker, sources
+from harness.data.sources import read_pack
 from harness.data.table import read_table
 from harness.project import Project
 
@@ -50,6 +50,10 @@ def loaded(data, kit=KIT, **options):
     corpus = load_corpus(kit, data, **options)
     assert not [str(error) for error in corpus.errors]
     return corpus
+
+
+def noticed(corpus):
+    return [(notice.code, notice.args) for notice in corpus.notices]
 
 
 def problem(data, **options):
@@ -112,7 +116,7 @@ def test_a_column_named_like_the_answer_stays_unseen_when_another_is_the_label()
         Dataset([{"text": "a", "queue": "billing", "gold": "technical"}], labels="gold")
     )
     assert (corpus.packs[0].doc, corpus.packs[0].key["queue"]) == ({"text": "a"}, "technical")
-    assert "queue" in corpus.notices[0].text
+    assert noticed(corpus) == [("column-unused", {"column": "queue"})]
 
 
 @pytest.mark.parametrize("option", ["labels", "inputs", "id", "split", "cluster"])
@@ -126,8 +130,9 @@ def test_a_wrong_column_name_gets_the_nearest(saved, option):
     [{"labels": []}, {"inputs": 3}, {"split": 1.5}, {"split": True}, {"encoding": "klingon"}],
 )
 def test_an_option_that_makes_no_sense_is_refused(options):
-    with pytest.raises(InputError, match=next(iter(options))):
+    with pytest.raises(InputError) as caught:
         Dataset("data.csv", **options)
+    assert [caught.value.option] == list(options)
 
 
 def test_a_row_keeps_its_id_when_rows_are_added_sorted_or_relabelled():
@@ -212,9 +217,9 @@ def test_a_new_row_becomes_the_pack_that_the_dataset_gave(saved, inputs):
     pack = loaded(data).packs[0].blind
     row = {"Body": " Charged twice", "Routed To": "?", "Subject Line": "Twice"}
     assert pack_maker(KIT, data)(row).blind == pack
-    assert read_pack(KIT, next(sources(data.path, KIT, data))).blind == pack
+    assert read_pack(KIT, next(sources(data.path, KIT, data, []))).blind == pack
     unlabelled = saved("Subject Line;Body\nTwice;Charged twice\n", "new.csv")
-    assert read_pack(KIT, *sources(unlabelled, KIT, data)).blind == pack
+    assert read_pack(KIT, *sources(unlabelled, KIT, data, [])).blind == pack
     if inputs == "Body":
         assert pack_maker(KIT, replace(data, source="gone.csv"))("Charged twice").blind == pack
     else:
@@ -226,12 +231,13 @@ def test_a_new_row_becomes_the_pack_that_the_dataset_gave(saved, inputs):
 
 def test_a_json_file_is_rows_if_it_is_an_array_of_objects(saved):
     rows = saved('[\n {"text": "a"},\n {"text": "b", "text": "c"},\n {"text": "d"}\n]', "x.json")
-    assert [(s.line, isinstance(s, InputError)) for s in sources(rows, KIT)] == [
+    assert [(s.line, isinstance(s, InputError)) for s in sources(rows, KIT, Dataset(rows), [])] == [
         (2, False),
         (3, True),
         (4, False),
     ]
-    assert [s.id for s in sources(saved('{\n "total": 4\n}', "bill.json"), KIT)] == ["bill"]
+    bill = saved('{\n "total": 4\n}', "bill.json")
+    assert [s.id for s in sources(bill, KIT, Dataset(bill), [])] == ["bill"]
     assert "no later row" in problem(saved('[{"text": "a"},\n{"text', "cut.json"))
     assert loaded(saved(json.dumps({"rows": TICKETS}), "all.json")).packs == loaded(TICKETS).packs
 
@@ -284,12 +290,11 @@ def test_a_projects_settings_make_its_dataset(saved, tmp_path):
 def test_a_second_key_file_and_a_missing_one_are_named(saved):
     packs = saved("id,text\na,x\n")
     saved("id,queue\na,billing\n", "gold.tsv")
-    assert "No key was found" in loaded(packs).notices[0].text
-    assert "To use gold.tsv" in loaded(packs).notices[0].text
+    assert noticed(loaded(packs)) == [("no-key", {"near": ["gold.tsv"]})]
     saved("id,queue\na,billing\n", "gold.csv")
     chosen = saved('{"id": "a", "queue": "technical"}', "gold.jsonl")
     assert loaded(packs).packs[0].key["queue"] == "technical"
-    assert loaded(packs).notices[0].text.startswith("gold.csv is not read")
+    assert noticed(loaded(packs)) == [("key-file-unused", {"file": "gold.csv"})]
     assert not loaded(packs, key=chosen).notices
     labelled = loaded(saved("id,text,queue\na,x,billing\n"))
     assert (labelled.packs[0].key["queue"], len(labelled.notices)) == ("billing", 2)
@@ -309,19 +314,29 @@ def test_a_second_key_file_and_a_missing_one_are_named(saved):
 def test_the_encoding_that_was_taken_is_named(saved, encoding, text):
     corpus = loaded(saved(f"text,queue\n{text},billing\nplain,billing\n", encoding=encoding))
     assert [p.text for p in corpus.packs] == [text, "plain"]
-    assert corpus.notices[0].text.startswith(f"Read as {encoding}, not UTF-8: data.csv.")
+    guess = {"encoding": encoding, "files": ["data.csv"], "count": 1}
+    assert noticed(corpus) == [("encoding-guessed", guess)]
     saved("id,queue\na,billing\n", "gold.csv")
-    [pack] = loaded(saved(text, "a.txt", encoding).parent).packs
-    assert pack.text == text
+    folder = loaded(saved(text, "a.txt", encoding).parent)
+    assert [pack.text for pack in folder.packs] == [text]
+    assert noticed(folder) == [("encoding-guessed", guess | {"files": ["a.txt"]})]
 
 
-def test_the_encoding_setting_is_for_files_that_are_not_utf_8(saved):
-    saved("id,queue\nΩ,billing\n", "gold.csv")
+def test_the_encoding_setting_is_that_of_every_file(saved):
+    saved("id,queue\nΩ,billing\n", "gold.csv", "cp1253")
     path = saved("id,text\nΩ,Καλημέρα\n", encoding="cp1253")
     corpus = loaded(Dataset(path, encoding="cp1253"))
     assert [(p.id, p.text, bool(p.key)) for p in corpus.packs] == [("Ω", "Καλημέρα", True)]
     assert not corpus.notices
     assert "not utf-8" in problem(Dataset(path, encoding="utf-8"))
+
+
+def test_a_folders_key_may_be_a_table_that_was_read(saved):
+    key = saved("id,queue\na,billing\n", "gold.csv")
+    table = read_table(key)
+    key.unlink()
+    [pack] = loaded(saved("Charged twice", "a.txt").parent, key=table).packs
+    assert pack.key == {"id": "a", "queue": "billing"}
 
 
 def test_headings_in_any_script_stay_whole(saved):
@@ -337,7 +352,7 @@ def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):
         pandas.DataFrame(TICKETS[:3]).to_excel(book, sheet_name="Rows")
     corpus = loaded(tmp_path / "book.xlsx")
     assert corpus.packs[2].doc == {"text": "ticket 2", "firm": "0"}
-    assert "only 'Rows' was read" in corpus.notices[0].text
+    assert noticed(corpus) == [("one-sheet-read", {"sheet": "Rows"})]
 
 
 def test_a_total_and_a_spreadsheets_error_are_named(saved, tmp_path):
@@ -347,9 +362,9 @@ def test_a_total_and_a_spreadsheets_error_are_named(saved, tmp_path):
     pandas.read_csv(sheet).to_excel(tmp_path / "book.xlsx", index=False)
     corpus = loaded(tmp_path / "book.xlsx")
     assert [pack.doc["cost"] for pack in corpus.packs] == ["2", ""]
-    assert "1 cell, first at B3" in corpus.notices[0].text
-    assert corpus.notices[1].text == loaded(sheet).notices[0].text
-    assert corpus.notices[1].text.startswith("Line 4 looks like a total")
+    total = ("total-left-out", {"line": 4})
+    assert noticed(corpus) == [("error-cells", {"count": 1, "first": "B3"}), total]
+    assert noticed(loaded(sheet)) == [total]
 
 
 def test_an_array_may_be_saved_as_jsonl(saved):

@@ -40,8 +40,8 @@ def test_duplicates_near_duplicates_and_clusters_are_grouped():
 
 
 def test_only_duplicates_that_no_cluster_covers_get_a_notice():
-    assert "1 duplicate and 1 near-duplicate (002 repeats 000)" in corpus(TEXTS).notices[0].text
-    assert "at least 1 near-duplicate (003 repeats 001)" in corpus(TEXTS, "abac").notices[0].text
+    assert corpus(TEXTS).notices[0].args == {"exact": 1, "near": 1, "first": ["002", "000"]}
+    assert corpus(TEXTS, "abac").notices[0].args == {"exact": 0, "near": 1, "first": ["003", "001"]}
     assert not corpus(TEXTS, "abab").notices
 
 
@@ -62,5 +62,8 @@ def test_a_sign_counts_and_so_does_a_script_with_no_spaces():
 def test_a_training_pack_that_is_scored_too_is_left_out():
     found = corpus(TEXTS[:2], "ab", train=rows([TEXTS[2], TEXTS[4], TEXTS[5]], "xbz"))
     assert [pack.text for pack in found.examples] == TEXTS[4:]
-    assert "1 document." in found.notices[0].text
-    assert "share 1 cluster," in found.notices[1].text
+    assert (found.notices[0].code, found.notices[0].args) == (
+        "scored-text-in-training",
+        {"documents": 1},
+    )
+    assert (found.notices[1].severity, found.notices[1].args) == ("warning", {"clusters": 1})

@@ -100,7 +100,10 @@ def test_a_folder_that_has_text_packs_is_read_as_before():
     Path("data/files/a.txt").write_text("typed\n")
     corpus = load_corpus(kit(), "data/files")
     assert [(pack.text, pack.file) for pack in corpus.packs] == [("typed\n", None)]
-    assert "4 PDFs or images" in corpus.notices[0].text
+    assert (corpus.notices[0].code, corpus.notices[0].args) == (
+        "documents-unread",
+        {"documents": 4},
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,7 +131,7 @@ def test_a_missing_file_costs_its_own_row_and_names_that_are_no_files_stay_text(
     assert len(corpus.packs) == 3
     shutil.rmtree("data/files")
     corpus = load_corpus(kit(), "data/list.csv")
-    assert (corpus.packs[0].file, "there is no file" in corpus.notices[0].text) == (None, True)
+    assert (corpus.packs[0].file, corpus.notices[0].code) == (None, "file-column-broken")
 
 
 def test_digests_and_pins_follow_a_files_content_and_not_its_place():

@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 from pydantic import BaseModel
 
-from harness import Floor, InputError, Kit
+from harness import Dataset, Floor, InputError, Kit
+from harness.core.decoding import LIMIT
 from harness.data.corpus import load_corpus
+from harness.data.single import sources as packs_at
 from harness.data.sources import read_pack
-from harness.data.sources import sources as packs_at
-from harness.data.table import TableReader
-from harness.toolkit.decoding import LIMIT
+from harness.data.table import table_rows
 
 
 class Verdict(BaseModel):
@@ -51,11 +51,11 @@ def saved(tmp_path):
 
 
 def sources(path):
-    return packs_at(path, KIT)
+    return packs_at(path, KIT, Dataset(path), [])
 
 
 def read_rows(path):
-    return TableReader().rows(path)
+    return table_rows(path, [])
 
 
 def outcome(path):
@@ -129,6 +129,9 @@ def test_a_bad_jsonl_row_costs_only_itself(saved, line, cause):
         (b"PK\x03\x04", "office file"),
         (b"\xef\xbb\xbfid,text\n\xff", "damaged"),
         pytest.param(f"id,text\nA,{'x' * LIMIT}\n", "2: this row is too large", id="large"),
+        pytest.param(
+            'id,text\nA,"' + f"{'x' * 999}\n" * 5001, "2: this row is too large", id="tall"
+        ),
     ],
 )
 def test_a_file_that_cannot_be_trusted_gives_one_error(saved, data, fault):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from harness import Floor, InputError, ModelArm
 from harness.core.contract import json_schema
+from harness.core.decoding import decode
 from harness.run.station import acts_asked, grade, guard, refusal, run_arm
-from harness.toolkit.decoding import decode
 from support.shipped import KITS, PROJECT
 
 ODD_WORDS = (

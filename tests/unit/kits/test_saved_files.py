@@ -8,8 +8,8 @@ import pytest
 
 from harness import InputError
 from harness import toolkit as tk
+from harness.core.decoding import decode
 from harness.run.station import run_arm
-from harness.toolkit.decoding import decode
 from support.shipped import KITS, PROJECT
 
 PACKS = 8

@@ -1,7 +1,7 @@
 import pytest
 
 from harness import InputError
-from harness.toolkit.decoding import decode, read_text
+from harness.core.decoding import decode, read_text
 
 TEXT = "Café “Zoë” pays €5\n\tsecond line\n"
 
@@ -15,8 +15,31 @@ TEXT = "Café “Zoë” pays €5\n\tsecond line\n"
 )
 def test_every_way_of_saving_gives_the_same_text(encoding):
     for ending in ("\n", "\r\n", "\r"):
-        for tail in (b"", b"\x1a", b"\x00" * 8):
-            assert decode(TEXT.replace("\n", ending).encode(encoding) + tail) == TEXT
+        assert decode(TEXT.replace("\n", ending).encode(encoding)) == TEXT
+    assert decode(f"{TEXT * 9}\x1a".encode(encoding)) == TEXT * 9
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("é", "BMW,é", "+AGE- ~{ok~}", '<meta charset="windows-1251">é', "plain\x1a"),
+        *("a\x1b[0m\n" * 9, "a.\0\0\n" * 20, "page\n" * 99 + "\f", "x" * 300_000 + "é"),
+    ],
+    ids=range(9),
+)
+def test_valid_utf_8_is_read_as_utf_8_with_no_notice(text):
+    notices = []
+    assert decode(text.encode(), notices=notices) == decode(text.encode(), "utf-8")
+    assert notices == []
+
+
+def test_files_of_one_encoding_share_a_notice():
+    notices = []
+    for name in "abcde":
+        decode(TEXT.encode("cp1252"), None, name, notices)
+    [notice] = notices
+    assert (notice.code, notice.severity) == ("encoding-guessed", "warning")
+    assert notice.args == {"encoding": "cp1252", "files": ["a", "b", "c"], "count": 5}
 
 
 def test_odd_spaces_and_split_accents_are_mended():

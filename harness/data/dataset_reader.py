@@ -1,0 +1,199 @@
+"""The one path from a file, a folder, a frame or dicts to the sources of their packs."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from harness.core.documents import is_document
+from harness.core.errors import InputError
+from harness.core.kit import Kit
+from harness.core.notices import Notice, warning
+from harness.data.columns import ColumnUses, arrange, names_in
+from harness.data.dataset import Dataset
+from harness.data.file_column import ROWS_LOOKED_AT, detect_file_column, named_path
+from harness.data.keys import key_columns
+from harness.data.sheets import cell_text
+from harness.data.sources import Source
+from harness.data.table import TABLES, table_rows
+from harness.data.table_files import TableRow, find_column
+from harness.values.names import bare_name, column_name
+
+
+@dataclass
+class DatasetReader:
+    """Reads a dataset once, a pack at a time, and adds to `notices` how it was read."""
+
+    kit: Kit
+    dataset: Dataset
+    notices: list[Notice] = field(default_factory=list)
+    # The columns that must be there.
+    required: Collection[str] = ()
+    hidden: Collection[str] = ()
+    # With a key file, a column that is named like one of the key's is a mistake, and no label.
+    has_key_file: bool = False
+    # The kit's own packs are whole files, so it has no use for a file's bare name.
+    wants_files: bool = False
+    # The use of each set of columns that a row has had so far.
+    uses: dict[tuple[str, ...], ColumnUses] = field(default_factory=dict, init=False)
+    # The column that names files, once the first rows have been read.
+    file_column: str | None = field(default=None, init=False)
+
+    def sources(self) -> Iterator[Source | InputError]:
+        """Each pack, or what is wrong with it. A dataset that has none gives an error."""
+        path = self.dataset.path
+        if self.dataset.is_folder:
+            assert path
+            found, lack = self._in_folder(path), "packs (.txt files, PDFs or images)"
+        elif path and not self._is_table:
+            yield self.file_source(path)
+            return
+        else:
+            found, lack = self._in_table(), "rows"
+        yield next(found, InputError(f"there are no {lack} here", file=path))
+        yield from found
+
+    def has_own_labels(self) -> bool:
+        """Whether any column holds an answer. Ask before `sources`, which gets the same rows."""
+        if self.dataset.is_folder or not self._is_table:
+            return False
+        self._rows = list(self._rows)
+        names = {name for row in self._rows if isinstance(row, TableRow) for name in row.values}
+        labels = arrange(self.kit, self.dataset, names, self.hidden).labels
+        return any(key_columns(self.kit)[name].is_answer for name in labels)
+
+    @property
+    def _is_table(self) -> bool:
+        path = self.dataset.path
+        # A spreadsheet also saves tables as .txt. Labels tell such a file from a single pack.
+        labelled = any(name in self.required for name in self.dataset.label_columns)
+        return path is None or path.suffix.lower() in TABLES or labelled
+
+    @cached_property
+    def _rows(self) -> Iterable[TableRow | InputError]:
+        dataset = self.dataset
+        labels = () if self.has_key_file else key_columns(self.kit)
+        return table_rows(
+            dataset.source,
+            self.notices,
+            id=dataset.id,
+            encoding=dataset.encoding,
+            expect=(*dataset.input_columns, *names_in(dataset), *labels),
+            required=[name for name in (*self.required, dataset.file_column) if name],
+        )
+
+    def _in_folder(self, path: Path) -> Iterator[Source | InputError]:
+        try:
+            names = sorted(os.listdir(path))  # noqa: PTH208 - names take less memory than paths.
+        except OSError as error:
+            yield InputError(f"the folder cannot be read: {error.strerror}", file=path)
+            return
+        # Hidden files, and the lock files of office programs, are nobody's packs.
+        names = [name for name in names if not name.startswith((".", "~$"))]
+        texts = [name for name in names if name.lower().endswith(".txt")]
+        documents = [name for name in names if is_document(name)]
+        if 0 < len(texts) < len(documents) / 2:
+            text = (
+                f"The {len(documents):,} PDFs or images in {path.name} are not read, "
+                f"since it has .txt packs, such as {texts[0]}."
+            )
+            self.notices.append(warning("documents-unread", text, documents=len(documents)))
+        for name in texts or documents:
+            yield self.file_source(path / name)
+
+    def _in_table(self) -> Iterator[Source | InputError]:
+        dataset, rows, twins = self.dataset, iter(self._rows), Counter[str]()
+        try:
+            self.file_column = dataset.file_column
+            if not dataset.file_column and dataset.file is not False:
+                first = list(islice(rows, ROWS_LOOKED_AT))
+                self.file_column = detect_file_column(
+                    self.kit, dataset, first, self.notices, if_alone=self.wants_files
+                )
+                rows = chain(first, rows)
+            for row in rows:
+                if isinstance(row, InputError):
+                    yield row
+                    continue
+                source = self.row_source(row, dataset.path)
+                if not row.id:
+                    twins[source.id] += 1
+                    source.id = twin_id(source.id, twins[source.id])
+                yield source
+        except InputError as error:
+            yield error.in_file(dataset.path)
+
+    def file_source(self, path: Path) -> Source:
+        document = path if is_document(path.name) else None
+        return Source(path.stem, path, encoding=self.dataset.encoding, document=document)
+
+    def row_source(self, row: TableRow, table: Path | None) -> Source:
+        values, names = row.values, tuple(row.values)
+        if (uses := self.uses.get(names)) is None:
+            uses = self.uses[names] = arrange(
+                self.kit, self.dataset, names, self.hidden, has_key_file=self.has_key_file
+            )
+        cells = _picked(values, uses.inputs)
+        file_input = None
+        if self.file_column and (column := find_column(self.file_column, names)):
+            # It is an input, even if it is also the id.
+            own_name = "file" if column == "id" else column
+            file_input = find_column(column, cells.keys() - {"id"}) or own_name
+            cells[file_input] = values[column]
+        id, inputs_named = row.id or _content_id(cells), self.dataset.inputs is not None
+        source = Source(id, table, row.line, cells, row.header, inputs_named)
+        if file_input and (file_name := _as_text(cells[file_input])):
+            source.document, source.column = named_path(table, file_name), file_input
+            if not row.id:
+                # A hyphen would be taken for the start of a twin's number.
+                source.id = f"{column_name(source.document.stem)[:40]}_{id[:8]}"
+        if uses.labels:
+            labels = _picked(values, uses.labels)
+            source.labels = TableRow(row.line, labels, row.header, row.separator)
+        if uses.hidden:
+            source.hidden = _picked(values, uses.hidden)
+        if uses.cluster:
+            source.cluster = _as_text(values[uses.cluster])
+        if uses.split:
+            source.split = _as_text(values[uses.split])
+        return source
+
+
+def files_of(kit: Kit, dataset: Dataset) -> tuple[list[Path], str | None]:
+    """The files that must move with a dataset's packs, and its column of files, if it has one."""
+    reader, files = DatasetReader(kit, dataset), {}
+    for source in reader.sources():
+        if isinstance(source, InputError):
+            continue
+        # A table that gives a file's whole path finds it from anywhere.
+        if source.cells and source.column and Path(source.cells[source.column]).is_absolute():
+            continue
+        if file := source.document or source.file:
+            files[file] = True
+    return list(files), reader.file_column
+
+
+def twin_id(id: str, place: int) -> str:
+    """The id of the first, second or later row that has the same inputs."""
+    return id if place == 1 else f"{id}-{place}"
+
+
+def _picked(values: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    return {name: values[column] for name, column in columns.items()}
+
+
+def _content_id(cells: Mapping[str, Any]) -> str:
+    """The id of a row that has none: the same in any kind of table, and any order of columns."""
+    parts = [f"{bare_name(n)}\0{text}" for n, value in cells.items() if (text := _as_text(value))]
+    return sha256("\0".join(sorted(parts)).encode("utf-8", "surrogatepass")).hexdigest()[:12]
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    return "" if value is None else cell_text(value)
