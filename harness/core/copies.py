@@ -23,7 +23,7 @@ _FIXED = (Number, Enum, date, time, timedelta, PurePath, Pattern, range)
 
 
 class exit_as_error(ContextDecorator):
-    """A context manager. It is entered for every case, and a generator would cost far more."""
+    """Turns an arm's sys.exit into an error. As a class, it is cheap to enter for every case."""
 
     def __enter__(self) -> None:
         pass
@@ -34,7 +34,7 @@ class exit_as_error(ContextDecorator):
 
 
 class _Scan(Pack[Any]):
-    """Only the arm knows if it goes by the text or by the file, so the text itself stops it."""
+    """A pack with no text. It stops an arm that reads `text`, and not one that opens the file."""
 
     @property
     def text(self) -> str:
@@ -42,7 +42,7 @@ class _Scan(Pack[Any]):
 
 
 def own_copy(pack: Pack[Any]) -> Pack[Any]:
-    """Only what can change is copied. A doc that cannot be copied, such as a handle, is shared."""
+    """The pack, with a copy of all that an arm could change. What cannot be copied is shared."""
     doc = pack.doc
     if pack.document and pack.is_scan:
         scan = copy(pack)

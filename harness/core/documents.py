@@ -49,7 +49,7 @@ class Document:
 
     @property
     def shown(self) -> str:
-        """No two scans are alike in this, so none is taken for another's duplicate."""
+        """Its text, or for a scan a line that no other scan has, so that none is a duplicate."""
         return self.text or f"[scan, no text: {self.digest[:16]}]\n"
 
     def data(self) -> bytes:
@@ -65,7 +65,7 @@ def is_document(name: object) -> bool:
 
 
 def read_document(file: str | PathLike[str]) -> Document:
-    """Every failure names the file."""
+    """Read a PDF or an image, once while it is unchanged. Every failure names the file."""
     path = Path(file)
     with naming(path):
         status = path.stat()
@@ -88,7 +88,7 @@ def _bytes(path: Path) -> bytes:
 
 @contextmanager
 def opened(data: bytes) -> Iterator[Any]:
-    """A pypdfium2 document."""
+    """Open a PDF with pypdfium2, one thread at a time."""
     import pypdfium2
 
     with _PDFIUM:
@@ -101,7 +101,7 @@ def opened(data: bytes) -> Iterator[Any]:
 
 
 def parse(data: bytes) -> Document:
-    """The content says what kind of file it is, whatever its name."""
+    """The document in these bytes. They say what kind it is, whatever the file's name."""
     known = hashlib.sha256(data).hexdigest(), len(data)
     if b"%PDF-" not in data[:1024]:
         kind, width, height = _image(data)

@@ -1,4 +1,4 @@
-"""Two savings for runs of many thousand cases."""
+"""Savings of memory and time, for runs of many thousand cases."""
 
 import gc
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ NO_ITEMS: dict[Any, Any] = _NoItems()
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """Packs and rows hold no cycles, and walking them for some costs a quarter of a run."""
+    """Collect garbage less often. Packs and rows hold no cycles, and looking costs 25% of a run."""
     usual = gc.get_threshold()
     gc.set_threshold(usual[0] and 100_000, *usual[1:])
     try:

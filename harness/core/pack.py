@@ -95,7 +95,7 @@ class KeyedPack:
 
     @property
     def digest(self) -> str:
-        """Covers the content and the key: a grade holds only while both stay the same."""
+        """A digest of the content and the key: a grade holds only while both stay the same."""
         # cached_property would give each pack a dict, which is larger than the pack.
         if not (found := getattr(self, "_digest", "")):
             object.__setattr__(self, "_digest", found := digest([self.blind.content, self.key], 12))

@@ -55,7 +55,7 @@ def page_texts(pdf: Any) -> list[str | None]:
 
 
 def _flatten(page: Any) -> None:
-    """What was typed into a form becomes part of the page, when that is next loaded."""
+    """Make what was typed into a form part of the page, from when that is next loaded."""
     from pypdfium2 import raw
 
     if page.pdf.get_formtype():
@@ -75,7 +75,7 @@ def _is_picture(page: Any, phrases: list[_Phrase]) -> bool:
 
 
 def _is_outlined(page: Any) -> bool:
-    """Letters that were turned into curves. A blank page may still have a background or a rule."""
+    """Whether a page's letters were turned into curves. A blank one may still have a rule."""
     from pypdfium2 import raw
 
     paths = page.get_objects([raw.FPDF_PAGEOBJ_PATH])
@@ -108,7 +108,9 @@ def _phrases(page: Any) -> list[_Phrase]:
         base, gap = x.value * sin - y.value * cos, max(left - was[1], was[0] - right)
         last = phrases[-1] if phrases else None
         if last and abs(base - last.y) < last.height / 2 and gap < _wide(last):
-            last.text += " " * (spaced or gap > last.height / 8) + letter
+            if spaced or gap > last.height / 8:
+                last.text += " "
+            last.text += letter
             last.left, last.right = min(last.left, left), max(last.right, right)
         else:
             phrases.append(_Phrase(letter, left, right, base, height))
@@ -135,7 +137,7 @@ def _set_out(phrases: list[_Phrase], margin: float, pitch: float) -> str:
         for phrase in sorted(line, key=lambda phrase: phrase.left):
             column = min(round((phrase.left - margin) / pitch), _WIDEST)
             if last and (gap := phrase.left - last.right) < _wide(last):
-                column = len(row) + (abs(gap) > last.height / 8)
+                column = len(row) + 1 if abs(gap) > last.height / 8 else len(row)
             elif last:
                 column = max(column, len(row) + 2)
             row, last = row.ljust(column) + phrase.text, phrase

@@ -30,7 +30,8 @@ def slug(name: str) -> str:
 
 
 def first_few(names: Collection[str], most: int) -> str:
-    return ", ".join([*names][:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+    listed = ", ".join([*names][:most])
+    return f"{listed} and {len(names) - most:,} more" if len(names) > most else listed
 
 
 def suggestion(name: str, known: Collection[str], lead: str) -> str:

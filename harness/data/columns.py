@@ -17,7 +17,7 @@ _ROW_NUMBERS = "unnamed0"
 
 @dataclass(frozen=True)
 class ColumnUses:
-    """Each mapping leads from the name that a pack or its key uses to the table's own."""
+    """What a row's columns are for. A mapping leads from a pack's name to the table's own."""
 
     inputs: dict[str, str]
     labels: dict[str, str]
@@ -73,17 +73,16 @@ def arrange(
     labels = found(columns_of_labels(kit, dataset))
     taken = {find_column(name, names) for name in names_in(dataset, hidden)} | {*inputs.values()}
     unused = []
-    for column in () if has_key_file else names:
-        if (
-            column in taken
-            or column in ("id", TEXT)
-            or not (field := key_column_named(kit, column))
-        ):
-            continue
-        if field in labels or (dataset.labels and key_columns(kit)[field].is_answer):
-            unused.append(column)
-        else:
-            labels[field] = column
+    if not has_key_file:
+        for column in names:
+            if column in taken or column in ("id", TEXT):
+                continue
+            if not (field := key_column_named(kit, column)):
+                continue
+            if field in labels or (dataset.labels and key_columns(kit)[field].is_answer):
+                unused.append(column)
+            else:
+                labels[field] = column
     if dataset.inputs is None:
         taken |= {*labels.values(), *unused, dataset.id and find_column(dataset.id, names)}
         if "id" not in names:

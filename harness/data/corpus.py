@@ -41,9 +41,9 @@ class Corpus:
 
     def without(self, ids: Collection[str]) -> "Corpus":
         gone = set(ids)
-        return (
-            replace(self, packs=tuple(p for p in self.packs if p.id not in gone)) if gone else self
-        )
+        if not gone:
+            return self
+        return replace(self, packs=tuple(pack for pack in self.packs if pack.id not in gone))
 
 
 def load_corpus(
@@ -54,7 +54,10 @@ def load_corpus(
     train: Any = None,
     hidden: Collection[str] = (),
 ) -> Corpus:
-    """`dataset` and `train` are each a Dataset or its source. `hidden` columns reach no arm."""
+    """Read every pack and its key. `hidden` columns reach no arm.
+
+    `dataset` and `train` are each a Dataset or its source.
+    """
     dataset = as_dataset(dataset)
     listing = list_packs(kit, dataset, key=key, hidden=hidden)
     packs = _read(kit, listing, listing.scored)
@@ -73,7 +76,7 @@ def load_corpus(
 
 
 def _read(kit: Kit, listing: Listing, sources: list[Source]) -> list[KeyedPack]:
-    """This empties `sources` as it goes, so that a large table is not held twice."""
+    """Parse the sources. It empties the list as it goes, so that a large table is not held twice."""
     packs = []
     sources.reverse()
     while sources:
@@ -86,7 +89,7 @@ def _read(kit: Kit, listing: Listing, sources: list[Source]) -> list[KeyedPack]:
 
 
 def _list_training(kit: Kit, train: Dataset, dataset: Dataset, scored: Listing) -> Listing:
-    """A training file is read as the dataset is, and its packs get the same columns."""
+    """List training data as the dataset was listed, and give its packs the same columns."""
     if train.split is not None:
         raise InputError("training data has no `split`: all of it is for training")
     options = ("labels", "inputs", "id", "cluster", "encoding", "file")

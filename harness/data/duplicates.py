@@ -35,7 +35,7 @@ def _pairs(words: list[bytes]) -> set[int]:
 
 
 def _boilerplate(packs: Sequence[KeyedPack]) -> set[int]:
-    """What most texts have, such as headings, makes no two of them alike."""
+    """The word pairs that most texts have, such as headings, and that make no two alike."""
     some = {pack.text for pack in packs[:: len(packs) // _SAMPLE + 1]}
     counts = Counter(pair for text in some for pair in _pairs(_words(text)))
     return {pair for pair, count in counts.items() if count > max(2, len(some) / 2)}
@@ -94,7 +94,9 @@ def duplicate_notices(packs: Sequence[KeyedPack]) -> list[Notice]:
     """Say how many packs repeat another that no cluster ties them to."""
     repeats: dict[bool, list[tuple[KeyedPack, KeyedPack]]] = {True: [], False: []}
     for pack, (place, equal) in zip(packs, _originals(packs, _SEARCHED), strict=True):
-        if (first := packs[place]) is not pack and not first.cluster == pack.cluster != "":
+        first = packs[place]
+        tied = pack.cluster != "" and pack.cluster == first.cluster
+        if first is not pack and not tied:
             repeats[equal].append((pack, first))
     if not (found := [*repeats[True], *repeats[False]]):
         return []

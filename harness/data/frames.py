@@ -12,7 +12,7 @@ from harness.values.literals import cleaned, refuse_repeats
 
 
 def memory_rows(source: Any) -> Rows:
-    """A frame is known by its methods, so that neither pandas nor polars is imported."""
+    """The rows of dicts, or of a frame, which is known by its methods so as to import nothing."""
     if hasattr(source, "itertuples"):
         named = [name for name in source.index.names if name not in (None, *source.columns)]
         frame = source.reset_index(named) if named else source
@@ -54,6 +54,7 @@ def _rows(rows: Iterable[Any], separator: str) -> Rows:
 
 
 def plain_row(row: Any, *, in_frame: bool = False) -> dict[str, Any]:
+    """A row with JSON's values in place of NumPy's and pandas', and with no comments."""
     if not isinstance(row, Mapping):
         raise InputError(f"each row must be a dict, and this is {type(row).__name__}")
     values = {}

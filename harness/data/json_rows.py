@@ -57,7 +57,7 @@ def _row(text: str, line: int) -> TableRow | InputError:
 
 
 def json_rows(text: str) -> Rows:
-    """A .json file holds an array of rows, an object around one, pandas' columns, or jsonl."""
+    """The rows of JSON: an array, an object around one, pandas' columns, or jsonl."""
     if text.lstrip().startswith("["):
         return _array_rows(text)
     whole = None

@@ -15,6 +15,7 @@ from harness.values.text import folded
 
 _FEWEST, _MOST_QUOTED = 20, 12
 _LABEL_NAMES = ("label", "labels", "gold", "target", "truth", "groundtruth", "expected")
+_ALSO_WRITTEN = {"true": ("1", "yes", "y"), "false": ("0", "no", "n")}
 
 
 class Giveaway(NamedTuple):
@@ -44,7 +45,6 @@ class Giveaway(NamedTuple):
 
 def guard_key(kit: Kit, dataset: Dataset, corpus: Corpus) -> Iterator[Notice]:
     """Warnings of inputs that may hold the key. One that plainly does, unless chosen, raises."""
-    fields = [graded.column for graded in kit.graded]
     by_default = dataset.inputs is None
 
     def refusal(column: str, why: str) -> InputError:
@@ -52,9 +52,10 @@ def guard_key(kit: Kit, dataset: Dataset, corpus: Corpus) -> Iterator[Notice]:
         return InputError(f"{cause}in `labels`, and what arms read in `inputs`", file=dataset.path)
 
     if by_default and len(corpus.inputs) > 1 and not any(pack.key for pack in corpus.packs):
-        for column in (name for name in corpus.inputs if bare_name(name) in _LABEL_NAMES):
-            raise refusal(column, "looks like the key")
-    for found in (found for field in dict.fromkeys(fields) for found in giveaways(corpus, field)):
+        for column in corpus.inputs:
+            if bare_name(column) in _LABEL_NAMES:
+                raise refusal(column, "looks like the key")
+    for found in _all_giveaways(kit, corpus):
         names = (*_LABEL_NAMES, found.field, *dataset.label_columns)
         named_so = any(bare_name(name) in bare_name(found.column) for name in names)
         if by_default and (found.copies or (named_so and not found.holds)):
@@ -64,12 +65,17 @@ def guard_key(kit: Kit, dataset: Dataset, corpus: Corpus) -> Iterator[Notice]:
 
 def leak_warnings(kit: Kit, corpus: Corpus) -> Iterator[Notice]:
     """The same warnings for a project's own packs, whose inputs were already chosen."""
+    for found in _all_giveaways(kit, corpus):
+        yield found.describe("a `Recorded` arm", "`inputs`")
+
+
+def _all_giveaways(kit: Kit, corpus: Corpus) -> Iterator[Giveaway]:
     for field in dict.fromkeys(graded.column for graded in kit.graded):
-        for found in giveaways(corpus, field):
-            yield found.describe("a `Recorded` arm", "`inputs`")
+        yield from giveaways(corpus, field)
 
 
 def giveaways(corpus: Corpus, field: str) -> Iterator[Giveaway]:
+    """The input columns from which this field's label can be read off."""
     if len(corpus.inputs) < 2:
         return
     packs = (p for p in corpus.packs if isinstance(p.doc, Mapping))
@@ -95,13 +101,11 @@ def _plain(value: object) -> str:
 
 
 def _same(cell: str, label: str) -> bool:
-    return cell == label or cell in {"true": ("1", "yes", "y"), "false": ("0", "no", "n")}.get(
-        label, ()
-    )
+    return cell == label or cell in _ALSO_WRITTEN.get(label, ())
 
 
 def _missed(cells: Sequence[tuple[str, str]], labels: Collection[str]) -> int:
-    """By the better of two tricks: a table of the cells, or the one label that a cell quotes."""
+    """Rows missed by the better of two tricks: a lookup, or the one label that a cell quotes."""
     if len(labels) > _MOST_QUOTED:  # A value that is to be copied out is rightly quoted.
         return _missed_by_lookup(cells)
     quoted = ([name for name in labels if name in cell] == [label] for cell, label in cells)

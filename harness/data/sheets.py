@@ -14,7 +14,7 @@ from harness.core.decoding import LIMIT
 from harness.core.errors import InputError, at_line
 from harness.core.notices import Notice, note, warning
 from harness.core.words import plural, shown
-from harness.data.headings import TITLE_LINES, Header, headers
+from harness.data.headings import TITLE_LINES, HeadingRow, heading_rows
 from harness.data.table_files import COMMENT, TOO_LARGE, Rows, TableRow
 from harness.values.literals import refuse_repeats
 from harness.values.names import column_name
@@ -50,15 +50,18 @@ def _whole_lines(lines: Iterable[str | None]) -> Iterator[str]:
 def _find_header(head: list[str], expect: Collection[str]) -> tuple[int, str]:
     """How many lines stand above the headings, and their separator."""
     declared = _SEP_LINE.fullmatch(head[0]) if head else None
-    found: list[tuple[Header, str]] = []
-    for separator in declared[1] if declared and declared[1] != '"' else _SEPARATORS:
+    found: list[tuple[HeadingRow, str]] = []
+    separators = declared[1] if declared and declared[1] != '"' else _SEPARATORS
+    for separator in separators:
         reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
         rows, above = [], 0
         with suppress(csv.Error):
             for cells in reader:
                 rows.append((above, cells))
                 above = reader.line_num
-        found += [(header, separator) for header in headers(rows[bool(declared) :], expect)]
+        if declared:
+            del rows[:1]
+        found += [(header, separator) for header in heading_rows(rows, expect)]
     if not found:
         raise InputError("the file is empty")
     header, separator = min(found, key=lambda pair: pair[0])
@@ -102,7 +105,7 @@ def workbook_rows(path: Path, expect: Collection[str], notices: list[Notice]) ->
                 if about.visible == SheetVisibleEnum.Visible:
                     grid = book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
                     head = [[*map(cell_text, row)] for row in grid[:TITLE_LINES]]
-                    if header := min(headers([*enumerate(head)], expect), default=None):
+                    if header := min(heading_rows([*enumerate(head)], expect), default=None):
                         found.append((header, about.name, grid))
     except CalamineError as error:
         cause = f"this workbook cannot be read ({error}); save it again, with no password"
@@ -124,7 +127,7 @@ def workbook_rows(path: Path, expect: Collection[str], notices: list[Notice]) ->
 
 
 def _error_cells(path: Path) -> list[str]:
-    """calamine gives such a cell as an empty one, so only the sheet's own XML tells them apart."""
+    """The cells that hold an error. calamine gives them as empty, so the XML is searched."""
     from zipfile import BadZipFile, ZipFile
 
     with suppress(BadZipFile), ZipFile(path) as book:
@@ -182,7 +185,7 @@ def _heading(cell: str) -> str:
 
 
 def _is_header(cells: list[str], names: list[str]) -> bool:
-    """Exports that were joined, or printed in pages, repeat their headings."""
+    """Whether a row repeats the headings, as in exports that were joined or printed in pages."""
     return (
         len(cells) == len(names) > 1
         and names[-1].partition("_")[0] in cells[-1][:200].casefold()
@@ -198,8 +201,7 @@ def _values(names: list[str], cells: list[str], separator: str) -> dict[str, Any
         raise InputError(f"this row has {len(cells)} cells, and the headings {len(names)}{mend}")
     values = {}
     for place, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
-        # The first line of a whole document keeps its indentation.
-        text = cell if "\n" in cell.strip() else cell.strip()
+        text = _trimmed(cell)
         if name not in ("", COMMENT):
             values[name] = text
         elif not name and text and not (place == 1 and text.isdigit()):  # A row number.
@@ -209,5 +211,9 @@ def _values(names: list[str], cells: list[str], separator: str) -> dict[str, Any
 
 def as_cell(value: Any) -> str:
     """What a sheet's row would hold for this value."""
-    text = "" if value is None else _cell(cell_text(value))
-    return text if "\n" in text.strip() else text.strip()
+    return "" if value is None else _trimmed(_cell(cell_text(value)))
+
+
+def _trimmed(cell: str) -> str:
+    # The first line of a whole document keeps its indentation.
+    return cell if "\n" in cell.strip() else cell.strip()

@@ -62,7 +62,9 @@ def sources(
         yield from reader.sources()
 
 
-def pack_maker(kit: Kit, dataset: Dataset, columns: Sequence[str] = ()) -> Callable[[Given], KeyedPack]:
+def pack_maker(
+    kit: Kit, dataset: Dataset, columns: Sequence[str] = ()
+) -> Callable[[Given], KeyedPack]:
     """A function from one text, file or row to its pack.
 
     The dataset's first row shows the columns. Without its file, `inputs` or `columns` do.

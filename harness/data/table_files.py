@@ -17,18 +17,19 @@ TOO_LARGE = f"this row is too large: the limit is {LIMIT:,} characters"
 
 @dataclass(slots=True)
 class TableRow:
-    """`header` is the line that names the row's columns. A JSON row has no `separator`."""
+    """One row of any table. `header` is the line that names its columns."""
 
     line: int
     values: dict[str, Any]
     header: int | None
+    # Empty in a row of JSON.
     separator: str = ""
     # Empty in a table that has no ids.
     id: str = ""
 
     @property
     def in_cell(self) -> bool:
-        """In a cell, text may stand for a list or a missing value. In JSON it is meant as text."""
+        """Whether its text may stand for a list or a missing value, as it cannot in JSON."""
         return bool(self.separator)
 
 
