@@ -76,7 +76,7 @@ def load_corpus(
 
 
 def _read(kit: Kit, listing: Listing, sources: list[Source]) -> list[KeyedPack]:
-    """Parse the sources. It empties the list as it goes, so that a large table is not held twice."""
+    """Parse the sources, emptying the list so that a large table is not held twice."""
     packs = []
     sources.reverse()
     while sources:

@@ -45,10 +45,10 @@ def list_packs(
 ) -> Listing:
     """Find a dataset's packs and their keys. Data `for_training` needs only labels and inputs."""
     listing, path = Listing(), dataset.path
-    if path_of(key) == path:
+    if path and path_of(key) == path:
         key = None
     # A key file beside a table of training data is the scored table's.
-    seeks_key = not key and (dataset.is_folder or not for_training)
+    seeks_key = not isinstance(key, Path) and (dataset.is_folder or not for_training)
     beside = key_files(path) if path and seeks_key else []
     if dataset.is_folder:
         if columns := [name for name in (dataset.split_column, dataset.cluster, *hidden) if name]:

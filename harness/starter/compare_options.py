@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.calls.services import SERVICES
+from harness.core.decoding import read_text
 from harness.core.errors import InputError
 from harness.core.stakes import Stakes
-from harness.data.table_files import bare_name
 from harness.project import Project
 from harness.starter.blueprint import arm_name
 from harness.starter.inferring import LabelColumn
-from harness.toolkit.decoding import read_text
+from harness.values.names import bare_name
 from harness.values.scalars import Boolean, Choice
 
 

@@ -12,11 +12,11 @@ from harness.core.stakes import Stakes
 from harness.core.words import plural
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import Dataset
+from harness.data.key_files import key_files
 from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import giveaways
-from harness.data.listing import key_files
 from harness.data.table import Table, read_table
-from harness.data.table_files import TableRow, bare_name
+from harness.data.table_files import TableRow
 from harness.project import Project
 from harness.project.project import OWN
 from harness.run.evaluate import refuse_errors
@@ -32,6 +32,7 @@ from harness.starter.compare_options import (
     stakes_of,
 )
 from harness.starter.inferring import infer
+from harness.values.names import bare_name
 
 _PLAIN_ID = re.compile(r"[\w#./-]{1,64}")
 
@@ -145,7 +146,7 @@ def _load(
     """The corpus, from the tables that were already read."""
     training = train_path if train_path and train_path.is_dir() else train
     if dataset.source.is_dir():
-        corpus = load_corpus(kit, dataset, train=training, hidden=kit.hidden_columns)
+        corpus = load_corpus(kit, dataset, key=table, train=training, hidden=kit.hidden_columns)
     else:
         dataset = replace(dataset, source=table)
         corpus = load_corpus(kit, dataset, train=training, hidden=kit.hidden_columns)

@@ -11,9 +11,8 @@ from harness.calls.settings import Model
 from harness.core.errors import InputError
 from harness.core.files import copy_file, write_atomic
 from harness.data.dataset import OPTIONS
-from harness.data.listing import key_files
-from harness.data.sources import Source, SourceReader
-from harness.data.table import TableReader
+from harness.data.dataset_reader import files_of
+from harness.data.key_files import key_files
 from harness.project import Project
 from harness.project.settings import FILE, as_toml
 from harness.records.header import dump_info
@@ -24,7 +23,6 @@ from harness.starter.comparing import Comparison
 from harness.starter.kit_source import kit_source
 from harness.starter.start import Started, start
 from harness.starter.templating import fill
-from harness.toolkit.decoding import Encodings
 
 
 def check_folder(folder: Path) -> None:
@@ -73,23 +71,16 @@ def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
 
 def _copy_data(job: Comparison, data: Path, folder: Path, under: str) -> tuple[str, str | None]:
     """Its place in the project, and its column of files. Those keep their places beside it."""
-    packs = SourceReader(
-        job.kit,
-        replace(job.dataset, source=data.absolute(), split=None, cluster=None),
-        TableReader(Encodings(job.dataset.encoding)),
-    )
-    files = [data, *key_files(data)] if data.is_dir() else [data]
-    for source in (source for source in packs if isinstance(source, Source)):
-        # A table that gives a file's whole path still finds it.
-        if not (source.column and Path((source.cells or {})[source.column]).is_absolute()):
-            files += filter(None, [source.document or source.file])
+    dataset = replace(job.dataset, source=data.absolute(), split=None, cluster=None)
+    named, column = files_of(job.kit, dataset)
+    files = [data, *key_files(data), *named] if data.is_dir() else [data, *named]
     paths = [Path(os.path.normpath(file.absolute())) for file in dict.fromkeys(files)]
     top = os.path.commonpath([path if path.is_dir() else path.parent for path in paths])
     places = [Path("corpora", job.kit.name, under, path.relative_to(top)) for path in paths]
     for path, place in zip(paths, places, strict=True):
         if path.is_file():
             copy_file(path, folder / place)
-    return places[0].as_posix(), packs.files
+    return places[0].as_posix(), column
 
 
 def _model_table(project: Project, model: Model) -> Mapping[str, Any]:
