@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import MISSING, asdict, dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field, StrictBool, TypeAdapter, ValidationError
 
 from harness.calls.families import reasoning_off
 from harness.core.errors import InputError
@@ -24,6 +25,10 @@ SET_ASIDE = "set-aside"
 _KEY_LENGTH = 24
 _REPLY_FILE = re.compile(rf"[0-9a-f]{{{_KEY_LENGTH}}}\.json")
 _MEND = "restore it from version control, or delete it and buy it again"
+
+_Count = Annotated[int, Field(strict=True, ge=0)]
+# A price that was stored as 0 must not become 0.0, which would change the reply's digest.
+_Dollars = _Count | Annotated[float, Field(strict=True, ge=0, allow_inf_nan=False)]
 
 
 def reply_settings(model: Model, prompt: Prompt) -> dict[str, Any]:
@@ -70,10 +75,10 @@ def function_key(kit: str, arm: str, version: str | int, pack_digest: str, repea
 class Usage:
     """Token counts. The three kinds of input do not overlap."""
 
-    fresh: int = 0
-    cached: int = 0
-    cache_write: int = 0
-    output: int = 0
+    fresh: _Count = 0
+    cached: _Count = 0
+    cache_write: _Count = 0
+    output: _Count = 0
 
     @property
     def input(self) -> int:
@@ -92,7 +97,7 @@ class Usage:
 class Reply:
     """What one call gave. A `usd` of None is unknown, and so are tokens if `max_tokens` is 0.
 
-    A part that is added needs a default and a line in `_TYPES`. It is stored only when it is set.
+    A part that is added needs a default, and is stored only when it is set.
     """
 
     key: str
@@ -100,12 +105,12 @@ class Reply:
     text: str
     finish: str
     usage: Usage
-    latency_ms: int
+    latency_ms: _Count
     date: str
-    usd: float | None
-    max_tokens: int
+    usd: _Dollars | None
+    max_tokens: _Count
     # It was bought at the batch price, and its latency is not known.
-    batch: bool = False
+    batch: StrictBool = False
     # Of a pipeline's call: the request's body and the reply's. Of its answer: which calls it made.
     sent: str = ""
     raw: str = ""
@@ -120,13 +125,6 @@ class Reply:
         return digest({name: getattr(self, name) for name in named} | {"usage": usage})
 
 
-_TYPES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("key", "model", "text", "finish", "date", "sent", "raw", "calls"), (str,)),
-    **dict.fromkeys(("latency_ms", "max_tokens"), (int,)),
-    "usd": (int, float, type(None)),
-    "usage": (dict,),
-    "batch": (bool,),
-}
 _DEFAULTS = {part.name: part.default for part in fields(Reply) if part.default is not MISSING}
 
 
@@ -151,28 +149,26 @@ def read_file(path: Path) -> tuple[Reply, str | None] | None:
     version = stored.get("version") if isinstance(stored, dict) else None
     if isinstance(version, int) and version > VERSION:
         raise InputError(f"is in format {version}; upgrade pytest-floors to read it", file=path)
-    if wrong := "version" if version not in range(1, VERSION + 1) else _wrong_field(stored):
-        raise InputError(f"damaged reply, {wrong!r} is missing or wrong; {_MEND}", file=path)
-    if stored["key"] != path.name.partition(".")[0]:
+    if version not in range(1, VERSION + 1):
+        raise _damaged(path, "version")
+    try:
+        reply = _validator().validate_python(stored)
+    except ValidationError as error:
+        raise _damaged(path, error.errors()[0]["loc"][0]) from None
+    if stored["usage"].keys() != vars(reply.usage).keys():
+        raise _damaged(path, "usage")
+    if reply.key != path.name.partition(".")[0]:
         raise InputError(f"holds the reply to another request; {_MEND}", file=path)
-    parts: dict[str, Any] = {name: stored[name] for name in _TYPES if name in stored}
-    parts["usage"] = Usage(**stored["usage"])
-    return Reply(**parts), stored.get("reason")
+    return reply, stored.get("reason")
 
 
-def _wrong_field(stored: dict[str, Any]) -> str | None:
-    for name, types in _TYPES.items():
-        if name in _DEFAULTS and name not in stored:
-            continue
-        value = stored.get(name, ...)
-        if type(value) not in types:
-            return name
-        if isinstance(value, int | float) and not 0 <= value < math.inf:
-            return name
-    usage = stored["usage"]
-    if usage.keys() != Usage.__dataclass_fields__.keys():
-        return "usage"
-    return None if all(type(count) is int and count >= 0 for count in usage.values()) else "usage"
+@cache
+def _validator() -> TypeAdapter[Reply]:
+    return TypeAdapter(Reply)
+
+
+def _damaged(path: Path, part: str | int) -> InputError:
+    return InputError(f"damaged reply, {part!r} is missing or wrong; {_MEND}", file=path)
 
 
 class ReplyCache:

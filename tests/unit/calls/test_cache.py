@@ -82,7 +82,13 @@ def test_what_is_set_aside_is_kept_apart_and_never_overwritten(cache):
         ({"version": 2}, "upgrade"),
         ({"text": None}, "'text'"),
         ({"usd": -1}, "'usd'"),
+        ({"usd": float("inf")}, "'usd'"),
+        ({"usd": True}, "'usd'"),
+        ({"latency_ms": "5"}, "'latency_ms'"),
+        ({"batch": 1}, "'batch'"),
+        ({"text": 1}, "'text'"),
         ({"usage": {}}, "'usage'"),
+        ({"usage": [1]}, "'usage'"),
         ({"key": "b" * 24}, "another request"),
         ({"model": "n"}, "another model"),
         ({"reason": "cut"}, "set aside"),
@@ -95,6 +101,13 @@ def test_a_damaged_file_is_named(cache, change, cause):
     with pytest.raises(InputError, match=cause) as caught:
         cache.get("m", REPLY.key)
     assert caught.value.file == path
+
+
+@pytest.mark.parametrize("change", [{"usd": 0}, {"usd": 0.0}, {"text": "half \ud83d"}])
+def test_a_reply_reads_back_with_its_digest(cache, change):
+    reply = replace(REPLY, **change)
+    cache.put(reply)
+    assert cache.get("m", REPLY.key).digest == reply.digest
 
 
 def test_a_stray_file_is_named(cache):
