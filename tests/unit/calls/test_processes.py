@@ -19,7 +19,14 @@ from harness.calls.pending import PendingCall
 from harness.calls.cache import ReplyCache
 from harness.calls.settings import Limits, Model
 from harness.calls.config import Price
+from harness.calls.streaming import StreamedReply
 
+def read_aloud(stream, *event, read=StreamedReply.read):
+    read(stream, *event)
+    if stream.text == "wh":
+        print("half a reply", file=sys.stderr, flush=True)
+
+StreamedReply.read = read_aloud
 signal.signal(signal.SIGINT, signal.default_int_handler)
 model = Model(name="m", model="loopback", base_url=sys.argv[1], price=Price(input=1, output=2))
 packs = [Part("pack", f"Pack {n}", "user", fixed=False) for n in range(8)]
@@ -84,7 +91,11 @@ def test_ctrl_c_keeps_what_is_under_way_and_a_second_sets_it_aside(server, start
     while not any(cache.files()):
         assert buyer.poll() is None
         sleep(0.01)
-    sleep(0.1)
+    halves = 0
+    while halves < 2:
+        line = buyer.stderr.readline()
+        assert line
+        halves += line.count("half a reply")
     buyer.send_signal(signal.SIGINT)
     assert "Interrupted" in buyer.communicate(timeout=30)[0]
     assert [reply.text for reply in cache.replies("loopback")] == ["whole"]

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import threading
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -65,9 +66,16 @@ def by_urllib(text):
 
 
 def test_calls_go_to_their_packs_when_packs_run_at_once(service):
+    steps, together, met = two_steps(client()), threading.Barrier(2, timeout=30), []
+
+    def answer(pack):
+        if pack.id in ("T001", "T002"):  # The first pack runs alone.
+            met.append(together.wait())
+        return steps(pack)
+
     service.latency = 0.05
-    result, rows = run(service, two_steps(client()), 12, concurrency=4)
-    assert service.most_at_once > 1
+    result, rows = run(service, answer, 12, concurrency=4)
+    assert sorted(met) == [0, 1]
     assert [tokens(row) for row in rows] == [service.tokens(f"ticket {n} ") for n in range(12)]
     arm = tickets.arms_of(result)["ours"]
     assert (arm["score"], arm["usd_per_1000"]) == (1, pytest.approx(service.usd / 12 * 1000, 0.01))
