@@ -7,7 +7,7 @@ from pathlib import Path
 
 from trivial import FIELDS, solve, text
 
-from harness.data.corpus import build_corpus, write_corpus
+from harness.data.generated import build_corpus, write_corpus
 from harness.project import Project
 
 BENCH = Path(__file__).parent

@@ -67,7 +67,7 @@ def answer(
     line on standard error, and the exit status is 2.
     """
     from harness.cli.formats import WRITERS
-    from harness.data.single import read_files
+    from harness.data.new_packs import read_files
     from harness.run.answer_pool import answer_all
     from harness.run.answers import Answerer
     from harness.run.options import BuyOptions

@@ -18,7 +18,7 @@ import click
 )
 def generate(kit: str, seed: int | None, count: int | None, out: Path | None) -> None:
     """Build a corpus: packs, their key and a manifest."""
-    from harness.data.corpus import build_corpus, read_manifest, write_corpus
+    from harness.data.generated import build_corpus, read_manifest, write_corpus
     from harness.project import Project
 
     project = Project.find()

@@ -1,4 +1,4 @@
-"""A pack from its text alone, as a person pastes or edits it: the inverse of `row_text`."""
+"""A pack from its text alone, as a person pastes or edits it."""
 
 import re
 from collections.abc import Mapping

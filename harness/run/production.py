@@ -11,7 +11,7 @@ from harness.calls.budget import CAP_REACHED, INTERRUPTED
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice
-from harness.data.single import Given, pack_maker
+from harness.data.new_packs import Given, pack_maker
 from harness.project import Project
 from harness.run.answers import Answerer
 from harness.run.options import BuyOptions

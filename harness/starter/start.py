@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.core.errors import InputError
-from harness.data.corpus import build_corpus, write_corpus
+from harness.data.generated import build_corpus, write_corpus
 from harness.project import Project
 from harness.project.settings import FILE
 from harness.records import baseline

@@ -10,7 +10,7 @@ from PIL import Image
 
 from harness.core.documents import MOST_BYTES, parse, read_document
 from harness.core.errors import InputError
-from harness.data.single import read_files
+from harness.data.new_packs import read_files
 from harness.project import Project
 from harness.run.answers import Answerer
 from support.printing import PICTURE, pdf, placed, png, printed, stream

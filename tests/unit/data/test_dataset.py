@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from harness import Floor, InputError, Kit
 from harness.data.corpus import load_corpus, sample
 from harness.data.dataset import Dataset
-from harness.data.single import pack_maker, sources
+from harness.data.new_packs import pack_maker, sources
 from harness.data.sources import read_pack
 from harness.data.table import read_table
 from harness.project import Project

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from harness import Dataset, Floor, InputError, Kit
 from harness.core.decoding import LIMIT
 from harness.data.corpus import load_corpus
-from harness.data.single import sources as packs_at
+from harness.data.new_packs import sources as packs_at
 from harness.data.sources import read_pack
 from harness.data.table import table_rows
 

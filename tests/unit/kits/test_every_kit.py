@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from harness import Floor, ModelArm
-from harness.data.corpus import differences
+from harness.data.generated import differences
 from harness.run.answers import accepted_analysis
 from harness.run.station import grade, refusal, run_arm
 from harness.toolkit import locate
