@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from harness.core.arms import Arm, Confident, Planned, RecordedReply
+from harness.core.arms import Arm, Confident, Planned, RecordedReply, answer_or_raise
 from harness.core.copies import own_copy
 from harness.core.errors import InputError
+from harness.core.notices import Notice, note
 from harness.core.pack import Pack
-from harness.core.training import Routing, Training
-from harness.stats.cascade import is_sent
+from harness.core.training import Fit, Routing
+from harness.stats.cascade import FEWEST, HeldOut, is_sent, learn_routing
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Cascade(Arm):
     """`first`, and `then` where `first` is unsure. The threshold is learned.
 
@@ -39,21 +40,32 @@ class Cascade(Arm):
         first, then = self.first, self.then
         if not (isinstance(first, Arm) and isinstance(then, Arm)) or first.paid or not then.paid:
             raise InputError(f"the cascade {self.name} takes a free arm, and then a paid one")
-        vars(self).update(
-            about=self.about or f"{first.name}, and {then.name} where {first.name} is unsure",
-            shares=then.name,
-            needs_model=then.needs_model,
-            model=then.model,
-            columns=(*first.columns, *then.columns),
-        )
+        self.about = self.about or f"{first.name}, and {then.name} where {first.name} is unsure"
+        self.shares, self.needs_model, self.model = then.name, then.needs_model, then.model
+        self.columns = (*first.columns, *then.columns)
 
     def plan(self, pack: Pack[Any]) -> Sequence[Planned]:
         """To learn the threshold, every pack needs its reply."""
         return self.then.plan(pack)
 
-    def fit(self, training: Training) -> Arm:
-        assert training.route
-        return _Routed(self, training.route(self.first, self.then))
+    def fit(self, first: Arm, then: Arm, table: HeldOut | None) -> Fit:
+        """From its two arms, fitted, and their held-out answers. There are none before buying."""
+        routing = Routing(self.first.name)
+        notices: tuple[Notice, ...] = ()
+        if table and len(table.clusters) < FEWEST:
+            text = f"A cascade needs {FEWEST} unrelated documents to learn from, so none was tried."
+            notices = (note("cascade-few-rows", text, least=FEWEST),)
+        elif table:
+            routing = learn_routing(table, self.first.name, self.then.name)
+            if all(one.confidence is None for one in table.arms[self.first.name].values()):
+                text = f"{first.name} gives no confidence, so a cascade sends on every document."
+                notices = (note("cascade-no-confidence", text, arm=first.name),)
+        arm = _Routed(self, first, then, routing.thresholds, None)
+        return Fit(arm, about=self.about, notices=notices, routing=routing)
+
+    def ship(self, first: Arm, then: Arm | None, threshold: float) -> Arm:
+        """From its two arms as they are shipped. `then` is None where it is only a log."""
+        return _Routed(self, first, then or _Elsewhere(self.then.name), {}, threshold)
 
 
 class Unsure(InputError):
@@ -68,42 +80,48 @@ class _Elsewhere(Arm):
         raise Unsure(f"the free arm is unsure of this one; send it to {self.name}")
 
 
-@dataclass(frozen=True, eq=False)
 class _Routed(Arm):
-    declared: Cascade
-    learned: Routing
-    is_shipped: bool = False
+    """A cascade with its thresholds: one for each scored pack, or one for all new packs."""
 
     paid = True
 
-    def __post_init__(self) -> None:
-        same = ("name", "about", "shares", "needs_model", "model")
-        vars(self).update({part: getattr(self.declared, part) for part in same})
-        vars(self).update(routing=self.learned, notices=self.learned.notices)
-
-    def production(self) -> Arm:
-        first, then = self.learned.first.production(), self.learned.then
-        then = then.production() if self.declared.then.answers_new_packs else _Elsewhere(then.name)
-        return _Routed(self.declared, replace(self.learned, first=first, then=then), True)
+    def __init__(
+        self, arm: Arm, first: Arm, then: Arm, by_pack: Mapping[str, float], other: float | None
+    ) -> None:
+        self.name, self.about, self.shares = arm.name, arm.about, arm.shares
+        self.needs_model, self.model = arm.needs_model, arm.model
+        self._first, self._then, self._by_pack, self._other = first, then, by_pack, other
 
     def _threshold(self, pack: Pack[Any]) -> float | None:
-        return self.learned.shipped if self.is_shipped else self.learned.thresholds.get(pack.id)
+        return self._by_pack.get(pack.id, self._other)
 
-    def _sure_answer(self, pack: Pack[Any]) -> Confident | None:
-        try:
-            given = self.learned.first.run(own_copy(pack), ())
-        except Exception:  # A floor that cannot answer is as unsure as it can be.
-            return None
-        threshold = self._threshold(pack)
-        if not isinstance(given, Confident) or threshold is None:
-            return None
-        return None if is_sent(given.confidence, threshold) else given
+    def kept(self, packs: Sequence[Pack[Any]]) -> list[Confident | None]:
+        """The first arm's answer to each pack, or None where it is unsure or cannot answer."""
+        answers = self._first.run_batch([own_copy(pack) for pack in packs], [()] * len(packs))
+        kept = []
+        for pack, given in zip(packs, answers, strict=True):
+            threshold = self._threshold(pack)
+            sure = (
+                isinstance(given, Confident)
+                and threshold is not None
+                and not is_sent(given.confidence, threshold)
+            )
+            kept.append(given if sure else None)
+        return kept
 
     def plan(self, pack: Pack[Any]) -> Sequence[Planned]:
         if self._threshold(pack) is None:
             # It only trained the threshold, or has no reply to learn from.
             return [RecordedReply(arm=self.name)]
-        return () if self._sure_answer(pack) else self.learned.then.plan(pack)
+        return () if self.kept([pack])[0] else self._then.plan(pack)
 
     def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
-        return self._sure_answer(pack) or self.learned.then.run(pack, replies)
+        return answer_or_raise(self.run_batch([pack], [replies])[0])
+
+    def run_batch(self, packs: Sequence[Pack[Any]], replies: Sequence[Sequence[str]]) -> list[Any]:
+        outcomes: list[Any] = self.kept(packs)
+        sent = [at for at, given in enumerate(outcomes) if given is None]
+        answers = self._then.run_batch([packs[at] for at in sent], [replies[at] for at in sent])
+        for at, answer in zip(sent, answers, strict=True):
+            outcomes[at] = answer
+        return outcomes

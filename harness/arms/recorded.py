@@ -19,7 +19,7 @@ from harness.core.files import digest
 from harness.core.notices import Notice, note
 from harness.core.pack import Pack
 from harness.core.replies import read_reply
-from harness.core.training import Training
+from harness.core.training import Fit, Fittable, Training
 from harness.core.words import plural
 from harness.data.settling import settled
 from harness.data.table import TABLES, read_table
@@ -34,8 +34,8 @@ _FIGURES = ("input_tokens", "output_tokens", "usd", "confidence")
 Cells = Mapping[str, Any]
 
 
-@dataclass(frozen=True, eq=False)
-class Recorded(Arm):
+@dataclass(eq=False)
+class Recorded(Fittable):
     """Answers made elsewhere. It makes no call, and needs no `run_paid`.
 
     `answers` is a table (a path, dicts or a data frame) with `id`, and the answer's fields or a raw
@@ -59,19 +59,21 @@ class Recorded(Arm):
     usd_per_pack: float | None = None
     about: str = "answers made elsewhere"
 
-    needs_fit = True
     answers_new_packs = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.usd_per_pack is not None and not 0 <= self.usd_per_pack < math.inf:
             raise InputError(f"the arm {self.name}: usd_per_pack must be 0 or more dollars")
-        answers = list(self.answers) if isinstance(self.answers, Iterator) else self.answers
-        is_column = isinstance(answers, str) and Path(answers).suffix.lower() not in TABLES
-        columns = answers.values() if isinstance(answers, Mapping) else [answers] * is_column
-        vars(self).update(answers=answers, columns=tuple(columns), paid=self.usd_per_pack != 0)
+        self.paid = self.usd_per_pack != 0
+        if isinstance(self.answers, Iterator):
+            self.answers = list(self.answers)
+        elif isinstance(self.answers, Mapping):
+            self.columns = tuple(self.answers.values())
+        elif isinstance(self.answers, str) and Path(self.answers).suffix.lower() not in TABLES:
+            self.columns = (self.answers,)
 
-    def fit(self, training: Training) -> Arm:
+    def prepare(self, training: Training) -> Fit:
         try:
             rows, notices = self._columns(training) if self.columns else self._table(training)
             if REPLY not in (fields := training.kit.answer.model_fields):
@@ -85,7 +87,8 @@ class Recorded(Arm):
             raise InputError(cause, file=error.file, line=error.line) from None
         if not answers:
             raise InputError(f"the answers of {self.name} are all empty")
-        return _Read(self, training.kit.answer, answers, texts, notices)
+        arm = _Log(self.name, training.kit.answer, answers, texts)
+        return Fit(arm, about=self.about, notices=notices)
 
     def _columns(self, training: Training) -> tuple[dict[str, Cells], tuple[Notice, ...]]:
         named, fields = self.answers, training.kit.answer.model_fields
@@ -131,7 +134,7 @@ class Recorded(Arm):
         if not rows:
             example = f"its first is {ids[0]!r}, and the data's first is {training.packs[0].id!r}"
             raise InputError(f"no id is that of a pack: {example}", file=table.file)
-        strays = len({*ids} - known - {pack.id for pack in training.examples})
+        strays = len({*ids} - known - {pack.id for pack in training.train})
         left_out = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
         return rows, (
             *table.notices,
@@ -222,20 +225,14 @@ def _at_list_price(model: str, sent: int, written: int) -> float | None:
 
 
 @dataclass(frozen=True, eq=False)
-class _Read(Arm):
-    declared: Recorded
+class _Log(Arm):
+    """A log that has been read."""
+
+    name: str
     contract: type[BaseModel]
     answers: Mapping[str, _Answer]
     # What each pack said when it was answered: the same id on another text is another pack.
     texts: Mapping[str, str]
-    notices: tuple[Notice, ...] = ()
-
-    def __post_init__(self) -> None:
-        vars(self).update(name=self.declared.name, about=self.declared.about)
-
-    def production(self) -> Arm:
-        cause = f"{self.name} is a record of answers made elsewhere, and cannot make more"
-        raise InputError(f"{cause}; use that system itself, or name another arm")
 
     def plan(self, pack: Pack[Any]) -> list[RecordedReply]:
         answer = self.answers.get(pack.id) if self.texts.get(pack.id) == pack.content else None

@@ -5,19 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 from harness.core.awaiting import finished
 from harness.core.contract import jsonable, storable
 from harness.core.copies import exit_as_error
 from harness.core.lean import NO_ITEMS
-from harness.core.notices import Notice
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Prompt
-
-if TYPE_CHECKING:
-    from harness.core.training import Routing, Training
 
 Role = Literal["control", "incumbent", "rival", "ceiling"]
 # Sync or async. It gives a dict of answer fields or an instance of the answer type, bare or in a
@@ -94,26 +89,13 @@ class Arm:
     answers_new_packs: bool = True
     # Columns of the dataset that hold its answers, and that no other arm may see.
     columns: tuple[str, ...] = ()
-    # Whether `fit` must be asked first, and what the report should say of an arm that it gave.
+    # Whether it must be fitted before it answers. See `core.training.Fittable`.
     needs_fit: bool = False
-    notices: tuple[Notice, ...] = ()
-    details: tuple[str, ...] = ()
-    routing: Routing | None = None
-    # The stored files that the fit stands on.
-    files: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         if self.role not in get_args(Role):
             roles = ", ".join(get_args(Role))
             raise ValueError(f"arm {self.name} has the role {self.role!r}; use one of {roles}")
-
-    def fit(self, training: Training) -> Arm:
-        """The arm that will answer this run's packs. It is asked for once, before any `run`."""
-        return self
-
-    def production(self) -> Arm:
-        """A fitted arm as it is shipped: for new packs, with all that there was to learn from."""
-        return self
 
     def plan(self, pack: Pack[Any]) -> Sequence[Planned]:
         """The replies that are needed to answer this pack."""

@@ -1,35 +1,15 @@
-"""What an arm is given to prepare itself with."""
+"""Arms that must prepare themselves before a run: what they are given, and what they give back."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from harness.core.arms import Arm
+from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
 from harness.core.stakes import Stakes
-
-if TYPE_CHECKING:
-    from harness.core.arms import Arm
-    from harness.core.kit import Kit
-
-
-@dataclass(frozen=True, kw_only=True)
-class Routing:
-    """A cascade's two arms, fitted, and the confidences at or under which a pack is sent on."""
-
-    first: Arm
-    then: Arm
-    # For each pack that can be scored: learned without that pack.
-    thresholds: Mapping[str, float] = field(default_factory=dict)
-    # For new packs: learned on them all.
-    shipped: float
-    # The share of the scored packs that is sent, and the report's curve.
-    sent: float = 0.0
-    curve: tuple[tuple[float, float, float | None], ...] = ()
-    notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,10 +20,55 @@ class Training:
     # Every pack that is to be scored, whichever of them this run selects.
     packs: Sequence[KeyedPack]
     # The packs of a training file or split, which are never scored. There may be none.
-    examples: Sequence[KeyedPack] = ()
+    train: Sequence[KeyedPack] = ()
     stakes: Stakes | None = None
     # The folder that relative paths start from, and one outside git in which to keep a fit.
     root: Path
     store: Path
-    # Learns when the first arm should hand a pack to the second.
-    route: Callable[[Arm, Arm], Routing] | None = None
+
+
+@dataclass(frozen=True)
+class Routing:
+    """The confidences of a cascade's first arm at or under which a pack is sent on."""
+
+    first: str
+    # For each pack that can be scored: learned without that pack.
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    # For new packs: learned on them all.
+    shipped: float = -inf
+    # The share of the scored packs that is sent, and the report's curve.
+    sent: float = 0.0
+    curve: tuple[tuple[float, float, float | None], ...] = ()
+
+
+@dataclass(frozen=True)
+class Fit:
+    """An arm that is ready to answer, and what the report should say of it."""
+
+    arm: Arm
+    _: KW_ONLY
+    about: str = ""
+    notices: tuple[Notice, ...] = ()
+    details: tuple[str, ...] = ()
+    routing: Routing | None = None
+    # The stored files that it stands on, and the one of them that `restore` takes.
+    files: tuple[Path, ...] = ()
+    weights: Path | None = None
+
+
+class Fittable(Arm):
+    """An arm that answers nothing itself, and gives the arm that does."""
+
+    needs_fit = True
+
+    def prepare(self, training: Training) -> Fit:
+        """The arm that answers the scored packs. A run asks for it once."""
+        raise NotImplementedError
+
+    def ship(self, training: Training) -> Fit:
+        """The arm that answers new packs, with all that there is to learn from."""
+        return self.prepare(training)
+
+    def restore(self, kit: Kit, stakes: Stakes | None, weights: Path) -> Arm | None:
+        """The shipped arm from its weights, with no data. None if they do not suit this job."""
+        return None

@@ -2,121 +2,168 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from math import inf
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.arms.cascade import Cascade
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.errors import InputError
-from harness.core.notices import note
+from harness.core.files import copy_file, safe_name, write_atomic
+from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
-from harness.core.training import Routing, Training
+from harness.core.training import Fit, Fittable, Training
+from harness.project import Project
 from harness.records import baseline
-from harness.records.rows import Row
 from harness.records.runs import KitRun
 from harness.run.cases import Case, Group
-from harness.stats.cascade import FEWEST
+from harness.stats.cascade import HeldOut
 
 if TYPE_CHECKING:
     from harness.calls.settings import Model
-    from harness.core.kit import Kit
-    from harness.run.evaluation import Evaluation
 
-Router = Callable[[Arm, Arm], Routing]
+
+class Fits:
+    def __init__(self, project: Project, graded: Callable[[Sequence[Case]], KitRun]) -> None:
+        """`graded` gives the rows of some cases, from which a cascade's table is made."""
+        self._project, self._graded = project, graded
+        self._fits: dict[Group, Fit | Exception] = {}
+        self._runs: dict[Group, KitRun] = {}
+
+    def of(self, kit: Kit, arm: Arm, model: Model | None = None) -> Arm:
+        """The arm that answers the kit's own packs."""
+        return self.fit(kit, arm, model).arm if arm.needs_fit else arm
+
+    def fit(self, kit: Kit, arm: Arm, model: Model | None = None) -> Fit:
+        """That arm, with what it learned. A fit that raised is not tried again."""
+        group = _group(kit, arm, model)
+        if group not in self._fits:
+            try:
+                self._fits[group] = self._make(kit, arm, model)
+            except Exception as error:
+                self._fits[group] = error
+        if isinstance(fit := self._fits[group], Exception):
+            raise fit
+        return fit
+
+    def shipped(self, kit: Kit, arm: Arm, model: Model | None = None) -> Arm:
+        """The arm that answers new packs. With the kit's data gone, it is the one last fitted."""
+        if not arm.answers_new_packs:
+            cause = f"{arm.name} is a record of answers made elsewhere, and cannot make more"
+            raise InputError(f"{cause}; use that system itself, or name another arm")
+        if isinstance(arm, Cascade):
+            threshold = self._accepted_threshold(kit, arm, model)
+            then = self.shipped(kit, arm.then, model) if arm.then.answers_new_packs else None
+            return arm.ship(self.shipped(kit, arm.first), then, threshold)
+        if not isinstance(arm, Fittable):
+            return arm
+        if self._data_is_gone(kit) and (restored := self._restored(kit, arm)):
+            return restored
+        with exit_as_error():
+            fit = arm.ship(self._training(kit))
+        _mark_latest(self._project, kit, fit)
+        return fit.arm
+
+    def copy_to(self, project: Project, kit: Kit, arm: Arm, model: Model | None = None) -> None:
+        """Give another project the files of an arm's fit."""
+        fit = self.fit(kit, arm, model)
+        for file in filter(Path.exists, fit.files):
+            copy_file(file, _store(project) / file.name)
+        _mark_latest(project, kit, fit)
+
+    def forget_replies(self) -> None:
+        """After buying, a cascade has more to learn from."""
+        self._runs.clear()
+        self._fits = {
+            group: fit
+            for group, fit in self._fits.items()
+            if not (isinstance(fit, Exception) or fit.routing)
+        }
+
+    def _make(self, kit: Kit, arm: Arm, model: Model | None) -> Fit:
+        if isinstance(arm, Cascade):
+            first, then = self.of(kit, arm.first), self.of(kit, arm.then, model)
+            return arm.fit(first, then, self._held_out(kit, arm, model))
+        if not isinstance(arm, Fittable):
+            return Fit(arm, about=arm.about)
+        with exit_as_error():
+            fit = arm.prepare(self._training(kit))
+        _mark_latest(self._project, kit, fit)
+        return fit
+
+    def _training(self, kit: Kit) -> Training:
+        corpus = self._project.corpus(kit.name)
+        return Training(
+            kit=kit,
+            packs=[*map(_own, corpus.packs)],
+            train=[*map(_own, corpus.examples)],
+            stakes=self._project.stakes(kit.name),
+            root=self._project.root,
+            store=_store(self._project),
+        )
+
+    def _held_out(self, kit: Kit, arm: Cascade, model: Model | None) -> HeldOut | None:
+        from harness.analysis.handover import held_out
+
+        corpus = self._project.corpus(kit.name)
+        packs = [pack for pack in corpus.packs if pack.key or corpus.sampled is not None]
+        if not packs:
+            return None
+        first, then = self._run(kit, packs, arm.first, None), self._run(kit, packs, arm.then, model)
+        both = KitRun(then.info, (*first.rows, *then.rows))
+        return held_out(both, arm.first.name, arm.then.name)
+
+    def _run(self, kit: Kit, packs: Sequence[KeyedPack], arm: Arm, model: Model | None) -> KitRun:
+        if (group := _group(kit, arm, model)) not in self._runs:
+            self._runs[group] = self._graded([Case(kit, pack, arm, model) for pack in packs])
+        return self._runs[group]
+
+    def _accepted_threshold(self, kit: Kit, arm: Arm, model: Model | None) -> float:
+        _, name, _ = _group(kit, arm, model)
+        info = baseline.load_header(self._project.root, kit.name)
+        arms = info.arms if info else ()
+        for route in (route for one in arms if one.name == arm.name for route in one.routes):
+            if route.model == name:
+                return -inf if route.threshold is None else route.threshold
+        mend = "buy its replies on the labelled packs, and run `harness accept`"
+        raise InputError(f"no threshold of {arm.name} has been accepted; {mend}")
+
+    def _data_is_gone(self, kit: Kit) -> bool:
+        paths = self._project.packs_path(kit.name), self._project.train_path(kit.name)
+        return any(path and not path.exists() for path in paths)
+
+    def _restored(self, kit: Kit, arm: Fittable) -> Arm | None:
+        pointer = _pointer(self._project, kit, arm)
+        if not pointer.is_file():
+            return None
+        weights = _store(self._project) / pointer.read_text("utf-8")
+        return arm.restore(kit, self._project.stakes(kit.name), weights)
+
+
+def _store(project: Project) -> Path:
+    return project.own_folder() / "fits"
+
+
+def _pointer(project: Project, kit: Kit, arm: Arm) -> Path:
+    """The file that names an arm's latest weights, whose own name takes the data to work out."""
+    return _store(project) / safe_name(kit.name) / f"{safe_name(arm.name)}.latest"
+
+
+def _mark_latest(project: Project, kit: Kit, fit: Fit) -> None:
+    # A fit on a caller's data must not be shipped in place of the project's own.
+    if fit.weights is None or kit.name in project.given_corpora:
+        return
+    pointer = _pointer(project, kit, fit.arm)
+    if not pointer.is_file() or pointer.read_text("utf-8") != fit.weights.name:
+        write_atomic(pointer, fit.weights.name)
 
 
 def _own(pack: KeyedPack) -> KeyedPack:
     blind = own_copy(pack.blind)
     return pack if blind is pack.blind else replace(pack, blind=blind)
-
-
-class Fits:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self._evaluation = evaluation
-        self._fitted: dict[Group, Arm | Exception] = {}
-        self._rows: dict[Group, list[Row]] = {}
-
-    def of(self, kit: Kit, arm: Arm, model: Model | None = None) -> Arm:
-        """The arm that answers the kit's own packs. A fit that raised is not tried again."""
-        if not arm.needs_fit:
-            return arm
-        group = _group(kit, arm, model)
-        if group not in self._fitted:
-            try:
-                self._fitted[group] = self._fit(kit, arm, partial(self._learn, kit, model))
-            except Exception as error:
-                self._fitted[group] = error
-        if isinstance(fitted := self._fitted[group], Exception):
-            raise fitted
-        return fitted
-
-    def shipped(self, kit: Kit, arm: Arm, model: Model | None = None) -> Arm:
-        """The arm that answers new packs. A cascade has the threshold that was accepted."""
-        if not arm.needs_fit:
-            return arm
-        return self._fit(kit, arm, partial(self._accepted, kit, arm, model)).production()
-
-    def forget_replies(self) -> None:
-        """After buying, a cascade has more to learn from."""
-        self._rows.clear()
-        self._fitted = {
-            group: fitted
-            for group, fitted in self._fitted.items()
-            if not (isinstance(fitted, Exception) or fitted.routing)
-        }
-
-    def _fit(self, kit: Kit, arm: Arm, route: Router) -> Arm:
-        project = self._evaluation.project
-        corpus = project.corpus(kit.name)
-        training = Training(
-            kit=kit,
-            packs=[*map(_own, corpus.packs)],
-            examples=[*map(_own, corpus.examples)],
-            stakes=project.stakes(kit.name),
-            root=project.root,
-            store=project.own_folder() / "fits",
-            route=route,
-        )
-        with exit_as_error():
-            return arm.fit(training)
-
-    def _learn(self, kit: Kit, model: Model | None, first: Arm, then: Arm) -> Routing:
-        from harness.analysis.arms import gather
-        from harness.analysis.handover import learn
-
-        routing = Routing(first=self.of(kit, first), then=self.of(kit, then, model), shipped=-inf)
-        info = self._evaluation.header(kit.name, [model.name] if model else [])
-        rows = (*self._rows_of(kit, first, None), *self._rows_of(kit, then, model))
-        arms = {arm.name: arm for arm in gather(KitRun(info, rows))}
-        if len(arms) < 2 or not arms[then.name].scored:
-            return routing
-        if not (learned := learn(info, arms[first.name], arms[then.name])):
-            few = f"A cascade needs {FEWEST} unrelated documents to learn from, so none was tried."
-            return replace(routing, notices=(note("cascade-few-rows", few, least=FEWEST),))
-        if all(row.confidence is None for row in arms[first.name].rows):
-            unsure = f"{first.name} gives no confidence, so a cascade sends on every document."
-            routing = replace(routing, notices=(note("cascade-no-confidence", unsure),))
-        return replace(routing, **vars(learned))
-
-    def _rows_of(self, kit: Kit, arm: Arm, model: Model | None) -> list[Row]:
-        if (group := _group(kit, arm, model)) not in self._rows:
-            corpus = self._evaluation.project.corpus(kit.name)
-            keyed = (pack for pack in corpus.packs if pack.key or corpus.sampled is not None)
-            self._rows[group] = [self._evaluation.run(Case(kit, p, arm, model)) for p in keyed]
-        return self._rows[group]
-
-    def _accepted(self, kit: Kit, arm: Arm, model: Model | None, first: Arm, then: Arm) -> Routing:
-        _, name, _ = _group(kit, arm, model)
-        info = baseline.load_header(self._evaluation.project.root, kit.name)
-        routes = (r for a in (info.arms if info else ()) if a.name == arm.name for r in a.routes)
-        if (route := next((r for r in routes if r.model == name), None)) is None:
-            mend = "buy its replies on the labelled packs, and run `harness accept`"
-            raise InputError(f"no threshold of {arm.name} has been accepted; {mend}")
-        shipped = -inf if route.threshold is None else route.threshold
-        return Routing(first=self.of(kit, first), then=self.of(kit, then, model), shipped=shipped)
 
 
 def _group(kit: Kit, arm: Arm, model: Model | None) -> Group:

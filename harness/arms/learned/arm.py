@@ -1,86 +1,114 @@
-"""An automatic floor once it is fitted, and the files that it is kept in."""
+"""An automatic floor in a run: its fits, made two at a time and stored by what they stand on."""
 
-from collections.abc import Sequence
+import warnings
 from dataclasses import asdict, replace
 from functools import cache
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
-from harness.arms.learned.curve import more_labels, smaller_samples
-from harness.arms.learned.folds import Split
+from threadpoolctl import threadpool_limits
+
+from harness.arms.cross_fitting import CrossFitted
+from harness.arms.fingerprint import source_digest
+from harness.arms.folds import Sample, Split
+from harness.arms.learned.curve import curve_samples, more_labels
 from harness.arms.learned.goal import Goal
-from harness.arms.learned.model import Model, fit_models
-from harness.arms.learned.store import kept, read
-from harness.core.arms import Arm, Confident
-from harness.core.contract import VALIDATED
+from harness.arms.learned.model import AutoFitted, AutoLearner
+from harness.arms.learner import FittedArm
+from harness.arms.store import load_or_make
+from harness.core.arms import Arm
 from harness.core.files import digest
+from harness.core.kit import Kit
 from harness.core.notices import Notice
-from harness.core.pack import Pack
-from harness.core.training import Training
+from harness.core.stakes import Stakes
+from harness.core.training import Fit, Training
 
 
-class Fitted(Arm):
-    """With a split, it answers each pack of that by the fit that left the pack's fold out."""
-
-    def __init__(self, path: Path, stored: dict[str, Any], split: Split | None = None) -> None:
-        self.name, self.role, self.about = stored["name"], stored["role"], stored["about"]
-        self.notices = (
-            *(split.notices if split else ()),
-            *(Notice(**n) for n in stored["notices"]),
-        )
-        self.details, self.files = tuple(stored["model"].rules), (path,)
-        self._stored, self._split = stored, split
-
-    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Confident:
-        fold = self._split.fold_of(pack) if self._split else None
-        model: Model = self._stored["model"] if fold is None else self._stored["folds"][fold]
-        answer, chance = model.answer(pack)
-        # Its values are those of keys, which the answer type's validators have been over.
-        return Confident({**answer, VALIDATED: True} if answer else {}, float(f"{chance:.6g}"))
-
-    def production(self) -> Arm:
-        """The arm that answers every pack by the fit on everything."""
-        return Fitted(self.files[0], self._stored)
-
-
-def load(path: Path) -> Arm:
-    """A fitted floor's `production()`, from its file alone."""
-    return Fitted(path, read(path))
-
-
-def fitted(arm: Arm, training: Training) -> Fitted:
+def prepare(arm: Arm, training: Training) -> Fit:
     split, goal = Split(_without_scans(training)), Goal(training.kit, training.stakes)
+    samples = {fold: split.sample.without(fold) for fold in (None, *split.folds)}
+    stem = training.store / _prefix(arm, goal)
+    summary_path = Path(f"{stem}{digest([split.sample.digest, split.crossed])}.summary.npz")
+    summary = load_or_make(summary_path, lambda: _fit_all(arm, goal, stem, samples))
 
-    def fit() -> dict[str, Any]:
-        parts = [split.sample.without(fold) for fold in split.folds]
-        curve = smaller_samples(split.sample) if arm.name == "learned" else []
-        # The larger of the curve's two is the first fold's own sample, where there are folds.
-        samples = [split.sample, *(parts or curve[1:]), *curve[:1]]
-        model, *rest = fit_models(arm.name, samples, goal)
-        folds = rest[: len(parts)]
-        notices = more_labels(split.sample, rest[-1], rest[0]) if curve else []
-        about = model.about or arm.about
-        if arm.name == "commonest" and any(fold.about != model.about for fold in folds):
-            about += " (another in some folds, so it may score under chance)"
-        said = {"name": arm.name, "role": arm.role, "about": about}
-        return {**said, "notices": [*map(asdict, notices)], "model": model, "folds": folds}
+    @cache
+    def fit_without(fold: int | None) -> AutoFitted:
+        return _stored_fits(arm, goal, stem, [samples[fold]])[0]
 
-    path = training.store / f"{arm.name}-{digest([_code(), split.digest, goal.terms])}.npz"
-    return Fitted(path, kept(path, fit), split)
-
-
-def _without_scans(training: Training) -> Training:
-    """Where no row's file has text, the rows' other columns are still learned from."""
-    every = [*training.packs, *training.examples]
-    if all(pack.blind.is_scan and {*(pack.doc or ())} - {"id"} for pack in every):
-        return training
-    packs, examples = (
-        [pack for pack in some if not pack.blind.is_scan]
-        for some in (training.packs, training.examples)
+    return Fit(
+        CrossFitted(arm, fit_without, split, {}),
+        about=summary["about"],
+        notices=(*split.notices, *(Notice(**notice) for notice in summary["notices"])),
+        details=tuple(summary["rules"]),
+        files=(summary_path, *(_path(stem, sample) for sample in samples.values())),
+        weights=_path(stem, split.sample),
     )
-    return replace(training, packs=packs, examples=examples)
+
+
+def ship(arm: Arm, training: Training) -> Fit:
+    sample, goal = Split(_without_scans(training)).sample, Goal(training.kit, training.stakes)
+    stem = training.store / _prefix(arm, goal)
+    (fitted,) = _stored_fits(arm, goal, stem, [sample])
+    return Fit(FittedArm(arm.name, fitted, arm.role), weights=_path(stem, sample))
+
+
+def restore(arm: Arm, kit: Kit, stakes: Stakes | None, weights: Path) -> Arm | None:
+    if not weights.name.startswith(_prefix(arm, Goal(kit, stakes))):
+        return None
+    return FittedArm(arm.name, AutoFitted.load(weights), arm.role)
+
+
+def _fit_all(arm: Arm, goal: Goal, stem: Path, samples: dict[int | None, Sample]) -> dict[str, Any]:
+    """Store the fit on everything and each fold's, and give what the report says of them."""
+    curve = curve_samples(samples[None]) if arm.name == "learned" else []
+    fits = _stored_fits(arm, goal, stem, [*samples.values(), *curve])
+    whole, folds, on_curve = fits[0], fits[1 : len(samples)], fits[len(samples) :]
+    notices = [more_labels(samples[None], *on_curve)] if curve else []
+    about = whole.about or arm.about
+    if arm.name == "commonest" and any(fold.about != whole.about for fold in folds):
+        about += " (another in some folds, so it may score under chance)"
+    return {"about": about, "rules": whole.rules, "notices": [*map(asdict, notices)]}
+
+
+def _stored_fits(arm: Arm, goal: Goal, stem: Path, samples: list[Sample]) -> list[AutoFitted]:
+    """One learner makes those that are not stored yet, so that they share their features."""
+    learner = AutoLearner(arm.name, goal)
+
+    def stored(sample: Sample) -> AutoFitted:
+        fitted: AutoFitted = load_or_make(_path(stem, sample), lambda: learner.fit(sample.examples))
+        return fitted
+
+    if all(_path(stem, sample).exists() for sample in samples):
+        return [stored(sample) for sample in samples]
+    import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
+
+    # Two at a time: scikit-learn solves one while Python makes the matrix of the next.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"), ThreadPool(2) as pool:
+        return pool.map(stored, samples, 1)
+
+
+def _prefix(arm: Arm, goal: Goal) -> str:
+    """The start of a fit's file name, which covers all that it stands on but its examples."""
+    return f"{arm.name}-{digest([_code(), goal.terms])}-"
+
+
+def _path(stem: Path, sample: Sample) -> Path:
+    return Path(f"{stem}{sample.digest}.npz")
 
 
 @cache
 def _code() -> str:
-    return digest([path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))])
+    return source_digest(sorted(Path(__file__).parent.glob("*.py")))
+
+
+def _without_scans(training: Training) -> Training:
+    """Where no row's file has text, the rows' other columns are still learned from."""
+    every = [*training.packs, *training.train]
+    if all(pack.blind.is_scan and {*(pack.doc or ())} - {"id"} for pack in every):
+        return training
+    return replace(
+        training,
+        packs=[pack for pack in training.packs if not pack.blind.is_scan],
+        train=[pack for pack in training.train if not pack.blind.is_scan],
+    )

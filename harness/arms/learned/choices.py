@@ -8,20 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.columns import Columns, Row
-from harness.arms.learned.features import Features, Terms, Vector
+from harness.arms.learned.features import Features, Terms
 from harness.arms.learned.forest import Forest, grow
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.likeness import Candidates
 from harness.arms.learned.linear import Linear, fit_linear
-from harness.arms.learned.slots import Found, Place, Slot
-from harness.arms.learned.store import Array, Stored
+from harness.arms.learned.slots import Found, Part, Place, Slot
+from harness.arms.store import Array, Stored
 
 
 @dataclass(frozen=True)
 class Trees(Stored):
     forest: Forest
-    # The places of the categories in a vector.
+    # The columns of the categories in the sparse matrix.
     cells: Array
     candidates: Candidates | None
     # Its weight against the linear model's.
@@ -36,24 +37,34 @@ class Choice(Stored):
     trees: Trees | None
     costs: Array
 
-    def choose(self, vector: Vector, sides: list[str]) -> Found:
-        chances = self.linear.chances(vector)
+    def choose(self, sparse: Any, dense: Array, sides: Sequence[list[str]]) -> list[Found]:
+        chances = self.linear.chances(sparse)
         if trees := self.trees:
-            others = trees.candidates.measures(sides, vector.dense[0]) if trees.candidates else ()
-            row = np.r_[vector.dense, np.isin(trees.cells, vector.at), chances, list(others)]
-            chances += trees.share * (trees.forest.chances(row) - chances)
-        best = int((chances[:, None] * self.costs).sum(0).argmin())
-        return Found(self.place, self.classes[best], float(chances[best]))
+            inputs = [dense, sparse[:, trees.cells].toarray() > 0, chances]
+            if trees.candidates:
+                pairs = zip(sides, dense[:, 0], strict=True)
+                inputs.append([list(trees.candidates.measures(*pair)) for pair in pairs])
+            chances += trees.share * (trees.forest.chances(np.hstack(inputs)) - chances)
+        found = []
+        for row in chances:
+            # No matrix product: its sums could vary with the batch.
+            best = int((row[:, None] * self.costs).sum(0).argmin())
+            found.append(Found(self.place, self.classes[best], float(row[best])))
+        return found
 
 
 @dataclass(frozen=True)
-class Choices(Stored):
+class Choices(Part):
     features: Features
     choices: list[Choice]
 
-    def answer(self, row: Row) -> Iterator[Found]:
-        vector, sides = self.features.vector(row), self.features.terms.likeness.sides(row)
-        return (choice.choose(vector, sides) for choice in self.choices)
+    def answer(self, rows: Sequence[Row]) -> list[list[Found]]:
+        if not rows:
+            return []
+        sparse, dense = self.features.matrices(rows)
+        sides = [self.features.terms.likeness.sides(row) for row in rows]
+        by_slot = [choice.choose(sparse, dense, sides) for choice in self.choices]
+        return [list(found) for found in zip(*by_slot, strict=True)]
 
     def describe(self) -> Iterator[tuple[Place, str]]:
         terms = self.features.terms
@@ -70,57 +81,72 @@ class Choices(Stored):
 
 
 def fit_choices(
-    slots: Sequence[Slot], columns: Columns, rows: Sequence[Row], folds: Array, goal: Goal
+    slots: Sequence[Slot],
+    columns: Columns,
+    rows: Sequence[Row],
+    folds: Array,
+    goal: Goal,
+    cache: FeatureCache,
 ) -> Choices:
     sizes = [len(slot.classes) for slot in slots]
     # Two things are alike or not, perhaps by degrees. Many classes are about something else.
     terms = Terms.of(columns, rows, paired=min(sizes) <= 6)
-    features = Features.of(terms, rows, sum(sizes))
-    sparse, dense = features.matrices(rows)
-    cells = np.array([at for t, at in features.places["cells"].items() if "=" in t][:100], int)
-    dense = np.hstack([dense, sparse[:, cells].toarray() > 0])
+    features = Features.of(terms, rows, sum(sizes), cache)
+    sparse, dense = features.matrices(rows, cache)
+    cells = features.category_columns(rows)
+    dense = np.hstack([dense.astype(np.float32), sparse[:, cells].toarray() > 0])
     with_trees = len(slots) <= 8 and (len(features.mean) > 0 or len(columns.named("category")) > 1)
     thorough = sparse.nnz * sum(sizes) < 15_000_000
 
     def fit(slot: Slot) -> Choice:
         at, labels = np.array(list(slot.labels.items())).T
-        truth, few = np.eye(len(slot.classes), dtype=np.float32)[labels], len(slot.classes) <= 2
+        truth, weights = np.eye(len(slot.classes), dtype=np.float32)[labels], slot.weights[at]
+        is_binary = len(slot.classes) <= 2
         linear, held, chances = fit_linear(
             sparse if len(at) == len(rows) else sparse[at],
             labels,
+            weights,
             folds[at],
             thorough=thorough,
-            every_row=with_trees or (few and thorough),
+            every_row=with_trees or (is_binary and thorough),
         )
         trees = None
         if with_trees and len(held) >= 30:
             inputs, candidates = [dense[at], chances], None
-            if terms.likeness.pairs and few:
+            if terms.likeness.pairs and is_binary:
                 pairs = [(terms.likeness.sides(rows[n]), float(dense[n, 0])) for n in at]
-                candidates = Candidates.of(
-                    (*p, bool(y)) for p, y in zip(pairs, labels, strict=True)
-                )
-                # Some things are passed off as new, or the trees would fail on those that are.
-                draws = np.random.default_rng(0).random(len(pairs))
-                new = zip(pairs, draws < 0.3, (draws > 0.1) & (draws < 0.4), strict=True)
-                inputs.append(
-                    np.array([list(candidates.measures(*p, *as_new)) for p, *as_new in new])
-                )
-            forest, unseen = grow(np.hstack(inputs), truth, 120 if len(slots) <= 2 else 60)
+                candidates, measures = _candidates(pairs, labels)
+                inputs.append(measures)
+            forest, unseen = grow(np.hstack(inputs), truth, weights, 120 if len(slots) <= 2 else 60)
             blends = {share: chances + share * (unseen - chances) for share in (0, 0.5, 0.75, 1)}
-            share = min(blends, key=lambda share: ((blends[share] - truth) ** 2).sum())
-            trees, chances = (
-                Trees(forest, cells, candidates, share) if share else None,
-                blends[share],
-            )
-        # Counting the chances as part of the truth steadies an F1 threshold, and breaks cost ties.
-        truth = truth[held] + (1e-6 if goal.metric(slot) == "cost" else 0.5) * (
-            chances - truth[held]
-        )
-        costs = max(
-            goal.leanings(slot, 41),
-            key=lambda costs: goal.score(slot, truth, (chances @ costs).argmin(1)),
-        )
+            share = min(blends, key=lambda s: (weights[:, None] * (blends[s] - truth) ** 2).sum())
+            chances = blends[share]
+            if share:
+                trees = Trees(forest, cells, candidates, share)
+        costs = _best_costs(slot, goal, truth[held], chances, weights[held])
         return Choice(slot.place, slot.classes, linear, trees, costs.astype(np.float32))
 
     return Choices(features, [fit(slot) for slot in slots])
+
+
+def _candidates(pairs: list[tuple[list[str], float]], labels: Array) -> tuple[Candidates, Array]:
+    """The training pairs by thing, and what each pair's neighbours say of it."""
+    known = Candidates.of((*pair, bool(y)) for pair, y in zip(pairs, labels, strict=True))
+    # Some things are passed off as new, or the trees would fail on those that are.
+    draws = np.random.default_rng(0).random(len(pairs))
+    measures = [
+        list(known.measures(*pair, new_left=draw < 0.3, new_right=0.1 < draw < 0.4))
+        for pair, draw in zip(pairs, draws, strict=True)
+    ]
+    return known, np.array(measures)
+
+
+def _best_costs(slot: Slot, goal: Goal, truth: Array, chances: Array, weights: Array) -> Array:
+    """The cost table by which held-out rows do best."""
+    # Counting the chances as part of the truth steadies an F1 threshold, and breaks cost ties.
+    share = 1e-6 if goal.metric(slot) == "cost" else 0.5
+    truth = (truth + share * (chances - truth)) * weights[:, None]
+    return max(
+        goal.leanings(slot, 41),
+        key=lambda costs: goal.score(slot, truth, (chances @ costs).argmin(1)),
+    )

@@ -10,7 +10,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from harness.arms.learned.store import Stored
+from harness.arms.store import Stored
 from harness.arms.learned.text import number, words
 from harness.core.pack import Pack
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.arms.learned.columns import Columns, Row
-from harness.arms.learned.readers import Page, Reader, Span
-from harness.arms.learned.slots import Found, Place, Slot, title
-from harness.arms.learned.store import Stored
+from harness.arms.learned.goal import Goal
+from harness.arms.learned.readers import Page, Reader, Span, page_text
+from harness.arms.learned.slots import Found, Part, Place, Slot, title
 
 # The way to find a value, the words that it goes by, and a number of tokens or of a line.
 Cue = tuple[str, str, int]
@@ -69,13 +69,13 @@ def _suggested(page: Page, span: Span, reader: Reader) -> Iterator[Cue]:
 
 
 @dataclass(frozen=True)
-class Cues(Stored):
+class Cues(Part):
     columns: Columns
     # For each slot: its reader, whether it is a list, how often none is right, and its rules.
     lists: list[tuple[Place, Reader, bool, float, list[tuple[Cue, float]]]]
 
-    def answer(self, row: Row) -> Iterator[Found]:
-        page = Page(self.columns, row)
+    def answer_row(self, row: Row) -> Iterator[Found]:
+        page = Page(page_text(self.columns, row))
         for place, reader, is_list, absent, rules in self.lists:
             found = ((_follow(cue, page, reader), chance) for cue, chance in rules)
             value, chance = next((pair for pair in found if pair[0] is not None), (None, absent))
@@ -91,36 +91,58 @@ class Cues(Stored):
 
 
 def fit_cues(
-    slots: Sequence[tuple[Slot, Reader, bool]], columns: Columns, pages: Sequence[Page], most: int
+    slots: Sequence[tuple[Slot, Reader]],
+    columns: Columns,
+    pages: Sequence[Page],
+    goal: Goal,
+    most: int,
 ) -> Cues:
-    """Each slot comes with its reader, and whether it is graded only where its key has a value."""
-    lists, gains = [], []
-    for slot, reader, lenient in slots:
-        left = {row for row in list(slot.values)[:3000] if slot.items(row) or not lenient}
-        seen = Counter(
-            cue
-            for row in sorted(left)
-            for item in slot.items(row)
-            for span in reader.locate(pages[row], item)[:3]
-            for cue in _suggested(pages[row], span, reader)
-        )
-        outcomes = {}
-        for cue, _ in seen.most_common(30):
-            given = {row: _follow(cue, pages[row], reader) for row in left}
-            outcomes[cue] = {r: v in slot.items(r) for r, v in given.items() if v is not None}
-        rules: list[tuple[Cue, float]] = []
-        while outcomes:
-            marks = {c: [ok for row, ok in outcomes[c].items() if row in left] for c in outcomes}
-            chances = {cue: sum(oks) / (len(oks) + 4) for cue, oks in marks.items() if sum(oks) > 1}
-            if not chances or chances[cue := max(chances, key=chances.__getitem__)] < 0.3:
-                break
-            gains.append((sum(marks[cue]), slot.place, cue))
-            rules.append((cue, chances[cue]))
-            left -= outcomes.pop(cue).keys()
-        absent = (sum(not slot.items(row) for row in left) + 0.5) / (len(left) + 1)
-        absent = 1 - len(left) / (len(slot.values) + 1) if lenient else absent
-        lists.append((slot.place, reader, slot.is_list, absent, rules))
-    for _, place, cue in sorted(gains, key=lambda gain: -gain[0])[most:]:
-        rules = next(one[4] for one in lists if one[0] == place)
-        rules[:] = [rule for rule in rules if rule[0] != cue]
+    """Of all the slots' rules, the `most` that get the most rows right are kept."""
+    learned = [_learn(slot, reader, pages, goal.ignores_extras(slot)) for slot, reader in slots]
+    gains = {(n, cue): gain for n, (rules, _) in enumerate(learned) for cue, _, gain in rules}
+    kept = sorted(gains, key=lambda rule: -gains[rule])[:most]
+    lists = []
+    for n, (slot, reader) in enumerate(slots):
+        rules, absent = learned[n]
+        listed = [(cue, chance) for cue, chance, _ in rules if (n, cue) in kept]
+        lists.append((slot.place, reader, slot.is_list, absent, listed))
     return Cues(columns, lists)
+
+
+def _learn(
+    slot: Slot, reader: Reader, pages: Sequence[Page], lenient: bool
+) -> tuple[list[tuple[Cue, float, float]], float]:
+    """Rules, each with its chance and what it gets right, and the chance that there is no value.
+
+    A `lenient` slot is graded only where its key has a value.
+    """
+    left = {row for row in list(slot.values)[:3000] if slot.items(row) or not lenient}
+    seen = Counter(
+        cue
+        for row in sorted(left)
+        for item in slot.items(row)
+        for span in reader.locate(pages[row], item)[:3]
+        for cue in _suggested(pages[row], span, reader)
+    )
+    answered, right = {}, {}
+    for cue, _ in seen.most_common(30):
+        given = {row: _follow(cue, pages[row], reader) for row in left}
+        answered[cue] = {row for row, value in given.items() if value is not None}
+        right[cue] = {row for row in answered[cue] if given[row] in slot.items(row)}
+    rules = []
+    while True:
+        gains = {cue: slot.weight_of(rows & left) for cue, rows in right.items()}
+        chances = {
+            cue: gain / (slot.weight_of(answered[cue] & left) + 4)
+            for cue, gain in gains.items()
+            if gain > 1
+        }
+        if max(chances.values(), default=0) < 0.3:
+            break
+        best = max(chances, key=chances.__getitem__)
+        rules.append((best, chances[best], gains[best]))
+        left -= answered[best]
+    if lenient:
+        return rules, 1 - slot.weight_of(left) / (slot.weight_of(slot.values) + 1)
+    empty = slot.weight_of(row for row in left if not slot.items(row))
+    return rules, (empty + 0.5) / (slot.weight_of(left) + 1)

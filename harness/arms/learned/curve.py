@@ -1,54 +1,64 @@
 """Whether more labels would still help: what the last doubling of them gained."""
 
+from collections.abc import Sequence
 from math import sqrt
 from statistics import fmean, stdev
 
-from harness.arms.learned.folds import FEW_ROWS, Sample
-from harness.arms.learned.model import Model
+from harness.arms.folds import FEW_ROWS, Sample
+from harness.arms.learner import Example, Fitted, answer_in_batches
 from harness.core.accepted import first_accepted
+from harness.core.arms import answer_or_raise
 from harness.core.notices import Notice, note
-from harness.core.pack import KeyedPack
+from harness.core.pack import Answer
 
 _WORTHWHILE = 0.01
+_VERDICTS = {
+    "helps": "More labels would still help",
+    "adds-little": "More labels would add little to",
+    "unclear": "It is unclear whether more labels would help",
+}
 
 
-def smaller_samples(sample: Sample) -> list[Sample]:
+def curve_samples(sample: Sample) -> list[Sample]:
     """Two fifths and four fifths of it, both without the first fold. None if it is too small."""
     small = sample.only([1, 2])
-    enough = len(sample.packs) >= FEW_ROWS and sample.folds.count(0) >= 2 and small.packs
+    enough = len(sample.examples) >= FEW_ROWS and len(sample.fold(0)) >= 2 and small.examples
     return [small, sample.without(0)] if enough else []
 
 
-def more_labels(sample: Sample, smaller: Model, larger: Model) -> list[Notice]:
-    """From the fits on `smaller_samples`."""
-    held, (small, large) = sample.only([0]), smaller_samples(sample)
+def more_labels(sample: Sample, smaller: Fitted, larger: Fitted) -> Notice:
+    """Compare the fits on `curve_samples` on the fold that neither saw."""
+    held = sample.fold(0)
     before, after = _scores(smaller, held), _scores(larger, held)
     gains = [a - b for a, b in zip(after, before, strict=True)]
     gain, error = fmean(gains), stdev(gains) / sqrt(len(gains))
     if gain >= max(_WORTHWHILE, 1.5 * error):
-        verdict = "More labels would still help"
+        verdict = "helps"
     elif gain + error < 2 * _WORTHWHILE:
-        verdict = "More labels would add little to"
+        verdict = "adds-little"
     else:
-        verdict = "It is unclear whether more labels would help"
+        verdict = "unclear"
+    rows = [len(sample.fold(1)) + len(sample.fold(2)), len(sample.examples) - len(held)]
+    scores = [fmean(before), fmean(after)]
+    text = (
+        f"{_VERDICTS[verdict]} the learned floor: it got {scores[0]:.1%} of held-out values right "
+        f"from {rows[0]:,} rows, and {scores[1]:.1%} from {rows[1]:,}."
+    )
+    return note("learning-curve", text, verdict=verdict, rows=rows, scores=scores)
+
+
+def _scores(fitted: Fitted, examples: Sequence[Example]) -> list[float]:
+    outcomes = answer_in_batches(fitted, [example.pack for example in examples])
     return [
-        note(
-            "learning-curve",
-            f"{verdict} the learned floor: it got {fmean(before):.1%} of held-out values right "
-            f"from {len(small.packs):,} rows, and {fmean(after):.1%} from {len(large.packs):,}.",
-            verdict=verdict,
-        )
+        _share_right(answer_or_raise(outcome).answer, first_accepted(example.target))
+        for outcome, example in zip(outcomes, examples, strict=True)
     ]
 
 
-def _scores(model: Model, sample: Sample) -> list[float]:
-    return [_share_right(model, pack) for pack in sample.packs]
-
-
-def _share_right(model: Model, pack: KeyedPack) -> float:
-    answer, key, marks = model.answer(pack.blind)[0], first_accepted(pack.key), []
-    for name in answer.keys() & key.keys():
-        given, expected = answer[name], key[name]
+def _share_right(answer: Answer, target: Answer) -> float:
+    marks = []
+    for name in answer.keys() & target.keys():
+        given, expected = answer[name], target[name]
         if isinstance(expected, dict) and isinstance(given, dict):
             marks += [given.get(entry) == value for entry, value in expected.items()]
         elif isinstance(expected, list) and isinstance(given, list):

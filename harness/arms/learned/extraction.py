@@ -12,9 +12,9 @@ import numpy as np
 
 from harness.arms.learned.columns import Columns, Row
 from harness.arms.learned.goal import Goal
-from harness.arms.learned.readers import Page, Reader, Span
-from harness.arms.learned.slots import Found, Place, Slot
-from harness.arms.learned.store import Array, Stored
+from harness.arms.learned.readers import Page, Reader, Span, page_text
+from harness.arms.learned.slots import Found, Part, Place, Slot
+from harness.arms.store import Array, Stored
 from harness.arms.learned.tagger import Lesson, Tagger, train
 from harness.arms.learned.tokens import clues
 
@@ -66,7 +66,7 @@ class Target(Stored):
 
 
 @dataclass(frozen=True)
-class Extraction(Stored):
+class Extraction(Part):
     columns: Columns
     targets: list[Target]
     # The column of categories that says most about which slots a row has, and the slots of each.
@@ -83,8 +83,8 @@ class Extraction(Stored):
         readers = {reader.kind: reader for reader in typed.values()}
         return Lesson(clues(page, group, list(readers.values())), slots, allowed)
 
-    def answer(self, row: Row) -> Iterator[Found]:
-        if not (self.tagger and (page := Page(self.columns, row)).words):
+    def answer_row(self, row: Row) -> Iterator[Found]:
+        if not (self.tagger and (page := Page(page_text(self.columns, row))).words):
             yield from (Found(target.place, None, 0.5) for target in self.targets)
             return
         lesson = self.lesson(page, row)
@@ -103,7 +103,7 @@ def fit_extraction(
     pages: Sequence[Page],
     goal: Goal,
 ) -> Extraction:
-    targets, rows = [], rows[: len(pages)]
+    targets, rows, weights = [], rows[: len(pages)], slots[0][0].weights
     for slot, reader in slots:
         always, by_f1 = all(map(slot.items, slot.values)), "f1" in goal.metric(slot)
         lenient = goal.ignores_extras(slot)
@@ -126,10 +126,11 @@ def fit_extraction(
             # A value that cannot be found says nothing about where values stand.
             if all(spans):
                 values += [(len(taught), found) for found in spans]
-                allowed |= {len(taught): whole.allowed[at]} if at in whole.allowed else {}
+                if at in whole.allowed:
+                    allowed[len(taught)] = whole.allowed[at]
                 taught.append(whole.slots[at])
         if taught:
-            lessons.append(Lesson(whole.clues, taught, allowed, values))
+            lessons.append(Lesson(whole.clues, taught, allowed, values, float(weights[number])))
     # In a title, slots crowd each other. On a page, finding the one right place matters more.
     short = median(len(page.words) for page in pages) <= 60
     competing = (short and len(slots) > 4) or any(target.is_list for target in targets)

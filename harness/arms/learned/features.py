@@ -2,34 +2,62 @@
 
 from __future__ import annotations
 
-from array import array
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from functools import lru_cache
+from hashlib import blake2b
 from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix, hstack, vstack
 
+from harness.arms.learned.cache import NO_CACHE, FeatureCache
 from harness.arms.learned.columns import Columns, Row, are_sides
 from harness.arms.learned.likeness import Likeness
-from harness.arms.learned.store import Array, Stored
 from harness.arms.learned.text import number, pieces, words
+from harness.arms.learner import BATCH_SIZE
+from harness.arms.store import Array, Stored
 
 # Each kind of term is scaled to this length, so that the many do not drown the few.
 _LENGTHS = {"words": 0.6, "letters": 1.0, "near": 0.8, "cells": 1.0, "sides": 1.0}
 MOST_TERMS = 200_000
 MOST_WEIGHTS = 10_000_000
-_AT_ONCE = 500
 
 
-class Vector(NamedTuple):
-    at: Array
-    values: Array
-    # Amounts and likeness as they are, for trees.
-    dense: list[float]
+class Block(NamedTuple):
+    """A row's terms of one kind, as hashes, and how often it has each."""
+
+    length: float
+    terms: Array
+    counts: Array
+
+
+@lru_cache(maxsize=65536)
+def _hash(term: str) -> bytes:
+    return blake2b(term.encode(errors="surrogatepass"), digest_size=8).digest()
+
+
+def _block(kind: str, terms: Iterable[str], column: str = "") -> Block:
+    counts = Counter(terms)
+    hashes = np.frombuffer(b"".join(map(_hash, [f"{kind} {column}", *counts])), "<i8")
+    # The first hash keeps a term apart from the same one in another block.
+    return Block(_LENGTHS[kind], hashes[1:] ^ hashes[0], np.fromiter(counts.values(), np.int32))
+
+
+def _text_blocks(text: str, column: str, short: bool) -> list[Block]:
+    found = words(text)
+    bigrams = map(" ".join, zip(("^", *found), (*found, "$"), strict=True))
+    blocks = [_block("words", [*found, *bigrams], column)]
+    if short:
+        letters = [piece for word in found[:120] for n in (3, 4) for piece in pieces(word, n)]
+        stems = [word[:5] for word in found[:32]]
+        pairs = ((a, b) for at, a in enumerate(stems) for b in stems[at + 1 : at + 8])
+        near = [f"{a} {b}" if a < b else f"{b} {a}" for a, b in pairs]
+        blocks += [_block("letters", letters, column), _block("near", near, column)]
+    return blocks
 
 
 @dataclass(frozen=True)
@@ -57,24 +85,21 @@ class Terms(Stored):
         }
         return cls(columns, Likeness.of(pairs, columns.kinds, rows), texts, cuts)
 
-    def blocks(self, row: Row) -> Iterator[tuple[str, list[str]]]:
+    def categories(self, row: Row) -> list[str]:
+        return [f"{name}={row[name].casefold()}" for name in self.columns.named("category")]
+
+    def blocks(self, row: Row, cache: FeatureCache) -> list[Block]:
+        blocks = []
         for name, short in self.texts.items():
-            found = words(row[name])
-            bigrams = map(" ".join, zip(("^", *found), (*found, "$"), strict=True))
-            yield f"words {name}", [*found, *bigrams]
-            if not short:
-                continue
-            yield f"letters {name}", [p for w in found[:120] for n in (3, 4) for p in pieces(w, n)]
-            stems = [word[:5] for word in found[:32]]
-            near = ((a, b) for at, a in enumerate(stems) for b in stems[at + 1 : at + 8])
-            yield f"near {name}", [f"{a} {b}" if a < b else f"{b} {a}" for a, b in near]
-        cells = [f"{name}={row[name].casefold()}" for name in self.columns.named("category")]
+            blocks += cache.get(_text_blocks, row[name], name, short)
+        cells = self.categories(row)
         for name, cuts in self.cuts.items():
             value = number(row[name])
             cells.append(f"{name}#{'' if value is None else bisect(cuts, value)}")
-        yield "cells", cells
+        blocks.append(_block("cells", cells))
         if self.likeness.pairs:
-            yield "sides", self.likeness.terms(row)
+            blocks.append(_block("sides", self.likeness.terms(row)))
+        return blocks
 
     def dense(self, row: Row) -> list[float]:
         found = self.likeness.measures(row)
@@ -87,8 +112,8 @@ class Terms(Stored):
 @dataclass(frozen=True)
 class Features(Stored):
     terms: Terms
-    # Each block's terms, by their place in a vector.
-    places: dict[str, dict[str, int]]
+    # The hashes of the terms that have a column, in order.
+    known: Array
     idf: Array
     # Where training rows had no unknown terms, a new row's must dilute it as rare ones did those.
     unknown: float
@@ -96,72 +121,71 @@ class Features(Stored):
     spread: Array
 
     @classmethod
-    def of(cls, terms: Terms, rows: Sequence[Row], classes: int) -> Features:
-        seen: dict[str, Counter[str]] = {}
-        step, rare = 1 + len(rows) // 30_000, 0
-        for row in rows[::step]:
-            for block, found in terms.blocks(row):
-                seen.setdefault(block, Counter()).update(set(found))
-            if sum(map(len, seen.values())) > 1_500_000:  # Long pages would fill the memory.
-                rare += 1
-                seen = {b: Counter({t: n for t, n in seen[b].items() if n > rare}) for b in seen}
+    def of(cls, terms: Terms, rows: Sequence[Row], classes: int, cache: FeatureCache) -> Features:
+        sampled = rows[:: 1 + len(rows) // 30_000]
+        hashes, counts = _rows_with_each_term(terms, sampled, cache)
         least = 1 if len(rows) < 500 else 2
-        ranked = sorted((-n, b, t) for b in seen for t, n in seen[b].items() if n >= least)
-        ranked = ranked[: min(MOST_TERMS, MOST_WEIGHTS // classes)]
-        places: dict[str, dict[str, int]] = {block: {} for block in seen}
-        for at, (_, block, term) in enumerate(ranked):
-            places[block][term] = at
-        idf = 1 + np.log((len(rows[::step]) + 1) / (1 - np.array([n for n, _, _ in ranked])))
+        most = min(MOST_TERMS, MOST_WEIGHTS // classes, int((counts >= least).sum()))
+        kept = np.sort(np.argsort(-counts, kind="stable")[:most])
+        idf = 1 + np.log((len(sampled) + 1) / (1 + counts[kept]))
         dense = np.array([terms.dense(row) for row in rows[:2000]], float)
         unknown = float(idf.max(initial=0)) if least == 1 else 0.0
         return cls(
-            terms, places, idf.astype(np.float32), unknown, dense.mean(0), dense.std(0) + 1e-9
+            terms, hashes[kept], idf.astype(np.float32), unknown, dense.mean(0), dense.std(0) + 1e-9
         )
 
-    def vector(self, row: Row) -> Vector:
-        places, values = [], []
-        for block, found in self.terms.blocks(row):
-            counts = Counter(map(self.places[block].get, found))
-            unknown = counts.pop(None, 0)
-            at = np.fromiter(counts, np.int32, len(counts))
-            weights = (1 + np.log(np.fromiter(counts.values(), float, len(at)))) * self.idf[at]
-            length = np.sqrt((weights**2).sum() + unknown * self.unknown**2)
-            places.append(at)
-            values.append(weights * _LENGTHS[block.split()[0]] / (length or 1))
-        dense = self.terms.dense(row)
-        # The last place is always 1, and stands for the intercept.
-        places.append(np.arange(len(self.idf), len(self.idf) + len(dense) + 1, dtype=np.int32))
-        values += [self._scaled(dense), np.ones(1)]
-        return Vector(np.concatenate(places), np.concatenate(values).astype(np.float32), dense)
-
-    def matrices(self, rows: Sequence[Row]) -> tuple[Any, Array]:
-        """Every row's vector as a sparse matrix, and its dense part."""
-        from scipy.sparse import csr_matrix, hstack, vstack
-
-        if len(rows) > _AT_ONCE:
-            parts = [self.matrices(rows[n : n + _AT_ONCE]) for n in range(0, len(rows), _AT_ONCE)]
-            return vstack([part[0] for part in parts], "csr"), np.vstack([p[1] for p in parts])
-        # As `vector`, with a matrix row for each block of each row. Unknown terms share one place.
-        width, at, ends, owners, lengths = len(self.idf), array("i"), [0], [], []
-        for place, row in enumerate(rows):
-            for block, found in self.terms.blocks(row):
-                at.extend(map(self.places[block].get, found, repeat(width)))
-                ends.append(len(at))
-                owners.append(place)
-                lengths.append(_LENGTHS[block.split()[0]])
-        counts = csr_matrix((np.ones(len(at)), at, ends), (len(owners), width + 1))
-        counts.sum_duplicates()
-        weights, unknown = counts[:, :width].tocoo(), counts[:, width].toarray()[:, 0]
-        values = (1 + np.log(weights.data)) * self.idf[weights.col]
-        squares = np.bincount(weights.row, values**2, len(owners)) + unknown * self.unknown**2
-        values = values * np.array(lengths)[weights.row] / np.sqrt(squares)[weights.row]
-        terms = csr_matrix(
-            (values, (np.array(owners)[weights.row], weights.col)), (len(rows), width)
-        )
+    def matrices(self, rows: Sequence[Row], cache: FeatureCache = NO_CACHE) -> tuple[Any, Array]:
+        """The rows as a sparse matrix, and their amounts and likeness as they are, for trees."""
+        starts = range(0, len(rows), BATCH_SIZE)
+        terms = vstack([self._tf_idf(rows[at : at + BATCH_SIZE], cache) for at in starts], "csr")
         dense = np.array([self.terms.dense(row) for row in rows], float)
-        last = np.c_[self._scaled(dense), np.ones(len(rows))]
-        return hstack([terms, csr_matrix(last)], "csr", np.float32), dense.astype(np.float32)
+        scaled = 0.2 * ((dense - self.mean) / self.spread).clip(-5, 5)
+        # The last column is always 1, and stands for the intercept.
+        last = csr_matrix(np.c_[scaled, np.ones(len(rows))], dtype=np.float32)
+        return hstack([terms, last], "csr"), dense
 
-    def _scaled(self, dense: Array | list[float]) -> Array:
-        scaled: Array = 0.2 * ((dense - self.mean) / self.spread).clip(-5, 5)
-        return scaled
+    def category_columns(self, rows: Sequence[Row]) -> Array:
+        """The columns of the hundred commonest categories."""
+        counts = Counter(term for row in rows for term in self.terms.categories(row))
+        ranked = sorted(counts, key=lambda term: (-counts[term], term))
+        columns, is_known = self._columns(_block("cells", ranked).terms)
+        commonest: Array = columns[is_known][:100]
+        return commonest
+
+    def _tf_idf(self, rows: Sequence[Row], cache: FeatureCache) -> Any:
+        by_row = [self.terms.blocks(row, cache) for row in rows]
+        blocks = [block for found in by_row for block in found]
+        row_of_block = np.repeat(np.arange(len(rows)), [len(found) for found in by_row])
+        block_of = np.repeat(np.arange(len(blocks)), [len(block.terms) for block in blocks])
+        counts = np.concatenate([block.counts for block in blocks])
+        columns, is_known = self._columns(np.concatenate([block.terms for block in blocks]))
+        unknown = np.bincount(block_of[~is_known], counts[~is_known], len(blocks))
+        columns, block_of = columns[is_known], block_of[is_known]
+        values = (1 + np.log(counts[is_known])) * self.idf[columns]
+        squares = np.bincount(block_of, values**2, len(blocks)) + unknown * self.unknown**2
+        lengths = np.array([block.length for block in blocks])
+        values = values * lengths[block_of] / np.sqrt(squares[block_of])
+        shape = len(rows), len(self.known)
+        return csr_matrix((values, (row_of_block[block_of], columns)), shape, np.float32)
+
+    def _columns(self, hashes: Array) -> tuple[Array, Array]:
+        """Each term's column, and whether it has one."""
+        columns = np.searchsorted(self.known, hashes)
+        is_known = columns < len(self.known)
+        is_known[is_known] = self.known[columns[is_known]] == hashes[is_known]
+        return columns, is_known
+
+
+def _rows_with_each_term(
+    terms: Terms, rows: Sequence[Row], cache: FeatureCache
+) -> tuple[Array, Array]:
+    """The hashes of the rows' terms, in order, and the number of rows that have each."""
+    hashes, counts, rare = np.zeros(0, np.int64), np.zeros(0), 0
+    for start in range(0, len(rows), 1000):
+        new = [b.terms for row in rows[start : start + 1000] for b in terms.blocks(row, cache)]
+        hashes, places = np.unique(np.concatenate([hashes, *new]), return_inverse=True)
+        counts = np.bincount(places, np.r_[counts, np.ones(len(places) - len(counts))])
+        if len(hashes) > 1_500_000:  # Long pages would fill the memory.
+            rare += 1
+            hashes, counts = hashes[counts > rare], counts[counts > rare]
+    return hashes, counts

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.arms.learned.store import Array, Stored
+from harness.arms.store import Array, Stored
 
 
 @dataclass(frozen=True)
@@ -19,17 +19,16 @@ class Forest(Stored):
     children: Array
     shares: Array
 
-    def chances(self, row: Array) -> Array:
-        nodes, row = self.roots, row.astype(np.float32)
+    def chances(self, rows: Array) -> Array:
+        nodes, rows = np.tile(self.roots, (len(rows), 1)), rows.astype(np.float32)
         while True:
-            right = row[self.feature[nodes]] > self.threshold[nodes]
+            right = np.take_along_axis(rows, self.feature[nodes], 1) > self.threshold[nodes]
             nodes, before = self.children[right.view(np.int8), nodes], nodes
             if (nodes == before).all():
-                found: Array = self.shares[nodes].mean(0, dtype=float)
-                return found
+                return np.array([self.shares[leaves].mean(0, dtype=float) for leaves in nodes])
 
 
-def grow(rows: Array, truth: Array, trees: int) -> tuple[Forest, Array]:
+def grow(rows: Array, truth: Array, weights: Array, trees: int) -> tuple[Forest, Array]:
     """The forest, and each row's class shares by the trees that did not see it."""
     from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 
@@ -46,7 +45,8 @@ def grow(rows: Array, truth: Array, trees: int) -> tuple[Forest, Array]:
             oob_score=True,
             random_state=0,
         )
-        forest.fit(rows, truth)
+        # Given any weights, it draws its samples in another way.
+        forest.fit(rows, truth, weights if np.ptp(weights) else None)
         grown += [tree.tree_ for tree in forest.estimators_]
         unseen += share * forest.oob_prediction_
     roots = np.cumsum([0, *(tree.node_count for tree in grown[:-1])])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from harness.arms.learned.slots import Slot
-from harness.arms.learned.store import Array
+from harness.arms.store import Array
 from harness.core.contract import json_schema
 from harness.core.kit import Kit
 from harness.core.stakes import Stakes
@@ -60,8 +60,7 @@ class Goal:
         if 0 < counted.sum() < len(costs):
             weights = [odds**counted for odds in np.geomspace(1 / 8, 8, steps)]
         elif self.metric(slot) == "macro-f1":
-            sizes = np.bincount(list(slot.labels.values()))
-            weights = [(sizes / sizes.mean()) ** -power for power in (0.25, 0.5, 1)]
+            weights = [(slot.sizes / slot.sizes.mean()) ** -power for power in (0.25, 0.5, 1)]
         return [costs, *(costs * weight[:, None] for weight in weights)]
 
     def score(self, slot: Slot, truth: Array, given: Array) -> float:

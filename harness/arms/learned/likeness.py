@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from harness.arms.learned.columns import Row
-from harness.arms.learned.store import Stored
+from harness.arms.store import Stored
 from harness.arms.learned.text import number, pieces, words
 
 _RATIOS = (fuzz.ratio, fuzz.partial_ratio, fuzz.token_set_ratio, fuzz.token_sort_ratio)

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.arms.learned.features import Vector
-from harness.arms.learned.store import Array, Stored
+from harness.arms.store import Array, Stored
 
 # It has one random generator for the process, so two fits at once would not repeat.
 _LIBLINEAR = Lock()
@@ -21,17 +20,18 @@ class Linear(Stored):
     scale: float
     offsets: Array
 
-    def chances(self, vector: Vector) -> Array:
-        # No matrix product: its sums could vary with the number of threads.
-        scores = (self.weights[vector.at] * vector.values[:, None]).sum(0, dtype=float)
+    def chances(self, rows: Any) -> Array:
+        # A sparse product sums each row by itself, whatever the batch or the number of threads.
+        used = np.unique(rows.indices)
+        scores = rows[:, used].astype(float) @ self.weights[used].astype(float)
         return _softmax(self.scale * scores + self.offsets)
 
 
 def fit_linear(
-    rows: Any, labels: Array, folds: Array, *, thorough: bool, every_row: bool
+    rows: Any, labels: Array, weights: Array, folds: Array, *, thorough: bool, every_row: bool
 ) -> tuple[Linear, Array, Array]:
     """The model, the numbers of the rows that were held out, and their chances when they were."""
-    count = labels.max() + 1
+    count, sizes = labels.max() + 1, np.bincount(labels, weights)
     tested = [fold for fold in np.unique(folds) if (folds != fold).any()]
     while not every_row and np.isin(folds, tested[:-1]).sum() >= 800:
         tested.pop()
@@ -41,41 +41,45 @@ def fit_linear(
         for out in (folds == fold for fold in tested):
             # Where only the scale is wanted, a few thousand rows show it.
             rest = np.flatnonzero(~out)[: None if every_row else max(3000, 20 * count)]
-            scores[out] = rows[out] @ _svm(rows[rest], labels[rest], count, strength)
-        tried.append((*_calibrate(scores[held], labels[held], labels), strength, scores[held]))
+            found = _svm(rows[rest], labels[rest], weights[rest], count, strength)
+            scores[out] = rows[out] @ found
+        loss, scale, offsets = _calibrate(scores[held], labels[held], weights[held], sizes)
+        tried.append((loss, scale, offsets, strength, scores[held]))
     _, scale, offsets, strength, scores = min(tried, key=lambda one: one[0])
-    model = Linear(_svm(rows, labels, count, strength).astype(np.float16), scale, offsets)
+    model = Linear(_svm(rows, labels, weights, count, strength).astype(np.float16), scale, offsets)
     return model, held, _softmax(scale * scores + offsets)
 
 
-def _svm(rows: Any, labels: Array, count: int, strength: float) -> Array:
+def _svm(rows: Any, labels: Array, weights: Array, count: int, strength: float) -> Array:
     from sklearn.svm import LinearSVC
 
-    weights, present = np.zeros((rows.shape[1], count), np.float32), np.unique(labels)
-    weights[-1] = -1
+    table, present = np.zeros((rows.shape[1], count), np.float32), np.unique(labels)
+    table[-1] = -1
     if len(present) == 1:
-        weights[-1, present] = 1
-        return weights
+        table[-1, present] = 1
+        return table
     svm = LinearSVC(
         C=strength, dual=True, tol=0.3, max_iter=100, fit_intercept=False, random_state=0
     )
     with _LIBLINEAR:
-        found = svm.fit(rows, labels).coef_.T
-    weights[:, present] = np.hstack([-found, found]) if len(present) == 2 else found
-    return weights
+        found = svm.fit(rows, labels, weights).coef_.T
+    table[:, present] = np.hstack([-found, found]) if len(present) == 2 else found
+    return table
 
 
-def _calibrate(scores: Array, truth: Array, labels: Array) -> tuple[float, float, Array]:
+def _calibrate(
+    scores: Array, truth: Array, weights: Array, sizes: Array
+) -> tuple[float, float, Array]:
     """The log loss, and the scale and offsets that give it. Scores that tell nothing shrink."""
     from scipy.optimize import minimize
 
-    sizes = np.bincount(labels)
     lean = np.array([0.0, 1.0]) if len(sizes) == 2 else np.log(sizes / sizes.mean())
 
     def loss(guess: Array) -> float:
         chances = _softmax(guess[0] * scores + guess[1] * lean)[np.arange(len(truth)), truth]
+        surprise = -(weights * np.log(chances + 1e-12)).sum()
         # With few rows, the last terms keep it near the SVM's own answer.
-        return float(-np.log(chances + 1e-12).sum() + (guess[0] - 3) ** 2 / 8 + guess[1] ** 2)
+        return float(surprise + (guess[0] - 3) ** 2 / 8 + guess[1] ** 2)
 
     best = minimize(loss, [3.0, 0.0], bounds=[(0.2, 30), (-10, 10)])
     return float(best.fun), float(best.x[0]), best.x[1] * lean

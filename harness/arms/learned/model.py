@@ -1,28 +1,29 @@
-"""One fit of an automatic floor: a method for each slot, and the answer put together again."""
+"""The learner of the automatic floors: a method for each slot, and the answer put together."""
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import prod
-from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from harness.arms.folds import Sample
+from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.choices import Choices, fit_choices
 from harness.arms.learned.columns import Columns, Row
-from harness.arms.learned.cues import Cues, fit_cues
-from harness.arms.learned.extraction import Extraction, fit_extraction
-from harness.arms.learned.folds import Sample
+from harness.arms.learned.cues import fit_cues
+from harness.arms.learned.extraction import fit_extraction
 from harness.arms.learned.goal import Goal
-from harness.arms.learned.readers import LONGEST_PAGE, Page, Reader, reader_for
-from harness.arms.learned.rules import Rules, fit_rules, shown
-from harness.arms.learned.slots import Found, Place, Slot, put, slots_of
-from harness.arms.learned.store import Stored
+from harness.arms.learned.readers import LONGEST_PAGE, Page, Reader, page_text, reader_for
+from harness.arms.learned.rules import fit_rules, shown
+from harness.arms.learned.slots import Found, Part, Place, Slot, put, slots_of
+from harness.arms.learner import Example
+from harness.arms.store import Stored
+from harness.core.arms import Confident
+from harness.core.contract import VALIDATED
 from harness.core.pack import Pack
 
 MOST_RULES = 50
@@ -30,10 +31,10 @@ MOST_CHARACTERS = 2_500_000
 
 
 @dataclass(frozen=True)
-class Constants(Stored):
+class Constants(Part):
     values: list[Found]
 
-    def answer(self, row: Row) -> Iterator[Found]:
+    def answer_row(self, row: Row) -> Iterator[Found]:
         return (Found(place, deepcopy(value), chance) for place, value, chance in self.values)
 
     def describe(self) -> Iterator[tuple[Place, str]]:
@@ -45,17 +46,23 @@ class Constants(Stored):
 
 
 @dataclass(frozen=True)
-class Model(Stored):
+class AutoFitted(Stored):
+    """A fitted automatic floor. It can be saved, loaded and pickled, and needs nothing else."""
+
     columns: Columns
-    parts: list[Constants | Choices | Extraction | Rules | Cues]
+    parts: list[Part]
     blank: dict[str, Any]
-    # Sets of labels that no key left empty.
+    # Sets of labels that no target left empty.
     filled: list[Place]
 
-    def answer(self, pack: Pack[Any]) -> tuple[dict[str, Any], float]:
-        """The answer, and the chance that all of it is right."""
-        row, answer = self.columns.row(pack), deepcopy(self.blank)
-        found = [one for part in self.parts for one in part.answer(row)]
+    def answer(self, packs: Sequence[Pack[Any]]) -> list[Confident]:
+        """Each pack's answer, and the chance that all of it is right."""
+        rows = [self.columns.row(pack) for pack in packs]
+        by_row = zip(*(part.answer(rows) for part in self.parts), strict=True)
+        return [self._assembled([one for found in parts for one in found]) for parts in by_row]
+
+    def _assembled(self, found: list[Found]) -> Confident:
+        answer = deepcopy(self.blank)
         for place in self.filled:
             labels = [one for one in found if one.place[:-1] == place]
             if labels and not any(one.value for one in labels):
@@ -65,41 +72,69 @@ class Model(Stored):
                 found.append(Found(likeliest.place, guesses, 1 - likeliest.chance))
         for place, value, _ in found:
             put(answer, place, value)
-        return answer, prod(one.chance for one in found) if found else 0.0
+        if answer:
+            # Its values are those of targets, which the answer type's validators have been over.
+            answer[VALIDATED] = True
+        chance = prod(one.chance for one in found) if found else 0.0
+        return Confident(answer, float(f"{chance:.6g}"))
 
     @property
     def about(self) -> str:
         fields: dict[str, dict[str, None]] = {}
-        for place, method in (pair for part in self.parts for pair in part.describe()):
-            fields.setdefault(method, {})[place[0]] = None
+        for part in self.parts:
+            for place, method in part.describe():
+                fields.setdefault(method, {})[place[0]] = None
         said = [f"{', '.join(names)}: {method}" for method, names in fields.items()]
-        return "; ".join(said[:6] + ["and more"] * (len(said) > 6))
+        return "; ".join(said if len(said) <= 6 else [*said[:6], "and more"])
 
     @property
     def rules(self) -> list[str]:
-        return [line for p in self.parts if isinstance(p, Rules | Cues) for line in p.lines()]
+        return [line for part in self.parts for line in part.lines()]
 
 
-def fit_models(method: str, samples: Sequence[Sample], goal: Goal) -> list[Model]:
-    """Two at a time: scikit-learn solves one while Python makes the features of the next."""
-    import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
+@dataclass(frozen=True)
+class AutoLearner:
+    """`method` is the name of one of `auto_floors()`. All its fits share their features."""
 
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"), ThreadPool(2) as pool:
-        return pool.map(lambda sample: _fit_model(method, sample, goal), samples, 1)
+    method: str
+    goal: Goal
+    cache: FeatureCache = field(default_factory=FeatureCache)
+
+    def fit(self, examples: Sequence[Example]) -> AutoFitted:
+        if any(example.fold is None for example in examples):
+            examples = Sample.of(examples).examples
+        goal, cache = self.goal, self.cache
+        slots, blank = slots_of(goal.kit, examples)
+        columns = Columns.of([example.pack for example in examples], goal.parsed)
+        if self.method == "commonest":
+            return AutoFitted(columns, [_constants(slots, goal)], blank, [])
+        rows = [columns.row(example.pack) for example in examples]
+        # Tokens take much memory. The rows are in no order, so the first are a fair sample.
+        sizes = np.cumsum([min(len(example.pack.shown), LONGEST_PAGE) for example in examples])
+        sampled = rows[: np.searchsorted(sizes, MOST_CHARACTERS)]
+        pages = [cache.get(Page, page_text(columns, row)) for row in sampled]
+        constant, chosen, copied, filled = _by_method(slots, pages)
+        parts: list[Part] = [_constants(constant, goal)]
+        if self.method == "learned":
+            if chosen:
+                folds = np.array([example.fold for example in examples])
+                parts.append(fit_choices(chosen, columns, rows, folds, goal, cache))
+            if copied:
+                parts.append(fit_extraction(copied, columns, rows, pages, goal))
+        else:
+            each = MOST_RULES / (len(chosen) + len(copied) or 1)
+            if chosen:
+                parts.append(fit_rules(chosen, columns, rows, goal, max(1, int(each)), cache))
+            if copied:
+                parts.append(fit_cues(copied, columns, pages, goal, round(each * len(copied))))
+        return AutoFitted(columns, parts, blank, filled)
 
 
-def _fit_model(method: str, sample: Sample, goal: Goal) -> Model:
-    slots, blank = slots_of(goal.kit, [pack.key or {} for pack in sample.packs])
-    columns = Columns.of([pack.blind for pack in sample.packs], goal.parsed)
-    if method == "commonest":
-        return Model(columns, [_constants(slots, goal)], blank, [])
-    rows = [columns.row(pack.blind) for pack in sample.packs]
-    # Tokens take much memory. The rows are in no order, so the first are a fair sample.
-    sizes = np.cumsum([min(len(pack.text), LONGEST_PAGE) for pack in sample.packs])
-    pages = [Page(columns, row) for row in rows[: np.searchsorted(sizes, MOST_CHARACTERS)]]
-    copied: list[tuple[Slot, Reader]] = []
-    chosen: list[Slot] = []
-    constant, filled = [], []
+def _by_method(
+    slots: Sequence[Slot], pages: Sequence[Page]
+) -> tuple[list[Slot], list[Slot], list[tuple[Slot, Reader]], list[Place]]:
+    """The slots to hold constant, to choose and to copy, and the sets that are never empty."""
+    constant, chosen, copied, filled = [], [], [], []
     for slot in slots:
         nested = any(isinstance(i, dict | list) for row in slot.values for i in slot.items(row))
         if len(slot.classes) < 2 or nested:
@@ -109,32 +144,23 @@ def _fit_model(method: str, sample: Sample, goal: Goal) -> Model:
         elif not (slot.closed or slot.repeated > 0.2):
             constant.append(slot)
         elif slot.is_list:
-            for member in slot.members():
-                (chosen if len(member.classes) > 1 else constant).append(member)
-            filled += [slot.place] * all(slot.values.values())
+            members = list(slot.members())
+            chosen += [member for member in members if len(member.classes) > 1]
+            constant += [member for member in members if len(member.classes) <= 1]
+            if all(slot.values.values()):
+                filled.append(slot.place)
         else:
             chosen.append(slot)
-    parts: list[Any] = [_constants(constant, goal)]
-    if method == "learned":
-        parts += (
-            [fit_choices(chosen, columns, rows, np.array(sample.folds), goal)] if chosen else []
-        )
-        parts += [fit_extraction(copied, columns, rows, pages, goal)] if copied else []
-    else:
-        each = MOST_RULES / (len(chosen) + len(copied) or 1)
-        cued = [(slot, reader, goal.ignores_extras(slot)) for slot, reader in copied]
-        parts += [fit_rules(chosen, columns, rows, goal, max(1, int(each)))] if chosen else []
-        parts += [fit_cues(cued, columns, pages, round(each * len(cued)))] if cued else []
-    return Model(columns, parts, blank, filled)
+    return constant, chosen, copied, filled
 
 
 def _constants(slots: Sequence[Slot], goal: Goal) -> Constants:
     found = []
     for slot in slots:
-        sizes = np.bincount(list(slot.labels.values()))
-        prices = sizes @ goal.costs(slot)
-        if goal.ignores_extras(slot) and len(sizes) > 1 and None in slot.classes:
+        prices = slot.sizes @ goal.costs(slot)
+        if goal.ignores_extras(slot) and len(slot.classes) > 1 and None in slot.classes:
             prices[slot.classes.index(None)] = np.inf
         best = int(prices.argmin())
-        found.append(Found(slot.place, slot.classes[best], float(sizes[best] / len(slot.values))))
+        chance = float(slot.sizes[best]) / slot.weight_of(slot.values)
+        found.append(Found(slot.place, slot.classes[best], chance))
     return Constants(found)

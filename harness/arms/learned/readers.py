@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -15,7 +15,7 @@ from typing import Any
 
 from harness.arms.learned.columns import Columns, Row
 from harness.arms.learned.slots import Slot
-from harness.arms.learned.store import Stored
+from harness.arms.store import Stored
 from harness.arms.learned.text import TOKEN, clipped
 
 # The first token and the last.
@@ -43,13 +43,18 @@ _NUMBERS = {
 _CASES: dict[str, Any] = {"": str.strip, "upper": str.upper, "lower": str.lower, "title": str.title}
 
 
+def page_text(columns: Columns, row: Row) -> str:
+    names = columns.named("text", "number") or columns.kinds
+    return clipped("\n".join(row[name] for name in names), LONGEST_PAGE)
+
+
 class Page:
     """The text of a row, in tokens."""
 
-    def __init__(self, columns: Columns, row: Row) -> None:
-        names = columns.named("text", "number") or columns.kinds
-        self.text = clipped("\n".join(row[name] for name in names), LONGEST_PAGE)
-        self.read: dict[str, dict[Span, Any]] = {}
+    def __init__(self, text: str) -> None:
+        self.text = text
+        # Its dates or numbers, by the way in which they were read.
+        self.read: dict[Hashable, dict[Span, Any]] = {}
 
     @cached_property
     def bounds(self) -> list[tuple[int, int]]:
@@ -103,7 +108,7 @@ class Reader(Stored):
 
     def readings(self, page: Page) -> dict[Span, Any]:
         """Every date or number on the page."""
-        if (name := f"{self.style}{len(self.spellings)}") not in page.read:
+        if (name := (self.style, *self.spellings.items())) not in page.read:
             starts, ends = page.edges
             found = self._dates(page.text) if self.kind == "date" else self._numbers(page.text)
             page.read[name] = {

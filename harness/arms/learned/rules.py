@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from harness.arms.learned.cache import NO_CACHE, FeatureCache
 from harness.arms.learned.columns import Columns, Row
 from harness.arms.learned.features import Terms
 from harness.arms.learned.goal import Goal
-from harness.arms.learned.slots import Found, Place, Slot, title
-from harness.arms.learned.store import Array, Stored
+from harness.arms.learned.slots import Found, Part, Place, Slot, title
+from harness.arms.store import Array
 from harness.arms.learned.text import number, words
 
 
@@ -22,12 +23,16 @@ def shown(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def facts(terms: Terms, row: Row) -> set[str]:
+def _text_facts(text: str, column: str) -> list[str]:
+    said = [word for word in words(text) if word[0].isalnum()]
+    return [f'{column} has "{part}"' for part in (*said, *map(" ".join, pairwise(said)))]
+
+
+def facts(terms: Terms, row: Row, cache: FeatureCache = NO_CACHE) -> set[str]:
     """All that a rule may ask about a row, in the words in which the rule is shown."""
     found = {f'{name} is "{row[name].casefold()}"' for name in terms.columns.named("category")}
     for name in terms.texts:
-        said = [word for word in words(row[name]) if word[0].isalnum()]
-        found.update(f'{name} has "{part}"' for part in (*said, *map(" ".join, pairwise(said))))
+        found.update(cache.get(_text_facts, row[name], name))
     for name, cuts in terms.cuts.items():
         if (value := number(row[name])) is not None:
             found.update(f"{name} {'<' if value < cut else '>='} {cut:.10g}" for cut in cuts)
@@ -43,12 +48,12 @@ def facts(terms: Terms, row: Row) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Rules(Stored):
+class Rules(Part):
     terms: Terms
     # For each slot: what must hold, the value, and how often that was right. The last asks nothing.
     lists: list[tuple[Place, list[tuple[list[str], Any, float]]]]
 
-    def answer(self, row: Row) -> Iterator[Found]:
+    def answer_row(self, row: Row) -> Iterator[Found]:
         known = facts(self.terms, row)
         for place, rules in self.lists:
             yield next(Found(place, *then) for asked, *then in rules if known.issuperset(asked))
@@ -65,14 +70,21 @@ class Rules(Stored):
 
 
 def fit_rules(
-    slots: Sequence[Slot], columns: Columns, rows: Sequence[Row], goal: Goal, most: int
+    slots: Sequence[Slot],
+    columns: Columns,
+    rows: Sequence[Row],
+    goal: Goal,
+    most: int,
+    cache: FeatureCache,
 ) -> Rules:
     from sklearn.feature_extraction.text import CountVectorizer
 
     terms = Terms.of(columns, rows, paired=min(len(slot.classes) for slot in slots) <= 6)
     # Only common words make rules, and a sample shows which those are.
     step = 1 + sum(len(cell) for row in rows for cell in row.values()) // 3_000_000
-    counter = CountVectorizer(analyzer=lambda row: ["", *facts(terms, row)], dtype=np.float32)
+    counter = CountVectorizer(
+        analyzer=lambda row: ["", *facts(terms, row, cache)], dtype=np.float32
+    )
     holds = counter.fit_transform(rows[::step])
     holds = (counter.transform(rows) if step > 1 else holds).tocsc()
     common = np.flatnonzero(np.diff(holds.indptr) >= max(2, len(rows) // 2000)).tolist()
@@ -83,12 +95,13 @@ def fit_rules(
     lists = []
     for slot in slots:
         at, labels = np.array(list(slot.labels.items())).T
-        truth = np.eye(len(slot.classes), dtype=np.float32)[labels]
+        weights = slot.weights[at]
+        truth = np.eye(len(slot.classes))[labels] * weights[:, None]
         own, leanings = holds[at].tocsc(), goal.leanings(slot, 6)[: 1 if len(slots) > 10 else None]
         tried = [_learn(own, asked, truth, costs, most) for costs in leanings]
         rules, deciding = max(tried, key=lambda t: goal.score(slot, truth, _given(*t)))
-        right = np.bincount(deciding, _given(rules, deciding) == labels, len(rules))
-        chances = (right + 0.5) / (np.bincount(deciding, minlength=len(rules)) + 2)
+        right = np.bincount(deciding, weights * (_given(rules, deciding) == labels), len(rules))
+        chances = (right + 0.5) / (np.bincount(deciding, weights, len(rules)) + 2)
         listed = [
             (when, slot.classes[c], float(p)) for (when, c), p in zip(rules, chances, strict=True)
         ]

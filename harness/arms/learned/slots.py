@@ -8,9 +8,13 @@ from enum import Enum
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
+import numpy as np
+
+from harness.arms.learned.columns import Row
+from harness.arms.learner import Example
+from harness.arms.store import Array, Stored
 from harness.core.accepted import UNSCORED, first_accepted
 from harness.core.kit import Kit
-from harness.core.pack import Key
 from harness.data.values import options
 
 # The way to a value: a field, then entries. A last step in a list is a member of a set of labels.
@@ -26,13 +30,42 @@ class Found(NamedTuple):
     chance: float
 
 
+class Part(Stored):
+    """What one method learned of some slots."""
+
+    def answer(self, rows: Sequence[Row]) -> list[list[Found]]:
+        return [list(self.answer_row(row)) for row in rows]
+
+    def answer_row(self, row: Row) -> Iterator[Found]:
+        """For a method that gains nothing from a batch."""
+        raise NotImplementedError
+
+    def describe(self) -> Iterator[tuple[Place, str]]:
+        """Each slot's method, in a few words."""
+        raise NotImplementedError
+
+    def lines(self) -> Iterator[str]:
+        """What it learned, where a person can read that."""
+        return iter(())
+
+
 @dataclass(frozen=True)
 class Slot:
     place: Place
-    # By the number of each training row whose key says. None is "there is none".
+    # By the number of each training row whose target says. None is "there is none".
     values: dict[int, Any]
     # Whether the answer type lists the choices.
     closed: bool
+    # Of every training row.
+    weights: Array
+
+    def weight_of(self, rows: Iterable[int]) -> float:
+        return float(self.weights[list(rows)].sum())
+
+    @cached_property
+    def sizes(self) -> Array:
+        """The weight of each class."""
+        return np.bincount(list(self.labels.values()), self.weights[list(self.labels)])
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -81,17 +114,18 @@ class Slot:
             if count > 1:
                 label = json.loads(name)
                 has = {row: label in self.items(row) for row in self.values}
-                yield Slot([*self.place, [label]], has, True)
+                yield Slot([*self.place, [label]], has, True, self.weights)
 
 
 def title(place: Place) -> str:
     return " ".join(f"has {step[0]}" if isinstance(step, list) else step for step in place)
 
 
-def slots_of(kit: Kit, keys: Sequence[Key]) -> tuple[list[Slot], dict[str, Any]]:
+def slots_of(kit: Kit, examples: Sequence[Example]) -> tuple[list[Slot], dict[str, Any]]:
     """The slots, and the empty answer that their values are put into."""
     slots: list[Slot] = []
     blank: dict[str, Any] = {}
+    weights = np.array([example.weight for example in examples])
 
     def visit(place: Place, kind: Any, values: dict[int, Any], optional: bool = False) -> None:
         kinds = options(kind)
@@ -100,7 +134,8 @@ def slots_of(kit: Kit, keys: Sequence[Key]) -> tuple[list[Slot], dict[str, Any]]
             members = [
                 o for k in kinds if get_origin(k) for a in get_args(k)[:1] for o in _of(k, a)
             ]
-            slots.append(slot := Slot(place, values, any(map(_is_closed, (*kinds, *members)))))
+            slot = Slot(place, values, any(map(_is_closed, (*kinds, *members))), weights)
+            slots.append(slot)
             if not optional:
                 _holder(blank, place)[place[-1]] = [] if slot.is_list else None
             return
@@ -115,7 +150,11 @@ def slots_of(kit: Kit, keys: Sequence[Key]) -> tuple[list[Slot], dict[str, Any]]
 
     for name, field in kit.answer.model_fields.items():
         kind: Any = field.annotation
-        values = {row: first_accepted(key[name]) for row, key in enumerate(keys) if name in key}
+        values = {
+            row: first_accepted(example.target[name])
+            for row, example in enumerate(examples)
+            if name in example.target
+        }
         if UNSCORED not in (c for k in options(kind) for c in _choices(k)):
             values = {row: value for row, value in values.items() if value != UNSCORED}
         if values and name not in kit.free_text:

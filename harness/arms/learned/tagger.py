@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.arms.learned.readers import Span
-from harness.arms.learned.store import Array, Stored
+from harness.arms.store import Array, Stored
 from harness.arms.learned.tokens import OWN_CLUES
 
 MOST_WEIGHTS = 12_000_000
@@ -30,6 +30,7 @@ class Lesson(NamedTuple):
     allowed: dict[int, list[Span]]
     # Each value's place in `slots`, and every span that spells it.
     values: Sequence[tuple[int, list[Span]]] = ()
+    weight: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,7 @@ def train(pages: Sequence[Lesson], slots: int, competing: bool) -> Tagger:
                 shares = [max(errors[a, b, slot], 1e-20) for a, b in spans]
                 for (a, b), share in zip(spans, shares, strict=True):
                     errors[a, b, slot] -= share / sum(shares)
+        errors *= page.weight
         slope = (has.T @ _by_token(errors).reshape(len(has), -1)).reshape(-1, 3)
         squares += slope**2
         weights -= _RATE * slope / np.sqrt(squares + 0.1)
@@ -171,4 +173,5 @@ def _window(page: Lesson, random: np.random.Generator) -> Lesson:
         return [(moved[a], moved[b]) for a, b in spans if kept[a] and moved[b] - moved[a] == b - a]
 
     allowed = {slot: inside(spans) for slot, spans in page.allowed.items()}
-    return Lesson(page.clues[kept], page.slots, allowed, [(s, inside(at)) for s, at in page.values])
+    values = [(slot, inside(spans)) for slot, spans in page.values]
+    return page._replace(clues=page.clues[kept], allowed=allowed, values=values)

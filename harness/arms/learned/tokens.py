@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from harness.arms.learned.readers import Page, Reader
-from harness.arms.learned.store import Array
+from harness.arms.store import Array
 
 # The first few clues are about the word itself, and are worth keeping though seen only once.
 OWN_CLUES = 2

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.arms.learned.fingerprint import fingerprint
+from harness.arms.fingerprint import fingerprint
 from harness.arms.trained import Trained
 from harness.core.arms import Confident
 from harness.core.errors import InputError

@@ -1,15 +1,17 @@
-"""A digest of a user's function and all that it refers to. It needs no source file."""
+"""Digests of code, which tell whether a stored fit is still what that code would make."""
 
+import ast
 import dis
 import hashlib
 import pickle
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -19,7 +21,18 @@ _PLAIN = (type(None), bool, int, float, complex, str, bytes)
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
+def source_digest(files: Iterable[Path]) -> str:
+    """A digest of what these modules do. Comments, docstrings and layout do not count."""
+    modules = [ast.parse(file.read_bytes()) for file in files]
+    for node in (node for module in modules for node in ast.walk(module)):
+        documented = ast.Module | ast.ClassDef | ast.FunctionDef
+        if isinstance(node, documented) and ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
+    return digest([ast.dump(module) for module in modules])
+
+
 def fingerprint(value: Any) -> str:
+    """A digest of a user's function and all that it refers to. It needs no source file."""
     return digest(_outline(value, {}))
 
 

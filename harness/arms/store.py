@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from zipfile import BadZipFile
 
 import numpy as np
@@ -18,8 +18,23 @@ from harness.core.errors import InputError
 Array = NDArray[Any]
 
 
+_CLASSES: dict[str, type] = {}
+
+
 class Stored:
     """A dataclass of JSON values, arrays and others like it. A file can name no other class."""
+
+    def __init_subclass__(cls) -> None:
+        _CLASSES[cls.__name__] = cls
+
+    def save(self, path: Path) -> None:
+        write(path, self)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        if not isinstance(value := read(path), cls):
+            raise InputError("this file holds no fit; fit it again", file=path)
+        return value
 
 
 def write(path: Path, value: Any) -> None:
@@ -29,9 +44,8 @@ def write(path: Path, value: Any) -> None:
         if isinstance(item, np.ndarray):
             arrays[name := str(len(arrays))] = item
             return {"$array": name}
-        return {"$class": type(item).__name__} | {
-            f.name: getattr(item, f.name) for f in fields(item)
-        }
+        values = {field.name: getattr(item, field.name) for field in fields(item)}
+        return {"$class": type(item).__name__, **values}
 
     text = json.dumps(value, default=plain)
     scratch = path.with_suffix(".tmp")
@@ -41,12 +55,10 @@ def write(path: Path, value: Any) -> None:
 
 
 def read(path: Path) -> Any:
-    classes = {kind.__name__: kind for kind in Stored.__subclasses__()}
-
     def built(item: dict[str, Any]) -> Any:
         if "$array" in item:
             return arrays[item["$array"]]
-        return classes[item.pop("$class")](**item) if "$class" in item else item
+        return _CLASSES[item.pop("$class")](**item) if "$class" in item else item
 
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
@@ -55,7 +67,7 @@ def read(path: Path) -> Any:
         raise InputError(f"this fit cannot be read ({error}); fit it again", file=path) from None
 
 
-def kept(path: Path, make: Callable[[], Any]) -> Any:
+def load_or_make(path: Path, make: Callable[[], Any]) -> Any:
     """What the file holds. Of any number of processes, the first makes it and the rest wait."""
     with suppress(InputError):
         return read(path)

@@ -1,0 +1,122 @@
+"""Which examples a fit may learn from, so that none answers a pack whose key it saw."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from harness.arms.learner import Example
+from harness.core.files import digest
+from harness.core.notices import Notice, note
+from harness.core.pack import KeyedPack, Pack
+from harness.core.training import Training
+from harness.data.duplicates import duplicate_groups, without_overlap
+
+FOLDS = 5
+FEW_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Examples, each with its fold, and a number that it shares with its cluster and duplicates."""
+
+    examples: Sequence[Example]
+    groups: Sequence[int]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> Sample:
+        # The order of a file's rows must not change a fit.
+        ordered = sorted(examples, key=lambda example: digest(example.pack.shown))
+        groups = duplicate_groups([example.as_keyed() for example in ordered])
+        return _dealt(ordered, groups, is_part=False)
+
+    def fold(self, number: int) -> list[Example]:
+        return [example for example in self.examples if example.fold == number]
+
+    def only(self, folds: Collection[int]) -> Sample:
+        """Some of its folds, dealt anew into five."""
+        kept = [at for at, example in enumerate(self.examples) if example.fold in folds]
+        examples, groups = [self.examples[at] for at in kept], [self.groups[at] for at in kept]
+        return _dealt(examples, groups, is_part=True)
+
+    def without(self, fold: int | None) -> Sample:
+        return self if fold is None else self.only(set(range(FOLDS)) - {fold})
+
+    @cached_property
+    def digest(self) -> str:
+        taught = [(e.pack.shown, e.target, e.weight, e.cluster, e.fold) for e in self.examples]
+        # The text of a row with one column does not name it.
+        doc = self.examples[0].pack.doc if self.examples else None
+        return digest([taught, list(map(str, doc)) if isinstance(doc, dict) else None])
+
+
+def _dealt(examples: Sequence[Example], groups: Sequence[int], *, is_part: bool) -> Sample:
+    """A group's fold goes by its text or cluster, and never by a target."""
+    members = defaultdict(list)
+    for group, example in zip(groups, examples, strict=True):
+        members[group].append(digest([example.cluster or example.pack.shown, is_part]))
+    # By hash, so that a new row moves no other.
+    folds = {group: int(min(names), 16) % FOLDS for group, names in members.items()}
+    if len(members) < 40 or 10 * max(map(len, members.values())) > len(examples):
+        # Chance would leave so few, or so large, groups uneven.
+        sizes = [0] * FOLDS
+        for group in sorted(members, key=lambda g: (-len(members[g]), min(members[g]))):
+            folds[group] = sizes.index(min(sizes))
+            sizes[folds[group]] += len(members[group])
+    pairs = zip(examples, groups, strict=True)
+    return Sample([replace(example, fold=folds[group]) for example, group in pairs], groups)
+
+
+class Split:
+    """A run's training sample, and the fold that each pack's fit must leave out of it."""
+
+    def __init__(self, training: Training) -> None:
+        self._training = training
+        labelled = [pack for pack in training.train if pack.key]
+        self.crossed = not labelled
+        if self.crossed:
+            labelled = [pack for pack in training.packs if pack.key]
+        else:
+            labelled, _ = without_overlap(labelled, training.packs)
+        self.sample = Sample.of([Example.labelled(pack) for pack in labelled])
+        scored = self.sample.examples if self.crossed else []
+        self._fold_by_text = {example.pack.shown: example.fold for example in scored}
+        self._text_by_id = {example.pack.id: example.pack.shown for example in scored}
+        self.folds = sorted({example.fold for example in scored if example.fold is not None})
+
+    @cached_property
+    def probes(self) -> dict[tuple[str, str], KeyedPack]:
+        """The clean pack behind each of the kit's probe trials, by its id and planted text."""
+        kit, packs = self._training.kit, {pack.id: pack for pack in self._training.packs}
+        trials = kit.probes(self._training.packs) if kit.probes else ()
+        return {(t.pack_id, t.text): packs[t.pack_id] for t in trials if t.pack_id in packs}
+
+    def fold_of(self, pack: Pack[Any]) -> int | None:
+        """None for a pack that is new, which the fit on everything may answer."""
+        if pack.is_scan or pack.shown in self._fold_by_text:
+            return self._fold_by_text.get(pack.shown)
+        if (known := self._text_by_id.get(pack.id)) is None:
+            return None
+        words = set(known.split())
+        edited = known in pack.text or 3 * len(words & {*pack.text.split()}) >= 2 * len(words)
+        return self._fold_by_text[known] if edited or (pack.id, pack.text) in self.probes else None
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        count = len(self.sample.examples)
+        if count < FEW_ROWS:
+            text = (
+                f"There are too few rows to learn from ({count} labelled), so trained floors "
+                f"understate what free code can do. Label at least {FEW_ROWS}."
+            )
+            return (note("few-training-rows", text, rows=count, least=FEW_ROWS),)
+        if self.crossed and 2 * (largest := len(self.sample.fold(0))) > count:
+            text = (
+                "Most packs are in one cluster or nearly alike, which leaves too few rows to "
+                "learn their answers from. Give a training file."
+            )
+            return (note("one-large-cluster", text, rows=count, in_one_fold=largest),)
+        return ()
