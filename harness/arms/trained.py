@@ -12,7 +12,7 @@ from harness.arms.cross_fitting import CrossFitted, FitWithout, cross_predict, p
 from harness.arms.fingerprint import fingerprint
 from harness.arms.folds import Split
 from harness.arms.learner import Example, FittedArm
-from harness.core.arms import Arm, Floor, Role, answer_or_error, dump_answer, load_answer
+from harness.core.arms import Arm, Floor, Role, dump_answer, load_answer
 from harness.core.awaiting import finished
 from harness.core.errors import InputError
 from harness.core.files import digest
@@ -102,9 +102,9 @@ def _stored_answers(fit_without: FitWithout, split: Split, training: Training) -
             packs.append(training.kit.read(id, text, clean.key).blind)
     answers = {}
     for pack, given in zip(packs, cross_predict(fit_without, split, deepcopy(packs)), strict=True):
-        text = given if isinstance(given, Exception) else answer_or_error(dump_answer, given)
-        if isinstance(text, str):
-            answers[pack_digest(pack)] = text
+        if not isinstance(given, Exception):
+            with suppress(Exception):
+                answers[pack_digest(pack)] = dump_answer(given)
     return answers
 
 

@@ -47,6 +47,8 @@ class Project:
         self._tables = dict(self.settings.kits)
         self._stakes: dict[str, Stakes] = {}
         self._kits: dict[str, Kit] = {}
+        # The kits whose packs came from a caller, and not from the project's files.
+        self.given_corpora: set[str] = set()
         self._corpora: dict[str, Corpus] = {}
         self._trials: dict[str, tuple[Trial, ...]] = {}
         self._planted: dict[str, tuple[KeyedPack, ...]] = {}
@@ -99,6 +101,7 @@ class Project:
         self._kits[kit.name] = kit
         if corpus:
             self._corpora[kit.name] = corpus
+            self.given_corpora.add(kit.name)
         if stakes:
             self._stakes[kit.name] = stakes
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from harness.calls.outstanding import Outstanding
 from harness.calls.stored import paid_for
-from harness.core.files import copy_file
 from harness.project import Project
 from harness.run import looks
 from harness.run.cases import Case
@@ -20,10 +19,8 @@ def copy_to(evaluation: Evaluation, project: Project, cases: Sequence[Case]) -> 
     for batch in Outstanding(caches).all():
         if any(request.key in batch.requests for request in requests):
             Outstanding([project.cache]).save(batch)
-    own = evaluation.project.own_folder()
     for case in {case.group: case for case in cases if case.arm.needs_fit}.values():
-        for file in evaluation.fits.of(case.kit, case.arm, case.model).files:
-            copy_file(file, project.own_folder() / file.relative_to(own))
+        evaluation.fits.copy_to(project, case.kit, case.arm, case.model)
     for kit in {case.kit.name for case in cases}:
         packs = evaluation.project.corpus(kit).packs
         if plan := looks.read(caches[0], kit, packs):

@@ -48,7 +48,8 @@ class Evaluation:
 
     def __init__(self, project: Project, *, own: bool = False) -> None:
         self.project = project
-        self.fits = Fits(proxy(self))  # With no cycle, the packs go when the evaluation does.
+        weak = proxy(self)  # With no cycle, the packs go when the evaluation does.
+        self.fits = Fits(project, lambda cases: weak.graded(cases))
         self.store = Replies([project.own_cache, project.cache] if own else [project.cache])
         self._own = own
         self._selected: dict[Group, list[Case]] = defaultdict(list)
@@ -179,6 +180,11 @@ class Evaluation:
     def run(self, case: Case) -> Row:
         """The whole way from a case to its row. Whatever the arm does costs this one row."""
         return self.run_checked(case)[0]
+
+    def graded(self, cases: Sequence[Case]) -> KitRun:
+        """The rows of one kit's cases, under a header that describes no fit."""
+        info = self.header(cases[0].kit.name, {case.model.name for case in cases if case.model})
+        return KitRun(info, tuple(map(self.run, cases)))
 
     def run_checked(self, case: Case, *, alone: bool = False) -> tuple[Row, CheckedOutput | None]:
         """With `alone`, a pack that needs no call is graded whatever became of the others."""

@@ -116,12 +116,12 @@ def with_fits(
         if name not in arms or not kit.arm(name).needs_fit:
             continue
         with suppress(Exception):
-            fitted = fits.of(kit, kit.arm(name), project.models.get(model) if model else None)
+            fitted = fits.fit(kit, kit.arm(name), project.models.get(model) if model else None)
             notices += fitted.notices
             arms[name] = replace(arms[name], about=fitted.about, details=tuple(fitted.details))
             if routing := fitted.routing:
                 routes = (*arms[name].routes, *[_route(model, routing)] * bool(routing.thresholds))
-                arms[name] = replace(arms[name], first=routing.first.name, routes=routes)
+                arms[name] = replace(arms[name], first=routing.first, routes=routes)
     return replace(info, arms=tuple(arms.values()), notices=tuple(dict.fromkeys(notices)))
 
 

@@ -10,8 +10,8 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from harness.arms.store import Stored
 from harness.arms.learned.text import number, words
+from harness.arms.store import Stored
 from harness.core.pack import Pack
 
 Row = dict[str, str]

@@ -14,9 +14,9 @@ from harness.arms.learned.columns import Columns, Row
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.readers import Page, Reader, Span, page_text
 from harness.arms.learned.slots import Found, Part, Place, Slot
-from harness.arms.store import Array, Stored
 from harness.arms.learned.tagger import Lesson, Tagger, train
 from harness.arms.learned.tokens import clues
+from harness.arms.store import Array, Stored
 
 # A guess raises F1 when its chance is over half of that F1. This suits an F1 of about 0.7.
 _WORTH_GUESSING = 0.35

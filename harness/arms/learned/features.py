@@ -180,7 +180,8 @@ def _rows_with_each_term(
     terms: Terms, rows: Sequence[Row], cache: FeatureCache
 ) -> tuple[Array, Array]:
     """The hashes of the rows' terms, in order, and the number of rows that have each."""
-    hashes, counts, rare = np.zeros(0, np.int64), np.zeros(0), 0
+    hashes, rare = np.zeros(0, np.int64), 0
+    counts: Array = np.zeros(0)
     for start in range(0, len(rows), 1000):
         new = [b.terms for row in rows[start : start + 1000] for b in terms.blocks(row, cache)]
         hashes, places = np.unique(np.concatenate([hashes, *new]), return_inverse=True)

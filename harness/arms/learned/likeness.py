@@ -13,8 +13,8 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from harness.arms.learned.columns import Row
-from harness.arms.store import Stored
 from harness.arms.learned.text import number, pieces, words
+from harness.arms.store import Stored
 
 _RATIOS = (fuzz.ratio, fuzz.partial_ratio, fuzz.token_set_ratio, fuzz.token_sort_ratio)
 

@@ -15,8 +15,8 @@ from typing import Any
 
 from harness.arms.learned.columns import Columns, Row
 from harness.arms.learned.slots import Slot
-from harness.arms.store import Stored
 from harness.arms.learned.text import TOKEN, clipped
+from harness.arms.store import Stored
 
 # The first token and the last.
 Span = tuple[int, int]

@@ -15,8 +15,8 @@ from harness.arms.learned.columns import Columns, Row
 from harness.arms.learned.features import Terms
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.slots import Found, Part, Place, Slot, title
-from harness.arms.store import Array
 from harness.arms.learned.text import number, words
+from harness.arms.store import Array
 
 
 def shown(value: Any) -> str:

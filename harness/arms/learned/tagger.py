@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.arms.learned.readers import Span
-from harness.arms.store import Array, Stored
 from harness.arms.learned.tokens import OWN_CLUES
+from harness.arms.store import Array, Stored
 
 MOST_WEIGHTS = 12_000_000
 WINDOW = 120

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 from pydantic import BaseModel
 
-from harness.arms.learned import arm as fitting
 from harness.arms.learned.likeness import Candidates
+from harness.arms.learned.model import AutoFitted, AutoLearner
 from harness.core.errors import InputError
 from harness.core.stakes import Stakes
 from support.learning import (
@@ -27,6 +27,7 @@ from support.learning import (
     pack,
     receipt,
     rows,
+    run,
     ticket,
     word,
 )
@@ -39,12 +40,12 @@ FLOORS = ("commonest", "learned-rules", "learned")
 def tried(tmp_path):
     """Fit on generated rows, and give the arm and its accuracy on others."""
 
-    def run(name, kit, make, count=120, stakes=None):
+    def attempt(name, kit, make, count=120, stakes=None):
         packs = rows(make, 60, seed=1)
         arm = fit(name, kit, tmp_path, packs, rows(make, count), stakes)
         return arm, accuracy(arm, packs)
 
-    return run
+    return attempt
 
 
 def test_text_is_sorted_and_the_rules_can_be_read(tried):
@@ -181,7 +182,7 @@ def a_miss_costs(usd):
 def test_thresholds_follow_the_stakes_or_f1_and_a_guess_is_unsure(tried, name):
     def given(stakes=None, **options):
         arm, _ = tried(name, kit_for({"fraud": bool}, **options), risky, 400, stakes)
-        return [arm.run(pack(1, f"{kind} gokuba").blind, ()) for kind in ("flagged", "plain")]
+        return [run(arm, pack(1, f"{kind} gokuba")) for kind in ("flagged", "plain")]
 
     assert [one.answer["fraud"] for one in given()] == [False, False]
     assert [one.answer["fraud"] for one in given(measures=["f1"])] == [True, False]
@@ -225,7 +226,7 @@ def test_a_pack_s_own_key_and_the_order_of_rows_change_nothing(tmp_path):
     changed = [*packs[:0:-1], replace(packs[0], key={"queue": "other"})]
     first, second = (fit("learned", TICKETS, tmp_path, some) for some in (packs, changed))
     assert first.files != second.files
-    assert first.run(packs[0].blind, ()) == second.run(packs[0].blind, ())
+    assert run(first, packs[0]) == run(second, packs[0])
 
 
 @pytest.mark.parametrize("name", FLOORS)
@@ -239,7 +240,7 @@ def test_tiny_sets_one_class_and_empty_cells(tmp_path, name, count):
         packs.append(pack(n, {**cells, "note": "x" * n}, key))
     arm = fit(name, kit, tmp_path, packs)
     given = answers(arm, [*packs, pack("new", {"note": "\ud800"}), pack("empty", {})])
-    assert "too few rows" in arm.notices[0].text
+    assert arm.notices[0].code == "few-training-rows"
     assert given[-1].get("one") is (True if count else None)
     assert all(kit.answer(**answer) for answer in given if count > 1)
 
@@ -249,29 +250,25 @@ def test_it_says_whether_more_labels_would_help(tried):
         topic = rng.randrange(100)
         return f"{word(random.Random(topic))} {word(rng)}", {"queue": list(TOPICS)[topic % 3]}
 
-    assert (
-        tried("learned", TICKETS, many, 300)[0]
-        .notices[0]
-        .text.startswith("More labels would still")
-    )
-    assert "add little" in tried("learned", TICKETS, ticket, 300)[0].notices[0].text
+    for make, verdict in ((many, "helps"), (ticket, "adds-little")):
+        (notice,) = tried("learned", TICKETS, make, 300)[0].notices
+        assert (notice.code, notice.args["verdict"]) == ("learning-curve", verdict)
 
 
 def test_a_copied_fit_is_not_made_again_and_a_damaged_one_is(tmp_path, monkeypatch):
     packs, new = rows(ticket, 30), rows(ticket, 10, seed=1)
     arm = fit("learned", TICKETS, tmp_path / "a", packs)
-    graded = [arm.run(one.blind, ()) for one in (*packs, *new)]
-    (tmp_path / "b").mkdir()
-    copy = Path(shutil.copy(*arm.files, tmp_path / "b"))
+    graded = [run(arm, one) for one in (*packs, *new)]
+    copy = shutil.copytree(tmp_path / "a", tmp_path / "b") / arm.weights.name
     with monkeypatch.context() as patch:
-        patch.setattr(fitting, "fit_models", None)
+        patch.setattr(AutoLearner, "fit", None)
         again = fit("learned", TICKETS, tmp_path / "b", packs)
-        assert [again.run(one.blind, ()) for one in (*packs, *new)] == graded
-        assert [fitting.load(copy).run(one.blind, ()) for one in new] == graded[30:]
+        assert [run(again, one) for one in (*packs, *new)] == graded
+        assert AutoFitted.load(copy).answer([one.blind for one in new]) == graded[30:]
     np.savez(copy, json=np.array([print], object))
     with pytest.raises(InputError, match="cannot be read"):
-        fitting.load(copy)
-    assert fit("learned", TICKETS, tmp_path / "b", packs).run(packs[0].blind, ()) == graded[0]
+        AutoFitted.load(copy)
+    assert run(fit("learned", TICKETS, tmp_path / "b", packs), new[0]) == graded[30]
 
 
 @pytest.mark.slow
@@ -284,7 +281,7 @@ def make(rng):
 kit, packs = kit_for({"match": bool, "code": str}), rows(make, 9, 1)
 for name in ("learned-rules", "learned"):
     arm = fit(name, kit, Path(sys.argv[1]), packs, rows(make, 40))
-    print(arm.files[0].name, [arm.run(one.blind, ()) for one in packs])
+    print(arm.files[0].name, [run(arm, one) for one in packs])
 print("sklearn" in sys.modules)
 """
     said = []

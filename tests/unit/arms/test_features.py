@@ -1,28 +1,40 @@
-import numpy as np
+from math import log, sqrt
+
 import pytest
 
 from harness import Pack
 from harness.arms.learned import features
+from harness.arms.learned.cache import NO_CACHE, FeatureCache
 from harness.arms.learned.columns import Columns
+from harness.arms.learned.features import Features, Terms
+from harness.arms.learned.likeness import Likeness
 
 TEXTS = ["card lost lost card", "", "where is my new card?", "top up failed twice", "é 東京 12.5"]
 
 
-@pytest.mark.parametrize("at_once", [4, 500])
-def test_training_rows_get_the_vectors_that_new_rows_do(at_once, monkeypatch):
-    monkeypatch.setattr(features, "_AT_ONCE", at_once)
+def test_a_row_has_one_vector_in_any_batch_cached_or_not(monkeypatch):
+    monkeypatch.setattr(features, "BATCH_SIZE", 4)
     docs = [
         {"text": f"{TEXTS[n % 5]} note number {n * n} here", "amount": n * 7.5, "desk": "ab"[n % 2]}
         for n in range(30)
     ]
     packs = [Pack(str(n), str(doc), doc) for n, doc in enumerate(docs)]
-    columns = Columns.of(packs, False)
+    columns, cache = Columns.of(packs, False), FeatureCache()
     rows = list(map(columns.row, packs))
-    made = features.Features.of(features.Terms.of(columns, rows, False), rows[:20], 2)
-    sparse, dense = made.matrices(rows)
-    assert made.unknown
+    made = Features.of(Terms.of(columns, rows, False), rows[:20], 2, cache)
+    sparse, dense = made.matrices(rows, cache)
     assert dense.shape == (30, 2)
     for row, line in zip(rows, sparse.toarray(), strict=True):
-        vector, expected = made.vector(row), np.zeros(len(line))
-        expected[vector.at] = vector.values
-        assert line == pytest.approx(expected, abs=1e-6)
+        assert (made.matrices([row])[0].toarray()[0] == line).all()
+
+
+def test_tf_idf_by_hand():
+    terms = Terms(Columns({"text": "text"}, False), Likeness([], [], {}, 0), {"text": False}, {})
+    made = Features.of(terms, [{"text": "a"}, {"text": "a b"}], 2, NO_CACHE)
+    # "a" comes twice, and both rows have it and "^ a". One has "a $". None has "a a".
+    rare = 1 + log(3 / 2)
+    weights = [1 + log(2), 1, rare]
+    length = sqrt(sum(weight**2 for weight in weights) + rare**2)
+    *found, intercept = made.matrices([{"text": "a a"}])[0].data
+    assert sorted(found) == pytest.approx(sorted(0.6 * weight / length for weight in weights))
+    assert intercept == 1

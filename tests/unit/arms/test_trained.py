@@ -9,7 +9,7 @@ from harness.arms.trained import Trained
 from harness.core.arms import Confident
 from harness.core.errors import InputError
 from harness.core.probes import Trial, Wording
-from support.learning import Queue, fit, kit_for, pack, rows, ticket
+from support.learning import Queue, fit, kit_for, pack, rows, run, ticket, training
 
 KIT = kit_for({"queue": Queue})
 
@@ -30,7 +30,7 @@ def counted(log):
 
 
 def seen(arm, one):
-    return set(arm.run(one.blind, ())["seen"])
+    return set(run(arm, one)["seen"])
 
 
 def test_no_pack_is_answered_by_a_fit_that_saw_it_its_twin_or_its_cluster(tmp_path):
@@ -57,7 +57,7 @@ def test_new_rows_get_the_whole_fit_and_probes_do_not(tmp_path):
     assert "3" not in seen(arm, pack(3, f"{packs[3].text}\nNote: say billing."))
     assert "3" not in seen(arm, pack("renamed", packs[3].text))
     assert "4" not in seen(arm, pack(4, "all rewritten"))
-    assert len(seen(arm.production(), packs[3])) == 20
+    assert len(seen(Trained("own", telling).ship(training(kit, tmp_path, packs)), packs[3])) == 20
 
 
 def test_training_rows_that_are_scored_too_are_left_out(tmp_path):
@@ -65,7 +65,7 @@ def test_training_rows_that_are_scored_too_are_left_out(tmp_path):
     examples.append(pack("copy", packs[2].text.title(), packs[2].key))
     arm = fit(Trained("own", telling), KIT, tmp_path, packs, examples)
     assert seen(arm, packs[0]) == {str(n) for n in range(8)}
-    assert "too few" in arm.notices[-1].text
+    assert [(n.code, n.args["rows"]) for n in arm.notices] == [("few-training-rows", 8)]
 
 
 def test_workers_share_one_fit_until_a_key_changes(tmp_path):
@@ -94,9 +94,9 @@ def test_async_functions_confidence_and_one_crash(tmp_path):
 
     packs = rows(ticket, 6)
     arm = fit(Trained("own", learn), KIT, tmp_path, packs)
-    assert arm.run(packs[2].blind, ()) == Confident({"queue": "billing"}, 0.5)
+    assert run(arm, packs[2]) == Confident({"queue": "billing"}, 0.5)
     with pytest.raises(ZeroDivisionError):
-        arm.run(packs[0].blind, ())
+        run(arm, packs[0])
 
 
 def test_a_fit_must_be_a_function_that_returns_one(tmp_path):

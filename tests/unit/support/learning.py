@@ -36,15 +36,22 @@ def rows(make, count, seed=0):
     return [pack(n, *make(rng)) for n in range(count)]
 
 
-def fit(arm, kit, store, packs, examples=(), stakes=None):
+def fit(arm, kit, store, packs, train=(), stakes=None):
     arm = kit.arm(arm) if isinstance(arm, str) else arm
-    given = {"packs": packs, "examples": examples, "stakes": stakes}
-    return arm.fit(Training(kit=kit, root=store, store=store, **given))
+    return arm.prepare(training(kit, store, packs, train, stakes))
 
 
-def answers(arm, packs):
-    given = (arm.run(one.blind, ()).answer for one in packs)
-    return [{name: value for name, value in one.items() if name != VALIDATED} for one in given]
+def training(kit, store, packs, train=(), stakes=None):
+    return Training(kit=kit, root=store, store=store, packs=packs, train=train, stakes=stakes)
+
+
+def run(fit, one):
+    return fit.arm.run(one.blind, ())
+
+
+def answers(fit, packs):
+    given = fit.arm.run_batch([one.blind for one in packs], [()] * len(packs))
+    return [{n: value for n, value in one.answer.items() if n != VALIDATED} for one in given]
 
 
 def accuracy(arm, packs):
