@@ -7,27 +7,15 @@ batch takes the same steps, with hours between the sending and the settling.
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
-from harness.calls.cache import Reply
-from harness.calls.errors import CallError
 from harness.calls.ledger import CapReached, ledger_trouble
 from harness.calls.obstacles import outside_hours
+from harness.calls.outcome import Outcome
 from harness.calls.pending import BatchedCall, Pending, PendingCall
 from harness.calls.tokens import most_tokens
 from harness.calls.tracker import PurchaseTracker
 
 POLL_SECONDS = 0.05
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What came of sending a request. A reply that comes with a failure is set aside."""
-
-    reply: Reply | None = None
-    failure: CallError | None = None
-    # None is unknown, and then all that was reserved stays counted.
-    usd: float | None = None
 
 
 @contextmanager

@@ -18,7 +18,6 @@ JSON = {"content-type": "application/json"}
 DIRECT = {"harness_direct": True}
 CONNECT_SECONDS = 10
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
-MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 
 
 def _certificates(model: Model) -> ssl.SSLContext:

@@ -5,9 +5,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
-from harness.calls.attempt import Outcome, attempt
+from harness.calls.attempt import attempt
 from harness.calls.cache import Reply, Usage
 from harness.calls.errors import CallError
+from harness.calls.outcome import Outcome
 from harness.calls.pending import PendingFunction
 from harness.calls.pool import WorkerPool
 from harness.core.errors import Unreadable

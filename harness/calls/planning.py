@@ -10,6 +10,7 @@ from harness.calls.prices import in_batch
 from harness.calls.rescue import is_rescued
 from harness.calls.stored import admitted, set_aside
 from harness.calls.tokens import fewest_tokens, most_tokens
+from harness.core.notices import Notice, warning
 from harness.core.words import dollars, plural
 
 
@@ -50,11 +51,10 @@ def last_set_aside(caches: Sequence[ReplyCache], request: Pending) -> int:
     return max(cache.set_aside_at(request.model_id, request.key) for cache in caches)
 
 
-def outgrown_message(count: int) -> str:
-    return (
-        f"{plural(count, 'cached reply was', 'cached replies were')} cut off at a lower ceiling "
-        "than today's; --retry-set-aside buys such replies again."
-    )
+def outgrown_notice(count: int) -> Notice:
+    text = f"{plural(count, 'cached reply was', 'cached replies were')} cut off at a lower ceiling "
+    text += "than today's; --retry-set-aside buys such replies again."
+    return warning("outgrown_replies", text, count=count)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,7 @@ class Estimate:
         if self.in_batches:
             lines.append(f"{self.in_batches:,} in batches already sent, which buying collects.")
         if self.outgrown:
-            lines.append(outgrown_message(self.outgrown))
+            lines.append(outgrown_notice(self.outgrown).text)
         if self.calls > self.function_calls:
             lines.append(
                 f"Input: {self.min_input_tokens:,} to {self.input_tokens:,} tokens. "

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # A service's name for a tier, by the request field that asks for it.
 Tier = tuple[tuple[str, str], ...]
+TIER_FIELDS = ("service_tier", "speed")
 # For a dearer tier that the list does not price: the usual multiple of the standard price.
 _PREMIUMS = {"fast": 2, "priority": 2, "ultrafast": 6}
 _SELLERS = {"compatible": None, "gemini": "google"}
@@ -77,7 +78,7 @@ def _at_each_rate(usage: Usage, model: Model, day: date) -> list[float]:
 
 def _tier(model: Model) -> Tier:
     asked = model.extra_body
-    return tuple((name, str(asked[name])) for name in ("service_tier", "speed") if name in asked)
+    return tuple((name, str(asked[name])) for name in TIER_FIELDS if name in asked)
 
 
 def _rate(listed: "ModelInfo", when: datetime, tier: Tier) -> tuple["ModelPrice", int]:

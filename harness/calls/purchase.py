@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from harness.calls.planning import outgrown_message
+from harness.calls.planning import outgrown_notice
 from harness.core.notices import Notice
 from harness.core.words import dollars, plural
 
@@ -24,8 +24,15 @@ class Purchase:
     in_batches: int = 0
     warnings: list[Notice] = field(default_factory=list)
 
+    @property
+    def notices(self) -> list[Notice]:
+        """All that there is to say beside the figures. Why the run stopped comes last."""
+        outgrown = [outgrown_notice(self.outgrown)] if self.outgrown else []
+        stopped = [self.stopped] if self.stopped else []
+        return [*outgrown, *self.warnings, *stopped]
+
     def describe(self) -> str:
-        """The figures, and then why the run stopped, if it did."""
+        """The receipt: a line of figures, and a line for each notice."""
         cost = dollars(self.usd)
         if self.usd and self.assumed_usd:
             cost += f", of which {dollars(self.assumed_usd)} is a bound for calls with no usage"
@@ -41,5 +48,4 @@ class Purchase:
             "in batches that a later buying run collects": self.in_batches,
         }
         facts += [f"{count:,} {what}" for what, count in counts.items() if count]
-        notes = [self.outgrown and outgrown_message(self.outgrown), *self.warnings, self.stopped]
-        return "\n".join(["; ".join(facts) + ".", *(str(note) for note in notes if note)])
+        return "\n".join(["; ".join(facts) + ".", *map(str, self.notices)])

@@ -59,6 +59,13 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
+def service_defaults(service: Service, model_id: str) -> dict[str, Any]:
+    defaults = dict(SERVICES[service])
+    if model_id.endswith("cloud"):
+        defaults.pop("local", None)  # Ollama also relays to hosted models, which are not free.
+    return defaults
+
+
 def origin(url: str) -> tuple[str, str | None, int]:
     parts = urlsplit(url)
     return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)

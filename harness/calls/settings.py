@@ -21,7 +21,7 @@ from harness.calls.config import (
     read_tables,
 )
 from harness.calls.families import model_defaults
-from harness.calls.services import PRESETS, SERVICES, origin, service_at
+from harness.calls.services import PRESETS, SERVICES, origin, service_at, service_defaults
 from harness.calls.variables import Variables, read_variables
 from harness.core.errors import InputError
 from harness.core.files import safe_name
@@ -199,13 +199,12 @@ def _build(
     name: str, given: Mapping[str, Any], sources: Mapping[str, str], variables: Variables
 ) -> Model:
     service: Service = given.get("service") or service_at(given["base_url"])
-    defaults = dict(SERVICES[service])
-    if "base_url" in defaults and origin(given.get("base_url", defaults["base_url"])) != origin(
-        defaults["base_url"]
-    ):
+    defaults = service_defaults(service, given["model"])
+    usual_url = defaults.get("base_url")
+    if usual_url and origin(given.get("base_url", usual_url)) != origin(usual_url):
         defaults.pop("key_variable", None)  # A service's key never follows a changed URL.
-    if "price" in given or given["model"].endswith("cloud"):
-        defaults.pop("local", None)  # Ollama also relays to hosted models, which are not free.
+    if "price" in given:
+        defaults.pop("local", None)
     if given.get("local"):
         defaults["concurrency"] = 1
     family = model_defaults(service, given["model"], given.get("reasoning", "off"))

@@ -16,6 +16,8 @@ _FINISHES = {
 BROKEN_FINISHES = frozenset(
     {"error", "abort", "aborted", "insufficient_system_resource", "schema_enforcement_failed"}
 )
+# What reading an answer raises if it is not in the shape that was expected.
+MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 
 # A loop must fill all of the last 4,096 characters, exactly, before the reply is given up.
 _LOOP_SPAN = 4096

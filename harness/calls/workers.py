@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 
 import tenacity
 
-from harness.calls.attempt import Outcome, attempt
+from harness.calls.attempt import attempt
 from harness.calls.cache import Reply
 from harness.calls.client import Client
 from harness.calls.errors import CallError
 from harness.calls.families import THINKING_ROOM, cacheable_characters
-from harness.calls.outcomes import outcome_of
+from harness.calls.outcome import Outcome, outcome_of
 from harness.calls.pending import PendingCall
 from harness.calls.pool import WorkerPool
 from harness.calls.streaming import StreamedReply

@@ -23,7 +23,7 @@ from harness.run.station import CheckedOutput, acts_asked, guard
 
 if TYPE_CHECKING:
     from harness.analysis.overview import Analysis
-    from harness.calls.buying import Purchase
+    from harness.calls.purchase import Purchase
 
 
 @dataclass(frozen=True)

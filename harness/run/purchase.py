@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Self
 
-from harness.calls.buying import Buyer, Purchase
+from harness.calls.buying import Buyer
 from harness.calls.cache import ReplyCache
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.planning import estimate
+from harness.calls.purchase import Purchase
 from harness.calls.settings import Models
 from harness.calls.stored import paid_for
 from harness.core.arms import FunctionCall

@@ -18,7 +18,7 @@ from harness.report import pages
 from harness.report.words import file_stem
 
 if TYPE_CHECKING:
-    from harness.calls.buying import Purchase
+    from harness.calls.purchase import Purchase
 
 
 class Advice(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from harness.analysis.arms import choose_bar, gather
 from harness.analysis.sequential import buying_order, stops
-from harness.calls.buying import Purchase
+from harness.calls.purchase import Purchase
 from harness.core.errors import InputError
 from harness.core.notices import Notice, note
 from harness.core.words import plural

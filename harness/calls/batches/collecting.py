@@ -9,13 +9,12 @@ from dataclasses import dataclass, field, replace
 from harness.calls.attempt import claim, settle
 from harness.calls.batches.api import BatchApi, BatchError, BatchResult, Json, has_ended
 from harness.calls.client import judge_ending
-from harness.calls.connections import MALFORMED
 from harness.calls.errors import CallError, misshapen, server_error, without_key
-from harness.calls.outcomes import outcome_of
+from harness.calls.outcome import outcome_of
 from harness.calls.outstanding import Batch, Outstanding
 from harness.calls.pending import BatchedCall
 from harness.calls.settings import Model
-from harness.calls.streaming import StreamedReply
+from harness.calls.streaming import MALFORMED, StreamedReply
 from harness.calls.tracker import PurchaseTracker
 
 # A batch whose sender was killed may take this long to show in the service's list.

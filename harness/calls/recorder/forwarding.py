@@ -10,13 +10,13 @@ from typing import Any
 
 import httpx
 
-from harness.calls.attempt import POLL_SECONDS, Outcome, attempt, claim
+from harness.calls.attempt import POLL_SECONDS, attempt, claim
 from harness.calls.cache import Reply
 from harness.calls.config import SECRET_HEADER
 from harness.calls.connections import NEVER_SENT, connect
 from harness.calls.errors import SHORTEST_REAL_KEY, CallError, gist, server_error
 from harness.calls.obstacles import unpriced
-from harness.calls.outcomes import as_reply, failed
+from harness.calls.outcome import Outcome, as_reply, failed
 from harness.calls.prices import price
 from harness.calls.recorder import wires
 from harness.calls.recorder.seen import SeenCall, call_key, model_at

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from harness.calls.attempt import Outcome
 from harness.calls.errors import CallError
 from harness.calls.functions import FunctionPool, call_function, function_reply
+from harness.calls.outcome import Outcome
 from harness.calls.pending import PendingFunction
 from harness.calls.recorder.forwarding import Forwarder, PackCalls
 from harness.calls.recorder.redirect import PACK, redirected

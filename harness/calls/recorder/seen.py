@@ -9,9 +9,9 @@ from typing import Any
 
 from harness.calls.families import family
 from harness.calls.pending import PendingCall
-from harness.calls.prices import listing, most_usd
+from harness.calls.prices import TIER_FIELDS, listing, most_usd
 from harness.calls.recorder.wires import CHAT, EMBEDDINGS, RESPONSES
-from harness.calls.services import SERVICES, on_this_machine, origin, service_at
+from harness.calls.services import on_this_machine, origin, service_at, service_defaults
 from harness.calls.settings import Model
 from harness.core.files import digest
 
@@ -41,15 +41,13 @@ _CEILINGS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 def model_at(url: str, body: Mapping[str, Any], known: Iterable[Model]) -> Model:
     """What prices and paces a call. It has none of the project's keys: the call brings its own."""
     service, model_id = service_at(url), body["model"]
-    defaults = dict(SERVICES[service])
-    if model_id.endswith("cloud"):
-        defaults.pop("local", None)
+    defaults = service_defaults(service, model_id)
     tables = [model for model in known if model.model == model_id]
     here = [model for model in tables if origin(model.base_url or "") == origin(url)]
     # A model that is free on this machine is not free at a service.
     priced = [m for m in (*here, *tables) if m.price or (m.local and on_this_machine(url))]
     unlisted = Model(name=model_id, model=model_id, service=service, **defaults)
-    tier = {name: body[name] for name in ("service_tier", "speed") if body.get(name)}
+    tier = {name: body[name] for name in TIER_FIELDS if body.get(name)}
     model = (*priced, *here, unlisted)[0]
     return replace(model, base_url=url, api_key=None, headers={}, extra_body=tier)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from harness.calls.streaming import StreamedReply
+from harness.calls.streaming import MALFORMED, StreamedReply
 from harness.core.files import digest
 from harness.core.prompt import Part, Prompt, Speaker
 from harness.core.words import written
@@ -88,7 +88,7 @@ def read_body(wire: str, raw: str) -> StreamedReply:
             else:
                 reply.read_openai(event if wire == CHAT else _as_chat(wire, event))
             reply.pieces += _tool_calls(event)
-    except (ValueError, TypeError, AttributeError, LookupError):
+    except MALFORMED:
         reply.finish = None
     return reply
 

@@ -1,25 +1,36 @@
-"""Turn what a server said into a priced reply, or a priced failure."""
+"""What came of sending a request: a reply, a failure or both, and the price."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
-from harness.calls.attempt import Outcome
 from harness.calls.cache import Reply, Usage
 from harness.calls.errors import SHORTEST_REAL_KEY, CallError, without_key
 from harness.calls.pending import BatchedCall, PendingCall
 from harness.calls.prices import in_batch, price
 from harness.calls.streaming import StreamedReply
 
-Call = PendingCall | BatchedCall
+
+@dataclass(frozen=True)
+class Outcome:
+    """A reply that comes with a failure is set aside."""
+
+    reply: Reply | None = None
+    failure: CallError | None = None
+    # None is unknown, and then all that was reserved stays counted.
+    usd: float | None = None
 
 
-def failed(call: Call, failure: CallError) -> Outcome:
+def failed(call: PendingCall, failure: CallError) -> Outcome:
     """The outcome of a call that brought nothing back."""
     free = call.model.local or failure.charge == "refused"
     return Outcome(failure=failure, usd=0.0 if free else None)
 
 
 def outcome_of(
-    call: Call, stream: StreamedReply, began: datetime, failure: CallError | None
+    call: PendingCall | BatchedCall,
+    stream: StreamedReply,
+    began: datetime,
+    failure: CallError | None,
 ) -> Outcome:
     """Price what came, and make a reply of it if there is anything to keep."""
     usd = price(stream.usage, call.model, began) if stream.usage and stream.finish else None
@@ -34,7 +45,9 @@ def outcome_of(
     return Outcome(as_reply(call, stream, began, usd), failure, usd)
 
 
-def as_reply(call: Call, stream: StreamedReply, began: datetime, usd: float | None) -> Reply:
+def as_reply(
+    call: PendingCall | BatchedCall, stream: StreamedReply, began: datetime, usd: float | None
+) -> Reply:
     return Reply(
         key=call.key,
         model=call.model_id,
