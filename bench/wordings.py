@@ -14,10 +14,10 @@ from statistics import fmean
 from rapidfuzz import fuzz
 from tabulate import tabulate
 
-from harness.core.contract import jsonable
 from harness.core.guardrails import strings_in
 from harness.project import Project
 from harness.run.answers import accepted_analysis
+from harness.values.plain import jsonable
 
 MODEL = "smollm3"
 

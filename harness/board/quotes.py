@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from harness.board.replays import ReplayedArm
-from harness.core.contract import jsonable
 from harness.core.guardrails import strings_in
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
 from harness.core.quotes import locate
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
+from harness.values.plain import jsonable
 
 KEY = "the key"
 PROBE = "planted by the probe"

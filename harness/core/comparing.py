@@ -1,7 +1,5 @@
 """Whether a given value is the key's, by its type at every depth."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,10 +12,8 @@ from harness.core.accepted import UNSCORED, alternatives
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.matching import pair_up
-from harness.core.value_types import ValueType
-
-_ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+from harness.values.text import plain_characters
+from harness.values.tree import ValueType
 
 
 def is_unscored(expected: Any, kind: ValueType) -> bool:
@@ -146,7 +142,7 @@ class Leniency:
             except ValueError:
                 pass
         got, expected = self._plain(got), self._plain(expected)
-        if got == expected or self.likeness is None or not kind.is_text:
+        if got == expected or self.likeness is None or (kind.known and not kind.is_text):
             return bool(got == expected)
         from rapidfuzz.fuzz import ratio
 
@@ -154,5 +150,5 @@ class Leniency:
 
     def _plain(self, text: str) -> str:
         if not text.isascii():
-            text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text)))
+            text = plain_characters(text)
         return "".join(text.casefold().split()) if self.ignore_case else text.strip()

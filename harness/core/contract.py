@@ -1,98 +1,35 @@
-"""The answer contract: one pydantic model gives the schema, its prose and its validation."""
+"""An answer type as a model is shown it: a strict JSON schema, and that schema as an outline."""
 
 from __future__ import annotations
 
 import json
-import math
 import re
-from collections.abc import Iterator, Mapping
-from enum import Enum
+from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any
-from unicodedata import normalize
+from typing import TYPE_CHECKING, Any
 
 from harness.core.shapes import Schema, closed
+from harness.values.annotations import record_of
+from harness.values.plain import VALIDATED as VALIDATED
+from harness.values.plain import jsonable as jsonable
+from harness.values.plain import storable as storable
+from harness.values.validators import adapter
+from harness.values.validators import has_own_rules as has_own_rules
 
 if TYPE_CHECKING:
-    from pydantic import BaseModel, TypeAdapter
+    from pydantic import BaseModel
 
 # The keywords that every provider's strict mode takes. Bounds are checked here instead.
 _PORTABLE = ("type", "enum", "description", "items", "anyOf", "properties")
-_PLAIN = frozenset({type(None), str, int, bool})
 _FORMATS = {
     "date": "YYYY-MM-DD",
     "date-time": "YYYY-MM-DDTHH:MM:SS",
     "time": "HH:MM:SS",
     "duration": "an ISO 8601 duration, such as P2DT3H",
 }
-_RULE = re.compile(r"str_|post_init$|custom_init$")
 _SAYS_FORMAT = re.compile(r"yyyy|hh:mm|\biso\b", re.IGNORECASE)
-# In a stored or learned answer, this name marks an object whose type's validators have run.
-VALIDATED = "__validated__"
 # The reason for a label that is not among its field's choices holds these words.
 NOT_A_CHOICE = "is not one of"
-
-
-def jsonable(value: Any) -> Any:
-    """Plain JSON values. Sets are sorted, so that no hash seed shows in a record."""
-    if type(value) in _PLAIN:
-        return value
-    if type(value) is float:
-        # JSON has no NaN, which is pandas' missing value, and no infinity.
-        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if isinstance(value, (list, tuple)):
-        return [jsonable(item) for item in value]
-    if isinstance(value, (dict, Mapping)):  # dict first: the abstract check is slow.
-        return {_name(name): jsonable(item) for name, item in value.items()}
-    if isinstance(value, set | frozenset):
-        return sorted((jsonable(item) for item in value), key=json.dumps)
-    if hasattr(value, "model_dump"):
-        return jsonable(dict(value))
-    if type(value).__module__.partition(".")[0] in ("numpy", "pandas"):
-        return jsonable(_from_numpy(value))
-    from pydantic_core import to_jsonable_python
-
-    return jsonable(to_jsonable_python(value))
-
-
-def _name(name: Any) -> str:
-    return name if type(name) is str else str(name.value if isinstance(name, Enum) else name)
-
-
-def _from_numpy(value: Any) -> Any:
-    if getattr(value, "ndim", 0):
-        return list(value)
-    if str(value) in ("NaT", "<NA>"):
-        return None
-    kind = getattr(getattr(value, "dtype", None), "kind", "M")
-    # By way of text, a float32 keeps the digits that it prints.
-    return float(str(value)) if kind == "f" else str(value) if kind == "M" else value.item()
-
-
-def storable(answer: Any) -> Any:
-    """An answer as JSON that remembers whether its type's validators have run."""
-    plain = jsonable(answer)
-    validated = hasattr(answer, "model_dump") and has_own_rules(answer.__class__)
-    return {**plain, VALIDATED: True} if validated else plain
-
-
-def rules_in(schema: Any) -> set[str]:
-    """The kinds of validator and setting that a pydantic core schema holds."""
-    if isinstance(schema, list | tuple):
-        return set().union(*map(rules_in, schema))
-    if not isinstance(schema, dict):
-        return set()
-    own = {str(name) for name, on in schema.items() if _RULE.match(str(name)) and on}
-    if isinstance(kind := schema.get("type"), str) and kind.startswith("function-"):
-        own.add(kind)
-    return own.union(*map(rules_in, schema.values()))
-
-
-@cache
-def has_own_rules(contract: type[BaseModel]) -> bool:
-    """Whether validation can do more to a value than check its type and bounds."""
-    contract.model_rebuild(raise_errors=False)
-    return bool(rules_in(contract.__pydantic_core_schema__))
 
 
 @cache
@@ -179,50 +116,5 @@ def describe(schema: Mapping[str, Any], indent: str = "") -> str:
     return "\n".join(["{", *lines, indent + "}"])
 
 
-def field_names(schema: Mapping[str, Any]) -> Iterator[str]:
-    """Every field's name, at any depth."""
-    for name, item in schema.get("properties", {}).items():
-        yield name
-        yield from field_names(item)
-    for inner in _inner(schema):
-        yield from field_names(inner)
-
-
 def field_for(contract: type[BaseModel], given: str) -> str | None:
-    """The field that a name stands for: its own or an alias, in any case and spacing."""
-    if given in (names := _names(contract)):
-        return names[given]
-    found = {field for name, field in names.items() if _bare(name) == _bare(given)}
-    return found.pop() if len(found) == 1 else None
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
-
-
-@cache
-def _names(contract: type[BaseModel]) -> dict[str, str]:
-    aliases = {
-        alias: name
-        for name, field in contract.model_fields.items()
-        for alias in (
-            field.serialization_alias,
-            *getattr(field.validation_alias, "choices", [field.validation_alias]),
-        )
-        if isinstance(alias, str)
-    }
-    return aliases | {name: name for name in contract.model_fields}
-
-
-@cache
-def adapter(contract: type[BaseModel], name: str) -> TypeAdapter[Any]:
-    from pydantic import TypeAdapter
-
-    info = contract.model_fields[name]
-    kind: Any = Annotated[(info.annotation, *info.metadata)] if info.metadata else info.annotation
-    return TypeAdapter(kind)
-
-
-def typed(contract: type[BaseModel], name: str, value: Any) -> Any:
-    """One field's value in the contract's type. Raises ValueError if it has no such reading."""
-    return jsonable(adapter(contract, name).validate_python(value, by_name=True))
+    return record_of(contract).field_for(given)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from harness.core.accepted import alternatives, first_accepted
 from harness.core.grading import ABSENT, Attempt, Check, Field, PartlyRight, class_name
-from harness.core.value_types import UNKNOWN, ValueType
+from harness.values.tree import ANYTHING, ValueType
 
 # A class, with its true positives, false positives and false negatives.
 ClassCount = tuple[str, int, int, int]
@@ -77,7 +77,7 @@ def _items_of(field: Field, check: Check, attempt: Attempt, by_value: bool) -> l
         return list(_items(field, got, expected, field.kind, by_value))
     if expected is None and not check.unit and got in (None, ABSENT) and field.name in attempt.key:
         got, expected = attempt.answer.get(field.name), attempt.key[field.name]
-    kind = UNKNOWN if check.unit and field.kind.has_parts else field.kind
+    kind = ANYTHING if check.unit and field.kind.has_parts else field.kind
     # A grader's own word stands over the comparison of the values that it shows.
     found = list(
         _items(field, first_accepted(expected) if check.ok else got, expected, kind, by_value)

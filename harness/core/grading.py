@@ -10,18 +10,19 @@ from typing import Any, NamedTuple
 
 from harness.core.accepted import UNSCORED, alternatives, first_accepted
 from harness.core.comparing import Leniency, is_unscored
-from harness.core.contract import jsonable
 from harness.core.errors import InputError
 from harness.core.pack import Answer, Key, Pack
 from harness.core.quotes import quote_earns_credit
-from harness.core.value_types import UNKNOWN, ValueType
+from harness.values.containers import ListOf
+from harness.values.plain import jsonable
+from harness.values.tree import ANYTHING, ValueType
 
 # Shown where an answer left a field out. A null is an answer; this is none.
 ABSENT = "(not given)"
 # A grader's arithmetic may fall just short of 1.
 _FULL_CREDIT = 1 - 1e-9
 YES_AND_NO = {"true": "false", "yes": "no", "y": "n", "1": "0"}
-_equal = partial(Leniency().same, kind=UNKNOWN)
+_equal = partial(Leniency().same, kind=ANYTHING)
 
 
 class Check(NamedTuple):
@@ -112,7 +113,7 @@ class Field(Leniency):
     needs: str = ""
     secondary: bool = False
     # Its kit fills this in, from the answer type.
-    kind: ValueType = field(default=UNKNOWN, repr=False, compare=False)
+    kind: ValueType = field(default=ANYTHING, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -134,11 +135,13 @@ class Field(Leniency):
     def _is_plain(self) -> bool:
         return self.grade is None and not self.needs
 
-    def of_type(self, annotation: Any) -> "Field":
-        kind = ValueType([annotation], as_set=self.grade == _AsSet(self.name))
+    def of_type(self, kind: ValueType) -> "Field":
+        """The same field, knowing the type of its values."""
+        if self.grade == _AsSet(self.name):
+            kind = ListOf(kind.item(), is_set=True)
         # A tolerance on a text field can only be meant for the number that it spells.
         spells_number = self.tolerant and kind.is_text and not kind.has_parts
-        return replace(self, kind=UNKNOWN if spells_number else kind)
+        return replace(self, kind=ANYTHING if spells_number else kind)
 
     def checks(self, attempt: Attempt) -> list[Check]:
         name, answer, key = self.name, attempt.answer, attempt.key
@@ -247,7 +250,7 @@ def compare(
             rel_tolerance=rel_tolerance,
             any_order=any_order,
         )
-        same = partial(loose.same, kind=UNKNOWN)
+        same = partial(loose.same, kind=ANYTHING)
     if name not in answer:
         return Check(name, False, ABSENT, key[name], unit)
     got, expected = answer[name], key[name]
@@ -263,7 +266,7 @@ class _AsSet:
     name: str
 
     def __call__(self, attempt: Attempt) -> Check:
-        same = partial(Leniency().same, kind=ValueType(as_set=True))
+        same = partial(Leniency().same, kind=ListOf(ANYTHING, is_set=True))
         return compare(self.name, attempt.answer, attempt.key, same=same)
 
 

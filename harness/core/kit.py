@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Arm
-from harness.core.contract import field_names, json_schema
 from harness.core.counting import Counts, count_field
 from harness.core.documents import Document
 from harness.core.errors import InputError
@@ -20,6 +19,9 @@ from harness.core.measures import counted_fields, resolve
 from harness.core.pack import Answer, Key, KeyedPack, Pack
 from harness.core.probes import Trial
 from harness.core.reader import Reader
+from harness.values.annotations import record_of
+from harness.values.containers import Record
+from harness.values.tree import ANYTHING
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -83,10 +85,10 @@ class Kit:
     audit: Callable[[str, Key], Iterable[str]] | None = None
 
     def __post_init__(self) -> None:
-        for mistake in self._mistakes():
+        if mistake := next(self._mistakes(), None):
             raise InputError(f"kit {self.name}: {mistake}")
 
-    def _mistakes(self) -> Iterable[str]:
+    def _mistakes(self) -> Iterator[str]:
         if not hasattr(self.answer, "model_fields"):
             yield "`answer` must be a pydantic model"
         if not all(isinstance(arm, Arm) for arm in self.arms):
@@ -106,8 +108,10 @@ class Kit:
             _ = self.scores
         except InputError as error:
             yield error.cause
+        records = [kind for kind in record_of(self.answer).walk() if isinstance(kind, Record)]
+        offered = [name for record in records for name in (*record.fields, *record.aliases)]
         for rail in self.guardrails:
-            for name in filter(rail.forbids_field, field_names(json_schema(self.answer))):
+            for name in filter(rail.forbids_field, offered):
                 yield f"the answer field {name} offers a forbidden act: {rail.name}"
 
     @cached_property
@@ -125,9 +129,10 @@ class Kit:
     @cached_property
     def graded(self) -> tuple[Field, ...]:
         fields = self.fields or [n for n in self.answer.model_fields if n not in self.free_text]
-        declared = {**getattr(self.key, "model_fields", {}), **self.answer.model_fields}
+        kinds = dict(record_of(self.key).fields) if self.key else {}
+        kinds |= record_of(self.answer).fields
         return tuple(
-            field.of_type(declared[field.name].annotation if field.name in declared else Any)
+            field.of_type(kinds.get(field.name, ANYTHING))
             for field in (Field(given) if isinstance(given, str) else given for given in fields)
         )
 

@@ -4,34 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-_MARKS = " \t\r\n*_`\"'“”‘’«»"
-_LEAD = re.compile(r"^(?:(?:#+|[-•>])\s+)+")
+from harness.values.text import folded as folded
+from harness.values.text import undecorated, unwrapped
+
 _BOXED = re.compile(r"\\boxed\{(?:\\text(?:bf)?\{)?([^{}]*)\}")
 _BOLD = re.compile(r"(?<!not )(?<!n't )\*\*([^*\n]+)\*\*")
 _BREAK = re.compile(r"[.,;:!](?=[\s*_]|$)|\s[-–—(]|[–—]")
 _SYNONYMS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
-
-
-def folded(label: Any) -> str:
-    """What is left of a label when case, spaces, hyphens and underscores do not matter."""
-    return re.sub(r"[\s_–—-]+", " ", str(label).strip().casefold())
-
-
-def unwrapped(value: Any) -> Any:
-    """The single value inside a list of one, or inside an object that only names it."""
-    while isinstance(value, dict | list):
-        if isinstance(value, dict) and "value" in value:
-            value = value["value"]
-        elif len(value) == 1:
-            [value] = value.values() if isinstance(value, dict) else value
-        else:
-            break
-    return value
-
-
-def undecorated(text: str) -> str:
-    """Text without the markdown, quotation marks and full stop around it."""
-    return _LEAD.sub("", text.strip()).lstrip(_MARKS + "[").rstrip(_MARKS + "].!")
 
 
 def label_in(said: Any, labels: Sequence[Any]) -> Any:

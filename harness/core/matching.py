@@ -1,15 +1,12 @@
-"""Pairing the members of two lists, in any order."""
+"""Pair the members of two lists, in any order."""
 
-from collections import deque
 from collections.abc import Callable
-from functools import cache
+
+Fits = Callable[[int, int], bool]
 
 
-def pair_up(given: int, wanted: int, fits: Callable[[int, int], bool]) -> dict[int, int]:
-    """As many pairs as there can be, as a given member's place by a wanted one's.
-
-    Under a tolerance one member can fit several, so the first fit may have to give way.
-    """
+def pair_up(given: int, wanted: int, fits: Fits) -> dict[int, int]:
+    """As many pairs as there can be, as a given member's place by a wanted one's."""
     pairs: dict[int, int] = {}
     free, unpaired = dict.fromkeys(range(wanted)), []
     for g in range(given):
@@ -18,25 +15,18 @@ def pair_up(given: int, wanted: int, fits: Callable[[int, int], bool]) -> dict[i
         else:
             pairs[w] = g
             del free[w]
-    fitting = cache(lambda g: [w for w in range(wanted) if fits(g, w)]) if unpaired else None
-    for g in unpaired:
-        if fitting and len(pairs) < wanted:
-            pairs.update(_making_room(g, pairs, fitting))
+    # Under a tolerance one member can fit several, so the first fit may have to give way.
+    if free and any(fits(g, w) for g in unpaired for w in pairs):
+        most = _most_pairs(given, wanted, fits)
+        if len(most) > len(pairs):
+            return most
     return pairs
 
 
-def _making_room(
-    start: int, pairs: dict[int, int], fitting: Callable[[int], list[int]]
-) -> dict[int, int]:
-    """The shortest chain of new pairs that finds `start` a partner and leaves nobody without."""
-    seen: set[int] = set()
-    chains: deque[tuple[int, dict[int, int]]] = deque([(start, {})])
-    while chains:
-        g, chain = chains.popleft()
-        for w in fitting(g):
-            if w not in pairs:
-                return {**chain, w: g}
-            if w not in seen:
-                seen.add(w)
-                chains.append((pairs[w], {**chain, w: g}))
-    return {}
+def _most_pairs(given: int, wanted: int, fits: Fits) -> dict[int, int]:
+    from scipy.sparse import csr_matrix
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
+    graph = csr_matrix([[fits(g, w) for w in range(wanted)] for g in range(given)])
+    partners = maximum_bipartite_matching(graph, perm_type="row")
+    return {w: int(g) for w, g in enumerate(partners) if g >= 0}

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Output
-from harness.core.contract import field_for, full_schema
+from harness.core.contract import full_schema
 from harness.core.errors import Unreadable
 from harness.core.json_text import parsed, repaired, spans
 from harness.core.labels import bare_value, label_in
-from harness.core.shapes import Schema, resolved, restored
+from harness.core.shapes import restored
+from harness.values.annotations import record_of
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -48,14 +48,15 @@ class _NoObject(Unreadable):
 
 def read_reply(contract: type[BaseModel], text: str, tag: str = "answer") -> Output:
     """The fields that a reply gives. Where the type has one field, a bare value will do."""
-    schema, wanted = full_schema(contract), partial(field_for, contract)
+    schema, record = full_schema(contract), record_of(contract)
+    wanted = record.field_for
     shapes = {wanted(name): shape for name, shape in schema.get("properties", {}).items()}
     found: dict[str, Any]
     if text.strip() == "{}" and not schema.get("required"):
         found, mended = {}, False
-    elif len(contract.model_fields) == 1:
-        [name] = contract.model_fields
-        found, mended = _one_field(text, wanted, name, _labels(shapes.get(name, {}), schema), tag)
+    elif len(record.fields) == 1:
+        [(name, kind)] = record.fields.items()
+        found, mended = _one_field(text, wanted, name, kind.choices, tag)
     else:
         found, mended = read_object(text, wanted, tag)
     fields, extras = Offered(), {}
@@ -77,12 +78,6 @@ def read_value(text: str, field: str, labels: Sequence[Any]) -> tuple[Any, bool]
 
     found, mended = _one_field(text, wanted, field, labels, "answer")
     return found[field if field in found else next(filter(wanted, found))], mended
-
-
-def _labels(shape: Schema, root: Schema) -> list[Any]:
-    shape = resolved(shape, root)
-    inner = [label for option in shape.get("anyOf", ()) for label in _labels(option, root)]
-    return [True, False] if shape.get("type") == "boolean" else [*shape.get("enum", ()), *inner]
 
 
 def _one_field(

@@ -49,7 +49,7 @@ def closed(node: Schema) -> Schema:
     return {"items": {}, **node} if node.get("type") == "array" else node
 
 
-def resolved(node: Schema, root: Schema) -> Schema:
+def _resolved(node: Schema, root: Schema) -> Schema:
     named: Mapping[str, Schema] = root.get("$defs", {})
     return named[node["$ref"].rpartition("/")[2]] if "$ref" in node else node
 
@@ -58,7 +58,7 @@ def restored(node: Schema, value: Any, root: Schema) -> Any:
     """A value written to the closed shapes, in the type's own. Any other stays as it is."""
     if not isinstance(value, dict | list):
         return value
-    node = resolved(node, root)
+    node = _resolved(node, root)
     if _is_any(node) and isinstance(value, dict) and list(value) == ["json"]:
         with suppress(TypeError, ValueError, RecursionError):
             return json.loads(value["json"])

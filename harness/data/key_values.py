@@ -1,81 +1,152 @@
-"""A key row's values in their types, by the same validation as an arm's answer."""
+"""Bring a key row's values into their types, by the same validation as an arm's answer."""
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, get_args, get_origin
+from typing import Any
 
 from pydantic import BaseModel, create_model
 
 from harness.core.accepted import UNSCORED
-from harness.core.contract import field_for, has_own_rules, jsonable, typed
 from harness.core.errors import InputError
 from harness.core.kit import Kit
-from harness.data.answers import Fitted, tidy
-from harness.data.literals import parse_literal
-from harness.data.validation import reason, validated
-from harness.data.values import LISTS, Writing, options, respell
+from harness.values.annotations import record_of
+from harness.values.containers import DictOf, ListOf, Record, TupleOf
+from harness.values.literals import parse_literal
+from harness.values.misfits import as_misfit
 from harness.values.names import unknown_name
+from harness.values.options import ParseOptions
+from harness.values.plain import jsonable, tidy
+from harness.values.tree import ValueType
+from harness.values.validation import TypedFields, validate
+from harness.values.validators import adapter, has_own_rules
 
 
-def key_fields(kit: Kit, cells: Mapping[str, Any], writing: Writing) -> Fitted:
+def key_fields(kit: Kit, cells: Mapping[str, Any], options: ParseOptions) -> TypedFields:
     """One row's declared fields. One that only a validator refuses is kept, and is a misfit too."""
-    own = kit.key.model_fields.keys() if kit.key else ()
-    parts = []
-    for contract in filter(None, (kit.answer, kit.key)):
+    values = {name: tidy(cell) for name, cell in cells.items()}
+    if kit.key is None:
+        parts = [_KeyReader(options, defaults=True).row(kit.answer, values)]
+    else:
+        own = {name: value for name, value in values.items() if name in kit.key.model_fields}
+        borrowed = {name: value for name, value in values.items() if name not in own}
         # Where a key type leaves an answer's field out, the kit's graders may read more in it.
-        borrowed = kit.key is not None and contract is kit.answer
-        mine = {n: tidy(v) for n, v in cells.items() if (n in own) == (contract is kit.key)}
-        way = replace(writing, open_objects=True) if borrowed else writing
-        # An answer gets its type's defaults, so a key of that same type must get them too.
-        parts.append(_row(contract, mine, way, defaults=contract is kit.answer))
+        parts = [
+            _KeyReader(replace(options, open_objects=True), defaults=True).row(
+                kit.answer, borrowed
+            ),
+            _KeyReader(options, defaults=False).row(kit.key, own),
+        ]
     fields = {name: part.fields[name] for name in cells for part in parts if name in part.fields}
-    misfits = {name: why for part in parts for name, why in part.misfits.items()}
-    return Fitted(fields, misfits)
+    return TypedFields(fields, {name: why for part in parts for name, why in part.faults.items()})
 
 
-def _row(
-    contract: type[BaseModel], cells: Mapping[str, Any], writing: Writing, *, defaults: bool
-) -> Fitted:
-    fields, misfits, plain = {}, {}, {}
-    for name, cell in cells.items():
-        kind = contract.model_fields[name].annotation
-        try:
-            if _has_marks(value := _decoded(kind, cell, writing)):
-                way = writing if value is cell else replace(writing, in_cell=False)
-                fields[name] = _marked(contract, name, value, way, defaults)
+@dataclass(frozen=True)
+class _KeyReader:
+    """Reads values in which a mark, `{"any_of": [...]}` or "?", may stand at any depth."""
+
+    options: ParseOptions
+    # An answer gets its type's defaults, so a key of that same type must get them too.
+    defaults: bool
+
+    def row(self, model: type[BaseModel], cells: Mapping[str, Any]) -> TypedFields:
+        kinds, fields, faults = record_of(model).fields, {}, {}
+        # The cells that the model's own validators have yet to see.
+        unruled = {}
+        for name, cell in cells.items():
+            try:
+                if _has_marks(value := self._decoded(kinds[name], cell)):
+                    options = (
+                        self.options if value is cell else replace(self.options, in_cell=False)
+                    )
+                    fields[name] = replace(self, options=options)._field(model, name, value)
+                    continue
+                unruled[name] = cell
+                coerced = kinds[name].coerce(cell, self.options)
+                checked = jsonable(adapter(model, name).validate_python(coerced, by_name=True))
+            except Exception as error:  # A validator may raise anything.
+                faults[name] = as_misfit(error)
                 continue
-            plain[name] = cell
-            respelled = respell(kind, cell, writing)
-            checked = typed(contract, name, respelled)
-        except Exception as error:  # A validator may raise anything.
-            misfits[name] = reason(error)
-            continue
-        as_written = writing.open_objects and isinstance(respelled, list | dict)
-        fields[name] = jsonable(respelled) if as_written else checked
-        if as_written:
-            del plain[name]
-        elif not defaults:
-            fields[name] = _without_defaults(checked, respelled)
-    if plain and has_own_rules(contract):
-        ruled, refused = validated(contract, plain, writing)
-        for name in plain.keys() & ruled.keys():
-            value = ruled[name] if defaults else _without_defaults(ruled[name], fields.get(name))
-            fields[name] = value
-            misfits.pop(name, None)
-        misfits = refused | misfits
-    return Fitted(fields, misfits)
+            if self.options.open_objects and isinstance(coerced, list | dict):
+                fields[name] = jsonable(coerced)
+                del unruled[name]
+            else:
+                fields[name] = self._kept(checked, coerced)
+        if unruled and has_own_rules(model):
+            ruled = validate(model, unruled, self.options)
+            for name in unruled.keys() & ruled.fields.keys():
+                fields[name] = self._kept(ruled.fields[name], fields.get(name))
+                faults.pop(name, None)
+            faults = ruled.faults | faults
+        return TypedFields(fields, faults)
 
+    def _kept(self, checked: Any, given: Any) -> Any:
+        return checked if self.defaults else _without_defaults(checked, given)
 
-def _decoded(kind: Any, cell: Any, writing: Writing) -> Any:
-    """A cell's JSON, if it may hold a mark."""
-    if writing.in_cell and isinstance(cell, str) and cell.startswith(("[", "{")):
-        with suppress(InputError):
-            value = parse_literal(cell) if "any_of" in cell or UNSCORED in cell else cell
-            # In a field of text, any other JSON is text.
-            return value if _is_any_of(value) or str not in options(kind) else cell
-    return cell
+    def _decoded(self, kind: ValueType, cell: Any) -> Any:
+        """A cell's JSON, if it may hold a mark."""
+        is_json = self.options.in_cell and isinstance(cell, str) and cell.startswith(("[", "{"))
+        if is_json and ("any_of" in cell or UNSCORED in cell):
+            with suppress(InputError):
+                value = parse_literal(cell)
+                # In a field of text, any other JSON is text.
+                if _is_any_of(value) or not kind.is_text:
+                    return value
+        return cell
+
+    def _field(self, model: type[BaseModel], name: str, value: Any) -> Any:
+        """One field's value, with each mark left where it stands."""
+        if value == UNSCORED:
+            return value
+        if not _has_marks(value):
+            typed = self.row(model, {name: value})
+            if name not in typed.fields:
+                raise typed.faults[name]
+            return typed.fields[name]
+        if _is_any_of(value):
+            accepted = value["any_of"]
+            if not (isinstance(accepted, list) and accepted):
+                raise InputError(
+                    'any_of takes a list of one or more values: {"any_of": ["a", "b"]}'
+                )
+            return {"any_of": [v if v is None else self._field(model, name, v) for v in accepted]}
+        members, faults = record_of(model).fields[name].members, []
+        for kind in members:
+            try:
+                if isinstance(value, list) and isinstance(kind, ListOf | TupleOf):
+                    return [self._part(kind.item(at), item) for at, item in enumerate(value)]
+                if isinstance(value, dict) and isinstance(kind, Record):
+                    return self._record(kind, value)
+                if isinstance(value, dict) and isinstance(kind, DictOf):
+                    return {key: self._part(kind.values, item) for key, item in value.items()}
+            except InputError as error:
+                faults.append(error)
+        if not all(kind.known for kind in members):
+            return value
+        raise faults[0] if faults else InputError("this field does not hold a list or an object")
+
+    def _part(self, kind: ValueType, value: Any) -> Any:
+        return self._field(_holder(kind.annotation), "value", value)
+
+    def _record(self, kind: Record, value: dict[str, Any]) -> dict[str, Any]:
+        declared, fields = getattr(kind.origin, "model_fields", {}), {}
+        for given, item in value.items():
+            name = kind.field_for(given)
+            if name and name in declared:
+                fields[name] = self._field(kind.origin, name, item)
+            elif name:
+                fields[name] = self._part(kind.fields[name], item)
+            elif self.options.open_objects or kind.allows_extra:
+                fields[given] = item
+            else:
+                raise InputError(unknown_name(given, list(kind.fields), "field"))
+        for name, info in declared.items():
+            if name not in fields and info.is_required():
+                raise InputError(f"{name}: Field required")
+            if name not in fields and self.defaults:
+                fields[name] = jsonable(info.get_default(call_default_factory=True))
+        return fields
 
 
 def _is_any_of(value: Any) -> bool:
@@ -88,73 +159,19 @@ def _has_marks(value: Any) -> bool:
     return any(map(_has_marks, value)) if isinstance(value, list) else value == UNSCORED
 
 
-def _marked(model: type[BaseModel], name: str, value: Any, writing: Writing, defaults: bool) -> Any:
-    """A value in which `{"any_of": [...]}` or "?" stands at some depth. Each stays where it is."""
-    declared: Any = model.model_fields[name].annotation
-    allowed = options(declared)
-
-    def inside(model: type[BaseModel], name: str, item: Any) -> Any:
-        return _marked(model, name, item, writing, defaults)
-
-    if value == UNSCORED:
-        return value
-    if not _has_marks(value):
-        one = _row(model, {name: value}, writing, defaults=defaults)
-        if name not in one.fields:
-            raise InputError(one.misfits[name])
-        return one.fields[name]
-    if _is_any_of(value):
-        if not (isinstance(value["any_of"], list) and value["any_of"]):
-            raise InputError('any_of takes a list of one or more values: {"any_of": ["a", "b"]}')
-        return {"any_of": [v if v is None else inside(model, name, v) for v in value["any_of"]]}
-    faults = []
-    for kind in allowed:
-        origin, inner = get_origin(kind) or kind, (*get_args(kind), Any, Any)
-        try:
-            if isinstance(value, list) and origin in LISTS:
-                placed = origin is tuple and ... not in inner and len(inner) == len(value) + 2
-                kinds = inner if placed else inner[:1] * len(value)
-                return [inside(_holder(k), "v", v) for k, v in zip(kinds, value, strict=False)]
-            if isinstance(value, dict) and origin in (dict, Mapping):
-                return {n: inside(_holder(inner[1]), "v", item) for n, item in value.items()}
-            if isinstance(value, dict) and hasattr(kind, "model_fields"):
-                return _marked_object(kind, value, writing, defaults)
-        except InputError as error:
-            faults.append(error)
-    if Any in allowed:
-        return value
-    raise faults[0] if faults else InputError("this field does not hold a list or an object")
-
-
-def _marked_object(
-    model: type[BaseModel], value: dict[str, Any], writing: Writing, defaults: bool
-) -> dict[str, Any]:
-    fields = {}
-    for given, item in value.items():
-        if name := field_for(model, given):
-            fields[name] = _marked(model, name, item, writing, defaults)
-        elif writing.open_objects or model.model_config.get("extra") == "allow":
-            fields[given] = item
-        else:
-            raise InputError(unknown_name(given, list(model.model_fields), "field"))
-    for name, info in model.model_fields.items():
-        if name not in fields and info.is_required():
-            raise InputError(f"{name}: Field required")
-        if name not in fields and defaults:
-            fields[name] = jsonable(info.get_default(call_default_factory=True))
-    return fields
-
-
 @cache
-def _holder(kind: Any) -> type[BaseModel]:
-    return create_model("Member", v=(kind, ...))
+def _holder(annotation: Any) -> type[BaseModel]:
+    """A model with one field, so that a list's member can be read as a field is."""
+    return create_model("Member", value=(annotation, ...))
 
 
 def _without_defaults(checked: Any, given: Any) -> Any:
+    """A checked value, without the fields that validation added to it."""
     if isinstance(checked, dict) and isinstance(given, dict):
-        return {
-            n: _without_defaults(checked[n], given[n]) for n in given if n in checked
-        } or checked
+        kept = {
+            name: _without_defaults(checked[name], given[name]) for name in given if name in checked
+        }
+        return kept or checked
     if isinstance(checked, list) and isinstance(given, list) and len(checked) == len(given):
         return list(map(_without_defaults, checked, given))
     return checked

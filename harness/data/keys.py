@@ -1,52 +1,54 @@
 """The key: the right answers, one row a pack, each value in its field's type."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
-
 from harness.core.accepted import UNSCORED
-from harness.core.contract import field_for, has_own_rules
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice, note
 from harness.core.words import plural
 from harness.data.key_values import key_fields
-from harness.data.numbers import looks_like_dollars
-from harness.data.settling import writing_of
 from harness.data.table_files import COMMENT, TableRow
-from harness.data.values import Writing, can_be_empty, choices_of, is_missing, options, respell
+from harness.values.annotations import record_of
+from harness.values.blanks import is_missing
+from harness.values.containers import DictOf, ListOf
 from harness.values.names import field_named, unknown_name
+from harness.values.numbers import looks_like_dollars
+from harness.values.options import ParseOptions
+from harness.values.scalars import Integer, Text
+from harness.values.table_locale import options_for_rows
+from harness.values.tree import ANYTHING, ValueType
+from harness.values.validators import has_own_rules
 
 # What a key may say about a pack, beside its answer.
-ABOUT_THE_PACK: dict[str, Any] = {
-    "family": str,
-    "decided_by": str,
-    "slices": list[str],
-    "planted": Any,
-    "readings": dict[str, str],
+ABOUT_THE_PACK: dict[str, ValueType] = {
+    "family": Text(),
+    "decided_by": Text(),
+    "slices": ListOf(Text()),
+    "planted": ANYTHING,
+    "readings": DictOf(Text(), Text()),
 }
 _EMPTY = ("", UNSCORED, None)
-_AMOUNT = re.compile(r"(?:0|[1-9][0-9]{0,14})\.[0-9]{1,2}")
 _REMEMBERED = 30_000
+# A row's cells, each with its heading.
+_Cells = list[tuple[str, Any]]
 
 
 @dataclass(frozen=True)
 class KeyColumn:
-    """`contract` is the type that declares the column, if one does."""
+    """A column that a key may have."""
 
     name: str
-    kind: Any = Any
-    contract: type[BaseModel] | None = None
+    kind: ValueType = ANYTHING
+    # Whether it is a field of the answer type or the key type.
+    is_declared: bool = False
     is_answer: bool = True
     in_cents: bool = False
-    # Its type, if that has no bounds.
-    unbounded: Any = None
 
 
 @cache
@@ -60,8 +62,8 @@ def key_columns(kit: Kit) -> dict[str, KeyColumn]:
     for contract in filter(None, (kit.answer, kit.key)):
         for name, field in contract.model_fields.items():
             in_cents = bool(re.search(r"(?:\b|_)cents\b", f"{name} {field.description}"))
-            unbounded = None if field.metadata else field.annotation
-            columns[name] = KeyColumn(name, field.annotation, contract, True, in_cents, unbounded)
+            kind = record_of(contract).fields[name]
+            columns[name] = KeyColumn(name, kind, is_declared=True, in_cents=in_cents)
     return columns
 
 
@@ -69,7 +71,8 @@ def key_column_named(kit: Kit, heading: str) -> str | None:
     """The key's column that a heading stands for."""
     known = key_columns(kit)
     name = heading if heading in known else field_named(heading, list(known))
-    return name or field_for(kit.key or kit.answer, heading) or field_for(kit.answer, heading)
+    name = name or record_of(kit.key or kit.answer).field_for(heading)
+    return name or record_of(kit.answer).field_for(heading)
 
 
 class _Typed(NamedTuple):
@@ -87,41 +90,31 @@ def type_keys(
     A cell that does not fit costs no other. A row that answers nothing gets an empty key.
     """
     columns, errors = _match_columns(kit, rows, file)
+    kinds = {heading: column.kind for heading, column in columns.items()}
     separator = rows[0].separator if rows else ""
-    writing = writing_of(lambda kinds: _written_as(kinds, rows, columns), separator)
+    options = options_for_rows(kinds, (row.values for row in rows), separator)
     answers = {heading: column for heading, column in columns.items() if column.is_answer}
     graded, doubts = {column.name for column in answers.values()}, []
-    may_be_blank = writing.in_cell and not all(can_be_empty(c.kind) for c in answers.values())
-    # Labels repeat, so each is typed once. Validators may weigh one field against another.
-    by_row = any(map(has_own_rules, filter(None, (kit.answer, kit.key))))
-    known: dict[str, _Typed] = {}
+    blank_is_unlabelled = options.in_cell and not all(kinds[h].can_be_empty for h in answers)
+    read = _row_reader(kit, columns, options)
     for row in rows:
-        cells, key = (
-            [cell for cell in row.values.items() if cell[0] in columns],
-            dict[str, Any](id=row.id),
-        )
-        if may_be_blank and all(
-            _in_cell(c, row.values.get(h)) in _EMPTY for h, c in answers.items()
+        if blank_is_unlabelled and all(
+            _in_cell(column, row.values.get(heading)) in _EMPTY
+            for heading, column in answers.items()
         ):
-            cells = []
+            row.values = {}
+            continue
+        cells = [(heading, cell) for heading, cell in row.values.items() if heading in columns]
+        faults = []
         if len(graded) < len(answers):
             names = [columns[heading].name for heading, _ in cells]
-            twice = (name for name in sorted(graded) if names.count(name) > 1)
-            errors += [InputError(f"{n} is given twice", file=file, line=row.line) for n in twice]
-        for part in [cells] if by_row else zip(cells):
-            if not by_row:
-                column = columns[part[0][0]]
-                if (number := _evident_number(column.unbounded, part[0][1])) is not None:
-                    key[column.name] = number
-                    continue
-            if (typed := known.get(spelled := repr(part))) is None:
-                typed = _typed(kit, [(columns[name], value) for name, value in part], writing)
-                if len(known) < _REMEMBERED:
-                    known[spelled] = typed
+            faults += [f"{name} is given twice" for name in sorted(graded) if names.count(name) > 1]
+        key: dict[str, Any] = {"id": row.id}
+        for typed in read(cells):
             key |= typed.values
-            if typed.faults or typed.doubts:
-                errors += [InputError(fault, file=file, line=row.line) for fault in typed.faults]
-                doubts += [f"line {row.line}: {doubt}" for doubt in typed.doubts]
+            faults += typed.faults
+            doubts += [f"line {row.line}: {doubt}" for doubt in typed.doubts]
+        errors += [InputError(fault, file=file, line=row.line) for fault in faults]
         row.values = {} if graded.isdisjoint(key) else key
     if doubts:
         notices.append(
@@ -135,13 +128,23 @@ def type_keys(
     return errors
 
 
-def _evident_number(kind: Any, value: Any) -> int | str | None:
-    """Figures seldom repeat, and most need no reading. None is for every other value."""
-    if type(value) is not str:
-        return value if type(value) is kind is int else None
-    if kind is int:
-        return int(value) if len(value) < 19 and value.isascii() and value.isdigit() else None
-    return value if kind is Decimal and _AMOUNT.fullmatch(value) else None
+def _row_reader(
+    kit: Kit, columns: dict[str, KeyColumn], options: ParseOptions
+) -> Callable[[_Cells], list[_Typed]]:
+    """A function that types a row's cells. Labels repeat, so it remembers what it has typed."""
+    remembered: dict[str, _Typed] = {}
+
+    def typed(cells: _Cells) -> _Typed:
+        if (found := remembered.get(spelled := repr(cells))) is None:
+            found = _typed(kit, [(columns[heading], cell) for heading, cell in cells], options)
+            if len(remembered) < _REMEMBERED:
+                remembered[spelled] = found
+        return found
+
+    # Validators may weigh one field against another, and then need the row whole.
+    if any(has_own_rules(model) for model in (kit.answer, kit.key) if model):
+        return lambda cells: [typed(cells)]
+    return lambda cells: [typed([cell]) for cell in cells]
 
 
 def _match_columns(
@@ -149,7 +152,7 @@ def _match_columns(
 ) -> tuple[dict[str, KeyColumn], list[InputError]]:
     """The column that each heading stands for. An unknown heading is reported once."""
     known = key_columns(kit)
-    takes_any = (kit.key or kit.answer).model_config.get("extra") == "allow"
+    takes_any = record_of(kit.key or kit.answer).allows_extra
     first_lines = {name: row.header for row in reversed(rows) for name in row.values}
     columns, errors = {}, []
     for given, line in first_lines.items():
@@ -166,64 +169,58 @@ def _match_columns(
     return columns, errors
 
 
-def _written_as(
-    kinds: tuple[type, ...], rows: Sequence[TableRow], columns: dict[str, KeyColumn]
-) -> Iterator[str]:
-    for name, column in columns.items():
-        if any(option in kinds for option in options(column.kind)):
-            yield from {cell for row in rows if isinstance(cell := row.values.get(name), str)}
-
-
 def _in_cell(column: KeyColumn, value: Any) -> Any:
     """A missing value is an empty cell, unless the field could hold it as text."""
-    if is_missing(value):
-        allowed = options(column.kind)
-        return value if any(o in (str, Any) or value in choices_of(o) for o in allowed) else ""
-    return "" if value is None else value
+    kind = column.kind
+    if value is None:
+        return ""
+    if is_missing(value) and kind.known and not kind.is_text and value not in kind.choices:
+        return ""
+    return value
 
 
-def _typed(kit: Kit, cells: list[tuple[KeyColumn, Any]], writing: Writing) -> _Typed:
+def _typed(kit: Kit, cells: list[tuple[KeyColumn, Any]], options: ParseOptions) -> _Typed:
     given, declared, faults = {}, {}, []
     for column, value in cells:
-        if writing.in_cell:
+        if options.in_cell:
             value = _in_cell(column, value)
-        if _says_nothing(column, value, writing):
+        if _says_nothing(column, value, options):
             continue
         try:
-            if column.contract:
+            if column.is_declared:
                 given[column.name] = declared[column.name] = _checked_for_cents(column, value)
             else:
-                given[column.name] = _undeclared(kit, column, value, writing)
+                given[column.name] = _undeclared(kit, column, value, options)
         except InputError as error:
             faults.append(f"{column.name}: {error.cause}")
-    fitted = key_fields(kit, declared, writing)
+    typed = key_fields(kit, declared, options)
     doubts = []
-    for name, why in fitted.misfits.items():
-        if name in fitted.fields:
+    for name, why in typed.misfits.items():
+        if name in typed.fields:
             doubts.append(f"{name}: {why}")
         # Null, where the field cannot be null, is how JSON writes a missing label.
         elif given.pop(name, None) is not None:
             faults.append(f"{name}: {why}")
-    return _Typed(given | fitted.fields, faults, doubts)
+    return _Typed(given | typed.fields, faults, doubts)
 
 
-def _says_nothing(column: KeyColumn, value: Any, writing: Writing) -> bool:
+def _says_nothing(column: KeyColumn, value: Any, options: ParseOptions) -> bool:
     if not column.is_answer and value is None:
         return True
-    if not writing.in_cell or value not in _EMPTY:
+    if not options.in_cell or value not in _EMPTY:
         return False
-    return value == UNSCORED or not (column.is_answer and can_be_empty(column.kind))
+    return value == UNSCORED or not (column.is_answer and column.kind.can_be_empty)
 
 
 def _checked_for_cents(column: KeyColumn, value: Any) -> Any:
-    whole_cents = column.in_cents and int in options(column.kind)
+    whole_cents = column.in_cents and Integer() in column.kind.members
     if whole_cents and isinstance(value, str) and looks_like_dollars(value):
         raise InputError("this is a count of cents; write it with no currency sign or decimals")
     return value
 
 
-def _undeclared(kit: Kit, column: KeyColumn, value: Any, writing: Writing) -> Any:
-    value = respell(column.kind, value, writing)
+def _undeclared(kit: Kit, column: KeyColumn, value: Any, options: ParseOptions) -> Any:
+    value = column.kind.coerce(value, options)
     if column.name in ("decided_by", "slices") and not column.is_answer:
         return [_slice(kit, v) for v in value] if isinstance(value, list) else _slice(kit, value)
     return value

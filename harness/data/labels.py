@@ -14,7 +14,6 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from harness.core.contract import has_own_rules
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.grading import Field
@@ -25,6 +24,7 @@ from harness.core.words import plural
 from harness.data.corpus import Corpus
 from harness.data.keys import type_keys
 from harness.data.table_files import TableRow
+from harness.values.validators import has_own_rules
 
 Why = Literal["disagreement", "sample", "review"]
 

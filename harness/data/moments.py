@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import time
 
-from harness.toolkit.dates import parse_date
+from harness.values.dates import parse_date
 
 _NUMERIC_DATE = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})(?: .*)?")
 _CLOCK = re.compile(

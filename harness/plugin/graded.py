@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harness.core.contract import jsonable
 from harness.core.grading import ABSENT, Check
 from harness.core.pack import Key
 from harness.records.rows import Row
 from harness.run.cases import Case
 from harness.run.evaluation import CheckedOutput, Evaluation
+from harness.values.plain import jsonable
 
 
 class ArmAnswer(dict[str, Any]):

@@ -8,7 +8,6 @@ from typing import Any, Literal, NoReturn
 
 from harness.core.arms import Confident, Output
 from harness.core.awaiting import finished
-from harness.core.contract import jsonable
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.errors import Unreadable
 from harness.core.grading import ABSENT, Attempt, Check, Grading
@@ -18,6 +17,7 @@ from harness.core.lean import NO_ITEMS
 from harness.core.pack import NO_TEXT, Answer, Key, KeyedPack, Pack
 from harness.core.replies import Offered
 from harness.data.answers import answer_fields
+from harness.values.plain import jsonable
 
 Status = Literal["answered", "refused", "unreadable", "crashed", "failed", "scan"]
 

@@ -14,9 +14,10 @@ from typing import Any, TypeVar
 
 from harness.core.errors import InputError
 from harness.core.quotes import fold
-from harness.toolkit.dates import DATE_PATTERN, MONTH_PATTERN, find_dates, parse_date
-from harness.toolkit.money import parse_scaled
+from harness.toolkit.dates import find_dates
 from harness.toolkit.sweep import sweep
+from harness.values.dates import DATE_PATTERN, MONTH_PATTERN, parse_date
+from harness.values.numbers import parse_scaled
 
 T = TypeVar("T")
 Fields = Mapping[str, Any]

@@ -8,7 +8,7 @@ from harness.core.errors import InputError
 from harness.toolkit.cells import literal_pattern
 from harness.toolkit.layout import Section
 from harness.toolkit.shapes import Part, Row, columns, mismatch, read_values, shape
-from harness.toolkit.spelling import fold_hyphens
+from harness.values.text import fold_hyphens
 
 
 def labelled(

@@ -3,11 +3,8 @@
 from calendar import monthrange
 from datetime import date
 
-# Written out, because strftime follows the machine's locale.
-MONTH_NAMES = (
-    *("January", "February", "March", "April", "May", "June", "July"),
-    *("August", "September", "October", "November", "December"),
-)
+from harness.values.dates import MONTH_NAMES
+
 _DATE_FORMS = {
     "iso": "{y:04d}-{m:02d}-{d:02d}",
     "slashes": "{y:04d}/{m:02d}/{d:02d}",

@@ -2,13 +2,6 @@
 
 from collections.abc import Iterable
 
-_HYPHENS = str.maketrans("‐‑‒–−", "-----")
-
-
-def fold_hyphens(text: str) -> str:
-    """Plain hyphens for typographic ones. No offset moves."""
-    return text if text.isascii() else text.translate(_HYPHENS)
-
 
 def replace_spans(text: str, swaps: Iterable[tuple[int, int, str]]) -> str:
     """Put a stand-in at each (start, end, stand-in). Of two that overlap, the earlier wins."""

@@ -21,13 +21,18 @@ _LEAD = re.compile(r"^(?:(?:#+|[-•>])\s+)+")
 def clean(text: str) -> str:
     """Text with LF line ends, plain spaces, composed accents and nothing invisible."""
     if "\r" in text or not text.isascii():
-        text = _composed(_ODD_SPACE.sub(" ", _INVISIBLE.sub("", _LINE_END.sub("\n", text))))
+        text = plain_characters(_LINE_END.sub("\n", text))
     if _CONTROL.search(text) and (found := _CONTROL.search(text := _LITTER.sub("", text))):
         raise InputError(
             f"binary data (the control character U+{ord(found[0]):04X}); save it as plain text",
             line=text.count("\n", 0, found.start()) + 1,
         )
     return text
+
+
+def plain_characters(text: str) -> str:
+    """Text with plain spaces, composed accents and nothing invisible."""
+    return _composed(_ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
 
 
 def _composed(text: str) -> str:

@@ -7,10 +7,10 @@ from typing import Literal
 from pydantic import create_model
 
 from harness.arms.trained import auto_floors
-from harness.core.contract import VALIDATED
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
 from harness.core.training import Training
+from harness.values.plain import VALIDATED
 
 Queue = Literal["billing", "delivery", "account"]
 TOPICS = {

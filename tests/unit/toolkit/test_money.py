@@ -8,7 +8,7 @@ from harness.toolkit import (
     parse_cents,
     parse_int,
 )
-from harness.toolkit.money import parse_scaled
+from harness.values.numbers import parse_scaled
 
 
 @pytest.mark.parametrize(

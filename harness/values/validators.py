@@ -1,0 +1,167 @@
+"""What a model's own validators are, and how to run them on part of an answer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from harness.values.annotations import record_of
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel, TypeAdapter
+    from pydantic_core import SchemaValidator
+
+_RULE = re.compile(r"str_|post_init$|custom_init$")
+_BEFORE_TYPING = ("function-before", "function-wrap", "function-plain")
+
+
+@dataclass(frozen=True)
+class Refused:
+    """Stands in a field for a value that a validator refused, so that the others go on."""
+
+    error: Exception
+
+
+class _Absent:
+    """A field that was not given. A validator that would use it fails, and is skipped."""
+
+    def _fail(self, *others: object) -> NoReturn:
+        raise LookupError("a field was not given")
+
+    __bool__ = __eq__ = __str__ = _fail
+
+
+@cache
+def has_own_rules(model: type[BaseModel]) -> bool:
+    """Whether validation can do more to a value than check its type and bounds."""
+    model.model_rebuild(raise_errors=False)
+    return bool(_rules_in(model.__pydantic_core_schema__))
+
+
+@cache
+def reads_raw(model: type[BaseModel], name: str) -> bool:
+    """Whether a validator of this field expects the value before any typing."""
+    if not has_own_rules(model):
+        return False
+    rules = _rules_in(_inner_schema(model)[0]["fields"][name])
+    # The field's own schema only refers to a type that the model uses twice.
+    with suppress(TypeError, RuntimeError):
+        rules |= _rules_in(adapter(model, name).core_schema)
+    return not rules.isdisjoint(_BEFORE_TYPING)
+
+
+@cache
+def adapter(model: type[BaseModel], name: str) -> TypeAdapter[Any]:
+    """One field's type and bounds, without the validators that the model declares."""
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(record_of(model).fields[name].annotation)
+
+
+def run_all(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any] | Refused:
+    """The values after all of the model's validation."""
+    try:
+        return dict(model.model_validate(dict(values), strict=False, by_name=True))
+    except Exception as error:  # A validator may raise anything.
+        return Refused(error)
+
+
+def run_by_field(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Each value after its own field's validators, or `Refused`. No model validator runs."""
+    results = _field_validator(model).validate_python(dict(values), strict=False, by_name=True)
+    follows_a_gap = False
+    for name in model.model_fields:
+        result = results.get(name)
+        if (
+            follows_a_gap
+            and isinstance(result, Refused)
+            and not isinstance(result.error, ValueError)
+        ):
+            # Its validator looked for an earlier field that is not there.
+            with suppress(ValueError):
+                results[name] = adapter(model, name).validate_python(values[name], by_name=True)
+        if name not in results or isinstance(results[name], Refused):
+            follows_a_gap = True
+    return dict(results)
+
+
+def run_on_part(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Some fields after the model's validators too. Empty if those need a field that is absent."""
+    results = run_all(_without_required(model), values)
+    if isinstance(results, Refused):
+        return {}
+    return {name: results[name] for name in values if not isinstance(results[name], Refused)}
+
+
+def _rules_in(schema: Any) -> set[str]:
+    """The kinds of validator and setting that a pydantic core schema holds."""
+    if isinstance(schema, list | tuple):
+        return set().union(*map(_rules_in, schema))
+    if not isinstance(schema, dict):
+        return set()
+    own = {str(name) for name, on in schema.items() if _RULE.match(str(name)) and on}
+    if isinstance(kind := schema.get("type"), str) and kind.startswith("function-"):
+        own.add(kind)
+    return own.union(*map(_rules_in, schema.values()))
+
+
+def _catch(value: Any, handler: Callable[[Any], Any]) -> Any:
+    try:
+        return handler(value)
+    except Exception as error:
+        return Refused(error)
+
+
+def _inner_schema(model: type[BaseModel]) -> tuple[Any, Any, list[Any]]:
+    """The core schema inside the model's validators, its config, and the types it refers to."""
+    model.model_rebuild(raise_errors=False)
+    schema: Any = model.__pydantic_core_schema__
+    definitions, config = schema.get("definitions", []), None
+    while schema["type"] != "model-fields":
+        config = schema.get("config", config)
+        if schema["type"] == "definition-ref":
+            schema = next(one for one in definitions if one["ref"] == schema["schema_ref"])
+        elif schema.get("root_model"):
+            schema = {"type": "model-fields", "fields": {"root": {"schema": schema["schema"]}}}
+        else:
+            schema = schema["schema"]
+    return schema, config, definitions
+
+
+@cache
+def _field_validator(model: type[BaseModel]) -> SchemaValidator:
+    from pydantic_core import SchemaValidator, core_schema
+
+    inner, config, definitions = _inner_schema(model)
+    fields = {
+        name: core_schema.typed_dict_field(
+            core_schema.no_info_wrap_validator_function(_catch, field["schema"]), required=False
+        )
+        for name, field in inner["fields"].items()
+    }
+    schema = core_schema.typed_dict_schema(fields, config=config)
+    return SchemaValidator(core_schema.definitions_schema(schema, definitions), config)
+
+
+@cache
+def _without_required(model: type[BaseModel]) -> type[BaseModel]:
+    """A subclass with the same validators, in which no field is required or can fail."""
+    from pydantic import BaseModel, field_validator
+
+    body = {
+        "__module__": model.__module__,
+        "__init__": BaseModel.__init__,
+        "model_config": {"defer_build": True},
+        "model_post_init": lambda self, context: None,
+        "catch_refusal": field_validator("*", mode="wrap")(staticmethod(_catch)),
+    }
+    subclass: type[BaseModel] = type(model.__name__, (model,), body)
+    for field in subclass.model_fields.values():
+        if field.is_required():
+            field.default_factory, field.validate_default = _Absent, False
+    subclass.model_rebuild(force=True)
+    return subclass
