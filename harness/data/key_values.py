@@ -32,10 +32,9 @@ def key_fields(kit: Kit, cells: Mapping[str, Any], options: ParseOptions) -> Typ
         own = {name: value for name, value in values.items() if name in kit.key.model_fields}
         borrowed = {name: value for name, value in values.items() if name not in own}
         # Where a key type leaves an answer's field out, the kit's graders may read more in it.
+        lenient = replace(options, open_objects=True)
         parts = [
-            _KeyReader(replace(options, open_objects=True), defaults=True).row(
-                kit.answer, borrowed
-            ),
+            _KeyReader(lenient, defaults=True).row(kit.answer, borrowed),
             _KeyReader(options, defaults=False).row(kit.key, own),
         ]
     fields = {name: part.fields[name] for name in cells for part in parts if name in part.fields}
@@ -57,9 +56,8 @@ class _KeyReader:
         for name, cell in cells.items():
             try:
                 if _has_marks(value := self._decoded(kinds[name], cell)):
-                    options = (
-                        self.options if value is cell else replace(self.options, in_cell=False)
-                    )
+                    # What was decoded from a cell is JSON, in which text is meant as text.
+                    options = replace(self.options, in_cell=self.options.in_cell and value is cell)
                     fields[name] = replace(self, options=options)._field(model, name, value)
                     continue
                 unruled[name] = cell

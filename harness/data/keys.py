@@ -98,10 +98,8 @@ def type_keys(
     blank_is_unlabelled = options.in_cell and not all(kinds[h].can_be_empty for h in answers)
     read = _row_reader(kit, columns, options)
     for row in rows:
-        if blank_is_unlabelled and all(
-            _in_cell(column, row.values.get(heading)) in _EMPTY
-            for heading, column in answers.items()
-        ):
+        given = (_in_cell(column, row.values.get(heading)) for heading, column in answers.items())
+        if blank_is_unlabelled and all(cell in _EMPTY for cell in given):
             row.values = {}
             continue
         cells = [(heading, cell) for heading, cell in row.values.items() if heading in columns]

@@ -72,7 +72,7 @@ def tidy(value: Any) -> Any:
         return list(map(tidy, value))
     if isinstance(value, dict):
         return {tidy(str(jsonable(name))): tidy(item) for name, item in value.items()}
-    if hasattr(value, "model_dump") and has_own_rules(type(value)):
+    if hasattr(value, "model_dump") and has_own_rules(value.__class__):
         return value
     try:
         plain = jsonable(value)

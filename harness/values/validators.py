@@ -76,11 +76,8 @@ def run_by_field(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str,
     follows_a_gap = False
     for name in model.model_fields:
         result = results.get(name)
-        if (
-            follows_a_gap
-            and isinstance(result, Refused)
-            and not isinstance(result.error, ValueError)
-        ):
+        crashed = isinstance(result, Refused) and not isinstance(result.error, ValueError)
+        if crashed and follows_a_gap:
             # Its validator looked for an earlier field that is not there.
             with suppress(ValueError):
                 results[name] = adapter(model, name).validate_python(values[name], by_name=True)
