@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from harness.values.text import folded as folded
-from harness.values.text import undecorated, unwrapped
+from harness.values.text import folded, undecorated, unwrapped
 
 _BOXED = re.compile(r"\\boxed\{(?:\\text(?:bf)?\{)?([^{}]*)\}")
 _BOLD = re.compile(r"(?<!not )(?<!n't )\*\*([^*\n]+)\*\*")

@@ -12,7 +12,7 @@ from harness.values.annotations import record_of
 from harness.values.options import FROM_AN_ARM
 from harness.values.plain import VALIDATED, jsonable, tidy
 from harness.values.validation import TypedFields, validate
-from harness.values.validators import has_own_rules
+from harness.values.validators import Refused, has_own_rules, run_by_field
 
 
 def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = False) -> TypedFields:
@@ -23,20 +23,45 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
     if isinstance(given, Offered):
         return _reply_fields(contract, given)
     if not isinstance(given, Mapping | BaseModel):
-        if not isinstance(plain := jsonable(given), dict):
+        if not isinstance(converted := jsonable(given), dict):
             raise TypeError(f"an arm must return a dict or {contract.__name__}, not {given!r}")
-        given = plain
+        given = converted
     # A generator can be read only once.
     values = {n: list(v) if hasattr(v, "__next__") else v for n, v in dict(given).items()}
     was_validated = values.pop(VALIDATED, False) or isinstance(given, contract)
     if was_validated and has_own_rules(contract):
         return TypedFields(tidy(jsonable(values)))
+    if (plain := _already_typed(contract, values)) is not None:
+        return TypedFields(plain)
     typed = _typed(contract, values, keep_undeclared=True)
     if in_part:
         for name in [n for n, fault in typed.faults.items() if fault.code == "missing-field"]:
             del typed.faults[name]
             typed.fields[name] = tidy(typed.as_given.pop(name))
     return typed
+
+
+def _already_typed(contract: type[BaseModel], values: dict[Any, Any]) -> dict[str, Any] | None:
+    """The values as JSON, if typing would change nothing. This is most answers, and far quicker."""
+    if has_own_rules(contract):
+        return None
+    try:
+        plain: dict[str, Any] = jsonable(values)
+    except ValueError:
+        return None
+    record = record_of(contract)
+    for name, kind in record.fields.items():
+        if name not in plain:
+            is_spelled_otherwise = any(record.field_for(given) == name for given in plain)
+            if is_spelled_otherwise or not contract.model_fields[name].is_required():
+                return None
+        elif not kind.is_canonical(plain[name]):
+            return None
+        elif plain[name] is None and values.get(name) is not None:
+            return None  # A NaN, which JSON has turned into null.
+    # Bounds are still to check.
+    checked = run_by_field(contract, plain)
+    return None if any(isinstance(one, Refused) for one in checked.values()) else plain
 
 
 def _typed(

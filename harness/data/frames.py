@@ -5,10 +5,10 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
-from harness.core.contract import jsonable
 from harness.core.errors import InputError
 from harness.data.table_files import COMMENT, FRAME, Rows, TableRow
 from harness.values.literals import cleaned, refuse_repeats
+from harness.values.plain import jsonable
 
 
 def memory_rows(source: Any) -> Rows:

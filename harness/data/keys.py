@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,6 +35,8 @@ ABOUT_THE_PACK: dict[str, ValueType] = {
     "readings": DictOf(Text(), Text()),
 }
 _EMPTY = ("", UNSCORED, None)
+_DIGITS = re.compile(r"[0-9]{1,18}")
+_AMOUNT = re.compile(r"(?:0|[1-9][0-9]{0,14})\.[0-9]{1,2}")
 _REMEMBERED = 30_000
 # A row's cells, each with its heading.
 _Cells = list[tuple[str, Any]]
@@ -139,10 +142,25 @@ def _row_reader(
                 remembered[spelled] = found
         return found
 
+    def typed_alone(heading: str, cell: Any) -> _Typed:
+        column = columns[heading]
+        if (number := _evident_number(column.kind, cell)) is not None:
+            return _Typed({column.name: number}, [], [])
+        return typed([(heading, cell)])
+
     # Validators may weigh one field against another, and then need the row whole.
     if any(has_own_rules(model) for model in (kit.answer, kit.key) if model):
         return lambda cells: [typed(cells)]
-    return lambda cells: [typed([cell]) for cell in cells]
+    return lambda cells: [typed_alone(*cell) for cell in cells]
+
+
+def _evident_number(kind: ValueType, cell: Any) -> int | str | None:
+    """Figures seldom repeat, and most need no reading, which is 20 times slower. Else None."""
+    if kind.declared is int and type(cell) in (int, str) and _DIGITS.fullmatch(str(cell)):
+        return int(cell)
+    if kind.declared is Decimal and type(cell) is str and _AMOUNT.fullmatch(cell):
+        return cell
+    return None
 
 
 def _match_columns(

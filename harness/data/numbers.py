@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from harness.core.errors import InputError
 from harness.core.words import shown
-from harness.toolkit.money import format_scaled, parse_scaled
+from harness.values.numbers import format_scaled, parse_scaled
 
 # One mark with three digits after it, which could be either kind of mark.
 _EITHER = re.compile(r"[^0-9.,]*[1-9][0-9]{0,2}([.,])[0-9]{3}[^0-9.,]*")

@@ -14,13 +14,13 @@ from unicodedata import normalize
 
 from harness.core.contract import NOT_A_CHOICE, field_for
 from harness.core.errors import InputError
-from harness.core.labels import folded, undecorated, unwrapped
 from harness.core.words import shown, suggestion
 from harness.data.literals import parse_literal
 from harness.data.moments import days_come_first as days_come_first
 from harness.data.moments import iso_date, iso_moment
 from harness.data.numbers import Marks, plain_number
 from harness.values.names import bare_name
+from harness.values.text import folded, undecorated, unwrapped
 
 NUMBERS = (int, float, Decimal)
 LISTS = (list, set, frozenset, tuple, Sequence, Set)

@@ -49,14 +49,7 @@ from harness.toolkit.cells import (
     or_dash,
     scaled,
 )
-from harness.toolkit.dates import (
-    DATE_PATTERN,
-    FoundDate,
-    find_dates,
-    mask_dates,
-    parse_date,
-    parse_month,
-)
+from harness.toolkit.dates import FoundDate, find_dates, mask_dates
 from harness.toolkit.gates import (
     Block,
     Fields,
@@ -77,14 +70,12 @@ from harness.toolkit.money import (
     divide_half_away,
     find_amounts,
     format_cents,
-    format_scaled,
     parse_cents,
     parse_int,
     same_cents,
 )
 from harness.toolkit.months import (
     DATE_STYLES,
-    MONTH_NAMES,
     add_months,
     month_end,
     months_between,
@@ -94,8 +85,11 @@ from harness.toolkit.months import (
 from harness.toolkit.notes import read_notes
 from harness.toolkit.pools import Dealer, Deck, apportion, line_up
 from harness.toolkit.shapes import Row
-from harness.toolkit.spelling import fold_hyphens, replace_spans
+from harness.toolkit.spelling import replace_spans
 from harness.toolkit.tables import read_rows, unique
+from harness.values.dates import DATE_PATTERN, MONTH_NAMES, parse_date, parse_month
+from harness.values.numbers import format_scaled
+from harness.values.text import fold_hyphens
 
 __all__ = [
     "AMOUNT",

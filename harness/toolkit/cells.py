@@ -13,8 +13,8 @@ from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.words import shown
-from harness.toolkit.dates import DATE_PATTERN, MONTH_PATTERN, parse_date, parse_month
-from harness.toolkit.money import parse_scaled
+from harness.values.dates import DATE_PATTERN, MONTH_PATTERN, parse_date, parse_month
+from harness.values.numbers import parse_scaled
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from harness.values.text import fold_hyphens as fold_hyphens
-
 
 def replace_spans(text: str, swaps: Iterable[tuple[int, int, str]]) -> str:
     """Put a stand-in at each (start, end, stand-in). Of two that overlap, the earlier wins."""

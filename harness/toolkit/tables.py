@@ -14,7 +14,7 @@ from harness.toolkit.layout import Line, Section
 from harness.toolkit.notes import MARKER, ends_sentence
 from harness.toolkit.shapes import Part, Row, cells_of, columns, mismatch, read_values, shape
 from harness.toolkit.slips import refuse_joined_rows, refuse_odd_values
-from harness.toolkit.spelling import fold_hyphens
+from harness.values.text import fold_hyphens
 
 _FIGURE = re.compile(r"(?<!\S)[-+($]{0,2}[0-9]\S*(?<![.,;])(?!\S)")
 # A column that holds just one figure, with spaces between its thousands.

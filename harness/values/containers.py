@@ -50,6 +50,9 @@ class ListOf(Container):
     def item(self, place: int = 0) -> ValueType:
         return self.member
 
+    def is_canonical(self, value: Any) -> bool:
+        return type(value) is list and not self.is_set and all(map(self.member.is_canonical, value))
+
     def parse(self, value: Any, options: ParseOptions) -> list[Any]:
         return [self.member.coerce(item, options) for item in self._items(value, options)]
 
@@ -202,6 +205,11 @@ class Record(Container):
         known = [*self.aliases.items(), *((name, name) for name in self.fields)]
         found = {name for spelling, name in known if bare_name(spelling) == bare_name(given)}
         return found.pop() if len(found) == 1 else None
+
+    def is_canonical(self, value: Any) -> bool:
+        if type(value) is not dict or not self.fields.keys() <= value.keys():
+            return False
+        return all(kind.is_canonical(value[name]) for name, kind in self.fields.items())
 
     def parse(self, value: Any, options: ParseOptions) -> RecordValue:
         if options.wrapped and isinstance(value, list) and len(value) == 1:

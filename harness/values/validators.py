@@ -74,7 +74,7 @@ def run_by_field(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str,
     """Each value after its own field's validators, or `Refused`. No model validator runs."""
     results = _field_validator(model).validate_python(dict(values), strict=False, by_name=True)
     follows_a_gap = False
-    for name in model.model_fields:
+    for name in record_of(model).fields:
         result = results.get(name)
         crashed = isinstance(result, Refused) and not isinstance(result.error, ValueError)
         if crashed and follows_a_gap:

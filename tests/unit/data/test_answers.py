@@ -29,11 +29,10 @@ from harness.core.contract import NOT_A_CHOICE
 from harness.core.copies import own_copy
 from harness.core.grading import Grading
 from harness.data.key_values import key_fields
-from harness.data.numbers import Marks
-from harness.data.values import Writing
 from harness.run.station import grade, run_arm
+from harness.values.options import ParseOptions
 
-JSONL, CELL = Writing(Marks("."), in_cell=False), Writing(Marks("."), in_cell=True)
+JSONL, CELL = ParseOptions(decimal_mark="."), ParseOptions(decimal_mark=".", in_cell=True)
 
 
 def kit_of(answer, **parts):
