@@ -1,12 +1,9 @@
 """Stakes that name a field or a label which the kit lacks would price nothing, in silence."""
 
-from types import NoneType
-from typing import Any
-
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.stakes import Stakes, spelled
-from harness.data.values import choices_of, options
+from harness.values.annotations import record_of
 from harness.values.names import unknown_name
 
 
@@ -23,9 +20,7 @@ def check_stakes(kit: Kit, stakes: Stakes) -> None:
 
 def _labels(kit: Kit, name: str) -> list[str]:
     """Empty where the field can take other values too."""
-    if (declared := kit.answer.model_fields.get(name)) is None:
+    kind = record_of(kit.answer).entry(name)
+    if not all(member.choices for member in kind.members):
         return []
-    annotation: Any = declared.annotation
-    kinds = [kind for kind in options(annotation) if kind is not NoneType]
-    each = [(True, False) if kind is bool else choices_of(kind) for kind in kinds]
-    return [spelled(label) for labels in each for label in labels] if all(each) else []
+    return [spelled(label) for label in kind.choices]
