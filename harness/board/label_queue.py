@@ -3,21 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from math import fsum
 
-from harness.analysis.arms import ArmResult
+from harness.analysis.key_mistakes import likely_mistakes
 from harness.analysis.partial_key import competes, unlabelled
 from harness.board.state import KitView, State
 from harness.core.files import digest
-from harness.core.grading import ABSENT, Check
 from harness.core.pack import Answer
-from harness.data.labels import Label, Why, label_fields, seen, spellings
+from harness.data.labels import Label, Why, distinct_answers, label_fields, seen
 from harness.run.refresh import replay
 from harness.stats.betting import seeded_order
 from harness.stats.few_labels import to_label
-
-# An arm is good if it is right on nearly as many packs as the best, or is one of the best two.
-_NEARLY = 0.9
 
 
 class Queue:
@@ -55,35 +50,15 @@ class Queue:
             given = row.answer or {}
             if all(name in given and name not in row.misfits for name in self.fields):
                 found.append({name: given[name] for name in self.fields})
-        return self._distinct(found)
+        return distinct_answers(self.kit, found)
 
     @cached_property
     def _against_the_key(self) -> dict[str, list[Answer]]:
         """By pack: the key's values, and the others on which every good arm agrees."""
-        right = {arm: fsum(each.share for each in arm.headline.values()) for arm in self.arms}
-        ranked = sorted((a for a in self.arms if not a.info.shares), key=lambda a: -right[a])
-        good = [a for n, a in enumerate(ranked) if n < 2 or right[a] >= _NEARLY * right[ranked[0]]]
-        if len(good) < 2:
-            return {}
-        found: dict[str, list[Answer]] = {}
-        for id, row in good[0].measured.items():
-            missed = (c for c in row.checks if not c.ok and c.field in self.fields)
-            if alike := [c for c in missed if self._all_give(good, id, c)]:
-                found[id] = [{c.field: c.expected for c in alike}, {c.field: c.got for c in alike}]
-        return found
-
-    def _all_give(self, arms: Sequence[ArmResult], id: str, miss: Check) -> bool:
-        rows = (arm.measured[id] for arm in arms if id in arm.measured)
-        checks = (c for row in rows if miss.field not in row.misfits for c in row.checks)
-        # A grader of the kit's own may show anything as what it got.
-        plain = any(field.name == miss.field and field.by_type for field in self.kit.graded)
-        given = [
-            {c.field: c.got} for c in checks if c.id == miss.id and not c.ok and c.got != ABSENT
-        ]
-        return plain and len(given) == len(arms) and len(self._distinct(given)) == 1
-
-    def _distinct(self, answers: Iterable[Answer]) -> list[Answer]:
-        return [*{digest(spellings(self.kit, answer)): answer for answer in answers}.values()]
+        return {
+            pack: [{c.field: c.expected for c in misses}, {c.field: c.got for c in misses}]
+            for pack, misses in likely_mistakes(self.kit, self.arms, self.fields).items()
+        }
 
     def doubts(self, labels: Sequence[Label]) -> dict[str, list[Answer]]:
         """Likely mistakes: every good arm agrees against the key, or two labels differ."""
@@ -92,8 +67,8 @@ class Queue:
             if label.answer:
                 earlier = [] if label.why == "review" else given[label.pack]
                 given[label.pack] = [*earlier, label.answer]
-        distinct = {pack: self._distinct(each) for pack, each in given.items() if len(each) > 1}
-        differing = {pack: answers for pack, answers in distinct.items() if len(answers) > 1}
+        twice = {p: distinct_answers(self.kit, each) for p, each in given.items() if len(each) > 1}
+        differing = {pack: answers for pack, answers in twice.items() if len(answers) > 1}
         return differing | {p: a for p, a in self._against_the_key.items() if p not in given}
 
 

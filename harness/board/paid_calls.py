@@ -13,6 +13,7 @@ from harness.project import Project
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
+from harness.run.selection import Selection, chosen_models
 
 _NO_MODEL = "No model is set. Start the board with --model NAME."
 
@@ -37,9 +38,9 @@ class BoardBudget:
     def model(self, project: Project, kit: Kit, arm: Arm) -> Model | None:
         if not arm.needs_model:
             return None
-        names = (arm.model, self.model_name, *(project.table(kit.name).models or ()))
-        name = next(filter(None, names), project.models.default)
-        return project.models.get(name) if name else None
+        named = arm.model or self.model_name
+        selection = Selection(models=(named,) if named else ())
+        return next(iter(chosen_models(project, selection, kit.name)), None)
 
     def _caps(self, project: Project) -> BuyOptions:
         # A click is a wish to try again, even where an earlier call was paid for and cut short.

@@ -4,7 +4,7 @@ import json
 import os
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, lru_cache
@@ -76,6 +76,11 @@ def spellings(kit: Kit, answer: Answer) -> dict[str, str]:
         return {n: v for n, v in answer.items() if n == graded.name or n not in kit.free_text}
 
     return {graded.name: digest(spelled(graded), 8) for graded in kit.graded}
+
+
+def distinct_answers(kit: Kit, answers: Iterable[Answer]) -> list[Answer]:
+    """One of each set of answers that any key would grade alike."""
+    return list({digest(spellings(kit, answer)): answer for answer in answers}.values())
 
 
 class LabelFiles:
