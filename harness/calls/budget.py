@@ -13,7 +13,7 @@ INTERRUPTED = "interrupted"
 
 @dataclass
 class Budget:
-    """Each attempt is added as it ends. One whose cost is not known counts at its bound."""
+    """The spend so far, added as each attempt ends. An unknown cost counts at its bound."""
 
     usd: float = 0.0
     calls: int = 0

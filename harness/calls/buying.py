@@ -147,7 +147,7 @@ class Buyer:
             print(message, file=sys.stderr)
 
     def _open(self) -> PurchaseTracker | None:
-        """The ledger is left alone, and nothing is drawn, until there is something to buy."""
+        """Open the ledger and the progress bar, the first time that there is something to buy."""
         if self._tracker is None:
             try:
                 ledger = self._held.enter_context(
@@ -169,9 +169,10 @@ class Buyer:
 
 
 def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -> None:
-    """Work in another thread, so that Ctrl-C never lands between a reply and its file, and so
-    that the caller may have an event loop of its own running, as a notebook does.
+    """Run the buying in a thread of its own, and wait for it.
 
+    So Ctrl-C never lands between a reply and its file, and the caller may have an event loop of its
+    own running, as a notebook does.
     The first Ctrl-C lets the calls under way finish, as they are paid for. The second drops them.
     """
     loop = asyncio.new_event_loop()

@@ -118,7 +118,7 @@ class Reply:
 
     @cached_property
     def digest(self) -> str:
-        """Pins and baselines hold it, so it covers these parts and never any other."""
+        """What pins and baselines know it by, so it covers these parts and never any other."""
         named = ("key", "model", "text", "finish", "latency_ms", "date", "usd", "max_tokens")
         counts = ("fresh", "cached", "cache_write", "output")
         usage = {name: getattr(self.usage, name) for name in counts}

@@ -135,5 +135,5 @@ def judge_ending(stream: StreamedReply) -> CallError | None:
 
 
 def _unless_whole(stream: StreamedReply, message: str) -> CallError | None:
-    """A reply that has ended is not spoilt by what becomes of its connection."""
+    """A broken connection's failure, unless the reply had ended by then."""
     return None if stream.finish and (stream.usage or stream.done) else CallError(message, "retry")

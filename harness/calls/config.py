@@ -35,7 +35,7 @@ HEADER_VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 def check_url(url: str) -> str:
-    """A base URL is printed in messages, so it may hold nothing secret, and is not echoed here."""
+    """Check a base URL. Messages print it, so it may hold no secret; these do not echo it."""
     try:
         parts = urlsplit(url)
         sound = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0

@@ -21,7 +21,7 @@ NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.
 
 
 def _certificates(model: Model) -> ssl.SSLContext:
-    """The system's, as a company's gateway is signed by an authority that only they hold."""
+    """The certificates to trust: the system's, which alone know a company's own authority."""
     if origin(model.base_url or "")[0] != "https":
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading them is slow.
     if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
@@ -51,7 +51,7 @@ def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClien
 
 
 class Connections:
-    """A client for each call under way: one shared pool costs the square of its size."""
+    """Lends a client to each call under way, as one shared pool costs the square of its size."""
 
     def __init__(self, model: Model) -> None:
         self._model = model

@@ -42,7 +42,7 @@ SHORTEST_REAL_KEY = 12
 
 @dataclass(frozen=True)
 class CallError:
-    """`action` says what follows: another attempt, the next request, or the end of the run."""
+    """A failed call. Its `action` is another attempt, the next request, or the end of the run."""
 
     message: str
     action: Literal["retry", "skip", "stop"] = "skip"

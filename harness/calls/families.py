@@ -75,5 +75,5 @@ def bills_cache_writes(model_id: str) -> bool:
 
 
 def cacheable_characters(model_id: str) -> int:
-    """Services cache no prefix of under 1,024 tokens, or for some models 4,096."""
+    """The shortest prefix that a service may cache: 1,024 tokens, or for some models 4,096."""
     return 12_000 if re.match(r"claude-(haiku-4-5|opus-4-[56])", family(model_id)) else 2000

@@ -28,7 +28,7 @@ def first_obstacle(requests: Sequence[Pending], limits: Limits, batch: bool) -> 
 
 
 def unpriced(request: Pending, limits: Limits) -> Notice | None:
-    """A dollar cap cannot hold over a request that has no price."""
+    """Why a dollar cap cannot hold, if there is one and the request has no price."""
     if not limits.on_dollars or request.max_usd is not None:
         return None
     setting = "daily_usd" if limits.max_usd is None else "max_usd"

@@ -41,7 +41,7 @@ class Ollama:
         return None
 
     async def penalises_repeats(self) -> bool:
-        """Its default penalty applies at temperature 0 too, unless the model's file sets none."""
+        """Whether the default penalty applies, as it does at temperature 0 unless turned off."""
         with suppress(httpx.HTTPError, *MALFORMED), self._connections.borrow() as http:
             body = {"model": self._model.model}
             response = await http.post(f"{self._api}/show", json=body, timeout=CONNECT_SECONDS)
@@ -49,7 +49,7 @@ class Ollama:
         return True
 
     async def ask_if_cut(self, prompt: Prompt) -> str | None:
-        """It can be told to refuse what does not fit. It has just read this prompt."""
+        """Find out if a prompt was cut, by sending it again with truncation forbidden."""
         body = {
             "model": self._model.model,
             "messages": prompt.messages(),

@@ -12,7 +12,7 @@ from harness.calls.streaming import StreamedReply
 
 @dataclass(frozen=True)
 class Outcome:
-    """A reply that comes with a failure is set aside."""
+    """How one attempt ended. A reply that comes with a failure is set aside."""
 
     reply: Reply | None = None
     failure: CallError | None = None

@@ -35,13 +35,13 @@ class Batch(BaseModel):
         return f"batch-{self.name}.json"
 
     def model_among(self, models: Iterable[Model]) -> Model | None:
-        """The address in a file is only compared with the settings. No key is ever sent to it."""
+        """The model that it was sent to. No key ever goes to an address that only a file names."""
         mine = (self.model, self.provider, self.base_url)
         return next((m for m in models if (m.model, m.provider, m.base_url) == mine), None)
 
 
 class Outstanding:
-    """Other runs write these files too, so each question looks at the folder again."""
+    """The batches' records. Other runs write them too, so each question reads the folder again."""
 
     def __init__(self, caches: Sequence[ReplyCache]) -> None:
         self._caches = caches

@@ -10,7 +10,7 @@ MINUTE = 61.0
 
 
 class Pacer:
-    """Calls are spread evenly, because services also enforce a minute's limit by the second."""
+    """Spreads calls evenly, because services also enforce a minute's limit by the second."""
 
     def __init__(self) -> None:
         self._quiet_until = 0.0

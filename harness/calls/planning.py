@@ -31,14 +31,13 @@ def plan(requests: Iterable[Pending], caches: Sequence[ReplyCache], retry_set_as
     for key, request in {request.key: request for request in requests}.items():
         at = last_set_aside(caches, request)
         found = admitted(caches, request.model_id, *request.keys)
-        outgrown = bool(
-            found and isinstance(request, PendingCall) and request.outgrows(found.reply)
-        )
+        outgrown = found and isinstance(request, PendingCall) and request.outgrows(found.reply)
         # The calls that a pipeline has made are free the next time.
         again = retry_set_aside or request.is_pipeline
         if found and not (outgrown and retry_set_aside):
             planned.cached += 1
-            planned.outgrown += outgrown
+            if outgrown:
+                planned.outgrown += 1
         elif not again and (aside := set_aside(caches, request.model_id, *request.keys)):
             planned.set_aside[key] = aside.describe()
         else:
@@ -59,7 +58,7 @@ def outgrown_notice(count: int) -> Notice:
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
-    """`input_tokens`, `max_output_tokens` and `max_usd` are upper bounds for one call a request."""
+    """What buying would take. `input_tokens` and each `max_` are upper bounds without retries."""
 
     calls: int
     cached: int
@@ -99,7 +98,8 @@ class Estimate:
         if self.max_batch_usd:
             lines.append(f"With --batch-api: at most {dollars(self.max_batch_usd)}, within a day.")
         if self.pipeline_packs:
-            lines = lines if self.calls else [f"{self.cached:,} already cached."]
+            if not self.calls:
+                lines = [f"{self.cached:,} already cached."]
             lines.append(
                 f"Pipelines must run on {plural(self.pipeline_packs, 'pack')}. Their calls are "
                 "not known until then: try --limit, and set --max-usd."

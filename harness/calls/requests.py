@@ -48,7 +48,8 @@ def request_url(model: Model) -> str:
 
 def request_headers(model: Model) -> dict[str, str]:
     headers = {"anthropic-version": _ANTHROPIC_VERSION} if model.provider == "anthropic" else {}
-    if key := model.api_key and model.api_key.get_secret_value():
+    if model.api_key:
+        key = model.api_key.get_secret_value()
         if model.provider == "anthropic":
             headers["x-api-key"] = key
         elif model.service == "azure":
@@ -159,7 +160,7 @@ def _anthropic_fields(model: Model, prompt: Prompt, settings: Mapping[str, Any])
 
 
 def _is_strict(schema: dict[str, Any]) -> bool:
-    """OpenAI's strict mode refuses a schema with an open object or an optional field."""
+    """Whether OpenAI's strict mode takes a schema: no open object, and no optional field."""
     return schema.get("type") == "object" and all(
         node.get("additionalProperties") is False
         and set(node.get("required", ())) == set(node.get("properties", ()))

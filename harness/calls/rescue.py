@@ -96,7 +96,7 @@ def _shelter_name(root: Path) -> str:
 
 
 def _is_ours(shelter: ReplyCache) -> bool:
-    """Anyone can make a folder among the temporary files, and a reply in theirs is no reply."""
+    """Whether this user owns a shelter. Anyone can make a folder among the temporary files."""
     try:
         owner = shelter.root.lstat().st_uid
     except OSError:

@@ -19,12 +19,12 @@ class Stored:
     reason: str | None = None
 
     def describe(self) -> str:
-        """Of one that is set aside."""
+        """Say why this reply was set aside, and where."""
         path = self.cache.set_aside_path(self.reply.model, self.reply.key)
         return f"{self.reason}. It is set aside in {path}; --retry-set-aside buys it again"
 
     def copy_to(self, cache: ReplyCache) -> None:
-        """A pipeline's calls go first, so that a kill leaves no answer without them."""
+        """Copy the reply after its pipeline's calls, so that a kill never leaves it alone."""
         if cache is self.cache:
             return
         for call in calls_of(self.reply, [self.cache]):

@@ -40,15 +40,19 @@ class StreamedReply:
 
     @property
     def text(self) -> str:
-        """The two halves of a character can come in two events, and are joined again here."""
+        """The reply so far. A character whose halves came in two events is joined again."""
         joined = "".join(self.pieces)
         return joined.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
     def read(self, provider: str, event: dict[str, Any]) -> None:
-        (self.read_anthropic if provider == "anthropic" else self.read_openai)(event)
+        if provider == "anthropic":
+            self.read_anthropic(event)
+        else:
+            self.read_openai(event)
 
     def read_openai(self, event: dict[str, Any]) -> None:
-        for choice in (event.get("choices") or [])[:1]:
+        if choices := event.get("choices"):
+            choice = choices[0]
             delta = choice.get("delta") or choice.get("message") or {}
             self._add(delta.get("content"))
             self._add(delta.get("refusal"))
@@ -128,7 +132,7 @@ class StreamedReply:
 
 
 def _output_tokens(counts: dict[str, Any]) -> Any:
-    """Most servers count reasoning as completion. Others count it apart, or only in the total."""
+    """The output with its reasoning, which some servers count apart, or only in the total."""
     written = counts.get("completion_tokens")
     if total := counts.get("total_tokens"):
         return max(written or 0, total - (counts.get("prompt_tokens") or 0))

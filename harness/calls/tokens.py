@@ -23,12 +23,12 @@ _WORD_OR_DIGITS = re.compile(r"[A-Za-z][A-Za-z']*|[0-9]{1,3}")
 
 
 def most_in_message(text: str) -> int:
-    """No token is shorter than a byte."""
+    """The most tokens in a message. No token is shorter than a byte."""
     return len(text.encode("utf-8", "backslashreplace")) + _MESSAGE_TOKENS
 
 
 def most_in_file(document: Document, model: Model | None) -> int:
-    """A service reads a PDF as its text, and a picture of each page."""
+    """The most tokens in a file. A service reads a PDF as its text and a picture of each page."""
     pages, is_pdf = document.pages, document.media_type == PDF
     if model and model.provider == "anthropic":
         # It chooses the size at which it draws a page.
@@ -39,7 +39,8 @@ def most_in_file(document: Document, model: Model | None) -> int:
     else:
         patches = (min(ceil(w / 32) * ceil(h / 32), 30_000) for w, h in pages)
         pictures = sum(_PICTURE_TOKENS + ceil(1.2 * count) for count in patches)
-    return pictures + most_in_message(document.text) + _PAGE_TOKENS * len(pages) * is_pdf
+    unseen_text = _PAGE_TOKENS * len(pages) if is_pdf else 0
+    return pictures + most_in_message(document.text) + unseen_text
 
 
 def most_tokens(prompt: Prompt, model: Model | None = None) -> int:
@@ -50,7 +51,7 @@ def most_tokens(prompt: Prompt, model: Model | None = None) -> int:
 
 
 def fewest_tokens(prompt: Prompt) -> int:
-    """The tokenizers in common use give a word, or three digits, at least one token."""
+    """The fewest tokens in a prompt: common tokenizers give one to a word, or to three digits."""
     return sum(_fewest(part.text) for part in prompt.parts)
 
 

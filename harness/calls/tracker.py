@@ -132,7 +132,9 @@ class PurchaseTracker:
 
     def bound(self, model_id: str, max_usd: float | None) -> float | None:
         """What to reserve: no less than a call that has passed its bound did cost."""
-        return max_usd and max(max_usd, self._overruns.get(model_id, 0))
+        if not max_usd:
+            return max_usd
+        return max(max_usd, self._overruns.get(model_id, 0))
 
     def count_call(self, request: Pending | BatchedCall, usd: float | None) -> None:
         """Add one attempt to the purchase and the budget. With no `usd`, it counts at its bound."""

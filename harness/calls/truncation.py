@@ -51,7 +51,7 @@ def _file_refused(model: Model, prompt: Prompt) -> str | None:
 
 
 def was_cut(prompt: Prompt, usage: Usage, window: int | None) -> str | None:
-    """A prompt that was cut fills the window, and leaves the reply no room."""
+    """Say so if the server's counts show a cut prompt, which leaves the reply no room."""
     if window and usage.input + usage.output > window:
         return (
             f"the prompt was truncated: its {usage.input:,} tokens and the reply's "
@@ -66,6 +66,6 @@ def was_cut(prompt: Prompt, usage: Usage, window: int | None) -> str | None:
 
 
 def may_have_lost_a_message(prompt: Prompt, usage: Usage, window: int) -> bool:
-    """Ollama first drops whole early messages, which leaves less than one of them to spare."""
+    """Whether Ollama may have dropped an early message: there is no room for one more."""
     early = [message for message in prompt.messages()[:-1] if message["role"] != "system"]
     return any(usage.input + most_in_message(message["content"]) > window for message in early)

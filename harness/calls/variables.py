@@ -9,7 +9,7 @@ from harness.core.errors import InputError
 
 
 class Variables:
-    """A plain class, so that no repr in a traceback can show a key."""
+    """Variables by name. It is no dataclass, so that no repr in a traceback can show a key."""
 
     def __init__(
         self, file: Path, in_file: Mapping[str, tuple[str, int]], environ: Mapping[str, str]
@@ -38,7 +38,7 @@ class Variables:
             raise self.mistake("HARNESS_BASE_URL", str(error)) from None
 
     def has_key_for_base_url(self) -> bool:
-        """A key that .env pairs with one URL does not go to another from the environment."""
+        """Whether the key may go to the URL: not if .env pairs it with another one."""
         url = self.base_url()
         if not url or not self.get("HARNESS_API_KEY"):
             return False

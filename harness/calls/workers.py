@@ -100,7 +100,7 @@ class ModelPool(WorkerPool[PendingCall]):
             self._note_failure(failure)
 
     def _back_off_together(self, state: tenacity.RetryCallState) -> None:
-        """A rate limit that names no wait takes longer to clear than other trouble does."""
+        """Hold every worker after a rate limit that names no wait, as that is slow to clear."""
         failure = state.outcome and state.outcome.result()
         if failure and failure.rate_limited and not failure.retry_after:
             self.tracker.pacer(self._model).hold(

@@ -34,7 +34,7 @@ class Part:
 
     @property
     def shown(self) -> str:
-        """As keys and pins have it: a file is a line that names its content."""
+        """The text that keys and pins hold, in which a file is a line that names its content."""
         file = self.document
         return f"[{file.media_type}, SHA-256 {file.digest}]\n{self.text}" if file else self.text
 

@@ -1,4 +1,4 @@
-"""What a caller says about one purchase."""
+"""The options of a purchase."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ NO_MODEL = (
 
 @dataclass(frozen=True, kw_only=True)
 class BuyOptions:
-    """How to buy. The caps replace the project's, and hold over every purchase made so."""
+    """How to buy. The caps replace the project's, and hold over all purchases that share these."""
 
     max_usd: float | None = None
     max_calls: int | None = None
@@ -39,7 +39,7 @@ class BuyOptions:
             raise InputError("--until-decided would wait for one batch after another; choose one")
 
     def within(self, limits: Limits) -> BuyOptions:
-        """With the project's caps, where none is given here."""
+        """These options, with the project's caps where they give none."""
         return replace(
             self,
             max_usd=limits.max_usd if self.max_usd is None else self.max_usd,

@@ -19,7 +19,7 @@ from harness.run.replay import Replies, requests_of
 
 
 class CaseBuyer:
-    """It buys into the first cache of `replies`. In one `with`, the caps hold for all rounds.
+    """Buys what cases lack into the first cache of `replies`, in one round or several.
 
     A `spare` cache is not replayed from, so a reply in it is copied.
     """
@@ -75,7 +75,9 @@ def pending(cases: Sequence[Case]) -> Iterator[Pending]:
     """Every request that these cases make, whether it has a reply or not."""
     if any(case.lacks_model for case in cases):
         raise InputError(NO_MODEL)
-    for case in (case for case in cases if case.paid and not case.is_stub):
+    for case in cases:
+        if not case.paid or case.is_stub:
+            continue
         try:
             requests = requests_of(case, case.arm)
         except Exception:  # It is this case's crash, and shows when the case is run.

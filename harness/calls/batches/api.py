@@ -47,8 +47,8 @@ def has_ended(state: Json) -> bool:
     return state.get("status", state.get("processing_status")) in _ENDED
 
 
-def line(call: PendingCall, batch_name: str) -> bytes:
-    """The batch's name is in each id, so that results say which batch they are from."""
+def request_line(call: PendingCall, batch_name: str) -> bytes:
+    """A call as a line of a batch. Its id names the batch, so that results can be traced."""
     body = {
         k: v for k, v in request_body(call.model, call.prompt).items() if not k.startswith("stream")
     }
@@ -104,7 +104,8 @@ class BatchApi:
         # Not from results_url: the key goes only to the address in the settings.
         files = filter(None, (state.get("output_file_id"), state.get("error_file_id")))
         paths = [f"files/{file}/content" for file in files]
-        paths += [f"{self._path}/{state['id']}/results"] if self._anthropic else []
+        if self._anthropic:
+            paths.append(f"{self._path}/{state['id']}/results")
         bodies = [await self._send("GET", path) for path in paths]
         try:
             return [result for body in bodies for result in _results(body)]

@@ -112,7 +112,7 @@ class BatchBuyer:
                 left = [c for c in left if c.key in tracker.wanted and c.key not in batch.requests]
 
     async def _collect(self, batch: Batch) -> Ending | None:
-        """A batch that holds nothing that is wanted never stops the run."""
+        """Collect a batch if it has ended. One that holds nothing wanted never stops the run."""
         tracker, path = self._tracker, self._tracker.outstanding.path(batch)
         model = batch.model_among(self._models)
         wanted = not tracker.wanted.isdisjoint(batch.requests)
@@ -143,7 +143,8 @@ class BatchBuyer:
     def _judge(self, batch: Batch, ending: Ending, calls: dict[str, PendingCall]) -> None:
         """Decide what follows for the requests that a batch left without a reply."""
         tracker, never_ran = self._tracker, 0
-        for call in (calls[key] for key in batch.requests if key in tracker.wanted):
+        unanswered = [calls[key] for key in batch.requests if key in tracker.wanted]
+        for call in unanswered:
             if not (failure := ending.failures.get(call.key)):
                 if tracker.still_missing(call):
                     never_ran += 1

@@ -114,7 +114,8 @@ def _are_of(batch: Batch, results: list[BatchResult]) -> bool:
 def _rejection(state: Json) -> str:
     if state.get("status") != "failed":
         return ""
-    first, *_ = (state.get("errors") or {}).get("data") or [{}]
+    errors = (state.get("errors") or {}).get("data")
+    first = errors[0] if errors else {}
     return f"{first.get('message') or 'no reason was given'} ({first.get('code')})"
 
 

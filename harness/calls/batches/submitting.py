@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from harness.calls.batches.api import LIMITS, BatchApi, BatchError, line
+from harness.calls.batches.api import LIMITS, BatchApi, BatchError, request_line
 from harness.calls.ledger import CapReached
 from harness.calls.outstanding import Batch
 from harness.calls.pending import PendingCall
@@ -66,7 +66,7 @@ def _fill(
             break
         if not tracker.ledger.claim(call.key) or not tracker.still_missing(call):
             continue
-        text = line(call, batch.name)
+        text = request_line(call, batch.name)
         size = len(text) + 1
         why = cannot_fit(call.model, call.prompt)
         if size > most_bytes:

@@ -69,7 +69,7 @@ class Forwarder:
         return text
 
     async def pass_on(self, incoming: Incoming) -> Outgoing:
-        """Whatever is no call of a model, such as a list of models or a count of tokens."""
+        """Forward, unrecorded, what is no call of a model: a list of models, a count of tokens."""
         try:
             response = await self._send(incoming, incoming.content)
         except httpx.HTTPError as error:
@@ -199,7 +199,7 @@ def _server(incoming: Incoming) -> str:
 
 
 def _keys_in(part: object) -> Iterator[str]:
-    """In headers, or in a request's settings, which pass a hosted tool its own key."""
+    """The API keys in headers, or in a request's settings, where a hosted tool gets its own."""
     if isinstance(part, list):
         for item in part:
             yield from _keys_in(item)

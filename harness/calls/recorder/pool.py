@@ -23,10 +23,10 @@ from harness.core.notices import note, warning
 
 
 class PipelinePool(FunctionPool):
-    """A call names its pack, unless it comes from another thread, process or HTTP library.
+    """Runs one pipeline on its packs, and tells which pack each call is for.
 
-    Such a call belongs to the only pack that is running. So the first pack runs alone, and packs
-    run at once only until such a call is seen.
+    A call from another thread, process or HTTP library names no pack, and belongs to the only one
+    that is running. So the first pack runs alone, and packs overlap only until such a call is seen.
     """
 
     suspect = "the pipeline"

@@ -43,9 +43,10 @@ def redirected(server: Server) -> Iterator[None]:
         urls = {name: os.environ.get(name, "").strip().rstrip("/") for name in VARIABLES}
         changed = {name: server.address(url) for name, url in urls.items() if "://" in url}
         _real.update(server.origins)
-        for name in ("no_proxy", "NO_PROXY") if changed else ():
-            direct = os.environ.get(name) or os.environ.get(name.swapcase())
-            changed[name] = direct if direct == "*" else f"{direct or 'localhost'},127.0.0.1"
+        if changed:
+            for name in ("no_proxy", "NO_PROXY"):
+                direct = os.environ.get(name) or os.environ.get(name.swapcase())
+                changed[name] = direct if direct == "*" else f"{direct or 'localhost'},127.0.0.1"
         before = {name: os.environ.get(name) for name in changed}
         os.environ.update(changed)
         _serving.append(server)
@@ -111,7 +112,7 @@ def _hook(library: Any) -> None:
         transport.handle_async_request = handle_async_request
 
     def hook_aiohttp(transport: Any) -> None:
-        """LiteLLM and the SDKs each have such a transport. A mock is left alone."""
+        """Hook the aiohttp transports of LiteLLM and the SDKs. A mock is left alone."""
         if "aiohttp" in transport.__name__.lower():
             hook_async(transport)
         for subclass in transport.__subclasses__():

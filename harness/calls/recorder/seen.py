@@ -53,7 +53,7 @@ def model_at(url: str, body: Mapping[str, Any], known: Iterable[Model]) -> Model
 
 
 def call_key(wire: str, body: Mapping[str, Any], headers: Mapping[str, str], *nth: int) -> str:
-    """As text, because a server writes the fields in a schema's order."""
+    """Where a call is stored. The body counts as text, as the order of a schema matters."""
     dialect = [headers.get(name) for name in ("anthropic-version", "anthropic-beta")]
     return digest(["seen", 1, wire, json.dumps(sorted(body.items())), dialect, nth], 24)
 
@@ -84,7 +84,8 @@ class SeenCall(PendingCall):
             listed = listing(self.model)
             window = self.model.context_tokens or (listed.context_window if listed else None)
             tokens = window or _LARGEST_CONTEXT
-        choices = n if isinstance(n := self.body.get("n"), int) and n > 1 else 1
+        asked = self.body.get("n")
+        choices = max(asked, 1) if isinstance(asked, int) else 1
         return most_usd(tokens, self.max_tokens * choices, self.model)
 
     @property

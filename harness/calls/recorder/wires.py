@@ -72,7 +72,7 @@ def _event(block: str) -> dict[str, Any]:
 
 
 def without_usage_chunk(raw: str) -> str:
-    """Code that did not ask for it reads `chunk.choices[0]`, which that chunk lacks."""
+    """A stream less its usage, for code that reads `chunk.choices[0]`, which that chunk lacks."""
     blocks = ((block, _event(block)) for block in _EVENT_END.split(raw))
     return "".join(block for block, e in blocks if e.get("choices") or not e.get("usage"))
 
@@ -121,8 +121,9 @@ def _as_chat(wire: str, event: dict[str, Any]) -> dict[str, Any]:
 
 
 def _tool_calls(event: dict[str, Any]) -> Iterator[str]:
-    for choice in (event.get("choices") or [])[:1]:
-        for call in (choice.get("delta") or choice.get("message") or {}).get("tool_calls") or ():
+    if choices := event.get("choices"):
+        said = choices[0].get("delta") or choices[0].get("message") or {}
+        for call in said.get("tool_calls") or ():
             function = call.get("function") or {}
             name = f"\n{function['name']} " if function.get("name") else ""
             yield f"{name}{function.get('arguments') or ''}"
