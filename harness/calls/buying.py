@@ -115,9 +115,9 @@ class Buyer:
     async def _buy_all(
         self, requests: Sequence[Pending], models: Sequence[Model], tracker: PurchaseTracker
     ) -> None:
-        from harness.calls.batches.buying import BatchBuyer
-        from harness.calls.functions import FunctionPool
-        from harness.calls.workers import ModelPool
+        from harness.calls.batches.batch_buyer import BatchBuyer
+        from harness.calls.function_pool import FunctionPool
+        from harness.calls.model_pool import ModelPool
 
         batches = BatchBuyer(tracker, models, submit=self._batch, say=self._say)
         await batches.catch_up()
@@ -136,7 +136,7 @@ class Buyer:
                 tasks.create_task(FunctionPool(functions, tracker, self._concurrency or 1).run())
         # One at a time, and after all else: the recorder redirects the whole process.
         for name in dict.fromkeys(request.name for request in own if request.is_pipeline):
-            from harness.calls.recorder.pool import PipelinePool
+            from harness.calls.recorder.pipeline_pool import PipelinePool
 
             packs = [request for request in own if request.is_pipeline and request.name == name]
             await PipelinePool(packs, tracker, self._models, self._concurrency or 1).run()

@@ -14,10 +14,10 @@ from httpx_sse import EventSource
 from harness.calls.connections import NEVER_SENT, Connections
 from harness.calls.errors import CallError, misshapen, server_error, unreachable, without_key
 from harness.calls.ollama import Ollama
-from harness.calls.requests import request_body, request_url
 from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES, MALFORMED, StreamedReply
 from harness.calls.truncation import was_cut
+from harness.calls.wire_request import request_body, request_url
 from harness.core.errors import InputError
 from harness.core.prompt import Prompt
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from harness.calls.windows import parse_window
+from harness.calls.time_windows import parse_window
 from harness.core.errors import InputError
 from harness.core.words import suggestion
 
@@ -87,14 +87,14 @@ Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
 
 
-class Table(BaseModel):
+class SettingsTable(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
 
-Kind = TypeVar("Kind", bound=Table)
+Kind = TypeVar("Kind", bound=SettingsTable)
 
 
-class Price(Table):
+class Price(SettingsTable):
     """Dollars a million tokens. Cache reads and writes cost as fresh input unless given."""
 
     input: Amount
@@ -103,7 +103,7 @@ class Price(Table):
     cache_write: Amount | None = None
 
 
-class OffPeak(Table):
+class OffPeak(SettingsTable):
     windows: Annotated[list[Annotated[str, AfterValidator(_check_window)]], Field(min_length=1)] = (
         Field(default_factory=list)
     )
@@ -111,7 +111,7 @@ class OffPeak(Table):
     only: bool = False
 
 
-class ModelTable(Table):
+class ModelTable(SettingsTable):
     """One `[models.NAME]`. What it leaves out comes from its service."""
 
     service: Service | None = None
@@ -143,21 +143,23 @@ class ModelTable(Table):
     off_peak: OffPeak | None = None
 
 
-class LimitsTable(Table):
+class LimitsTable(SettingsTable):
     max_usd: Amount | None = None
     max_calls: Count | None = None
     daily_usd: Amount | None = None
     daily_calls: Count | None = None
 
 
-class Tables(Table):
+class ModelTables(SettingsTable):
     default_model: str | None = None
     models: dict[str, ModelTable] = Field(default_factory=dict)
     limits: LimitsTable | None = None
 
 
-def read_tables(file: Path, table: Mapping[str, Any]) -> Tables:
-    return checked(Tables, file, {k: v for k, v in table.items() if k in Tables.model_fields})
+def read_tables(file: Path, table: Mapping[str, Any]) -> ModelTables:
+    return checked(
+        ModelTables, file, {k: v for k, v in table.items() if k in ModelTables.model_fields}
+    )
 
 
 def checked(kind: type[Kind], file: Path, table: Mapping[str, Any]) -> Kind:
@@ -178,7 +180,7 @@ def checked(kind: type[Kind], file: Path, table: Mapping[str, Any]) -> Kind:
 
 
 def _unknown_key(owner: Any, path: Sequence[str]) -> str:
-    if path[-1] == "api_key" or (path[-1] == "key" and owner is Tables):
+    if path[-1] == "api_key" or (path[-1] == "key" and owner is ModelTables):
         return "a key never goes in this file; put it in a variable and set key_variable"
     for step in path[:-1]:
         if get_origin(owner) is not dict:
@@ -187,7 +189,7 @@ def _unknown_key(owner: Any, path: Sequence[str]) -> str:
         else:
             owner = get_args(owner)[1]
     # The top of the file is read in two parts.
-    known = owner.model_fields | (Tables.model_fields if len(path) == 1 else {})
+    known = owner.model_fields | (ModelTables.model_fields if len(path) == 1 else {})
     return f"unknown setting; {suggestion(path[-1], known, 'the known ones are')}"
 
 

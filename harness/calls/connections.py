@@ -9,9 +9,9 @@ from typing import Any
 
 import httpx
 
-from harness.calls.requests import request_headers
 from harness.calls.services import on_this_machine, origin
 from harness.calls.settings import Model
+from harness.calls.wire_request import request_headers
 
 JSON = {"content-type": "application/json"}
 # The extension of a request that the recorder must leave alone.

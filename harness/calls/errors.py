@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from harness.calls.retry_after import limit_reset, retry_after
 from harness.calls.settings import Model
-from harness.calls.waits import limit_reset, retry_after
 from harness.core.notices import Notice, warning
 
 _NO_CREDIT = re.compile(

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from harness.calls.budget import Budget, cap_reached
 from harness.calls.ledger_file import ledger_path, open_ledger
 from harness.calls.settings import Limits
-from harness.calls.state import state_dir
+from harness.calls.state_dir import state_dir
 from harness.core.errors import InputError
 from harness.core.notices import Notice, warning
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from harness.calls.state import state_dir
+from harness.calls.state_dir import state_dir
 from harness.core.errors import InputError
 
 VERSION = 1

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.settings import Limits, Model
-from harness.calls.windows import inside, next_opening
+from harness.calls.time_windows import inside, next_opening
 from harness.core.notices import Notice, warning
 
 

@@ -8,10 +8,10 @@ import httpx
 
 from harness.calls.cache import Usage
 from harness.calls.connections import CONNECT_SECONDS, JSON, Connections
-from harness.calls.requests import server_root
 from harness.calls.settings import Model
 from harness.calls.streaming import MALFORMED
 from harness.calls.truncation import may_have_lost_a_message, was_cut
+from harness.calls.wire_request import server_root
 from harness.core.prompt import Prompt
 
 

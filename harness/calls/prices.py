@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from harness.calls.cache import Usage
 from harness.calls.families import family
 from harness.calls.settings import Model
-from harness.calls.windows import inside
+from harness.calls.time_windows import inside
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice

@@ -24,7 +24,7 @@ def cost(names: tuple[str, ...], packs: int, calls: int | None, cancel_batches: 
     project = Project.find()
     outstanding = Outstanding([project.cache, project.own_cache])
     if cancel_batches:
-        from harness.calls.batches.collecting import cancel_all
+        from harness.calls.batches.collector import cancel_all
 
         for outcome in cancel_all(outstanding, list(project.models.by_name.values())):
             click.echo(outcome)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveInt
 
-from harness.calls.config import Table, Tables, checked, mistake
+from harness.calls.config import ModelTables, SettingsTable, checked, mistake
 from harness.core.decoding import read_text
 from harness.core.errors import InputError
 from harness.core.grading import Grading
@@ -19,13 +19,13 @@ FILE = "harness.toml"
 VERSION = 1
 
 
-class StakesTable(Table):
+class StakesTable(SettingsTable):
     volume: float = Stakes.volume
     wrong: Any = None
     mistakes: dict[str, Any] = Field(default_factory=dict)
 
 
-class KitTable(Table):
+class KitTable(SettingsTable):
     module: str
     packs: str | None = None
     key: str | None = None
@@ -46,18 +46,18 @@ class KitTable(Table):
     margin: float = Field(default=0.02, ge=0, lt=1)
 
 
-class GradingTable(Table):
+class GradingTable(SettingsTable):
     quote_cover: float = Field(default=Grading.quote_cover, gt=0, le=1)
     quote_focus: float = Field(default=Grading.quote_focus, gt=0, le=1)
 
 
-class ProjectionTable(Table):
+class ProjectionTable(SettingsTable):
     label: str
     input: float = Field(ge=0)
     output: float = Field(ge=0)
 
 
-class Settings(Table):
+class Settings(SettingsTable):
     version: int = VERSION
     kits: dict[str, KitTable] = Field(default_factory=dict)
     grading: GradingTable | None = None
@@ -78,7 +78,9 @@ def read_toml(file: Path) -> dict[str, Any]:
 def read_settings(file: Path, table: dict[str, Any]) -> Settings:
     if table.get("version", VERSION) != VERSION:
         raise mistake(file, ["version"], f"this release reads version {VERSION}; upgrade it")
-    return checked(Settings, file, {k: table[k] for k in table if k not in Tables.model_fields})
+    return checked(
+        Settings, file, {k: table[k] for k in table if k not in ModelTables.model_fields}
+    )
 
 
 def as_toml(

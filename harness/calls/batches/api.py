@@ -12,9 +12,9 @@ from harness.calls.connections import JSON, NEVER_SENT, connect
 from harness.calls.errors import CallError, server_error, unreachable
 from harness.calls.outstanding import Batch
 from harness.calls.pending import PendingCall
-from harness.calls.requests import endpoint, request_body
 from harness.calls.settings import Model
 from harness.calls.streaming import MALFORMED
+from harness.calls.wire_request import endpoint, request_body
 
 # The most requests and bytes in one batch, by wire shape, with room left for the envelope.
 LIMITS = {"openai": (50_000, 199_000_000), "anthropic": (100_000, 255_000_000)}

@@ -17,7 +17,7 @@ from functools import cache, wraps
 from typing import Any
 
 from harness.calls.connections import DIRECT
-from harness.calls.recorder.server import PACK_HEADER, Server
+from harness.calls.recorder.server import PACK_HEADER, RecorderServer
 from harness.calls.recorder.wires import model_call
 
 VARIABLES = (
@@ -29,14 +29,14 @@ PACK: ContextVar[str] = ContextVar("pack", default="")
 # A turned call gets a transport of its own, as the caller's may lead to a proxy.
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 _ONE_AT_A_TIME = threading.Lock()
-_serving: list[Server] = []
+_serving: list[RecorderServer] = []
 # The real server behind each address that a variable has held: a client may outlive its recorder.
 _real: dict[str, str] = {}
 _ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+/(\w+)")
 
 
 @contextmanager
-def redirected(server: Server) -> Iterator[None]:
+def redirected(server: RecorderServer) -> Iterator[None]:
     _hook_transports()
     with _ONE_AT_A_TIME:
         # One that is unset stays so: setting it would override the code's own default, or .env.

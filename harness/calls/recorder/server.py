@@ -40,7 +40,7 @@ def error_reply(message: str, status: int = 400) -> Outgoing:
     return Outgoing(status, {"content-type": "application/json"}, json.dumps(body).encode())
 
 
-class Server(ThreadingHTTPServer):
+class RecorderServer(ThreadingHTTPServer):
     request_queue_size = 256
 
     def __init__(self, answer: Callable[[Incoming], Outgoing]) -> None:
@@ -64,7 +64,7 @@ class Server(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Server
+    server: RecorderServer
     disable_nagle_algorithm = True
 
     def log_message(self, *_: object) -> None:

@@ -40,7 +40,7 @@ def run(cache, monkeypatch):
     from harness.calls.settings import Limits
     from support.buying import buy
 
-    monkeypatch.setattr("harness.calls.workers.BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr("harness.calls.model_pool.BACKOFF_SECONDS", 0.001)
 
     def run(pending, *, concurrency=None, retry_set_aside=False, progress=False, **caps):
         return buy(

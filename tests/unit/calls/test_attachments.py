@@ -6,9 +6,9 @@ import pytest
 
 from harness.calls.config import Price
 from harness.calls.pending import PendingCall
-from harness.calls.requests import request_body
 from harness.calls.settings import Limits, Model
 from harness.calls.tokens import most_tokens
+from harness.calls.wire_request import request_body
 from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
 from support.batches import BatchServer
@@ -46,7 +46,7 @@ def block(provider, data):
 def test_a_file_goes_ahead_of_its_text_alone_or_in_a_batch(
     provider, batch, asking, cache, monkeypatch
 ):
-    monkeypatch.setattr("harness.calls.batches.buying.FIRST_POLL_SECONDS", 0.001)
+    monkeypatch.setattr("harness.calls.batches.batch_buyer.FIRST_POLL_SECONDS", 0.001)
     sent = []
     with BatchServer(lambda body: sent.append(body) or "{}", usage=lambda *_: (99, 1)) as server:
         model = server.model(provider=provider, price=Price(input=1, output=1))

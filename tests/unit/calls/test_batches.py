@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from harness.calls.batches.api import LIMITS
-from harness.calls.batches.collecting import cancel_all
+from harness.calls.batches.collector import cancel_all
 from harness.calls.buying import Buyer
 from harness.calls.cache import Reply, Usage
 from harness.calls.config import Price
@@ -32,8 +32,8 @@ EACH = 0.06
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("harness.calls.batches.buying.FIRST_POLL_SECONDS", 0.001)
-    monkeypatch.setattr("harness.calls.batches.collecting.GRACE_SECONDS", 0.01)
+    monkeypatch.setattr("harness.calls.batches.batch_buyer.FIRST_POLL_SECONDS", 0.001)
+    monkeypatch.setattr("harness.calls.batches.collector.GRACE_SECONDS", 0.01)
     with BatchServer(lambda body: prompt_text(body) + "\u2028", usage=lambda *_: (100, 10)) as fake:
         yield fake
 

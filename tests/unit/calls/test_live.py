@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from harness.calls.pending import PendingCall
-from harness.calls.requests import server_root
 from harness.calls.settings import load_models
+from harness.calls.wire_request import server_root
 from harness.core.prompt import Part, Prompt
 
 pytestmark = pytest.mark.live

@@ -7,7 +7,7 @@ from harness.calls.cache import Usage
 from harness.calls.config import OffPeak, Price
 from harness.calls.prices import most_usd, price, project
 from harness.calls.settings import Model, load_models
-from harness.calls.windows import inside, next_opening
+from harness.calls.time_windows import inside, next_opening
 
 MILLION = Usage(fresh=1_000_000)
 

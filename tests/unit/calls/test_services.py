@@ -11,9 +11,9 @@ from harness.calls.config import Price
 from harness.calls.errors import server_error, unreachable
 from harness.calls.pending import PendingCall
 from harness.calls.planning import estimate
-from harness.calls.requests import request_body, request_headers, request_url
 from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
+from harness.calls.wire_request import request_body, request_headers, request_url
 from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
 from harness.records.migrations import asked_by_key, request_keys

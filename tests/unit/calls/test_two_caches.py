@@ -21,7 +21,7 @@ both_ways = pytest.mark.parametrize("own", [True, False])
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    monkeypatch.setattr("harness.calls.batches.buying.FIRST_POLL_SECONDS", 0.001)
+    monkeypatch.setattr("harness.calls.batches.batch_buyer.FIRST_POLL_SECONDS", 0.001)
     monkeypatch.chdir(tmp_path)
     with BatchServer(tickets.right_reply) as fake:
         yield fake

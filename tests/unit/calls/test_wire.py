@@ -7,10 +7,10 @@ import pytest
 
 from harness.calls.cache import Usage
 from harness.calls.families import reasoning_off
-from harness.calls.requests import request_body, request_url
+from harness.calls.retry_after import retry_after
 from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
-from harness.calls.waits import retry_after
+from harness.calls.wire_request import request_body, request_url
 from harness.core.prompt import Part, Prompt
 
 SCHEMA = {

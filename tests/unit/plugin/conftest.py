@@ -9,7 +9,7 @@ from support.refunds import Refunds, right_reply
 LOADED_LATE = ("harness.run.purchase", "harness.run.accepting", "harness.report.changes")
 LOADED_LATE += (
     "harness.report.terminal",
-    "harness.calls.workers",
+    "harness.calls.model_pool",
     "httpcore",
     "numpy.random",
     "rich.progress",

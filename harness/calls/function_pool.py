@@ -10,7 +10,7 @@ from harness.calls.cache import Reply, Usage
 from harness.calls.errors import CallError
 from harness.calls.outcome import Outcome
 from harness.calls.pending import PendingFunction
-from harness.calls.pool import WorkerPool
+from harness.calls.worker_pool import WorkerPool
 from harness.core.errors import Unreadable
 
 

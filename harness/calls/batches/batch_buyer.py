@@ -7,15 +7,15 @@ from contextlib import contextmanager
 
 from harness.calls.attempt import claim
 from harness.calls.batches.api import BatchError
-from harness.calls.batches.collecting import Collector, Ending
+from harness.calls.batches.collector import Collector, Ending
 from harness.calls.batches.submitting import submit
 from harness.calls.ledger import CapReached, ledger_trouble
 from harness.calls.obstacles import unusable
 from harness.calls.outstanding import Batch
 from harness.calls.pending import PendingCall
-from harness.calls.pool import FAILURES_IN_A_ROW
 from harness.calls.settings import Model
 from harness.calls.tracker import PurchaseTracker
+from harness.calls.worker_pool import FAILURES_IN_A_ROW
 from harness.core.notices import warning
 from harness.core.words import plural
 

@@ -19,7 +19,7 @@ from harness.calls.obstacles import unpriced
 from harness.calls.outcome import Outcome, as_reply, failed
 from harness.calls.prices import price
 from harness.calls.recorder import wires
-from harness.calls.recorder.seen import SeenCall, call_key, model_at
+from harness.calls.recorder.seen_call import SeenCall, call_key, model_at
 from harness.calls.recorder.server import Incoming, Outgoing, error_reply
 from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES

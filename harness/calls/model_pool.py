@@ -14,10 +14,10 @@ from harness.calls.errors import CallError
 from harness.calls.families import THINKING_ROOM, cacheable_characters
 from harness.calls.outcome import Outcome, outcome_of
 from harness.calls.pending import PendingCall
-from harness.calls.pool import WorkerPool
 from harness.calls.streaming import StreamedReply
 from harness.calls.tracker import PurchaseTracker
 from harness.calls.truncation import cannot_fit
+from harness.calls.worker_pool import WorkerPool
 from harness.core.notices import warning
 
 BACKOFF_SECONDS = 0.5

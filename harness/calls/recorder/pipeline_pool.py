@@ -9,12 +9,12 @@ from contextlib import closing
 from dataclasses import replace
 
 from harness.calls.errors import CallError
-from harness.calls.functions import FunctionPool, call_function, function_reply
+from harness.calls.function_pool import FunctionPool, call_function, function_reply
 from harness.calls.outcome import Outcome
 from harness.calls.pending import PendingFunction
-from harness.calls.recorder.forwarding import Forwarder, PackCalls
+from harness.calls.recorder.forwarder import Forwarder, PackCalls
 from harness.calls.recorder.redirect import PACK, redirected
-from harness.calls.recorder.server import Incoming, Outgoing, Server, error_reply
+from harness.calls.recorder.server import Incoming, Outgoing, RecorderServer, error_reply
 from harness.calls.recorder.wires import model_call
 from harness.calls.settings import Model
 from harness.calls.stored import call_list
@@ -49,7 +49,7 @@ class PipelinePool(FunctionPool):
     async def run(self) -> None:
         self._loop = asyncio.get_running_loop()
         try:
-            with closing(Server(self._from_thread)) as server, redirected(server):
+            with closing(RecorderServer(self._from_thread)) as server, redirected(server):
                 await super().run()
         finally:
             await self._forwarder.close()
