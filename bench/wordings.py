@@ -16,7 +16,7 @@ from tabulate import tabulate
 
 from harness.core.guardrails import strings_in
 from harness.project import Project
-from harness.run.answers import accepted_analysis
+from harness.run.answerer import accepted_analysis
 from harness.values.plain import jsonable
 
 MODEL = "smollm3"

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from harness.arms.trained import Trained, auto_floors
     from harness.data.dataset import Dataset
     from harness.run.evaluate import evaluate
-    from harness.run.production import load
+    from harness.run.load import load
     from harness.run.result import Result
 
 # Imported on first use, so that a kit or `harness --help` does not pay for them.
@@ -39,7 +39,7 @@ _LATE = {
     "Trained": "harness.arms.trained",
     "auto_floors": "harness.arms.trained",
     "evaluate": "harness.run.evaluate",
-    "load": "harness.run.production",
+    "load": "harness.run.load",
 }
 
 __all__ = [

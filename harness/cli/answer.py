@@ -19,7 +19,7 @@ from harness.core.printing import one_line
 from harness.core.words import plural
 
 if TYPE_CHECKING:
-    from harness.run.answers import Answerer
+    from harness.run.answerer import Answerer
 
 Item = TypeVar("Item")
 SOME_FAILED = 2
@@ -69,9 +69,9 @@ def answer(
     from harness.cli.formats import WRITERS
     from harness.data.new_packs import read_files
     from harness.run.answer_pool import answer_all
-    from harness.run.answers import Answerer
+    from harness.run.answer_records import parse
+    from harness.run.answerer import Answerer, find_kit
     from harness.run.options import BuyOptions
-    from harness.run.production import find_kit
     from harness.run.progress import with_progress
 
     project, kit = find_kit(kit)
@@ -88,14 +88,15 @@ def answer(
     notices: list[Notice] = []
     counts = Counter[str]()
     like = replace(project.dataset(kit), file=file) if file else project.dataset(kit)
-    given = read_files(answerer.kit, files, like, notices, answerer.columns)
+    given = read_files(answerer.kit, files, like, notices, answerer.columns.required)
     if estimate:
-        packs = _without_errors(map(answerer.parse, given), counts)
+        packs = _without_errors((parse(answerer.kit, one) for one in given), counts)
         click.echo(f"Estimate: {answerer.estimate(packs, options)}")
     else:
         if run_paid:
             given = list(given)
-            readable = (p for p in map(answerer.parse, given) if not isinstance(p, InputError))
+            parsed = (parse(answerer.kit, one) for one in given)
+            readable = (pack for pack in parsed if not isinstance(pack, InputError))
             _say(answerer.buy(readable, options).describe())
             answerer = replace(answerer, advice="the buying stopped before it")
         if isinstance(sys.stdout, io.TextIOWrapper):

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from harness.core.printing import one_line, printable
 from harness.core.words import written
-from harness.run.answers import AnswerRecord
+from harness.run.answer_records import AnswerRecord
 
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
 _NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")

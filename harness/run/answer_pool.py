@@ -13,9 +13,9 @@ from time import perf_counter
 from harness.core.errors import InputError
 from harness.data.sources import Contents
 from harness.project import Project
-from harness.run.answers import Answerer, AnswerRecord
+from harness.run.answer_records import AnswerRecord, Given, answer_batch
+from harness.run.answerer import Answerer
 
-Given = Contents | InputError
 Answered = AnswerRecord | InputError
 
 # So many seconds of answers show the pace, and make one batch for a worker.
@@ -39,16 +39,17 @@ def answer_all(answerer: Answerer, packs: Iterable[Given], jobs: int | None) -> 
         return _spread(answerer, packs, jobs)
     # Any other arm gains nothing from a batch, and its rows should come as they are made.
     batches = _batches(packs, _BATCH_PACKS if declared.needs_fit else 1)
-    return chain.from_iterable(map(answerer.records, batches))
+    return (record for batch in batches for record in answer_batch(answerer, batch))
 
 
 def _spread(answerer: Answerer, packs: Iterator[Given], jobs: int) -> Iterator[Answered]:
     """Time the first few packs here, and give the rest to workers if that will pay."""
-    yield from answerer.records(list(islice(packs, 1)))  # It pays for imports and empty caches.
+    # The first is not timed, since it pays for imports and empty caches.
+    yield from answer_batch(answerer, list(islice(packs, 1)))
     seconds, timed = 0.0, 0
     while seconds < _TRIAL_SECONDS and (pack := next(packs, None)):
         start = perf_counter()
-        [record] = answerer.records([pack])
+        [record] = answer_batch(answerer, [pack])
         seconds, timed = seconds + perf_counter() - start, timed + 1
         yield record
     batches = _batches(packs, timed)
@@ -57,7 +58,7 @@ def _spread(answerer: Answerer, packs: Iterator[Given], jobs: int) -> Iterator[A
         yield from _in_workers(answerer, chain(ahead, batches), jobs)
     else:
         for pack in chain(*ahead, packs):
-            yield from answerer.records([pack])
+            yield from answer_batch(answerer, [pack])
 
 
 def _cores() -> int:
@@ -114,4 +115,4 @@ def _start(root: Path, kit: str, arm: str) -> None:
 
 
 def _answer(batch: list[Given]) -> list[Answered]:
-    return [record for pack in batch for record in _answerer.records([pack])]
+    return [record for pack in batch for record in answer_batch(_answerer, [pack])]

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from harness.cli import main
 from harness.cli.formats import csv_cell, write_csv, write_table
 from harness.run import progress
-from harness.run.answers import AnswerRecord
+from harness.run.answer_records import AnswerRecord
 from support.loopback import Loopback, status
 from support.refunds import Refunds, right_reply
 from support.shipped import KITS, PROJECT

@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+import shutil
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 
 import harness
 from harness.cli import main
+from harness.data.table import read_table
 from support.loopback import Loopback
 from support.manual import shell
 
@@ -66,6 +68,14 @@ def figures(options):
     return found | {"arms": {arm["name"]: arm for arm in found["arms"]}, "said": result.stderr}
 
 
+def codes(found):
+    return [notice["code"] for notice in found["notices"]]
+
+
+def read(file):
+    return Path(file).read_text("utf-8")
+
+
 def test_with_no_model_it_gives_the_floors_and_what_one_would_cost():
     found = figures("")
     assert (found["packs"], found["decision"]["verdict"]) == (200, "no verdict")
@@ -107,7 +117,9 @@ def test_the_prompts_examples_are_never_scored_and_a_new_row_buys_one_reply(serv
     write([row | {"Text": row["Text"] + "." * (row["Text"] == min(shown))} for row in rows])
     found = figures("--model gpt-4o-mini --run-paid")
     assert (found["packs"], len(server.requests)) == (len(rows) - 8, len(asked) + 3)
-    assert "still shows 1 row" in found["warnings"][0]
+    [gone] = [notice for notice in found["notices"] if notice["code"] == "prompt-example-gone"]
+    assert gone["args"] == {"rows": 1}
+    assert Path(gone["text"].split()[-1]).parts[:2] == (".harness", "examples")
 
 
 def test_a_row_with_no_label_is_not_bought_and_any_column_can_be_an_input(server):
@@ -127,14 +139,16 @@ def test_each_prompt_is_an_arm(server):
 
 
 @pytest.mark.parametrize(
-    ("cell", "said"),
-    [(lambda queue: queue, "--predicted extra"), (len, "alone gives the queue")],
+    ("cell", "code"),
+    [(lambda queue: queue, "column-holds-label"), (len, "column-gives-label-away")],
 )
-def test_a_column_that_gives_the_label_away_is_named(cell, said):
+def test_an_estimate_names_a_column_that_gives_the_label_away(cell, code):
     write([row | {"extra": cell(row["Queue"])} for row in ROWS[:40]])
-    assert said in compare("--label queue --estimate").stdout
-    chosen = compare("--label queue --estimate --input text")
-    assert (chosen.exit_code, "column extra" in chosen.stdout) == (0, False)
+    estimate = "--label queue --estimate"
+    [notice] = json.loads(compare(f"{estimate} --format json").stdout)["notices"]
+    assert (notice["code"], notice["args"]["column"]) == (code, "extra")
+    assert notice["text"] in compare(estimate).stdout
+    assert codes(json.loads(compare(f"{estimate} --format json --input text").stdout)) == []
 
 
 @pytest.mark.parametrize(
@@ -260,3 +274,65 @@ def test_from_a_log_to_a_project_that_ships_its_cascade_and_takes_new_rows():
     run = shell("pytest -q --tb=no -m 'floors or pins' --limit 5", Path("kept"))
     assert run.returncode == 1
     assert "(230 labelled; 200 in the baseline)" in run.stdout
+
+
+def test_the_table_is_read_once(monkeypatch):
+    opened, real_open = [], Path.open
+
+    def counting(path, *args, **options):
+        opened.append(path.name)
+        return real_open(path, *args, **options)
+
+    write(ROWS[:40], "train.csv")
+    write(ROWS[40:80])
+    monkeypatch.setattr(Path, "open", counting)
+    read_table("tickets.csv")
+    once = opened.count("tickets.csv")
+    opened.clear()
+    assert compare("--label queue --train train.csv --estimate").exit_code == 0
+    assert opened.count("tickets.csv") == opened.count("train.csv") == once > 0
+
+
+@pytest.mark.slow
+def test_a_warning_is_shown_wherever_the_result_is_and_no_file_names_this_machine(tmp_path):
+    rows = [{"id": n, **row, "Desk": len(row["Queue"])} for n, row in enumerate(ROWS[:40])]
+    write(rows)
+    write([{"id": row["id"], "queue": "billing"} for row in rows], "log.csv")
+    found = figures(f"--recorded log={tmp_path / 'log.csv'} --out kept")
+    assert "column-gives-label-away" in codes(found)
+    assert "column-gives-label-away" in codes(json.loads(read("kept/reports/latest/tickets.json")))
+    pages = [read("tickets-report.html"), read("kept/reports/tickets.md")]
+    for shown in (*pages, compare("--label queue").stdout):
+        assert "column desk alone" in " ".join(shown.split())
+    files = [path for path in Path("kept").rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    assert [path for path in files if str(tmp_path).encode() in path.read_bytes()] == []
+
+
+@pytest.mark.slow
+def test_a_project_ships_its_floor_and_its_cascade_with_the_data_gone():
+    write(
+        [
+            {"Sender": "ann", "Note": r["Text"], "Queue": r["Queue"], "Today": r["Queue"]}
+            for r in ROWS
+        ]
+    )
+    options = "--predicted today --usd-per-row 3 --error-cost 20 --out kept"
+    assert figures(options)["decision"]["use"] == "learned-then-today"
+    new = [{"Note": note, "Sender": "ann"} for note in ("invoice refund", "crash error", "hello")]
+    write(new, "new.csv")
+    shutil.copytree("kept", "shipped", ignore=shutil.ignore_patterns("corpora"))
+
+    def answers(folder):
+        route = harness.load(folder, then=lambda given: {"queue": "sent on"})
+        with pytest.raises(harness.InputError, match="sender"):
+            route({"Note": "refund"})
+        loaded = [route(row | {"Unused": "crash"})["queue"] for row in new]
+        sys.modules.pop("tickets_kit")
+        done = shell(f"harness answer {folder} new.csv --arm learned --format csv", Path.cwd())
+        return loaded, done.returncode, done.stdout
+
+    shipped = answers("shipped")
+    assert shipped[:2] == (["billing", "technical", "sent on"], 0)
+    assert shipped == answers("kept")
+    write([{"Note": "refund", "Sendr": "ann"}], "new.csv")
+    assert shell("harness answer shipped new.csv --arm learned", Path.cwd()).returncode == 2

@@ -10,7 +10,7 @@ import pytest
 
 from harness import Floor, ModelArm
 from harness.data.generated import differences
-from harness.run.answers import accepted_analysis
+from harness.run.answerer import accepted_analysis
 from harness.run.station import grade, refusal, run_arm
 from harness.toolkit import locate
 from harness.toolkit.pools import separability

@@ -1,25 +1,27 @@
-"""Answer packs that have no key, as the rows that an analyst reads."""
+"""One arm of one kit, made ready to answer new packs for `harness answer` and `harness.load`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.arms.cascade import Cascade, Unsure
+from harness.arms.cascade import Cascade
 from harness.calls.settings import Model
 from harness.core.arms import AnswerFunction, Arm, answer_or_raise
 from harness.core.copies import own_copy
 from harness.core.errors import InputError
 from harness.core.kit import Kit
-from harness.core.pack import Answer, KeyedPack, Pack
-from harness.data.sources import Contents, Source
+from harness.core.pack import KeyedPack, Pack
 from harness.project import Project
 from harness.records import baseline, history
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
+from harness.run.input_columns import InputColumns, load_input_columns, save_input_columns
 from harness.run.options import NO_MODEL, BuyOptions
 from harness.run.replay import CaseReplies
-from harness.run.station import CheckedOutput, acts_asked, guard
+from harness.run.station import CheckedOutput
 
 if TYPE_CHECKING:
     from harness.analysis.overview import Analysis
@@ -27,37 +29,14 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class AnswerRecord:
-    """One pack's answer, and `remarks` on it: evidence, guardrail hits and the like."""
-
-    file: str
-    id: str
-    answer: Answer
-    remarks: Mapping[str, Any]
-
-    def parts(self) -> tuple[Answer, Answer, Answer]:
-        """The row's three groups of columns. An answer field keeps its name in a clash."""
-        place, remarks = (
-            {f"pack_{name}" if name in self.answer else name: v for name, v in ours.items()}
-            for ours in ({"file": self.file, "id": self.id}, self.remarks)
-        )
-        return place, self.answer, remarks
-
-    def row(self) -> dict[str, Any]:
-        place, answer, remarks = self.parts()
-        return {**place, **answer, **remarks}
-
-
-@dataclass(frozen=True)
 class Answerer:
-    """One arm of one kit, ready to answer a user's own packs. Only `buy` opens a socket."""
+    """It answers packs that have no key. Only `buy` opens a socket."""
 
     evaluation: Evaluation
     kit: Kit
     arm: Arm
-    model: Model | None = None
-    # The columns that it learned from. Without one, it would still answer, and badly.
-    columns: tuple[str, ...] = ()
+    model: Model | None
+    columns: InputColumns
     # What to say of a pack that has no reply.
     advice: str = "pass --run-paid to buy it"
 
@@ -78,13 +57,12 @@ class Answerer:
                 raise InputError(NO_MODEL)
             asked = project.models.get(name)
         shipped = evaluation.fits.shipped(job, chosen, asked)
-        return cls(
-            evaluation,
-            job,
-            shipped,
-            asked,
-            _usual_columns(project, kit) if chosen.needs_fit else (),
-        )
+        if chosen.needs_fit and project.packs_path(kit).exists():
+            save_input_columns(project, kit)
+        columns = load_input_columns(project, kit)
+        if not chosen.needs_fit:
+            columns = InputColumns(columns.names)
+        return cls(evaluation, job, shipped, asked, columns)
 
     @classmethod
     def recommended(cls, project: Project, kit: str) -> "Answerer":
@@ -114,40 +92,6 @@ class Answerer:
 
     def _case(self, pack: KeyedPack) -> Case:
         return Case(self.kit, pack, self.arm, self.model)
-
-    def parse(self, contents: Contents | InputError) -> KeyedPack | InputError:
-        try:
-            return contents if isinstance(contents, InputError) else contents.parse(self.kit)
-        except InputError as error:
-            return error
-
-    def records(self, given: Sequence[Contents | InputError]) -> list[AnswerRecord | InputError]:
-        """The row of each pack in a batch. Whatever goes wrong costs one pack."""
-        packs = list(map(self.parse, given))
-        answers = iter(self.answer([pack for pack in packs if not isinstance(pack, InputError)]))
-        records: list[AnswerRecord | InputError] = []
-        for contents, pack in zip(given, packs, strict=True):
-            if isinstance(pack, InputError):
-                records.append(pack)
-            else:
-                assert isinstance(contents, Contents)
-                records.append(self._record(contents.source, pack, next(answers)))
-        return records
-
-    def _record(
-        self, source: Source, pack: KeyedPack, answer: CheckedOutput | InputError
-    ) -> AnswerRecord | InputError:
-        file = str(source.document or source.file)
-        if isinstance(answer, Unsure):
-            return AnswerRecord(file, pack.id, {}, {"send_to": self.arm.shares})
-        if isinstance(answer, InputError):
-            return source.fault(answer)
-        try:
-            return AnswerRecord(file, pack.id, {**answer.rechecked}, self._remarks(pack, answer))
-        except InputError as error:
-            return source.fault(error)
-        except Exception as error:
-            return source.fault(InputError(f"the kit raised {type(error).__name__}: {error}"))
 
     def answer(self, packs: Sequence[KeyedPack]) -> list[CheckedOutput | InputError]:
         """Each pack's answer, or the reason why it has none. The arm gets them as one batch."""
@@ -191,39 +135,9 @@ class Answerer:
             return InputError(f"the reply cannot be read: {checked.detail}")
         return checked
 
-    def _remarks(self, pack: KeyedPack, checked: CheckedOutput) -> dict[str, Any]:
-        """Only what the kit looks for: an empty list would say that nothing was found."""
-        kit, blind = self.kit, pack.blind
-        remarks: dict[str, Any] = {}
-        if checked.misfits:
-            remarks["misfits"] = [f"{name}: {why}" for name, why in checked.misfits.items()]
-        if checked.confidence is not None:
-            remarks["confidence"] = checked.confidence
-        if kit.evidence:
-            remarks["evidence"] = [*dict.fromkeys(map(str, kit.evidence(blind, checked.fitting)))]
-        if kit.guardrails:
-            hits = guard(kit, blind, checked, None, self.evaluation.project.grading)
-            remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in hits]
-            if kit.notes:
-                remarks["acts_asked"] = list(acts_asked(kit, blind))
-        if self.arm.paid and not self.hands_over:
-            due = () if checked.status == "refused" else (graded.name for graded in kit.graded)
-            remarks["left_out"] = [
-                n for n in due if n in kit.answer.model_fields and n not in checked.rechecked
-            ]
-            remarks["overridden"] = list(checked.overrides)
-            remarks["unread_replies"] = checked.fallbacks
-        return remarks
-
 
 def _replay_outcome(outcome: Any, pack: Pack[Any]) -> Any:
     return answer_or_raise(outcome)
-
-
-def _usual_columns(project: Project, kit: str) -> tuple[str, ...]:
-    corpus = project.corpus(kit)
-    rows = [pack.doc for pack in corpus.packs if type(pack.doc) is dict]
-    return tuple(name for name in corpus.inputs if rows and all(name in row for row in rows))
 
 
 def accepted_analysis(project: Project, kit: str) -> "Analysis | None":
@@ -234,3 +148,21 @@ def accepted_analysis(project: Project, kit: str) -> "Analysis | None":
     arms = {arm.name for arm in project.kit(kit).arms}
     rows = tuple(row for row in run.rows if row.arm in arms)
     return analyse(replace(run, rows=rows), history.load_kit(project.root, kit))
+
+
+def find_kit(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:
+    """The project and name of a kit that is given as itself, by name, or by its folder."""
+    if isinstance(kit, Kit):
+        project = Project.find()
+        project.use(kit, None, None, None)
+        return project, kit.name
+    project = Project.find()
+    if isinstance(kit, str) and (kit in project.kit_names or not Path(kit).is_dir()):
+        return project, kit
+    project = Project(Path(kit).resolve())
+    if len(project.kit_names) != 1:
+        kits = ", ".join(project.kit_names) or "none"
+        raise InputError(
+            f"name a kit, or the folder of a project with one kit; this has {kits}", file=kit
+        )
+    return project, project.kit_names[0]

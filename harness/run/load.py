@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from harness.arms.cascade import Unsure
@@ -12,8 +11,7 @@ from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.data.new_packs import Given, pack_maker
-from harness.project import Project
-from harness.run.answers import Answerer
+from harness.run.answerer import Answerer, find_kit
 from harness.run.options import BuyOptions
 
 
@@ -52,7 +50,7 @@ def load(
         )
     advice = "the buying stopped before it" if run_paid else "load it with run_paid=True"
     answerer = replace(answerer, advice=advice)
-    make = pack_maker(answerer.kit, project.dataset(name), answerer.columns)
+    make = pack_maker(answerer.kit, project.dataset(name), answerer.columns.names)
     caps = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False)
 
     def answer(given: Given) -> dict[str, Any]:
@@ -83,20 +81,3 @@ def _raise_if_stopped(why: Notice | None) -> None:
             f"Load it again, with a higher {name} if need be"
         )
     raise InputError(why.text)
-
-
-def find_kit(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:
-    if isinstance(kit, Kit):
-        project = Project.find()
-        project.use(kit, None, None, None)
-        return project, kit.name
-    project = Project.find()
-    if isinstance(kit, str) and (kit in project.kit_names or not Path(kit).is_dir()):
-        return project, kit
-    project = Project(Path(kit).resolve())
-    if len(project.kit_names) != 1:
-        kits = ", ".join(project.kit_names) or "none"
-        raise InputError(
-            f"name a kit, or the folder of a project with one kit; this has {kits}", file=kit
-        )
-    return project, project.kit_names[0]
