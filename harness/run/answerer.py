@@ -18,7 +18,7 @@ from harness.project import Project
 from harness.records import baseline, history
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
-from harness.run.input_columns import InputColumns, load_input_columns, save_input_columns
+from harness.run.input_columns import InputColumns, load_input_columns
 from harness.run.options import NO_MODEL, BuyOptions
 from harness.run.replay import CaseReplies
 from harness.run.station import CheckedOutput
@@ -57,8 +57,6 @@ class Answerer:
                 raise InputError(NO_MODEL)
             asked = project.models.get(name)
         shipped = evaluation.fits.shipped(job, chosen, asked)
-        if chosen.needs_fit and project.packs_path(kit).exists():
-            save_input_columns(project, kit)
         columns = load_input_columns(project, kit)
         if not chosen.needs_fit:
             columns = InputColumns(columns.names)

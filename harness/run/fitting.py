@@ -20,6 +20,7 @@ from harness.project import Project
 from harness.records import baseline
 from harness.records.runs import KitRun
 from harness.run.cases import Case, Group
+from harness.run.input_columns import save_input_columns
 from harness.stats.cascade import HeldOut
 
 if TYPE_CHECKING:
@@ -96,6 +97,8 @@ class Fits:
 
     def _training(self, kit: Kit) -> Training:
         corpus = self._project.corpus(kit.name)
+        if kit.name not in self._project.given_corpora:
+            save_input_columns(self._project, kit.name)
         return Training(
             kit=kit,
             packs=[*map(_own, corpus.packs)],
