@@ -23,8 +23,8 @@ from harness.core.training import Fit, Fittable, Training
 from harness.core.words import plural
 from harness.data.settling import settled
 from harness.data.table import TABLES, read_table
-from harness.data.table_files import column_name
 from harness.data.values import can_be_empty
+from harness.values.names import column_name
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

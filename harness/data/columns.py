@@ -7,7 +7,7 @@ from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.data.dataset import Dataset
 from harness.data.keys import key_column_named, key_columns
-from harness.data.table_files import find_column
+from harness.data.rows import find_column
 from harness.values.names import bare_name, field_named, unknown_name
 
 TEXT = "text"

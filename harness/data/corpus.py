@@ -14,9 +14,9 @@ from harness.core.pack import KeyedPack
 from harness.data.dataset import Dataset, as_dataset
 from harness.data.duplicates import duplicate_notices, without_overlap
 from harness.data.listing import Listing, list_packs
+from harness.data.rows import find_column, no_such_column
 from harness.data.sources import Source, read_source
 from harness.data.table import Table
-from harness.data.table_files import find_column, no_such_column
 
 
 @dataclass(frozen=True)

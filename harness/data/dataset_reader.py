@@ -18,10 +18,10 @@ from harness.data.columns import ColumnUses, arrange, names_in
 from harness.data.dataset import Dataset
 from harness.data.file_column import ROWS_LOOKED_AT, detect_file_column, named_path
 from harness.data.keys import key_columns
+from harness.data.rows import TableRow, find_column
 from harness.data.sheets import cell_text
 from harness.data.sources import Source
 from harness.data.table import TABLES, table_rows
-from harness.data.table_files import TableRow, find_column
 from harness.values.names import bare_name, column_name
 
 

@@ -10,7 +10,7 @@ from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
 from harness.data.columns import TEXT, arrange
 from harness.data.dataset import Dataset
-from harness.data.table_files import TableRow, find_column
+from harness.data.rows import TableRow, find_column
 
 ROWS_LOOKED_AT = 100
 

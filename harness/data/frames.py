@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.errors import InputError
-from harness.data.table_files import COMMENT, FRAME, Rows, TableRow
+from harness.data.rows import COMMENT, FRAME, Rows, TableRow
 from harness.values.literals import cleaned, refuse_repeats
 from harness.values.plain import jsonable
 

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from harness.core.decoding import open_text, read_lines
 from harness.core.errors import InputError
-from harness.data.table_files import COMMENT, TOO_LARGE, Rows, TableRow
+from harness.data.rows import COMMENT, TOO_LARGE, Rows, TableRow
 from harness.values.literals import parse_json
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")

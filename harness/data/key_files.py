@@ -10,9 +10,9 @@ from harness.core.notices import Notice, warning
 from harness.data.columns import columns_of_labels
 from harness.data.dataset import Dataset
 from harness.data.keys import key_columns
+from harness.data.rows import TableRow, find_column
 from harness.data.sources import Source
 from harness.data.table import TABLES, Table, path_of, table_rows
-from harness.data.table_files import TableRow, find_column
 
 KEY_FILES = ("gold.jsonl", "gold.csv")
 

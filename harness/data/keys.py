@@ -14,7 +14,7 @@ from harness.core.kit import Kit
 from harness.core.notices import Notice, note
 from harness.core.words import plural
 from harness.data.key_values import key_fields
-from harness.data.table_files import COMMENT, TableRow
+from harness.data.rows import COMMENT, TableRow
 from harness.values.annotations import record_of
 from harness.values.blanks import is_missing
 from harness.values.containers import DictOf, ListOf

@@ -23,7 +23,7 @@ from harness.core.pack import Answer, KeyedPack
 from harness.core.words import plural
 from harness.data.corpus import Corpus
 from harness.data.keys import type_keys
-from harness.data.table_files import TableRow
+from harness.data.rows import TableRow
 from harness.values.validators import has_own_rules
 
 Why = Literal["disagreement", "sample", "review"]

@@ -17,10 +17,10 @@ from harness.data.dataset import Dataset
 from harness.data.dataset_reader import DatasetReader
 from harness.data.frames import plain_row
 from harness.data.json_rows import holds_rows
+from harness.data.rows import find_column, no_such_column
 from harness.data.sheets import as_cell
 from harness.data.sources import Contents, Source, read_pack, read_source
 from harness.data.table import SHEETS, TABLES, table_rows
-from harness.data.table_files import find_column, no_such_column
 from harness.values.names import column_name
 
 Given = str | PathLike[str] | Mapping[str, Any]

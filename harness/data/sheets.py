@@ -15,7 +15,7 @@ from harness.core.errors import InputError, at_line
 from harness.core.notices import Notice, note, warning
 from harness.core.words import plural, shown
 from harness.data.headings import TITLE_LINES, HeadingRow, heading_rows
-from harness.data.table_files import COMMENT, TOO_LARGE, Rows, TableRow
+from harness.data.rows import COMMENT, TOO_LARGE, Rows, TableRow
 from harness.values.literals import refuse_repeats
 from harness.values.names import column_name
 from harness.values.table_locale import WORKBOOK

@@ -15,7 +15,7 @@ from harness.core.pack import Key, KeyedPack
 from harness.core.words import written
 from harness.data.columns import TEXT
 from harness.data.keys import key_columns
-from harness.data.table_files import TOO_LARGE, TableRow
+from harness.data.rows import TOO_LARGE, TableRow
 from harness.values.names import bare_name
 from harness.values.text import clean
 

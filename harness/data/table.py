@@ -14,8 +14,8 @@ from harness.core.errors import InputError
 from harness.core.notices import Notice, note
 from harness.data.frames import memory_rows, parquet_rows
 from harness.data.json_rows import json_file_rows
+from harness.data.rows import Rows, TableRow, find_column, no_such_column
 from harness.data.sheets import csv_rows, workbook_rows
-from harness.data.table_files import Rows, TableRow, find_column, no_such_column
 from harness.values.names import column_name
 
 JSON = (".jsonl", ".ndjson", ".json")

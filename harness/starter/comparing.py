@@ -15,8 +15,8 @@ from harness.data.dataset import Dataset
 from harness.data.key_files import key_files
 from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import giveaways
+from harness.data.rows import TableRow
 from harness.data.table import Table, read_table
-from harness.data.table_files import TableRow
 from harness.project import Project
 from harness.project.project import OWN
 from harness.run.evaluate import refuse_errors

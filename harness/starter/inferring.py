@@ -16,7 +16,7 @@ from harness.core.accepted import UNSCORED, alternatives
 from harness.core.errors import InputError
 from harness.core.words import plural
 from harness.data.keys import ABOUT_THE_PACK
-from harness.data.table_files import TableRow
+from harness.data.rows import TableRow
 from harness.values.blanks import is_blank, is_missing
 from harness.values.containers import DictOf, ListOf
 from harness.values.lists import split_list

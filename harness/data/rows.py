@@ -7,8 +7,7 @@ from typing import Any
 from harness.core.decoding import LIMIT
 from harness.core.errors import InputError
 from harness.core.words import shown, suggestion
-from harness.values.names import bare_name
-from harness.values.names import column_name as column_name
+from harness.values.names import bare_name, column_name
 
 COMMENT = "#"
 # Like WORKBOOK, it stands for the separator of a table that has cells and is no text file.
