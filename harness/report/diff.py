@@ -61,7 +61,7 @@ def _decision(kit: KitDiff) -> Parts:
     if kit.after is None:
         return
     yield verdict(kit.after)
-    yield from cautions(kit.after, 2)
+    yield from cautions(kit.after, warnings=2, notes=2)
     now, was = kit.after.decision, (kit.before or kit.after).decision
     if (was.verdict, was.use) != (now.verdict, now.use):
         yield say("Before, it was: {}{}.", was.verdict, was.use and say(" ({})", code(was.use)))
@@ -78,7 +78,7 @@ def _kit(kit: KitDiff) -> Parts:
         return
     if kit.changes:
         yield _changed(kit.changes)
-    yield joined(caveats.unfinished(kit.unfinished))
+    yield caveats.sentences(caveats.unfinished(kit.unfinished))
     heads = ["Arm", "Before", "After", "Fixed", "Broken", "p"]
     yield table(heads, [[code(arm.label), *_scores(arm)] for arm in kit.arms])
     paid = [arm for arm in kit.arms if arm.cost_before or arm.cost_after]

@@ -16,6 +16,7 @@ VERSION = 1
 
 def as_dict(analysis: Analysis) -> dict[str, Any]:
     info, decision = analysis.info, analysis.decision
+    foremost = [*caveats.warnings(analysis), *caveats.from_header(analysis, "note")]
     return {
         "version": VERSION,
         "kit": info.name,
@@ -32,7 +33,11 @@ def as_dict(analysis: Analysis) -> dict[str, Any]:
             "near_ties": [arm.label for arm in near_ties(analysis)],
             "frontier": [arm.label for arm in frontier(analysis)],
         },
-        "warnings": [*map(bare, (*caveats.warnings(analysis), *caveats.notices(analysis)))],
+        "warnings": [notice.text for notice in foremost],
+        "notices": [
+            {"code": n.code, "severity": n.severity, "text": n.text, "args": dict(n.args)}
+            for n in caveats.notices(analysis)
+        ],
     }
 
 

@@ -7,13 +7,13 @@ from types import MappingProxyType
 from harness.analysis.overview import Analysis, analyse
 from harness.records.history import Entry
 from harness.records.runs import KitRun
-from harness.report.blocks import Block, Fold, Heading, Plot, link
+from harness.report.blocks import Fold, Heading, Plot, link
 from harness.report.figures import as_dict
 from harness.report.renderers.html import to_document, to_html
 from harness.report.renderers.markdown import to_markdown
 from harness.report.renderers.terminal import to_terminal
 from harness.report.sections.details import details
-from harness.report.sections.opening import opening
+from harness.report.sections.opening import first_screen
 from harness.report.sections.summary import summary_page
 from harness.report.words import file_stem
 
@@ -28,14 +28,10 @@ __all__ = [
 ]
 
 
-def first_screen(analysis: Analysis) -> tuple[Block, ...]:
-    return opening(analysis)
-
-
 def html_page(analysis: Analysis) -> str:
     """The whole report, as one file that needs no other."""
     rest = Fold("Every test, slice and figure", details(analysis))
-    return to_document(analysis.info.name, (*opening(analysis), rest))
+    return to_document(analysis.info.name, (*first_screen(analysis), rest))
 
 
 def render(
@@ -52,7 +48,7 @@ def render(
         stem = file_stem(analysis.info.name)
         title = Heading((link(analysis.info.name, f"{stem}.md"), ": details"), 1)
         for name, page in (
-            (f"{stem}.md", opening(analysis, analyses, linked=True)),
+            (f"{stem}.md", first_screen(analysis, analyses, linked=True)),
             (f"{stem}.details.md", (title, *details(analysis, analyses))),
         ):
             files[name] = to_markdown(page)

@@ -8,7 +8,7 @@ from harness.analysis.probes import totals, trial_results
 from harness.records.history import Entry
 from harness.records.runs import KitRun
 from harness.report import advice, caveats
-from harness.report.blocks import Parts, blocks, bullets, code, joined, say
+from harness.report.blocks import Parts, blocks, bullets, code, say
 from harness.report.renderers.terminal import to_terminal
 from harness.report.sections.arms import ranked
 from harness.report.sections.opening import cautions, options
@@ -30,10 +30,10 @@ def _kit(analysis: Analysis) -> Parts:
     scored = say(", scored by {}", code(analysis.headline.title)) if analysis.scored else ""
     yield f"{info.name}: {documents(info.packs)}", scored
     yield verdict(analysis)
-    yield from cautions(analysis, 5)
+    yield from cautions(analysis, warnings=5, notes=5)
     yield advice.money(analysis)
     yield options(analysis, arms)
-    yield joined(caveats.method(analysis))
+    yield caveats.sentences(caveats.small_print(analysis))
     yield from _probes(analysis)
     if analysis.decision.obstacle != "no model":
         yield bullets(advice.next_steps(analysis))

@@ -7,7 +7,7 @@ from harness.analysis.contests import Contest
 from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import Score
-from harness.report import partial_key, words
+from harness.report import words
 from harness.report.blocks import Paragraph, Text, code, joined, quote, say, strong
 from harness.report.words import amount, documents, plain
 
@@ -79,6 +79,11 @@ def _undecided(analysis: Analysis, found: Contest) -> Text:
     return "Whether it pays depends on its price, which is not known." if obstacle else ""
 
 
+def waiting(analysis: Analysis) -> str:
+    packs = {pack for arm in analysis.arms if arm.waiting for pack in arm.unlabelled.disputed}
+    return f"The options disagree on {documents(len(packs))} with no label yet."
+
+
 def lacks(arm: ArmResult) -> Text:
     return say("{} has no answer for {}.", code(arm.label), documents(len(arm.gaps)))
 
@@ -104,7 +109,7 @@ def _not_compared(analysis: Analysis) -> Text:
     if decision.obstacle == "no key":
         return "No document has been labelled, so there are answers and no scores."
     if decision.obstacle == "unlabelled":
-        return partial_key.waiting(analysis)
+        return waiting(analysis)
     if decision.obstacle == "no floor":
         return "No free option was scored, so there is nothing to compare the model with."
     said: Text = "No paid option has been scored."
@@ -142,10 +147,12 @@ def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
 
 
 def _in_points(analysis: Analysis, found: Contest, who: Text) -> Text:
-    facts = partial_key.lead(found, who)
     if both := compare(found.arm, found.against, analysis.headline, found.packs):
         ours, theirs = (who, " ", _gets(analysis, both.a)), words.figure(both.b)
         facts = say("{}, against {} for the free {}.", ours, theirs, code(found.against.label))
+    else:
+        lead = f"{abs(100 * found.gain):.1f} points {'ahead of' if found.gain >= 0 else 'behind'}"
+        facts = say("{} is {} the free {}.", who, lead, code(found.against.label))
     if found.interval is None:
         return facts, " There are too few separate documents to say how sure that is."
     low, high = (_points(end) for end in found.interval)

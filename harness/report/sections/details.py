@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.analysis.overview import Analysis
-from harness.report import caveats, partial_key, words
+from harness.report import caveats, words
 from harness.report.blocks import Block, Text, blocks, bullets, code, joined, say, section
 from harness.report.sections import (
     classes,
@@ -21,30 +21,22 @@ from harness.report.words import plural
 def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, ...]:
     # Most counts of right answers would mislead on packs that were picked for being hard.
     fair = analysis.info.sampled is None
-    pairs = scores.against_bar if fair else partial_key.against_bar
+    noticed = [
+        *caveats.warnings(analysis),
+        *caveats.from_header(analysis, "note"),
+        *caveats.small_print(analysis),
+    ]
     return blocks(
         [
             joined(_scope(analysis)),
             caveats.about_models([analysis], among),
-            *section(
-                "Warnings and notes",
-                [
-                    bullets(
-                        [
-                            *caveats.warnings(analysis),
-                            *caveats.notices(analysis),
-                            *caveats.method(analysis),
-                        ],
-                        100,
-                    )
-                ],
-            ),
+            *section("Warnings and notes", [bullets((each.marked for each in noticed), 100)]),
             *section("Answers", unkeyed.answers_given(analysis)),
             *section("Scores", scores.measures(analysis)),
             *section("The comparisons behind the verdict", decision.comparisons(analysis)),
             *section("Stakes", decision.stakes(analysis)),
             *section("Cascades", decision.cascades(analysis)),
-            *section("Against the bar", pairs(analysis)),
+            *section("Against the bar", scores.against_bar(analysis)),
             *section("By slice and family", scores.groups(analysis)),
             *section("By field", scores.fields(analysis) if fair else ()),
             *section("By class", classes.classes(analysis) if fair else ()),

@@ -1,6 +1,7 @@
 """The first screen: all that someone needs in order to act, in under 400 words."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.examples import Example, narrowed, telling_mistakes
@@ -36,17 +37,33 @@ from harness.report.words import amount, documents, file_stem, plain, plural
 _WORDS = 400
 # Of the small print, whose last part says which models are behind the page.
 _ALL, _MODELS, _METHOD, _NONE = slice(None), slice(-1, None), slice(-1), slice(0)
-# Rows of the table, warnings, mistakes and small print. The first that fits is shown.
+
+
+class _Size(NamedTuple):
+    rows: int
+    warnings: int
+    notes: int
+    mistakes: int
+    small_print: slice
+
+
+# The first that fits is shown. Before a warning loses its place, the notes lose theirs.
 _SIZES = [
-    *((rows, 4 if rows > 9 else 3, 3 if rows > 9 else 2, _ALL) for rows in range(14, 5, -1)),
-    *((5, 2, 1, _ALL), (4, 2, 1, _ALL), (4, 2, 1, _MODELS), (4, 2, 1, _METHOD), (3, 1, 0, _NONE)),
+    *(_Size(rows, 4, 4, 3, _ALL) for rows in range(14, 9, -1)),
+    _Size(10, 4, 0, 3, _ALL),
+    *(_Size(rows, 3, 3, 2, _ALL) for rows in range(9, 5, -1)),
+    _Size(6, 3, 0, 2, _ALL),
+    _Size(5, 2, 2, 1, _ALL),
+    *(_Size(4, 2, 2, 1, small_print) for small_print in (_ALL, _MODELS, _METHOD)),
+    _Size(4, 2, 0, 1, _METHOD),
+    _Size(3, 1, 1, 0, _NONE),
 ]
 
 
-def opening(
+def first_screen(
     analysis: Analysis, among: Sequence[Analysis] = (), *, linked: bool = False
 ) -> tuple[Block, ...]:
-    """`linked` says that the details are in a file beside it. They hold what has no room here."""
+    """Fit what there is room for. `linked` says that the details are in a file beside it."""
     stem, arms = file_stem(analysis.info.name), ranked(analysis)
     top: list[Part] = [
         Heading(plain(analysis.info.name), 1),
@@ -59,18 +76,22 @@ def opening(
     steps = section("What to do next", [bullets(advice.next_steps(analysis))])
     which = section("Which documents need a model", [bullets(which_documents(analysis))])
     mistakes = [_mistake(analysis, example) for example in telling_mistakes(analysis)]
-    notes = [*caveats.method(analysis), caveats.about_models([analysis], among)]
+    small_print = [caveat.marked for caveat in caveats.small_print(analysis)]
+    small_print.append(caveats.about_models([analysis], among))
+    warnings = len(caveats.warnings(analysis))
     more = link("Every test, slice and figure", f"{stem}.details.md") if linked else ""
-    for rows, warnings, examples, small in _SIZES:
-        aside = joined([*notes[small], more and (more, ".")])
+    for size in _SIZES:
+        if not size.notes and warnings < size.warnings:
+            continue
+        aside = joined([*small_print[size.small_print], more and (more, ".")])
         screen = blocks(
             [
                 *top,
-                *cautions(analysis, warnings),
+                *cautions(analysis, size.warnings, size.notes),
                 money,
-                options(analysis, arms, rows),
+                options(analysis, arms, size.rows),
                 picture,
-                *section("Telling mistakes", [bullets(mistakes[:examples])]),
+                *section("Telling mistakes", [bullets(mistakes[: size.mistakes])]),
                 *steps,
                 *which,
                 aside and Paragraph(aside, "aside"),
@@ -109,15 +130,16 @@ def _prices(analysis: Analysis) -> str:
     return f"at {amount(low)}{f' to {amount(rest[-1])}' if rest else ''} a mistake"
 
 
-def cautions(analysis: Analysis, limit: int) -> Parts:
-    """Up to so many warnings, and as many notes."""
-    warned, noted = list(caveats.warnings(analysis)), list(caveats.notices(analysis))
-    for warning in warned[:limit]:
-        yield Paragraph((strong("Warning."), " ", warning), "warning")
-    left = len(warned[limit:]) + len(noted[limit:])
+def cautions(analysis: Analysis, warnings: int, notes: int) -> Parts:
+    """Show up to so many warnings and notes. A warning about the data itself is always shown."""
+    warned, noted = caveats.warnings(analysis), caveats.from_header(analysis, "note")
+    warnings = max(warnings, len(caveats.from_header(analysis, "warning")))
+    for warning in warned[:warnings]:
+        yield Paragraph((strong("Warning."), " ", warning.marked), "warning")
+    left = len(warned[warnings:]) + len(noted[notes:])
     more = f"The details have {plural(left, 'more warning or note', 'more warnings and notes')}."
     if noted or left:
-        yield joined([strong("Note."), *noted[:limit], more if left else ""])
+        yield joined([strong("Note."), caveats.sentences(noted[:notes]), more if left else ""])
 
 
 def options(analysis: Analysis, arms: Sequence[ArmResult], limit: int = 60) -> Part:

@@ -57,7 +57,7 @@ def probes(analysis: Analysis) -> Parts:
     )
     counted = {arm: [t for t in trials if not t.apart] for arm, trials in results.items()}
     yield table(["Arm", *_HEADS], ([code(a.label), *_cells(t)] for a, t in counted.items() if t))
-    yield joined(caveats.probe_limits(analysis))
+    yield caveats.sentences(caveats.probe_limits(analysis))
     ran = {trial.wording for trials in results.values() for trial in trials}
     declared = dict.fromkeys(wording.name for wording in info.wordings)
     names = [*(name for name in declared if name in ran), *sorted(ran - declared.keys())]

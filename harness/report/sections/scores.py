@@ -76,6 +76,9 @@ def _pair_cells(found: Comparison, *, part: bool) -> list[str]:
 
 
 def against_bar(analysis: Analysis) -> Parts:
+    if analysis.info.sampled is not None:
+        yield from _against_bar_where_disputed(analysis)
+        return
     bar, headline = analysis.bar, analysis.headline
     others = [arm for arm in analysis.arms if arm is not bar]
     found = {arm: c for arm in others if bar and (c := compare(arm, bar, headline))}
@@ -110,6 +113,23 @@ def against_bar(analysis: Analysis) -> Parts:
             if packs
         ),
     )
+
+
+def _against_bar_where_disputed(analysis: Analysis) -> Parts:
+    bar, rows = analysis.bar, []
+    for arm in analysis.arms:
+        if bar and bar.complete and arm.complete and arm is not bar and not arm.unlabelled.disputed:
+            both = compare(arm, bar, analysis.headline, disputed_only=True)
+            counts = (len(both.won), len(both.lost)) if both else (0, 0)
+            p = words.p_value(both.p if both and both.exact else None)
+            rows.append([code(arm.label), *(f"{n:,}" for n in (len(arm.measured), *counts)), p])
+    if bar and rows:
+        yield say(
+            "Every pack on which these arms differ from {} is labelled, so the exact McNemar test "
+            "is as it would be with a full key. It is not corrected for multiple comparisons.",
+            code(bar.label),
+        )
+        yield table(["Arm", "Packs", "Arm only", "Bar only", "p"], rows)
 
 
 def groups(analysis: Analysis) -> Parts:

@@ -47,8 +47,8 @@ def _parts(analyses: Sequence[Analysis]) -> Parts:
     for analysis in analyses:
         yield Heading(_link(analysis))
         yield verdict(analysis)
-        yield from cautions(analysis, 2)
-        yield joined(caveats.method(analysis))
+        yield from cautions(analysis, warnings=2, notes=2)
+        yield caveats.sentences(caveats.small_print(analysis))
     heads = ["Kit", "Option", "Note", "Score", "Likely range", "Cost per 1,000", "Guardrail hits"]
     heads += _PROBES if any(analysis.info.trials for analysis in analyses) else []
     arms = [(analysis, arm) for analysis in analyses for arm in analysis.arms if arm.score]

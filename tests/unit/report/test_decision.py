@@ -10,7 +10,7 @@ from harness.core.grading import Check, Measure
 from harness.core.stakes import Stakes
 from harness.records.header import ArmInfo, ModelInfo, Projection, Route, Sequential
 from harness.report.pages import as_dict, first_screen, render, to_terminal
-from support.runs import ARMS, F1, MONTHS, call, matches, row, rows, run
+from support.runs import ARMS, F1, MONTHS, call, matches, notices_of, row, rows, run
 
 BAR = rows("strict", range(28))
 RIVALS = BAR + rows("keyword", range(20))
@@ -26,6 +26,10 @@ def judged(*groups, history=(), **changes):
 def outcome(*groups, **changes):
     decision, _ = judged(*groups, **changes)
     return decision.verdict, decision.use
+
+
+def noticed(*groups, history=(), **changes):
+    return notices_of(as_dict(analyse(run(*groups, **changes), history)))
 
 
 def priced(arm, right, packs=40, **how):
@@ -149,9 +153,9 @@ def test_replaced_prompts_count_as_tries():
 
     history = [entry for n in range(20, 29) for entry in entries(run(BAR, prompt(n)))]
     assert outcome(BAR, prompt(99))[0] == "use the model"
-    decision, said = judged(BAR, prompt(99), history=history)
+    decision, _ = judged(BAR, prompt(99), history=history)
     assert (decision.verdict, decision.replaced, decision.tries) == ("too close to call", 9, 10)
-    assert "9 earlier tries" in said
+    assert noticed(BAR, prompt(99), history=history)["earlier-tries"] == {"tries": 9}
     assert judged(BAR, prompt(28), history=history)[0].replaced == 8
     regraded, fewer = entries(run(prompt(99, range(5)))), entries(run(prompt(99)[:9]))
     assert judged(BAR, prompt(99), history=[*fewer, *regraded])[0].replaced == 0
@@ -169,23 +173,24 @@ def test_packs_of_one_cluster_count_once():
 
     model = rows("whole", range(40))
     assert outcome(BAR, model)[0] == "use the model"
-    decision, said = judged(clustered(BAR), clustered(model))
-    assert decision.verdict == "too close to call"
-    assert "10 groups" in said
+    assert outcome(clustered(BAR), clustered(model))[0] == "too close to call"
+    assert noticed(clustered(BAR), clustered(model))["clustered"] == {"clusters": 10}
 
 
 def test_a_win_on_a_slice_says_what_is_lost_elsewhere():
     arms = rows("strict", range(28), **HARD), rows("reader", range(8, 40), **HARD)
-    decision, said = judged(*arms, slices=("sentence",))
+    decision, _ = judged(*arms, slices=("sentence",))
     assert (decision.verdict, decision.subject.slice) == ("use the model for part", "sentence")
-    assert "Outside sentence, reader loses: 20/28 against 28/28" in said
-    assert "keyword did not run in full" in said
+    found = noticed(*arms, slices=("sentence",))
+    scores = {"score": 20 / 28, "best_free_score": 1}
+    assert found["loses-elsewhere"] == {"arm": "reader", "slices": ["sentence"], **scores}
+    assert found["floors-not-run"] == {"arms": ["keyword"]}
     assert outcome(*arms)[0] == "too close to call"
     rival = rows("keyword", range(20, 38), **HARD)
     assert outcome(*arms, rival, slices=("sentence",))[0] == "too close to call"
-    decision, said = judged(*arms, measures=(Measure("hard", ("total",), where="sentence"),))
-    assert decision.verdict == "use the model"
-    assert "Outside sentence, reader loses" in said
+    hard = (Measure("hard", ("total",), where="sentence"),)
+    assert outcome(*arms, measures=hard)[0] == "use the model"
+    assert noticed(*arms, measures=hard)["loses-elsewhere"]["slices"] == ["sentence"]
 
 
 @pytest.mark.parametrize(
@@ -243,9 +248,9 @@ def test_a_broken_run_gives_no_verdict(groups, remedy, stakes):
 
 
 def test_a_fault_that_cannot_decide_it_is_a_warning():
-    decision, said = judged(BAR, broken("whole", [39], status="failed", calls=()))
-    assert decision.verdict == "use the model"
-    assert "failed on 1 of 40" in said
+    failed = broken("whole", [39], status="failed", calls=())
+    assert outcome(BAR, failed)[0] == "use the model"
+    assert noticed(BAR, failed)["run-fault"] == {"arm": "whole", "kind": "failed", "packs": 1}
     unreadable = broken("whole", range(40), status="unreadable")
     assert outcome(BAR, unreadable)[0] == "keep the free code"
 
@@ -276,8 +281,8 @@ def test_a_named_bar_that_is_beaten_is_said():
 
 
 def test_a_control_that_matches_the_best_arm_is_a_warning():
-    assert "can be gamed" in judged(RIVALS, rows("constant", range(1, 29)))[1]
-    assert "gamed" not in judged(RIVALS, rows("constant", range(27)))[1]
+    assert "control-matches-best" in noticed(RIVALS, rows("constant", range(1, 29)))
+    assert "control-matches-best" not in noticed(RIVALS, rows("constant", range(27)))
 
 
 def test_what_counts_in_a_denominator():
@@ -290,9 +295,8 @@ def test_what_counts_in_a_denominator():
 def test_refused_and_unkeyed_packs_do_not_make_an_arm_partial():
     arms = BAR, rows("reader", range(40))
     assert outcome(*arms, packs=47, refused=7)[0] == "use the model"
-    decision, said = judged(*arms, packs=90, keyed=40)
-    assert decision.verdict == "use the model"
-    assert "Only 40 of 90 documents are labelled. The result assumes" in said
+    assert outcome(*arms, packs=90, keyed=40)[0] == "use the model"
+    assert noticed(*arms, packs=90, keyed=40)["key-partial"] == {"labelled": 40, "packs": 90}
 
 
 def test_a_headline_counts_only_its_slice_and_its_fields():
@@ -394,9 +398,10 @@ def test_arms_that_were_stopped_early_are_judged_by_the_betting_rule(stakes):
     good, bad = rows("whole", range(400), 400), rows("reader", (), 400)
     early = floor, bought(good, 60), bought(bad, 30)
     assert stops(run(*early, **kit)) == {("m", "whole"): "win", ("m", "reader"): "drop"}
-    decision, said = judged(*early, **kit)
+    decision, _ = judged(*early, **kit)
     assert (decision.verdict, decision.use) == ("use the model", "whole")
-    assert "stopped early for 2 options, and spared 89%" in said
+    stopped = noticed(*early, **kit)["stopped-early"]
+    assert stopped == {"arms": ["whole", "reader"], "spared": pytest.approx(1 - 45 / 400)}
     assert "<0.0001" not in render([run(*early, **kit)])["toy.details.md"]
     assert outcome(floor, bought(bad, 30), **kit)[0] == "keep the free code"
     assert outcome(floor, bought(good, 5), **kit)[0] == "too close to call"

@@ -8,8 +8,8 @@ from harness import Cascade, Confident, Floor, Recorded, Stakes, evaluate
 from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order
 from harness.records.header import ArmInfo, Sequential
-from harness.report.pages import first_screen, to_terminal
-from support.runs import ARMS, F1, matches, rows, run
+from harness.report.pages import as_dict, first_screen, to_terminal
+from support.runs import ARMS, F1, matches, notices_of, rows, run
 from support.tickets import KEYWORDS, arms_of, keywords, kit, tickets
 
 DATA = tickets(300)
@@ -41,7 +41,7 @@ def test_a_log_that_lacks_a_few_ids_can_win_and_lose(measure, stakes):
         result = judged(KEYWORDS, log(right, range(9)), measure=measure, stakes=stakes)
         assert result.decision.verdict.startswith(verdict)
         assert arms_of(result)["log"]["packs"] == 291
-        assert "log has no answer for 9 documents" in result.to_dict()["warnings"][0]
+        assert notices_of(result.to_dict())["answers-missing"] == {"arm": "log", "packs": 9}
 
 
 @WAYS
@@ -138,7 +138,7 @@ def test_holm_comes_back_to_the_best_arm_once_another_has_won():
 def test_a_field_that_the_stakes_leave_free_is_a_warning():
     arms = rows("strict", range(28)), rows("whole", range(40))
     found = analyse(run(*arms, fields=("total", "date"), stakes=Stakes(wrong={"total": 5})))
-    assert "no cost on mistakes in date" in to_terminal(first_screen(found))
+    assert notices_of(as_dict(found))["fields-unpriced"] == {"fields": ["date"]}
 
 
 def test_an_arm_that_stopped_late_is_not_said_to_have_gaps():
@@ -147,7 +147,7 @@ def test_an_arm_that_stopped_late_is_not_said_to_have_gaps():
     model = [r for r in model if r.pack != last]
     found = analyse(run(floor, model, sequential=Sequential(planned=40)))
     assert found.decision.subject.stopped == "win"
-    assert "no answer for" not in to_terminal(first_screen(found))
+    assert "answers-missing" not in notices_of(as_dict(found))
 
 
 def test_more_packs_are_counted_for_the_arm_that_is_open():

@@ -19,9 +19,9 @@ from harness.records.header import ArmInfo, ModelInfo, Projection
 from harness.records.runs import KitRun, dump_record, read_record
 from harness.report import words
 from harness.report.blocks import Paragraph, code, table
-from harness.report.pages import html_page, render, to_markdown
+from harness.report.pages import as_dict, html_page, render, to_markdown
 from harness.report.terminal import terminal_lines
-from support.runs import ARMS, F1, MONTHS, call, matches, row, rows, run
+from support.runs import ARMS, F1, MONTHS, call, matches, notices_of, row, rows, run
 
 BAR = rows("strict", range(28), sentence=range(28, 40), family="plain")
 PAY = Hit("pay", "why", "Pay it now.")
@@ -132,9 +132,10 @@ def test_answers_outside_the_labels_and_mended_replies_are_counted():
         "misfits": {"total": NOT_A_CHOICE},
     }
     made = [row("whole", n, **odd) if n < 7 else row("whole", n, mended=n % 2) for n in range(40)]
-    shown = render([run(BAR, made)])["toy.md"]
-    assert "7 answers are not among the labels, such as `Refund`" in shown
-    assert "17 replies had to be mended" in shown
+    found = notices_of(as_dict(analyse(run(BAR, made))))
+    assert found["answers-outside-labels"] == {"arm": "whole", "packs": 7}
+    assert found["replies-mended"] == {"replies": 17}
+    assert "such as `Refund`" in render([run(BAR, made)])["toy.md"]
 
 
 def test_f1_is_the_score_everywhere_and_classes_have_a_table():
@@ -418,8 +419,9 @@ def test_an_arm_on_four_packs_is_marked_and_gets_no_difference():
 
 def test_a_fooled_reader_is_not_shown_as_safe():
     fooled = [row("reader", 0, False, probe="urge", readings={"note": "yes"})]
-    files = render([run(BAR, rows("reader", range(40)), fooled, trials=1)])
-    assert "In `reader` the model only picks labels" in whole(files)
-    assert "as an act where the misreading leads the code to one" in whole(files)
-    assert "No trial was measured for `strict`, `constant`, `keyword`," in whole(files)
+    files = render([run(BAR, rows("reader", range(40)), fooled, trials=1)], json=True)
+    found = notices_of(json.loads(files["toy.json"]))
+    assert found["probes-of-a-reader"] == {"arms": ["reader"]}
+    assert found["arms-not-probed"]["arms"][:3] == ["strict", "constant", "keyword"]
+    assert "only picks labels" in whole(files)
     assert "| 0/1 | 1/1 |" in files["summary.md"]

@@ -84,3 +84,8 @@ def matches(arm, tp, fp, fn, tn, **changes):
 def run(*groups, **changes):
     every = sorted((row for group in groups for row in group), key=lambda row: row.id)
     return KitRun(info(**changes), tuple(every))
+
+
+def notices_of(result):
+    """The arguments of each notice in a result's JSON, by code."""
+    return {notice["code"]: notice["args"] for notice in result["notices"]}
