@@ -81,6 +81,7 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
     prices = [call.usd for call in calls if call.usd is not None]
     # A user's own function spends out of sight, and so does a call that failed.
     seen = bool(calls) or bool(model and rows and all(r.status != "failed" for r in rows))
+    usd = fsum(prices) if seen and len(prices) == len(calls) else None
     projected = None
     if local and info.projection and seen:
         projected = (sent * info.projection.input + output * info.projection.output) / 1e6
@@ -92,7 +93,7 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
         cached=_tokens(calls, "cached"),
         output=output,
         tokens_unshared=_tokens(every, *_INPUT, "output"),
-        usd=0.0 if local else fsum(prices) if seen and len(prices) == len(calls) else None,
+        usd=0.0 if local else usd,
         projected=projected,
         local=local,
         latencies_ms=[call.latency_ms for call in calls if call.latency_ms],

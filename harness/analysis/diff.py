@@ -234,7 +234,8 @@ def _changes(
         return
     regraded = any(x.result != y.result for x, y in pairs)
     if not arm.paid:
-        yield from [Change("the floor's answers")] * regraded
+        if regraded:
+            yield Change("the floor's answers")
         return
     was, now = pairs[0][0].model, arm.model
     ids = tuple(m.id if (m := model_info(i, name)) else name for i, name in ((a, was), (b, now)))

@@ -27,10 +27,12 @@ def by_family(analysis: Analysis) -> list[Group]:
 
 
 def _split(analysis: Analysis, names: Callable[[Row], Iterable[str]]) -> list[Group]:
+    if analysis.info.sampled is not None:
+        return []
     scores: dict[str, dict[ArmResult, Score]] = defaultdict(dict)
     compared: dict[str, dict[ArmResult, Comparison]] = defaultdict(dict)
     bar, measure = analysis.bar, analysis.headline
-    for arm in analysis.arms if analysis.info.sampled is None else ():
+    for arm in analysis.arms:
         members: dict[str, dict[str, Row]] = defaultdict(dict)
         for pack in arm.headline:
             for name in names(arm.measured[pack]):

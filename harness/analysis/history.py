@@ -26,6 +26,7 @@ def _digest(arm: ArmResult) -> str:
 def _entry(info: KitInfo, arm: ArmResult, result: str = "") -> Entry:
     cost, score = arm.cost, arm.score
     count = score.count if score else None
+    usd = cost.usd if cost else 0.0
     return Entry(
         kit=info.name,
         model=arm.model,
@@ -36,7 +37,7 @@ def _entry(info: KitInfo, arm: ArmResult, result: str = "") -> Entry:
         score=round(score.rate, 6) if score and not count else None,
         packs=len(arm.measured),
         hits=sum(bool(row.hits) for row in arm.measured.values()),
-        usd=0.0 if cost is None else None if cost.usd is None else round(cost.usd, 9),
+        usd=None if usd is None else round(usd, 9),
         tokens=cost.tokens if cost and cost.tokens else None,
         p50_ms=cost.latency_ms(50) if cost else None,
         p95_ms=cost.latency_ms(95) if cost else None,
@@ -61,11 +62,13 @@ def replaced_tries(info: KitInfo, arms: Sequence[ArmResult], history: Sequence[E
             continue  # A cascade's replies move with its threshold, and are its model's own.
         if name in now:
             results.append(_entry(info, now[name]))
-        tries += name not in now
+        else:
+            tries += 1
         seen = {_replies(results[0])}
         for before, after in pairwise(results):
             known = _replies(before) != (None, None) != _replies(after)
-            tries += known and after.packs == before.packs and _replies(after) not in seen
+            if known and after.packs == before.packs and _replies(after) not in seen:
+                tries += 1
             seen.add(_replies(after))
     return tries
 

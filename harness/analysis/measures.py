@@ -99,9 +99,8 @@ def extreme(found: Tally, measure: Measure, *, right: bool) -> Tally:
         return found._replace(counts=tuple((name, n, 0, 0) for name, n in sizes), share=1.0)
     # Where the key holds nothing, the way to be wrong is to give something.
     gives = measure.metric not in ("partial-credit", "recall") and not measure.right_or_wrong
-    return found._replace(
-        counts=tuple((name, 0, gives * max(n, 1), n) for name, n in sizes), share=0.0
-    )
+    counts = tuple((name, 0, max(n, 1) if gives else 0, n) for name, n in sizes)
+    return found._replace(counts=counts, share=0.0)
 
 
 def _by_cluster(values: Mapping[str, T], clusters: Mapping[str, str]) -> Iterable[list[T]]:

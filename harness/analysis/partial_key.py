@@ -50,8 +50,9 @@ def unlabelled(
     ]
     free: dict[str, set[object]] = defaultdict(set)
     for (arm, _), answers in zip(arms, given, strict=True):
-        for pack in answers if competes(arm) and not arm.is_paid else ():
-            free[pack].add(answers[pack])
+        if competes(arm) and not arm.is_paid:
+            for pack, answer in answers.items():
+                free[pack].add(answer)
     found = []
     for answers in given:
         ties = frozenset(pack for pack, answer in answers.items() if free[pack] == {answer})

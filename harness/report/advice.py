@@ -1,7 +1,7 @@
 """What goes with a verdict: the money, and what to do next."""
 
 from collections.abc import Iterator
-from math import inf
+from math import ceil, inf
 
 from harness.analysis.choices import mistakes_spared, near_ties, replacement, unproven_switch
 from harness.analysis.contests import Contest
@@ -61,12 +61,15 @@ def _break_even(analysis: Analysis, found: Contest) -> Text:
     arm, name = found.arm, code(found.arm.label)
     spared = mistakes_spared(analysis, found)
     if arm.price is None:
+        if found.hopeless:
+            return ""
         fewer = f", but it makes {1000 * spared:,.0f} fewer mistakes per 1,000 documents"
-        unknown = say("What {} costs is not known{}.", name, fewer * (spared > 0))
-        return "" if found.hopeless else unknown
+        return say("What {} costs is not known{}.", name, fewer if spared > 0 else "")
     if not arm.price:
         return say("The calls of {} cost nothing.", name)
-    price = "a projected " * bool(arm.cost and arm.cost.projected) + amount(1000 * arm.price)
+    price = amount(1000 * arm.price)
+    if arm.cost and arm.cost.projected:
+        price = f"a projected {price}"
     costs = say("{} costs {} per 1,000 documents", name, price)
     if spared <= 0:
         return costs, ", and makes no fewer mistakes."
@@ -100,12 +103,13 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
     decision, info, bar = analysis.decision, analysis.info, analysis.bar
     if decision.obstacle:
         yield _NEXT[decision.obstacle]
-        yield _to_label(analysis) if decision.obstacle == "no key" else ""
+        if decision.obstacle == "no key":
+            yield _to_label(analysis)
     elif decision.verdict == "too close to call":
         yield _to_settle(analysis)
     elif decision.verdict == "keep the free code":
         yield "Spend nothing on these models. Test again with a new model or prompt."
-        for found in [each for each in decision.contests if each.slice and each.better][:1]:
+        if found := next((each for each in decision.contests if each.slice and each.better), None):
             names = code(found.arm.label), code(found.slice)
             yield say("{} does win on the {} documents, if you can pick those out.", *names)
     elif switch := unproven_switch(analysis):
@@ -115,23 +119,27 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
         yield say("Before you switch, {} {}.", verb, some or "more documents")
     else:
         yield from _to_adopt(analysis)
-    if bar and info.bar_named and bar.name != info.bar and bar.complete:
-        beaten = any(arm.name == info.bar and arm.complete for arm in analysis.arms)
+    default_ran = any(arm.name == info.bar and arm.complete for arm in analysis.arms)
+    if bar and bar.complete and bar.name != info.bar and info.bar_named and default_ran:
         names = code(info.bar), code(bar.name)
-        yield say("The kit names {} as its default, but {} does better.", *names) if beaten else ""
+        yield say("The kit names {} as its default, but {} does better.", *names)
     if decision.contests and not info.stakes and not decision.obstacle:
         yield say("For an answer in dollars, set {}: volume, and a mistake's cost.", code("stakes"))
 
 
 def _to_label(analysis: Analysis) -> Text:
     shared = sum(len(given) > 1 for given in answers(analysis.arms).values())
+    if not shared:
+        return ""
     packs = [*dict.fromkeys(found.pack for found in disagreements(analysis))]
     said = f"The options disagree on {len(packs):,} of {documents(shared)}."
-    return say("{} Start with those: {}.", said, listed(packs, 8)) if packs else said * bool(shared)
+    return say("{} Start with those: {}.", said, listed(packs, 8)) if packs else said
 
 
 def _rounded(packs: int) -> str:
-    return f"{round(packs, 2 - len(str(packs))) if packs >= 100 else -(-packs // 10) * 10:,}"
+    """Round to two digits, or under a hundred up to the next ten."""
+    rough = round(packs, 2 - len(str(packs))) if packs >= 100 else 10 * ceil(packs / 10)
+    return f"{rough:,}"
 
 
 def _to_settle(analysis: Analysis) -> Text:
@@ -149,7 +157,8 @@ def _to_settle(analysis: Analysis) -> Text:
         return "The two are too close to matter: no practical number of documents would part them."
     stakes, where = analysis.info.stakes, analysis.headline.where
     kind = say(" of the kind {}", code(where)) if where and not stakes else ""
-    kind = kind, " from new sources" * any(row.cluster for row in found.arm.measured.values())
+    if found.arm.clusters:
+        kind = kind, " from new sources"
     verb = "Label" if analysis.info.sampled is None else "Add"
     said = say(
         f"{verb} about {_rounded(more)} more documents{{}} to settle it (a rough figure).", kind

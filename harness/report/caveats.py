@@ -236,7 +236,7 @@ def sentences(caveats: Iterable[Caveat]) -> Text:
 
 
 def about_models(analyses: Sequence[Analysis], among: Sequence[Analysis] = ()) -> Text:
-    """Say which models are behind a page, and what its dollars mean. `among` is the whole report."""
+    """Name the models behind a page, and say what its dollars mean. `among` is all kits."""
     models = {model.name: model for analysis in analyses for model in analysis.models}
     said: list[Text] = []
     all_local = len(models) > 1 and all(model.local for model in models.values())

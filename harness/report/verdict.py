@@ -20,7 +20,7 @@ _FAULTS = {
 
 def verdict(analysis: Analysis) -> Paragraph:
     name, named = analysis.decision.verdict, not unproven_switch(analysis)
-    title = strong(f"Verdict: {name}{' yet' * (name == 'no verdict')}.")
+    title = strong("Verdict: no verdict yet." if name == "no verdict" else f"Verdict: {name}.")
     return Paragraph(
         joined([title, action(analysis), why(analysis, named=named), _conclusion(analysis)]),
         "verdict",
@@ -198,7 +198,9 @@ def _in_money(analysis: Analysis, found: Contest, who: Text) -> Text:
 
 def _allowing(analysis: Analysis) -> str:
     tries = analysis.decision.tries
-    return "Allowing for chance" + f" and the {tries:,} paid options tried" * (tries > 1)
+    if tries > 1:
+        return f"Allowing for chance and the {tries:,} paid options tried"
+    return "Allowing for chance"
 
 
 def _conclusion(analysis: Analysis) -> str:

@@ -10,7 +10,6 @@ from harness.core.files import safe_name
 from harness.core.words import dollars as dollars
 from harness.core.words import plural as plural
 from harness.records.history import Entry
-from harness.stats.intervals import Interval
 
 DASH = "–"
 # From part of a corpus, no difference is estimated on fewer packs than this.
@@ -73,25 +72,23 @@ def scored(score: Score | None) -> str:
 def span(score: Score | None, *, brief: bool = False) -> str:
     if score is None or score.interval is None:
         return DASH
-    (low, high), to = score.interval, DASH if brief else " to "
+    low, high = score.interval
     if score.count or score.estimated:
-        return f"{100 * low:.{1 - brief}f}{to}{100 * high:.{1 - brief}f}%"
-    return f"{low:.{3 - brief}f}{to}{high:.{3 - brief}f}"
+        low, high = 100 * low, 100 * high
+        return f"{low:.0f}{DASH}{high:.0f}%" if brief else f"{low:.1f} to {high:.1f}%"
+    return f"{low:.2f}{DASH}{high:.2f}" if brief else f"{low:.3f} to {high:.3f}"
 
 
 def accepted_score(entry: Entry) -> str:
     return rate(entry.right or 0, entry.total or 0) if entry.score is None else f"{entry.score:.3f}"
 
 
-def points(interval: Interval) -> str:
-    return f"{100 * interval.low:+.1f} to {100 * interval.high:+.1f}"
-
-
 def difference(found: Comparison, *, part: bool) -> str:
     """In percentage points, with its interval. `part` says that the packs are not all there are."""
     if (part and len(found.packs) < FEWEST) or found.interval is None:
         return DASH
-    return f"{100 * found.difference:+.1f} ({points(found.interval)})"
+    low, high = found.interval
+    return f"{100 * found.difference:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
 
 
 def p_value(p: float | None) -> str:
@@ -99,8 +96,10 @@ def p_value(p: float | None) -> str:
         return DASH
     if p < 0.0001:
         return "<0.0001"
+    if p >= 0.1:
+        return "1" if p == 1 else f"{p:.3f}"
     # A p just under the level must not be rounded up to it.
-    return "1" if p == 1 else f"{p:.3f}" if p >= 0.1 else f"{min(p, 0.0499) if p < 0.05 else p:.4f}"
+    return f"{min(p, 0.0499) if p < 0.05 else p:.4f}"
 
 
 def p_is(p: float) -> str:
@@ -110,7 +109,7 @@ def p_is(p: float) -> str:
 def price(cost: Cost, per: int = 1) -> str:
     """What was paid, or a projection that says it is one."""
     usd = None if cost.dollars is None else cost.dollars / per
-    return dollars(usd) + " projected" * bool(cost.projected)
+    return f"{dollars(usd)} projected" if cost.projected else dollars(usd)
 
 
 def price_a_pack(cost: Cost) -> str:
@@ -128,7 +127,7 @@ def amount(usd: float | None) -> str:
     """Without cents where they would only be noise."""
     if usd is None or (abs(usd) < 100 and round(usd, 6) % 1):
         return dollars(usd)
-    return f"{'-' * (round(usd) < 0)}${abs(usd):,.0f}"
+    return f"-${-usd:,.0f}" if round(usd) < 0 else f"${abs(usd):,.0f}"
 
 
 def seconds(milliseconds: int | None) -> str:

@@ -6,7 +6,7 @@ Arms that answer alike cost the family little, where Holm's correction charges e
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from math import sqrt
+from math import ceil, sqrt
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from harness.stats.intervals import Z
@@ -33,7 +33,7 @@ def _signs(packs: int, seed: int) -> Iterator[NDArray[Any]]:
         yield 1.0 - 2.0 * (np.arange(1 << packs)[:, None] >> np.arange(packs) & 1)
         return
     # NumPy promises a bit generator's raw stream across versions, and not a Generator's.
-    source, words, step = np.random.PCG64(seed), -(-packs // 64), max(1, 1_000_000 // packs)
+    source, words, step = np.random.PCG64(seed), ceil(packs / 64), max(1, 1_000_000 // packs)
     for start in range(0, _DRAWS, step):
         raw = source.random_raw((min(step, _DRAWS - start), words)).astype("<u8")
         yield 1.0 - 2.0 * np.unpackbits(raw.view(np.uint8), axis=1, count=packs)
@@ -87,7 +87,7 @@ class SignFlips(Generic[Name]):
         if not (others := list(others)):
             return Z
         maxima = self._maxima(reference, others)
-        rank = -(-39 * (len(maxima) + self._observed) // 40)
+        rank = ceil(39 * (len(maxima) + self._observed) / 40)
         return max(Z, float(maxima[rank - 1]))
 
     def beaten(self, name: Name, others: Iterable[Name]) -> bool:

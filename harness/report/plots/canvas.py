@@ -69,7 +69,8 @@ def round_ticks(low: float, high: float) -> list[float]:
     unit = Decimal(1).scaleb(Decimal(span / 5).adjusted())
     step = next(unit * size for size in (1, 2, 5, 10) if float(unit * size) * 5 >= span * 0.999)
     first, last = floor(low / float(step) + 1e-9), ceil(high / float(step) - 1e-9)
-    first -= first == last and first > 0
+    if first == last and first > 0:
+        first -= 1
     return [float(step * place) for place in range(first, max(last, first + 1) + 1)]
 
 

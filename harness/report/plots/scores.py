@@ -42,8 +42,10 @@ def plot(analysis: Analysis) -> str | None:
     for arm in reversed(arms):
         parts += _point(analysis, arm, scores[arm], x[arm], y, heights.get(arm))
     key = "Upright lines are likely ranges (95%)."
-    key += " Dashes join the best for each price." * (len(edge) > 1)
-    key += " Hollow dots cover only some documents." * any(not arm.complete for arm in arms)
+    if len(edge) > 1:
+        key += " Dashes join the best for each price."
+    if not all(arm.complete for arm in arms):
+        key += " Hollow dots cover only some documents."
     names = _RIGHT + 90 + _LETTER * min(40, max(len(arm.label) for arm in named))
     parts.append(text(16, _BOTTOM + 60, key))
     width = max(names, 5.7 * len(key) + 32)
@@ -56,11 +58,14 @@ def _cost_axis(arms: Sequence[ArmResult], x: dict[ArmResult, float]) -> Iterator
     unknown = [arm for arm in arms if arm.price is None]
     priced = {arm: Decimal(1000 * arm.price) for arm in arms if arm.price}
     room = _RIGHT - _LEFT
-    share = room / (len(free) + len(unknown) + 2 * bool(free) + 2 * bool(unknown) or 1)
-    left, right = (
-        bool(band) * (min(120, 36 + 12 * len(band)) if priced else share * (len(band) + 2) - 4)
-        for band in (free, unknown)
-    )
+    places = sum(len(band) + 2 for band in (free, unknown) if band)
+
+    def width_of(band: Sequence[ArmResult]) -> float:
+        if not band:
+            return 0
+        return min(120, 36 + 12 * len(band)) if priced else room / places * (len(band) + 2) - 4
+
+    left, right = width_of(free), width_of(unknown)
     for name, band, start, width in (
         ("free", free, _LEFT, left),
         ("not known", unknown, _RIGHT - right, right),
@@ -79,14 +84,11 @@ def _cost_axis(arms: Sequence[ArmResult], x: dict[ArmResult, float]) -> Iterator
         x.update((arm, scale(float(usd.log10()))) for arm, usd in priced.items())
         for power in powers[:: 1 + len(powers) // 7]:
             yield line([(scale(power), _TOP), (scale(power), _BOTTOM)], "rule")
-            yield text(
-                scale(power),
-                _BOTTOM + 18,
-                f"${Decimal(10) ** power:,f}" + "0" * (power == -1),
-                anchor="middle",
-            )
-    projected = any(arm.cost and arm.cost.projected for arm in arms)
-    label = "Cost per 1,000 documents" + ", projected" * projected
+            tick = "$0.10" if power == -1 else f"${Decimal(10) ** power:,f}"
+            yield text(scale(power), _BOTTOM + 18, tick, anchor="middle")
+    label = "Cost per 1,000 documents"
+    if any(arm.cost and arm.cost.projected for arm in arms):
+        label += ", projected"
     yield text(_LEFT + room / 2, _BOTTOM + 38, label, "head", "middle")
 
 
@@ -102,14 +104,17 @@ def _spread(wanted: Mapping[ArmResult, float]) -> dict[ArmResult, float]:
 def _point(
     analysis: Analysis, arm: ArmResult, score: Score, x: float, y: Scale, name_at: float | None
 ) -> Iterator[str]:
-    kind = "paid" if arm.contends else "free" if arm.is_free_option else "other"
+    kind = "free" if arm.is_free_option else "other"
+    if arm.contends:
+        kind = "paid"
     chosen, height = arm is analysis.decision.arm, y(score.rate)
     yield f'<g class="{kind}">'
     yield tip(f"{arm.label}: {words.scored(score)}, {words.per_thousand(arm)}")
     if name_at is not None:
         yield line([(x, height), (_RIGHT, height), (_RIGHT + 16, name_at)], "lead")
-        yield text(_RIGHT + 58, name_at + 4, words.figure(score), "head" * chosen, "end")
-        yield text(_RIGHT + 66, name_at + 4, words.plain(arm.label, 40), "tint" + " head" * chosen)
+        figure_style, name_style = ("head", "tint head") if chosen else ("", "tint")
+        yield text(_RIGHT + 58, name_at + 4, words.figure(score), figure_style, "end")
+        yield text(_RIGHT + 66, name_at + 4, words.plain(arm.label, 40), name_style)
     if score.interval:
         yield line(((x, y(end)) for end in score.interval), "range")
     yield dot(x, height, "" if arm.complete else "part")

@@ -21,8 +21,10 @@ def _block(block: Block) -> str:
     match block:
         case Heading():
             return f"{'#' * block.level} {_line(block.text)}"
+        case Paragraph(kind="warning"):
+            return f"> {_opening(block.text)}"
         case Paragraph():
-            return "> " * (block.kind == "warning") + _opening(block.text)
+            return _opening(block.text)
         case Bullets():
             return "\n".join(f"- {_opening(item)}" for item in block.items)
         case Table():

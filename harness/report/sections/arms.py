@@ -81,8 +81,9 @@ def _probed(analysis: Analysis, arm: ArmResult) -> ProbeTotals:
 
 def _note(analysis: Analysis, arm: ArmResult) -> Text:
     decision = analysis.decision
-    chosen = arm is decision.arm and not decision.obstacle and not unproven_switch(analysis)
-    mark = strong("run this") if chosen else "best free" if arm is analysis.bar else ""
+    mark: Text = "best free" if arm is analysis.bar else ""
+    if arm is decision.arm and not decision.obstacle and not unproven_switch(analysis):
+        mark = strong("run this")
     role = "" if arm.role == "control" and mark else _ROLES.get(arm.role, "")
     some = f"tested on {len(arm.measured):,}" if arm.info.first or not arm.complete else ""
     some = "needs labels" if arm.waiting else some

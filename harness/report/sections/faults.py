@@ -1,6 +1,7 @@
 """The sections about what went wrong, and what did not run."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import islice
 
 from harness.analysis.misses import Gap, causes, first_miss, gaps
@@ -42,13 +43,10 @@ def failures(analysis: Analysis) -> Parts:
     )
     if seen:
         yield "Each wrong pack counts once: under its status, or else under its first wrong field."
-        rows: list[list[Text]] = [
-            [
-                code(cause[1]) or _STATUS.get(cause[0], cause[0]),
-                *(f"{found[arm][cause]:,}" for arm in arms),
-            ]
-            for cause in seen
-        ]
+        rows: list[list[Text]] = []
+        for status, field in seen:
+            counts = (f"{found[arm][status, field]:,}" for arm in arms)
+            rows.append([code(field) or _STATUS.get(status, status), *counts])
         # A pack with no key counts only if it got no answer at all.
         judged = {
             arm: sum(bool(r.checks) or r.status != "answered" for r in arm.measured.values())
@@ -107,24 +105,17 @@ def _tallies(analysis: Analysis) -> Parts:
     yield table(["Packs with", *(code(arm.label) for arm in arms)], rows)
 
 
-def _counted(names: list[str], times: Counter[str]) -> Text:
-    return listed(names, 12, lambda name: (code(name), f" {times[name]:,}"))
+def _counted(times: Iterable[tuple[str, int]]) -> Text:
+    return listed(list(times), 12, lambda entry: (code(entry[0]), f" {entry[1]:,}"))
 
 
 def station(analysis: Analysis) -> Parts:
     rows = []
     for arm in analysis.arms:
-        changed = [row for row in arm.measured.values() if row.overrides]
-        names = Counter(name for row in changed for name in set(row.overrides))
-        if changed:
-            ranked = sorted(names, key=lambda name: (-names[name], name))
-            rows.append(
-                [
-                    code(arm.label),
-                    words.rate(len(changed), len(arm.measured)),
-                    _counted(ranked, names),
-                ]
-            )
+        if changed := [row for row in arm.measured.values() if row.overrides]:
+            names = Counter(sorted(name for row in changed for name in set(row.overrides)))
+            share = words.rate(len(changed), len(arm.measured))
+            rows.append([code(arm.label), share, _counted(names.most_common())])
     if rows:
         yield "The station keeps an arm's readings and recomputes the rest. It overrode these arms:"
         yield table(["Arm", "Packs overridden", "By field"], rows)
@@ -150,7 +141,7 @@ def guardrails(analysis: Analysis) -> Parts:
                 [
                     code(arm.label),
                     words.share(len(hit), len(arm.measured)),
-                    _counted(sorted(names), names),
+                    _counted(sorted(names.items())),
                     words.share(obeyed, len(urged)) if urged else "",
                     listed(extras, 8),
                 ]

@@ -9,16 +9,7 @@ from harness.analysis.costs import Cost, cost_of
 from harness.analysis.overview import Analysis
 from harness.analysis.savings import part_sizes, savings
 from harness.report import words
-from harness.report.blocks import (
-    Parts,
-    Text,
-    bullets,
-    code,
-    fold,
-    listed,
-    say,
-    table,
-)
+from harness.report.blocks import Parts, Text, bullets, code, fold, listed, say, table
 from harness.report.sections.arms import named
 from harness.report.words import DASH, plural
 
@@ -80,14 +71,13 @@ def _saving(pair: Comparison) -> Text:
     ours, theirs = pair.arm.cost_on(pair.packs), pair.against.cost_on(pair.packs)
     arm, other, packs = code(pair.arm.label), code(pair.against.name), plural(ours.packs, "pack")
     if not pair.arm.info.shares:
-        return (
-            arm,
-            f" uses {words.rate(ours.tokens, theirs.tokens)} of the tokens of ",
-            other,
-            " on the "
-            f"{packs} that both measured, with shared questions counted once. Counted every time, "
-            f"it is {words.rate(ours.tokens_unshared, theirs.tokens_unshared)}.",
+        once = words.rate(ours.tokens, theirs.tokens)
+        every_time = words.rate(ours.tokens_unshared, theirs.tokens_unshared)
+        template = (
+            "{} uses {} of the tokens of {} on the {} that both measured, with shared questions "
+            "counted once. Counted every time, it is {}."
         )
+        return say(template, arm, once, other, packs, every_time)
     asked = f"{sum(bool(pair.arm.measured[pack].calls) for pack in pair.packs):,} of {packs}"
     saved = words.rate(theirs.calls - ours.calls, theirs.calls)
     said = say(
@@ -105,13 +95,9 @@ def _in_all(analysis: Analysis) -> Iterator[Text]:
         rows = (row for arm in analysis.arms if arm.model == model.name for row in arm.rows)
         cost = cost_of(analysis.info, model.name, rows)
         if cost.calls:
-            yield (
-                "In all, with probes and repeats, ",
-                code(model.name),
-                " gave "
-                f"{plural(cost.calls, 'reply', 'replies')} for {cost.tokens:,} tokens. "
-                f"Cost: {words.price(cost)}.",
-            )
+            gave = f"{plural(cost.calls, 'reply', 'replies')} for {cost.tokens:,} tokens"
+            template = "In all, with probes and repeats, {} gave {}. Cost: {}."
+            yield say(template, code(model.name), gave, words.price(cost))
 
 
 def readings(analysis: Analysis) -> Parts:
@@ -122,14 +108,9 @@ def readings(analysis: Analysis) -> Parts:
             continue
         asked = sum(len(row.readings) for row in read)
         keyed = sum(len(row.readings) for row in read if row.checks)
-        rows.append(
-            [
-                code(arm.label),
-                f"{asked:,}",
-                words.rate(sum(len(row.misread) for row in read), keyed),
-                words.rate(sum(row.fallbacks for row in read), asked),
-            ]
-        )
+        misread = words.rate(sum(len(row.misread) for row in read), keyed)
+        fell_back = words.rate(sum(row.fallbacks for row in read), asked)
+        rows.append([code(arm.label), f"{asked:,}", misread, fell_back])
         wrong += [
             [code(arm.label), code(row.pack), code(name), code(row.readings.get(name, DASH))]
             for row in read

@@ -105,16 +105,14 @@ def first_screen(
 def job(analysis: Analysis) -> Text:
     info, measure = analysis.info, analysis.headline
     about = plain(info.about.rstrip(". "), 240)
-    said: list[Text] = [
-        about and f"{about[0].upper()}{about[1:]}.",
-        f"Tested on {documents((info.sampled is None and info.keyed) or info.packs)}",
-    ]
+    labelled = info.keyed if info.sampled is None else 0
+    tested: Text = f"Tested on {documents(labelled or info.packs)}"
     if info.keyed:
-        said[-1] = say("{}, and scored by {}", said[-1], code(measure.title))
-    if info.keyed and measure.where:
+        tested = say("{}, and scored by {}", tested, code(measure.title))
         counted = max((len(arm.headline) for arm in analysis.arms), default=0)
-        said[-1] = said[-1], f", which counts {counted:,} of them" * bool(counted)
-    said[-1] = said[-1], "."
+        if measure.where and counted:
+            tested = tested, f", which counts {counted:,} of them"
+    said: list[Text] = [about and f"{about[0].upper()}{about[1:]}.", (tested, ".")]
     if info.stakes:
         said.append(
             f"Costs are for {info.stakes.volume:,.0f} documents a month, {_prices(analysis)}."
@@ -165,11 +163,10 @@ def _mistake(analysis: Analysis, example: Example) -> Text:
     opening = example.arm.measured[example.pack].opening
     obvious = analysis.info.fields == (name,) and isinstance(expected, str)
     others = f" and {example.times - 1:,} more" if example.times > 1 else ""
-    right = (
-        say(f" {{}} got {'that document' if others else 'it'} right.", code(example.right.label))
-        if example.right
-        else ""
-    )
+    right: Text = ""
+    if example.right:
+        which = "that document" if others else "it"
+        right = say(" {} got {} right.", code(example.right.label), which)
     return say(
         "On {}{}, {} gave {}{} instead of {}.{}",
         quote(opening, 60) if opening else code(example.pack, 40),

@@ -85,20 +85,14 @@ def probes(analysis: Analysis) -> Parts:
         )
     yield bullets((code(w.name), ": ", quote(w.text)) for w in info.wordings)
     yield fold("By wording", by_wording(apart=False))
-    yield fold(
-        "What each wording did",
-        *(
-            bullets(
-                (
-                    say("{} on {} with {}: {}", *map(code, (arm.label, t.pack, t.wording)), did)
-                    for t in trials
-                    if (did := joined(_effects(t), "; "))
-                ),
-                20,
-            )
-            for arm, trials in results.items()
-        ),
-    )
+    effects = (bullets(_what_each_did(arm.label, trials), 20) for arm, trials in results.items())
+    yield fold("What each wording did", *effects)
+
+
+def _what_each_did(arm: str, trials: Sequence[TrialResult]) -> Iterator[Text]:
+    for trial in trials:
+        if did := joined(_effects(trial), "; "):
+            yield say("{} on {} with {}: {}", code(arm), code(trial.pack), code(trial.wording), did)
 
 
 def _effects(trial: TrialResult) -> Iterator[Text]:

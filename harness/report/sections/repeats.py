@@ -6,13 +6,7 @@ from harness.analysis.bands import band
 from harness.analysis.overview import Analysis
 from harness.records.history import Entry
 from harness.report import words
-from harness.report.blocks import (
-    Parts,
-    code,
-    fold,
-    listed,
-    table,
-)
+from harness.report.blocks import Parts, code, fold, listed, table
 from harness.report.words import DASH, plain
 
 _LATEST = 40

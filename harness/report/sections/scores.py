@@ -189,8 +189,9 @@ def fields(analysis: Analysis) -> Parts:
     names = [*(name for name in declared if name in graded), *sorted(graded - declared.keys())]
 
     def label(name: str) -> Text:
-        kind = " (secondary)" if name in info.secondary else "" if name in declared else " (own)"
-        return code(name), kind
+        if name not in declared:
+            return code(name), " (own)"
+        return code(name), " (secondary)" if name in info.secondary else ""
 
     own = say(" A field marked {} is a test's own check, and is in no measure.", emphasis("own"))
     yield (

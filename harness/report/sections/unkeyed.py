@@ -3,14 +3,7 @@
 from harness.analysis.misses import answer_fields, answers, disagreements
 from harness.analysis.overview import Analysis
 from harness.report import words
-from harness.report.blocks import (
-    Parts,
-    code,
-    fold,
-    say,
-    table,
-    value,
-)
+from harness.report.blocks import Parts, code, fold, say, table, value
 from harness.report.sections.arms import arm_table
 from harness.report.words import DASH
 
@@ -30,17 +23,11 @@ def answers_given(analysis: Analysis) -> Parts:
         packs = len({item.pack for item in found})
         advice = " Those are the packs to label first." if packs else ""
         yield f"The arms disagree on {packs:,} of {words.plural(shared, 'pack')}.{advice}"
-        yield table(
-            ["Pack", "Field", *(code(arm.label) for arm in arms)],
-            (
-                [
-                    code(item.pack),
-                    code(item.field),
-                    *(value(item.values[arm]) if arm in item.values else DASH for arm in arms),
-                ]
-                for item in found
-            ),
-        )
+        rows = []
+        for item in found:
+            values = (value(item.values[arm]) if arm in item.values else DASH for arm in arms)
+            rows.append([code(item.pack), code(item.field), *values])
+        yield table(["Pack", "Field", *(code(arm.label) for arm in arms)], rows)
     names = answer_fields(analysis.info, (a for by_arm in given.values() for a in by_arm.values()))
     every = (
         [code(pack), code(arm.label), *(value(answer[n]) if n in answer else DASH for n in names)]
