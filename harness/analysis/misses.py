@@ -9,9 +9,9 @@ from typing import Any
 from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
 from harness.analysis.partial_key import competes
-from harness.core.contract import NOT_A_CHOICE
 from harness.core.grading import Check
 from harness.records.header import KitInfo
+from harness.records.migrations import is_outside_the_choices
 from harness.records.rows import NOT_MEASURED, SCORED, Row
 
 
@@ -115,5 +115,5 @@ def outside_the_labels(arm: ArmResult) -> list[Any]:
     return [
         next((check.got for check in row.before_station if check.field in fields), None)
         for row in arm.measured.values()
-        if (fields := [name for name, why in row.misfits.items() if NOT_A_CHOICE in why])
+        if (fields := [name for name, why in row.misfits.items() if is_outside_the_choices(why)])
     ]

@@ -78,6 +78,11 @@ def row(stored: dict[str, Any]) -> dict[str, Any]:
     return stored
 
 
+def is_outside_the_choices(reason: str) -> bool:
+    """Whether a row's misfit has the code "not-a-choice". Rows store a misfit's words alone."""
+    return "is not one of" in reason
+
+
 def header(stored: Mapping[str, Any]) -> dict[str, Any]:
     """A stored header with today's parts. Version 2's notices were bare sentences."""
     notices = [

@@ -25,9 +25,10 @@ from pydantic import (
 
 from harness import Floor, Kit, Pack, evaluate, whole_arm
 from harness.core.arms import Arm, dump_answer, load_answer
-from harness.core.contract import NOT_A_CHOICE
 from harness.core.copies import own_copy
 from harness.core.grading import Grading
+from harness.core.training import Fit, Fittable
+from harness.data.answers import answer_fields
 from harness.data.key_values import key_fields
 from harness.run.station import grade, run_arm
 from harness.values.options import ParseOptions
@@ -217,25 +218,27 @@ def test_a_key_that_only_a_validator_refuses_is_kept_and_named():
 
 @pytest.mark.parametrize("arm", [floor, reply])
 @pytest.mark.parametrize(
-    ("kind", "value", "why"),
+    ("kind", "value", "code"),
     [
-        (Literal["a", "b"], "c", NOT_A_CHOICE),
-        (list[Side], ["left", "up"], NOT_A_CHOICE),
-        (int, True, "not a number"),
-        (int, "5k", "not a number"),
-        (Decimal, "12 kg", "not a number"),
-        (Decimal, "INV 204", "not a number"),
-        (float, "inf", "not a number"),
-        (str, None, "valid string"),
-        (date, "03/04/2026", "ambiguous"),
-        (datetime, 46095, "not a date"),
-        (Annotated[int, Field(ge=0)], -1, "greater than"),
-        (list[Line], [{"cents": 1}], "ref: Field required"),
+        (Literal["a", "b"], "c", "not-a-choice"),
+        (list[Side], ["left", "up"], "not-a-choice"),
+        (int, True, "misread"),
+        (int, "5k", "invalid"),
+        (Decimal, "12 kg", "invalid"),
+        (Decimal, "INV 204", "invalid"),
+        (float, "inf", "misread"),
+        (str, None, "invalid"),
+        (date, "03/04/2026", "invalid"),
+        (date, "30 Feb 2026", "no-such-day"),
+        (datetime, 46095, "misread"),
+        (Annotated[int, Field(ge=0)], -1, "invalid"),
+        (list[Line], [{"cents": 1}], "missing-field"),
     ],
 )
-def test_a_value_that_does_not_fit_is_wrong_and_shown_as_it_came(arm, kind, value, why):
+def test_a_value_that_does_not_fit_is_wrong_and_shown_as_it_came(arm, kind, value, code):
     checked = arm(one(kind), {"a": value})
-    assert why in checked.misfits["a"]
+    assert answer_fields(one(kind).answer, {"a": value}).faults["a"].code == code
+    assert checked.misfits.keys() == {"a"}
     assert (checked.rechecked, checked.fitting) == ({"a": value}, {})
     assert checks(one(kind), checked, {"a": value})[0][1:3] == (False, value)
 
@@ -383,13 +386,13 @@ def test_an_arm_changes_only_its_own_copy_of_a_doc():
 def test_planning_and_fitting_spoil_no_later_arm(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    class Spoiler(Arm):
-        name, needs_fit = "fitted", True
+    class Spoiler(Fittable):
+        name = "fitted"
 
-        def fit(self, training):
+        def prepare(self, training):
             for pack in training.packs:
                 pack.doc.clear()
-            return Floor(self.name, lambda pack: sys.exit(0))
+            return Fit(Floor(self.name, lambda pack: sys.exit(0)))
 
     class Planner(Arm):
         name, paid = "planned", True
