@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Arm, Confident, RecordedReply, Role
-from harness.core.contract import field_for, jsonable
+from harness.core.contract import jsonable
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.notices import Notice, note
@@ -21,10 +21,13 @@ from harness.core.pack import Pack
 from harness.core.replies import read_reply
 from harness.core.training import Fit, Fittable, Training
 from harness.core.words import plural
-from harness.data.settling import settled
 from harness.data.table import TABLES, read_table
-from harness.data.values import can_be_empty
+from harness.values.annotations import record_of
+from harness.values.blanks import is_missing
 from harness.values.names import column_name
+from harness.values.numbers import plain_number
+from harness.values.options import ParseOptions
+from harness.values.table_locale import disambiguate, table_options
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -78,15 +81,13 @@ class Recorded(Fittable):
             rows, notices = self._columns(training) if self.columns else self._table(training)
             if REPLY not in (fields := training.kit.answer.model_fields):
                 rows, notices = _replies_first(self.name, rows, fields, notices)
-            rows = settled(training.kit.answer, rows)
-            texts = {pack.id: pack.blind.content for pack in training.packs}
-            found = (_read(self, training.kit.answer, id, cells) for id, cells in rows.items())
-            answers = {answer.id: answer for answer in found if answer}
+            answers = _answers(self, training.kit.answer, rows)
         except InputError as error:
             cause = f"the answers of {self.name}: {error.cause}"
             raise InputError(cause, file=error.file, line=error.line) from None
         if not answers:
             raise InputError(f"the answers of {self.name} are all empty")
+        texts = {pack.id: pack.blind.content for pack in training.packs}
         arm = _Log(self.name, training.kit.answer, answers, texts)
         return Fit(arm, about=self.about, notices=notices)
 
@@ -104,9 +105,9 @@ class Recorded(Fittable):
         if isinstance(source, str | PathLike):
             source = training.root / source if (training.root / source).exists() else Path(source)
         table = read_table(source, expect=(*contract.model_fields, REPLY))
-        for error in table.errors:
-            raise error
-        names = {c: field_for(contract, c) or column_name(c) for c in table.columns}
+        if table.errors:
+            raise table.errors[0]
+        names = {c: record_of(contract).field_for(c) or column_name(c) for c in table.columns}
         if not {*names.values()} & {*contract.model_fields, REPLY}:
             wanted = ", ".join(contract.model_fields)
             raise InputError(
@@ -123,9 +124,9 @@ class Recorded(Fittable):
         ids = [
             row.id if row.id in known else whole.get(_whole(row.id), row.id) for row in table.rows
         ]
-        for id, times in Counter(id for id in ids if id in known).most_common(1):
-            if times > 1:
-                raise InputError(f"the id {id} is repeated", file=table.file)
+        counts = Counter(id for id in ids if id in known)
+        if repeated := [id for id, times in counts.most_common(1) if times > 1]:
+            raise InputError(f"the id {repeated[0]} is repeated", file=table.file)
         rows: dict[str, Cells] = {
             id: {names[column]: cell for column, cell in row.values.items()}
             for id, row in zip(ids, table.rows, strict=True)
@@ -135,24 +136,18 @@ class Recorded(Fittable):
             example = f"its first is {ids[0]!r}, and the data's first is {training.packs[0].id!r}"
             raise InputError(f"no id is that of a pack: {example}", file=table.file)
         strays = len({*ids} - known - {pack.id for pack in training.train})
-        left_out = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
-        return rows, (
-            *table.notices,
-            *[note("log-rows-unmatched", left_out, rows=strays)] * bool(strays),
-        )
+        if not strays:
+            return rows, tuple(table.notices)
+        text = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
+        return rows, (*table.notices, note("log-rows-unmatched", text, arm=self.name, rows=strays))
 
 
 @dataclass(frozen=True)
 class _Answer:
-    id: str
     reply: RecordedReply
     # None where the reply's text must be read for them.
     fields: Cells | None
     confidence: float | None
-
-
-def _is_blank(cell: Any) -> bool:
-    return cell is None or cell == "" or cell != cell
 
 
 def _whole(id: str) -> str:
@@ -163,46 +158,58 @@ def _replies_first(
     name: str, rows: dict[str, Cells], fields: Collection[str], notices: tuple[Notice, ...]
 ) -> tuple[dict[str, Cells], tuple[Notice, ...]]:
     """In a log that has replies, a column named like a field may well be the key."""
-    replied = (cells for cells in rows.values() if not _is_blank(cells.get(REPLY)))
-    if not (both := {n for cells in replied for n in fields if not _is_blank(cells.get(n))}):
+    replied = (cells for cells in rows.values() if not is_missing(cells.get(REPLY)))
+    if not (both := {n for cells in replied for n in fields if not is_missing(cells.get(n))}):
         return rows, notices
     kept: dict[str, Cells] = {
         id: {n: cells[n] for n in cells if n not in fields} for id, cells in rows.items()
     }
     unread = ", ".join(f"`{field}`" for field in sorted(both))
-    return kept, (
-        note(
-            "log-scored-on-reply",
-            f"{name} is scored on its `{REPLY}` column, and not on {unread}.",
-            arm=name,
-        ),
-        *notices,
-    )
+    text = f"{name} is scored on its `{REPLY}` column, and not on {unread}."
+    return kept, (note("log-scored-on-reply", text, arm=name, unread=sorted(both)), *notices)
 
 
-def _figure(id: str, cells: Cells, name: str) -> float | None:
-    if _is_blank(cell := cells.get(name)):
+def _answers(
+    arm: Recorded, contract: type[BaseModel], rows: dict[str, Cells]
+) -> dict[str, _Answer]:
+    written = (cells.get(name) for cells in rows.values() for name in _FIGURES)
+    options = table_options({cell for cell in written if isinstance(cell, str)}, (), ",")
+    answers = {}
+    for id, cells in disambiguate(record_of(contract).fields, rows).items():
+        if answer := _read(arm, contract, id, cells, options):
+            answers[id] = answer
+    return answers
+
+
+def _figure(id: str, cells: Cells, name: str, options: ParseOptions) -> float | None:
+    if is_missing(cell := cells.get(name)):
         return None
     try:
-        number = float(str(cell).strip().removeprefix("$"))
-    except ValueError:
-        number = math.nan
+        if isinstance(cell, float):
+            number = cell
+        else:
+            number = float(plain_number(str(cell), options, int if "tokens" in name else float))
+    except InputError as error:
+        raise InputError(f"{name} of {id} must be a number: {error.cause}") from None
     if not math.isfinite(number) or (number < 0 and name != "confidence"):
         raise InputError(f"{name} of {id} must be a number of 0 or more, and not {cell!r}")
     return number
 
 
-def _read(arm: Recorded, contract: type[BaseModel], id: str, cells: Cells) -> _Answer | None:
+def _read(
+    arm: Recorded, contract: type[BaseModel], id: str, cells: Cells, options: ParseOptions
+) -> _Answer | None:
     """None for a row that says nothing, unless nothing is itself an answer."""
-    declared = contract.model_fields
+    declared = record_of(contract).fields
     fields = {name: jsonable(cells[name]) for name in declared if name in cells}
-    raw = None if REPLY in declared or _is_blank(cells.get(REPLY)) else cells[REPLY]
-    said = not all(map(_is_blank, fields.values()))
-    empty = raw is None and fields and all(can_be_empty(declared[n].annotation) for n in fields)
+    raw = None if REPLY in declared or is_missing(cells.get(REPLY)) else cells[REPLY]
+    said = not all(map(is_missing, fields.values()))
+    empty = raw is None and fields and all(declared[name].can_be_empty for name in fields)
     if not (said or empty or raw is not None):
         return None
     text = raw if isinstance(raw, str) else json.dumps(fields if raw is None else jsonable(raw))
-    figures = sent, written, usd, confidence = [_figure(id, cells, name) for name in _FIGURES]
+    figures = [_figure(id, cells, name, options) for name in _FIGURES]
+    sent, written, usd, confidence = figures
     if usd is None and arm.model and sent is not None and written is not None:
         usd = _at_list_price(arm.model, int(sent), int(written))
     reply = RecordedReply(
@@ -213,7 +220,7 @@ def _read(arm: Recorded, contract: type[BaseModel], id: str, cells: Cells) -> _A
         usd=arm.usd_per_pack if usd is None else usd,
         source=digest([text, fields, figures, arm.usd_per_pack, arm.model]),
     )
-    return _Answer(id, reply, fields if said or empty else None, confidence)
+    return _Answer(reply, fields if said or empty else None, confidence)
 
 
 def _at_list_price(model: str, sent: int, written: int) -> float | None:

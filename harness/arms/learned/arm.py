@@ -23,6 +23,7 @@ from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.stakes import Stakes
 from harness.core.training import Fit, Training
+from harness.values import blanks, numbers
 
 
 def prepare(arm: Arm, training: Training) -> Fit:
@@ -99,7 +100,8 @@ def _path(stem: Path, sample: Sample) -> Path:
 
 @cache
 def _code() -> str:
-    return source_digest(sorted(Path(__file__).parent.glob("*.py")))
+    parsers = [Path(module.__file__ or "") for module in (blanks, numbers)]
+    return source_digest([*sorted(Path(__file__).parent.glob("*.py")), *parsers])
 
 
 def _without_scans(training: Training) -> Training:

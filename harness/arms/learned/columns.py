@@ -5,18 +5,24 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from statistics import fmean
 from typing import Any
 
-from harness.arms.learned.text import number, words
+from harness.arms.learned.text import words
 from harness.arms.store import Stored
+from harness.core.accepted import UNSCORED
+from harness.core.errors import InputError
 from harness.core.pack import Pack
+from harness.values.blanks import is_blank
+from harness.values.numbers import decimal_marks, parse_number
+from harness.values.options import ParseOptions
 
 Row = dict[str, str]
 TEXT = "text"
-_MISSING = ("", "nan", "na", "n/a", "null", "none", "?", "-")
+_SHORT_WITH_A_DIGIT = re.compile(r"(?=.*\d).{1,60}")
 _SIDES = "left right, l r, a b, 1 2, ltable rtable, first second, source target, src tgt, x y"
 SIDES = {frozenset(pair.split()) for pair in _SIDES.split(",")}
 
@@ -26,14 +32,27 @@ class Columns(Stored):
     # "text", "category" or "number", by column. Without `tabular`, a pack is just its text.
     kinds: dict[str, str]
     tabular: bool
+    # The decimal mark of each column of numbers.
+    marks: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, packs: Sequence[Pack[Any]], parsed: bool) -> Columns:
         if parsed or not packs or not all(isinstance(pack.doc, Mapping) for pack in packs):
             return cls({TEXT: "text"}, False)
         names = dict.fromkeys(name for pack in packs for name in pack.doc if name != "id")
-        cells = {name: [_cell(pack.doc.get(name)) for pack in packs] for name in names}
-        return cls({n: _kind(cells[n], n == TEXT or len(names) == 1) for n in names}, True)
+        kinds, marks = {}, {}
+        for name in names:
+            cells = [_cell(pack.doc.get(name)) for pack in packs]
+            filled = [cell for cell in cells if not is_blank(cell) and cell != UNSCORED]
+            if mark := _decimal_mark(filled):
+                kinds[name], marks[name] = "number", mark
+            else:
+                kinds[name] = _kind(filled, is_prose=name == TEXT or len(names) == 1)
+        return cls(kinds, True, marks)
+
+    def number(self, row: Row, name: str) -> float | None:
+        """A cell of a column of numbers, read as a key's would be."""
+        return _number(row[name], self.marks[name])
 
     def named(self, *kinds: str) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
@@ -43,9 +62,8 @@ class Columns(Stored):
         lacking = pack.is_scan and self.kinds.keys() - (pack.doc or ())
         if self.tabular and isinstance(pack.doc, Mapping) and not lacking:
             return {name: _cell(pack.doc.get(name)) for name in self.kinds}
-        return dict.fromkeys(self.kinds, "") | {
-            (*self.named("text"), *self.kinds, "")[0]: pack.text
-        }
+        main = next(iter(self.named("text") or self.kinds), "")
+        return {**dict.fromkeys(self.kinds, ""), main: pack.text}
 
     def pairs(self, rows: Sequence[Row]) -> list[list[str]]:
         """Left and right columns. Names decide where they can, and else what the cells share."""
@@ -76,12 +94,29 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _kind(cells: Sequence[str], is_prose: bool) -> str:
-    filled = [cell for cell in cells if cell.casefold() not in _MISSING]
+@lru_cache(maxsize=16384)
+def _number(cell: str, mark: str) -> float | None:
+    try:
+        # To a feature, it is all one whether 5% is 5 or 0.05.
+        value = float(parse_number(cell.removesuffix("%"), ParseOptions(decimal_mark=mark)))
+    except InputError:
+        return None
+    return value if abs(value) < 1e30 else None
+
+
+def _decimal_mark(cells: Sequence[str]) -> str:
+    """The mark by which nearly all of these cells are numbers, if they are."""
+    enough = max(1, 0.95 * len(cells))
+    likely = [cell for cell in cells if _SHORT_WITH_A_DIGIT.fullmatch(cell)]
+    if len(likely) < enough:
+        return ""
+    mark = "," if decimal_marks(likely) == {","} else "."
+    return mark if sum(_number(cell, mark) is not None for cell in likely) >= enough else ""
+
+
+def _kind(filled: Sequence[str], *, is_prose: bool) -> str:
     if not filled:
         return "category"
-    if sum(number(cell) is not None for cell in filled) >= 0.95 * len(filled):
-        return "number"
     distinct = set(filled)
     short = not is_prose and fmean(len(cell) for cell in distinct) <= 24
     return "category" if short and len(distinct) <= min(100, len(filled) / 4) else "text"

@@ -17,7 +17,7 @@ from scipy.sparse import csr_matrix, hstack, vstack
 from harness.arms.learned.cache import NO_CACHE, FeatureCache
 from harness.arms.learned.columns import Columns, Row, are_sides
 from harness.arms.learned.likeness import Likeness
-from harness.arms.learned.text import number, pieces, words
+from harness.arms.learned.text import pieces, words
 from harness.arms.learner import BATCH_SIZE
 from harness.arms.store import Array, Stored
 
@@ -73,7 +73,8 @@ class Terms(Stored):
     def of(cls, columns: Columns, rows: Sequence[Row], paired: bool) -> Terms:
         cuts = {}
         for name in columns.named("number"):
-            found = sorted(value for row in rows if (value := number(row[name])) is not None)
+            values = (columns.number(row, name) for row in rows)
+            found = sorted(value for value in values if value is not None)
             cuts[name] = sorted({found[len(found) * tenth // 10] for tenth in range(1, 10)})
         pairs = columns.pairs(rows) if paired else []
         # A subject and a body may look like a pair, and must still be read for what they say.
@@ -83,7 +84,7 @@ class Terms(Stored):
             for name in columns.named("text")
             if name not in sides
         }
-        return cls(columns, Likeness.of(pairs, columns.kinds, rows), texts, cuts)
+        return cls(columns, Likeness.of(pairs, columns, rows), texts, cuts)
 
     def categories(self, row: Row) -> list[str]:
         return [f"{name}={row[name].casefold()}" for name in self.columns.named("category")]
@@ -94,7 +95,7 @@ class Terms(Stored):
             blocks += cache.get(_text_blocks, row[name], name, short)
         cells = self.categories(row)
         for name, cuts in self.cuts.items():
-            value = number(row[name])
+            value = self.columns.number(row, name)
             cells.append(f"{name}#{'' if value is None else bisect(cuts, value)}")
         blocks.append(_block("cells", cells))
         if self.likeness.pairs:
@@ -104,7 +105,7 @@ class Terms(Stored):
     def dense(self, row: Row) -> list[float]:
         found = self.likeness.measures(row)
         for name, cuts in self.cuts.items():
-            value = number(row[name])
+            value = self.columns.number(row, name)
             found += [cuts[len(cuts) // 2] if value is None else value, value is None]
         return found
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from harness.arms.learned.columns import Row
-from harness.arms.learned.text import number, pieces, words
+from harness.arms.learned.columns import Columns, Row
+from harness.arms.learned.text import pieces, words
 from harness.arms.store import Stored
 
 _RATIOS = (fuzz.ratio, fuzz.partial_ratio, fuzz.token_set_ratio, fuzz.token_sort_ratio)
@@ -46,13 +46,13 @@ def _parts(cell: str) -> _Parts:
 @dataclass(frozen=True)
 class Likeness(Stored):
     pairs: list[list[str]]
-    numeric: list[bool]
+    columns: Columns
     # The squared inverse document frequency of each word and trigram, and of an unknown one.
     weights: dict[str, float]
     rarest: float
 
     @classmethod
-    def of(cls, pairs: list[list[str]], kinds: dict[str, str], rows: Sequence[Row]) -> Likeness:
+    def of(cls, pairs: list[list[str]], columns: Columns, rows: Sequence[Row]) -> Likeness:
         # Short text first, so that a title survives where a whole side is cut short.
         pairs = sorted(pairs, key=lambda pair: sum(len(row[pair[0]]) > 150 for row in rows))
         sides = {side for row in rows for side in _sides(pairs, row)}
@@ -60,8 +60,7 @@ class Likeness(Stored):
             term for side in sides for term in _parts(side).words | _parts(side).trigrams
         )
         weights = {t: (log(len(sides) / seen[t]) + 0.1) ** 2 for t in sorted(seen) if seen[t] > 1}
-        numeric = [kinds[a] == kinds[b] == "number" for a, b in pairs]
-        return cls(pairs, numeric, weights, (log(len(sides) or 1) + 0.1) ** 2)
+        return cls(pairs, columns, weights, (log(len(sides) or 1) + 0.1) ** 2)
 
     def sides(self, row: Row) -> list[str]:
         return _sides(self.pairs, row)
@@ -72,14 +71,13 @@ class Likeness(Stored):
     def measures(self, row: Row) -> list[float]:
         """Of the two whole sides, and then of each pair of cells. The first is `overall`."""
         found = list(self._compare(*self.sides(row))) if self.pairs else []
-        for (a, b), numeric in zip(self.pairs, self.numeric, strict=True):
-            if numeric:
-                x, y = number(row[a]), number(row[b])
-                gap = -1.0 if x is None or y is None else abs(x - y)
-                found += [
-                    gap == 0,
-                    max(-1, gap / (abs(x or 0) + abs(y or 0) or 1) if gap > 0 else gap),
-                ]
+        for a, b in self.pairs:
+            if self.columns.kinds[a] == self.columns.kinds[b] == "number":
+                x, y = self.columns.number(row, a), self.columns.number(row, b)
+                if x is None or y is None:
+                    found += [False, -1.0]
+                else:
+                    found += [x == y, abs(x - y) / (abs(x) + abs(y) or 1)]
             elif len(self.pairs) > 1:
                 found += [bool(row[a] and row[b]), *self._compare(row[a], row[b])]
         return found

@@ -17,13 +17,17 @@ from harness.arms.learned.columns import Columns, Row
 from harness.arms.learned.slots import Slot
 from harness.arms.learned.text import TOKEN, clipped
 from harness.arms.store import Stored
+from harness.core.errors import InputError
+from harness.values.dates import MONTH_NAMES
+from harness.values.numbers import parse_number
+from harness.values.options import ParseOptions
 
 # The first token and the last.
 Span = tuple[int, int]
 LONGEST = 48
 LONGEST_PAGE = 20_000
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTHS = [name[:3].lower() for name in MONTH_NAMES]
 _NAME, _DAY, _YEAR = r"([^\W\d_]{3,})", r"(\d{1,2})(?:st|nd|rd|th|er)?", r"(\d{4}|\d\d)"
 _DATES = [
     re.compile(rf"(?<!\d){pattern}(?!\d|:\d)", re.IGNORECASE)
@@ -40,6 +44,8 @@ _NUMBERS = {
     )
     for mark, groups in ((".", ",'"), (",", ". \u00a0\u202f"))
 }
+# An amount in brackets is also read as a whole, which accountants mean as less than nothing.
+_BRACKETED = re.compile(r"\([^\s()]{1,24}[.,]\d\d\)")
 _CASES: dict[str, Any] = {"": str.strip, "upper": str.upper, "lower": str.lower, "title": str.title}
 
 
@@ -138,8 +144,10 @@ class Reader(Stored):
         return int(found) if found == int(found) else float(found)
 
     def _numbers(self, text: str) -> Iterator[tuple[re.Match[str], Decimal]]:
-        for match in _NUMBERS[self.style].finditer(text):
-            yield match, Decimal(re.sub(rf"[^-\d{self.style}]", "", match[0]).replace(",", "."))
+        options = ParseOptions(decimal_mark=self.style)
+        for match in (*_NUMBERS[self.style].finditer(text), *_BRACKETED.finditer(text)):
+            with suppress(InputError):
+                yield match, parse_number(match[0], options)
 
     def _dates(self, text: str) -> Iterator[tuple[re.Match[str], str]]:
         for pattern, order in zip(_DATES, (self.style, "dmy", "mdy"), strict=True):
@@ -149,8 +157,9 @@ class Reader(Stored):
                 name, year = parts["m"].casefold(), int(parts["y"])
                 with suppress(ValueError):
                     month = int(name) if name.isdigit() else self.spellings.get(name)
-                    month = month or _MONTHS.split().index(name[:3]) + 1
-                    year += 0 if year > 99 else 2000 if year < 69 else 1900
+                    month = month or _MONTHS.index(name[:3]) + 1
+                    if year < 100:
+                        year += 2000 if year < 69 else 1900
                     yield match, date(year, month, int(parts["d"])).isoformat()
 
 
@@ -180,7 +189,9 @@ def reader_for(slot: Slot, pages: Sequence[Page]) -> Reader | None:
         readers[:0] = [Reader("date", order, _months(known)) for order in ("dmy", "mdy", "ymd")]
     elif all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", str(value)) for _, value in some):
         places = {len(text.partition(".")[2]) for text in texts}
-        written = None if not texts else f".{places.pop()}f" if len(places) == 1 else "f"
+        written = None
+        if texts:
+            written = f".{places.pop()}f" if len(places) == 1 else "f"
         readers[:0] = [Reader("number", mark, written=written) for mark in ".,"]
     shares = [sum(bool(r.locate(*pair)) for pair in some) / len(some) for r in readers]
     best, share = readers[shares.index(max(shares))], max(shares)

@@ -15,7 +15,7 @@ from harness.arms.learned.columns import Columns, Row
 from harness.arms.learned.features import Terms
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.slots import Found, Part, Place, Slot, title
-from harness.arms.learned.text import number, words
+from harness.arms.learned.text import words
 from harness.arms.store import Array
 
 
@@ -34,7 +34,7 @@ def facts(terms: Terms, row: Row, cache: FeatureCache = NO_CACHE) -> set[str]:
     for name in terms.texts:
         found.update(cache.get(_text_facts, row[name], name))
     for name, cuts in terms.cuts.items():
-        if (value := number(row[name])) is not None:
+        if (value := terms.columns.number(row, name)) is not None:
             found.update(f"{name} {'<' if value < cut else '>='} {cut:.10g}" for cut in cuts)
     if terms.likeness.pairs:
         ways = {"=": "both sides have", "~": "only one side has"}

@@ -2,11 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +14,9 @@ from harness.arms.learner import Example
 from harness.arms.store import Array, Stored
 from harness.core.accepted import UNSCORED, first_accepted
 from harness.core.kit import Kit
-from harness.data.values import options
+from harness.values.annotations import record_of
+from harness.values.containers import Record
+from harness.values.tree import ValueType
 
 # The way to a value: a field, then entries. A last step in a list is a member of a set of labels.
 Place = list[Any]
@@ -93,7 +94,9 @@ class Slot:
 
     def items(self, row: int) -> list[Any]:
         value = self.values[row]
-        return value if isinstance(value, list) else [] if value in (None, "") else [value]
+        if isinstance(value, list):
+            return value
+        return [] if value in (None, "") else [value]
 
     @cached_property
     def item_counts(self) -> Counter[str]:
@@ -127,14 +130,9 @@ def slots_of(kit: Kit, examples: Sequence[Example]) -> tuple[list[Slot], dict[st
     blank: dict[str, Any] = {}
     weights = np.array([example.weight for example in examples])
 
-    def visit(place: Place, kind: Any, values: dict[int, Any], optional: bool = False) -> None:
-        kinds = options(kind)
-        model = next((k for k in kinds if hasattr(k, "model_fields")), None)
+    def visit(place: Place, kind: ValueType, values: dict[int, Any], optional: bool) -> None:
         if not any(isinstance(value, dict) for value in values.values()):
-            members = [
-                o for k in kinds if get_origin(k) for a in get_args(k)[:1] for o in _of(k, a)
-            ]
-            slot = Slot(place, values, any(map(_is_closed, (*kinds, *members))), weights)
+            slot = Slot(place, values, bool(kind.choices or kind.item().choices), weights)
             slots.append(slot)
             if not optional:
                 _holder(blank, place)[place[-1]] = [] if slot.is_list else None
@@ -142,38 +140,22 @@ def slots_of(kit: Kit, examples: Sequence[Example]) -> tuple[list[Slot], dict[st
         _holder(blank, place)[place[-1]] = {}
         entries = {row: value if isinstance(value, dict) else {} for row, value in values.items()}
         names = Counter(name for entry in entries.values() for name in entry)
-        inner = next((get_args(k)[1] for k in kinds if len(get_args(k)) == 2), Any)
+        declared = {name for m in kind.members if isinstance(m, Record) for name in m.fields}
         for name, _ in names.most_common(MOST_ENTRIES):
-            field = model.model_fields.get(name) if model else None
             found = {row: entry.get(name) for row, entry in entries.items()}
-            visit([*place, name], field.annotation if field else inner, found, field is None)
+            visit([*place, name], kind.entry(name), found, name not in declared)
 
-    for name, field in kit.answer.model_fields.items():
-        kind: Any = field.annotation
+    for name, kind in record_of(kit.answer).fields.items():
         values = {
             row: first_accepted(example.target[name])
             for row, example in enumerate(examples)
             if name in example.target
         }
-        if UNSCORED not in (c for k in options(kind) for c in _choices(k)):
+        if UNSCORED not in kind.choices:
             values = {row: value for row, value in values.items() if value != UNSCORED}
         if values and name not in kit.free_text:
-            visit([name], kind, values)
+            visit([name], kind, values, False)
     return slots, blank
-
-
-def _of(kind: Any, argument: Any) -> Iterable[Any]:
-    return () if get_origin(kind) in (Literal, dict, Mapping) else options(argument)
-
-
-def _choices(kind: Any) -> Sequence[Any]:
-    if isinstance(kind, type) and issubclass(kind, Enum):
-        return [member.value for member in kind]
-    return get_args(kind) if get_origin(kind) is Literal else ()
-
-
-def _is_closed(kind: Any) -> bool:
-    return kind is bool or bool(_choices(kind))
 
 
 def _holder(answer: dict[str, Any], place: Place) -> dict[str, Any]:

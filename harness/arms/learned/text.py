@@ -1,9 +1,8 @@
-"""Words and numbers in any script."""
+"""Words in any script."""
 
 import re
 import unicodedata
 from functools import lru_cache
-from math import isfinite
 
 # Scripts that put no spaces between words are read a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -13,7 +12,6 @@ _LETTERS = (
 )
 TOKEN = re.compile(rf"\d+|{_LETTERS}|\S")
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTERS}|\S")
-_NUMBER = re.compile(r"[$€£¥₹]?\s?([-+]?[\d.,]+(?:e[-+]?\d+)?)\s?[%$€£¥₹]?", re.IGNORECASE)
 
 
 def clipped(text: str, most: int) -> str:
@@ -31,16 +29,3 @@ def words(text: str) -> tuple[str, ...]:
 def pieces(word: str, size: int) -> tuple[str, ...]:
     padded = f" {word[:30]} "
     return tuple(padded[at : at + size] for at in range(len(padded) - size + 1))
-
-
-def number(cell: str) -> float | None:
-    if not (match := _NUMBER.fullmatch(cell)):
-        return None
-    digits = match[1]
-    if re.search(r",(\d{1,2}|\d{4,})$", digits):
-        digits = digits.replace(".", "").replace(",", ".")
-    try:
-        value = float(digits.replace(",", ""))
-    except ValueError:
-        return None
-    return value if isfinite(value) and abs(value) < 1e30 else None

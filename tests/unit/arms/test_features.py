@@ -29,7 +29,8 @@ def test_a_row_has_one_vector_in_any_batch_cached_or_not(monkeypatch):
 
 
 def test_tf_idf_by_hand():
-    terms = Terms(Columns({"text": "text"}, False), Likeness([], [], {}, 0), {"text": False}, {})
+    columns = Columns({"text": "text"}, False)
+    terms = Terms(columns, Likeness([], columns, {}, 0), {"text": False}, {})
     made = Features.of(terms, [{"text": "a"}, {"text": "a b"}], 2, NO_CACHE)
     # "a" comes twice, and both rows have it and "^ a". One has "a $". None has "a a".
     rare = 1 + log(3 / 2)
@@ -38,3 +39,20 @@ def test_tf_idf_by_hand():
     *found, intercept = made.matrices([{"text": "a a"}])[0].data
     assert sorted(found) == pytest.approx(sorted(0.6 * weight / length for weight in weights))
     assert intercept == 1
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (
+            ["(12.50)", "$1,240.50", "7-", "1,234", "#N/A", "?"],
+            [-12.5, 1240.5, -7, 1234, None, None],
+        ),
+        (["1.234", "12,50 €", "1 000,5", "–"], [1234, 12.5, 1000.5, None]),
+        (["5%", "12.5 %", 1e-07, 0.1 + 0.2], [5, 12.5, 1e-07, 0.1 + 0.2]),
+    ],
+)
+def test_an_input_column_is_read_as_a_key_is(cells, numbers):
+    packs = [Pack(str(n), str(cell), {"amount": cell}) for n, cell in enumerate(cells)]
+    columns = Columns.of(packs, False)
+    assert [columns.number(columns.row(pack), "amount") for pack in packs] == numbers
