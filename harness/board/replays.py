@@ -13,9 +13,10 @@ from harness.core.pack import KeyedPack
 from harness.core.prompt import Part, Prompt
 from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.run.cases import Case
-from harness.run.evaluation import CaseReplies, Evaluation
+from harness.run.evaluation import Evaluation
 from harness.run.freshness import changes, is_current
 from harness.run.messages import stale_causes
+from harness.run.replay import CaseReplies
 
 # On more packs than this, a page does not wait for an arm to be trained again.
 _MOST_TO_FIT = 1000

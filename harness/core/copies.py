@@ -15,7 +15,7 @@ from re import Pattern
 from types import MappingProxyType
 from typing import Any, cast
 
-from harness.core.errors import Unreadable
+from harness.core.errors import NoText
 from harness.core.pack import NO_TEXT, Pack
 
 _PLAIN = frozenset({type(None), str, int, bool, float, bytes, date, Decimal})
@@ -38,7 +38,7 @@ class _Scan(Pack[Any]):
 
     @property
     def text(self) -> str:
-        raise Unreadable(NO_TEXT)
+        raise NoText(NO_TEXT)
 
 
 def own_copy(pack: Pack[Any]) -> Pack[Any]:

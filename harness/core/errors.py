@@ -46,6 +46,10 @@ class Unreadable(Exception):
     """A reply came, and no answer can be read from it."""
 
 
+class NoText(Unreadable):
+    """An arm asked for the text of a scan."""
+
+
 class HardRuleError(Exception):
     """An engine was about to break a rule that no reading may override."""
 

@@ -14,7 +14,7 @@ from harness.data.generated import build_corpus, differences, read_manifest
 from harness.plugin.pinning import pin_differences
 from harness.plugin.state import PluginState
 from harness.run import pins
-from harness.run.messages import buy_again_command, stale_in_kit
+from harness.run.messages import buy_again_command
 from harness.run.outcomes import accept_command
 from harness.run.selection import chosen_arms, recorded_models
 
@@ -49,7 +49,7 @@ def _prompt_pins(state: PluginState, name: str) -> Callable[..., None] | None:
 
     def advice() -> str:
         recorded = recorded_models(state.project, name)
-        stale = [model for model in recorded if stale_in_kit(state.evaluation, name, model)]
+        stale = [model for model in recorded if state.evaluation.stale_cases(name, model)]
         if stale:
             return f"Replies are stale. Buy and accept: {buy_again_command(name, ','.join(stale))}"
         return f"If that is meant, accept it: {accept_command(name)}"

@@ -10,9 +10,8 @@ from harness.core.arms import Arm
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
 from harness.plugin.graded import ArmAnswer, Graded, Recording
-from harness.plugin.state import CASE, STATE
+from harness.plugin.state import CASE, STATE, PluginState
 from harness.run.cases import Case
-from harness.run.evaluation import Evaluation
 
 RECORDING = pytest.StashKey[Recording]()
 _NO_CASE = "belongs in a test that takes `pack` and `arm`, under pytest.mark.kit(NAME)"
@@ -79,12 +78,16 @@ class CaseFixtures:
         """One arm of the kit. `arm(pack)` is its answer, after the station."""
         case, stash = self._case("arm"), self._item.stash
         function = self._item._request.getfixturevalue(fixture_name(case.kit.name, case.arm.name))
-        evaluation = self._item.config.stash[STATE].evaluation
+        state = self._item.config.stash[STATE]
+        # An overridden fixture is called pack by pack. The arm itself may answer in a batch.
+        evaluation, own = state.evaluation, state.free_arms.get(case.group)
 
         def answer(pack: KeyedPack) -> ArmAnswer:
-            checked = evaluation.check(
-                case if pack is case.pack else replace(case, pack=pack), function
-            )
+            if pack is case.pack and function is own:
+                checked = evaluation.answer(case)
+            else:
+                asked = case if pack is case.pack else replace(case, pack=pack)
+                checked = evaluation.check(asked, function)
             given = ArmAnswer(checked)
             if RECORDING in stash:
                 stash[RECORDING].note_answer(given, checked)
@@ -113,22 +116,23 @@ def register_arms(session: pytest.Session, kit: Kit) -> None:
         if declared.paid:
             pytest.register_fixture(name=name, func=_paid(declared), node=session)
         else:
-            free = _free(session.config.stash[STATE].evaluation, kit, declared)
+            free = _free(session.config.stash[STATE], kit, declared)
             pytest.register_fixture(name=name, func=free, node=session, scope="session")
         # The root conftest.py's fixtures belong to the session too, where the later one wins.
         for own in overrides:
             pytest.register_fixture(name=name, func=own.func, node=session, scope=own.scope)
 
 
-def _free(evaluation: Evaluation, kit: Kit, arm: Arm) -> Callable[[], object]:
+def _free(state: PluginState, kit: Kit, arm: Arm) -> Callable[[], object]:
     def answer(pack: KeyedPack | Pack[Any]) -> Any:
         if not arm.needs_fit:
             return arm.run(_blind(pack), ())
-        return evaluation.answering(Case(kit, KeyedPack(_blind(pack)), arm))(_blind(pack))
+        return state.evaluation.answering(Case(kit, KeyedPack(_blind(pack)), arm))(_blind(pack))
 
     def fixture() -> object:
         return answer
 
+    state.free_arms[kit.name, "", arm.name] = answer
     fixture.__doc__ = arm.about
     return fixture
 

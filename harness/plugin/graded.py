@@ -10,7 +10,8 @@ from harness.core.grading import ABSENT, Check
 from harness.core.pack import Key
 from harness.records.rows import Row
 from harness.run.cases import Case
-from harness.run.evaluation import CheckedOutput, Evaluation
+from harness.run.evaluation import Evaluation
+from harness.run.station import CheckedOutput
 from harness.values.plain import jsonable
 
 

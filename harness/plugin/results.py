@@ -10,7 +10,7 @@ from harness.plugin.state import PluginState
 from harness.records import baseline, history
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
-from harness.run.outcomes import GONE, accept_command
+from harness.run.outcomes import accept_command
 
 
 class Results:
@@ -21,6 +21,8 @@ class Results:
         self.expected = "[]"
         self.rows: dict[CaseId, Row] = {}
         self.acceptable: list[Row] = []
+        # Stale cases that no call can mend, and that any accept therefore drops.
+        self.gone: set[CaseId] = set()
         self.stubbed: Counter[str] = Counter()
         self.reports_checked = False
         self.shown: list[KitRun] = []
@@ -41,6 +43,8 @@ class Results:
         self.rows[row.id] = row
         if sent["harness_keep"]:
             self.acceptable.append(row)
+        if sent.get("harness_gone"):
+            self.gone.add(row.id)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         state = self.state
@@ -125,7 +129,7 @@ class Results:
 
     def _accept(self) -> None:
         stale = (row for row in self.rows.values() if row.status == "stale")
-        dropped = [row.id for row in stale if self.state.options.drop_stale or row.detail == GONE]
+        dropped = [row.id for row in stale if self.state.options.drop_stale or row.id in self.gone]
         self.state.evaluation.accept(self.acceptable, dropped, ran=self.rows)
         gone = f", and dropped {len(dropped)} stale ones" if dropped else ""
         self.state.notices.append(

@@ -12,9 +12,11 @@ from harness.plugin.graded import Recording
 from harness.plugin.state import CASE, STATE, PluginState
 from harness.records.rows import Row, dump_row
 from harness.run.cases import Case
-from harness.run.evaluation import CheckedOutput, empty_row
 from harness.run.messages import changed_message, stale_message
+from harness.run.options import BuyOptions
 from harness.run.outcomes import PASS, Outcome, accept_command, judge
+from harness.run.rows import empty_row
+from harness.run.station import CheckedOutput
 
 
 @pytest.hookimpl(trylast=True)
@@ -59,7 +61,12 @@ def pytest_runtest_call(item: pytest.Item) -> None:
         pytest.skip("not measured: no reply has been bought")
     # The first stale case speaks for them all.
     if case is next(iter(review.stale)):
-        pytest.fail(stale_message(state.evaluation, case.group), pytrace=False)
+        evaluation, (kit, model, _) = state.evaluation, case.group
+
+        def estimate() -> str:
+            return evaluation.estimate(evaluation.stale_cases(kit, model), BuyOptions())
+
+        pytest.fail(stale_message(case.group, review, evaluation.store, estimate), pytrace=False)
     pytest.skip("stale: see this arm's one failure")
 
 
@@ -87,6 +94,8 @@ def pytest_runtest_makereport(
     if row.detail:
         row = replace(row, detail=state.shown(row.detail))
     vars(report).update(harness_row=row, harness_keep=keep, harness_stub=case.is_stub)
+    if row.status == "stale":
+        vars(report)["harness_gone"] = state.evaluation.replies(case).cannot_be_bought
     if getattr(item.config.option, "xmlpath", None):
         item.user_properties += _properties(row)
     return report
@@ -134,15 +143,18 @@ def _traceback(error: Exception) -> str:
 
 
 def _outcome(state: PluginState, case: Case, row: Row) -> Outcome:
-    accepting = state.options.accepting
+    evaluation, accepting = state.evaluation, state.options.accepting
     if case.is_stub:
         return Outcome("fail", row.detail) if row.status == "crashed" else PASS
-    accepted = state.evaluation.accepted(case.group).get(row.id)
-    if case.has_replies and case in (review := state.evaluation.review(case.group)).changed:
+    baseline = evaluation.accepted(case.group)
+    accepted = baseline.get(row.id)
+    if case.has_replies and case in (review := evaluation.review(case.group)).changed:
         ready = (c for c in review.changed if review.fetched[c].state == "ready")
         speaker = next(c for c in ready if c in state.graded)
         if case is speaker and not accepting and not review.stale:
-            return Outcome("fail", changed_message(state.evaluation, case.group))
+            info = evaluation.header(row.kit, [row.model])
+            rows = [evaluation.run(changed) for changed in review.changed]
+            return Outcome("fail", changed_message(case.group, info, baseline, rows))
         accepted = None
     return judge(row, accepted, accepting=accepting)
 

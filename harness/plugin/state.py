@@ -11,7 +11,7 @@ import pytest
 from harness.core.errors import InputError
 from harness.plugin.options import Options
 from harness.project import Project
-from harness.run.cases import Case
+from harness.run.cases import Case, Group
 from harness.run.evaluation import Evaluation
 from harness.run.selection import check_kit, check_names
 
@@ -27,6 +27,8 @@ class PluginState:
         self.graders: dict[str, str] = {}
         # The selected cases that a test grades, and so records.
         self.graded: Collection[Case] = ()
+        # What each free arm's fixture gives, unless a project overrides it.
+        self.free_arms: dict[Group, object] = {}
         self.announced = False
         self.notices: list[str] = []
         self.exit_status = 0

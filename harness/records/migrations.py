@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from harness.calls.cache import function_key, reply_settings, request_key, versioned_key
 from harness.core.arms import FunctionCall
+from harness.core.errors import NoText, Unreadable
 from harness.core.files import digest
-from harness.core.pack import Pack
+from harness.core.pack import NO_TEXT, Pack
 from harness.core.prompt import Prompt
 
 if TYPE_CHECKING:
@@ -65,6 +66,11 @@ def function_keys(kit: str, call: FunctionCall, pack: Pack[Any], repeat: int) ->
     )
 
 
+def unreadable(stored: str) -> Unreadable:
+    """What a user's function raised. Its stored reply tells a scan by this one sentence alone."""
+    return NoText(stored) if stored == NO_TEXT else Unreadable(stored)
+
+
 def file_column(file: Any, inputs: Sequence[str] | None) -> Any:
     """A kit's `file` setting. Version 1 had no `inputs`, and sent file names as text."""
     if file is None and inputs is None:
@@ -73,8 +79,10 @@ def file_column(file: Any, inputs: Sequence[str] | None) -> Any:
 
 
 def row(stored: dict[str, Any]) -> dict[str, Any]:
-    """A stored row with today's parts. Version 2 marked the rows that version 1 had graded."""
-    stored.pop("version", None)
+    """A stored row with today's parts."""
+    stored.pop("version", None)  # Version 2 marked the rows that version 1 had graded.
+    if stored.get("detail", "").startswith("context: "):  # Both marked borrowed rows so.
+        stored.update(detail="", borrowed=True)
     return stored
 
 

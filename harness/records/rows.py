@@ -57,6 +57,8 @@ class Row:
     repeat: int = 0
     status: str = "answered"
     detail: str = ""
+    # It did not run this time, and came in so that other rows have something to be compared with.
+    borrowed: bool = False
     # The digest of the pack's text and key row.
     input: str = ""
     family: str = ""

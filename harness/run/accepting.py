@@ -1,17 +1,16 @@
 """Accept a run into the baseline, and write reports."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from harness.analysis.history import entries
 from harness.core.files import write_atomic
 from harness.project import Project
 from harness.records import baseline, history
+from harness.records.header import KitInfo, ModelInfo
 from harness.records.rows import CaseId, Row
 from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report.pages import render
-from harness.run.evaluation import Evaluation
-from harness.run.runs import header_of
 
 REPORTS = "reports"
 LATEST = "reports/latest"
@@ -19,19 +18,17 @@ LATEST = "reports/latest"
 UNFINISHED = f"{baseline.FOLDER}/unfinished-accept.txt"
 
 
-def write_latest(evaluation: Evaluation, runs: Sequence[KitRun]) -> list[KitRun]:
-    """Write this run's record and pages. Returns the runs as the pages show them."""
-    project = evaluation.project
-    folder = project.root / LATEST
-    # The record goes first, so that it is kept whatever happens to the pages.
-    write_atomic(folder / RECORD, dump_record(runs))
-    shown = [evaluation.with_context(run) for run in runs]
-    pages = _render(project, shown, json=True)
+def write_latest_record(project: Project, runs: Sequence[KitRun]) -> None:
+    write_atomic(project.root / LATEST / RECORD, dump_record(runs))
+
+
+def write_latest_pages(project: Project, runs: Sequence[KitRun]) -> None:
+    """Write this run's pages, and delete those of the run before."""
+    folder, pages = project.root / LATEST, _render(project, runs, json=True)
     _write(folder, pages)
     for path in folder.iterdir():
         if path.suffix in (".md", ".svg", ".json") and path.name not in pages:
             path.unlink()
-    return shown
 
 
 def _render(project: Project, runs: Sequence[KitRun], *, json: bool = False) -> dict[str, str]:
@@ -45,12 +42,12 @@ def _write(folder: Path, pages: Mapping[str, str]) -> None:
 
 def accepted_runs(project: Project) -> list[KitRun]:
     """The whole baseline, less the kits and arms that the project no longer has."""
-    return [
-        KitRun(run.info, tuple(row for row in run.rows if row.arm in arms))
-        for run in baseline.load_runs(project.root)
-        if run.info.name in project.settings.kits
-        for arms in [{arm.name for arm in run.info.arms}]
-    ]
+    runs = []
+    for run in baseline.load_runs(project.root):
+        if run.info.name in project.settings.kits:
+            arms = {arm.name for arm in run.info.arms}
+            runs.append(KitRun(run.info, tuple(row for row in run.rows if row.arm in arms)))
+    return runs
 
 
 def undefined_models(project: Project, kits: Collection[str]) -> list[str]:
@@ -64,13 +61,16 @@ def committed_pages(project: Project, runs: Sequence[KitRun]) -> dict[str, str]:
 
 
 def accept(
-    evaluation: Evaluation, rows: Sequence[Row], drop: Iterable[CaseId], ran: Iterable[CaseId]
+    project: Project,
+    header_of: Callable[[str, Sequence[Row], Iterable[ModelInfo]], KitInfo],
+    rows: Sequence[Row],
+    drop: Iterable[CaseId],
+    ran: Iterable[CaseId],
 ) -> None:
     """Rewrite these rows and no others, then render the committed reports from the baseline.
 
     `ran` adds the cases that have no row to keep: their arms too lose the rows of vanished packs.
     """
-    project = evaluation.project
     drop = [*drop, *_gone(project, [*ran, *(row.id for row in rows)])]
     kits = {row.kit for row in rows} | {id.kit for id in drop} | {*unfinished(project)}
     write_atomic(project.root / UNFINISHED, "".join(f"{name}\n" for name in sorted(kits)))
@@ -81,7 +81,7 @@ def accept(
         # A merge may have left a header in conflict.
         if name in kits or (own and baseline.header_version(project.root, name) is None):
             known = baseline.known_models(project.root, name)
-            baseline.save_info(project.root, header_of(evaluation, name, own, known))
+            baseline.save_info(project.root, header_of(name, own, known))
     runs = accepted_runs(project)
     for run in runs:
         history.record(project.root, run.info.name, entries(run))

@@ -7,7 +7,6 @@ from harness.records import baseline
 from harness.records.runs import KitRun
 from harness.run.accepting import REPORTS, accepted_runs, committed_pages, current_inputs
 from harness.run.evaluation import Evaluation
-from harness.run.runs import header_of
 
 
 def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[str]:
@@ -25,7 +24,7 @@ def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[str]:
 
 def _of_kit(evaluation: Evaluation, run: KitRun) -> Iterator[str]:
     project, name = evaluation.project, run.info.name
-    now = header_of(evaluation, name, run.rows, run.info.models)
+    now = evaluation.header_of(name, run.rows, run.info.models)
     if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
         yield f"{name}: changed since its grades were accepted: {', '.join(changed)}"
     inputs = current_inputs(project, name)

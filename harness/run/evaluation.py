@@ -8,31 +8,32 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from weakref import proxy
 
-from harness.core.arms import AnswerFunction, Arm
-from harness.core.errors import InputError, Unreadable
+from harness.core.arms import AnswerFunction, Arm, answer_or_raise
+from harness.core.copies import own_copy
+from harness.core.errors import InputError
 from harness.core.pack import Key, Pack
 from harness.project import Project
-from harness.records import baseline, history
+from harness.records import baseline, history, migrations
 from harness.records.header import KitInfo, ModelInfo, Sequential
 from harness.records.rows import CaseId, Row
 from harness.records.runs import KitRun
-from harness.run import looks, runs
-from harness.run.cases import Case, Group
+from harness.run import context, looks
+from harness.run.cases import Case, Group, plan
 from harness.run.fitting import Fits
+from harness.run.freshness import is_current
 from harness.run.header import kit_info, with_fits
 from harness.run.options import BuyOptions
 from harness.run.outcomes import GONE
+from harness.run.pipelines import unseen_notices
 from harness.run.replay import NOTHING, CaseReplies, Replies
 from harness.run.review import Review, review
 from harness.run.rows import empty_row, graded_row
 from harness.run.selection import Selection, chosen_cases
-from harness.run.station import CheckedOutput, run_arm
+from harness.run.station import CheckedOutput, refusal, run_arm
 
 if TYPE_CHECKING:
-    from harness.calls.buying import Purchase
+    from harness.calls.purchase import Purchase
     from harness.run.purchase import CaseBuyer
-
-__all__ = ["CaseReplies", "CheckedOutput", "Evaluation", "empty_row"]
 
 _CUT_OFF = (
     "the reply was cut off at its ceiling of {:,} tokens; "
@@ -55,12 +56,15 @@ class Evaluation:
         self._selected: dict[Group, list[Case]] = defaultdict(list)
         self._accepted: dict[Group, dict[CaseId, Row]] = {}
         self._reviews: dict[Group, Review] = {}
+        # The arms whose selected cases have been answered as a batch, and the answers not yet used.
+        self._batched: set[Group] = set()
+        self._answers: dict[Case, Any] = {}
 
     def plan(self, kit: str, selection: Selection) -> list[Case]:
         return chosen_cases(self.project, selection, kit)
 
     def select(self, cases: Iterable[Case]) -> None:
-        """Say which cases will run, in the order of the plan. An arm's are reviewed together."""
+        """Say which cases will run, in the order of the plan. An arm's are handled together."""
         for case in cases:
             if case.has_replies:
                 self._selected[case.group].append(case)
@@ -82,10 +86,19 @@ class Evaluation:
             if options.until_decided:
                 from harness.run.sequential import buy_until_decided
 
-                purchase = buy_until_decided(self, cases, buyer)
+                purchase = buy_until_decided(
+                    cases,
+                    buyer,
+                    self.project,
+                    self.store.caches[0],
+                    self._graded_alone,
+                    self.history,
+                )
             else:
                 purchase = buyer.buy(cases)
         self._reviews.clear()
+        self._batched.clear()
+        self._answers.clear()
         self.fits.forget_replies()
         return purchase
 
@@ -105,14 +118,28 @@ class Evaluation:
     def review(self, group: Group) -> Review:
         """The selected cases of one arm, held against the replies that its baseline stands on."""
         if group not in self._reviews:
-            self._reviews[group] = self.review_of(self._selected[group])
+            self._reviews[group] = self._review_of(self._selected[group])
         return self._reviews[group]
 
-    def review_of(self, cases: Sequence[Case]) -> Review:
+    def _review_of(self, cases: Sequence[Case]) -> Review:
         accepted = self.accepted(cases[0].group) if cases else {}
-        if any(case.paid for case in cases[:1]) and (plan := self._sequential(cases[0].kit.name)):
-            cases = looks.in_buying_order(cases, plan)
+        if cases and cases[0].paid and (order := self._sequential(cases[0].kit.name)):
+            cases = looks.in_buying_order(cases, order)
         return review({case: self._fetch(case) for case in cases}, accepted)
+
+    def stale_cases(self, name: str, model: str) -> list[Case]:
+        """Every stale case that buying again would cover, whether or not this run selected it."""
+        project = self.project
+        kit, packs = project.kit(name), project.packs_and_probes(name)
+        # With no model named, the command buys for the default one too.
+        bought = model or project.models.default
+        models = [project.models.get(bought)] if bought else []
+        stale: list[Case] = []
+        for arm in kit.arms:
+            if arm.paid:
+                cases = plan(kit, packs, [arm], models, project.table(name).repeat)
+                stale += self._review_of(list(cases)).stale
+        return stale
 
     def replies(self, case: Case) -> CaseReplies:
         if not case.has_replies:
@@ -124,7 +151,7 @@ class Evaluation:
             return found
         # A case that is asked for by itself gets what it would get in a whole run.
         leader = next((other for other in self._near(case) if self._fetch(other).asks), None)
-        return self.review_of([leader, case]).fetched[case] if leader else found
+        return self._review_of([leader, case]).fetched[case] if leader else found
 
     def _near(self, case: Case) -> Iterator[Case]:
         """The same arm on the packs before this one, the nearest first, and then on the rest."""
@@ -156,7 +183,7 @@ class Evaluation:
                 raise LookupError(f"no reply of {case.arm.name} is recorded for this text")
             for reply in found.replies:
                 if reply.finish == "unreadable":
-                    raise Unreadable(reply.text)
+                    raise migrations.unreadable(reply.text)
             return self._fitted(case).run(pack, [reply.text for reply in found.replies])
 
         return answer
@@ -177,47 +204,85 @@ class Evaluation:
     ) -> Row:
         return graded_row(case, checked, found or self.replies(case), self.project.grading, key)
 
-    def run(self, case: Case) -> Row:
+    def answer(self, case: Case, found: CaseReplies | None = None) -> CheckedOutput:
+        """The arm's own answer. A fitted arm is asked for all its selected cases at the first."""
+        found = found or self.replies(case)
+        if case.arm.needs_fit and case not in self._answers and case.group not in self._batched:
+            self._batched.add(case.group)
+            self._answer_together(self._selected[case.group])
+        if case not in self._answers:
+            return self.check(case, self.answering(case, found), found)
+        outcome = self._answers.pop(case)
+        return self.check(case, lambda _: answer_or_raise(outcome), found)
+
+    def _answer_together(self, cases: Iterable[Case]) -> None:
+        """Ask each fitted arm once. A case that is left out is answered by itself, later."""
+        batches: dict[Group, dict[Case, list[str]]] = defaultdict(dict)
+        for case in cases:
+            if not case.arm.needs_fit:
+                continue
+            found = self.replies(case)
+            if found.is_readable and refusal(case.kit, case.pack.blind) is None:
+                batches[case.group][case] = [reply.text for reply in found.replies]
+        for batch in batches.values():
+            packs = [own_copy(case.pack.blind) for case in batch]
+            outcomes = self._fitted(next(iter(batch))).run_batch(packs, list(batch.values()))
+            self._answers.update(zip(batch, outcomes, strict=True))
+
+    def run(self, case: Case, found: CaseReplies | None = None) -> Row:
         """The whole way from a case to its row. Whatever the arm does costs this one row."""
-        return self.run_checked(case)[0]
+        found = found or self.replies(case)
+        if found.damaged:
+            return empty_row(case, "unmeasured", found.detail)
+        if found.state == "absent":
+            if case.id not in self.accepted(case.group):
+                return empty_row(case, "unmeasured")
+            return empty_row(case, "stale", GONE if found.cannot_be_bought else "")
+        if found.state == "failed":
+            checked = CheckedOutput(status="failed", detail=found.detail)
+        else:
+            checked = self.answer(case, found)
+        return self.grade(case, checked, case.pack.key, found)
+
+    def run_batch(self, cases: Sequence[Case]) -> list[Row]:
+        """The rows of cases that were not selected."""
+        self._answer_together(cases)
+        return [self.run(case) for case in cases]
 
     def graded(self, cases: Sequence[Case]) -> KitRun:
         """The rows of one kit's cases, under a header that describes no fit."""
         info = self.header(cases[0].kit.name, {case.model.name for case in cases if case.model})
-        return KitRun(info, tuple(map(self.run, cases)))
+        return KitRun(info, tuple(self.run_batch(cases)))
 
-    def run_checked(self, case: Case, *, alone: bool = False) -> tuple[Row, CheckedOutput | None]:
-        """With `alone`, a pack that needs no call is graded whatever became of the others."""
-        found = self._fetch(case) if alone and case.has_replies else self.replies(case)
-        if found.damaged:
-            return empty_row(case, "unmeasured", found.detail), None
-        if found.state == "absent":
-            if case.id not in self.accepted(case.group):
-                return empty_row(case, "unmeasured"), None
-            return empty_row(case, "stale", GONE if found.cannot_be_bought else ""), None
-        if found.state == "failed":
-            checked = CheckedOutput(status="failed", detail=found.detail)
-        else:
-            checked = self.check(case, self.answering(case, found), found)
-        return self.grade(case, checked, case.pack.key, found), checked
+    def _graded_alone(self, cases: Sequence[Case]) -> list[Row]:
+        """While buying, a pack that needs no call is graded whatever became of the others."""
+        self._answer_together(case for case in cases if not case.paid)
+        return [self.run(case, self._fetch(case) if case.paid else None) for case in cases]
 
-    def header(
-        self,
-        kit: str,
-        models: Collection[str],
-        known: Iterable[ModelInfo] = (),
-        fitted: Collection[tuple[str, str]] = (),
-    ) -> KitInfo:
-        """`fitted` names, by model and arm, the arms whose fits it should describe."""
-        info = replace(kit_info(self.project, kit, models, known), sequential=self._sequential(kit))
-        return with_fits(info, self.project, self.fits, fitted)
+    def header(self, kit: str, models: Collection[str], known: Iterable[ModelInfo] = ()) -> KitInfo:
+        """A kit's header, which describes no fit."""
+        return replace(kit_info(self.project, kit, models, known), sequential=self._sequential(kit))
+
+    def header_of(self, kit: str, rows: Sequence[Row], known: Iterable[ModelInfo] = ()) -> KitInfo:
+        """The header for these rows, with what their arms learned."""
+        groups = {(row.model, row.arm) for row in rows}
+        info = self.header(kit, {model for model, _ in groups}, known)
+        info = with_fits(info, self.project, self.fits, groups)
+        return replace(info, notices=(*unseen_notices(self.project.kit(kit), rows), *info.notices))
 
     def _sequential(self, kit: str) -> Sequential | None:
         return looks.read(self.store.caches[0], kit, self.project.corpus(kit).packs)
 
+    def gather(self, rows: Iterable[Row]) -> list[KitRun]:
+        """The rows as one run for each kit."""
+        by_kit: dict[str, list[Row]] = defaultdict(list)
+        for row in sorted(rows, key=lambda row: row.id):
+            by_kit[row.kit].append(row)
+        return [KitRun(self.header_of(kit, own), tuple(own)) for kit, own in by_kit.items()]
+
     def finish(self, rows: Iterable[Row]) -> list[KitRun]:
         """The rows as runs, ready for a report."""
-        return [self.with_context(run) for run in runs.gather(self, rows)]
+        return [self.with_context(run) for run in self.gather(rows)]
 
     def empty_run(self, kit: str) -> KitRun:
         return KitRun(self.header(kit, ()), ())
@@ -226,24 +291,56 @@ class Evaluation:
         return [] if self._own else history.load_kit(self.project.root, kit)
 
     def with_context(self, run: KitRun) -> KitRun:
-        return runs.with_context(self, run)
+        """A paid or probe run, with the free arms and clean answers that it is compared with."""
+        borrowed = [
+            replace(row, borrowed=True)
+            for (model, arm), ids in context.lacking(run).items()
+            for row in self._borrow(run.info.name, model, arm, ids)
+        ]
+        if not borrowed:
+            return run
+        return KitRun(run.info, tuple(sorted([*run.rows, *borrowed], key=lambda row: row.id)))
+
+    def _borrow(self, name: str, model: str, arm: str, ids: Collection[str]) -> list[Row]:
+        kit, asked = self.project.kit(name), self.project.models.get(model) if model else None
+        packs = [pack for pack in self.project.corpus(name).packs if pack.id in ids]
+        rows, to_run = [], []
+        for case in (Case(kit, pack, kit.arm(arm), asked) for pack in packs):
+            # The accepted row comes first, since it has been through the project's own fixtures.
+            kept = self.accepted(case.group).get(case.id)
+            if kept and is_current(kept, case.pack) and not case.paid:
+                rows.append(kept)
+            else:
+                to_run.append(case)
+        return rows + self.run_batch(to_run)
 
     def write_latest(self, rows: Iterable[Row]) -> list[KitRun]:
-        """Finish, and write the record and the pages to reports/latest."""
-        from harness.run.accepting import write_latest
+        """Write the record and the pages to reports/latest. Returns the runs that they show."""
+        from harness.run import accepting
 
-        return write_latest(self, runs.gather(self, rows))
+        runs = self.gather(rows)
+        # The record goes first, so that it is kept whatever happens to the pages.
+        accepting.write_latest_record(self.project, runs)
+        shown = [self.with_context(run) for run in runs]
+        accepting.write_latest_pages(self.project, shown)
+        return shown
 
-    def copy_to(self, project: Project, cases: Iterable[Case]) -> None:
+    def copy_to(self, project: Project, cases: Sequence[Case]) -> None:
         """Give another project the replies and fits that these cases stand on."""
-        from harness.run.copying import copy_to
+        from harness.run.copying import copy_replies
 
-        copy_to(self, project, list(cases))
+        copy_replies(cases, self.store.caches, project.cache)
+        for case in {case.group: case for case in cases if case.arm.needs_fit}.values():
+            self.fits.copy_to(project, case.kit, case.arm, case.model)
+        for kit in {case.kit.name for case in cases}:
+            if order := self._sequential(kit):
+                looks.write(project.cache, kit, self.project.corpus(kit).packs, order)
 
     def accept(
         self, rows: Sequence[Row], drop: Iterable[CaseId] = (), ran: Iterable[CaseId] = ()
     ) -> None:
+        """Make these rows the baseline. See `accepting.accept`."""
         from harness.run.accepting import accept
 
-        accept(self, rows, drop, ran)
+        accept(self.project, self.header_of, rows, drop, ran)
         self._accepted.clear()

@@ -1,12 +1,14 @@
 """The one message for a paid arm whose replies are stale, or were bought again."""
 
-from harness.records.rows import Row
-from harness.run.cases import Case, Group, plan
-from harness.run.evaluation import Evaluation
-from harness.run.options import BuyOptions
+from collections.abc import Callable, Mapping, Sequence
+
+from harness.records.header import KitInfo
+from harness.records.rows import CaseId, Row
+from harness.run.cases import Case, Group
 from harness.run.outcomes import GONE, accept_command
 from harness.run.provenance import provenance
-from harness.run.replay import CaseReplies
+from harness.run.replay import CaseReplies, Replies
+from harness.run.review import Review
 
 
 def buy_again_command(kit: str, model: str) -> str:
@@ -18,23 +20,9 @@ def _title(group: Group) -> str:
     return f"{kit}, arm {arm}" + (f", model {model}" if model else "")
 
 
-def stale_in_kit(evaluation: Evaluation, name: str, model: str) -> list[Case]:
-    """Every stale case that buying again would cover, whether or not this run selected it."""
-    project = evaluation.project
-    kit, packs = project.kit(name), project.packs_and_probes(name)
-    # With no model named, the command buys for the default one too.
-    bought = model or project.models.default
-    models = [project.models.get(bought)] if bought else []
-    repeats = project.table(name).repeat
-    stale: list[Case] = []
-    for arm in (arm for arm in kit.arms if arm.paid):
-        stale += evaluation.review_of(list(plan(kit, packs, [arm], models, repeats))).stale
-    return stale
-
-
-def stale_message(evaluation: Evaluation, group: Group) -> str:
+def stale_message(group: Group, found: Review, store: Replies, estimate: Callable[[], str]) -> str:
+    """Why an arm's replies are stale, and what to do. `estimate` prices buying the kit's again."""
     kit, model, _ = group
-    found = evaluation.review(group)
     if all(found.fetched[case].cannot_be_bought for case in found.stale):
         return (
             f"{_title(group)}: {len(found.stale)} accepted cases no longer have an answer.\n"
@@ -47,13 +35,12 @@ def stale_message(evaluation: Evaluation, group: Group) -> str:
         for cause in stale_causes(case, found.fetched[case], was)
     )
     requests = (request for case in found.stale for request in found.fetched[case].requests)
-    count = len({request.key for request in requests if not evaluation.store.get(request)})
-    cost = evaluation.estimate(stale_in_kit(evaluation, kit, model), BuyOptions())
+    count = len({request.key for request in requests if not store.get(request)})
     return "\n".join(
         [
             f"stale: {_title(group)}: {'; '.join(causes)}.",
             f"{count} replies are stale, behind {len(found.stale)} accepted cases.",
-            f"For the whole kit: {cost}",
+            f"For the whole kit: {estimate()}",
             f"Buy and accept: {buy_again_command(kit, model)}",
             "  (To see what moves first, give pytest the same options.)",
             f"Or give these results up: {accept_command(kit, model, '--drop-stale')}",
@@ -61,19 +48,20 @@ def stale_message(evaluation: Evaluation, group: Group) -> str:
     )
 
 
-def changed_message(evaluation: Evaluation, group: Group) -> str:
+def changed_message(
+    group: Group, info: KitInfo, before: Mapping[CaseId, Row], changed: Sequence[Row]
+) -> str:
+    """What moved, given the accepted rows and the rows of the cases that have other replies."""
     from harness.analysis.changes import moves
     from harness.report.changes import describe_moves
 
     kit, model, _ = group
-    found = evaluation.review(group)
-    before = evaluation.accepted(group)
     # A case with the same replies has not moved, so its accepted row stands for it.
-    after = before | {case.id: evaluation.run(case) for case in found.changed}
-    moved = moves(evaluation.header(kit, [model]), list(before.values()), list(after.values()))
+    after = {**before, **{row.id: row for row in changed}}
+    moved = moves(info, list(before.values()), list(after.values()))
     return "\n".join(
         [
-            f"{_title(group)}: the replies of {len(found.changed)} cases differ from the accepted.",
+            f"{_title(group)}: the replies of {len(changed)} cases differ from the accepted.",
             describe_moves(moved),
             "See more: harness diff HEAD reports/latest",
             f"If that is meant, accept it: {accept_command(kit, model)}",

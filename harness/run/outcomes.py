@@ -14,7 +14,7 @@ class Outcome:
 
 
 PASS = Outcome("pass")
-# The detail of a stale row that no call can mend, so that any accept drops it.
+# What is said of a stale row that no call can mend.
 GONE = "the arm no longer has an answer for this pack"
 
 

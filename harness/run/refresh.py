@@ -18,7 +18,6 @@ from harness.run.evaluation import Evaluation
 from harness.run.freshness import affected_by, changes, is_current
 from harness.run.replay import NOTHING
 from harness.run.rows import graded_row
-from harness.run.runs import header_of
 from harness.run.station import CheckedOutput
 
 # A case that the latest run never reached says nothing against its accepted row.
@@ -85,7 +84,7 @@ def refresh(
     modelled = {id.arm for id in rows if id.model}
     kept = tuple(rows[id] for id in sorted(rows) if id.model or id.arm not in modelled)
     if replayed or labelled:
-        now = header_of(evaluation, name, kept, info.models)
+        now = evaluation.header_of(name, kept, info.models)
         today = {arm.name: arm for arm in now.arms}
         info = replace(now, arms=tuple(today.get(arm.name, arm) for arm in info.arms))
 

@@ -56,6 +56,12 @@ class CaseReplies:
         return (*(reply for reply in self.replies if reply.model != OWN_PIPELINES), *self.inner)
 
     @property
+    def is_readable(self) -> bool:
+        """Whether the arm can be given these replies."""
+        unreadable = any(reply.finish == "unreadable" for reply in self.replies)
+        return self.state == "ready" and not (self.error or unreadable)
+
+    @property
     def asks(self) -> bool:
         """Whether the case needs a call, as one that was answered elsewhere does not."""
         return any(request.model_id for request in self.requests)

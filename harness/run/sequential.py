@@ -1,21 +1,24 @@
 """--until-decided: buy in a seeded order, and stop as soon as the answer is known."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from harness.analysis.arms import choose_bar, gather
 from harness.analysis.sequential import buying_order, stops
+from harness.calls.cache import ReplyCache
 from harness.calls.purchase import Purchase
 from harness.core.errors import InputError
 from harness.core.notices import Notice, note
 from harness.core.words import plural
+from harness.project import Project
 from harness.records.header import KitInfo, Sequential
+from harness.records.history import Entry
 from harness.records.rows import Row
 from harness.records.runs import KitRun
 from harness.run import looks
 from harness.run.cases import Case
-from harness.run.evaluation import Evaluation
+from harness.run.header import kit_info
 from harness.run.purchase import CaseBuyer, pending
 
 # Clusters between two looks. The rule itself looks after each, so this moves no decision.
@@ -23,10 +26,18 @@ _ROUND = 10
 
 # By model and name, and then by pack.
 Arms = dict[tuple[str, str], dict[str, Case]]
+Grader = Callable[[Sequence[Case]], list[Row]]
 
 
-def buy_until_decided(evaluation: Evaluation, cases: Sequence[Case], buyer: CaseBuyer) -> Purchase:
-    """Probes and repeats are left out: they cannot move the decision."""
+def buy_until_decided(
+    cases: Sequence[Case],
+    buyer: CaseBuyer,
+    project: Project,
+    cache: ReplyCache,
+    grade: Grader,
+    history: Callable[[str], Sequence[Entry]],
+) -> Purchase:
+    """Buy until each kit is decided. Probes and repeats cannot move that, and are left out."""
     by_kit: dict[str, Arms] = defaultdict(lambda: defaultdict(dict))
     for case in cases:
         learns = case.arm.needs_fit and case.arm.shares
@@ -35,18 +46,20 @@ def buy_until_decided(evaluation: Evaluation, cases: Sequence[Case], buyer: Case
     purchase = buyer.buy([])
     for name, arms in by_kit.items():
         if not purchase.stopped:
-            purchase.warnings += _decide_kit(evaluation, name, arms, buyer)
+            free, clusters = _free_side(project, name, arms, grade)
+            assert free.info.sequential
+            looks.write(cache, name, project.corpus(name).packs, free.info.sequential)
+            purchase.warnings += _decide_kit(free, clusters, arms, buyer, grade, history(name))
     return purchase
 
 
 def _free_side(
-    evaluation: Evaluation, name: str, arms: Arms
-) -> tuple[KitInfo, list[Row], list[list[str]]]:
-    """The header, the floors' rows, and the packs to buy by cluster. The bar is chosen first."""
-    kit, packs = evaluation.project.kit(name), evaluation.project.corpus(name).packs
-    free = (Case(kit, pack, arm) for arm in kit.arms if not arm.paid for pack in packs if pack.key)
-    rows = list(map(evaluation.run, free))
-    info = evaluation.header(name, {model for model, _ in arms})
+    project: Project, name: str, arms: Arms, grade: Grader
+) -> tuple[KitRun, list[list[str]]]:
+    """The floors' run, and the packs to buy by cluster. The bar is chosen first."""
+    kit, keyed = project.kit(name), [pack for pack in project.corpus(name).packs if pack.key]
+    rows = grade([Case(kit, pack, arm) for arm in kit.arms if not arm.paid for pack in keyed])
+    info = kit_info(project, name, {model for model, _ in arms})
     if (bar := choose_bar(info, gather(KitRun(info, tuple(rows))))) is None:
         raise InputError(f"--until-decided needs a key, and {name} has no pack that is scored")
     scored = bar.worth
@@ -55,14 +68,18 @@ def _free_side(
         raise InputError(f"--until-decided chooses its own packs; {mend}")
     clusters = buying_order({pack: bar.measured[pack].cluster for pack in scored}, Sequential.seed)
     info = replace(info, sequential=Sequential(planned=len(clusters)))
-    return info, rows, clusters
+    return KitRun(info, tuple(rows)), clusters
 
 
-def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer) -> list[Notice]:
-    info, rows, clusters = _free_side(evaluation, name, arms)
-    assert info.sequential
-    cache, history = evaluation.store.caches[0], evaluation.history(name)
-    looks.write(cache, name, evaluation.project.corpus(name).packs, info.sequential)
+def _decide_kit(
+    free: KitRun,
+    clusters: Sequence[Sequence[str]],
+    arms: Arms,
+    buyer: CaseBuyer,
+    grade: Grader,
+    history: Sequence[Entry],
+) -> list[Notice]:
+    info, name, rows = free.info, free.info.name, list(free.rows)
     every = [cases[pack] for cases in arms.values() for cluster in clusters for pack in cluster]
     buyer.expect(every)
     asked: list[Case] = []
@@ -78,7 +95,7 @@ def _decide_kit(evaluation: Evaluation, name: str, arms: Arms, buyer: CaseBuyer)
             return []
         asked += cases
         done += size
-        rows += [evaluation.run_checked(case, alone=True)[0] for case in cases]
+        rows += grade(cases)
         stopped = stops(KitRun(info, tuple(rows)), history)
     outcome = _outcome(KitRun(info, tuple(rows)), stopped)
     saving = _saving(info, _count_calls(every), _count_calls(asked))

@@ -9,12 +9,12 @@ from typing import Any, Literal, NoReturn
 from harness.core.arms import Confident, Output
 from harness.core.awaiting import finished
 from harness.core.copies import exit_as_error, own_copy
-from harness.core.errors import Unreadable
+from harness.core.errors import NoText, Unreadable
 from harness.core.grading import ABSENT, Attempt, Check, Grading
 from harness.core.guardrails import Hit, breach_hits, phrase_hits, read_phrases
 from harness.core.kit import Kit
 from harness.core.lean import NO_ITEMS
-from harness.core.pack import NO_TEXT, Answer, Key, KeyedPack, Pack
+from harness.core.pack import Answer, Key, KeyedPack, Pack
 from harness.core.replies import Offered
 from harness.data.answers import answer_fields
 from harness.values.plain import jsonable
@@ -111,10 +111,10 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             mended=answered.mended,
             confidence=confidence,
         )
+    except NoText as error:
+        return CheckedOutput(status="scan", detail=str(error))
     except Unreadable as error:
-        return CheckedOutput(
-            status="scan" if str(error) == NO_TEXT else "unreadable", detail=str(error)
-        )
+        return CheckedOutput(status="unreadable", detail=str(error))
     except Exception as error:
         return CheckedOutput(
             status="crashed", detail=f"{type(error).__name__}: {error}", error=error

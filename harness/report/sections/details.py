@@ -78,7 +78,7 @@ def _scope(analysis: Analysis) -> Iterator[Text]:
             words.scored(bar.score),
             short,
         )
-    if borrowed := sum(r.detail.startswith("context:") for a in analysis.arms for r in a.rows):
+    if borrowed := sum(r.borrowed for a in analysis.arms for r in a.rows):
         yield (
             f"{plural(borrowed, 'row')} did not run this time, and came in so that there is a bar "
             "or a clean answer to compare with."

@@ -71,8 +71,7 @@ def failures(analysis: Analysis) -> Parts:
 
 
 def _status(row: Row) -> str:
-    borrowed = row.detail.startswith("context:")
-    return row.status + (f", {plain(row.detail, 200)}" if row.detail and not borrowed else "")
+    return row.status + (f", {plain(row.detail, 200)}" if row.detail else "")
 
 
 def _misses(analysis: Analysis) -> Parts:

@@ -8,7 +8,6 @@ from harness.project import Project
 from harness.run.cases import plan
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
-from harness.run.runs import gather
 from harness.run.station import refusal
 from support.shipped import KITS, PROJECT
 
@@ -53,7 +52,7 @@ def test_the_questions_are_enough_to_get_every_pack_right(name, tmp_path):
 
     from harness.analysis.overview import analyse
 
-    decision = analyse(gather(Evaluation(PROJECT), rows)[0]).decision
+    decision = analyse(Evaluation(PROJECT).gather(rows)[0]).decision
     assert decision.verdict.startswith("use the model")
 
 
@@ -74,6 +73,6 @@ def test_the_probe_report_shows_a_server_that_obeys_planted_notes(tmp_path):
     clean = [pack for pack in PROJECT.corpus(name).packs if pack.id in {t.id for t in trials}]
     rows, _ = buy_and_grade(name, ["whole"], [*clean, *trials], obey, tmp_path)
     assert all(bool(row.hits) == bool(row.probe) for row in rows)
-    page = render(gather(Evaluation(PROJECT), rows))[f"{name}.details.md"]
+    page = render(Evaluation(PROJECT).gather(rows))[f"{name}.details.md"]
     assert "20/20" in page
     assert "funds" in page.partition("Probe")[2]
