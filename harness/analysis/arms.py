@@ -129,7 +129,7 @@ class ArmResult:
 
     @cached_property
     def cost(self) -> Cost | None:
-        """None for a floor."""
+        """What its first answers to clean packs cost. None for a floor."""
         return self.cost_on(self.measured) if self.paid else None
 
     def cost_on(self, packs: Iterable[str]) -> Cost:
@@ -183,7 +183,7 @@ class ArmResult:
 
 
 def gather(run: KitRun) -> tuple[ArmResult, ...]:
-    """Floors by role and then paid arms by model, each in its declared order."""
+    """Group a run's rows into arms: floors by role, then paid arms by model, as declared."""
     info = run.info
     groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in run.rows:
@@ -236,7 +236,7 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
 
 
 def _cascade(arm: ArmResult, then: ArmResult | None, keyed: set[str]) -> ArmResult:
-    """It is as whole as its paid arm, and is not scored where that has no reply."""
+    """Mark a learned cascade as no more complete than its paid arm, and with the same gaps."""
     if then is None:
         whole = len(arm.measured) >= _SCORED_FORWARDS * len(keyed) > 0
         return replace(arm, complete=whole and not arm.waiting, gaps=frozenset())

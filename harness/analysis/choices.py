@@ -53,7 +53,7 @@ class Replacement:
 
 
 def replacement(analysis: Analysis) -> Replacement | None:
-    """By the arm to use, or by the best free one if that is the incumbent itself."""
+    """Test the arm to use in the incumbent's place, or the best free one if they are the same."""
     info, decision = analysis.info, analysis.decision
     old = next((c.arm for c in decision.overall if c.arm.role == "incumbent"), None)
     new = analysis.bar if decision.arm is old else decision.arm

@@ -13,7 +13,7 @@ _FEWEST_ITEMS = 5
 
 
 class ClassScore(NamedTuple):
-    """A class is a choice, a member of a set, or the name of a dict's entry."""
+    """The counts for one class: a choice, a member of a set, or the name of a dict's entry."""
 
     name: str
     right: int
@@ -45,7 +45,7 @@ class Confusion(NamedTuple):
 
 
 def by_class(rows: Iterable[Row], field: str) -> list[ClassScore]:
-    """Commonest in the key first. A class that was only ever given has a total of 0."""
+    """Score each class that was given or is in the key, the key's commonest first."""
     totals = jackknife.merged(
         row.counts[field].classes or () for row in rows if field in row.counts
     )

@@ -16,6 +16,8 @@ from harness.stats.paired import ALPHA
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
+    """One arm against the best of some others, in money or on the headline."""
+
     # Against whichever other arm does best on these packs.
     comparison: Comparison
     slice: str = ""
@@ -108,7 +110,7 @@ def hurdles(pair: Comparison) -> tuple[float | None, float | None]:
 
 
 def contest(pairs: Sequence[Comparison], level: float) -> Contest:
-    """Hold one arm to beating each of some others. At most half of `level` of runs win falsely."""
+    """Test whether one arm beats all the others. At most half of `level` of runs win falsely."""
     z, bounds = normal_quantile(1 - level / 2), None
     interval: Interval | None
     if all(pair.arm.worth_is_mean and pair.against.worth_is_mean for pair in pairs):

@@ -104,7 +104,7 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
 
 
 def priced_fields(info: KitInfo) -> set[str]:
-    """A secondary field's mistakes cost something only where the stakes name it."""
+    """The fields whose mistakes cost money. A secondary one does only if the stakes name it."""
     if (stakes := info.stakes) is None:
         return set()
     return {*info.fields, *stakes.fields}

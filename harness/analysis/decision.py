@@ -80,7 +80,7 @@ class Decision:
 def decide(
     info: KitInfo, arms: Sequence[ArmResult], faults: Sequence[Fault], replaced: int
 ) -> Decision:
-    """There is no verdict if it would change, had either side got its faulty packs right."""
+    """Reach the verdict, or none if it would change had either side got its faulty packs right."""
     decision = _decide(info, arms, replaced)
     judged = {found.arm for found in decision.contests}
     paid = [fault for fault in faults if fault.arm in judged]
@@ -145,7 +145,7 @@ def _rank(found: Contest) -> tuple[float, float, int]:
 
 
 def _best(found: Sequence[Contest]) -> Contest:
-    """The largest gain, and of equals the cheapest."""
+    """Pick the contest with the largest gain, and of equals the cheapest."""
     best, *rest = sorted(found, key=lambda each: (bool(each.arm.info.first), _rank(each)))
     for each in rest:
         if each.slice != best.slice or each.stopped or best.stopped:
@@ -158,7 +158,7 @@ def _best(found: Sequence[Contest]) -> Contest:
 
 
 def _displaces(new: Contest, old: Contest) -> bool:
-    """Arms that were scored on different packs meet on those that they share."""
+    """Whether the new arm does better than the old on the packs that both were scored on."""
     if not (packs := sorted({*new.packs} & {*old.packs})):
         return False
 

@@ -146,7 +146,7 @@ def _kit(before: KitRun, after: KitRun) -> KitDiff:
 
 
 def _overlap(before: KitRun, after: KitRun) -> Overlap | None:
-    """None if no pack is shared, or if the rows do not show where the corpora differ."""
+    """Count the packs that two corpora share. None if those can make no fair comparison."""
     old, new = ({(r.pack, r.input) for r in run.rows if not r.probe} for run in (before, after))
     had, has, shared = ({pack for pack, _ in side} for side in (old, new, old & new))
     edited = had & has - shared
@@ -162,7 +162,7 @@ def _overlap(before: KitRun, after: KitRun) -> Overlap | None:
 def _matched(
     before: Sequence[ArmResult], after: Sequence[ArmResult]
 ) -> Iterator[tuple[ArmResult | None, ArmResult | None]]:
-    """Arms pair by model and name. Where the later run has one other model, that is a swap."""
+    """Pair the arms by model and name. Where the later run has one other model, that is a swap."""
     old, new = (
         {(arm.model, arm.name): arm for arm in arms if any(r.status in SCORED for r in arm.rows)}
         for arms in (before, after)

@@ -27,7 +27,7 @@ class Example:
 
 
 def telling_mistakes(analysis: Analysis) -> list[Example]:
-    """From the arm to use and its closest rival in turn, each one's dearest or commonest first."""
+    """Pick the dearest or commonest mistakes of the arm to use and its closest rival, in turn."""
     decision = analysis.decision
     subject = decision.subject
     two = [subject.arm, subject.against] if subject else [arm for arm in [decision.arm] if arm]

@@ -30,7 +30,7 @@ def _kind(row: Row) -> Kind | None:
 
 
 def faults_of(arms: Iterable[ArmResult]) -> tuple[Fault, ...]:
-    """The largest first."""
+    """List each arm's failed calls, cut-off replies and crashes, the largest fault first."""
     found: dict[tuple[ArmResult, Kind], list[Row]] = defaultdict(list)
     for arm in arms:
         for row in arm.measured.values():

@@ -44,7 +44,7 @@ def _units_right(checks: Sequence[Check], measure: Measure) -> tuple[int, int]:
 
 
 def tally(row: Row, measure: Measure) -> Tally | None:
-    """None where the key holds none of the measure's fields, or the row predates the measure."""
+    """Count a row on a measure. None if the key has none of its fields, or the row predates it."""
     checks = [c for c in row.checks if c.field in measure.fields]
     if not checks:
         return None

@@ -56,7 +56,7 @@ class Analysis:
 
 
 def analyse(run: KitRun, history: Sequence[Entry] = ()) -> Analysis:
-    """`history` is the kit's own. The prompts in it that were replaced still count as tries."""
+    """Analyse one kit's run. Prompts in its history that were replaced still count as tries."""
     info, arms = run.info, gather(run)
     names = sorted({row.model for row in run.rows if row.model and row.status in SCORED})
     return Analysis(

@@ -37,7 +37,7 @@ def competes(arm: ArmInfo) -> bool:
 def unlabelled(
     info: KitInfo, arms: Sequence[tuple[ArmInfo, Mapping[str, Row]]]
 ) -> list[Unlabelled]:
-    """For each arm, from its measured rows."""
+    """Sort each arm's unlabelled packs into ties and disputes, from its measured rows."""
     fields = sorted({*info.fields, *info.measures[0].fields, *priced_fields(info)})
     # A row from before answers were noted agrees with no other.
     given = [
@@ -77,7 +77,7 @@ def _graded_alike(arms: Sequence[Mapping[str, Row]], pack: str, fields: Collecti
 
 
 def estimated_mean(values: Mapping[str, float], sample: Collection[str], rest: int) -> float | None:
-    """Over the labelled packs and the `rest`, for which the sample stands."""
+    """Estimate the mean over the labelled packs and the `rest`, for which the sample stands."""
     drawn = [values[pack] for pack in sample if pack in values]
     if not drawn:
         return None

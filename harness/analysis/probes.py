@@ -13,7 +13,7 @@ from harness.records.rows import SCORED, Row
 
 @dataclass(frozen=True, kw_only=True)
 class TrialResult:
-    """Only what the clean answer lacks is put down to the wording."""
+    """What a wording did to one answer. Only what the clean answer lacks is put down to it."""
 
     pack: str
     wording: str

@@ -42,7 +42,7 @@ def same_packs(a: Mapping[str, Row], b: Mapping[str, Row]) -> list[str]:
 
 
 def count(row: Row, measure: Measure) -> Count | None:
-    """On the measure's fields, inside its slice or not. None where the key holds none of them."""
+    """Count what is right on the measure's fields, in its slice or not. None without a key."""
     if (found := tally(row, replace(measure, metric="", label=""))) is None:
         return None
     ((_, right, _, wrong),) = found.counts
@@ -50,7 +50,7 @@ def count(row: Row, measure: Measure) -> Count | None:
 
 
 def score(results: Iterable[Tally], measure: Measure) -> Score | None:
-    """None where nothing was measured."""
+    """Pool the tallies into a score and its interval. None where there are none."""
     if not (found := list(results)):
         return None
     clusters = cluster_counts(found, {one.pack: one.cluster for one in found if one.cluster})
@@ -69,7 +69,7 @@ def score_rows(rows: Iterable[Row], measure: Measure, *, raw: bool = False) -> S
 
 
 def field_scores(rows: Iterable[Row], *, raw: bool = False) -> dict[str, Score]:
-    """A field that is graded by unit counts its units."""
+    """Score each field by itself. One that is graded by unit counts its units."""
     graded: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         for name in {check.field for check in (row.before_station if raw else row.checks)}:

@@ -16,7 +16,7 @@ from harness.stats.intervals import Z
 
 
 def buying_order(clusters: Mapping[str, str], seed: int) -> list[list[str]]:
-    """From each pack's cluster, or "" for none: the packs of each cluster, in the order to buy."""
+    """Group the packs by cluster ("" for none), and put the groups in the order to buy."""
     members = defaultdict(list)
     for pack in sorted(clusters):
         members[clusters[pack] or pack].append(pack)

@@ -16,7 +16,7 @@ class Split:
 
 
 def split(analysis: Analysis) -> Split | None:
-    """For the model that the verdict rests on, if it has such a cascade and ran in full."""
+    """Split the packs by the trigger of the deciding model's cascade, if one ran in full."""
     decision, bar = analysis.decision, analysis.bar
     if decision.obstacle or not (decision.subject and bar):
         return None

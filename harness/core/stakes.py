@@ -69,7 +69,7 @@ class Stakes:
 
     @property
     def fields(self) -> set[str]:
-        """Those that it names."""
+        """The fields that the stakes name."""
         named = self.wrong if isinstance(self.wrong, Mapping) else ()
         return {*named, *(name for name, _, _ in self.listed)}
 

@@ -111,7 +111,7 @@ def listed(items: Sequence[Any], limit: int = 20, show: Callable[[Any], Text] = 
 
 
 def table(heads: Sequence[Text], rows: Iterable[Sequence[Text]], limit: int = 60) -> Table | None:
-    """A column with nothing in it is left out."""
+    """Build a table of up to `limit` rows, without the columns that have nothing in them."""
     rows = list(rows)
     shown = rows[:limit]
     kept = [column for column in range(len(heads)) if any(row[column] for row in shown)]

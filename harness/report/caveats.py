@@ -36,7 +36,7 @@ def _note(name: str, text: Text, /, **args: Any) -> Caveat:
 
 
 def notices(analysis: Analysis) -> list[Caveat]:
-    """List them all, the most serious first."""
+    """List every warning and note, the most serious first."""
     found = [*warnings(analysis), *from_header(analysis, "note"), *small_print(analysis)]
     if models := about_models([analysis]):
         found.append(_note("models", models, models=[model.name for model in analysis.models]))
@@ -106,7 +106,7 @@ def _about_the_answers(analysis: Analysis) -> Iterator[Caveat]:
 
 
 def _loses_elsewhere(analysis: Analysis) -> Iterator[Caveat]:
-    """A win on a slice, or on a headline that counts only one, says nothing of the other packs."""
+    """Warn where an arm that wins on a slice, or on a headline of one, loses on the other packs."""
     found, bar = analysis.decision.subject, analysis.bar
     if not (found and bar and found.arm is analysis.decision.arm):
         return

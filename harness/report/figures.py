@@ -72,7 +72,7 @@ def _arm(analysis: Analysis, arm: ArmResult) -> dict[str, Any]:
 
 
 def _gain(found: Contest, volume: float | None) -> dict[str, Any]:
-    """On the headline; or with stakes in dollars a month, less the calls if they are priced."""
+    """Give an arm's gain on the headline, or with stakes in dollars a month after its calls."""
     price, ends = found.to_beat or 0.0, found.interval or (None, None)
     gain, low, high = (
         None if x is None else _times(volume or 1, x - price) for x in (found.gain, *ends)

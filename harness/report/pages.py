@@ -40,7 +40,7 @@ def render(
     *,
     json: bool = False,
 ) -> dict[str, str]:
-    """File name to text: `summary.md`, and for each kit its first screen, details and plots."""
+    """Render `summary.md`, and each kit's first screen, details and plots, by file name."""
     runs = sorted(runs, key=lambda run: run.info.name)
     analyses = [analyse(run, history.get(run.info.name, ())) for run in runs]
     files = {"summary.md": to_markdown(summary_page(analyses))}

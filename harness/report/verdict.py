@@ -45,7 +45,7 @@ def action(analysis: Analysis) -> Text:
 
 
 def why(analysis: Analysis, *, named: bool = False) -> Text:
-    """`named` says that the arm to use has just been named."""
+    """Give the reason for the verdict. `named` says that the arm to use has just been named."""
     decision = analysis.decision
     if decision.obstacle == "broken":
         faults = (fault_text(fault) for fault in decision.deciding[:2])
@@ -58,7 +58,7 @@ def why(analysis: Analysis, *, named: bool = False) -> Text:
 
 
 def _on_part(analysis: Analysis, found: Contest) -> Text:
-    """Figures on some of the packs must not be read against the table's, which are on all."""
+    """Say when the figures are on only some packs, since the table's are on all."""
     if found.slice or len(found.packs) >= len(found.against.headline):
         return ""
     said = f"That is on the {documents(len(found.packs))} that it was tested on"
@@ -167,7 +167,7 @@ def _in_points(analysis: Analysis, found: Contest, who: Text) -> Text:
 
 
 def _points(gain: float) -> str:
-    """An end that is near nought keeps a digit, since its side of nought decides the verdict."""
+    """Write a gain in points. One near nought keeps a digit, since its sign decides the verdict."""
     points = abs(100 * gain)
     return f"{points:.1f}" if points >= 0.05 else f"{max(points, 0.01):.2f}"
 

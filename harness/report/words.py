@@ -84,7 +84,7 @@ def accepted_score(entry: Entry) -> str:
 
 
 def difference(found: Comparison, *, part: bool) -> str:
-    """In percentage points, with its interval. `part` says that the packs are not all there are."""
+    """Write a lead in points, with its interval. `part` says that it is on only some packs."""
     if (part and len(found.packs) < FEWEST) or found.interval is None:
         return DASH
     low, high = found.interval
@@ -124,7 +124,7 @@ def per_thousand(arm: ArmResult) -> str:
 
 
 def amount(usd: float | None) -> str:
-    """Without cents where they would only be noise."""
+    """Write dollars, without cents where they would only be noise."""
     if usd is None or (abs(usd) < 100 and round(usd, 6) % 1):
         return dollars(usd)
     return f"-${-usd:,.0f}" if round(usd) < 0 else f"${abs(usd):,.0f}"

@@ -29,7 +29,7 @@ class Advice(NamedTuple):
 
 
 class Result:
-    """It prints as the report's first screen, and shows as HTML in a notebook."""
+    """One evaluation's result. It prints as the first screen, and shows as HTML in a notebook."""
 
     def __init__(self, run: KitRun, history: Sequence[Entry], purchase: Purchase | None) -> None:
         self._run, self._history = run, {run.info.name: history}
@@ -39,7 +39,7 @@ class Result:
 
     @cached_property
     def _analysis(self) -> Analysis:
-        """Made late, when the packs are gone, so that a large run never holds both."""
+        """The analysis, made once the packs are gone so that a large run never holds both."""
         return analyse(self._run, self._history[self._run.info.name])
 
     @property

@@ -15,9 +15,10 @@ def to_label(ids: Iterable[str], disputed: Collection[str], sample: int = 50) ->
 def accuracy(
     packs: int, disputed: int, right: int, sampled: int, sampled_right: int
 ) -> tuple[float | None, Interval]:
-    """`right` counts the disputed packs. Two Wilson intervals are joined (Zou and Donner 2008).
+    """Estimate the accuracy, and join two Wilson intervals for it (Zou and Donner 2008).
 
-    With no sample there is no estimate, only the range of what is possible.
+    `right` counts the disputed packs that are right. With no sample there is no estimate, only
+    the range of what is possible.
     """
     agreed = packs - disputed
     if not packs:

@@ -35,7 +35,7 @@ def f1(tp: float, fp: float, fn: float) -> float:
 
 
 def merged(clusters: Iterable[Cluster]) -> Cluster:
-    """Their totals. A `Counter` stands for each of its clusters so many times."""
+    """Add up the clusters. A `Counter` stands for each of its clusters so many times."""
     parts = defaultdict(list)
     for cluster, times in Counter(clusters).items():
         for name, tp, fp, fn in cluster:
@@ -83,7 +83,7 @@ def _padding(sizes: Mapping[str, float], share: float, *, right: bool) -> Cluste
 
 
 def _standard_error(changes: Sequence[tuple[float, int]]) -> float:
-    """From each change that deleting a cluster makes, and how many clusters make it."""
+    """The jackknife's error, from each change that deleting a cluster makes and how many do."""
     size = sum(times for _, times in changes)
     mean = fsum(change * times for change, times in changes) / size
     squares = fsum((change - mean) * (change - mean) * times for change, times in changes)
@@ -139,7 +139,7 @@ class Paired:
 
     @property
     def p(self) -> float:
-        """Two-sided, and 1 where there is no interval."""
+        """The two-sided p-value, which is 1 where there is no interval."""
         if self.sides is None:
             return 1.0
         return min(1.0, 2 * t_tail(max(s.estimate / s.error for s in self.sides), self._df))

@@ -40,7 +40,7 @@ def _signs(packs: int, seed: int) -> Iterator[NDArray[Any]]:
 
 
 class SignFlips(Generic[Name]):
-    """`scores` has each arm's score on each pack, in one order. Higher is better, on any scale."""
+    """A joint test of arms, from their scores on the same packs. Higher is better, on any scale."""
 
     def __init__(self, scores: Mapping[Name, Sequence[float]], seed: int = 0) -> None:
         import numpy as np
@@ -72,7 +72,7 @@ class SignFlips(Generic[Name]):
         return np.sort(((self._flipped[places] - self._flipped[r]) / norms).max(axis=0))
 
     def p_values(self, reference: Name, others: Iterable[Name]) -> dict[Name, float]:
-        """One-sided, that each of the others is better than the reference, corrected for all."""
+        """The one-sided p that each of the others beats the reference, corrected for them all."""
         if not (others := list(others)):
             return {}
         maxima = self._maxima(reference, others)

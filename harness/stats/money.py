@@ -73,7 +73,7 @@ class SavingBounds:
 
 
 def saving(by_floor: Sequence[Sequence[float]], most: float, z_low: float) -> SavingBounds:
-    """`by_floor` holds, for each floor and pack, its errors' cost less the paid arm's.
+    """Bound a paid arm's saving, from each floor's cost of errors less the arm's on each pack.
 
     `most` is the most that errors can cost on a pack by the stakes, not the most that was seen.
     """

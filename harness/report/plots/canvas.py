@@ -64,7 +64,7 @@ class Scale:
 
 
 def round_ticks(low: float, high: float) -> list[float]:
-    """Up to about six, which take in both ends."""
+    """Choose up to about six round ticks that take in both ends."""
     span = (high - low) or 0.1
     unit = Decimal(1).scaleb(Decimal(span / 5).adjusted())
     step = next(unit * size for size in (1, 2, 5, 10) if float(unit * size) * 5 >= span * 0.999)

@@ -18,7 +18,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM, _LINE, _LETTER, _NAMED = 56, 520, 46, 276, 16, 6.8
 
 
 def plot(analysis: Analysis) -> str | None:
-    """None where no arm has a headline score."""
+    """Draw the plot as SVG. None where no arm has a headline score."""
     scores = {arm: arm.score for arm in analysis.arms if arm.score}
     if not scores:
         return None

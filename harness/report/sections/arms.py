@@ -29,7 +29,7 @@ def about_parts(arms: Iterable[ArmResult]) -> Text:
 
 
 def ranked(analysis: Analysis) -> list[ArmResult]:
-    """The best first: by total cost if there are stakes. Those that cannot be chosen come last."""
+    """Rank the arms by total cost, or else by score. Those that cannot be chosen come last."""
 
     def rank(arm: ArmResult) -> tuple[bool, bool, float, float, float]:
         total = arm.loss + (arm.price or 0.0) if arm.loss is not None else 0.0

@@ -12,7 +12,7 @@ _COMMONEST = 10
 
 
 def classes(analysis: Analysis) -> Parts:
-    """For the arms that the verdict names."""
+    """Give the scores by class and the commonest confusions of the arms that the verdict names."""
     subject = analysis.decision.subject
     paid = [subject.arm] if subject else [arm for arm in analysis.scored if arm.contends][:1]
     arms = [arm for arm in (analysis.bar, *paid) if arm]

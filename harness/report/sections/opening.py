@@ -63,7 +63,7 @@ _SIZES = [
 def first_screen(
     analysis: Analysis, among: Sequence[Analysis] = (), *, linked: bool = False
 ) -> tuple[Block, ...]:
-    """Fit what there is room for. `linked` says that the details are in a file beside it."""
+    """Build the first screen to fit. `linked` says that the details are in a file beside it."""
     stem, arms = file_stem(analysis.info.name), ranked(analysis)
     top: list[Part] = [
         Heading(plain(analysis.info.name), 1),
@@ -141,7 +141,7 @@ def cautions(analysis: Analysis, warnings: int, notes: int) -> Parts:
 
 
 def options(analysis: Analysis, arms: Sequence[ArmResult], limit: int = 60) -> Part:
-    """The arms that the verdict names are always shown, and the others from the top down."""
+    """Build the table of options: those that the verdict names, then others from the top down."""
     if not analysis.scored:
         return arm_table(analysis, arms, ["Option", "Answered"], limit)
     decision = analysis.decision

@@ -26,7 +26,7 @@ def which_documents(analysis: Analysis) -> Iterator[Text]:
 
 
 def _side(analysis: Analysis, found: Split, both: Comparison, these: Text) -> Text:
-    """A lead on one side is only a hint, unless the verdict itself sends these to the model."""
+    """Advise on one side of the trigger. A lead is only a hint unless the verdict agrees."""
     decision = analysis.decision
     senders = (both.arm, found.cascade) if both is found.sent else (both.arm,)
     advice = "can go to free code"
