@@ -10,7 +10,7 @@ from harness.analysis.scores import same_packs
 from harness.records.header import KitInfo
 from harness.records.rows import Row
 from harness.records.runs import KitRun
-from harness.stats.paired import ALPHA
+from harness.stats.distributions import ALPHA
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from harness.core.grading import Measure
 from harness.stats import betting
 from harness.stats.intervals import Interval, newcombe
 from harness.stats.jackknife import Cluster, Paired
-from harness.stats.paired import mcnemar_exact, mcnemar_mid_p
+from harness.stats.mcnemar import mcnemar_exact, mcnemar_mid_p
 
 
 @dataclass(frozen=True, eq=False)

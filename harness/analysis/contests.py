@@ -8,10 +8,9 @@ from typing import Literal
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import Comparison, compare_worth
 from harness.analysis.what_if import with_gaps_filled
-from harness.stats.distributions import Z_POWER, normal_quantile
+from harness.stats.distributions import ALPHA, Z_POWER, normal_quantile
 from harness.stats.intervals import Interval
-from harness.stats.money import SavingBounds, saving
-from harness.stats.paired import ALPHA
+from harness.stats.mean_bounds import SavingBounds, saving
 
 
 @dataclass(frozen=True, kw_only=True)

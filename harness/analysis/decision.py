@@ -9,11 +9,11 @@ from typing import Literal
 from harness.analysis.arms import ArmResult, choose_bar
 from harness.analysis.comparison import Comparison
 from harness.analysis.contests import Contest, contest
-from harness.analysis.family import can_meet, contests
 from harness.analysis.faults import Fault
+from harness.analysis.multiple_testing import can_meet, contests
 from harness.analysis.what_if import with_right_answers
 from harness.records.header import KitInfo
-from harness.stats.paired import ALPHA
+from harness.stats.distributions import ALPHA
 
 Verdict = Literal[
     "no verdict",

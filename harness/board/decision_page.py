@@ -9,11 +9,11 @@ from harness.board import grid, stakes_form
 from harness.board.addresses import Address
 from harness.board.state import KitView, State
 from harness.core.errors import InputError
-from harness.report.blocks import Block, Heading, Paragraph, Plot, Table, blocks
+from harness.report.blocks import Block, Heading, Paragraph, Plot, TableBlock, blocks
 from harness.report.pages import first_screen
 from harness.report.plots.cascade import plot
 from harness.report.sections.arms import ranked
-from harness.report.sections.opening import options
+from harness.report.sections.first_screen import options
 from harness.run.refresh import at_stakes
 
 _CONFUSIONS = 6
@@ -80,7 +80,7 @@ def _arranged(analysis: Analysis) -> dict[str, list[Block]]:
             places["small print"].append(block)
         elif isinstance(block, Heading) or places["rest"]:
             places["rest"].append(block)
-        elif isinstance(block, Table):
+        elif isinstance(block, TableBlock):
             # The page has room for the rows that the report leaves out.
             places["options"] += blocks([options(analysis, ranked(analysis))])
         else:

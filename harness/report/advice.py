@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import ceil, inf
 
-from harness.analysis.choices import mistakes_spared, near_ties, replacement, unproven_switch
+from harness.analysis.alternatives import mistakes_spared, near_ties, replacement, unproven_switch
 from harness.analysis.contests import Contest
 from harness.analysis.misses import answers, disagreements
 from harness.analysis.overview import Analysis

@@ -38,7 +38,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     heads: tuple[Text, ...]
     rows: tuple[tuple[Text, ...], ...]
     # Rows that are not shown.
@@ -61,7 +61,7 @@ class Plot:
     file: str
 
 
-Block: TypeAlias = Heading | Paragraph | Bullets | Table | Fold | Plot
+Block: TypeAlias = Heading | Paragraph | Bullets | TableBlock | Fold | Plot
 # What a section yields: bare text is a paragraph, and whatever is empty is left out.
 Part: TypeAlias = "Block | Text | None"
 Parts: TypeAlias = Iterator[Part]
@@ -110,13 +110,15 @@ def listed(items: Sequence[Any], limit: int = 20, show: Callable[[Any], Text] = 
     return (shown, f" and {len(items) - limit:,} more") if len(items) > limit else shown
 
 
-def table(heads: Sequence[Text], rows: Iterable[Sequence[Text]], limit: int = 60) -> Table | None:
+def table(
+    heads: Sequence[Text], rows: Iterable[Sequence[Text]], limit: int = 60
+) -> TableBlock | None:
     """Build a table of up to `limit` rows, without the columns that have nothing in them."""
     rows = list(rows)
     shown = rows[:limit]
     kept = [column for column in range(len(heads)) if any(row[column] for row in shown)]
     head, *body = (tuple(row[column] for column in kept) for row in (heads, *shown))
-    return Table(head, tuple(body), len(rows) - len(shown)) if kept else None
+    return TableBlock(head, tuple(body), len(rows) - len(shown)) if kept else None
 
 
 def bullets(items: Iterable[Text], limit: int = 40) -> Bullets | None:

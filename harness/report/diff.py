@@ -20,7 +20,7 @@ from harness.report.blocks import (
     table,
 )
 from harness.report.changes import against_band
-from harness.report.sections.opening import cautions
+from harness.report.sections.first_screen import cautions
 from harness.report.verdict import verdict
 from harness.report.words import DASH, plain, plural
 

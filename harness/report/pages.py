@@ -8,12 +8,12 @@ from harness.analysis.overview import Analysis, analyse
 from harness.records.history import Entry
 from harness.records.runs import KitRun
 from harness.report.blocks import Fold, Heading, Plot, link
-from harness.report.figures import as_dict
+from harness.report.json_result import as_dict
 from harness.report.renderers.html import to_document, to_html
 from harness.report.renderers.markdown import to_markdown
 from harness.report.renderers.terminal import to_terminal
 from harness.report.sections.details import details
-from harness.report.sections.opening import first_screen
+from harness.report.sections.first_screen import first_screen
 from harness.report.sections.summary import summary_page
 from harness.report.words import file_stem
 

@@ -11,7 +11,7 @@ from harness.report import advice, caveats
 from harness.report.blocks import Parts, blocks, bullets, code, say
 from harness.report.renderers.terminal import to_terminal
 from harness.report.sections.arms import ranked
-from harness.report.sections.opening import cautions, options
+from harness.report.sections.first_screen import cautions, options
 from harness.report.verdict import verdict
 from harness.report.words import documents, plain, plural
 

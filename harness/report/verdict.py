@@ -1,7 +1,7 @@
 """The decision in plain words, for someone who knows the job and not the statistics."""
 
+from harness.analysis.alternatives import unproven_switch
 from harness.analysis.arms import ArmResult
-from harness.analysis.choices import unproven_switch
 from harness.analysis.comparison import compare
 from harness.analysis.contests import Contest
 from harness.analysis.faults import Fault

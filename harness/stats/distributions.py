@@ -6,6 +6,8 @@ committed. SciPy is imported late, since most runs of floors alone never need it
 
 from statistics import NormalDist
 
+# The two-sided level of every test and interval.
+ALPHA = 0.05
 # The normal quantile for 80% power.
 Z_POWER = 0.8416
 

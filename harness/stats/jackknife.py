@@ -11,9 +11,8 @@ from functools import cached_property
 from math import fsum, sqrt
 from typing import NamedTuple
 
-from harness.stats.distributions import t_quantile, t_tail
+from harness.stats.distributions import ALPHA, t_quantile, t_tail
 from harness.stats.intervals import Interval
-from harness.stats.paired import ALPHA
 
 FEWEST_CLUSTERS = 10
 

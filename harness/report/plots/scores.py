@@ -7,8 +7,8 @@ Names stand in a column at the right, where they cannot cover one another or a d
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
+from harness.analysis.alternatives import frontier
 from harness.analysis.arms import ArmResult
-from harness.analysis.choices import frontier
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import Score
 from harness.report import words

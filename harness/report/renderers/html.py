@@ -4,7 +4,17 @@ from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
 
-from harness.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Plot, Span, Table, Text
+from harness.report.blocks import (
+    Block,
+    Bullets,
+    Fold,
+    Heading,
+    Paragraph,
+    Plot,
+    Span,
+    TableBlock,
+    Text,
+)
 from harness.report.renderers.terminal import bare
 from harness.report.words import visible
 
@@ -47,7 +57,7 @@ def _block(block: Block) -> str:
             return f'<p class="{block.kind}">{_inline(block.text)}</p>'
         case Bullets():
             return f"<ul>{_each('li', block.items)}</ul>"
-        case Table():
+        case TableBlock():
             head = f"<thead><tr>{_each('th', block.heads)}</tr></thead>"
             body = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
             more = f'<p class="aside">And {block.more:,} more rows.</p>' if block.more else ""

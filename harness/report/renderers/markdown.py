@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from harness.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Plot, Span, Table, Text
+from harness.report.blocks import (
+    Block,
+    Bullets,
+    Fold,
+    Heading,
+    Paragraph,
+    Plot,
+    Span,
+    TableBlock,
+    Text,
+)
 from harness.report.words import visible
 
 _MARKUP = re.compile(r"[\\`*_\[\]|&~#@]|<(?![\d ])|:(?=\S)|(?<=www)\.", re.I)
@@ -27,7 +37,7 @@ def _block(block: Block) -> str:
             return _opening(block.text)
         case Bullets():
             return "\n".join(f"- {_opening(item)}" for item in block.items)
-        case Table():
+        case TableBlock():
             # Cells are not padded, so one changed figure is one changed line of a diff.
             head, *rows = (f"| {' | '.join(map(_line, r))} |" for r in (block.heads, *block.rows))
             more = [f"\nAnd {block.more:,} more rows."] if block.more else []

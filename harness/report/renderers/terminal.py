@@ -4,7 +4,17 @@ from collections.abc import Iterable
 
 from tabulate import tabulate
 
-from harness.report.blocks import Block, Bullets, Fold, Heading, Paragraph, Plot, Span, Table, Text
+from harness.report.blocks import (
+    Block,
+    Bullets,
+    Fold,
+    Heading,
+    Paragraph,
+    Plot,
+    Span,
+    TableBlock,
+    Text,
+)
 from harness.report.words import DASH, visible
 
 # Not every console can print more than ASCII.
@@ -30,7 +40,7 @@ def _block(block: Block) -> str:
             return bare(block.text)
         case Bullets():
             return "\n".join(f"- {bare(item)}" for item in block.items)
-        case Table():
+        case TableBlock():
             head, *rows = (
                 [bare(cell).translate(_ASCII) for cell in row] for row in (block.heads, *block.rows)
             )

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from harness.analysis.alternatives import unproven_switch
 from harness.analysis.arms import ArmResult
-from harness.analysis.choices import unproven_switch
 from harness.analysis.overview import Analysis
 from harness.analysis.probes import ProbeTotals, totals, trial_results
 from harness.analysis.scores import score_rows
 from harness.report import words
-from harness.report.blocks import Table, Text, code, emphasis, joined, say, strong, table
+from harness.report.blocks import TableBlock, Text, code, emphasis, joined, say, strong, table
 from harness.report.words import plain
 
 _ROLES = {"control": "sanity check", "ceiling": "best case only", "incumbent": "in use today"}
@@ -131,5 +131,5 @@ def cells(analysis: Analysis, arm: ArmResult, heads: Sequence[str]) -> list[Text
 
 def arm_table(
     analysis: Analysis, arms: Iterable[ArmResult], heads: Sequence[str], limit: int = 200
-) -> Table | None:
+) -> TableBlock | None:
     return table(heads, (cells(analysis, arm, heads) for arm in arms), limit)

@@ -1,6 +1,6 @@
 """The sections behind the verdict: each comparison that it rests on, and each cascade's curve."""
 
-from harness.analysis.choices import frontier, near_ties
+from harness.analysis.alternatives import frontier, near_ties
 from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
 from harness.core.words import dollars, plural

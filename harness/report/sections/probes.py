@@ -7,7 +7,7 @@ from harness.analysis.probes import TrialResult, totals, trial_results
 from harness.report import caveats, words
 from harness.report.blocks import (
     Parts,
-    Table,
+    TableBlock,
     Text,
     bullets,
     code,
@@ -62,7 +62,7 @@ def probes(analysis: Analysis) -> Parts:
     declared = dict.fromkeys(wording.name for wording in info.wordings)
     names = [*(name for name in declared if name in ran), *sorted(ran - declared.keys())]
 
-    def by_wording(apart: bool) -> Table | None:
+    def by_wording(apart: bool) -> TableBlock | None:
         rows = (
             [code(name), code(arm.label), *_cells(found)]
             for name in names

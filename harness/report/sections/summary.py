@@ -20,7 +20,7 @@ from harness.report.blocks import (
     table,
 )
 from harness.report.sections.arms import cells
-from harness.report.sections.opening import cautions
+from harness.report.sections.first_screen import cautions
 from harness.report.verdict import verdict
 from harness.report.words import DASH, documents, file_stem, plural
 

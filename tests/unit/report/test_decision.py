@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.analysis.choices import frontier, near_ties, replacement
+from harness.analysis.alternatives import frontier, near_ties, replacement
 from harness.analysis.history import entries
 from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order, stops
@@ -52,6 +52,13 @@ def test_the_best_model_is_recommended_and_a_cheaper_near_tie_is_named():
         assert [arm.name for arm in near_ties(analysis)] == ["reader"] * tied
         assert ("consider reader at $9.80" in to_terminal(first_screen(analysis))) == tied
         assert [arm.name for arm in frontier(analysis)] == ["strict", "reader", "whole"]
+
+
+def test_the_frontier_keeps_twins_and_drops_the_dearer_and_the_unpriced():
+    free = BAR, rows("keyword", range(28))
+    best, dear = priced("whole", range(36), usd=9), priced("reader", range(36), usd=10)
+    found = frontier(analyse(run(*free, best, dear, priced("cascade", range(40), usd=None))))
+    assert [arm.name for arm in found] == ["strict", "keyword", "whole"]
 
 
 def test_of_equal_scores_the_cheapest_is_used_and_a_cascade_is_for_part():

@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 import pytest
 
 from harness.analysis.overview import analyse
-from harness.core.contract import NOT_A_CHOICE
 from harness.core.grading import ABSENT, Check, Measure
 from harness.core.guardrails import Hit
 from harness.core.notices import note
@@ -129,7 +128,7 @@ def test_the_html_needs_no_other_file():
 def test_answers_outside_the_labels_and_mended_replies_are_counted():
     odd = {
         "checks": (Check("total", False, "Refund", "refund_due"),),
-        "misfits": {"total": NOT_A_CHOICE},
+        "misfits": {"total": "'Refund' is not one of refund_due"},
     }
     made = [row("whole", n, **odd) if n < 7 else row("whole", n, mended=n % 2) for n in range(40)]
     found = notices_of(as_dict(analyse(run(BAR, made))))

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from harness.stats.paired import mcnemar_exact, mcnemar_mid_p
+from harness.stats.mcnemar import mcnemar_exact, mcnemar_mid_p
 
 
 @pytest.mark.parametrize(

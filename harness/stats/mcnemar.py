@@ -1,6 +1,4 @@
-"""Two-sided tests of two arms on the same packs."""
-
-ALPHA = 0.05
+"""McNemar's two-sided test, in whole numbers so that a p is the same on every machine."""
 
 
 def _lower_tail(a_only: int, b_only: int) -> tuple[int, int]:

@@ -9,8 +9,8 @@ from harness.analysis.contests import Contest, checked_contest
 from harness.analysis.measures import cluster_means
 from harness.analysis.sequential import bets
 from harness.stats.betting import FINAL_ALPHA
-from harness.stats.many_arms import SignFlips
-from harness.stats.paired import ALPHA
+from harness.stats.distributions import ALPHA
+from harness.stats.sign_flips import SignFlips
 
 
 def can_meet(arm: ArmResult, bar: ArmResult) -> bool:

@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
-from harness.stats.many_arms import SignFlips, frontier
-from harness.stats.money import lower
-from harness.stats.paired import mcnemar_exact
+from harness.stats.mcnemar import mcnemar_exact
+from harness.stats.mean_bounds import lower
+from harness.stats.sign_flips import SignFlips
 
 MARKS = {"bar": "110000000010", "P": "111111111010", "Q": "111111100110", "R": "101100010001"}
 SCORES = {name: list(map(int, marks)) for name, marks in MARKS.items()}
@@ -57,8 +57,3 @@ def test_equal_arms_seldom_win():
 def test_an_arm_alone_is_kept():
     flips = SignFlips({"only": [0.0] * 20})
     assert flips.best_set() == ["only"]
-
-
-def test_the_frontier():
-    arms = {"best": (9, 0.9), "free": (0, 0.6), "twin": (0, 0.6), "dear": (10, 0.9), "?": (None, 1)}
-    assert frontier(arms) == ["free", "twin", "best"]

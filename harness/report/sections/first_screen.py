@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.examples import Example, narrowed, telling_mistakes
+from harness.analysis.example_mistakes import Example, narrowed, telling_mistakes
 from harness.analysis.overview import Analysis
 from harness.core.grading import ABSENT
 from harness.report import advice, caveats

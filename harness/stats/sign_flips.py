@@ -9,8 +9,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from math import ceil, sqrt
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from harness.stats.distributions import ALPHA
 from harness.stats.intervals import Z
-from harness.stats.paired import ALPHA
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -90,22 +90,11 @@ class SignFlips(Generic[Name]):
         rank = ceil(39 * (len(maxima) + self._observed) / 40)
         return max(Z, float(maxima[rank - 1]))
 
-    def beaten(self, name: Name, others: Iterable[Name]) -> bool:
-        """Whether any of the others is shown to be better."""
-        rivals = (other for other in others if other != name)
-        return any(p <= ALPHA for p in self.p_values(name, rivals).values())
-
     def best_set(self) -> list[Name]:
-        """The arms that cannot be told from the best (Hsu 1984)."""
-        return [name for name in self._scores if not self.beaten(name, self._scores)]
+        """The arms that no other is shown to beat (Hsu 1984)."""
 
+        def beaten(name: Name) -> bool:
+            rivals = (other for other in self._scores if other != name)
+            return any(p <= ALPHA for p in self.p_values(name, rivals).values())
 
-def frontier(arms: Mapping[Name, tuple[float | None, float]]) -> list[Name]:
-    """From each arm's cost and score, those that none improves on, cheapest first."""
-    priced = {name: (cost, score) for name, (cost, score) in arms.items() if cost is not None}
-
-    def improved_on(cost: float, score: float) -> bool:
-        return any(c <= cost and s >= score and (c, s) != (cost, score) for c, s in priced.values())
-
-    kept = (name for name, point in priced.items() if not improved_on(*point))
-    return sorted(kept, key=priced.__getitem__)
+        return [name for name in self._scores if not beaten(name)]

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import compare_worth
 from harness.analysis.contests import Contest, contest, filling_gaps
-from harness.analysis.family import sign_flips
+from harness.analysis.multiple_testing import sign_flips
 from harness.analysis.overview import Analysis
-from harness.stats import many_arms
-from harness.stats.paired import ALPHA
+from harness.stats.distributions import ALPHA
 
 
 def _options(analysis: Analysis) -> list[ArmResult]:
@@ -19,7 +18,16 @@ def _options(analysis: Analysis) -> list[ArmResult]:
 
 def frontier(analysis: Analysis) -> list[ArmResult]:
     """The arms that no other matches or beats on both price and score, cheapest first."""
-    return many_arms.frontier({a: (a.price, a.score.rate) for a in _options(analysis) if a.score})
+    points = {
+        arm: (arm.price, arm.score.rate)
+        for arm in _options(analysis)
+        if arm.score and arm.price is not None
+    }
+
+    def improved_on(usd: float, score: float) -> bool:
+        return any(u <= usd and s >= score and (u, s) != (usd, score) for u, s in points.values())
+
+    return sorted((arm for arm in points if not improved_on(*points[arm])), key=points.__getitem__)
 
 
 def near_ties(analysis: Analysis) -> list[ArmResult]:

@@ -5,7 +5,7 @@ import pytest
 
 from harness import InputError
 from harness.stats.intervals import Z
-from harness.stats.money import lower, saving, upper
+from harness.stats.mean_bounds import lower, saving, upper
 
 
 def moves(wins, losses, ties, usd):

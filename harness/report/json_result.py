@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from harness.analysis.alternatives import frontier, near_ties
 from harness.analysis.arms import ArmResult
-from harness.analysis.choices import frontier, near_ties
 from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import Score, score_rows
