@@ -9,6 +9,7 @@ from harness.board import grid, stakes_form
 from harness.board.addresses import Address
 from harness.board.state import KitView, State
 from harness.core.errors import InputError
+from harness.core.stakes import StakesError
 from harness.report.blocks import Block, Heading, Paragraph, Plot, TableBlock, blocks
 from harness.report.pages import first_screen
 from harness.report.plots.cascade import plot
@@ -25,8 +26,10 @@ def decision(state: State, view: KitView, address: Address, live: bool) -> dict[
         try:
             run = at_stakes(view.shown.run, stakes_form.read(given, view.info))
             analysis = analyse(run, analysis.history)
+        except StakesError as error:
+            mistake = error.problem
         except InputError as error:
-            mistake = error.cause.removeprefix("stakes: ")
+            mistake = error.cause
     decision, used = analysis.decision, analysis.info.stakes
     paid = decision.subject.arm if decision.subject else None
     confused = {}

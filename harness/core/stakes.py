@@ -11,6 +11,15 @@ from typing import Any
 from harness.core.errors import InputError
 
 
+class StakesError(InputError):
+    """A mistake in stakes. A caller that knows where they were written says `problem` there."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"stakes: {problem}")
+        self.args = (problem,)  # What a pickled copy is made from.
+        self.problem = problem
+
+
 def spelled(value: Any) -> str:
     """One spelling for True and "true", since harness.toml can only name a value with text."""
     value = value.value if isinstance(value, Enum) else value
@@ -47,17 +56,17 @@ class Stakes:
 
     def __post_init__(self) -> None:
         if not (_is_amount(self.volume) and self.volume):
-            raise InputError(f"stakes: volume is documents a month, not {self.volume!r}")
+            raise StakesError(f"volume is documents a month, not {self.volume!r}")
         for path, _ in _leaves(self.mistakes):
             if len(path) != 3:
                 cause = f"a mistake is a field, a key value and a given value, not {path!r}"
-                raise InputError(f"stakes: {cause}")
+                raise StakesError(cause)
         amounts = [usd for _, usd in (*_leaves(self.wrong or 0), *_leaves(self.mistakes))]
         for usd in amounts:
             if not _is_amount(usd):
-                raise InputError(f"stakes: a cost is 0 or more dollars, not {usd!r}")
+                raise StakesError(f"a cost is 0 or more dollars, not {usd!r}")
         if not any(amounts):
-            raise InputError("stakes: say what a mistake costs, with `wrong` or `mistakes`")
+            raise StakesError("say what a mistake costs, with `wrong` or `mistakes`")
 
     @cached_property
     def listed(self) -> dict[tuple[str, str, str], float]:

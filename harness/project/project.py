@@ -15,7 +15,7 @@ from harness.core.grading import Grading
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.probes import Trial
-from harness.core.stakes import Stakes
+from harness.core.stakes import Stakes, StakesError
 from harness.data.columns import TEXT
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import OPTIONS, Dataset
@@ -119,9 +119,8 @@ class Project:
         if name not in self._stakes and (table := self.table(name).stakes):
             try:
                 self._stakes[name] = Stakes(**dict(table))
-            except InputError as error:
-                cause = error.cause.removeprefix("stakes: ")
-                raise mistake(self.file, ["kits", name, "stakes"], cause) from None
+            except StakesError as error:
+                raise mistake(self.file, ["kits", name, "stakes"], error.problem) from None
         if stakes := self._stakes.get(name):
             check_stakes(self.kit(name), stakes)
         return stakes

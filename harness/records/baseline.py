@@ -13,7 +13,7 @@ from typing import Any
 
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
-from harness.records.formats import VERSION, check_format, format_line, read_stored
+from harness.records.formats import VERSION, check_format, format_line, load_record, read_stored
 from harness.records.header import KitInfo, ModelInfo, dump_info, load_info
 from harness.records.rows import CaseId, Row, dump_row
 from harness.records.runs import KitRun, read_lines
@@ -96,7 +96,7 @@ def _info(text: str, file: str | Path) -> KitInfo:
 
 def _model(text: str, file: str | Path) -> ModelInfo:
     with _reading(text, "baseline model", file) as data:
-        return ModelInfo(**data["model"])
+        return load_record(ModelInfo, data["model"])
 
 
 def load_header(root: Path, kit: str) -> KitInfo | None:

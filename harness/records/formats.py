@@ -6,14 +6,19 @@
 """
 
 import json
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from harness.core.errors import InputError
 
 # Stamps both a file's format and the rules that graded and reported it. It rises once in any
 # release that changes either.
 VERSION = 3
+
+Record = TypeVar("Record")
 
 compact = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -29,6 +34,23 @@ def check_format(data: Any, name: str, file: str | Path) -> int:
     if (version := data.get("version")) not in range(1, VERSION + 1):
         raise InputError(f"{name} version {version} needs a newer pytest-floors", file=file, line=1)
     return int(data["version"])
+
+
+def load_record(kind: type[Record], stored: Any) -> Record:
+    """A dataclass from its JSON values. A ValueError names the first part that does not fit."""
+    try:
+        record: Record = _adapter(kind).validate_python([stored])[0]
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][1:])) or kind.__name__
+        raise ValueError(f"{place}: {first['msg']}") from None
+    return record
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    # pydantic takes no config for a bare dataclass, and hands this one down to it.
+    return TypeAdapter(list[kind], config=ConfigDict(extra="forbid"))
 
 
 def read_stored(path: Path) -> str:

@@ -9,6 +9,7 @@ from harness.core.notices import Notice
 from harness.core.probes import Wording
 from harness.core.stakes import Stakes
 from harness.records import migrations
+from harness.records.formats import load_record
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,21 +140,9 @@ def dump_info(value: Any) -> Any:
     return stored
 
 
-_PARTS: dict[str, Any] = {
-    **{"measures": Measure, "arms": ArmInfo, "routes": Route, "wordings": Wording},
-    **{"models": ModelInfo, "projection": Projection, "stakes": Stakes, "sequential": Sequential},
-    "notices": Notice,
-}
-
-
-def _load(value: Any, kind: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(_load(item, kind) for item in value)
-    if kind is None or value is None:
-        return value
-    return kind(**{name: _load(part, _PARTS.get(name)) for name, part in value.items()})
-
-
 def load_info(data: Mapping[str, Any]) -> KitInfo:
-    info: KitInfo = _load(migrations.header(data), KitInfo)
-    return info
+    stored = migrations.header(data)
+    if stakes := stored.get("stakes"):
+        # They check themselves, and keep a whole number of dollars as it was written.
+        stored["stakes"] = Stakes(**stakes)
+    return load_record(KitInfo, stored)

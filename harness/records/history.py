@@ -8,10 +8,12 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from pydantic import StrictFloat, StrictInt
+
 from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
 from harness.records import migrations
-from harness.records.formats import check_format, compact, format_line, read_stored
+from harness.records.formats import check_format, compact, format_line, load_record, read_stored
 
 FOLDER = "reports/history"
 _FORMAT = "history"
@@ -25,23 +27,23 @@ class Entry:
     model: str
     arm: str
     measure: str
-    right: int | None
-    total: int | None
-    packs: int
+    right: StrictInt | None
+    total: StrictInt | None
+    packs: StrictInt
     # Packs with a guardrail hit.
-    hits: int
-    usd: float | None
-    tokens: int | None
-    p50_ms: int | None
-    p95_ms: int | None
+    hits: StrictInt
+    usd: StrictInt | StrictFloat | None
+    tokens: StrictInt | None
+    p50_ms: StrictInt | None
+    p95_ms: StrictInt | None
     # The date of the newest reply.
     date: str
     # A digest of every pack's input, grades and replies.
     result: str
     # A headline, such as F1, that is no count of right answers.
-    score: float | None = None
+    score: StrictFloat | None = None
     # Orders a kit's entries across its files.
-    order: int = field(default=0, compare=False)
+    order: StrictInt = field(default=0, compare=False)
 
 
 def _read(path: Path) -> list[Entry]:
@@ -51,18 +53,10 @@ def _read(path: Path) -> list[Entry]:
             if number == 1:
                 check_format(json.loads(line), _FORMAT, path)
             elif line.strip():
-                entries.append(_checked(Entry(**json.loads(line))))
+                entries.append(load_record(Entry, json.loads(line)))
         except (ValueError, TypeError) as error:
             raise InputError(f"damaged history line: {error}", file=path, line=number) from None
     return entries
-
-
-def _checked(entry: Entry) -> Entry:
-    for name, kind in Entry.__annotations__.items():
-        value = getattr(entry, name)
-        if not isinstance(value, kind) and not (name == "usd" and isinstance(value, int)):
-            raise ValueError(f"{name} cannot be {value!r}")
-    return entry
 
 
 def load_kit(root: Path, kit: str) -> list[Entry]:

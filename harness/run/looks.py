@@ -11,7 +11,7 @@ from harness.calls.cache import ReplyCache
 from harness.core.errors import InputError
 from harness.core.files import digest, safe_name, write_atomic
 from harness.core.pack import KeyedPack
-from harness.records.formats import check_format, compact, format_line, read_stored
+from harness.records.formats import check_format, compact, format_line, load_record, read_stored
 from harness.records.header import Sequential
 from harness.run.cases import Case
 
@@ -38,7 +38,7 @@ def read(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack]) -> Sequential 
     try:
         head, mark = map(json.loads, read_stored(path).splitlines())
         check_format(head, _FORMAT, path)
-        return Sequential(**mark) if mark.pop("packs") == _ids(packs) else None
+        return load_record(Sequential, mark) if mark.pop("packs") == _ids(packs) else None
     except (ValueError, TypeError, KeyError, AttributeError):
         raise InputError("damaged; run again with --until-decided --run-paid", file=path) from None
 
