@@ -43,10 +43,11 @@ class Queue:
 
     def answers(self, id: str) -> list[Answer]:
         """The whole answers that the arms gave, each once."""
+        rows = [arm.measured[id] for arm in self.arms if id in arm.measured]
+        # A baseline keeps no answers.
+        rows += replay(self._evaluation, [row for row in rows if row.answer is None])
         found = []
-        for row in (arm.measured[id] for arm in self.arms if id in arm.measured):
-            if row.answer is None:
-                row = replay(self._evaluation, row, self.view.corpus.pack(id))
+        for row in rows:
             given = row.answer or {}
             if all(name in given and name not in row.misfits for name in self.fields):
                 found.append({name: given[name] for name in self.fields})

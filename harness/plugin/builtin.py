@@ -91,7 +91,7 @@ def _reply_pins(state: PluginState) -> Callable[..., None]:
 def _reports(state: PluginState) -> Callable[..., None]:
     @pytest.mark.pins
     def test_reports_are_current() -> None:
-        from harness.run.currency import out_of_date
+        from harness.run.report_check import out_of_date
 
         if state.options.accepting:
             pytest.skip("the reports are rendered again when this run ends")

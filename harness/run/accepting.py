@@ -11,6 +11,7 @@ from harness.records.header import KitInfo, ModelInfo
 from harness.records.rows import CaseId, Row
 from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report.pages import render
+from harness.run.freshness import current_packs
 
 REPORTS = "reports"
 LATEST = "reports/latest"
@@ -95,18 +96,12 @@ def unfinished(project: Project) -> list[str]:
     return path.read_text("utf-8").split() if path.exists() else []
 
 
-def current_inputs(project: Project, kit: str) -> dict[tuple[str, str], str]:
-    """The digest of each pack and probe trial as it now is, by probe and pack."""
-    packs = project.packs_and_probes(kit)
-    return {(pack.probe, pack.id): pack.digest for pack in packs}
-
-
 def _gone(project: Project, ran: Iterable[CaseId]) -> Iterator[CaseId]:
     """Rows of the arms that ran, for packs, trials and repeats that no longer exist."""
     groups = {(id.kit, id.model, id.arm) for id in ran}
-    inputs = {kit: current_inputs(project, kit) for kit in {group[0] for group in groups}}
+    packs = {kit: current_packs(project, kit) for kit in {group[0] for group in groups}}
     for kit, model, arm in groups:
         repeats = project.table(kit).repeat.get(arm, 1)
         for id in baseline.load_arm(project.root, kit, model, arm):
-            if (id.probe, id.pack) not in inputs[kit] or id.repeat >= repeats:
+            if (id.pack, id.probe) not in packs[kit] or id.repeat >= repeats:
                 yield id

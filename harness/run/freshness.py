@@ -4,11 +4,17 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from harness.core.pack import KeyedPack
+from harness.project import Project
 from harness.records.header import KitInfo
 from harness.records.rows import CaseId, Row
 
 # The pack or its key; the paid replies; what is wrong with the answer; how sure the arm was.
 Change = Literal["input", "replies", "result", "confidence"]
+
+
+def current_packs(project: Project, kit: str) -> dict[tuple[str, str], KeyedPack]:
+    """Each pack and probe trial as it now is, by pack and probe."""
+    return {(pack.id, pack.probe): pack for pack in project.packs_and_probes(kit)}
 
 
 def is_current(row: Row, pack: KeyedPack | None) -> bool:

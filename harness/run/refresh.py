@@ -1,12 +1,12 @@
 """A kit's stored results, brought up to date with the project. Nothing is bought or written."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from harness.core.errors import InputError
 from harness.core.notices import Notice, note, warning
-from harness.core.pack import KeyedPack
 from harness.core.stakes import Stakes
 from harness.core.words import first_few, plural
 from harness.data.labels import seen
@@ -15,7 +15,7 @@ from harness.records.rows import NOT_MEASURED, CaseId, Row
 from harness.records.runs import KitRun
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import affected_by, changes, is_current
+from harness.run.freshness import affected_by, changes, current_packs, is_current
 from harness.run.replay import NOTHING
 from harness.run.rows import graded_row
 from harness.run.station import CheckedOutput
@@ -65,12 +65,11 @@ def refresh(
     moved = [row for id, row in stored.items() if moves.get(id) and _has_result(row)]
     left = [row for id, row in stored.items() if id in base and id not in ran]
     if moved and left:
-        packs = _packs_and_probes(evaluation, name)
         # This process has the code that it started with, and no fixtures. If that gives the new
         # results, it can bring the rest up to date.
-        replayed = not any(_replayed_if_different(evaluation, moved, packs))
+        replayed = not _replayed_if_different(evaluation, moved)
         if replayed:
-            mended = list(_replayed_if_different(evaluation, left, packs))
+            mended = _replayed_if_different(evaluation, left)
         else:
             mended = [_without_result(row) for row in affected_by(moved, base, info, left)]
         if mended:
@@ -107,16 +106,22 @@ def at_stakes(run: KitRun, stakes: Stakes | None) -> KitRun:
     return KitRun(replace(run.info, stakes=stakes), run.rows)
 
 
-def replay(evaluation: Evaluation, row: Row, pack: KeyedPack | None) -> Row:
-    """The row's case, run again from cached replies. If that fails, a stale row with no result."""
-    project = evaluation.project
-    # The arm or the model may be gone, and a kit's own grader may raise anything.
-    with suppress(Exception):
-        kit, model = project.kit(row.kit), project.models.get(row.model) if row.model else None
-        again = pack and evaluation.run(Case(kit, pack, kit.arm(row.arm), model, row.repeat))
-        if again and again.status not in NOT_MEASURED:
-            return again
-    return _without_result(row)
+def replay(evaluation: Evaluation, rows: Sequence[Row]) -> list[Row]:
+    """Each row's case, run again from cached replies, or else a stale row with no result."""
+    by_arm: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        by_arm[row.kit, row.model, row.arm].append(row)
+    project, again = evaluation.project, list[Row]()
+    for (name, model_name, arm_name), own in by_arm.items():
+        # The packs, the arm or the model may be gone, and a kit's own grader may raise anything.
+        with suppress(Exception):
+            kit, packs = project.kit(name), current_packs(project, name)
+            arm, model = kit.arm(arm_name), project.models.get(model_name) if model_name else None
+            present = [row for row in own if (row.pack, row.probe) in packs]
+            cases = [Case(kit, packs[r.pack, r.probe], arm, model, r.repeat) for r in present]
+            again += evaluation.run_batch(cases)
+    measured = {row.id: row for row in again if row.status not in NOT_MEASURED}
+    return [measured.get(row.id) or _without_result(row) for row in rows]
 
 
 def _without_result(row: Row) -> Row:
@@ -154,19 +159,9 @@ def _deleted_packs(evaluation: Evaluation, name: str, rows: Mapping[CaseId, Row]
     return set()
 
 
-def _packs_and_probes(evaluation: Evaluation, name: str) -> dict[tuple[str, str], KeyedPack]:
-    with suppress(InputError):
-        return {(pack.id, pack.probe): pack for pack in evaluation.project.packs_and_probes(name)}
-    return {}
-
-
-def _replayed_if_different(
-    evaluation: Evaluation, rows: Sequence[Row], packs: Mapping[tuple[str, str], KeyedPack]
-) -> Iterator[Row]:
-    for row in rows:
-        again = replay(evaluation, row, packs.get((row.pack, row.probe)))
-        if changes(row, again) - {"replies"}:
-            yield again
+def _replayed_if_different(evaluation: Evaluation, rows: Sequence[Row]) -> list[Row]:
+    pairs = zip(rows, replay(evaluation, rows), strict=True)
+    return [again for row, again in pairs if changes(row, again) - {"replies"}]
 
 
 def _left_behind_notice(rows: Sequence[Row], replayed: bool) -> Notice:
@@ -189,6 +184,7 @@ def _relabelled(evaluation: Evaluation, info: KitInfo, rows: Sequence[Row]) -> I
         # Cascades learn from the key, and so do trained floors that have no training data.
         fitted = [arm for arm in kit.arms if arm.needs_fit]
         learners = {arm.name for arm in fitted if arm.shares or not (arm.paid or corpus.examples)}
+    to_replay = []
     for row in rows:
         pack = packs.get(row.pack)
         if pack is None or row.probe or (is_current(row, pack) and row.arm not in learners):
@@ -203,6 +199,8 @@ def _relabelled(evaluation: Evaluation, info: KitInfo, rows: Sequence[Row]) -> I
             graded = graded_row(case, checked, NOTHING, project.grading, pack.key)
             yield replace(row, **{part: getattr(graded, part) for part in _FROM_THE_KEY})
         else:
-            again = replay(evaluation, row, pack)
-            if again.status != "stale" or not is_current(row, pack):
-                yield again
+            to_replay.append(row)
+    for again in replay(evaluation, to_replay):
+        # A learner that cannot be replayed keeps the rows of the packs that got no new label.
+        if again.status != "stale" or not is_current(again, packs[again.pack]):
+            yield again
