@@ -32,7 +32,9 @@ class Comparison:
     @cached_property
     def _tallies(self) -> tuple[list[Tally], list[Tally]]:
         ours, theirs = self.arm.tallies(self.measure), self.against.tallies(self.measure)
-        return [ours[pack] for pack in self.packs], [theirs[pack] for pack in self.packs]
+        # A pack can have a worth and no score: outside the measure's slice, or with no label.
+        scored = [pack for pack in self.packs if pack in ours and pack in theirs]
+        return [ours[pack] for pack in scored], [theirs[pack] for pack in scored]
 
     @cached_property
     def a(self) -> Score:
@@ -149,8 +151,7 @@ def compare(
     ours, theirs = arm.tallies(measure), against.tallies(measure)
     if not (scored := [pack for pack in packs if pack in ours and pack in theirs]):
         return None
-    testable = not (arm.stopped_early or against.stopped_early)
-    return Comparison(arm, against, measure, scored, testable)
+    return Comparison(arm, against, measure, scored, _testable(arm, against))
 
 
 def compare_worth(arm: ArmResult, others: Sequence[ArmResult], slice: str = "") -> list[Comparison]:
@@ -158,4 +159,10 @@ def compare_worth(arm: ArmResult, others: Sequence[ArmResult], slice: str = "") 
     packs = sorted(set(arm.worth).intersection(*(other.worth for other in others)))
     if slice:
         packs = [pack for pack in packs if slice in arm.measured[pack].slices]
-    return [Comparison(arm, other, arm.measure, packs) for other in others] if packs else []
+    if not packs:
+        return []
+    return [Comparison(arm, other, arm.measure, packs, _testable(arm, other)) for other in others]
+
+
+def _testable(arm: ArmResult, against: ArmResult) -> bool:
+    return not (arm.stopped_early or against.stopped_early)
