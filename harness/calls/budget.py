@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from threading import RLock
 
+from harness.core.flags import flag
 from harness.core.notices import Notice, warning
 from harness.core.words import dollars
 
@@ -40,10 +41,9 @@ def cap_reached(setting: str, cap: float, next_usd: float = 0.0, *, shared: bool
             "Run again after midnight UTC, or raise it under [limits] in harness.toml."
         )
     else:
-        flag = f"--{setting.replace('_', '-')}"
         others = " Calls by runs that overlap this one count towards it." if shared else ""
         text = (
-            f"Reached the cap {flag} {amount}.{others} "
-            f"Run again, with a higher {flag} if need be, to buy only what is missing."
+            f"Reached the cap {flag(setting, amount)}.{others} "
+            f"Run again, with a higher {flag(setting)} if need be, to buy only what is missing."
         )
     return warning(CAP_REACHED, text, setting=setting, cap=cap, shared=shared)

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Coroutine, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +23,7 @@ from harness.calls.rescue import DISK_FULL, recover
 from harness.calls.settings import Limits, Model
 from harness.calls.tracker import PurchaseTracker
 from harness.core.errors import InputError
+from harness.core.flags import flag
 from harness.core.notices import warning
 from harness.core.words import dollars
 
@@ -54,7 +56,7 @@ class Buyer:
         budget: Budget | None = None,
     ) -> None:
         if concurrency is not None and concurrency < 1:
-            raise InputError("--concurrency must be 1 or more")
+            raise InputError(f"{flag('concurrency')} must be 1 or more")
         if not all(cap is None or cap >= 0 for cap in vars(limits).values()):
             raise InputError("a cap on dollars or calls must be a number of 0 or more")
         self.purchase = Purchase()
@@ -186,7 +188,7 @@ def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -
         finally:
             ended.set()
 
-    threading.Thread(target=run, name="buying", daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(run,), name="buying", daemon=True).start()
     interrupts = 0
     while not ended.is_set():
         try:

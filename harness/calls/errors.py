@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from harness.calls.retry_after import limit_reset, retry_after
 from harness.calls.settings import Model
+from harness.core.flags import flag
 from harness.core.notices import Notice, warning
 
 _NO_CREDIT = re.compile(
@@ -79,7 +80,7 @@ def unreachable(model: Model, error: Exception) -> CallError:
         start = "Add its authority to the system's certificates or to SSL_CERT_FILE"
     message = (
         f"Cannot reach the model {model.name} at {model.base_url} ({cause}). "
-        f"{start}, or set {_where(model, 'base_url')}, or choose another --model."
+        f"{start}, or set {_where(model, 'base_url')}, or choose another {flag('models')}."
     )
     return CallError(message, "retry", "unsent", code="unreachable")
 

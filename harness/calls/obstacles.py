@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.settings import Limits, Model
 from harness.calls.time_windows import inside, next_opening
+from harness.core.flags import flag
 from harness.core.notices import Notice, warning
 
 
@@ -16,7 +17,7 @@ def first_obstacle(requests: Sequence[Pending], limits: Limits, batch: bool) -> 
         if why := unusable(model) or outside_hours(model):
             return why
         if batch and not (call.batchable or model.local):
-            text = f"--batch-api knows no batch interface of {model.service}. "
+            text = f"{flag('batch_api')} knows no batch interface of {model.service}. "
             text += f"Buy from {model.name} without it."
             return warning("no_batch_interface", text, model=model.name)
         if why := unpriced(call, limits):
@@ -32,9 +33,9 @@ def unpriced(request: Pending, limits: Limits) -> Notice | None:
     if not limits.on_dollars or request.max_usd is not None:
         return None
     setting = "daily_usd" if limits.max_usd is None else "max_usd"
-    cap = setting.replace("max_usd", "--max-usd")
+    cap = setting if limits.max_usd is None else flag(setting)
     text = f"The price of {request.model_id} is unknown, so {cap} cannot hold. "
-    text += "Use --max-calls in place of the dollar cap"
+    text += f"Use {flag('max_calls')} in place of the dollar cap"
     if isinstance(request, PendingCall):
         text += ", or give it a price in harness.toml"
     return warning("unknown_price", f"{text}.", model_id=request.model_id, setting=setting)

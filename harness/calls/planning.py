@@ -10,6 +10,7 @@ from harness.calls.prices import in_batch
 from harness.calls.rescue import is_rescued
 from harness.calls.stored import admitted, set_aside
 from harness.calls.tokens import fewest_tokens, most_tokens
+from harness.core.flags import flag
 from harness.core.notices import Notice, warning
 from harness.core.words import dollars, plural
 
@@ -52,7 +53,7 @@ def last_set_aside(caches: Sequence[ReplyCache], request: Pending) -> int:
 
 def outgrown_notice(count: int) -> Notice:
     text = f"{plural(count, 'cached reply was', 'cached replies were')} cut off at a lower ceiling "
-    text += "than today's; --retry-set-aside buys such replies again."
+    text += f"than today's; {flag('retry_set_aside')} buys such replies again."
     return warning("outgrown_replies", text, count=count)
 
 
@@ -79,7 +80,9 @@ class Estimate:
     def describe(self) -> str:
         lines = [f"{plural(self.calls, 'call')} to buy; {self.cached:,} already cached."]
         if self.set_aside:
-            lines.append(f"{self.set_aside:,} set aside, which only --retry-set-aside buys again.")
+            lines.append(
+                f"{self.set_aside:,} set aside, which only {flag('retry_set_aside')} buys again."
+            )
         if self.in_batches:
             lines.append(f"{self.in_batches:,} in batches already sent, which buying collects.")
         if self.outgrown:
@@ -96,13 +99,15 @@ class Estimate:
         else:
             lines.append(f"Cost: at most {dollars(self.max_usd)}, an upper bound without retries.")
         if self.max_batch_usd:
-            lines.append(f"With --batch-api: at most {dollars(self.max_batch_usd)}, within a day.")
+            lines.append(
+                f"With {flag('batch_api')}: at most {dollars(self.max_batch_usd)}, within a day."
+            )
         if self.pipeline_packs:
             if not self.calls:
                 lines = [f"{self.cached:,} already cached."]
             lines.append(
                 f"Pipelines must run on {plural(self.pipeline_packs, 'pack')}. Their calls are "
-                "not known until then: try --limit, and set --max-usd."
+                f"not known until then: try {flag('limit')}, and set {flag('max_usd')}."
             )
         return "\n".join(lines)
 

@@ -31,8 +31,8 @@ class Purchase:
         stopped = [self.stopped] if self.stopped else []
         return [*outgrown, *self.warnings, *stopped]
 
-    def describe(self) -> str:
-        """The receipt: a line of figures, and a line for each notice."""
+    def describe(self, *, warnings: bool = True) -> str:
+        """The receipt: a line of figures, and a line for each note and each warning."""
         cost = dollars(self.usd)
         if self.usd and self.assumed_usd:
             cost += f", of which {dollars(self.assumed_usd)} is a bound for calls with no usage"
@@ -48,4 +48,5 @@ class Purchase:
             "in batches that a later buying run collects": self.in_batches,
         }
         facts += [f"{count:,} {what}" for what, count in counts.items() if count]
-        return "\n".join(["; ".join(facts) + ".", *map(str, self.notices)])
+        said = [notice.text for notice in self.notices if warnings or notice.severity == "note"]
+        return "\n".join(["; ".join(facts) + ".", *said])

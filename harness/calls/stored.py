@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from harness.calls.cache import Reply, ReplyCache, read_file
 from harness.core.errors import InputError
+from harness.core.flags import flag
 
 # Where the answers of users' own code are kept, in place of a model's id.
 OWN_FUNCTIONS = "own-functions"
@@ -21,7 +22,7 @@ class Stored:
     def describe(self) -> str:
         """Say why this reply was set aside, and where."""
         path = self.cache.set_aside_path(self.reply.model, self.reply.key)
-        return f"{self.reason}. It is set aside in {path}; --retry-set-aside buys it again"
+        return f"{self.reason}. It is set aside in {path}; {flag('retry_set_aside')} buys it again"
 
     def copy_to(self, cache: ReplyCache) -> None:
         """Copy the reply after its pipeline's calls, so that a kill never leaves it alone."""

@@ -71,7 +71,8 @@ class Results:
                 f"{self.stubbed['crashed']} raised. The stub is no model, so nothing is scored."
             )
         kits = sorted(state.collected)
-        for kit in kits:
+        # A kit that has rows shows its notices with its result.
+        for kit in sorted(state.collected - {id.kit for id in self.rows}):
             state.notices += (state.shown(n.text) for n in state.project.corpus(kit).notices)
         errors = [error for kit in kits for error in state.project.corpus(kit).errors]
         for error in errors:

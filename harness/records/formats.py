@@ -6,6 +6,7 @@
 """
 
 import json
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,7 +37,7 @@ def check_format(data: Any, name: str, file: str | Path) -> int:
     return int(data["version"])
 
 
-def load_record(kind: type[Record], stored: Any) -> Record:
+def load_record(kind: Callable[..., Record], stored: Any) -> Record:
     """A dataclass from its JSON values. A ValueError names the first part that does not fit."""
     try:
         record: Record = _adapter(kind).validate_python([stored])[0]

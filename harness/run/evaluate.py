@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
-import re
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from harness.core.errors import InputError
+from harness.core.flags import as_arguments
 from harness.core.kit import Kit
 from harness.core.lean import seldom_collecting
 from harness.core.stakes import Stakes
@@ -25,7 +24,6 @@ from harness.run.result import Result
 from harness.run.selection import Selection, check_names
 
 _ERRORS_SHOWN = 3
-_FLAG = re.compile(r"(?<!\S)--([a-z-]+)(?: (\d|NAME))?")
 
 
 @seldom_collecting()
@@ -82,7 +80,7 @@ def evaluate(
         sample=sample_packs,
         recorded_models=not (own or run_paid),
     )
-    try:
+    with as_arguments():
         options = BuyOptions(
             max_usd=max_usd,
             max_calls=max_calls,
@@ -93,27 +91,9 @@ def evaluate(
             progress=progress,
         )
         result = run_whole(Evaluation(project, own=own), selection, options, run_paid=run_paid)
-    except InputError as error:
-        error.args = (cause := _as_arguments(error.cause),)
-        error.cause = cause
-        raise
-    result.receipt, result.stopped = map(_as_arguments, (result.receipt, result.stopped))
     if result.stopped:
         warnings.warn(result.stopped, stacklevel=3)
     return result
-
-
-def _as_arguments(message: str) -> str:
-    """Messages name the flags of pytest and the commands, and here each is an argument."""
-    arguments = inspect.signature(evaluate).parameters
-
-    def argument(flag: re.Match[str]) -> str:
-        stem = flag[1].replace("-", "_")
-        if name := next((name for name in (stem, f"{stem}s") if name in arguments), None):
-            return f"{name}={flag[2]}" if flag[2] else name
-        return flag[0]
-
-    return _FLAG.sub(argument, message)
 
 
 def _names(given: str | Iterable[str]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from harness.calls.cache import ReplyCache
 from harness.core.errors import InputError
 from harness.core.files import digest, safe_name, write_atomic
+from harness.core.flags import flag
 from harness.core.pack import KeyedPack
 from harness.records.formats import check_format, compact, format_line, load_record, read_stored
 from harness.records.header import Sequential
@@ -40,7 +41,9 @@ def read(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack]) -> Sequential 
         check_format(head, _FORMAT, path)
         return load_record(Sequential, mark) if mark.pop("packs") == _ids(packs) else None
     except (ValueError, TypeError, KeyError, AttributeError):
-        raise InputError("damaged; run again with --until-decided --run-paid", file=path) from None
+        raise InputError(
+            f"damaged; run again with {flag('until_decided')} {flag('run_paid')}", file=path
+        ) from None
 
 
 def in_buying_order(cases: Sequence[Case], plan: Sequential) -> list[Case]:

@@ -8,14 +8,21 @@ from typing import TYPE_CHECKING
 
 from harness.calls.budget import Budget
 from harness.core.errors import InputError
+from harness.core.flags import flag
 
 if TYPE_CHECKING:
     from harness.calls.settings import Limits
 
-NO_MODEL = (
-    "no model is set: pass --model NAME, set default_model in harness.toml, or set HARNESS_MODEL, "
-    "HARNESS_BASE_URL and HARNESS_API_KEY. `harness cost` lists the names."
-)
+
+def no_model() -> InputError:
+    """The error for a model arm that is asked to answer with no model."""
+    return InputError(
+        f"no model is set: pass {flag('models', 'NAME')}, set default_model in harness.toml, or "
+        "set HARNESS_MODEL, HARNESS_BASE_URL and HARNESS_API_KEY. `harness cost` lists the names."
+    )
+
+
+NO_MODEL = no_model().cause
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,9 +41,11 @@ class BuyOptions:
 
     def __post_init__(self) -> None:
         if self.max_usd is not None and not 0 <= self.max_usd < math.inf:
-            raise InputError("--max-usd must be an amount of dollars")
+            raise InputError(f"{flag('max_usd')} must be an amount of dollars")
         if self.until_decided and self.batch_api:
-            raise InputError("--until-decided would wait for one batch after another; choose one")
+            raise InputError(
+                f"{flag('until_decided')} would wait for one batch after another; choose one"
+            )
 
     def within(self, limits: Limits) -> BuyOptions:
         """These options, with the project's caps where they give none."""

@@ -12,9 +12,8 @@ from harness.calls.purchase import Purchase
 from harness.calls.settings import Models
 from harness.calls.stored import paid_for
 from harness.core.arms import FunctionCall
-from harness.core.errors import InputError
 from harness.run.cases import Case
-from harness.run.options import NO_MODEL, BuyOptions
+from harness.run.options import BuyOptions, no_model
 from harness.run.replay import Replies, requests_of
 
 
@@ -74,7 +73,7 @@ class CaseBuyer:
 def pending(cases: Sequence[Case]) -> Iterator[Pending]:
     """Every request that these cases make, whether it has a reply or not."""
     if any(case.lacks_model for case in cases):
-        raise InputError(NO_MODEL)
+        raise no_model()
     for case in cases:
         if not case.paid or case.is_stub:
             continue

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -32,7 +33,11 @@ class Result:
     """One evaluation's result. It prints as the first screen, and shows as HTML in a notebook."""
 
     def __init__(self, run: KitRun, history: Sequence[Entry], purchase: Purchase | None) -> None:
-        self._run, self._history = run, {run.info.name: history}
+        bought = purchase.notices if purchase else []
+        warnings = [notice for notice in bought if notice.severity == "warning"]
+        self._run = KitRun(replace(run.info, notices=(*warnings, *run.info.notices)), run.rows)
+        self._history = {run.info.name: history}
+        self._footer = purchase.describe(warnings=False) if purchase else ""
         # What was bought and what it cost, and why buying stopped early if it did.
         self.receipt = purchase.describe() if purchase else ""
         self.stopped = purchase.stopped.text if purchase and purchase.stopped else ""
@@ -83,7 +88,7 @@ class Result:
 
     def __repr__(self) -> str:
         screen = pages.to_terminal(pages.first_screen(self._analysis)).rstrip()
-        return f"{screen}\n\n{self.receipt}" if self.receipt else screen
+        return f"{screen}\n\n{self._footer}" if self._footer else screen
 
     def _repr_html_(self) -> str:
         return pages.to_html(pages.first_screen(self._analysis))

@@ -9,6 +9,7 @@ from harness.analysis.sequential import buying_order, stops
 from harness.calls.cache import ReplyCache
 from harness.calls.purchase import Purchase
 from harness.core.errors import InputError
+from harness.core.flags import flag
 from harness.core.notices import Notice, note
 from harness.core.words import plural
 from harness.project import Project
@@ -61,11 +62,14 @@ def _free_side(
     rows = grade([Case(kit, pack, arm) for arm in kit.arms if not arm.paid for pack in keyed])
     info = kit_info(project, name, {model for model, _ in arms})
     if (bar := choose_bar(info, gather(KitRun(info, tuple(rows))))) is None:
-        raise InputError(f"--until-decided needs a key, and {name} has no pack that is scored")
+        raise InputError(
+            f"{flag('until_decided')} needs a key, and {name} has no pack that is scored"
+        )
     scored = bar.worth
     if any(not scored.keys() <= cases.keys() for cases in arms.values()):
-        mend = "leave out --limit, --sample-packs and -k, and cap it with --max-calls"
-        raise InputError(f"--until-decided chooses its own packs; {mend}")
+        mend = f"leave out {flag('limit')}, {flag('sample_packs')} and -k"
+        mend += f", and cap it with {flag('max_calls')}"
+        raise InputError(f"{flag('until_decided')} chooses its own packs; {mend}")
     clusters = buying_order({pack: bar.measured[pack].cluster for pack in scored}, Sequential.seed)
     info = replace(info, sequential=Sequential(planned=len(clusters)))
     return KitRun(info, tuple(rows)), clusters

@@ -16,6 +16,7 @@ from harness.calls.pending import PendingCall
 from harness.calls.settings import Model
 from harness.calls.tracker import PurchaseTracker
 from harness.calls.worker_pool import FAILURES_IN_A_ROW
+from harness.core.flags import flag
 from harness.core.notices import warning
 from harness.core.words import plural
 
@@ -103,7 +104,7 @@ class BatchBuyer:
                     if error.status == 413 and most > 1:
                         self._smaller[model.model] = most // 2
                     elif error.status in (404, 405):
-                        text = f"{model.base_url} has no batch interface; drop --batch-api."
+                        text = f"{model.base_url} has no batch interface; drop {flag('batch_api')}."
                         tracker.stop(warning("no_batch_interface", text, model=model.name))
                     else:
                         self._trouble(model, "send", error, model.attempts)

@@ -9,6 +9,7 @@ import pytest
 
 import harness
 from harness import Confident, Dataset, Floor, InputError, PaidFunction, Unreadable, evaluate
+from harness.calls.budget import CAP_REACHED
 from support.loopback import Loopback
 from support.tickets import KEYWORDS, arms_of, keywords, kit, models, right_reply, tickets
 
@@ -73,6 +74,9 @@ def test_nothing_is_bought_without_run_paid_and_nothing_twice_with_it(server):
     with pytest.warns(UserWarning, match="max_calls=5. Run again, with a higher max_calls "):
         capped = evaluate(kit(), tickets(), models=models(server), run_paid=True, max_calls=5)
     assert "--" not in capped.receipt + capped.stopped
+    [stop] = [notice for notice in capped.to_dict()["notices"] if notice["code"] == CAP_REACHED]
+    assert (stop["args"]["setting"], stop["args"]["cap"]) == ("max_calls", 5)
+    assert str(capped).count("max_calls=5") == 1
     assert len(server.requests) == 5
     for run_paid in (True, True, False):
         result = evaluate(kit(), tickets(), models=models(server), run_paid=run_paid)
