@@ -1,7 +1,7 @@
 """A project as the board last read it. It is read again when any of its files changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -159,6 +159,8 @@ class State:
         self.nicknamed = nicknames
         self._views: dict[str, KitView] = {}
         self._lock = RLock()
+        # The PDFs and images of the kits read so far. A table may name them from any folder.
+        self.documents: Stamps = {}
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -227,6 +229,8 @@ class State:
 
     def _read(self, name: str) -> KitView:
         corpus, entries = PackIndex(self.project, name), []
+        files = (pack.file for pack in corpus.whole.packs if pack.file)
+        self.documents = self.documents | _stamps(files)
         damage = [self._latest] if isinstance(self._latest, InputError) else []
         shown = refresh(self.evaluation, name, *self._recorded(name))
         if self.nicknamed:
@@ -244,13 +248,14 @@ class State:
             yield from sorted((project.root / folder).rglob("*.json*"))
         for name in project.kit_names:
             paths = (project.packs_path(name), project.key_path(name), project.train_path(name))
-            yield from filter(None, paths)
+            for path in filter(None, paths):
+                yield from path.iterdir() if path.is_dir() else [path]
             yield from project.label_files(name).paths
 
 
-def _stamps(state: State) -> Stamps:
+def _stamps(paths: Iterable[Path]) -> Stamps:
     found: Stamps = {}
-    for path in state.watched():
+    for path in paths:
         with suppress(OSError):
             stat = path.stat()
             found[path] = stat.st_mtime_ns, stat.st_size, stat.st_ino
@@ -263,7 +268,7 @@ class Watcher:
     def __init__(self, root: Path) -> None:
         self._lock = Lock()
         self._state = State(root)
-        self._stamps = _stamps(self._state)
+        self._stamps = _stamps(self._state.watched())
 
     def prepare(self) -> None:
         """Read the records and decide now, so that the first page waits for neither."""
@@ -275,10 +280,11 @@ class Watcher:
 
     def current(self) -> State:
         with self._lock:
-            if _stamps(self._state) != self._stamps:
+            read = self._state.documents
+            if _stamps(self._state.watched()) != self._stamps or _stamps(read) != read:
                 # Records are read lazily, after these stamps, so no later change is missed.
                 self._state = State(self._state.project.root)
-                self._stamps = _stamps(self._state)
+                self._stamps = _stamps(self._state.watched())
             return self._state
 
     def apart_from_labels(self) -> Stamps:

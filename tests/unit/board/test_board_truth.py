@@ -74,6 +74,26 @@ def test_the_records_are_shown_where_the_packs_are_absent(root, visit):
     assert refreshed(root).notices == ()
 
 
+def test_a_reload_shows_a_pack_that_was_edited_in_place(root, visit):
+    board = visit(root)
+    assert "Nothing came." in board.text("/kits/bills/pack?id=B2")
+    (root / "corpora/bills/B2.txt").write_text("fee 20\nA cheque came.\n")
+    assert "A cheque came." in board.text("/kits/bills/pack?id=B2")
+
+
+def test_a_reload_shows_a_replaced_file_that_a_table_names(bare, visit):
+    from support.printing import pdf, placed
+
+    (bare / "scans").mkdir()
+    (bare / "bills.csv").write_text("id,file\nB1,scans/a.pdf\n")
+    table = '[kits.bills]\nmodule = "bills_kit"\npacks = "bills.csv"\nfile = "file"\n'
+    (bare / "harness.toml").write_text(table)
+    board = visit(bare)
+    for fee in ("fee 7", "fee 123"):
+        (bare / "scans/a.pdf").write_bytes(pdf(placed(50, 700, fee)))
+        assert fee in board.text("/kits/bills/pack?id=B1")
+
+
 def test_a_typo_in_the_key_is_named(root, visit):
     key = root / "corpora/bills/gold.jsonl"
     key.write_text(key.read_text().replace('"due": 20', '"due": "2o"'))
