@@ -27,8 +27,6 @@ from harness.core.flags import flag
 from harness.core.notices import warning
 from harness.core.words import dollars
 
-__all__ = ["Buyer", "Purchase"]
-
 _CTRL_C = warning(
     INTERRUPTED, "Interrupted. Every reply that arrived is kept; run again to buy the rest."
 )

@@ -6,7 +6,7 @@ PYTEST_DONT_REWRITE: it has no assertions to explain, and may be imported before
 import pytest
 
 from harness.core.errors import InputError
-from harness.plugin import buying, collection, running
+from harness.plugin import collection, paid_phase, running
 from harness.plugin.fixtures import CaseFixtures
 from harness.plugin.options import LIVE, MARKERS, add_options, read_options
 from harness.plugin.results import Results
@@ -28,7 +28,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if state.options.buying and getattr(config.option, "tx", None):
         config.option.dist, config.option.tx, config.option.numprocesses = "no", [], 0
         state.notices.append("xdist is off: --run-paid and --estimate work in one process.")
-    for plugin in (collection, CaseFixtures(), buying, running):
+    for plugin in (collection, CaseFixtures(), paid_phase, running):
         config.pluginmanager.register(plugin)
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Results(state), "harness-results")

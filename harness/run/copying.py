@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from harness.calls.cache import ReplyCache
 from harness.calls.outstanding import Outstanding
 from harness.calls.stored import paid_for
+from harness.run.case_buyer import pending
 from harness.run.cases import Case
-from harness.run.purchase import pending
 
 
 def copy_replies(cases: Sequence[Case], caches: Sequence[ReplyCache], target: ReplyCache) -> None:

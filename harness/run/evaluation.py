@@ -17,7 +17,7 @@ from harness.records import baseline, history, migrations
 from harness.records.header import KitInfo, ModelInfo, Sequential
 from harness.records.rows import CaseId, Row
 from harness.records.runs import KitRun
-from harness.run import context, looks
+from harness.run import context, early_stop
 from harness.run.cases import Case, Group, plan
 from harness.run.fitting import Fits
 from harness.run.freshness import is_current
@@ -33,7 +33,7 @@ from harness.run.station import CheckedOutput, refusal, run_arm
 
 if TYPE_CHECKING:
     from harness.calls.purchase import Purchase
-    from harness.run.purchase import CaseBuyer
+    from harness.run.case_buyer import CaseBuyer
 
 _CUT_OFF = (
     "the reply was cut off at its ceiling of {:,} tokens; "
@@ -84,7 +84,7 @@ class Evaluation:
             self.project.own_folder()
         with self._buyer(options) as buyer:
             if options.until_decided:
-                from harness.run.sequential import buy_until_decided
+                from harness.run.until_decided import buy_until_decided
 
                 purchase = buy_until_decided(
                     cases,
@@ -103,7 +103,7 @@ class Evaluation:
         return purchase
 
     def _buyer(self, options: BuyOptions) -> CaseBuyer:
-        from harness.run.purchase import CaseBuyer
+        from harness.run.case_buyer import CaseBuyer
 
         spare = [] if self._own else [self.project.own_cache]
         return CaseBuyer(self.store, self.project.models, options, spare)
@@ -124,7 +124,7 @@ class Evaluation:
     def _review_of(self, cases: Sequence[Case]) -> Review:
         accepted = self.accepted(cases[0].group) if cases else {}
         if cases and cases[0].paid and (order := self._sequential(cases[0].kit.name)):
-            cases = looks.in_buying_order(cases, order)
+            cases = early_stop.in_buying_order(cases, order)
         return review({case: self._fetch(case) for case in cases}, accepted)
 
     def stale_cases(self, name: str, model: str) -> list[Case]:
@@ -271,7 +271,7 @@ class Evaluation:
         return replace(info, notices=(*unseen_notices(self.project.kit(kit), rows), *info.notices))
 
     def _sequential(self, kit: str) -> Sequential | None:
-        return looks.read(self.store.caches[0], kit, self.project.corpus(kit).packs)
+        return early_stop.read(self.store.caches[0], kit, self.project.corpus(kit).packs)
 
     def gather(self, rows: Iterable[Row]) -> list[KitRun]:
         """The rows as one run for each kit."""
@@ -334,7 +334,7 @@ class Evaluation:
             self.fits.copy_to(project, case.kit, case.arm, case.model)
         for kit in {case.kit.name for case in cases}:
             if order := self._sequential(kit):
-                looks.write(project.cache, kit, self.project.corpus(kit).packs, order)
+                early_stop.write(project.cache, kit, self.project.corpus(kit).packs, order)
 
     def accept(
         self, rows: Sequence[Row], drop: Iterable[CaseId] = (), ran: Iterable[CaseId] = ()

@@ -83,7 +83,7 @@ def test_a_purchase_that_breaks_off_ends_the_buying(root, visit, server, monkeyp
     def broken(*_, **__):
         raise InputError("the disk is gone")
 
-    monkeypatch.setattr("harness.run.purchase.Buyer.buy", broken)
+    monkeypatch.setattr("harness.run.case_buyer.Buyer.buy", broken)
     assert "A purchase broke off" in ask(visit(root, run_paid=True))
 
 

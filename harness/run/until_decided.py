@@ -17,10 +17,10 @@ from harness.records.header import KitInfo, Sequential
 from harness.records.history import Entry
 from harness.records.rows import Row
 from harness.records.runs import KitRun
-from harness.run import looks
+from harness.run import early_stop
+from harness.run.case_buyer import CaseBuyer, pending
 from harness.run.cases import Case
 from harness.run.header import kit_info
-from harness.run.purchase import CaseBuyer, pending
 
 # Clusters between two looks. The rule itself looks after each, so this moves no decision.
 _ROUND = 10
@@ -49,7 +49,7 @@ def buy_until_decided(
         if not purchase.stopped:
             free, clusters = _free_side(project, name, arms, grade)
             assert free.info.sequential
-            looks.write(cache, name, project.corpus(name).packs, free.info.sequential)
+            early_stop.write(cache, name, project.corpus(name).packs, free.info.sequential)
             purchase.warnings += _decide_kit(free, clusters, arms, buyer, grade, history(name))
     return purchase
 
