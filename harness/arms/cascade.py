@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from harness.core.arms import Arm, Confident, Planned, RecordedReply, answer_or_raise
+from harness.core.arms import Arm, BatchArm, Confident, Planned, RecordedReply
 from harness.core.copies import own_copy
 from harness.core.errors import InputError
 from harness.core.notices import Notice, note
@@ -80,7 +80,7 @@ class _Elsewhere(Arm):
         raise Unsure(f"the free arm is unsure of this one; send it to {self.name}")
 
 
-class _Routed(Arm):
+class _Routed(BatchArm):
     """A cascade with its thresholds: one for each scored pack, or one for all new packs."""
 
     paid = True
@@ -114,9 +114,6 @@ class _Routed(Arm):
             # It only trained the threshold, or has no reply to learn from.
             return [RecordedReply(arm=self.name)]
         return () if self.kept([pack])[0] else self._then.plan(pack)
-
-    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
-        return answer_or_raise(self.run_batch([pack], [replies])[0])
 
     def run_batch(self, packs: Sequence[Pack[Any]], replies: Sequence[Sequence[str]]) -> list[Any]:
         outcomes: list[Any] = self.kept(packs)

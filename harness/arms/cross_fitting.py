@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.arms.folds import Split
 from harness.arms.learner import Fitted, answer_in_batches
-from harness.core.arms import Arm, answer_or_error, answer_or_raise
+from harness.core.arms import Arm, BatchArm, answer_or_error
 from harness.core.files import digest
 from harness.core.pack import Pack
 
@@ -32,7 +32,7 @@ def pack_digest(pack: Pack[Any]) -> str:
     return digest([pack.id, pack.content])
 
 
-class CrossFitted(Arm):
+class CrossFitted(BatchArm):
     """`cross_predict` as an arm. It keeps its answers, since each cascade asks for them again."""
 
     def __init__(
@@ -42,11 +42,13 @@ class CrossFitted(Arm):
         self.name, self.role = arm.name, arm.role
         self._fit_without, self._split, self._known = fit_without, split, dict(known)
 
-    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
-        return answer_or_raise(self.run_batch([pack], [replies])[0])
+    def _name(self, pack: Pack[Any]) -> str:
+        name = pack_digest(pack)
+        # A test may make two packs by hand that differ only in their cells.
+        return name if name in self._known else digest([name, repr(pack.doc)])
 
     def run_batch(self, packs: Sequence[Pack[Any]], replies: Sequence[Sequence[str]]) -> list[Any]:
-        names = [pack_digest(pack) for pack in packs]
+        names = [self._name(pack) for pack in packs]
         new = {n: pack for n, pack in zip(names, packs, strict=True) if n not in self._known}
         outcomes = answer_or_error(cross_predict, self._fit_without, self._split, [*new.values()])
         if isinstance(outcomes, Exception):  # A fit failed.

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from math import inf
 from typing import Any, Literal, Protocol
 
-from harness.core.arms import Arm, Role, answer_or_error, answer_or_raise
+from harness.core.arms import BatchArm, Role, answer_or_error
 from harness.core.errors import InputError
 from harness.core.pack import Answer, KeyedPack, Pack
 
@@ -61,15 +61,12 @@ def answer_in_batches(fitted: Fitted, packs: Sequence[Pack[Any]]) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class FittedArm(Arm):
+class FittedArm(BatchArm):
     """A fitted value as an arm, which is how it is shipped."""
 
     name: str
     fitted: Fitted
     role: Role = "rival"
-
-    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
-        return answer_or_raise(self.run_batch([pack], [replies])[0])
 
     def run_batch(self, packs: Sequence[Pack[Any]], replies: Sequence[Sequence[str]]) -> list[Any]:
         return answer_in_batches(self.fitted, packs)

@@ -25,7 +25,7 @@ from harness.data.table import TABLES, read_table
 from harness.values.annotations import record_of
 from harness.values.blanks import is_missing
 from harness.values.names import column_name
-from harness.values.numbers import plain_number
+from harness.values.numbers import parse_number
 from harness.values.options import ParseOptions
 from harness.values.table_locale import disambiguate, table_options
 
@@ -185,10 +185,7 @@ def _figure(id: str, cells: Cells, name: str, options: ParseOptions) -> float | 
     if is_missing(cell := cells.get(name)):
         return None
     try:
-        if isinstance(cell, float):
-            number = cell
-        else:
-            number = float(plain_number(str(cell), options, int if "tokens" in name else float))
+        number = cell if isinstance(cell, float) else float(parse_number(str(cell), options))
     except InputError as error:
         raise InputError(f"{name} of {id} must be a number: {error.cause}") from None
     if not math.isfinite(number) or (number < 0 and name != "confidence"):

@@ -16,9 +16,7 @@ from harness.core.arms import Arm, Floor, Role, dump_answer, load_answer
 from harness.core.awaiting import finished
 from harness.core.errors import InputError
 from harness.core.files import digest
-from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
-from harness.core.stakes import Stakes
 from harness.core.training import Fit, Fittable, Training
 
 
@@ -108,36 +106,14 @@ def _stored_answers(fit_without: FitWithout, split: Split, training: Training) -
     return answers
 
 
-@dataclass(frozen=True)
-class AutoFloor(Fittable):
-    """One of `auto_floors()`. Its learner needs NumPy, and so is imported only to be used."""
-
-    name: str
-    about: str
-    role: Role = "rival"
-
-    def prepare(self, training: Training) -> Fit:
-        from harness.arms.learned import arm
-
-        return arm.prepare(self, training)
-
-    def ship(self, training: Training) -> Fit:
-        from harness.arms.learned import arm
-
-        return arm.ship(self, training)
-
-    def restore(self, kit: Kit, stakes: Stakes | None, weights: Path) -> Arm | None:
-        from harness.arms.learned import arm
-
-        return arm.restore(self, kit, stakes, weights)
-
-
 def auto_floors() -> list[Arm]:
     """Three floors that suit themselves to the answer type and the columns when they are fitted.
 
     >>> [arm.name for arm in auto_floors()]
     ['commonest', 'learned-rules', 'learned']
     """
+    from harness.arms.learned.arm import AutoFloor
+
     return [
         AutoFloor("commonest", "the commonest answer", "control"),
         AutoFloor("learned-rules", "a short list of keyword rules, learned from the labels"),

@@ -75,7 +75,7 @@ Planned = Prompt | FunctionCall | RecordedReply
 
 
 class Arm:
-    """The protocol. A free arm needs only a name and `run`."""
+    """One way to answer a pack. A free arm needs only a name and `run`, and a paid one `plan`."""
 
     name: str
     about: str = ""
@@ -106,11 +106,18 @@ class Arm:
         raise NotImplementedError
 
     def run_batch(self, packs: Sequence[Pack[Any]], replies: Sequence[Sequence[str]]) -> list[Any]:
-        """For each pack, what `run` gives or the exception that it raises. See `answer_or_raise`.
-
-        An arm that is quicker on many packs at once overrides this.
-        """
+        """For each pack, what `run` gives or the exception that it raises."""
         return [answer_or_error(self.run, *pair) for pair in zip(packs, replies, strict=True)]
+
+
+class BatchArm(Arm):
+    """An arm that is quicker on many packs at once. It has `run_batch` in place of `run`."""
+
+    def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
+        return answer_or_raise(self.run_batch([pack], [replies])[0])
+
+    def run_batch(self, packs: Sequence[Pack[Any]], replies: Sequence[Sequence[str]]) -> list[Any]:
+        raise NotImplementedError
 
 
 def answer_or_error(function: Callable[..., Any], *args: Any) -> Any:

@@ -1,7 +1,10 @@
 """An automatic floor in a run: its fits, made two at a time and stored by what they stand on."""
 
+from __future__ import annotations
+
 import warnings
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -17,85 +20,89 @@ from harness.arms.learned.goal import Goal
 from harness.arms.learned.model import AutoFitted, AutoLearner
 from harness.arms.learner import FittedArm
 from harness.arms.store import load_or_make
-from harness.core.arms import Arm
+from harness.core.arms import Arm, Role
+from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.stakes import Stakes
-from harness.core.training import Fit, Training
+from harness.core.training import Fit, Fittable, Training
 from harness.values import blanks, numbers
 
 
-def prepare(arm: Arm, training: Training) -> Fit:
-    split, goal = Split(_without_scans(training)), Goal(training.kit, training.stakes)
-    samples = {fold: split.sample.without(fold) for fold in (None, *split.folds)}
-    stem = training.store / _prefix(arm, goal)
-    summary_path = Path(f"{stem}{digest([split.sample.digest, split.crossed])}.summary.npz")
-    summary = load_or_make(summary_path, lambda: _fit_all(arm, goal, stem, samples))
+@dataclass(frozen=True)
+class AutoFloor(Fittable):
+    """One of `auto_floors()`. Its name says which."""
 
-    @cache
-    def fit_without(fold: int | None) -> AutoFitted:
-        return _stored_fits(arm, goal, stem, [samples[fold]])[0]
+    name: str
+    about: str
+    role: Role = "rival"
 
-    return Fit(
-        CrossFitted(arm, fit_without, split, {}),
-        about=summary["about"],
-        notices=(*split.notices, *(Notice(**notice) for notice in summary["notices"])),
-        details=tuple(summary["rules"]),
-        files=(summary_path, *(_path(stem, sample) for sample in samples.values())),
-        weights=_path(stem, split.sample),
-    )
+    def prepare(self, training: Training) -> Fit:
+        split, stored = Split(_without_scans(training)), self._stored(training)
+        samples = {fold: split.sample.without(fold) for fold in (None, *split.folds)}
+        path = stored.path(digest(["summary", split.sample.digest, split.crossed]))
+        summary = load_or_make(path, lambda: self._fit_all(stored, list(samples.values())))
+        weights = [stored.path(sample.digest) for sample in samples.values()]
+        return Fit(
+            CrossFitted(self, cache(lambda fold: stored.fits([samples[fold]])[0]), split, {}),
+            about=summary["about"],
+            notices=(*split.notices, *(Notice(**notice) for notice in summary["notices"])),
+            details=tuple(summary["rules"]),
+            files=(path, *weights),
+            weights=weights[0],
+        )
 
+    def ship(self, training: Training) -> Fit:
+        sample, stored = Split(_without_scans(training)).sample, self._stored(training)
+        arm = FittedArm(self.name, stored.fits([sample])[0], self.role)
+        return Fit(arm, weights=stored.path(sample.digest))
 
-def ship(arm: Arm, training: Training) -> Fit:
-    sample, goal = Split(_without_scans(training)).sample, Goal(training.kit, training.stakes)
-    stem = training.store / _prefix(arm, goal)
-    (fitted,) = _stored_fits(arm, goal, stem, [sample])
-    return Fit(FittedArm(arm.name, fitted, arm.role), weights=_path(stem, sample))
+    def restore(self, kit: Kit, stakes: Stakes | None, weights: Path) -> Arm | None:
+        stored = _StoredFits(self.name, Goal(kit, stakes), weights.parent)
+        if not weights.name.startswith(stored.prefix):
+            return None
+        return FittedArm(self.name, AutoFitted.load(weights), self.role)
 
+    def _stored(self, training: Training) -> _StoredFits:
+        return _StoredFits(self.name, Goal(training.kit, training.stakes), training.store)
 
-def restore(arm: Arm, kit: Kit, stakes: Stakes | None, weights: Path) -> Arm | None:
-    if not weights.name.startswith(_prefix(arm, Goal(kit, stakes))):
-        return None
-    return FittedArm(arm.name, AutoFitted.load(weights), arm.role)
-
-
-def _fit_all(arm: Arm, goal: Goal, stem: Path, samples: dict[int | None, Sample]) -> dict[str, Any]:
-    """Store the fit on everything and each fold's, and give what the report says of them."""
-    curve = curve_samples(samples[None]) if arm.name == "learned" else []
-    fits = _stored_fits(arm, goal, stem, [*samples.values(), *curve])
-    whole, folds, on_curve = fits[0], fits[1 : len(samples)], fits[len(samples) :]
-    notices = [more_labels(samples[None], *on_curve)] if curve else []
-    about = whole.about or arm.about
-    if arm.name == "commonest" and any(fold.about != whole.about for fold in folds):
-        about += " (another in some folds, so it may score under chance)"
-    return {"about": about, "rules": whole.rules, "notices": [*map(asdict, notices)]}
-
-
-def _stored_fits(arm: Arm, goal: Goal, stem: Path, samples: list[Sample]) -> list[AutoFitted]:
-    """One learner makes those that are not stored yet, so that they share their features."""
-    learner = AutoLearner(arm.name, goal)
-
-    def stored(sample: Sample) -> AutoFitted:
-        fitted: AutoFitted = load_or_make(_path(stem, sample), lambda: learner.fit(sample.examples))
-        return fitted
-
-    if all(_path(stem, sample).exists() for sample in samples):
-        return [stored(sample) for sample in samples]
-    import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
-
-    # Two at a time: scikit-learn solves one while Python makes the matrix of the next.
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"), ThreadPool(2) as pool:
-        return pool.map(stored, samples, 1)
+    def _fit_all(self, stored: _StoredFits, samples: list[Sample]) -> dict[str, Any]:
+        """Store the fit on everything and then each fold's, and give what the report says."""
+        curve = curve_samples(samples[0]) if self.name == "learned" else []
+        fits = stored.fits([*samples, *curve])
+        whole, folds, on_curve = fits[0], fits[1 : len(samples)], fits[len(samples) :]
+        notices = [more_labels(samples[0], *on_curve)] if curve else []
+        about = whole.about or self.about
+        if self.name == "commonest" and any(fold.about != whole.about for fold in folds):
+            about += " (another in some folds, so it may score under chance)"
+        return {"about": about, "rules": whole.rules, "notices": [*map(asdict, notices)]}
 
 
-def _prefix(arm: Arm, goal: Goal) -> str:
-    """The start of a fit's file name, which covers all that it stands on but its examples."""
-    return f"{arm.name}-{digest([_code(), goal.terms])}-"
+class _StoredFits:
+    """One method's fits for one goal, each in a file that is named for its examples."""
 
+    def __init__(self, method: str, goal: Goal, folder: Path) -> None:
+        self._method, self._goal, self._folder = method, goal, folder
+        self.prefix = f"{method}-{digest([_code(), goal.terms])}-"
 
-def _path(stem: Path, sample: Sample) -> Path:
-    return Path(f"{stem}{sample.digest}.npz")
+    def path(self, name: str) -> Path:
+        return self._folder / f"{self.prefix}{name}.npz"
+
+    def fits(self, samples: list[Sample]) -> list[AutoFitted]:
+        """One learner makes those that are not stored yet, so that they share their features."""
+        with suppress(InputError):
+            return [AutoFitted.load(self.path(sample.digest)) for sample in samples]
+        import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
+
+        learner = AutoLearner(self._method, self._goal)
+
+        def fit(sample: Sample) -> Any:
+            return load_or_make(self.path(sample.digest), lambda: learner.fit(sample.examples))
+
+        # Two at a time: scikit-learn solves one while Python makes the matrix of the next.
+        with threadpool_limits(1), warnings.catch_warnings(action="ignore"), ThreadPool(2) as pool:
+            return pool.map(fit, samples, 1)
 
 
 @cache

@@ -136,3 +136,9 @@ def test_a_fit_that_counts_its_calls_is_still_kept(tmp_path):
     for _ in range(2):
         fit(arm, KIT, tmp_path, packs)
     assert len(calls) == 5
+
+
+def test_new_packs_that_differ_only_in_their_cells_are_told_apart(tmp_path):
+    arm = fit(Trained("own", lambda _: lambda one: one.doc), KIT, tmp_path, rows(ticket, 5))
+    packs = [pack("new", {"text": "same", "size": size}) for size in (1, 2)]
+    assert [run(arm, one)["size"] for one in packs] == [1, 2]

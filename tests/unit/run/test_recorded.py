@@ -55,6 +55,8 @@ def test_a_column_of_the_data_is_hidden_from_every_other_arm():
     [
         ({}, {}, True, None),
         ({"usd": "$0.002"}, {}, True, 2),
+        ({"usd": "0,002 $", "confidence": "#N/A"}, {}, True, 2),
+        ({"usd": float("nan")}, {}, True, None),
         ({}, {"usd_per_pack": 0.003}, True, 3),
         ({}, {"usd_per_pack": 0}, False, 0),
         ({"input_tokens": 1000, "output_tokens": 100}, {"model": "gpt-4o-mini"}, True, 0.21),
