@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
     from pydantic.fields import FieldInfo
 
-# The records that are being built, by class, so that one may contain itself.
-_Records = dict[Any, Record]
+# The records and aliases that have been met, so that one may contain itself.
+_Seen = dict[Any, ValueType]
 
 
 @cache
@@ -43,20 +43,23 @@ def tree_of(annotation: Any) -> ValueType:
     return _node(annotation, {})
 
 
-def _node(annotation: Any, records: _Records) -> ValueType:
-    return replace(_bare_node(annotation, records), declared=annotation)
+def _node(annotation: Any, seen: _Seen) -> ValueType:
+    return replace(_bare_node(annotation, seen), declared=annotation)
 
 
-def _bare_node(annotation: Any, records: _Records) -> ValueType:
+def _bare_node(annotation: Any, seen: _Seen) -> ValueType:
     origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
     if origin in (Annotated, Required, NotRequired):
-        return _bare_node(arguments[0], records)
+        return _bare_node(arguments[0], seen)
     if alias := getattr(annotation, "__value__", None) or getattr(
         annotation, "__supertype__", None
     ):
-        return _bare_node(alias, records)
+        if annotation not in seen:
+            seen[annotation] = ANYTHING
+            seen[annotation] = _bare_node(alias, seen)
+        return seen[annotation]
     if origin in (Union, UnionType):
-        kinds = [_node(argument, records) for argument in arguments]
+        kinds = [_node(argument, seen) for argument in arguments]
         members = tuple(member for kind in kinds for member in kind.members)
         return Either(members, nullable=any(kind.nullable for kind in kinds))
     if origin in (None, NoneType):
@@ -67,8 +70,8 @@ def _bare_node(annotation: Any, records: _Records) -> ValueType:
     if origin is Any or not isinstance(origin, type):
         return ANYTHING
     if hasattr(origin, "model_fields") or is_dataclass(origin) or hasattr(origin, "__total__"):
-        return records.get(origin) or _record(origin, records)
-    return _class_node(origin, [_node(a, records) for a in arguments if a is not ...], arguments)
+        return seen.get(origin) or _record(origin, seen)
+    return _class_node(origin, [_node(a, seen) for a in arguments if a is not ...], arguments)
 
 
 def _class_node(origin: type, inner: list[ValueType], arguments: tuple[Any, ...]) -> ValueType:
@@ -93,7 +96,7 @@ def _class_node(origin: type, inner: list[ValueType], arguments: tuple[Any, ...]
     return Opaque()
 
 
-def _record(origin: Any, records: _Records) -> Record:
+def _record(origin: Any, seen: _Seen) -> Record:
     fields: dict[str, ValueType] = {}
     if hasattr(origin, "model_fields"):
         if not getattr(origin, "__pydantic_fields_complete__", True):
@@ -108,10 +111,10 @@ def _record(origin: Any, records: _Records) -> Record:
         except NameError:
             hints = {}
         aliases, allows_extra = {}, not hints
-    records[origin] = Record(origin.__name__, fields, aliases, allows_extra, origin)
+    record = seen[origin] = Record(origin.__name__, fields, aliases, allows_extra, origin)
     for name, hint in hints.items():
-        fields[name] = _node(hint, records)
-    return records[origin]
+        fields[name] = _node(hint, seen)
+    return record
 
 
 def _with_constraints(info: FieldInfo) -> Any:

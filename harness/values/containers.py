@@ -66,7 +66,7 @@ class ListOf(Container):
             if is_blank(value) and not is_item:
                 return []
             text = value.strip()
-            return split_list(text, comma=member.list_comma, ambiguous=member.ambiguous_comma)
+            return split_list(text, inner=member.inner_comma, ambiguous=member.ambiguous_comma)
         if options.wrapped and isinstance(value, list | dict) and len(value) == 1:
             [(name, inner)] = value.items() if isinstance(value, dict) else [("", value[0])]
             if isinstance(inner, list) and not any(_can_hold(m, name) for m in member.members):

@@ -8,14 +8,14 @@ from harness.core.words import shown
 _SEPARATOR = r"[\n;|]"
 
 
-def split_list(text: str, *, comma: str = ",", ambiguous: str = "") -> list[str]:
+def split_list(text: str, *, inner: str = "", ambiguous: str = "") -> list[str]:
     """The items of a list. Commas part them only where nothing else does.
 
-    Both options are patterns: the commas that part items, and those that might be inside one.
+    Both options are patterns: for a comma that is part of an item, and for one that may be.
     """
     separator = _SEPARATOR
     if not re.search(_SEPARATOR, text):
         if ambiguous and re.search(ambiguous, text):
             raise InputError(f"{shown(text)} is ambiguous; end each item with a semicolon")
-        separator = comma
+        separator = f"(?!{inner})," if inner else ","
     return [item.strip() for item in re.split(separator, text) if item.strip()]

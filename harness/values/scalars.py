@@ -117,7 +117,7 @@ class Date(Temporal):
     description = "a date"
     is_date = True
     # A comma before a year is part of a date.
-    list_comma = r",(?!\s[0-9]{4}(?![-/.0-9]))"
+    inner_comma = r",\s[0-9]{4}(?![-/.0-9])"
 
     def is_canonical(self, value: Any) -> bool:
         return type(value) is str and bool(_ISO_DATE.fullmatch(value))

@@ -89,8 +89,9 @@ class ValueType:
     nullable = False
     # Whether a value can be null, or hold nothing.
     can_be_empty = False
-    # In a list of these in one cell: the commas that part items, and those that might not.
-    list_comma = ","
+    # For a list of these in one cell, as patterns: a comma that is part of a value, and one that
+    # may be.
+    inner_comma = ""
     ambiguous_comma = ""
 
     @property
@@ -196,10 +197,9 @@ class Either(ValueType):
         for trait in _TRAITS:
             object.__setattr__(self, trait, any(getattr(m, trait) for m in self.members))
         object.__setattr__(self, "can_be_empty", self.can_be_empty or self.nullable)
-        for member in self.members:
-            for trait in ("list_comma", "ambiguous_comma"):
-                if getattr(member, trait) != getattr(ValueType, trait):
-                    object.__setattr__(self, trait, getattr(member, trait))
+        for trait in ("inner_comma", "ambiguous_comma"):
+            patterns = filter(None, (getattr(member, trait) for member in self.members))
+            object.__setattr__(self, trait, "|".join(patterns))
 
     @property
     def python_type(self) -> Any:

@@ -6,11 +6,12 @@ from typing import Annotated, Literal, NewType
 import pytest
 from pydantic import BaseModel, Field, create_model, field_validator, model_validator
 
+from harness import InputError
 from harness.data.answers import answer_fields
 from harness.values.annotations import record_of, tree_of
 from harness.values.containers import DictOf, ListOf, Record, TupleOf
 from harness.values.options import FROM_AN_ARM, ParseOptions
-from harness.values.scalars import SCALARS, Amount, Choice, Date, Integer, Text
+from harness.values.scalars import SCALARS, Amount, Choice, Date, Float, Integer, Text
 from harness.values.tree import ANYTHING, Either, optional
 from harness.values.validation import validate
 
@@ -99,3 +100,9 @@ def test_a_value_that_only_looks_typed_is_still_checked(annotation, value):
 )
 def test_a_word_is_a_blank_only_where_it_cannot_be_a_value(node, cell, read):
     assert node.coerce(cell, ParseOptions(in_cell=True)) == read
+
+
+@pytest.mark.parametrize("member", [Float(), Either((Float(), Integer()))])
+def test_a_comma_that_may_be_a_decimal_mark_parts_no_list(member):
+    with pytest.raises(InputError, match="ambiguous"):
+        ListOf(member).coerce("1,5", ParseOptions(in_cell=True))
