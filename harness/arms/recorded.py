@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Arm, Confident, RecordedReply, Role
-from harness.core.contract import jsonable
+from harness.values.plain import jsonable
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.notices import Notice, note

@@ -8,7 +8,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, get_args
 
 from harness.core.awaiting import finished
-from harness.core.contract import jsonable, storable
+from harness.values.plain import jsonable
+from harness.values.plain import storable
 from harness.core.copies import exit_as_error
 from harness.core.lean import NO_ITEMS
 from harness.core.pack import Answer, Pack

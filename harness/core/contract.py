@@ -9,12 +9,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from harness.core.shapes import Schema, closed
-from harness.values.annotations import record_of
 from harness.values.plain import VALIDATED as VALIDATED
 from harness.values.plain import jsonable as jsonable
 from harness.values.plain import storable as storable
 from harness.values.validators import adapter
-from harness.values.validators import has_own_rules as has_own_rules
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -114,7 +112,3 @@ def describe(schema: Mapping[str, Any], indent: str = "") -> str:
         for name, item in schema["properties"].items()
     ]
     return "\n".join(["{", *lines, indent + "}"])
-
-
-def field_for(contract: type[BaseModel], given: str) -> str | None:
-    return record_of(contract).field_for(given)

@@ -23,7 +23,7 @@ from harness.arms.learned.slots import Found, Part, Place, Slot, put, slots_of
 from harness.arms.learner import Example
 from harness.arms.store import Stored
 from harness.core.arms import Confident
-from harness.core.contract import VALIDATED
+from harness.values.plain import VALIDATED
 from harness.core.pack import Pack
 
 MOST_RULES = 50
