@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Arm, Confident, RecordedReply, Role
-from harness.values.plain import jsonable
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.notices import Notice, note
@@ -27,6 +26,7 @@ from harness.values.blanks import is_missing
 from harness.values.names import column_name
 from harness.values.numbers import parse_number
 from harness.values.options import ParseOptions
+from harness.values.plain import jsonable
 from harness.values.table_locale import disambiguate, table_options
 
 if TYPE_CHECKING:

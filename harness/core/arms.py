@@ -8,12 +8,11 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, get_args
 
 from harness.core.awaiting import finished
-from harness.values.plain import jsonable
-from harness.values.plain import storable
 from harness.core.copies import exit_as_error
 from harness.core.lean import NO_ITEMS
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Prompt
+from harness.values.plain import jsonable, storable
 
 Role = Literal["control", "incumbent", "rival", "ceiling"]
 # Sync or async. It gives a dict of answer fields or an instance of the answer type, bare or in a

@@ -1,4 +1,4 @@
-"""Whether a given value is the key's, by its type at every depth."""
+"""Tell whether a given value is the key's, by its type at every depth."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -50,6 +50,7 @@ class Leniency:
         return self.tolerance is not None or self.rel_tolerance is not None
 
     def same(self, got: Any, expected: Any, kind: ValueType) -> bool:
+        """Whether a given value counts as the key's."""
         if got == expected:
             # Python holds that True == 1, and a key does not.
             return isinstance(got, bool) == isinstance(expected, bool)
@@ -87,7 +88,7 @@ class Leniency:
     def members(
         self, got: list[Any], expected: list[Any], kind: ValueType
     ) -> tuple[list[Any], list[Any], list[Any]]:
-        """In any order: the key's members that were found, the extra ones, and those missed."""
+        """Match two lists in any order: the members found, the extra ones, and those missed."""
         inner = kind.item()
         wanted = [member for member in expected if not is_unscored(member, inner)]
         excused = len(expected) - len(wanted)

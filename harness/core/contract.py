@@ -87,13 +87,12 @@ def _say_format(field: dict[str, Any], node: dict[str, Any], written: str) -> No
     if (form := node.pop("format", None)) and not _SAYS_FORMAT.search(written):
         field["description"] = "; ".join(filter(None, (field.get("description"), _FORMATS[form])))
         # As a keyword, a time's format would make the model invent a time zone.
-        node |= {"format": form} if form == "date" else {}
-    for inner in _inner(node):
-        _say_format(field, inner, written)
-
-
-def _inner(node: Schema) -> list[dict[str, Any]]:
-    return [*node.get("anyOf", ()), *([node["items"]] if node.get("items") else ())]
+        if form == "date":
+            node["format"] = form
+    for option in node.get("anyOf", ()):
+        _say_format(field, option, written)
+    if node.get("items"):
+        _say_format(field, node["items"], written)
 
 
 def describe(schema: Mapping[str, Any], indent: str = "") -> str:

@@ -1,4 +1,4 @@
-"""What a graded field adds to precision, recall, F1 and partial credit."""
+"""Count what a graded field adds to precision, recall, F1 and partial credit."""
 
 from collections.abc import Iterator, Sequence
 from math import fsum
@@ -13,7 +13,7 @@ ClassCount = tuple[str, int, int, int]
 
 
 class Counts(NamedTuple):
-    """One field of one pack."""
+    """What one field of one pack adds to the measures."""
 
     # Out of one for each of the field's checks.
     credit: float
@@ -25,8 +25,11 @@ class Counts(NamedTuple):
         return _totals(self.classes or ())
 
     def __str__(self) -> str:
-        items = "{} right, {} wrongly given, {} missed; ".format(*self.totals)
-        return f"{items if self.classes else ''}credit {self.credit:g}"
+        credit = f"credit {self.credit:g}"
+        if not self.classes:
+            return credit
+        right, wrong, missed = self.totals
+        return f"{right} right, {wrong} wrongly given, {missed} missed; {credit}"
 
 
 def _totals(found: Sequence[ClassCount]) -> tuple[int, int, int]:
@@ -40,7 +43,7 @@ def _is_nothing(value: Any, kind: ValueType) -> bool:
 def _items(
     field: Field, got: Any, expected: Any, kind: ValueType, by_value: bool
 ) -> Iterator[ClassCount]:
-    """The items are single values, an object's entries and a list's members. Null is no item."""
+    """Count single values, an object's entries and a list's members. Null is no item."""
 
     def named(value: Any, kind: ValueType) -> str:
         is_class = kind.choices or (by_value and not isinstance(first_accepted(value), dict | list))
@@ -90,8 +93,12 @@ def _items_of(field: Field, check: Check, attempt: Attempt, by_value: bool) -> l
 def count_field(
     field: Field, checks: Sequence[Check], attempt: Attempt, by_value: bool | None
 ) -> Counts:
-    """`by_value` makes each value a class, and is None where no measure needs the items."""
-    credits, classes = [], dict[str, list[ClassCount]]()
+    """A field's credit and class counts, from its checks on one pack.
+
+    `by_value` makes each value a class, and is None where no measure needs the items.
+    """
+    credits: list[float] = []
+    classes: dict[str, list[ClassCount]] = {}
     for check in checks:
         found = [] if by_value is None else _items_of(field, check, attempt, by_value)
         for item in found:
@@ -102,6 +109,6 @@ def count_field(
             credits.append(check.ok)
         else:
             tp, fp, fn = _totals(found)
-            credits.append(tp and tp / (tp + max(fp, fn)))
+            credits.append(tp / (tp + max(fp, fn)) if tp else 0)
     totals = tuple((name, *_totals(items)) for name, items in sorted(classes.items()))
     return Counts(round(fsum(credits), 6), None if by_value is None else totals)

@@ -75,12 +75,12 @@ class Attempt:
 
 @lru_cache(maxsize=8192, typed=True)
 def _right(name: str, value: Any) -> Check:
-    """Labels recur, and their checks can be shared."""
+    """A passing check. Labels recur, so rows share these to save memory."""
     return Check(name, True, value, value)
 
 
 def _recorded(check: Check) -> Check:
-    """With plain JSON values, and with `ok` as a truth. A number under 1 is only some credit."""
+    """A grader's check as a row stores it. An `ok` that is a number under 1 is some credit."""
     ok: Any
     name, ok, got, expected, unit = check
     if isinstance(check, PartlyRight):
@@ -144,6 +144,7 @@ class Field(Leniency):
         return replace(self, kind=ANYTHING if spells_number else kind)
 
     def checks(self, attempt: Attempt) -> list[Check]:
+        """Grade this field of an answer. There is no check where the key does not score it."""
         name, answer, key = self.name, attempt.answer, attempt.key
         got, expected = answer.get(name), key.get(name)
         # The commonest check of all: the key's own number, truth or label.
@@ -208,7 +209,7 @@ class Measure:
 
     @property
     def title(self) -> str:
-        """For a sentence: "f1:queue=billing" is "F1 of billing". A kit's own name stands."""
+        """Its name in a sentence: "f1:queue=billing" is "F1 of billing". A kit's own stays."""
         start = self.name.replace("=", ":").partition(":")[0]
         if metric_name(start) != self.metric:
             return self.name
@@ -254,8 +255,13 @@ def compare(
     if name not in answer:
         return Check(name, False, ABSENT, key[name], unit)
     got, expected = answer[name], key[name]
-    accepted = alternatives(expected)
-    ok: Any = max(same(got, one) or False for one in accepted) if accepted else same(got, expected)
+    ok: Any
+    if accepted := alternatives(expected):
+        # A grader may give a share of the credit, and the best reading counts.
+        credits = [same(got, one) or False for one in accepted]
+        ok = max(credits)
+    else:
+        ok = same(got, expected)
     return Check(name, ok, got, expected, unit)
 
 

@@ -1,4 +1,4 @@
-"""The JSON objects in a text, valid or nearly so. One that was cut off is never completed."""
+"""Find the JSON objects in a text, valid or nearly so. One that is cut off is never completed."""
 
 import json
 import re
@@ -63,7 +63,10 @@ def _closing(text: str, opening: re.Match[str]) -> tuple[int, bool]:
             )
             if not is_value and not before.rstrip().endswith("}"):
                 return at, False
-        depth += (token[0] in "{[") - (token[0] in "}]")
+        if token[0] in ("{", "["):
+            depth += 1
+        elif token[0] in ("}", "]"):
+            depth -= 1
         if not depth:
             return token.end(), True
     return len(text), False

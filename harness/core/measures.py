@@ -1,4 +1,4 @@
-"""Measures by name, such as "f1:queue=billing", checked against a kit's fields."""
+"""Read a measure's name, such as "f1:queue=billing", and check it against a kit's fields."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -26,7 +26,7 @@ def _yes_of(field: Field) -> str:
 
 
 def _parse(name: str, graded: Mapping[str, Field]) -> Measure:
-    """METRIC[:FIELD,...][=CLASS]"""
+    """The measure that a name stands for. Its form is METRIC[:FIELD,...][=CLASS]."""
     head, _, label = name.partition("=")
     metric, _, listed = head.partition(":")
     metric = metric_name(metric)
@@ -83,7 +83,9 @@ def counted_fields(measures: tuple[Measure, ...]) -> dict[str, bool]:
     """The fields whose items must be counted, and whether each value of theirs is a class."""
     counted: dict[str, bool] = {}
     for measure in measures:
+        if not measure.metric:
+            continue
         by_class = bool(measure.label) or measure.metric in ("accuracy", "macro-f1")
-        for name in measure.fields if measure.metric else ():
+        for name in measure.fields:
             counted[name] = counted.get(name, False) or (by_class and len(measure.fields) == 1)
     return counted

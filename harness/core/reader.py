@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from harness.core.arms import Floor, ModelArm, Output, Role
+from harness.core.bare_replies import label_in
 from harness.core.errors import Unreadable
-from harness.core.labels import label_in
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Part, Prompt
 from harness.core.replies import read_value
@@ -122,9 +122,12 @@ class Reader:
             readings, fallbacks, mended = {}, 0, 0
             for ask, reply in zip(self.asks(pack), replies, strict=True):
                 choice = ask.question.choice_in(reply)
-                mended += choice is not None and ask.question._read(reply)[1]
-                fallbacks += choice is None
-                readings[ask.id] = fallback(ask) if choice is None else choice
+                if choice is None:
+                    choice = fallback(ask)
+                    fallbacks += 1
+                elif ask.question._read(reply)[1]:
+                    mended += 1
+                readings[ask.id] = choice
             fields = self.answer(pack, readings)
             return Output(fields, readings=readings, fallbacks=fallbacks, mended=mended)
 

@@ -1,4 +1,4 @@
-"""From a reply's text to the fields of its final answer. The station gives them their types."""
+"""Find the fields of the final answer in a reply's text. The station gives them their types."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Output
+from harness.core.bare_replies import bare_value, label_in
 from harness.core.contract import full_schema
 from harness.core.errors import Unreadable
 from harness.core.json_text import parsed, repaired, spans
-from harness.core.labels import bare_value, label_in
 from harness.core.shapes import restored
 from harness.values.annotations import record_of
 
@@ -118,7 +118,7 @@ def read_object(text: str, wanted: Wanted, tag: str = "answer") -> tuple[dict[st
 
 
 def _last_object(text: str, wanted: Wanted) -> tuple[dict[str, Any], bool]:
-    """A model that corrects itself means its last. One that a later sentence mentions is not it."""
+    """The last object, since a model may correct itself, but not one that prose only mentions."""
     best, best_is_firm, position = None, False, 0
     for span in spans(text):
         if span.end is None:
@@ -163,8 +163,11 @@ def _final(text: str, tag: str) -> str:
     """The text without its reasoning. A server may have dropped the mark that opens it."""
     text = _FENCED_REASONING.sub("", text.strip(" \t\r\n\ufeff"))
     marks = [mark for mark in _REASONING.finditer(text) if mark[0].strip("</>") != tag]
+    if not marks:
+        return text
+    # A mark inside a JSON string is only text.
     quoted = []
-    for span in spans(text) if marks else ():
+    for span in spans(text):
         with suppress(ValueError):
             parsed(text[span.start : span.end])
             quoted.append(range(span.start, span.end or 0))
@@ -173,8 +176,13 @@ def _final(text: str, tag: str) -> str:
         if any(mark.start() in inside for inside in quoted):
             continue
         if not depth:
+            # A closing mark with no opening one ends reasoning that began with the reply.
             kept = kept + text[position : mark.start()] if mark["open"] else ""
-        depth, position = depth + 1 if mark["open"] else max(depth - 1, 0), mark.end()
+        if mark["open"]:
+            depth += 1
+        elif depth:
+            depth -= 1
+        position = mark.end()
     if depth and not kept.strip():
         raise Unreadable("the reply is cut off inside its reasoning")
     return kept if depth else kept + text[position:]

@@ -1,4 +1,4 @@
-"""Shapes that a service's strict mode refuses, as ones that it takes, and the way back."""
+"""Convert the JSON schemas that a service's strict mode refuses, and convert its replies back."""
 
 import json
 from collections.abc import Mapping

@@ -31,7 +31,7 @@ Why = Literal["disagreement", "sample", "review"]
 
 @dataclass(frozen=True, kw_only=True)
 class Label:
-    """One line. With no answer it is a skip, unless it `undoes` the line that has that id."""
+    """A line of a label file. With no answer it is a skip, unless it `undoes` another line."""
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:10])
     at: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="microseconds"))
@@ -44,6 +44,7 @@ class Label:
 
 
 def seen(pack: KeyedPack) -> str:
+    """A digest of what a labeller reads: the pack without its key."""
     return replace(pack, key=None).digest
 
 
@@ -68,11 +69,12 @@ def read_label(kit: Kit, given: Answer, names: Sequence[str], *, as_cells: bool)
 
 
 def spellings(kit: Kit, answer: Answer) -> dict[str, str]:
-    """By graded field. A grader of the kit's own may read any field that is not free text."""
+    """A digest of each graded field, the same for answers that any key would grade alike."""
 
     def spelled(graded: Field) -> Any:
         if graded.by_type:
             return graded.name in answer and [graded.spelling(answer[graded.name], graded.kind)]
+        # A grader of the kit's own may read any field that is not free text.
         return {n: v for n, v in answer.items() if n == graded.name or n not in kit.free_text}
 
     return {graded.name: digest(spelled(graded), 8) for graded in kit.graded}
@@ -162,9 +164,10 @@ def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
     for path, found in rows.items():
         errors += type_keys(kit, found, path, [])
     for label, row in current:
-        # A label has been through the answer type's validators, and they must not run twice.
-        own = has_own_rules(kit.answer) and label.answer
-        values = {name: (own or {}).get(name, value) for name, value in row.values.items()}
+        values = row.values
+        if label.answer and has_own_rules(kit.answer):
+            # A label has been through the answer type's validators, and they must not run twice.
+            values = {name: label.answer.get(name, value) for name, value in values.items()}
         pack = packs[label.pack]
         packs[label.pack] = replace(pack, key={**(pack.key or {}), **values})
     labelled = {label.pack for label, _ in current}

@@ -113,8 +113,10 @@ def _parse_date(text: str) -> date:
     if month and len(numbers[0]) == 4:
         return _real(text, first, month, second)
     if month:
-        century = 0 if len(numbers[1]) == 4 else 1900 if second >= 69 else 2000
-        return _real(text, century + second, month, first)
+        year = second
+        if len(numbers[1]) < 4:
+            year += 1900 if year >= 69 else 2000
+        return _real(text, year, month, first)
     third = int(numbers[2])
     if len(numbers[0]) == 4:
         return _real(text, first, second, third)

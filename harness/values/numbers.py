@@ -73,12 +73,17 @@ def plain_number(text: str, options: ParseOptions, kind: type) -> str:
         mark, usual = either[1], options.usual_mark
         if options.decimal_mark:
             groups = mark != options.decimal_mark
-        elif (whole and usual == _OTHER[mark]) or (not whole and usual == mark == "."):
-            groups = whole
+        elif whole and usual == _OTHER[mark]:
+            groups = True
+        elif not whole and usual == mark == ".":
+            groups = False
         else:
             thousands, fraction = number.replace(mark, ""), number.replace(mark, ".")
             raise InputError(f"{shown(text)} is ambiguous; write {thousands} or {fraction}0")
-        number, places = number.replace(mark, "" if groups else "."), 0 if groups else 3
+        if groups:
+            number, places = number.replace(mark, ""), 0
+        else:
+            number, places = number.replace(mark, "."), 3
     else:
         mark = _decimal_mark(number)
         decimals = re.search(rf"[{mark}]([0-9]*)", number) if mark else None
@@ -143,7 +148,7 @@ def format_scaled(value: int, places: int, *, thousands: bool = False) -> str:
 
 
 def _digits(text: str) -> str:
-    """Without its currency, and without India's grouping in twos."""
+    """The number without its currency, and without India's grouping in twos."""
     number = text.translate(_WIDE)
     # Between digits, letters are no currency.
     if not re.search(r"[0-9][^\W0-9]+[0-9]", number):
@@ -152,6 +157,7 @@ def _digits(text: str) -> str:
 
 
 def has_two_readings(text: str) -> bool:
+    """Whether its one mark could group thousands or start the decimals, as in 1,234."""
     return bool(_EITHER.fullmatch(text))
 
 

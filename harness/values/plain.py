@@ -22,7 +22,9 @@ def jsonable(value: Any) -> Any:
         return value
     if type(value) is float:
         # JSON has no NaN, which is pandas' missing value, and no infinity.
-        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+        if math.isnan(value):
+            return None
+        return value if math.isfinite(value) else str(value)
     if isinstance(value, (list, tuple)):
         return [jsonable(item) for item in value]
     if isinstance(value, (dict, Mapping)):  # dict first: the abstract check is slow.
@@ -48,8 +50,10 @@ def _from_numpy(value: Any) -> Any:
     if str(value) in ("NaT", "<NA>"):
         return None
     kind = getattr(getattr(value, "dtype", None), "kind", "M")
-    # By way of text, a float32 keeps the digits that it prints.
-    return float(str(value)) if kind == "f" else str(value) if kind == "M" else value.item()
+    if kind == "f":
+        # By way of text, a float32 keeps the digits that it prints.
+        return float(str(value))
+    return str(value) if kind == "M" else value.item()
 
 
 def storable(answer: Any) -> Any:

@@ -89,8 +89,7 @@ class ValueType:
     nullable = False
     # Whether a value can be null, or hold nothing.
     can_be_empty = False
-    # For a list of these in one cell, as patterns: a comma that is part of a value, and one that
-    # may be.
+    # For `split_list`: the patterns of a comma that is part of a value, and of one that may be.
     inner_comma = ""
     ambiguous_comma = ""
 
@@ -185,6 +184,17 @@ class ValueType:
 ANYTHING = ValueType()
 
 
+def _true_of_any_member(trait: str) -> Any:
+    return cached_property(lambda union: any(getattr(one, trait) for one in union.members))
+
+
+def _pattern_of_any_member(trait: str) -> Any:
+    def pattern(union: Either) -> str:
+        return "|".join(filter(None, (getattr(one, trait) for one in union.members)))
+
+    return cached_property(pattern)
+
+
 @dataclass(frozen=True)
 class Either(ValueType):
     """A value of any of several types, or null if it is `nullable`."""
@@ -192,14 +202,21 @@ class Either(ValueType):
     alternatives: tuple[ValueType, ...]
     nullable: bool = False
 
-    def __post_init__(self) -> None:
-        # What is true of one member may be true of a value here.
-        for trait in _TRAITS:
-            object.__setattr__(self, trait, any(getattr(m, trait) for m in self.members))
-        object.__setattr__(self, "can_be_empty", self.can_be_empty or self.nullable)
-        for trait in ("inner_comma", "ambiguous_comma"):
-            patterns = filter(None, (getattr(member, trait) for member in self.members))
-            object.__setattr__(self, trait, "|".join(patterns))
+    is_text = _true_of_any_member("is_text")
+    is_number = _true_of_any_member("is_number")
+    is_decimal = _true_of_any_member("is_decimal")
+    is_date = _true_of_any_member("is_date")
+    is_set = _true_of_any_member("is_set")
+    is_tuple = _true_of_any_member("is_tuple")
+    has_parts = _true_of_any_member("has_parts")
+    known = _true_of_any_member("known")
+    inner_comma = _pattern_of_any_member("inner_comma")
+    ambiguous_comma = _pattern_of_any_member("ambiguous_comma")
+    imports = ""
+
+    @cached_property
+    def can_be_empty(self) -> bool:  # type: ignore[override]
+        return self.nullable or any(member.can_be_empty for member in self.members)
 
     @property
     def python_type(self) -> Any:
@@ -210,10 +227,6 @@ class Either(ValueType):
     def source(self) -> str:
         allowed = [member.source for member in self.members]
         return " | ".join([*allowed, "None"] if self.nullable else allowed)
-
-    @property
-    def imports(self) -> str:
-        return ""
 
     @property
     def description(self) -> str:
@@ -233,10 +246,6 @@ class Either(ValueType):
 
     def item(self, place: int = 0) -> ValueType:
         return either(member.item(place) for member in self.members)
-
-    @cached_property
-    def known(self) -> bool:
-        return any(member.known for member in self.members)
 
     @cached_property
     def choices(self) -> tuple[Any, ...]:
@@ -274,12 +283,6 @@ class Either(ValueType):
                 except InputError as error:
                     faults.append(error)
         raise faults[0] if faults else Misfit(f"{quoted(value)} is not null")
-
-
-_TRAITS = (
-    *("is_text", "is_number", "is_decimal", "is_date"),
-    *("is_set", "is_tuple", "has_parts", "can_be_empty"),
-)
 
 
 def optional(kind: ValueType) -> ValueType:

@@ -23,8 +23,8 @@ from harness.arms.learned.slots import Found, Part, Place, Slot, put, slots_of
 from harness.arms.learner import Example
 from harness.arms.store import Stored
 from harness.core.arms import Confident
-from harness.values.plain import VALIDATED
 from harness.core.pack import Pack
+from harness.values.plain import VALIDATED
 
 MOST_RULES = 50
 MOST_CHARACTERS = 2_500_000

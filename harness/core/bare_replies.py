@@ -1,4 +1,4 @@
-"""A single value as a model writes it: in markdown, after "Answer:", or before its reasons."""
+"""Find a single value in a reply that has no object: in markdown, or after "Answer:"."""
 
 import re
 from collections.abc import Sequence
