@@ -9,9 +9,6 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from harness.core.shapes import Schema, closed
-from harness.values.plain import VALIDATED as VALIDATED
-from harness.values.plain import jsonable as jsonable
-from harness.values.plain import storable as storable
 from harness.values.validators import adapter
 
 if TYPE_CHECKING:
@@ -26,8 +23,6 @@ _FORMATS = {
     "duration": "an ISO 8601 duration, such as P2DT3H",
 }
 _SAYS_FORMAT = re.compile(r"yyyy|hh:mm|\biso\b", re.IGNORECASE)
-# The reason for a label that is not among its field's choices holds these words.
-NOT_A_CHOICE = "is not one of"
 
 
 @cache
