@@ -24,11 +24,12 @@ def _fail(*lines: str) -> NoReturn:
 
 
 def builtin_tests(state: PluginState, name: str, *, first: bool) -> dict[str, Any]:
-    """The tests of the project as a whole go with the `first` kit that is collected."""
+    """A kit's tests by name. Those of the whole project go with the `first` kit collected."""
     tests: list[Callable[..., None] | None] = []
     if state.options.selection.wants("pins"):
         tests.append(_prompt_pins(state, name))
-        tests += [_reply_pins(state), _reports(state)] if first else []
+        if first:
+            tests += [_reply_pins(state), _reports(state)]
     if state.options.selection.wants("labels"):
         tests += [_label_gate(state, name), _rebuild(state, name)]
     return {test.__name__: test for test in tests if test}

@@ -30,7 +30,7 @@ def _blind(pack: KeyedPack | Pack[Any]) -> Pack[Any]:
 
 
 class CaseFixtures:
-    """They know the running test without `request`, which pytest builds anew for every use."""
+    """The fixtures of a case. They avoid `request`, which pytest builds anew for every use."""
 
     _item: pytest.Function
 
@@ -108,7 +108,7 @@ class CaseFixtures:
 
 
 def register_arms(session: pytest.Session, kit: Kit) -> None:
-    """Each is a function from a pack to the raw answer, which a conftest.py can override."""
+    """Give each arm a fixture that a conftest.py can override: from a pack to the raw answer."""
     for declared in kit.arms:
         name = fixture_name(kit.name, declared.name)
         # pytest has no public way to put a fixture beneath those that are there already.

@@ -45,7 +45,7 @@ class Recording:
         self.compared = left, right if op == "==" else f"{op} {_plain(right)!r}"
 
     def row(self) -> Row | None:
-        """None if the test never ran its arm."""
+        """The test's row, or None if it never ran its arm."""
         if self.checked is None:
             return None
         row = self.evaluation.grade(self.case, self.checked, self.key)

@@ -30,7 +30,7 @@ def _paid_cases(session: pytest.Session) -> list[Case]:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session: pytest.Session) -> bool | None:
-    """True if no test is to run."""
+    """Buy or estimate. Returns True if no test is to run."""
     state, given = session.config.stash[STATE], session.config.option
     options = state.options
     dry_run = given.collectonly or (getattr(given, "setuponly", False) and not options.estimate)

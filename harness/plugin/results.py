@@ -14,7 +14,7 @@ from harness.run.outcomes import accept_command
 
 
 class Results:
-    """Lives in the one process that sees every report: xdist's controller, or the only one."""
+    """Collects rows in the process that sees every report: xdist's controller, or the only one."""
 
     def __init__(self, state: PluginState) -> None:
         self.state = state

@@ -109,6 +109,7 @@ def pytest_report_to_serializable(report: pytest.TestReport) -> None:
 
 
 def _records(item: pytest.Item, case: Case) -> bool:
+    """Whether this test gives its case a row."""
     return "graded" in getattr(item, "fixturenames", ()) and not case.lacks_model
 
 

@@ -17,7 +17,7 @@ from harness.run.selection import check_kit, check_names
 
 
 class PluginState:
-    """The project is read on first use, so a run with no kit in it pays nothing."""
+    """What the hooks share. The project is read on first use, so other tests pay nothing."""
 
     def __init__(self, start: Path, options: Options) -> None:
         self._start = start
@@ -66,7 +66,7 @@ class PluginState:
             check_names(self.project, selection)
 
     def cases(self, name: str) -> list[Case]:
-        """Every test of a kit shares these, so that no case is counted twice."""
+        """A kit's cases. All its tests share them, so that none is counted twice."""
         if name not in self._cases:
             self._cases[name] = self.evaluation.plan(name, self.options.selection)
         return self._cases[name]

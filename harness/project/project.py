@@ -85,7 +85,7 @@ class Project:
         return arms
 
     def own_folder(self) -> Path:
-        """Ask for it before writing there. It ignores itself, whatever the project ignores."""
+        """The folder for what stays out of git. Asking for it writes its own .gitignore."""
         if not (ignore := self.root / OWN / ".gitignore").is_file():
             write_atomic(ignore, "*\n")
         return ignore.parent

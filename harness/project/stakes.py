@@ -1,4 +1,4 @@
-"""Stakes that name a field or a label which the kit lacks would price nothing, in silence."""
+"""Check stakes against a kit. A field or a label that it lacks would silently price nothing."""
 
 from harness.core.errors import InputError
 from harness.core.kit import Kit
@@ -9,17 +9,18 @@ from harness.values.names import unknown_name
 
 def check_stakes(kit: Kit, stakes: Stakes) -> None:
     graded = [field.name for field in kit.graded]
-    for name in sorted(stakes.fields - {*graded}):
-        raise InputError(f"the stakes of {kit.name} name the {unknown_name(name, graded, 'field')}")
+    if unknown := stakes.fields - {*graded}:
+        cause = unknown_name(min(unknown), graded, "field")
+        raise InputError(f"the stakes of {kit.name} name the {cause}")
     for name, expected, got in stakes.listed:
         labels = _labels(kit, name)
-        for label in sorted({expected, got} - {*labels, "null"}) if labels else ():
-            cause = unknown_name(label, labels, "label")
+        if labels and (unknown := {expected, got} - {*labels, "null"}):
+            cause = unknown_name(min(unknown), labels, "label")
             raise InputError(f"the stakes of {kit.name} give {name} the {cause}")
 
 
 def _labels(kit: Kit, name: str) -> list[str]:
-    """Empty where the field can take other values too."""
+    """A field's labels, or none if it can take other values too."""
     kind = record_of(kit.answer).entry(name)
     if not all(member.choices for member in kind.members):
         return []

@@ -29,7 +29,7 @@ def format_line(name: str) -> str:
 
 
 def check_format(data: Any, name: str, file: str | Path) -> int:
-    """The file's version."""
+    """Refuse another kind of file, or a newer one. Returns its version."""
     if not isinstance(data, dict) or data.get("format") != name:
         raise InputError(f"this is not a {name} file", file=file, line=1)
     if (version := data.get("version")) not in range(1, VERSION + 1):

@@ -60,7 +60,7 @@ def _read(path: Path) -> list[Entry]:
 
 
 def load_kit(root: Path, kit: str) -> list[Entry]:
-    """Oldest first."""
+    """A kit's entries, the oldest first."""
     folder = root / FOLDER / safe_name(kit)
     paths = (*migrations.history_files(folder), *sorted(folder.rglob("*.jsonl")))
     return sorted((entry for path in paths for entry in _read(path)), key=lambda e: e.order)

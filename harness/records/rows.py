@@ -44,7 +44,7 @@ class CaseId(NamedTuple):
 
 @dataclass(kw_only=True, slots=True)
 class Row:
-    """Never changed once it is made. It is not frozen, since that makes it five times slower."""
+    """One case's record. It is never changed, but freezing it would make it five times slower."""
 
     kit: str
     # Empty for a floor and for a user's own paid function.

@@ -6,6 +6,7 @@ from typing import Self
 
 from harness.calls.buying import Buyer
 from harness.calls.cache import ReplyCache
+from harness.calls.outstanding import Outstanding
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.planning import estimate
 from harness.calls.purchase import Purchase
@@ -89,3 +90,14 @@ def pending(cases: Sequence[Case]) -> Iterator[Pending]:
                 )
             elif request.prompt and case.model:
                 yield PendingCall(case.model, request.prompt, case.repeat, request.keys)
+
+
+def copy_replies(cases: Sequence[Case], caches: Sequence[ReplyCache], target: ReplyCache) -> None:
+    """Batches that are still out go too, so that the new project collects them."""
+    requests = list(pending(cases))
+    for request in requests:
+        if found := paid_for(caches, request.model_id, *request.keys):
+            found.copy_to(target)
+    for batch in Outstanding(caches).all():
+        if any(request.key in batch.requests for request in requests):
+            Outstanding([target]).save(batch)

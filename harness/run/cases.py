@@ -46,7 +46,7 @@ class Case:
 
     @property
     def has_replies(self) -> bool:
-        """Whether it may have: a plain floor never does, and skips all that is done about them."""
+        """Whether replies must be looked up. A plain floor has none."""
         return self.arm.paid or self.arm.needs_fit
 
     @property
@@ -87,9 +87,9 @@ def plan(
     *,
     bound: Sequence[Model] = (),
 ) -> Iterator[Case]:
-    """With no model, a model arm still has its cases, so that they show as not measured.
+    """A case for each pack, arm, model and repeat. `bound` models serve only arms that name them.
 
-    The `bound` models serve only the arms that name them.
+    With no model, a model arm still has its cases, so that they show as not measured.
     """
     served = [(arm, model) for arm in arms for model in _models_of(arm, models, bound)]
     for pack in packs:

@@ -1,4 +1,4 @@
-"""The mark that a kit's replies were bought with looks at the results, by --until-decided.
+"""The mark that a kit's replies were bought by --until-decided, which may have stopped early.
 
 It stands beside the replies, so that a replay judges them by the rule that stopped the buying.
 """
@@ -33,7 +33,7 @@ def write(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack], plan: Sequent
 
 
 def read(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack]) -> Sequential | None:
-    """None too where the packs are others now, since their order is then another."""
+    """The plan that replies were bought by. It lapses once the set of keyed packs changes."""
     if not (path := _path(cache, kit)).exists():
         return None
     try:

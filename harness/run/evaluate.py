@@ -129,7 +129,7 @@ def _use(
 def run_whole(
     evaluation: Evaluation, selection: Selection, options: BuyOptions, *, run_paid: bool
 ) -> Result:
-    """Every step, for the one kit of the selection."""
+    """Plan, buy, run and report on the one kit of the selection."""
     project, [name] = evaluation.project, selection.kits
     refuse_errors(project.corpus(name))
     check_names(project, selection)
@@ -145,12 +145,12 @@ def run_whole(
     ran = (evaluation.run(case) for case in cases if not case.lacks_model)
     rows = list(with_progress(ran, live=live, total=len(cases)) if options.progress else ran)
     del cases, paid
-    [run] = evaluation.finish(rows) or [evaluation.empty_run(name)]
-    return Result(run, evaluation.history(name), purchase)
+    [run] = evaluation.gather(rows) or [evaluation.empty_run(name)]
+    return Result(evaluation.with_context(run), evaluation.history(name), purchase)
 
 
 def refuse_errors(corpus: Corpus) -> None:
-    """A score on the rows that happened to be readable would be a score of something else."""
+    """Raise a corpus's errors. A score on its readable rows alone would be of something else."""
     errors: Sequence[InputError] = corpus.errors
     if len(errors) == 1:
         raise errors[0]

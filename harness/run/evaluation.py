@@ -1,9 +1,9 @@
-"""One evaluation: plan, estimate, buy, run, finish and accept. It knows nothing of pytest."""
+"""One evaluation: plan, estimate, buy, run, report and accept. It knows nothing of pytest."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from weakref import proxy
@@ -18,17 +18,16 @@ from harness.records.header import KitInfo, ModelInfo, Sequential
 from harness.records.rows import CaseId, Row
 from harness.records.runs import KitRun
 from harness.run import context, early_stop
-from harness.run.cases import Case, Group, plan
+from harness.run.cases import Case, Group
 from harness.run.fitting import Fits
 from harness.run.freshness import is_current
-from harness.run.header import kit_info, with_fits
+from harness.run.header import kit_info, unseen_notices, with_fits
 from harness.run.options import BuyOptions
 from harness.run.outcomes import GONE
-from harness.run.pipelines import unseen_notices
 from harness.run.replay import NOTHING, CaseReplies, Replies
 from harness.run.review import Review, review
 from harness.run.rows import empty_row, graded_row
-from harness.run.selection import Selection, chosen_cases
+from harness.run.selection import Selection, chosen_cases, neighbours, paid_cases_by_arm
 from harness.run.station import CheckedOutput, refusal, run_arm
 
 if TYPE_CHECKING:
@@ -42,9 +41,10 @@ _CUT_OFF = (
 
 
 class Evaluation:
-    """With `own`, the packs are a user's own, and not the project's.
+    """Takes a project's cases to rows, and remembers the fits and replies on the way.
 
-    They then have no baseline, and replies about them, which may quote them, stay out of git.
+    With `own`, the packs are a user's own. They then have no baseline, and replies about them,
+    which may quote them, stay out of git.
     """
 
     def __init__(self, project: Project, *, own: bool = False) -> None:
@@ -109,6 +109,7 @@ class Evaluation:
         return CaseBuyer(self.store, self.project.models, options, spare)
 
     def accepted(self, group: Group) -> dict[CaseId, Row]:
+        """One arm's rows in the baseline."""
         if group not in self._accepted:
             self._accepted[group] = (
                 {} if self._own else baseline.load_arm(self.project.root, *group)
@@ -129,19 +130,11 @@ class Evaluation:
 
     def stale_cases(self, name: str, model: str) -> list[Case]:
         """Every stale case that buying again would cover, whether or not this run selected it."""
-        project = self.project
-        kit, packs = project.kit(name), project.packs_and_probes(name)
-        # With no model named, the command buys for the default one too.
-        bought = model or project.models.default
-        models = [project.models.get(bought)] if bought else []
-        stale: list[Case] = []
-        for arm in kit.arms:
-            if arm.paid:
-                cases = plan(kit, packs, [arm], models, project.table(name).repeat)
-                stale += self._review_of(list(cases)).stale
-        return stale
+        arms = paid_cases_by_arm(self.project, name, model)
+        return [case for cases in arms for case in self._review_of(cases).stale]
 
     def replies(self, case: Case) -> CaseReplies:
+        """What the case asks, and what is stored of it."""
         if not case.has_replies:
             return NOTHING
         if found := self.review(case.group).fetched.get(case):
@@ -150,16 +143,9 @@ class Evaluation:
         if found.requests or found.state != "ready" or not (case.pack.key and case.arm.needs_model):
             return found
         # A case that is asked for by itself gets what it would get in a whole run.
-        leader = next((other for other in self._near(case) if self._fetch(other).asks), None)
+        others = neighbours(self.project, case)
+        leader = next((other for other in others if self._fetch(other).asks), None)
         return self._review_of([leader, case]).fetched[case] if leader else found
-
-    def _near(self, case: Case) -> Iterator[Case]:
-        """The same arm on the packs before this one, the nearest first, and then on the rest."""
-        project, kit = self.project, case.kit.name
-        packs = project.probe_packs(kit) if case.pack.probe else project.corpus(kit).packs
-        wanted = case.pack.id, case.pack.probe
-        place = next((n for n, pack in enumerate(packs) if (pack.id, pack.probe) == wanted), 0)
-        return (replace(case, pack=pack) for pack in (*packs[:place][::-1], *packs[place + 1 :]))
 
     def _fitted(self, case: Case) -> Arm:
         return self.fits.of(case.kit, case.arm, case.model)
@@ -280,10 +266,6 @@ class Evaluation:
             by_kit[row.kit].append(row)
         return [KitRun(self.header_of(kit, own), tuple(own)) for kit, own in by_kit.items()]
 
-    def finish(self, rows: Iterable[Row]) -> list[KitRun]:
-        """The rows as runs, ready for a report."""
-        return [self.with_context(run) for run in self.gather(rows)]
-
     def empty_run(self, kit: str) -> KitRun:
         return KitRun(self.header(kit, ()), ())
 
@@ -327,7 +309,7 @@ class Evaluation:
 
     def copy_to(self, project: Project, cases: Sequence[Case]) -> None:
         """Give another project the replies and fits that these cases stand on."""
-        from harness.run.copying import copy_replies
+        from harness.run.case_buyer import copy_replies
 
         copy_replies(cases, self.store.caches, project.cache)
         for case in {case.group: case for case in cases if case.arm.needs_fit}.values():

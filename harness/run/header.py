@@ -5,14 +5,17 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
+from harness.arms.pipeline import Pipeline
 from harness.core.arms import role_of
 from harness.core.files import digest
+from harness.core.kit import Kit
 from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
 from harness.core.training import Routing
 from harness.core.words import first_few, plural
 from harness.project import Project
 from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Route
+from harness.records.rows import Row
 from harness.run.fitting import Fits
 from harness.run.station import refusal
 
@@ -120,7 +123,9 @@ def with_fits(
             notices += fitted.notices
             arms[name] = replace(arms[name], about=fitted.about, details=tuple(fitted.details))
             if routing := fitted.routing:
-                routes = (*arms[name].routes, *[_route(model, routing)] * bool(routing.thresholds))
+                routes = arms[name].routes
+                if routing.thresholds:
+                    routes += (_route(model, routing),)
                 arms[name] = replace(arms[name], first=routing.first, routes=routes)
     return replace(info, arms=tuple(arms.values()), notices=tuple(dict.fromkeys(notices)))
 
@@ -128,3 +133,15 @@ def with_fits(
 def _route(model: str, routing: Routing) -> Route:
     threshold = routing.shipped if math.isfinite(routing.shipped) else None
     return Route(model=model, threshold=threshold, sent=routing.sent, curve=routing.curve)
+
+
+def unseen_notices(kit: Kit, rows: Sequence[Row]) -> Iterator[Notice]:
+    """A note for each pipeline that answered with no call that the recorder saw."""
+    for name in (arm.name for arm in kit.arms if isinstance(arm, Pipeline)):
+        own = [row for row in rows if row.arm == name]
+        if any(row.status == "answered" for row in own) and not any(row.calls for row in own):
+            yield note(
+                "calls-unseen",
+                f"{name} made no call that could be seen, so its cost is unknown.",
+                arm=name,
+            )

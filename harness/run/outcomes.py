@@ -48,6 +48,7 @@ def _advice(row: Row) -> str:
 
 
 def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome:
+    """Pass a right answer, expect an accepted miss, and fail on any change in what is wrong."""
     now = row.flaws
     if accepting:
         was = now
@@ -68,7 +69,8 @@ def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome
         lines = [f"{row.arm} has a new miss on {row.pack}: {', '.join(new)}"]
         lines += [_line(name, now[name]) for name in new]
         lines += [f"  {name} does not fit its type: {why}" for name, why in row.misfits.items()]
-        lines += [f"  no longer wrong: {', '.join(mended)}"] if mended else []
+        if mended:
+            lines.append(f"  no longer wrong: {', '.join(mended)}")
     elif accepted and accepted.checks and not row.checks and row.status == "answered":
         lines = [f"the key of {row.pack} has gone missing, so {row.arm} is no longer graded on it"]
     else:

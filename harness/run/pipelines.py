@@ -1,18 +1,15 @@
-"""What pruning and reports must know of pipelines, whose calls are known only once they run."""
+"""What pruning must know of pipelines, whose calls are known only once they run."""
 
 from collections.abc import Collection, Iterator, Sequence
 
-from harness.arms.pipeline import Pipeline
 from harness.calls.cache import read_file
 from harness.calls.stored import OWN_PIPELINES, call_names
-from harness.core.kit import Kit
-from harness.core.notices import Notice, note
 from harness.project import Project
-from harness.records.rows import Row
 from harness.run.replay import Replies, Request
 
 
 def unanswered(project: Project, planned: Sequence[Request]) -> int:
+    """How many of the planned runs of pipelines have no stored answer."""
     stored = Replies([project.cache])
     return len({r.key for r in planned if r.model_id == OWN_PIPELINES and not stored.get(r)})
 
@@ -25,14 +22,3 @@ def keys_of_pipelines(project: Project, used: Collection[str], unfinished: bool)
             yield from (key, *(inner for _, inner in call_names(found[0])))
         elif unfinished and b'\n  "sent": ' in path.read_bytes():
             yield key
-
-
-def unseen_notices(kit: Kit, rows: Sequence[Row]) -> Iterator[Notice]:
-    for name in (arm.name for arm in kit.arms if isinstance(arm, Pipeline)):
-        own = [row for row in rows if row.arm == name]
-        if any(row.status == "answered" for row in own) and not any(row.calls for row in own):
-            yield note(
-                "calls-unseen",
-                f"{name} made no call that could be seen, so its cost is unknown.",
-                arm=name,
-            )

@@ -57,12 +57,12 @@ class Pruning:
 
 
 def find_unused(project: Project, retired: Collection[str] = ()) -> Pruning:
-    """Changes nothing. What cannot be read raises, since it might be what uses a reply."""
+    """List what could be deleted. A file that cannot be read raises: it might use a reply."""
     if not project.kit_names:
         raise InputError("no kit is listed here, so nothing can be judged", file=project.file)
     for name in project.kit_names:
-        for error in project.corpus(name).errors:
-            raise error
+        if errors := project.corpus(name).errors:
+            raise errors[0]
     rows = baseline.load_all(project.root)
     accepted = [model for run in baseline.load_runs(project.root) for model in run.info.models]
     folders = pins.recorded_folders(project)
@@ -160,7 +160,7 @@ def _unused_prompt_pins(project: Project, rows: Sequence[Row]) -> Iterator[Path]
 def _shorter_reply_pins(
     project: Project, folders: Sequence[str], used: Collection[str], staying: Collection[str]
 ) -> Iterator[tuple[Path, str | None]]:
-    """Lines are only taken out. To write a pin anew would accept an edited or a lost reply."""
+    """Each reply pin less its unused lines. A pin written anew would accept an edited reply."""
     for folder in folders:
         path = project.root / pins.cache_pin_path(folder)
         if not path.is_file():
@@ -174,7 +174,7 @@ def _shorter_reply_pins(
 
 
 def prune(project: Project, pruning: Pruning) -> None:
-    """The pins go last, so that a second run finishes one that was cut short."""
+    """Delete what was found. The pins go last, so that a second run can finish the job."""
     gone = [*(reply.path for reply in pruning.replies), *pruning.prompt_pins]
     for path in gone:
         path.unlink(missing_ok=True)

@@ -20,7 +20,7 @@ _REMEMBERED = 20_000
 
 @dataclass(frozen=True)
 class Request:
-    """A new reply goes under the first of `keys`. Earlier releases used the others."""
+    """One reply that a case needs. It is stored under the first key; older releases used others."""
 
     model_id: str
     keys: tuple[str, ...]
@@ -37,6 +37,8 @@ class Request:
 
 @dataclass(frozen=True)
 class CaseReplies:
+    """A case's requests, the replies that are stored for them, and why any is lacking."""
+
     state: Literal["ready", "absent", "failed"] = "ready"
     requests: tuple[Request, ...] = ()
     replies: tuple[Reply, ...] = ()
@@ -75,7 +77,7 @@ NOTHING = CaseReplies()
 
 
 def requests_of(case: Case, arm: Arm) -> tuple[Request, ...]:
-    """`arm` is the case's arm, as it was declared or once it is fitted."""
+    """What the case asks. `arm` is its arm, as it was declared or once it is fitted."""
     if case.lacks_model or refusal(case.kit, case.pack.blind) is not None:
         return ()
     with exit_as_error():

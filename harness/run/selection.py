@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from harness.core.arms import Arm
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """A part that is empty leaves nothing out."""
+    """The kits, arms, models and packs to run. A part that is empty leaves nothing out."""
 
     kits: tuple[str, ...] = ()
     arms: tuple[str, ...] = ()
@@ -102,7 +102,25 @@ def chosen_cases(project: Project, selection: Selection, name: str) -> list[Case
 
 
 def bound_models(project: Project, selection: Selection, arms: Sequence[Arm]) -> list[Model]:
-    """An arm that names its model runs with it, unless the selection names only others."""
+    """The models that arms name for themselves, unless the selection names only others."""
     named = (project.models.get(arm.model) for arm in arms if arm.needs_model and arm.model)
     chosen = [project.models.get(name) for name in selection.models]
     return [model for model in named if not chosen or model in chosen]
+
+
+def paid_cases_by_arm(project: Project, name: str, model: str) -> Iterator[list[Case]]:
+    """Each paid arm's cases on every pack and probe, with this model or else the default one."""
+    kit, packs = project.kit(name), project.packs_and_probes(name)
+    bought = model or project.models.default
+    models = [project.models.get(bought)] if bought else []
+    for arm in kit.arms:
+        if arm.paid:
+            yield list(plan(kit, packs, [arm], models, project.table(name).repeat))
+
+
+def neighbours(project: Project, case: Case) -> Iterator[Case]:
+    """The same arm on the packs before this one, the nearest first, and then on the rest."""
+    kit, wanted = case.kit.name, (case.pack.id, case.pack.probe)
+    packs = project.probe_packs(kit) if case.pack.probe else project.corpus(kit).packs
+    place = next((n for n, pack in enumerate(packs) if (pack.id, pack.probe) == wanted), 0)
+    return (replace(case, pack=pack) for pack in (*packs[:place][::-1], *packs[place + 1 :]))

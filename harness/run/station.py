@@ -151,7 +151,8 @@ def grade(
     if not fits:
         # Saying nothing invents nothing, and must still earn nothing.
         checks = [check._replace(ok=False, got=ABSENT) for check in checks]
-    if unfit := fits is not answer and answer.keys() - fits.keys():
+    if fits is not answer:
+        unfit = answer.keys() - fits.keys()
         checks = [
             c._replace(ok=False, got=answer[c.field]) if c.field in unfit else c for c in checks
         ]

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from harness.core.notices import note
 from harness.core.stakes import Stakes
 from harness.records.header import ArmInfo, Route, Sequential, dump_info, load_info
@@ -22,3 +24,15 @@ def test_a_stored_header_equals_the_one_that_was_written():
 
 def test_new_parts_are_written_only_when_set():
     assert not {"stakes", "margin", "sequential", "notices", "bar_named"} & {*dump_info(info())}
+
+
+@pytest.mark.parametrize(
+    ("part", "place"),
+    [
+        ({"packs": "many"}, "packs"),
+        ({"arms": [{"name": "a", "role": "rival", "x": 1}]}, "arms.0.x"),
+    ],
+)
+def test_a_part_that_does_not_fit_is_named(part, place):
+    with pytest.raises(ValueError, match=f"^{place}: "):
+        load_info(dump_info(info()) | part)
