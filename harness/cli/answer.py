@@ -133,7 +133,7 @@ def _without_errors(results: Iterable[Item | InputError], counts: Counter[str]) 
 
 
 def _check_options(answerer: Answerer, model: str | None, buys: bool) -> None:
-    """Nobody should take a floor's answers for those of the model that they named."""
+    """Refuse options that the arm ignores, so that no floor is taken for a model."""
     arm = answerer.arm
     if not arm.paid and (model or buys):
         paid = ", ".join(other.name for other in answerer.kit.arms if other.paid)

@@ -1,22 +1,16 @@
 """`harness compare`: from one labelled table to a decision."""
 
-from __future__ import annotations
-
 import json
 import shlex
 import sys
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from harness.cli.buying import buying_options
-
-if TYPE_CHECKING:
-    from harness.project import Project
-    from harness.run.options import BuyOptions
-    from harness.starter.comparing import Comparison
+from harness.core.errors import InputError
 
 STOPPED = 2
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -111,7 +105,6 @@ def compare(
     use. FILE is a CSV, TSV, workbook, JSON, jsonl or Parquet file, or a folder of documents with
     a gold.csv in it.
     """
-    from harness.core.errors import InputError
     from harness.project import Project
     from harness.run.evaluate import run_whole
     from harness.run.evaluation import Evaluation
@@ -131,6 +124,7 @@ def compare(
     if run_paid and not asked.models:
         if not (default := project.models.default):
             raise InputError("--run-paid needs a model to ask, such as --model openai")
+        # A new Project, since this one has read its models, and `prepare` may define more.
         project, asked = Project.find(), replace(asked, models=[default])
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError("the report is a web page; end its name with .html", file=report)
@@ -140,7 +134,7 @@ def compare(
     name = job.kit.name
     say("\n".join([*job.describe(), ""]))
     if estimate:
-        cost = _cost(project, job, options)
+        cost = job.estimate(project, options)
         notices = job.corpus.notices
         if form == "json":
             shown = {"warnings": list(map(str, notices)), "notices": list(map(asdict, notices))}
@@ -156,12 +150,11 @@ def compare(
     click.echo(json.dumps(result.to_dict(), indent=1) if form == "json" else str(result))
     if form == "json" and result.receipt:
         say(result.receipt)
-    unbought = any(row.model and row.status == "unmeasured" for row in result.rows)
-    if not run_paid and (
-        not (asked.models or job.blueprint.recorded)
-        or (unbought and not any(row.calls and row.model for row in result.rows))
-    ):
-        say(f"\n{_cost(project, job, options)}")
+    asks = [row for row in result.rows if row.model]
+    none_bought = any(r.status == "unmeasured" for r in asks) and not any(r.calls for r in asks)
+    only_floors = not (asked.models or job.blueprint.recorded)
+    if not run_paid and (only_floors or none_bought):
+        say(f"\n{job.estimate(project, options)}")
     say(f"\nReport: {result.write_html(report or Path(f'{name}-report.html'))}")
     if out:
         started = keeping.keep(job, evaluation, out)
@@ -170,17 +163,3 @@ def compare(
         say("\n".join([f"To answer new rows: {command} --format csv", *started.advice]))
     if result.stopped:
         sys.exit(STOPPED)
-
-
-def _cost(project: Project, job: Comparison, options: BuyOptions) -> str:
-    """Of the models that are named, or else of the default one."""
-    from harness.run.evaluation import Evaluation
-    from harness.run.selection import Selection
-
-    models = job.blueprint.models or [project.models.default or "openai"]
-    kit = replace(job.blueprint, models=models).kit()
-    project.use(kit, job.corpus, job.stakes, None)
-    evaluation = Evaluation(project, own=True)
-    cases = evaluation.plan(kit.name, Selection(only_keyed=True, markers=frozenset({"paid"})))
-    flags = " ".join(f"--model {model}" for model in models)
-    return f"With {flags} --run-paid: {evaluation.estimate(cases, options)}"

@@ -41,7 +41,7 @@ def csv_cell(value: Any) -> str:
 
 
 def write_csv(records: Iterable[AnswerRecord], out: TextIO) -> None:
-    """The last pack may bring a new column, so the rows wait on disk until the end."""
+    """Write one row a pack. The last may bring a new column, so rows wait on disk till then."""
     groups: tuple[dict[str, None], ...] = ({}, {}, {})
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         try:
@@ -73,9 +73,8 @@ def write_table(records: Iterable[AnswerRecord], out: TextIO) -> None:
 
 
 def _title(record: AnswerRecord) -> str:
-    is_whole_file = record.file.rpartition(".")[0].endswith(record.id) or record.file.endswith(
-        record.id
-    )
+    without_suffix = record.file.rpartition(".")[0]
+    is_whole_file = without_suffix.endswith(record.id) or record.file.endswith(record.id)
     return record.file if is_whole_file else f"{record.file}: {record.id}"
 
 
@@ -157,10 +156,13 @@ def _grid_with_notes(rows: Sequence[dict[str, Any]], width: int) -> list[str]:
     if label in prose:
         return []
     lines = _grid([{n: v for n, v in row.items() if n not in prose} for row in rows], width)
-    for row in rows if lines else ():
-        for name in (name for name, value in row.items() if name in prose and value is not None):
-            lead = one_line(f"{_text(row.get(label))} {name}:")
-            lines += _wrapped(f"{lead} ", _text(row[name]), width)
+    if not lines:
+        return []
+    for row in rows:
+        for name, value in row.items():
+            if name in prose and value is not None:
+                lead = one_line(f"{_text(row.get(label))} {name}:")
+                lines += _wrapped(f"{lead} ", _text(value), width)
     return lines
 
 

@@ -49,10 +49,8 @@ def _cost(replies: Sequence[UnusedReply]) -> str:
     known = [reply.usd for reply in replies if reply.usd is not None]
     if not known:
         return "of unknown cost"
-    unknown = len(replies) - len(known)
-    return f"bought for {dollars(sum(known))}" + (
-        f" ({unknown} of unknown cost)" if unknown else ""
-    )
+    bought, unknown = f"bought for {dollars(sum(known))}", len(replies) - len(known)
+    return f"{bought} ({unknown} of unknown cost)" if unknown else bought
 
 
 def _unused(found: Pruning, root: Path) -> Iterator[str]:

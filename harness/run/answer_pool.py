@@ -32,7 +32,7 @@ _answerer: Answerer
 
 
 def answer_all(answerer: Answerer, packs: Iterable[Given], jobs: int | None) -> Iterator[Answered]:
-    """A paid or trained arm stays in this process, which holds its replies or its fit."""
+    """Each pack's row. A paid or trained arm stays here, with its replies or its fit."""
     packs, jobs = iter(packs), jobs or min(_cores(), _MOST_JOBS)
     declared = answerer.kit.arm(answerer.arm.name)
     if jobs > 1 and not (declared.paid or declared.needs_fit):

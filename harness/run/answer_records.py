@@ -76,7 +76,7 @@ def _record(
 
 
 def _remarks(answerer: Answerer, pack: KeyedPack, checked: CheckedOutput) -> dict[str, Any]:
-    """Only what the kit looks for: an empty list would say that nothing was found."""
+    """The remarks that this kit looks for. An empty list says that nothing was found."""
     kit, blind = answerer.kit, pack.blind
     remarks: dict[str, Any] = {}
     if checked.misfits:

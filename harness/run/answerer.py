@@ -44,7 +44,7 @@ class Answerer:
     def named(
         cls, project: Project, kit: str, arm: str | None = None, model: str | None = None
     ) -> "Answerer":
-        """By default the kit's bar, or else the best free arm, with the project's default model."""
+        """An arm by name. By default the kit's bar or best free arm, and its usual model."""
         job, evaluation = project.kit(kit), Evaluation(project, own=True)
         if not arm:
             accepted = None if job.bar else accepted_analysis(project, kit)
@@ -106,7 +106,7 @@ class Answerer:
         return list(map(self._checked, cases, functions, found))
 
     def _can_batch(self, found: CaseReplies) -> bool:
-        """A kit that may refuse a pack must see each one before the arm does."""
+        """Whether the arm can simply be run. A kit that may refuse must see a pack first."""
         if found.state != "ready" or found.error or self.kit.refuse:
             return False
         return all(reply.finish != "unreadable" for reply in found.replies)

@@ -1,1 +1,1 @@
-"""Start a project, or add a kit to one: what `harness init` does."""
+"""Start a project, or add a kit to one: what `harness init` and `harness compare` build on."""

@@ -50,7 +50,7 @@ class Blueprint:
 
     @property
     def max_tokens(self) -> int:
-        """It goes by the type alone, so that a new row changes no request."""
+        """The ceiling of a reply. It goes by the type alone, so that a new row changes no request."""
         return sum(1024 if label.type.has_parts else 128 for label in self.labels)
 
     def model_plans(self) -> list[ModelPlan]:
@@ -62,7 +62,7 @@ class Blueprint:
         return plans
 
     def prompt_text(self, name: str) -> str:
-        """With the line ends that Python gives a string in source, so that --out buys nothing."""
+        """A prompt with the line ends that it would have in source, so --out buys nothing."""
         return re.sub(r"\r\n?", "\n", self.prompts[name]).rstrip()
 
     def kit(self) -> Kit:
@@ -75,8 +75,12 @@ class Blueprint:
             for name, source in self.recorded.items()
         ]
         for name, model, prompt, file in self.model_plans():
-            text, tokens = self.prompt_text(prompt), self.max_tokens
-            paid += [whole_arm(answer, text, name=name, model=model, max_tokens=tokens, file=file)]
+            text = self.prompt_text(prompt)
+            paid.append(
+                whole_arm(
+                    answer, text, name=name, model=model, max_tokens=self.max_tokens, file=file
+                )
+            )
         floors = auto_floors()
         cascades = [Cascade(f"learned-then-{a.name}", floors[-1], a) for a in paid if a.paid]
         arms = [*floors, *paid, *cascades]

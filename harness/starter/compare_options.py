@@ -52,7 +52,7 @@ def column_or_share(given: str | None) -> str | float | None:
 
 
 def named_models(project: Project, names: Sequence[str]) -> list[str]:
-    """SERVICE:ID is a model that no setting names."""
+    """The models' names in the project. One that is given as SERVICE:ID is defined here."""
     tables = {}
     for name in names:
         service, _, id = name.partition(":")
@@ -64,6 +64,7 @@ def named_models(project: Project, names: Sequence[str]) -> list[str]:
 
 
 def recorded_answers(asked: CompareOptions) -> Mapping[str, str]:
+    """By arm, the column or the file that holds its answers."""
     for column in asked.predicted:
         if bare_name(column) in map(bare_name, asked.labels):
             raise InputError(f"{column} holds the right answers, so it cannot be --predicted too")

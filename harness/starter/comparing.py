@@ -20,6 +20,9 @@ from harness.data.table import Table, read_table
 from harness.project import Project
 from harness.project.project import OWN
 from harness.run.evaluate import refuse_errors
+from harness.run.evaluation import Evaluation
+from harness.run.options import BuyOptions
+from harness.run.selection import Selection
 from harness.starter import prompting
 from harness.starter.blueprint import Blueprint, arm_name
 from harness.starter.compare_options import (
@@ -74,8 +77,19 @@ class Comparison:
             f"Rows    {rows}",
         ]
 
+    def estimate(self, project: Project, options: BuyOptions) -> str:
+        """What it would cost to ask the models that are named, or else the default one."""
+        models = self.blueprint.models or [project.models.default or "openai"]
+        kit = replace(self.blueprint, models=models).kit()
+        project.use(kit, self.corpus, self.stakes, None)
+        evaluation = Evaluation(project, own=True)
+        cases = evaluation.plan(kit.name, Selection(only_keyed=True, markers=frozenset({"paid"})))
+        flags = " ".join(f"--model {model}" for model in models)
+        return f"With {flags} --run-paid: {evaluation.estimate(cases, options)}"
+
 
 def prepare(project: Project, asked: CompareOptions) -> Comparison:
+    """Read the table, infer its labels, and build the kit and the corpus."""
     table = _read(asked.file, asked, id=asked.id)
     train = _read(asked.train, asked) if asked.train else None
     columns = list(dict.fromkeys(map(table.column, asked.labels)))
@@ -178,7 +192,7 @@ def _id_column(
 
 
 def _inputs(asked: CompareOptions, labels: Sequence[str], row: TableRow) -> list[str] | None:
-    """None is every other column, but for those that describe a pack in a kit's key."""
+    """The default inputs, where one has a name that a key reserves. Else None serves."""
     used = (*labels, *asked.predicted, "id", asked.id, asked.split, asked.cluster)
     taken = {bare_name(name) for name in used if name}
     others = [name for name in row.values if bare_name(name) not in taken]

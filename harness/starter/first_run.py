@@ -11,7 +11,7 @@ from harness.starter.host import PLUGIN
 
 
 def accept_first(root: Path, kit: str, eval_module: str, *, whole: bool) -> None:
-    """The host's settings, conftest.py and plugins are left out: they could buy, or delete."""
+    """Run pytest without the host's settings and plugins, which could buy or delete."""
     command = [
         *(sys.executable, "-P", "-m", "pytest", eval_module, "--kit", kit, "--snapshot-update"),
         *("-c", os.devnull, "--rootdir", str(root), "--confcutdir", str(root), "--noconftest"),

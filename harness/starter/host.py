@@ -93,7 +93,7 @@ def suite_files(folder: Path) -> Iterator[Path]:
 
 
 def refuse_clash(folder: Path) -> None:
-    """Loading the plugin must not break a suite's options, or switch off some of its tests."""
+    """Refuse a suite whose own options or markers the plugin would take over."""
     for path in suite_files(folder):
         if clash := _CLASH.search(text := _text(path)):
             raise InputError(

@@ -72,7 +72,10 @@ def _field_name(column: str) -> str:
 
 
 def infer(columns: Sequence[str], rows: Sequence[TableRow]) -> list[LabelColumn]:
-    """A row whose label cells are all blank has no key. In any other, a blank cell means none."""
+    """The type of each label column.
+
+    A row whose label cells are all blank has no key. In any other, a blank cell means none.
+    """
     if len(set(map(_field_name, columns))) < len(columns):
         raise InputError("two label columns have names that differ only in punctuation; rename one")
     labelled = [row for row in rows if not all(is_missing(row.values.get(c)) for c in columns)]

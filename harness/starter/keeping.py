@@ -26,7 +26,7 @@ from harness.starter.templating import fill
 
 
 def check_folder(folder: Path) -> None:
-    """Asked before anything is bought."""
+    """Refuse a folder that is in use. Call it before anything is bought."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError("--out needs a new or empty folder", file=folder)
 
@@ -70,7 +70,7 @@ def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
 
 
 def _copy_data(job: Comparison, data: Path, folder: Path, under: str) -> tuple[str, str | None]:
-    """Its place in the project, and its column of files. Those keep their places beside it."""
+    """Copy a dataset, with the files that it names. Gives its place, and its column of files."""
     dataset = replace(job.dataset, source=data.absolute(), split=None, cluster=None)
     named, column = files_of(job.kit, dataset)
     files = [data, *key_files(data), *named] if data.is_dir() else [data, *named]
@@ -84,7 +84,7 @@ def _copy_data(job: Comparison, data: Path, folder: Path, under: str) -> tuple[s
 
 
 def _model_table(project: Project, model: Model) -> Mapping[str, Any]:
-    """A model that variables defined gets a table, so that the project replays without them."""
+    """A model's settings, if it needs any. The project must replay without any variable."""
     if table := project.model_tables.get(model.name):
         return table
     if not model.from_variables:

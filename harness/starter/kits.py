@@ -47,7 +47,7 @@ def _files_of(folder: Path, into: str) -> dict[str, str]:
 
 
 def kit_files(kit: str, module: str) -> dict[str, str]:
-    """A shipped kit imports its own modules relatively, so its copy works under any name."""
+    """A kit's source by path. A shipped kit's imports are relative, so any name will do."""
     if kit == STARTER:
         return {f"{module}.py": (TEMPLATES / f"{usual_module(kit)}.py").read_text("utf-8")}
     return _files_of(Path(harness.kits.__file__).with_name(kit.replace("-", "_")), module)

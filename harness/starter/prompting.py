@@ -118,7 +118,7 @@ def save_examples(file: Path, examples: Sequence[PromptExample]) -> None:
 
 
 def write_prompt(labels: Sequence[LabelColumn], examples: Sequence[PromptExample]) -> str:
-    """Every label is listed by the outline of the reply, which follows this in each request."""
+    """The task and its examples. The reply's outline, which follows it, lists the labels."""
     wanted = "\n".join(f"- {label.field}: {_asked(label)}" for label in labels)
     task = f"You are given one record. Read it, and give:\n{wanted}"
     if not examples:

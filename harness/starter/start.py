@@ -29,7 +29,7 @@ class Started:
 
 
 def start(folder: Path, kit: str = kits.STARTER, *, whole: bool = False) -> Started:
-    """With `whole`, the folder has the kit and its replies already, and all of it is accepted."""
+    """Make the folder a project. With `whole`, it has its kit and replies, and all is accepted."""
     if not whole:
         kits.check_name(kit)
     root = folder.resolve()
@@ -89,7 +89,7 @@ def _create(path: Path, text: str) -> bool:
 
 
 def _add_table(file: Path, table: str) -> None:
-    """Every byte that is there stays as it is."""
+    """Append a kit's table, so that every byte that is there stays as it is."""
     try:
         tomllib.loads(file.read_bytes().decode("utf-8-sig") + "\n" + table)
     except ValueError:

@@ -21,7 +21,7 @@ fi"""
 
 
 def workflows(*, folder: str = ".", install: str = _INSTALL, checks: str = "") -> dict[str, str]:
-    """`folder` is the project's place in its repository. `install` must leave a .venv there."""
+    """The workflows by path, for a project at `folder`. `install` must leave a .venv there."""
     setup = fill("setup.yml", install=install.replace("\n", "\n" + " " * 10)).rstrip("\n")
     last = f"      - name: Run every offline check\n        run: {checks}\n" if checks else ""
     return {

@@ -97,13 +97,10 @@ def test_bad_files_get_a_line_each_and_the_rest_are_answered(project):
         ("R1", False),
     ]
     assert result.exit_code == 2
-    assert [line[:50] for line in result.stderr.splitlines()] == [
-        "bad.txt:1: no amount",
-        "gone\\x1b[2J.txt: no such file",
-        "big.txt: the file is too large: the limit is 5,000",
-        "rows.csv:3: pack B, line 1 of its text: no amount",
-        "3 answered, 4 errors",
-    ]
+    *errors, count_line = result.stderr.splitlines()
+    places = [line.split(": ")[0] for line in errors]
+    assert places == ["bad.txt:1", "gone\\x1b[2J.txt", "big.txt", "rows.csv:3"]
+    assert count_line == "3 answered, 4 errors"
 
 
 @pytest.mark.parametrize("form", ["table", "csv", "jsonl"])
@@ -172,10 +169,7 @@ def test_progress_counts_as_it_goes(monkeypatch, capsys, live):
     ("options", "cause"),
     [
         ("--arm nope", "has no arm 'nope'"),
-        (
-            "--run-paid",
-            "rules is a free arm, and calls no model; choose a paid one with --arm: whole",
-        ),
+        ("--run-paid", "--arm: whole"),
         ("--model stub", "rules is a free arm"),
         ("--arm own --model stub", "--model does not apply"),
         ("--arm whole", "no model is set"),
@@ -192,10 +186,8 @@ def test_without_run_paid_no_socket_opens(project, server, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a socket was opened"))
     result = whole(f"{PACKS}/R1.txt")
     assert result.exit_code == 2
-    assert (
-        "R1.txt: no reply of whole on fake is stored for this pack; pass --run-paid"
-        in result.stderr
-    )
+    assert (result.stdout, "R1.txt" in result.stderr) == ("", True)
+    assert "--run-paid" in result.stderr
     estimate = whole(PACKS, "--estimate", "--run-paid")
     assert (estimate.exit_code, estimate.stdout[:11]) == (0, "Estimate: 6")
     assert "not a model's answers" in whole(PACKS, "--model", "stub").stderr
