@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from harness.cli.buying import buying_options
+from harness.cli.buy_options import buying_options
 from harness.core.errors import InputError
 from harness.core.notices import Notice
 from harness.core.printing import one_line
@@ -66,7 +66,7 @@ def answer(
     images, folders of them, or tables with one pack a row. A pack that cannot be answered gets one
     line on standard error, and the exit status is 2.
     """
-    from harness.cli.formats import WRITERS
+    from harness.cli.answer_formats import WRITERS
     from harness.data.new_packs import read_files
     from harness.run.answer_pool import answer_all
     from harness.run.answer_records import parse

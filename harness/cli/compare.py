@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from harness.cli.buying import buying_options
+from harness.cli.buy_options import buying_options
 from harness.core.errors import InputError
 
 STOPPED = 2
@@ -110,9 +110,9 @@ def compare(
     from harness.run.evaluation import Evaluation
     from harness.run.options import BuyOptions
     from harness.run.selection import Selection
-    from harness.starter import keeping
     from harness.starter.compare_options import CompareOptions
-    from harness.starter.comparing import prepare
+    from harness.starter.comparison import prepare
+    from harness.starter.kept_project import check_folder, keep
 
     def say(line: str) -> None:
         click.echo(line, err=form == "json")
@@ -129,7 +129,7 @@ def compare(
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError("the report is a web page; end its name with .html", file=report)
     if out:
-        keeping.check_folder(out)
+        check_folder(out)
     job = prepare(project, asked)
     name = job.kit.name
     say("\n".join([*job.describe(), ""]))
@@ -157,7 +157,7 @@ def compare(
         say(f"\n{job.estimate(project, options)}")
     say(f"\nReport: {result.write_html(report or Path(f'{name}-report.html'))}")
     if out:
-        started = keeping.keep(job, evaluation, out)
+        started = keep(job, evaluation, out)
         say(f"Project: {out}. Run `pytest` there; each xfail is a known miss.")
         command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
         say("\n".join([f"To answer new rows: {command} --format csv", *started.advice]))

@@ -13,7 +13,7 @@ from harness.core.arms import Arm
 from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.whole import whole_arm
-from harness.starter.inferring import LabelColumn
+from harness.starter.label_columns import LabelColumn
 from harness.values.containers import Record
 
 

@@ -11,7 +11,7 @@ from harness.core.errors import InputError
 from harness.core.stakes import Stakes
 from harness.project import Project
 from harness.starter.blueprint import arm_name
-from harness.starter.inferring import LabelColumn
+from harness.starter.label_columns import LabelColumn
 from harness.values.names import bare_name
 from harness.values.scalars import Boolean, Choice
 

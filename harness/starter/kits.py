@@ -8,7 +8,7 @@ from pathlib import Path
 import harness.kits
 from harness.core.errors import InputError
 from harness.project.loading import shipped_kits
-from harness.starter.templating import TEMPLATES
+from harness.starter.template_files import TEMPLATES
 
 STARTER = "refunds"
 

@@ -13,8 +13,8 @@ from harness.records import baseline
 from harness.run.pins import PROMPTS
 from harness.starter import host, kits, workflows
 from harness.starter.first_run import accept_first
-from harness.starter.templating import fill
-from harness.starter.wiring import wire
+from harness.starter.pytest_files import wire
+from harness.starter.template_files import fill
 
 _GIT_FILES = {".gitignore": "gitignore", ".gitattributes": "gitattributes"}
 

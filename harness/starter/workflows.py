@@ -5,7 +5,7 @@ import re
 from importlib import metadata
 from urllib.parse import urlsplit
 
-from harness.starter.templating import fill
+from harness.starter.template_files import fill
 
 DISTRIBUTION = "pytest-floors"
 REQUIREMENTS = "requirements-floors.txt"

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from harness.cli import main
-from harness.cli.formats import csv_cell, write_csv, write_table
+from harness.cli.answer_formats import csv_cell, write_csv, write_table
 from harness.run import progress
 from harness.run.answer_records import AnswerRecord
 from support.loopback import Loopback, status

@@ -9,7 +9,7 @@ import pytest
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from harness import Floor, Kit
-from harness.cli.formats import csv_cell
+from harness.cli.answer_formats import csv_cell
 from harness.data.corpus import load_corpus
 from harness.data.keys import type_keys
 from harness.data.table import read_table

@@ -12,7 +12,7 @@ from harness.project import Project
 from harness.run.evaluation import Evaluation
 from harness.run.selection import Selection
 from harness.starter.compare_options import CompareOptions
-from harness.starter.comparing import prepare
+from harness.starter.comparison import prepare
 from harness.starter.kit_source import kit_source
 from harness.values.annotations import record_of
 

@@ -23,7 +23,6 @@ from harness.run.evaluate import refuse_errors
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
 from harness.run.selection import Selection
-from harness.starter import prompting
 from harness.starter.blueprint import Blueprint, arm_name
 from harness.starter.compare_options import (
     CompareOptions,
@@ -34,7 +33,8 @@ from harness.starter.compare_options import (
     recorded_answers,
     stakes_of,
 )
-from harness.starter.inferring import infer
+from harness.starter.label_columns import infer
+from harness.starter.prompt import save_examples, settle_examples, write_prompt
 from harness.values.names import bare_name
 
 _PLAIN_ID = re.compile(r"[\w#./-]{1,64}")
@@ -125,11 +125,11 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     if not blueprint.prompts:
         key = digest([blueprint.name, [label.field for label in labels], corpus.inputs], 8)
         file = project.root / OWN / "examples" / f"{blueprint.name}-{key}.json"
-        examples, given_away, changes = prompting.settle_examples(file, corpus, labels)
-        blueprint = replace(blueprint, prompts={"": prompting.write_prompt(labels, examples)})
+        examples, given_away, changes = settle_examples(file, corpus, labels)
+        blueprint = replace(blueprint, prompts={"": write_prompt(labels, examples)})
         if blueprint.models:
             project.own_folder()
-            prompting.save_examples(file, examples)
+            save_examples(file, examples)
             left_out = given_away
             warnings += changes
     return Comparison(

@@ -19,10 +19,10 @@ from harness.records.header import dump_info
 from harness.run.evaluation import Evaluation
 from harness.run.selection import Selection
 from harness.starter import kits
-from harness.starter.comparing import Comparison
+from harness.starter.comparison import Comparison
 from harness.starter.kit_source import kit_source
 from harness.starter.start import Started, start
-from harness.starter.templating import fill
+from harness.starter.template_files import fill
 
 
 def check_folder(folder: Path) -> None:

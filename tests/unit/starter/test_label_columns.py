@@ -2,7 +2,7 @@ import pytest
 
 from harness import InputError
 from harness.data.table import read_table
-from harness.starter.inferring import infer
+from harness.starter.label_columns import infer
 
 
 def inferred(cells, tmp_path, text="a note"):

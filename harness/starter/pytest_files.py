@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.core.errors import InputError
 from harness.starter import host
-from harness.starter.templating import fill
+from harness.starter.template_files import fill
 
 EVALS = "tests/evals"
 # Only this project's settings collect a file of this name, so a suite around it never does.

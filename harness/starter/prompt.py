@@ -14,7 +14,7 @@ from harness.core.notices import Notice, warning
 from harness.core.pack import KeyedPack
 from harness.core.words import plural
 from harness.data.corpus import Corpus
-from harness.starter.inferring import LabelColumn
+from harness.starter.label_columns import LabelColumn
 from harness.values.scalars import Boolean
 
 _USUAL, _MOST = 8, 40
