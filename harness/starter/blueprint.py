@@ -50,7 +50,7 @@ class Blueprint:
 
     @property
     def max_tokens(self) -> int:
-        """The ceiling of a reply. It goes by the type alone, so that a new row changes no request."""
+        """A reply's ceiling. It goes by the type alone, so that a new row changes no request."""
         return sum(1024 if label.type.has_parts else 128 for label in self.labels)
 
     def model_plans(self) -> list[ModelPlan]:
