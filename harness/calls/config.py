@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from types import UnionType
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
@@ -13,6 +12,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from harness.calls.time_windows import parse_window
 from harness.core.errors import InputError
 from harness.core.words import suggestion
+from harness.values.annotations import record_of
+from harness.values.containers import Record
+from harness.values.tree import ValueType
 
 Service = Literal[
     "openai",
@@ -182,14 +184,13 @@ def checked(kind: type[Kind], file: Path, table: Mapping[str, Any]) -> Kind:
 def _unknown_key(owner: Any, path: Sequence[str]) -> str:
     if path[-1] == "api_key" or (path[-1] == "key" and owner is ModelTables):
         return "a key never goes in this file; put it in a variable and set key_variable"
+    table: ValueType = record_of(owner)
     for step in path[:-1]:
-        if get_origin(owner) is not dict:
-            owner = owner.model_fields[step].annotation
-            owner = get_args(owner)[0] if get_origin(owner) is UnionType else owner
-        else:
-            owner = get_args(owner)[1]
-    # The top of the file is read in two parts.
-    known = owner.model_fields | (ModelTables.model_fields if len(path) == 1 else {})
+        table = table.entry(step)
+    known = [name for kind in table.members if isinstance(kind, Record) for name in kind.fields]
+    if len(path) == 1:
+        # The top of the file is read in two parts.
+        known += [name for name in ModelTables.model_fields if name not in known]
     return f"unknown setting; {suggestion(path[-1], known, 'the known ones are')}"
 
 
