@@ -270,7 +270,7 @@ KILLED_REQUESTS = 300
 BUYER = """
 import sys
 from pathlib import Path
-from harness.calls.batches import api, buying, collecting
+from harness.calls.batches import api, batch_buyer, collector
 from harness.calls.buying import Buyer
 from harness.calls.pending import PendingCall
 from harness.calls.cache import ReplyCache
@@ -279,7 +279,7 @@ from harness.calls.settings import Limits, Model
 from harness.core.prompt import Part, Prompt
 
 url, provider, root, count = sys.argv[1:]
-buying.FIRST_POLL_SECONDS = collecting.GRACE_SECONDS = 0.01
+batch_buyer.FIRST_POLL_SECONDS = collector.GRACE_SECONDS = 0.01
 api.LIMITS[provider] = (int(count) // 2, 10**9)
 price = Price(input=1000, output=2000)
 model = Model(name="m", model="loopback", provider=provider, base_url=url, price=price)
