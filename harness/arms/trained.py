@@ -13,7 +13,7 @@ from harness.arms.fingerprint import fingerprint
 from harness.arms.folds import Split
 from harness.arms.learner import Example, FittedArm
 from harness.core.arms import Arm, Floor, Role, dump_answer, load_answer
-from harness.core.awaiting import finished
+from harness.core.awaiting import await_if_needed
 from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.pack import KeyedPack, Pack
@@ -55,7 +55,9 @@ class Trained(Fittable):
         self.__post_init__()
 
     def fit(self, examples: Sequence[Example]) -> _FittedFunction:
-        function = finished(self.learn(deepcopy([example.as_keyed() for example in examples])))
+        function = await_if_needed(
+            self.learn(deepcopy([example.as_keyed() for example in examples]))
+        )
         if not callable(function):
             cause = f"must return a function of a pack, not {type(function).__name__}"
             raise InputError(f"the fit of the arm {self.name} {cause}")

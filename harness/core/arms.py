@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, get_args
 
-from harness.core.awaiting import finished
+from harness.core.awaiting import await_if_needed
 from harness.core.copies import exit_as_error
 from harness.core.lean import NO_ITEMS
 from harness.core.pack import Answer, Pack
@@ -147,7 +147,7 @@ class Floor(Arm):
     about: str = ""
 
     def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
-        return finished(self.answer(pack))
+        return await_if_needed(self.answer(pack))
 
 
 @dataclass(frozen=True)
@@ -166,11 +166,11 @@ class ModelArm(Arm):
     paid = needs_model = True
 
     def plan(self, pack: Pack[Any]) -> Sequence[Prompt]:
-        prompts: Sequence[Prompt] = finished(self.requests(pack))
+        prompts: Sequence[Prompt] = await_if_needed(self.requests(pack))
         return prompts
 
     def run(self, pack: Pack[Any], replies: Sequence[str]) -> Any:
-        return finished(self.answer(pack, replies))
+        return await_if_needed(self.answer(pack, replies))
 
 
 @dataclass(frozen=True)
@@ -196,7 +196,7 @@ class PaidFunction(Arm):
 
 def dump_answer(given: Any) -> str:
     """What a user's function returned, as text to store."""
-    given = finished(given)
+    given = await_if_needed(given)
     try:
         if isinstance(given, Confident):
             return json.dumps([_CONFIDENT, storable(given.answer), jsonable(given.confidence)])

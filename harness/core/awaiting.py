@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _STARTING = threading.Lock()
 
 
-def finished(value: Any) -> Any:
+def await_if_needed(value: Any) -> Any:
     """The value itself, or the result of one that must be awaited."""
     if not hasattr(type(value), "__await__"):
         return value

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, Literal, NoReturn
 
 from harness.core.arms import Confident, Output
-from harness.core.awaiting import finished
+from harness.core.awaiting import await_if_needed
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.errors import NoText, Unreadable
 from harness.core.grading import ABSENT, Attempt, Check, Grading
@@ -91,7 +91,7 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             fields = jsonable(refused)
             return CheckedOutput(status="refused", raw=fields, rechecked=fields)
         with exit_as_error():
-            given, confidence = _unwrapped(finished(arm(own_copy(pack.blind))))
+            given, confidence = _unwrapped(await_if_needed(arm(own_copy(pack.blind))))
         answered = given if isinstance(given, Output) else Output(given)
         fitted = answer_fields(kit.answer, answered.fields, in_part=_has_own_code(kit))
         raw: Answer = fitted.fields

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from harness.arms.learned.cache import FeatureCache
-from harness.arms.learned.columns import Columns, Row
+from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.features import Features, Terms
 from harness.arms.learned.forest import Forest, grow
 from harness.arms.learned.goal import Goal
@@ -58,7 +58,7 @@ class Choices(Part):
     features: Features
     choices: list[Choice]
 
-    def answer(self, rows: Sequence[Row]) -> list[list[Found]]:
+    def answer(self, rows: Sequence[InputRow]) -> list[list[Found]]:
         if not rows:
             return []
         sparse, dense = self.features.matrices(rows)
@@ -83,7 +83,7 @@ class Choices(Part):
 def fit_choices(
     slots: Sequence[Slot],
     columns: Columns,
-    rows: Sequence[Row],
+    rows: Sequence[InputRow],
     folds: Array,
     goal: Goal,
     cache: FeatureCache,

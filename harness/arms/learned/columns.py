@@ -20,7 +20,7 @@ from harness.values.blanks import is_blank
 from harness.values.numbers import decimal_marks, parse_number
 from harness.values.options import ParseOptions
 
-Row = dict[str, str]
+InputRow = dict[str, str]
 TEXT = "text"
 _SHORT_WITH_A_DIGIT = re.compile(r"(?=.*\d).{1,60}")
 _SIDES = "left right, l r, a b, 1 2, ltable rtable, first second, source target, src tgt, x y"
@@ -29,6 +29,8 @@ SIDES = {frozenset(pair.split()) for pair in _SIDES.split(",")}
 
 @dataclass(frozen=True)
 class Columns(Stored):
+    """How a pack's cells are read, as the training rows showed."""
+
     # "text", "category" or "number", by column. Without `tabular`, a pack is just its text.
     kinds: dict[str, str]
     tabular: bool
@@ -50,14 +52,14 @@ class Columns(Stored):
                 kinds[name] = _kind(filled, is_prose=name == TEXT or len(names) == 1)
         return cls(kinds, True, marks)
 
-    def number(self, row: Row, name: str) -> float | None:
+    def number(self, row: InputRow, name: str) -> float | None:
         """A cell of a column of numbers, read as a key's would be."""
         return _number(row[name], self.marks[name])
 
     def named(self, *kinds: str) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
 
-    def row(self, pack: Pack[Any]) -> Row:
+    def row(self, pack: Pack[Any]) -> InputRow:
         # A scan lacks its file's column. If that was learned from, `text` refuses the pack.
         lacking = pack.is_scan and self.kinds.keys() - (pack.doc or ())
         if self.tabular and isinstance(pack.doc, Mapping) and not lacking:
@@ -65,7 +67,7 @@ class Columns(Stored):
         main = next(iter(self.named("text") or self.kinds), "")
         return {**dict.fromkeys(self.kinds, ""), main: pack.text}
 
-    def pairs(self, rows: Sequence[Row]) -> list[list[str]]:
+    def pairs(self, rows: Sequence[InputRow]) -> list[list[str]]:
         """Left and right columns. Names decide where they can, and else what the cells share."""
         rows = rows[:200]
         worded = self.named("text", "category")[:30]
@@ -134,7 +136,7 @@ def _sides(a: str, b: str) -> tuple[str, str] | None:
     return differing[0] if len(one) == len(other) and len(differing) == 1 else None
 
 
-def _overlap(rows: Sequence[Row], a: str, b: str) -> float:
+def _overlap(rows: Sequence[InputRow], a: str, b: str) -> float:
     """The share of words that two cells have in common, in the more alike half of the rows."""
     sets = [[{w for w in words(row[name]) if w.isalnum()} for name in (a, b)] for row in rows]
     shares = sorted(len(one & other) / len(one | other) for one, other in sets if one and other)

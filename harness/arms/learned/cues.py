@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from harness.arms.learned.columns import Columns, Row
+from harness.arms.learned.columns import Columns, InputRow
+from harness.arms.learned.finders import Finder, Page, Span, page_text
 from harness.arms.learned.goal import Goal
-from harness.arms.learned.readers import Page, Reader, Span, page_text
 from harness.arms.learned.slots import Found, Part, Place, Slot, title
 
 # The way to find a value, the words that it goes by, and a number of tokens or of a line.
@@ -28,15 +28,15 @@ _WORDING = {
 }
 
 
-def _follow(cue: Cue, page: Page, reader: Reader) -> Any:
+def _follow(cue: Cue, page: Page, finder: Finder) -> Any:
     way, words, n = cue
     found = page.find(words) if words else [(0, -1)]
     if not found:
         return None
     first, last = found[-1 if way == "last" else 0]
-    if reader.kind != "text":
-        span = min((span for span in reader.readings(page) if span[0] > last), default=None)
-        return reader.value(page, span) if span else None
+    if finder.kind != "text":
+        span = min((span for span in finder.readings(page) if span[0] > last), default=None)
+        return finder.value(page, span) if span else None
     start = last + 1
     while start < len(page.words) and not page.words[start][0].isalnum():
         start += 1
@@ -48,16 +48,16 @@ def _follow(cue: Cue, page: Page, reader: Reader) -> Any:
         first, last = start, bisect_right(page.lines, page.lines[start]) - 1
     elif way != "is":
         first, last = start, start + n - 1
-    return reader.value(page, (first, last)) if 0 <= first <= last < len(page.words) else None
+    return finder.value(page, (first, last)) if 0 <= first <= last < len(page.words) else None
 
 
-def _suggested(page: Page, span: Span, reader: Reader) -> Iterator[Cue]:
+def _suggested(page: Page, span: Span, finder: Finder) -> Iterator[Cue]:
     first, last = span
     size = last - first + 1
     before = next((at for at in range(first - 1, -1, -1) if page.words[at][0].isalpha()), None)
     leads = [] if before is None else [page.quote((max(0, before - n), before)) for n in (0, 1)]
     leads = [lead.casefold() for lead in leads]
-    if reader.kind != "text":
+    if finder.kind != "text":
         yield from (
             ("first", "", 0),
             *((way, lead, 0) for lead in leads for way in ("next", "last")),
@@ -71,13 +71,13 @@ def _suggested(page: Page, span: Span, reader: Reader) -> Iterator[Cue]:
 @dataclass(frozen=True)
 class Cues(Part):
     columns: Columns
-    # For each slot: its reader, whether it is a list, how often none is right, and its rules.
-    lists: list[tuple[Place, Reader, bool, float, list[tuple[Cue, float]]]]
+    # For each slot: its finder, whether it is a list, how often none is right, and its rules.
+    lists: list[tuple[Place, Finder, bool, float, list[tuple[Cue, float]]]]
 
-    def answer_row(self, row: Row) -> Iterator[Found]:
+    def answer_row(self, row: InputRow) -> Iterator[Found]:
         page = Page(page_text(self.columns, row))
-        for place, reader, is_list, absent, rules in self.lists:
-            found = ((_follow(cue, page, reader), chance) for cue, chance in rules)
+        for place, finder, is_list, absent, rules in self.lists:
+            found = ((_follow(cue, page, finder), chance) for cue, chance in rules)
             value, chance = next((pair for pair in found if pair[0] is not None), (None, absent))
             yield Found(place, [value] if is_list and value is not None else value, chance)
 
@@ -85,32 +85,32 @@ class Cues(Part):
         return ((place, "rules that copy from the text") for place, *_ in self.lists)
 
     def lines(self) -> Iterator[str]:
-        for place, reader, _, _, rules in self.lists:
+        for place, finder, _, _, rules in self.lists:
             for (way, words, n), _ in rules:
-                yield f"{title(place)}: {_WORDING[way].format(words=words, n=n, kind=reader.kind)}"
+                yield f"{title(place)}: {_WORDING[way].format(words=words, n=n, kind=finder.kind)}"
 
 
 def fit_cues(
-    slots: Sequence[tuple[Slot, Reader]],
+    slots: Sequence[tuple[Slot, Finder]],
     columns: Columns,
     pages: Sequence[Page],
     goal: Goal,
     most: int,
 ) -> Cues:
     """Of all the slots' rules, the `most` that get the most rows right are kept."""
-    learned = [_learn(slot, reader, pages, goal.ignores_extras(slot)) for slot, reader in slots]
+    learned = [_learn(slot, finder, pages, goal.ignores_extras(slot)) for slot, finder in slots]
     gains = {(n, cue): gain for n, (rules, _) in enumerate(learned) for cue, _, gain in rules}
     kept = sorted(gains, key=lambda rule: -gains[rule])[:most]
     lists = []
-    for n, (slot, reader) in enumerate(slots):
+    for n, (slot, finder) in enumerate(slots):
         rules, absent = learned[n]
         listed = [(cue, chance) for cue, chance, _ in rules if (n, cue) in kept]
-        lists.append((slot.place, reader, slot.is_list, absent, listed))
+        lists.append((slot.place, finder, slot.is_list, absent, listed))
     return Cues(columns, lists)
 
 
 def _learn(
-    slot: Slot, reader: Reader, pages: Sequence[Page], lenient: bool
+    slot: Slot, finder: Finder, pages: Sequence[Page], lenient: bool
 ) -> tuple[list[tuple[Cue, float, float]], float]:
     """Rules, each with its chance and what it gets right, and the chance that there is no value.
 
@@ -121,12 +121,12 @@ def _learn(
         cue
         for row in sorted(left)
         for item in slot.items(row)
-        for span in reader.locate(pages[row], item)[:3]
-        for cue in _suggested(pages[row], span, reader)
+        for span in finder.locate(pages[row], item)[:3]
+        for cue in _suggested(pages[row], span, finder)
     )
     answered, right = {}, {}
     for cue, _ in seen.most_common(30):
-        given = {row: _follow(cue, pages[row], reader) for row in left}
+        given = {row: _follow(cue, pages[row], finder) for row in left}
         answered[cue] = {row for row, value in given.items() if value is not None}
         right[cue] = {row for row in answered[cue] if given[row] in slot.items(row)}
     rules = []

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack, vstack
 
 from harness.arms.learned.cache import NO_CACHE, FeatureCache
-from harness.arms.learned.columns import Columns, Row, are_sides
+from harness.arms.learned.columns import Columns, InputRow, are_sides
 from harness.arms.learned.likeness import Likeness
 from harness.arms.learned.text import pieces, words
 from harness.arms.learner import BATCH_SIZE
@@ -62,6 +62,8 @@ def _text_blocks(text: str, column: str, short: bool) -> list[Block]:
 
 @dataclass(frozen=True)
 class Terms(Stored):
+    """Which terms and amounts are taken from a row."""
+
     columns: Columns
     likeness: Likeness
     # The columns that are read as text, and whether each is short enough to read closely.
@@ -70,7 +72,7 @@ class Terms(Stored):
     cuts: dict[str, list[float]]
 
     @classmethod
-    def of(cls, columns: Columns, rows: Sequence[Row], paired: bool) -> Terms:
+    def of(cls, columns: Columns, rows: Sequence[InputRow], paired: bool) -> Terms:
         cuts = {}
         for name in columns.named("number"):
             values = (columns.number(row, name) for row in rows)
@@ -86,10 +88,10 @@ class Terms(Stored):
         }
         return cls(columns, Likeness.of(pairs, columns, rows), texts, cuts)
 
-    def categories(self, row: Row) -> list[str]:
+    def categories(self, row: InputRow) -> list[str]:
         return [f"{name}={row[name].casefold()}" for name in self.columns.named("category")]
 
-    def blocks(self, row: Row, cache: FeatureCache) -> list[Block]:
+    def blocks(self, row: InputRow, cache: FeatureCache) -> list[Block]:
         blocks = []
         for name, short in self.texts.items():
             blocks += cache.get(_text_blocks, row[name], name, short)
@@ -102,7 +104,7 @@ class Terms(Stored):
             blocks.append(_block("sides", self.likeness.terms(row)))
         return blocks
 
-    def dense(self, row: Row) -> list[float]:
+    def dense(self, row: InputRow) -> list[float]:
         found = self.likeness.measures(row)
         for name, cuts in self.cuts.items():
             value = self.columns.number(row, name)
@@ -112,6 +114,8 @@ class Terms(Stored):
 
 @dataclass(frozen=True)
 class Features(Stored):
+    """Turns rows into a matrix, by the vocabulary and the scales of one fit's examples."""
+
     terms: Terms
     # The hashes of the terms that have a column, in order.
     known: Array
@@ -122,7 +126,9 @@ class Features(Stored):
     spread: Array
 
     @classmethod
-    def of(cls, terms: Terms, rows: Sequence[Row], classes: int, cache: FeatureCache) -> Features:
+    def of(
+        cls, terms: Terms, rows: Sequence[InputRow], classes: int, cache: FeatureCache
+    ) -> Features:
         sampled = rows[:: 1 + len(rows) // 30_000]
         hashes, counts = _rows_with_each_term(terms, sampled, cache)
         least = 1 if len(rows) < 500 else 2
@@ -135,7 +141,9 @@ class Features(Stored):
             terms, hashes[kept], idf.astype(np.float32), unknown, dense.mean(0), dense.std(0) + 1e-9
         )
 
-    def matrices(self, rows: Sequence[Row], cache: FeatureCache = NO_CACHE) -> tuple[Any, Array]:
+    def matrices(
+        self, rows: Sequence[InputRow], cache: FeatureCache = NO_CACHE
+    ) -> tuple[Any, Array]:
         """The rows as a sparse matrix, and their amounts and likeness as they are, for trees."""
         starts = range(0, len(rows), BATCH_SIZE)
         terms = vstack([self._tf_idf(rows[at : at + BATCH_SIZE], cache) for at in starts], "csr")
@@ -145,7 +153,7 @@ class Features(Stored):
         last = csr_matrix(np.c_[scaled, np.ones(len(rows))], dtype=np.float32)
         return hstack([terms, last], "csr"), dense
 
-    def category_columns(self, rows: Sequence[Row]) -> Array:
+    def category_columns(self, rows: Sequence[InputRow]) -> Array:
         """The columns of the hundred commonest categories."""
         counts = Counter(term for row in rows for term in self.terms.categories(row))
         ranked = sorted(counts, key=lambda term: (-counts[term], term))
@@ -153,7 +161,7 @@ class Features(Stored):
         commonest: Array = columns[is_known][:100]
         return commonest
 
-    def _tf_idf(self, rows: Sequence[Row], cache: FeatureCache) -> Any:
+    def _tf_idf(self, rows: Sequence[InputRow], cache: FeatureCache) -> Any:
         by_row = [self.terms.blocks(row, cache) for row in rows]
         blocks = [block for found in by_row for block in found]
         row_of_block = np.repeat(np.arange(len(rows)), [len(found) for found in by_row])
@@ -178,7 +186,7 @@ class Features(Stored):
 
 
 def _rows_with_each_term(
-    terms: Terms, rows: Sequence[Row], cache: FeatureCache
+    terms: Terms, rows: Sequence[InputRow], cache: FeatureCache
 ) -> tuple[Array, Array]:
     """The hashes of the rows' terms, in order, and the number of rows that have each."""
     hashes, rare = np.zeros(0, np.int64), 0

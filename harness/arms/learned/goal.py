@@ -34,7 +34,7 @@ class Goal:
         ]
 
     def metric(self, slot: Slot) -> str:
-        """Either cost, accuracy, or a kind of F1."""
+        """What a slot's threshold is set by: "cost", "accuracy", or a kind of F1."""
         headline, field = self.kit.scores[0], slot.place[0]
         if self.stakes and self.stakes.most(field):
             return "cost" if len(slot.place) == 1 else "accuracy"

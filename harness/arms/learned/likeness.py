@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from harness.arms.learned.columns import Columns, Row
+from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.text import pieces, words
 from harness.arms.store import Stored
 
@@ -52,7 +52,7 @@ class Likeness(Stored):
     rarest: float
 
     @classmethod
-    def of(cls, pairs: list[list[str]], columns: Columns, rows: Sequence[Row]) -> Likeness:
+    def of(cls, pairs: list[list[str]], columns: Columns, rows: Sequence[InputRow]) -> Likeness:
         # Short text first, so that a title survives where a whole side is cut short.
         pairs = sorted(pairs, key=lambda pair: sum(len(row[pair[0]]) > 150 for row in rows))
         sides = {side for row in rows for side in _sides(pairs, row)}
@@ -62,13 +62,13 @@ class Likeness(Stored):
         weights = {t: (log(len(sides) / seen[t]) + 0.1) ** 2 for t in sorted(seen) if seen[t] > 1}
         return cls(pairs, columns, weights, (log(len(sides) or 1) + 0.1) ** 2)
 
-    def sides(self, row: Row) -> list[str]:
+    def sides(self, row: InputRow) -> list[str]:
         return _sides(self.pairs, row)
 
-    def overall(self, row: Row) -> float:
+    def overall(self, row: InputRow) -> float:
         return next(self._compare(*self.sides(row)))
 
-    def measures(self, row: Row) -> list[float]:
+    def measures(self, row: InputRow) -> list[float]:
         """Of the two whole sides, and then of each pair of cells. The first is `overall`."""
         found = list(self._compare(*self.sides(row))) if self.pairs else []
         for a, b in self.pairs:
@@ -82,7 +82,7 @@ class Likeness(Stored):
                 found += [bool(row[a] and row[b]), *self._compare(row[a], row[b])]
         return found
 
-    def terms(self, row: Row) -> list[str]:
+    def terms(self, row: InputRow) -> list[str]:
         """The words that both sides have, and those that only one has."""
         left, right = (_parts(side).words for side in self.sides(row))
         marked = {"=": left & right, "~": left ^ right, "<": left - right, ">": right - left}
@@ -112,7 +112,7 @@ def _name(side: str) -> str:
     return " ".join(side[:150].casefold().split())
 
 
-def _sides(pairs: list[list[str]], row: Row) -> list[str]:
+def _sides(pairs: list[list[str]], row: InputRow) -> list[str]:
     return [" ".join(row[pair[side]] for pair in pairs) for side in (0, 1)]
 
 

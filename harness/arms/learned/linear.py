@@ -36,7 +36,10 @@ def fit_linear(
     while not every_row and np.isin(folds, tested[:-1]).sum() >= 800:
         tested.pop()
     held, tried = np.flatnonzero(np.isin(folds, tested)), []
-    for strength in (1.0, 0.3, 0.1) if thorough else (1.0 if count > 5 else 0.3,):
+    strengths = [1.0, 0.3, 0.1]
+    if not thorough:
+        strengths = [1.0] if count > 5 else [0.3]
+    for strength in strengths:
         scores = np.zeros((len(labels), count))
         for out in (folds == fold for fold in tested):
             # Where only the scale is wanted, a few thousand rows show it.
@@ -46,8 +49,8 @@ def fit_linear(
         loss, scale, offsets = _calibrate(scores[held], labels[held], weights[held], sizes)
         tried.append((loss, scale, offsets, strength, scores[held]))
     _, scale, offsets, strength, scores = min(tried, key=lambda one: one[0])
-    model = Linear(_svm(rows, labels, weights, count, strength).astype(np.float16), scale, offsets)
-    return model, held, _softmax(scale * scores + offsets)
+    linear = Linear(_svm(rows, labels, weights, count, strength).astype(np.float16), scale, offsets)
+    return linear, held, _softmax(scale * scores + offsets)
 
 
 def _svm(rows: Any, labels: Array, weights: Array, count: int, strength: float) -> Array:

@@ -13,11 +13,11 @@ import numpy as np
 from harness.arms.folds import Sample
 from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.choices import Choices, fit_choices
-from harness.arms.learned.columns import Columns, Row
+from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.cues import fit_cues
 from harness.arms.learned.extraction import fit_extraction
+from harness.arms.learned.finders import LONGEST_PAGE, Finder, Page, finder_for, page_text
 from harness.arms.learned.goal import Goal
-from harness.arms.learned.readers import LONGEST_PAGE, Page, Reader, page_text, reader_for
 from harness.arms.learned.rules import fit_rules, shown
 from harness.arms.learned.slots import Found, Part, Place, Slot, put, slots_of
 from harness.arms.learner import Example
@@ -34,7 +34,7 @@ MOST_CHARACTERS = 2_500_000
 class Constants(Part):
     values: list[Found]
 
-    def answer_row(self, row: Row) -> Iterator[Found]:
+    def answer_row(self, row: InputRow) -> Iterator[Found]:
         return (Found(place, deepcopy(value), chance) for place, value, chance in self.values)
 
     def describe(self) -> Iterator[tuple[Place, str]]:
@@ -132,15 +132,15 @@ class AutoLearner:
 
 def _by_method(
     slots: Sequence[Slot], pages: Sequence[Page]
-) -> tuple[list[Slot], list[Slot], list[tuple[Slot, Reader]], list[Place]]:
+) -> tuple[list[Slot], list[Slot], list[tuple[Slot, Finder]], list[Place]]:
     """The slots to hold constant, to choose and to copy, and the sets that are never empty."""
     constant, chosen, copied, filled = [], [], [], []
     for slot in slots:
         nested = any(isinstance(i, dict | list) for row in slot.values for i in slot.items(row))
         if len(slot.classes) < 2 or nested:
             constant.append(slot)
-        elif reader := reader_for(some := slot.head(len(pages)), pages):
-            copied.append((some, reader))
+        elif finder := finder_for(some := slot.head(len(pages)), pages):
+            copied.append((some, finder))
         elif not (slot.closed or slot.repeated > 0.2):
             constant.append(slot)
         elif slot.is_list:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from harness.arms.learned.cache import NO_CACHE, FeatureCache
-from harness.arms.learned.columns import Columns, Row
+from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.features import Terms
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.slots import Found, Part, Place, Slot, title
@@ -28,7 +28,7 @@ def _text_facts(text: str, column: str) -> list[str]:
     return [f'{column} has "{part}"' for part in (*said, *map(" ".join, pairwise(said)))]
 
 
-def facts(terms: Terms, row: Row, cache: FeatureCache = NO_CACHE) -> set[str]:
+def facts(terms: Terms, row: InputRow, cache: FeatureCache = NO_CACHE) -> set[str]:
     """All that a rule may ask about a row, in the words in which the rule is shown."""
     found = {f'{name} is "{row[name].casefold()}"' for name in terms.columns.named("category")}
     for name in terms.texts:
@@ -53,7 +53,7 @@ class Rules(Part):
     # For each slot: what must hold, the value, and how often that was right. The last asks nothing.
     lists: list[tuple[Place, list[tuple[list[str], Any, float]]]]
 
-    def answer_row(self, row: Row) -> Iterator[Found]:
+    def answer_row(self, row: InputRow) -> Iterator[Found]:
         known = facts(self.terms, row)
         for place, rules in self.lists:
             yield next(Found(place, *then) for asked, *then in rules if known.issuperset(asked))
@@ -72,7 +72,7 @@ class Rules(Part):
 def fit_rules(
     slots: Sequence[Slot],
     columns: Columns,
-    rows: Sequence[Row],
+    rows: Sequence[InputRow],
     goal: Goal,
     most: int,
     cache: FeatureCache,
@@ -97,7 +97,8 @@ def fit_rules(
         at, labels = np.array(list(slot.labels.items())).T
         weights = slot.weights[at]
         truth = np.eye(len(slot.classes))[labels] * weights[:, None]
-        own, leanings = holds[at].tocsc(), goal.leanings(slot, 6)[: 1 if len(slots) > 10 else None]
+        own = holds[at].tocsc()
+        leanings = [goal.costs(slot)] if len(slots) > 10 else goal.leanings(slot, 6)
         tried = [_learn(own, asked, truth, costs, most) for costs in leanings]
         rules, deciding = max(tried, key=lambda t: goal.score(slot, truth, _given(*t)))
         right = np.bincount(deciding, weights * (_given(rules, deciding) == labels), len(rules))
@@ -124,6 +125,8 @@ def _learn(
     usual = int(prices.sum(0).argmin())
     rules: list[tuple[list[str], int]] = [([], usual)]
     deciding, paying = np.zeros(len(truth), int), prices[:, usual].copy()
+    if not asked:
+        return rules, deciding
     totals = holds.T @ prices
     # Facts that tell most alone are tried in twos as well.
     sizes = np.diff(holds.indptr)[:, None]
@@ -134,7 +137,7 @@ def _learn(
         holds, totals = hstack([holds, both], "csc"), np.vstack([totals, both.T @ prices])
         asked = [*asked, *(asked[a] + asked[b] for a, b in twos)]
     least = totals.min(1)
-    for _ in range(2 * most if asked else 0):
+    for _ in range(2 * most):
         best = int((holds.T @ paying - least).round(6).argmax())
         label, rows = int(totals[best].argmin()), holds[:, best].nonzero()[0]
         gains = paying[rows] - prices[rows, label]

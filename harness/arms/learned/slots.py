@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.arms.learned.columns import Row
+from harness.arms.learned.columns import InputRow
 from harness.arms.learner import Example
 from harness.arms.store import Array, Stored
 from harness.core.accepted import UNSCORED, first_accepted
@@ -34,10 +34,10 @@ class Found(NamedTuple):
 class Part(Stored):
     """What one method learned of some slots."""
 
-    def answer(self, rows: Sequence[Row]) -> list[list[Found]]:
+    def answer(self, rows: Sequence[InputRow]) -> list[list[Found]]:
         return [list(self.answer_row(row)) for row in rows]
 
-    def answer_row(self, row: Row) -> Iterator[Found]:
+    def answer_row(self, row: InputRow) -> Iterator[Found]:
         """For a method that gains nothing from a batch."""
         raise NotImplementedError
 

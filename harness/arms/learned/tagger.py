@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.arms.learned.readers import Span
+from harness.arms.learned.finders import Span
 from harness.arms.learned.tokens import OWN_CLUES
 from harness.arms.store import Array, Stored
 

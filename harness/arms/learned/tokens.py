@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from zlib import crc32
 
 import numpy as np
 
-from harness.arms.learned.readers import Page, Reader
+from harness.arms.learned.finders import Finder, Page
 from harness.arms.store import Array
 
 # The first few clues are about the word itself, and are worth keeping though seen only once.
@@ -29,7 +29,7 @@ def _spelling(token: str) -> tuple[int, ...]:
     return *map(_hashed, parts), min(len(token), 12), token[0].isalpha(), token in ",|(;"
 
 
-def clues(page: Page, group: str, readers: Sequence[Reader]) -> Array:
+def clues(page: Page, group: str, finders: Sequence[Finder]) -> Array:
     """One row a token. `group` is the page's category, which changes what a word means."""
     count = len(page.words)
     spelled = [_spelling(page.text[start:end]) for start, end in page.bounds]
@@ -38,11 +38,9 @@ def clues(page: Page, group: str, readers: Sequence[Reader]) -> Array:
 
     def near(values: Array, step: int) -> Array:
         edge = np.full(abs(step), -1)
-        return (
-            np.concatenate((values, edge))[step:]
-            if step > 0
-            else np.concatenate((edge, values))[:step]
-        )
+        if step > 0:
+            return np.concatenate((values, edge))[step:]
+        return np.concatenate((edge, values))[:step]
 
     spaced, opens = starts != near(ends, -1), line != near(line, -1)
     shape = shape * 3 + spaced + opens
@@ -50,7 +48,7 @@ def clues(page: Page, group: str, readers: Sequence[Reader]) -> Array:
     last, next = near(word, -1), near(word, 1)
     last_shape, next_shape = near(shape, -1), near(shape, 1)
     kind = np.full(count, _hashed(group))
-    found = [
+    found: list[tuple[Array, ...]] = [
         *((word,), (stem,), (prefix,), (suffix,), (kind,), (kind, word), (shape,), (shape, size)),
         *((last,), (next,), (near(word, -2),), (near(word, 2),), (last, word), (word, next)),
         *((last_shape, shape), (shape, next_shape), (last_shape, shape, next_shape)),
@@ -63,23 +61,20 @@ def clues(page: Page, group: str, readers: Sequence[Reader]) -> Array:
     heads = np.append(word[opens], -1)
     found += [(named[cue],), (named[cue], named[np.append(cue, -1)[cue]])]
     found += [(heads[line], opens), (heads[line - 1], opens), (heads[line + 1], near(opens, 1))]
-    found += [(np.minimum(line, 12), opens), (_standing(page, readers),)]
-    columns = [p[0] * 1_000_003 + p[1] if len(p) > 1 else p[0] for p in found]
-    columns = [
-        c * 1_000_003 + p[2] if len(p) > 2 else c for c, p in zip(columns, found, strict=True)
-    ]
+    found += [(np.minimum(line, 12), opens), (_standing(page, finders),)]
+    columns = [reduce(lambda mixed, part: mixed * 1_000_003 + part, parts) for parts in found]
     table: Array = np.array(columns).T * 64 + np.arange(len(found))
     return table
 
 
-def _standing(page: Page, readers: Sequence[Reader]) -> Array:
+def _standing(page: Page, finders: Sequence[Finder]) -> Array:
     """How each date or amount ranks among those of its kind on the page, and how often it comes."""
     standing = np.zeros(len(page.words), np.int64)
-    for reader in readers:
-        found = {span: v for span, v in reader.readings(page).items() if span[1] > span[0]}
+    for finder in finders:
+        found = {span: v for span, v in finder.readings(page).items() if span[1] > span[0]}
         counts = Counter(found.values())
         ranks = {value: rank for rank, value in enumerate(sorted(counts, reverse=True))}
         for (first, _), value in found.items():
             mark = 1 + min(ranks[value], 3) + 4 * min(counts[value], 3)
-            standing[first] = mark + 20 * (reader.kind == "date")
+            standing[first] = mark + 20 * (finder.kind == "date")
     return standing

@@ -13,7 +13,7 @@ from functools import cached_property
 from sys import intern
 from typing import Any
 
-from harness.arms.learned.columns import Columns, Row
+from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.slots import Slot
 from harness.arms.learned.text import TOKEN, clipped
 from harness.arms.store import Stored
@@ -49,7 +49,7 @@ _BRACKETED = re.compile(r"\([^\s()]{1,24}[.,]\d\d\)")
 _CASES: dict[str, Any] = {"": str.strip, "upper": str.upper, "lower": str.lower, "title": str.title}
 
 
-def page_text(columns: Columns, row: Row) -> str:
+def page_text(columns: Columns, row: InputRow) -> str:
     names = columns.named("text", "number") or columns.kinds
     return clipped("\n".join(row[name] for name in names), LONGEST_PAGE)
 
@@ -103,7 +103,9 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Reader(Stored):
+class Finder(Stored):
+    """Finds one kind of value in running text, and spells it as the keys do."""
+
     # "text"; "date", whose style is the order of its parts; or "number", by its decimal mark.
     kind: str
     style: str = ""
@@ -178,23 +180,23 @@ def _nearly(page: Page, value: str) -> list[Span]:
     return [(inside[0], inside[-1])] if 0 < len(inside) <= LONGEST else []
 
 
-def reader_for(slot: Slot, pages: Sequence[Page]) -> Reader | None:
-    """The reading that finds most of the keys' values, if copying suits them more than choosing."""
+def finder_for(slot: Slot, pages: Sequence[Page]) -> Finder | None:
+    """The finder that finds most of the keys' values, if copying suits them more than choosing."""
     known = [(pages[row], item) for row in slot.values for item in slot.items(row)]
     if slot.closed or not known:
         return None
-    some, readers = known[:200], [Reader("text")]
+    some, finders = known[:200], [Finder("text")]
     texts = [value for _, value in some if isinstance(value, str)]
     if all(re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)) for _, value in some):
-        readers[:0] = [Reader("date", order, _months(known)) for order in ("dmy", "mdy", "ymd")]
+        finders[:0] = [Finder("date", order, _months(known)) for order in ("dmy", "mdy", "ymd")]
     elif all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", str(value)) for _, value in some):
         places = {len(text.partition(".")[2]) for text in texts}
         written = None
         if texts:
             written = f".{places.pop()}f" if len(places) == 1 else "f"
-        readers[:0] = [Reader("number", mark, written=written) for mark in ".,"]
-    shares = [sum(bool(r.locate(*pair)) for pair in some) / len(some) for r in readers]
-    best, share = readers[shares.index(max(shares))], max(shares)
+        finders[:0] = [Finder("number", mark, written=written) for mark in ".,"]
+    shares = [sum(bool(r.locate(*pair)) for pair in some) / len(some) for r in finders]
+    best, share = finders[shares.index(max(shares))], max(shares)
     few_codes = best.kind == "number" and len(slot.item_counts) <= 10 and slot.repeated > 0.9
     if share < max(0.1, min(slot.repeated, 0.85)) or (few_codes and share < 1):
         return None
@@ -212,12 +214,12 @@ def _months(known: Sequence[tuple[Page, Any]]) -> dict[str, Any]:
     return dict(pair for pair, _ in reversed(seen.most_common()))
 
 
-def _spelling(reader: Reader, known: Sequence[tuple[Page, Any]]) -> Reader:
+def _spelling(finder: Finder, known: Sequence[tuple[Page, Any]]) -> Finder:
     seen: Counter[tuple[str, str]] = Counter()
     for page, value in known:
-        quotes = [page.quote(span) for span in reader.locate(page, value)]
+        quotes = [page.quote(span) for span in finder.locate(page, value)]
         seen.update((value if value in quotes else quote, value) for quote in quotes[:1])
     case = max(_CASES, key=lambda c: sum(n for (a, b), n in seen.items() if _CASES[c](a) == b))
     usual = dict(pair for pair, _ in reversed(seen.most_common()))
     odd = {quote: value for quote, value in usual.items() if _CASES[case](quote) != value}
-    return replace(reader, style=case, spellings=odd)
+    return replace(finder, style=case, spellings=odd)
