@@ -40,3 +40,12 @@ def test_the_ledger_opens(stored):
     with closing(sqlite3.connect(ledger_path())) as db:
         db.executescript((stored / "ledger.sql").read_text())
     assert [(found.model, found.calls) for found in spend()] == [("fake-1", CALLS[stored.name][1])]
+
+
+def test_a_row_that_an_older_record_borrowed_is_still_borrowed():
+    from harness.records.runs import read_lines
+
+    text = '{"format":"run record","version":2}\n'
+    text += '{"kit":"k","arm":"a","pack":"p","detail":"context: from the accepted baseline"}\n'
+    [row] = read_lines(text, "run record", "run.jsonl")
+    assert (row.borrowed, row.detail) == (True, "")
