@@ -19,7 +19,7 @@ from harness.records import baseline, history
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 from harness.run.input_columns import InputColumns, load_input_columns
-from harness.run.options import NO_MODEL, BuyOptions
+from harness.run.options import BuyOptions, no_model
 from harness.run.replay import CaseReplies
 from harness.run.station import CheckedOutput
 
@@ -54,7 +54,7 @@ class Answerer:
         if chosen.needs_model:
             listed = project.table(kit).models
             if not (name := model or chosen.model or next(iter(listed), project.models.default)):
-                raise InputError(NO_MODEL)
+                raise no_model()
             asked = project.models.get(name)
         shipped = evaluation.fits.shipped(job, chosen, asked)
         columns = load_input_columns(project, kit)
@@ -95,7 +95,8 @@ class Answerer:
         """Each pack's answer, or the reason why it has none. The arm gets them as one batch."""
         cases = list(map(self._case, packs))
         found = list(map(self.evaluation.replies, cases))
-        batched = [n for n, replies in enumerate(found) if self._can_batch(replies)]
+        # A kit that may refuse a pack must see it before the arm does.
+        batched = [n for n, one in enumerate(found) if one.is_readable and not self.kit.refuse]
         outcomes = self.arm.run_batch(
             [own_copy(packs[n].blind) for n in batched],
             [[reply.text for reply in found[n].replies] for n in batched],
@@ -104,12 +105,6 @@ class Answerer:
         for n, outcome in zip(batched, outcomes, strict=True):
             functions[n] = partial(_replay_outcome, outcome)
         return list(map(self._checked, cases, functions, found))
-
-    def _can_batch(self, found: CaseReplies) -> bool:
-        """Whether the arm can simply be run. A kit that may refuse must see a pack first."""
-        if found.state != "ready" or found.error or self.kit.refuse:
-            return False
-        return all(reply.finish != "unreadable" for reply in found.replies)
 
     def _checked(
         self, case: Case, function: AnswerFunction, found: CaseReplies

@@ -22,9 +22,6 @@ def no_model() -> InputError:
     )
 
 
-NO_MODEL = no_model().cause
-
-
 @dataclass(frozen=True, kw_only=True)
 class BuyOptions:
     """How to buy. The caps replace the project's, and hold over all purchases that share these."""
