@@ -47,7 +47,7 @@ class PipelinePool(FunctionPool):
         self._unnamed_calls = False
 
     async def run(self) -> None:
-        self._loop = asyncio.get_running_loop()
+        self._loop, self._context = asyncio.get_running_loop(), contextvars.copy_context()
         try:
             with closing(RecorderServer(self._from_thread)) as server, redirected(server):
                 await super().run()
@@ -124,8 +124,11 @@ class PipelinePool(FunctionPool):
                 tracker.purchase.bought -= 1
 
     def _from_thread(self, incoming: Incoming) -> Outgoing:
+        """Answer a server thread on the loop, in the run's context, which words the notices."""
+        in_context = self._context.copy().run
+        answer = in_context(asyncio.run_coroutine_threadsafe, self._answer(incoming), self._loop)
         try:
-            return asyncio.run_coroutine_threadsafe(self._answer(incoming), self._loop).result()
+            return answer.result()
         except concurrent.futures.CancelledError:
             return error_reply("the run was cancelled")
 
