@@ -30,7 +30,7 @@ from harness.project import Project
 client, here = create_app(Path.cwd()).test_client(), "http://localhost"
 token = re.search('name="token" value="(.*?)"', client.get("/kits/tickets/label").text)
 for pack in Project(Path.cwd()).corpus("tickets").packs:
-    if pack.key is None:
+    if not pack.key:
         form = {"pack": json.dumps(pack.id), "seen": seen(pack), "field.queue": "billing"}
         sent = client.post(
             "/kits/tickets/label", data=form | {"token": token[1]}, headers={"Origin": here}
