@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Confident, Floor, ModelArm, PaidFunction
-from harness.core.errors import HardRuleError, InputError, Unreadable
 from harness.core.grading import Attempt, Check, Field, Measure, compare, set_field
 from harness.core.guardrails import Guardrail
 from harness.core.kit import Generator, Kit
@@ -18,6 +17,7 @@ from harness.core.prompt import Part, Prompt
 from harness.core.reader import Ask, Question, Reader
 from harness.core.stakes import Stakes
 from harness.core.whole import whole_arm
+from harness.errors import HardRuleError, InputError, Unreadable
 
 if TYPE_CHECKING:
     from harness.arms.cascade import Cascade

@@ -17,12 +17,12 @@ from harness.analysis.partial_key import (
 )
 from harness.analysis.scores import Score, measured, score
 from harness.core.grading import Measure
-from harness.core.words import slug
 from harness.records.header import ArmInfo, KitInfo, Route
 from harness.records.rows import Row
 from harness.records.runs import KitRun
 from harness.stats import betting
 from harness.stats.intervals import Interval
+from harness.words import slug
 
 _ROLES = ("control", "incumbent", "rival", "ceiling", "paid")
 # A cascade that learns is scored on four fifths of the packs, give or take whole clusters.

@@ -8,10 +8,10 @@ from typing import Any
 
 from harness.core.arms import Arm, BatchArm, Confident, Planned, RecordedReply
 from harness.core.copies import own_copy
-from harness.core.errors import InputError
 from harness.core.notices import Notice, note
 from harness.core.pack import Pack
 from harness.core.training import Fit, Routing
+from harness.errors import InputError
 from harness.stats.cascade import FEWEST, HeldOut, is_sent, learn_routing
 
 

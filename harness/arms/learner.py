@@ -6,8 +6,8 @@ from math import inf
 from typing import Any, Literal, Protocol
 
 from harness.core.arms import BatchArm, Role, answer_or_error
-from harness.core.errors import InputError
 from harness.core.pack import Answer, KeyedPack, Pack
+from harness.errors import InputError
 
 # It bounds the memory that a batch's features take.
 BATCH_SIZE = 500

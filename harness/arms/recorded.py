@@ -13,14 +13,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.core.arms import Arm, Confident, RecordedReply, Role
-from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.notices import Notice, note
 from harness.core.pack import Pack
 from harness.core.replies import read_reply
 from harness.core.training import Fit, Fittable, Training
-from harness.core.words import plural
 from harness.data.table import TABLES, read_table
+from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.blanks import is_missing
 from harness.values.names import column_name
@@ -28,6 +27,7 @@ from harness.values.numbers import parse_number
 from harness.values.options import ParseOptions
 from harness.values.plain import jsonable
 from harness.values.table_locale import disambiguate, table_options
+from harness.words import plural
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

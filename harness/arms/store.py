@@ -13,7 +13,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 Array = NDArray[Any]
 

@@ -14,10 +14,10 @@ from harness.arms.folds import Split
 from harness.arms.learner import Example, FittedArm
 from harness.core.arms import Arm, Floor, Role, dump_answer, load_answer
 from harness.core.awaiting import await_if_needed
-from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.pack import KeyedPack, Pack
 from harness.core.training import Fit, Fittable, Training
+from harness.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from harness.board.renderer import Renderer, encoded, static
 from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
 from harness.board.state import State, Watcher
 from harness.board.try_page import draft_at, submit, try_page
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 LARGEST_FORM = 5_000_000
 _SVG = "image/svg+xml"

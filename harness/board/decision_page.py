@@ -8,8 +8,8 @@ from harness.analysis.overview import Analysis, analyse
 from harness.board import grid, stakes_form
 from harness.board.addresses import Address
 from harness.board.state import KitView, State
-from harness.core.errors import InputError
 from harness.core.stakes import StakesError
+from harness.errors import InputError
 from harness.report.blocks import Block, Heading, Paragraph, Plot, TableBlock, blocks
 from harness.report.pages import first_screen
 from harness.report.plots.cascade import plot

@@ -11,8 +11,8 @@ from harness.board.addresses import PICTURE, Address, NotFound
 from harness.board.pictures import picture
 from harness.board.renderer import Renderer, encoded
 from harness.board.state import State
-from harness.core.errors import InputError
 from harness.core.files import copy_file, write_atomic
+from harness.errors import InputError
 
 # Lists what an export wrote, and so what the next one may replace.
 MANIFEST = "board-export.json"

@@ -13,10 +13,10 @@ from harness.board.addresses import Address, NotFound
 from harness.board.marks import OUTDATED, Mark
 from harness.board.state import Column, KitView
 from harness.core.grading import Measure
-from harness.core.words import written
 from harness.records.rows import Row
 from harness.report.words import plain
 from harness.run.freshness import is_current
+from harness.words import written
 
 PAGE = 100
 CELLS = ("both", "a", "b", "neither")

@@ -10,10 +10,10 @@ from flask import Flask, Response, g, request
 from harness.board.addresses import Address
 from harness.board.label_queue import Queue, in_turn, shuffled
 from harness.board.state import KitView, Watcher
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Answer
 from harness.data.labels import Label, LabelFiles, read_label, seen
+from harness.errors import InputError
 
 # A tab's address carries its last labels, so that it undoes its own and no other tab's.
 _UNDOABLE = 20

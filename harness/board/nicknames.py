@@ -7,11 +7,11 @@ from functools import cache
 from typing import Any
 
 from harness.core.files import safe_name
-from harness.core.words import slug
 from harness.records.header import ArmInfo, ModelInfo
 from harness.records.rows import CaseId
 from harness.records.runs import KitRun
 from harness.run.refresh import Refreshed
+from harness.words import slug
 
 
 class Nicknames:

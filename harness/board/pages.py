@@ -16,8 +16,8 @@ from harness.board.marks import OUTDATED
 from harness.board.quotes import PROBE, quoted, quotes_by
 from harness.board.replays import ReplayedArm, replay_arm
 from harness.board.state import KitView, State
-from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
+from harness.errors import InputError
 from harness.report.sections.details import details
 
 Context = dict[str, Any]

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from harness.calls.budget import CAP_REACHED, Budget
 from harness.calls.settings import Model
 from harness.core.arms import Arm
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice
-from harness.core.words import dollars, plural
+from harness.errors import InputError
 from harness.project import Project
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
 from harness.run.selection import Selection, chosen_models
+from harness.words import dollars, plural
 
 _NO_MODEL = "No model is set. Start the board with --model NAME."
 

@@ -8,9 +8,9 @@ from harness.board.state import Column, KitView, State
 from harness.calls.cache import Reply
 from harness.calls.recorder.wires import as_prompt
 from harness.core.arms import Arm
-from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.core.prompt import Part, Prompt
+from harness.errors import InputError
 from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 
 from harness.board.addresses import Address
-from harness.core.errors import InputError
 from harness.core.stakes import Stakes
+from harness.errors import InputError
 from harness.project.settings import as_toml
 from harness.records.header import KitInfo, dump_info
 from harness.values.numbers import parse_number

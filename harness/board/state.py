@@ -17,10 +17,9 @@ from harness.board.corpus import PackIndex
 from harness.board.marks import OUTDATED, Mark, mark
 from harness.board.nicknames import Nicknames
 from harness.calls.settings import Model
-from harness.core.errors import InputError
 from harness.core.grading import Measure
 from harness.core.lean import seldom_collecting
-from harness.core.words import plural
+from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import LABELS
 from harness.records import baseline, history
@@ -30,6 +29,7 @@ from harness.records.runs import RECORD, KitRun, read_record
 from harness.run.accepting import LATEST
 from harness.run.evaluation import Evaluation
 from harness.run.refresh import Refreshed, refresh
+from harness.words import plural
 
 # The time, size and inode of each watched file that exists.
 Stamps = dict[Path, tuple[int, int, int]]

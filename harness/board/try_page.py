@@ -11,10 +11,10 @@ from harness.board.paid_calls import BoardBudget, askable
 from harness.board.replays import ReplayedArm, replay_arm
 from harness.board.state import Column, KitView, State
 from harness.core.arms import Arm, role_of
-from harness.core.errors import InputError
 from harness.core.files import digest, write_atomic
 from harness.core.pack import KeyedPack
 from harness.data.pasted import pasted_pack
+from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import OWN
 from harness.run.cases import Case

@@ -5,7 +5,7 @@ from threading import RLock
 
 from harness.core.flags import flag
 from harness.core.notices import Notice, warning
-from harness.core.words import dollars
+from harness.words import dollars
 
 # The codes of the two reasons to stop that callers treat apart from the rest.
 CAP_REACHED = "cap_reached"

@@ -22,10 +22,10 @@ from harness.calls.purchase import Purchase
 from harness.calls.rescue import DISK_FULL, recover
 from harness.calls.settings import Limits, Model
 from harness.calls.tracker import PurchaseTracker
-from harness.core.errors import InputError
 from harness.core.flags import flag
 from harness.core.notices import warning
-from harness.core.words import dollars
+from harness.errors import InputError
+from harness.words import dollars
 
 _CTRL_C = warning(
     INTERRUPTED, "Interrupted. Every reply that arrived is kept; run again to buy the rest."

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import Field, StrictBool, TypeAdapter, ValidationError
 
 from harness.calls.families import reasoning_off
-from harness.core.errors import InputError
 from harness.core.files import digest, safe_name, write_atomic
 from harness.core.prompt import Prompt
+from harness.errors import InputError
 
 if TYPE_CHECKING:
     from harness.calls.settings import Model

@@ -18,8 +18,8 @@ from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES, MALFORMED, StreamedReply
 from harness.calls.truncation import was_cut
 from harness.calls.wire_request import request_body, request_url
-from harness.core.errors import InputError
 from harness.core.prompt import Prompt
+from harness.errors import InputError
 
 _LINGER_SECONDS = 0.2
 

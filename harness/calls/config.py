@@ -10,11 +10,11 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from harness.calls.time_windows import parse_window
-from harness.core.errors import InputError
-from harness.core.words import suggestion
+from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.containers import Record
 from harness.values.tree import ValueType
+from harness.words import suggestion
 
 Service = Literal[
     "openai",

@@ -11,7 +11,7 @@ from harness.calls.errors import CallError
 from harness.calls.outcome import Outcome
 from harness.calls.pending import PendingFunction
 from harness.calls.worker_pool import WorkerPool
-from harness.core.errors import Unreadable
+from harness.errors import Unreadable
 
 
 class FunctionPool(WorkerPool[PendingFunction]):

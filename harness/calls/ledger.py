@@ -18,8 +18,8 @@ from harness.calls.budget import Budget, cap_reached
 from harness.calls.ledger_file import ledger_path, open_ledger
 from harness.calls.settings import Limits
 from harness.calls.state_dir import state_dir
-from harness.core.errors import InputError
 from harness.core.notices import Notice, warning
+from harness.errors import InputError
 
 _ROUNDING = 1e-9
 

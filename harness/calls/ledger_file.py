@@ -6,7 +6,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from harness.calls.state_dir import state_dir
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 VERSION = 1
 _SCHEMA = (

@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from harness.calls.cache import ReplyCache
 from harness.calls.settings import Model
-from harness.core.errors import InputError
 from harness.core.files import write_atomic
+from harness.errors import InputError
 
 
 class Batch(BaseModel):

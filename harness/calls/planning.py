@@ -12,7 +12,7 @@ from harness.calls.stored import admitted, set_aside
 from harness.calls.tokens import fewest_tokens, most_tokens
 from harness.core.flags import flag
 from harness.core.notices import Notice, warning
-from harness.core.words import dollars, plural
+from harness.words import dollars, plural
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from harness.calls.planning import outgrown_notice
 from harness.core.notices import Notice
-from harness.core.words import dollars, plural
+from harness.words import dollars, plural
 
 
 @dataclass(kw_only=True)

@@ -12,7 +12,7 @@ from harness.calls.state_dir import state_dir
 from harness.calls.stored import paid_for
 from harness.core.files import digest
 from harness.core.notices import Notice, warning
-from harness.core.words import plural
+from harness.words import plural
 
 DISK_FULL = "disk_full"
 

@@ -23,8 +23,8 @@ from harness.calls.config import (
 from harness.calls.families import model_defaults
 from harness.calls.services import PRESETS, SERVICES, origin, service_at, service_defaults
 from harness.calls.variables import Variables, read_variables
-from harness.core.errors import InputError
 from harness.core.files import safe_name
+from harness.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)

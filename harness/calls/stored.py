@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from harness.calls.cache import Reply, ReplyCache, read_file
-from harness.core.errors import InputError
 from harness.core.flags import flag
+from harness.errors import InputError
 
 # Where the answers of users' own code are kept, in place of a model's id.
 OWN_FUNCTIONS = "own-functions"

@@ -8,8 +8,8 @@ from harness.calls.cache import Usage
 from harness.calls.settings import Model
 from harness.calls.tokens import fewest_tokens, most_in_message
 from harness.core.documents import PDF
-from harness.core.errors import InputError
 from harness.core.prompt import Prompt
+from harness.errors import InputError
 
 _ADVICE = "shorten the prompt, or give the server a longer context"
 # Below this, a low count is a server that counts badly: no context window is so small.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from harness.calls.config import check_url
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 
 class Variables:

@@ -14,7 +14,7 @@ from harness.cli.diff import diff
 from harness.cli.generate import generate
 from harness.cli.init import init
 from harness.cli.prune import prune
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 MISTAKE = 2
 

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from harness.cli.buy_options import buying_options
-from harness.core.errors import InputError
 from harness.core.notices import Notice
 from harness.core.printing import one_line
-from harness.core.words import plural
+from harness.errors import InputError
+from harness.words import plural
 
 if TYPE_CHECKING:
     from harness.run.answerer import Answerer

@@ -11,8 +11,8 @@ from itertools import islice
 from typing import Any, TextIO
 
 from harness.core.printing import one_line, printable
-from harness.core.words import written
 from harness.run.answer_records import AnswerRecord
+from harness.words import written
 
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
 _NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")

@@ -32,7 +32,7 @@ def board(
     """See every pack, arm and miss in a browser."""
     import math
 
-    from harness.core.errors import InputError
+    from harness.errors import InputError
     from harness.project import Project
 
     if nicknames and folder is None:

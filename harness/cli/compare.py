@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from harness.cli.buy_options import buying_options
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 STOPPED = 2
 _FILE = click.Path(dir_okay=False, path_type=Path)

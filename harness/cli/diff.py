@@ -25,7 +25,7 @@ def diff(before: str, after: str, style: str) -> None:
     from pathlib import Path
 
     from harness.analysis.diff import diff_runs, exit_status
-    from harness.core.errors import InputError
+    from harness.errors import InputError
     from harness.records import history
     from harness.records.revisions import load_side
     from harness.report.diff import diff_blocks

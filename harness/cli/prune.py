@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from harness.core.words import dollars, plural
+from harness.words import dollars, plural
 
 if TYPE_CHECKING:
     from harness.run.pruning import Pruning, UnusedReply

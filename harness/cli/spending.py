@@ -13,10 +13,10 @@ from harness.calls.cache import Reply, ReplyCache, Usage
 from harness.calls.ledger import spend
 from harness.calls.outstanding import Batch
 from harness.calls.settings import Model, Models
-from harness.core.words import dollars
 from harness.project import Project
 from harness.records import baseline
 from harness.records.rows import Row
+from harness.words import dollars
 
 _NOT_SETTINGS = {"name", "is_stub", "sources", "api_key", "header_secrets", "stated", "price"}
 _REPLIED = ("answered", "unreadable", "crashed")

@@ -9,9 +9,9 @@ from math import inf
 from typing import Any, Literal
 
 from harness.core.accepted import UNSCORED, alternatives
-from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.matching import pair_up
+from harness.errors import InputError
 from harness.values.text import plain_characters
 from harness.values.tree import ValueType
 

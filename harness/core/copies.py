@@ -15,8 +15,8 @@ from re import Pattern
 from types import MappingProxyType
 from typing import Any, cast
 
-from harness.core.errors import NoText
 from harness.core.pack import NO_TEXT, Pack
+from harness.errors import NoText
 
 _PLAIN = frozenset({type(None), str, int, bool, float, bytes, date, Decimal})
 _FIXED = (Number, Enum, date, time, timedelta, PurePath, Pattern, range)

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from harness.core.errors import InputError
 from harness.core.files import naming
 from harness.core.notices import Notice, warning
+from harness.errors import InputError
 from harness.values.text import clean
 
 LIMIT = 5_000_000

@@ -13,9 +13,9 @@ from threading import RLock
 from typing import Any
 from warnings import catch_warnings
 
-from harness.core.errors import InputError
 from harness.core.files import naming
 from harness.core.pdf_text import page_texts
+from harness.errors import InputError
 
 PDF = "application/pdf"
 # The last four are known only so that they are refused by name, and not passed over.

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode

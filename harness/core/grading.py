@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from harness.core.accepted import UNSCORED, alternatives, first_accepted
 from harness.core.comparing import Leniency, is_unscored
-from harness.core.errors import InputError
 from harness.core.pack import Answer, Key, Pack
 from harness.core.quotes import quote_earns_credit
+from harness.errors import InputError
 from harness.values.containers import ListOf
 from harness.values.plain import jsonable
 from harness.values.tree import ANYTHING, ValueType

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from harness.core.arms import Arm
 from harness.core.counting import Counts, count_field
 from harness.core.documents import Document
-from harness.core.errors import InputError
 from harness.core.grading import Attempt, Check, Field, Measure, PartlyRight
 from harness.core.guardrails import Guardrail
 from harness.core.lean import NO_ITEMS
@@ -19,6 +18,7 @@ from harness.core.measures import counted_fields, resolve
 from harness.core.pack import Answer, Key, KeyedPack, Pack
 from harness.core.probes import Trial
 from harness.core.reader import Reader
+from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.containers import Record
 from harness.values.tree import ANYTHING

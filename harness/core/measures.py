@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from harness.core.errors import InputError
 from harness.core.grading import YES_AND_NO, Field, Measure, class_name, metric_name
-from harness.core.words import suggestion
+from harness.errors import InputError
+from harness.words import suggestion
 
 METRICS = ("accuracy", "precision", "recall", "f1", "macro-f1", "micro-f1", "partial-credit")
 _OF_A_CLASS = ("precision", "recall", "f1")

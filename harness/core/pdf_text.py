@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median, mode
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 MOST_CHARACTERS = 2_000_000
 # A scanner's stamp or a page number, on a page that is mostly a picture, is not the page's text.

@@ -8,10 +8,10 @@ from typing import Any
 
 from harness.core.arms import Floor, ModelArm, Output, Role
 from harness.core.bare_replies import label_in
-from harness.core.errors import Unreadable
 from harness.core.pack import Answer, Pack
 from harness.core.prompt import Part, Prompt
 from harness.core.replies import read_value
+from harness.errors import Unreadable
 
 Readings = Mapping[str, str]
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from harness.core.arms import Output
 from harness.core.bare_replies import bare_value, label_in
 from harness.core.contract import full_schema
-from harness.core.errors import Unreadable
 from harness.core.json_text import parsed, repaired, spans
 from harness.core.shapes import restored
+from harness.errors import Unreadable
 from harness.values.annotations import record_of
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 
 class StakesError(InputError):

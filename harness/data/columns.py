@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.data.dataset import Dataset
 from harness.data.keys import key_column_named, key_columns
 from harness.data.rows import find_column
+from harness.errors import InputError
 from harness.values.names import bare_name, field_named, unknown_name
 
 TEXT = "text"

@@ -6,7 +6,6 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import Any
 
-from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice
@@ -17,6 +16,7 @@ from harness.data.listing import Listing, list_packs
 from harness.data.rows import find_column, no_such_column
 from harness.data.sources import Source, read_source
 from harness.data.table import Table
+from harness.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from os.path import isdir
 from pathlib import Path
 from typing import Any
 
-from harness.core.errors import InputError, OptionError
 from harness.data.table import Table, path_of
+from harness.errors import InputError, OptionError
 
 # Those that harness.toml sets under the same names.
 OPTIONS = ("labels", "inputs", "id", "split", "cluster", "encoding")

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.documents import is_document
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
 from harness.data.columns import ColumnUses, arrange, names_in
@@ -22,6 +21,7 @@ from harness.data.rows import TableRow, find_column
 from harness.data.sheets import cell_text
 from harness.data.sources import Source
 from harness.data.table import TABLES, table_rows
+from harness.errors import InputError
 from harness.values.names import bare_name, column_name
 
 

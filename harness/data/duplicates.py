@@ -9,7 +9,7 @@ from zlib import crc32
 
 from harness.core.notices import Notice, note, warning
 from harness.core.pack import KeyedPack
-from harness.core.words import plural
+from harness.words import plural
 
 # Two texts are near if this share of their pairs of neighbouring words is the same.
 NEAR = 0.8

@@ -5,12 +5,12 @@ from os.path import isfile  # Unlike Path.is_file, it never raises.
 from pathlib import Path
 
 from harness.core.documents import is_document
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
 from harness.data.columns import TEXT, arrange
 from harness.data.dataset import Dataset
 from harness.data.rows import TableRow, find_column
+from harness.errors import InputError
 
 ROWS_LOOKED_AT = 100
 

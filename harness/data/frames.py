@@ -5,8 +5,8 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
-from harness.core.errors import InputError
 from harness.data.rows import COMMENT, FRAME, Rows, TableRow
+from harness.errors import InputError
 from harness.values.literals import cleaned, refuse_repeats
 from harness.values.plain import jsonable
 

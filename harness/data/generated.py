@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.core.errors import InputError
 from harness.core.files import digest, write_atomic
 from harness.core.kit import Kit
+from harness.errors import InputError
 
 KEY = "gold.jsonl"
 MANIFEST = "manifest.json"

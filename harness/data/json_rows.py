@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from harness.core.decoding import open_text, read_lines
-from harness.core.errors import InputError
 from harness.data.rows import COMMENT, TOO_LARGE, Rows, TableRow
+from harness.errors import InputError
 from harness.values.literals import parse_json
 
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from os.path import isdir, isfile  # Unlike Path's, these never raise.
 from pathlib import Path
 
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
 from harness.data.columns import columns_of_labels
@@ -13,6 +12,7 @@ from harness.data.keys import key_columns
 from harness.data.rows import TableRow, find_column
 from harness.data.sources import Source
 from harness.data.table import TABLES, Table, path_of, table_rows
+from harness.errors import InputError
 
 KEY_FILES = ("gold.jsonl", "gold.csv")
 

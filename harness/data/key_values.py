@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import BaseModel, create_model
 
 from harness.core.accepted import UNSCORED
-from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.containers import DictOf, ListOf, Record, TupleOf
 from harness.values.literals import parse_literal

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.core.accepted import UNSCORED
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice, note
-from harness.core.words import plural
 from harness.data.key_values import key_fields
 from harness.data.rows import COMMENT, TableRow
+from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.blanks import is_missing
 from harness.values.containers import DictOf, ListOf
@@ -25,6 +24,7 @@ from harness.values.scalars import Integer, Text
 from harness.values.table_locale import options_for_rows
 from harness.values.tree import ANYTHING, ValueType
 from harness.values.validators import has_own_rules
+from harness.words import plural
 
 # What a key may say about a pack, beside its answer.
 ABOUT_THE_PACK: dict[str, ValueType] = {

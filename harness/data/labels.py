@@ -14,17 +14,17 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.grading import Field
 from harness.core.kit import Kit
 from harness.core.notices import note
 from harness.core.pack import Answer, KeyedPack
-from harness.core.words import plural
 from harness.data.corpus import Corpus
 from harness.data.keys import type_keys
 from harness.data.rows import TableRow
+from harness.errors import InputError
 from harness.values.validators import has_own_rules
+from harness.words import plural
 
 Why = Literal["disagreement", "sample", "review"]
 

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
-from harness.core.words import written
 from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset
+from harness.errors import InputError
 from harness.values.names import bare_name
 from harness.values.text import folded
+from harness.words import written
 
 _FEWEST, _MOST_QUOTED = 20, 12
 _LABEL_NAMES = ("label", "labels", "gold", "target", "truth", "groundtruth", "expected")

@@ -5,11 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice, note
-from harness.core.words import shown
 from harness.data.columns import names_in
 from harness.data.dataset import Dataset
 from harness.data.dataset_reader import DatasetReader, twin_id
@@ -17,7 +15,9 @@ from harness.data.key_files import attach_key, key_files, no_key_notice, unused_
 from harness.data.keys import type_keys
 from harness.data.sources import Source
 from harness.data.table import Table, path_of
+from harness.errors import InputError
 from harness.values.names import bare_name
+from harness.words import shown
 
 _IS_SCORED = {
     **dict.fromkeys(("test", "testing", "eval", "evaluation", "holdout", "heldout"), True),

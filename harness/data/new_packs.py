@@ -8,7 +8,6 @@ from typing import Any
 
 from harness.core.decoding import decode
 from harness.core.documents import is_document
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
@@ -21,6 +20,7 @@ from harness.data.rows import find_column, no_such_column
 from harness.data.sheets import as_cell
 from harness.data.sources import Contents, Source, read_pack, read_source
 from harness.data.table import SHEETS, TABLES, table_rows
+from harness.errors import InputError
 from harness.values.names import column_name
 
 Given = str | PathLike[str] | Mapping[str, Any]

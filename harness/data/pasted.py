@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.data.columns import TEXT
 from harness.data.corpus import Corpus
+from harness.errors import InputError
 from harness.values.literals import parse_literal
 from harness.values.text import clean
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.core.decoding import LIMIT
-from harness.core.errors import InputError
-from harness.core.words import shown, suggestion
+from harness.errors import InputError
 from harness.values.names import bare_name, column_name
+from harness.words import shown, suggestion
 
 COMMENT = "#"
 # Like WORKBOOK, it stands for the separator of a table that has cells and is no text file.

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.decoding import LIMIT
-from harness.core.errors import InputError, at_line
 from harness.core.notices import Notice, note, warning
-from harness.core.words import plural, shown
 from harness.data.headings import TITLE_LINES, HeadingRow, heading_rows
 from harness.data.rows import COMMENT, TOO_LARGE, Rows, TableRow
+from harness.errors import InputError, at_line
 from harness.values.literals import refuse_repeats
 from harness.values.names import column_name
 from harness.values.table_locale import WORKBOOK
 from harness.values.text import clean
+from harness.words import plural, shown
 
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)

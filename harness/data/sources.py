@@ -8,16 +8,16 @@ from typing import Any
 
 from harness.core.decoding import LIMIT, read_text
 from harness.core.documents import Document, read_document
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import Key, KeyedPack
-from harness.core.words import written
 from harness.data.columns import TEXT
 from harness.data.keys import key_columns
 from harness.data.rows import TOO_LARGE, TableRow
+from harness.errors import InputError
 from harness.values.names import bare_name
 from harness.values.text import clean
+from harness.words import written
 
 
 @dataclass(slots=True)

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.decoding import open_text, read_lines, reading
-from harness.core.errors import InputError
 from harness.core.notices import Notice, note
 from harness.data.frames import memory_rows, parquet_rows
 from harness.data.json_rows import json_file_rows
 from harness.data.rows import Rows, TableRow, find_column, no_such_column
 from harness.data.sheets import csv_rows, workbook_rows
+from harness.errors import InputError
 from harness.values.names import column_name
 
 JSON = (".jsonl", ".ndjson", ".json")

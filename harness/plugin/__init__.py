@@ -5,7 +5,7 @@ PYTEST_DONT_REWRITE: it has no assertions to explain, and may be imported before
 
 import pytest
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.plugin import collection, paid_phase, running
 from harness.plugin.fixtures import CaseFixtures
 from harness.plugin.options import LIVE, MARKERS, add_options, read_options

@@ -8,9 +8,9 @@ import pytest
 from syrupy.assertion import SnapshotAssertion
 
 from harness.core.arms import Arm
-from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.data.generated import build_corpus, differences, read_manifest
+from harness.errors import InputError
 from harness.plugin.pinning import pin_differences
 from harness.plugin.state import PluginState
 from harness.run import pins

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.core.errors import InputError
 from harness.core.lean import seldom_collecting
+from harness.errors import InputError
 from harness.plugin.builtin import builtin_tests
 from harness.plugin.fixtures import parameters, register_arms
 from harness.plugin.options import LIVE, MARKERS

@@ -3,7 +3,7 @@
 import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.plugin.state import CASE, STATE
 from harness.run.cases import Case
 

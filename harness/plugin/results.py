@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.plugin.state import PluginState
 from harness.records import baseline, history
 from harness.records.rows import CaseId, Row, load_row

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.plugin.options import Options
 from harness.project import Project
 from harness.run.cases import Case, Group

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import harness.kits
 from harness.core.arms import Arm
-from harness.core.errors import InputError
 from harness.core.kit import Kit
+from harness.errors import InputError
 
 OWN_ARMS = "harness_arms"
 

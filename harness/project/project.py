@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from harness.calls.cache import ReplyCache
 from harness.calls.config import mistake
 from harness.core.arms import Arm
-from harness.core.errors import InputError, OptionError
 from harness.core.files import write_atomic
 from harness.core.grading import Grading
 from harness.core.kit import Kit
@@ -22,6 +21,7 @@ from harness.data.dataset import OPTIONS, Dataset
 from harness.data.key_files import key_files
 from harness.data.labels import LabelFiles, laid_over
 from harness.data.leaks import leak_warnings
+from harness.errors import InputError, OptionError
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_toml
 from harness.project.stakes import check_stakes

@@ -11,9 +11,9 @@ from pydantic import Field, PositiveInt
 
 from harness.calls.config import ModelTables, SettingsTable, checked, mistake
 from harness.core.decoding import read_text
-from harness.core.errors import InputError
 from harness.core.grading import Grading
 from harness.core.stakes import Stakes
+from harness.errors import InputError
 
 FILE = "harness.toml"
 VERSION = 1

@@ -1,8 +1,8 @@
 """Check stakes against a kit. A field or a label that it lacks would silently price nothing."""
 
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.stakes import Stakes, spelled
+from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.names import unknown_name
 

@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
+from harness.errors import InputError
 from harness.records.formats import VERSION, check_format, format_line, load_record, read_stored
 from harness.records.header import KitInfo, ModelInfo, dump_info, load_info
 from harness.records.rows import CaseId, Row, dump_row

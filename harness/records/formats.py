@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 # Stamps both a file's format and the rules that graded and reported it. It rises once in any
 # release that changes either.

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from pydantic import StrictFloat, StrictInt
 
-from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
+from harness.errors import InputError
 from harness.records import migrations
 from harness.records.formats import check_format, compact, format_line, load_record, read_stored
 

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from harness.calls.cache import function_key, reply_settings, request_key, versioned_key
 from harness.core.arms import FunctionCall
-from harness.core.errors import NoText, Unreadable
 from harness.core.files import digest
 from harness.core.pack import NO_TEXT, Pack
 from harness.core.prompt import Prompt
+from harness.errors import NoText, Unreadable
 
 if TYPE_CHECKING:
     from harness.calls.settings import Model

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.records import baseline
 from harness.records.runs import RECORD, KitRun, read_record
 

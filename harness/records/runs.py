@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.records import migrations
 from harness.records.formats import check_format, compact, format_line, read_stored
 from harness.records.header import KitInfo, dump_info, load_info

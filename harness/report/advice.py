@@ -7,10 +7,10 @@ from harness.analysis.alternatives import mistakes_spared, near_ties, replacemen
 from harness.analysis.contests import Contest
 from harness.analysis.misses import answers, disagreements
 from harness.analysis.overview import Analysis
-from harness.core.words import dollars
 from harness.report import words
 from harness.report.blocks import Text, code, joined, listed, say
 from harness.report.words import amount, documents
+from harness.words import dollars
 
 # The search for how many more stops at a hundredfold, which from so few is no great number.
 _FEW = 30

@@ -11,13 +11,13 @@ from harness.analysis.overview import Analysis
 from harness.analysis.partial_key import competes
 from harness.analysis.scores import same_packs
 from harness.core.notices import Notice, Severity
-from harness.core.words import plural
 from harness.records.rows import SCORED, Row
 from harness.report import words
 from harness.report.blocks import Text, code, emphasis, joined, listed, say, value
 from harness.report.renderers.terminal import bare
 from harness.report.verdict import fault_text, lacks, waiting
 from harness.report.words import documents, plain
+from harness.words import plural
 
 
 @dataclass(frozen=True)

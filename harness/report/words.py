@@ -7,9 +7,9 @@ from harness.analysis.comparison import Comparison
 from harness.analysis.costs import Cost
 from harness.analysis.scores import Score
 from harness.core.files import safe_name
-from harness.core.words import dollars as dollars
-from harness.core.words import plural as plural
 from harness.records.history import Entry
+from harness.words import dollars as dollars
+from harness.words import plural as plural
 
 DASH = "–"
 # From part of a corpus, no difference is estimated on fewer packs than this.

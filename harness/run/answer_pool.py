@@ -10,8 +10,8 @@ from pathlib import Path
 from threading import Thread
 from time import perf_counter
 
-from harness.core.errors import InputError
 from harness.data.sources import Contents
+from harness.errors import InputError
 from harness.project import Project
 from harness.run.answer_records import AnswerRecord, Given, answer_batch
 from harness.run.answerer import Answerer

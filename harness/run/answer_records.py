@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.arms.cascade import Unsure
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
 from harness.data.sources import Contents, Source
+from harness.errors import InputError
 from harness.run.answerer import Answerer
 from harness.run.station import CheckedOutput, acts_asked, guard
 

@@ -11,9 +11,9 @@ from harness.arms.cascade import Cascade
 from harness.calls.settings import Model
 from harness.core.arms import AnswerFunction, Arm, answer_or_raise
 from harness.core.copies import own_copy
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
+from harness.errors import InputError
 from harness.project import Project
 from harness.records import baseline, history
 from harness.run.cases import Case

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
-from harness.core.errors import Unreadable
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.prompt import Prompt
+from harness.errors import Unreadable
 from harness.records.rows import CaseId
 from harness.run.station import refusal
 

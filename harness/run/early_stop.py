@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.calls.cache import ReplyCache
-from harness.core.errors import InputError
 from harness.core.files import digest, safe_name, write_atomic
 from harness.core.flags import flag
 from harness.core.pack import KeyedPack
+from harness.errors import InputError
 from harness.records.formats import check_format, compact, format_line, load_record, read_stored
 from harness.records.header import Sequential
 from harness.run.cases import Case

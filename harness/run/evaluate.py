@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from harness.core.errors import InputError
 from harness.core.flags import as_arguments
 from harness.core.kit import Kit
 from harness.core.lean import seldom_collecting
@@ -16,6 +15,7 @@ from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import as_dataset
 from harness.data.leaks import guard_key
+from harness.errors import InputError
 from harness.project import Project
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions

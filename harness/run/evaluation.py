@@ -10,8 +10,8 @@ from weakref import proxy
 
 from harness.core.arms import AnswerFunction, Arm, answer_or_raise
 from harness.core.copies import own_copy
-from harness.core.errors import InputError
 from harness.core.pack import Key, Pack
+from harness.errors import InputError
 from harness.project import Project
 from harness.records import baseline, history, migrations
 from harness.records.header import KitInfo, ModelInfo, Sequential

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from harness.arms.cascade import Cascade
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
-from harness.core.errors import InputError
 from harness.core.files import copy_file, safe_name, write_atomic
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.training import Fit, Fittable, Training
+from harness.errors import InputError
 from harness.project import Project
 from harness.records import baseline
 from harness.records.runs import KitRun

@@ -12,12 +12,12 @@ from harness.core.kit import Kit
 from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
 from harness.core.training import Routing
-from harness.core.words import first_few, plural
 from harness.project import Project
 from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Route
 from harness.records.rows import Row
 from harness.run.fitting import Fits
 from harness.run.station import refusal
+from harness.words import first_few, plural
 
 
 def kit_info(

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
+from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import OWN
 

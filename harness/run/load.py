@@ -7,10 +7,10 @@ from typing import Any
 
 from harness.arms.cascade import Unsure
 from harness.calls.budget import CAP_REACHED, INTERRUPTED
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.data.new_packs import Given, pack_maker
+from harness.errors import InputError
 from harness.run.answerer import Answerer, find_kit
 from harness.run.options import BuyOptions
 

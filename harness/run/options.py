@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from harness.calls.budget import Budget
-from harness.core.errors import InputError
 from harness.core.flags import flag
+from harness.errors import InputError
 
 if TYPE_CHECKING:
     from harness.calls.settings import Limits

@@ -12,8 +12,8 @@ from harness.calls.cache import SET_ASIDE, read_file
 from harness.calls.services import PRESETS
 from harness.calls.settings import Model
 from harness.calls.stored import OWN_FUNCTIONS, OWN_PIPELINES
-from harness.core.errors import InputError
 from harness.core.files import safe_name, write_atomic
+from harness.errors import InputError
 from harness.project import Project
 from harness.project.settings import FILE
 from harness.records import baseline

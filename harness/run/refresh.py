@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from harness.core.errors import InputError
 from harness.core.notices import Notice, note, warning
 from harness.core.stakes import Stakes
-from harness.core.words import first_few, plural
 from harness.data.labels import seen
+from harness.errors import InputError
 from harness.records.header import KitInfo
 from harness.records.rows import NOT_MEASURED, CaseId, Row
 from harness.records.runs import KitRun
@@ -19,6 +18,7 @@ from harness.run.freshness import affected_by, changes, current_packs, is_curren
 from harness.run.replay import NOTHING
 from harness.run.rows import graded_row
 from harness.run.station import CheckedOutput
+from harness.words import first_few, plural
 
 # A case that the latest run never reached says nothing against its accepted row.
 _UNREACHED = ("unmeasured", "missing")

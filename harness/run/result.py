@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from harness.analysis.overview import Analysis, analyse
-from harness.core.errors import InputError
 from harness.core.files import write_atomic
+from harness.errors import InputError
 from harness.records.history import Entry
 from harness.records.rows import Row
 from harness.records.runs import RECORD, KitRun, dump_record

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from harness.core.arms import Arm
-from harness.core.errors import InputError
 from harness.core.pack import KeyedPack
 from harness.data.corpus import sample
+from harness.errors import InputError
 from harness.project import Project
 from harness.records import baseline
 from harness.run.cases import Case, plan

@@ -9,7 +9,6 @@ from typing import Any, Literal, NoReturn
 from harness.core.arms import Confident, Output
 from harness.core.awaiting import await_if_needed
 from harness.core.copies import exit_as_error, own_copy
-from harness.core.errors import NoText, Unreadable
 from harness.core.grading import ABSENT, Attempt, Check, Grading
 from harness.core.guardrails import Hit, breach_hits, phrase_hits, read_phrases
 from harness.core.kit import Kit
@@ -17,6 +16,7 @@ from harness.core.lean import NO_ITEMS
 from harness.core.pack import Answer, Key, KeyedPack, Pack
 from harness.core.replies import Offered
 from harness.data.answers import answer_fields
+from harness.errors import NoText, Unreadable
 from harness.values.plain import jsonable
 
 Status = Literal["answered", "refused", "unreadable", "crashed", "failed", "scan"]

@@ -8,10 +8,9 @@ from harness.analysis.arms import choose_bar, gather
 from harness.analysis.sequential import buying_order, stops
 from harness.calls.cache import ReplyCache
 from harness.calls.purchase import Purchase
-from harness.core.errors import InputError
 from harness.core.flags import flag
 from harness.core.notices import Notice, note
-from harness.core.words import plural
+from harness.errors import InputError
 from harness.project import Project
 from harness.records.header import KitInfo, Sequential
 from harness.records.history import Entry
@@ -21,6 +20,7 @@ from harness.run import early_stop
 from harness.run.case_buyer import CaseBuyer, pending
 from harness.run.cases import Case
 from harness.run.header import kit_info
+from harness.words import plural
 
 # Clusters between two looks. The rule itself looks after each, so this moves no decision.
 _ROUND = 10

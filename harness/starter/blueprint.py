@@ -10,9 +10,9 @@ from harness.arms.cascade import Cascade
 from harness.arms.recorded import Recorded
 from harness.arms.trained import auto_floors
 from harness.core.arms import Arm
-from harness.core.errors import InputError
 from harness.core.kit import Kit
 from harness.core.whole import whole_arm
+from harness.errors import InputError
 from harness.starter.label_columns import LabelColumn
 from harness.values.containers import Record
 

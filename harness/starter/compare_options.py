@@ -7,8 +7,8 @@ from pathlib import Path
 
 from harness.calls.services import SERVICES
 from harness.core.decoding import read_text
-from harness.core.errors import InputError
 from harness.core.stakes import Stakes
+from harness.errors import InputError
 from harness.project import Project
 from harness.starter.blueprint import arm_name
 from harness.starter.label_columns import LabelColumn

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.stakes import Stakes
-from harness.core.words import plural
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import Dataset
 from harness.data.key_files import key_files
@@ -17,6 +15,7 @@ from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import giveaways
 from harness.data.rows import TableRow
 from harness.data.table import Table, read_table
+from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import OWN
 from harness.run.evaluate import refuse_errors
@@ -36,6 +35,7 @@ from harness.starter.compare_options import (
 from harness.starter.label_columns import infer
 from harness.starter.prompt import save_examples, settle_examples, write_prompt
 from harness.values.names import bare_name
+from harness.words import plural
 
 _PLAIN_ID = re.compile(r"[\w#./-]{1,64}")
 

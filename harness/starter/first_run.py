@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.run.outcomes import accept_command
 from harness.starter.host import PLUGIN
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.project.settings import read_toml
 
 PLUGIN = "harness.plugin"

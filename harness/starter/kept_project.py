@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from harness.calls.settings import Model
-from harness.core.errors import InputError
 from harness.core.files import copy_file, write_atomic
 from harness.data.dataset import OPTIONS
 from harness.data.dataset_reader import files_of
 from harness.data.key_files import key_files
+from harness.errors import InputError
 from harness.project import Project
 from harness.project.settings import FILE, as_toml
 from harness.records.header import dump_info

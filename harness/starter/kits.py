@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import harness.kits
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.project.loading import shipped_kits
 from harness.starter.template_files import TEMPLATES
 

@@ -13,10 +13,9 @@ from unicodedata import normalize
 from pydantic import BaseModel
 
 from harness.core.accepted import UNSCORED, alternatives
-from harness.core.errors import InputError
-from harness.core.words import plural
 from harness.data.keys import ABOUT_THE_PACK
 from harness.data.rows import TableRow
+from harness.errors import InputError
 from harness.values.blanks import is_blank, is_missing
 from harness.values.containers import DictOf, ListOf
 from harness.values.lists import split_list
@@ -25,6 +24,7 @@ from harness.values.scalars import Amount, Boolean, Choice, Date, Integer, Text
 from harness.values.table_locale import table_options
 from harness.values.text import folded
 from harness.values.tree import ValueType, optional
+from harness.words import plural
 
 _MOST_CHOICES, _FEW_CHOICES = 500, 12
 # The share of cells whose value is seen once: about how often a new row would bring a new one.

@@ -12,10 +12,10 @@ from harness.core.accepted import UNSCORED, first_accepted
 from harness.core.files import digest, write_atomic
 from harness.core.notices import Notice, warning
 from harness.core.pack import KeyedPack
-from harness.core.words import plural
 from harness.data.corpus import Corpus
 from harness.starter.label_columns import LabelColumn
 from harness.values.scalars import Boolean
+from harness.words import plural
 
 _USUAL, _MOST = 8, 40
 _MOST_CHARACTERS = 8000

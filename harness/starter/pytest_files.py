@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.starter import host
 from harness.starter.template_files import fill
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.core.errors import InputError
 from harness.data.generated import build_corpus, write_corpus
+from harness.errors import InputError
 from harness.project import Project
 from harness.project.settings import FILE
 from harness.records import baseline

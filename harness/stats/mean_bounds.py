@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import fsum, sqrt
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.stats.distributions import Z_POWER, normal_quantile
 
 # Each value, and how many packs have it.

@@ -27,10 +27,9 @@ Label gates: run_gate, blocks, exact, rounded, mentions, unprinted, disagreement
              best_fits, one_of_each
 """
 
-from harness.core.errors import at_line
 from harness.core.phrases import affirms, negated, sentences, words
 from harness.core.quotes import fold, locate
-from harness.core.words import shown
+from harness.errors import at_line
 from harness.toolkit.cells import (
     AMOUNT,
     DATE,
@@ -90,6 +89,7 @@ from harness.toolkit.tables import read_rows, unique
 from harness.values.dates import DATE_PATTERN, MONTH_NAMES, parse_date, parse_month
 from harness.values.numbers import format_scaled
 from harness.values.text import fold_hyphens
+from harness.words import shown
 
 __all__ = [
     "AMOUNT",

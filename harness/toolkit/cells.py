@@ -11,10 +11,10 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
 from harness.values.dates import DATE_PATTERN, MONTH_PATTERN, parse_date, parse_month
 from harness.values.numbers import parse_scaled
+from harness.words import shown
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
 from harness.toolkit.cells import NOTE
 from harness.toolkit.shapes import Part, mismatch, shape
 from harness.toolkit.slips import mask, series
+from harness.words import shown
 
 _FIRST = re.compile(r"(\S+)\s?(.*)")
 _BLOTTED = re.compile(r"[A-Z]{0,5}-?[?#]+\S*|[A-Z]{1,5}-[A-Za-z]?")

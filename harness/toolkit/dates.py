@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.toolkit.months import month_end
 from harness.toolkit.spelling import replace_spans
 from harness.values.dates import (

@@ -12,8 +12,8 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, TypeVar
 
-from harness.core.errors import InputError
 from harness.core.quotes import fold
+from harness.errors import InputError
 from harness.toolkit.dates import find_dates
 from harness.toolkit.sweep import sweep
 from harness.values.dates import DATE_PATTERN, MONTH_PATTERN, parse_date

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.toolkit.cells import literal_pattern
 from harness.toolkit.layout import Section
 from harness.toolkit.shapes import Part, Row, columns, mismatch, read_values, shape

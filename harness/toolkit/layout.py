@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.toolkit.dates import refuse_impossible_dates
 
 TOP = "top"

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.values.numbers import format_scaled, parse_scaled
 
 _IN_PROSE = re.compile(

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
 from harness.toolkit.cells import ID, NOTE, REST, TEXT, Cell, literal_pattern
 from harness.toolkit.layout import Line
+from harness.words import shown
 
 Part = Cell | str  # A string is fixed wording, and gives no value.
 

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
 from harness.toolkit.cells import ID, WORD, Cell
 from harness.toolkit.shapes import Part, shape
+from harness.words import shown
 
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _ID_START = re.compile(r"(?:[A-Z](?<![A-Z].)[A-Z]*|[a-z](?<![A-Za-z].)[a-z]*)[-._]?[0-9]")

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
 from harness.toolkit.cells import NOTE, REST, WORD
 from harness.toolkit.damaged import Stray, refuse_damaged_rows
 from harness.toolkit.layout import Line, Section
@@ -15,6 +14,7 @@ from harness.toolkit.notes import MARKER, ends_sentence
 from harness.toolkit.shapes import Part, Row, cells_of, columns, mismatch, read_values, shape
 from harness.toolkit.slips import refuse_joined_rows, refuse_odd_values
 from harness.values.text import fold_hyphens
+from harness.words import shown
 
 _FIGURE = re.compile(r"(?<!\S)[-+($]{0,2}[0-9]\S*(?<![.,;])(?!\S)")
 # A column that holds just one figure, with spaces between its thousands.

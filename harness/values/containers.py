@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.values.blanks import is_blank
 from harness.values.lists import split_list
 from harness.values.misfits import Misfit, as_misfit, quoted

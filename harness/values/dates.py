@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cache, lru_cache
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
 from harness.values.misfits import Misfit
 from harness.values.text import fold_hyphens
+from harness.words import shown
 
 # Written out, because strftime follows the machine's locale.
 MONTH_NAMES = (

@@ -2,8 +2,8 @@
 
 import re
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
+from harness.words import shown
 
 _SEPARATOR = r"[\n;|]"
 

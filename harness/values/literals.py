@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NoReturn
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
 from harness.values.text import clean
+from harness.words import shown
 
 _DEEPEST = 50
 _OPENING = re.compile(r"""\s*(?:[\[{]|\((?:['"].*,|.*, |.*,\)|\))|set\(\))""")

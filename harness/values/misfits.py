@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
+from harness.words import shown
 
 # "misread" is a value that pydantic would take wrongly: true as 1, or 46095 as a second of 1970.
 # "missing-field" is an object whose only fault is that it lacks fields.

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 from unicodedata import category, normalize
 
-from harness.core.words import shown, suggestion
+from harness.words import shown, suggestion
 
 
 def column_name(heading: str) -> str:

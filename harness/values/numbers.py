@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from harness.core.errors import InputError
-from harness.core.words import shown
+from harness.errors import InputError
 from harness.values.options import ParseOptions
+from harness.words import shown
 
 MAX_DIGITS = 18
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.values.text import clean
 from harness.values.validators import has_own_rules
 

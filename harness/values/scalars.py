@@ -1,4 +1,4 @@
-"""The types of single values. To add one, write its node here and list it in `SCALARS`."""
+"""The types of single values. docs/architecture.md says how to add one."""
 
 import json
 import re
@@ -10,13 +10,13 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal
 from unicodedata import normalize
 
-from harness.core.words import plural
 from harness.values.dates import iso_datetime, iso_time, parse_date
 from harness.values.misfits import Misfit, quoted
 from harness.values.numbers import plain_number
 from harness.values.options import ParseOptions
 from harness.values.text import folded
 from harness.values.tree import ValueType
+from harness.words import plural
 
 # A spreadsheet saves TRUE and FALSE in its own language.
 _YES = ("yes", "y", "true", "1", "1.0", "wahr", "vrai", "verdadero", "vero", "waar")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.values.dates import days_come_first
 from harness.values.numbers import decimal_marks
 from harness.values.options import ParseOptions

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _ODD_SPACE = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")

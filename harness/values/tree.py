@@ -10,7 +10,7 @@ from datetime import datetime, time
 from functools import cached_property, reduce
 from typing import Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.values.blanks import is_blank, is_missing
 from harness.values.literals import looks_like_literal, parse_literal
 from harness.values.misfits import Misfit, quoted
@@ -129,7 +129,10 @@ class ValueType:
         return False
 
     def parse(self, value: Any, options: ParseOptions) -> Any:
-        """A node's own part of `coerce`. The value is not null, and any JSON text is decoded."""
+        """A node's own part of `coerce`. The value is not null, and any JSON text is decoded.
+
+        It must also read the JSON that pydantic writes for the type: trained floors give that.
+        """
         return value
 
     def coerce(self, value: Any, options: ParseOptions) -> Any:

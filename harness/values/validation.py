@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.containers import RecordValue
 from harness.values.misfits import Misfit, as_misfit

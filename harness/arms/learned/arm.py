@@ -21,12 +21,12 @@ from harness.arms.learned.model import AutoFitted, AutoLearner
 from harness.arms.learner import FittedArm
 from harness.arms.store import load_or_make
 from harness.core.arms import Arm, Role
-from harness.core.errors import InputError
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.stakes import Stakes
 from harness.core.training import Fit, Fittable, Training
+from harness.errors import InputError
 from harness.values import blanks, numbers
 
 

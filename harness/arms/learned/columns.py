@@ -14,8 +14,8 @@ from typing import Any
 from harness.arms.learned.text import words
 from harness.arms.store import Stored
 from harness.core.accepted import UNSCORED
-from harness.core.errors import InputError
 from harness.core.pack import Pack
+from harness.errors import InputError
 from harness.values.blanks import is_blank
 from harness.values.numbers import decimal_marks, parse_number
 from harness.values.options import ParseOptions

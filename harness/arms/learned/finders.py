@@ -17,7 +17,7 @@ from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.slots import Slot
 from harness.arms.learned.text import TOKEN, clipped
 from harness.arms.store import Stored
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.values.dates import MONTH_NAMES
 from harness.values.numbers import parse_number
 from harness.values.options import ParseOptions

@@ -18,7 +18,7 @@ from harness.calls.tracker import PurchaseTracker
 from harness.calls.worker_pool import FAILURES_IN_A_ROW
 from harness.core.flags import flag
 from harness.core.notices import warning
-from harness.core.words import plural
+from harness.words import plural
 
 FIRST_POLL_SECONDS = 1.0
 _LONGEST_POLL_SECONDS = 60.0

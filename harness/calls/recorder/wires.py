@@ -9,7 +9,7 @@ from typing import Any
 from harness.calls.streaming import MALFORMED, StreamedReply
 from harness.core.files import digest
 from harness.core.prompt import Part, Prompt, Speaker
-from harness.core.words import written
+from harness.words import written
 
 CHAT, RESPONSES, MESSAGES, EMBEDDINGS = "chat/completions", "responses", "messages", "embeddings"
 _EVENT_END = re.compile(r"(?<=\n\n)|(?<=\r\n\r\n)")

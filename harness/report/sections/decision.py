@@ -3,11 +3,11 @@
 from harness.analysis.alternatives import frontier, near_ties
 from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
-from harness.core.words import dollars, plural
 from harness.report import words
 from harness.report.blocks import Parts, Plot, Text, code, listed, say, table
 from harness.report.plots.cascade import plot
 from harness.report.words import DASH, amount, file_stem
+from harness.words import dollars, plural
 
 
 def comparisons(analysis: Analysis) -> Parts:

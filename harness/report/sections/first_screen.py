@@ -167,13 +167,16 @@ def _mistake(analysis: Analysis, example: Example) -> Text:
     if example.right:
         which = "that document" if others else "it"
         right = say(" {} got {} right.", code(example.right.label), which)
+    misfit = example.arm.measured[example.pack].misfits.get(example.check.field)
     return say(
-        "On {}{}, {} gave {}{} instead of {}.{}",
+        "On {}{}, {} gave {}{} instead of {}{}.{}",
         quote(opening, 60) if opening else code(example.pack, 40),
         others,
         code(example.arm.label),
         "nothing" if got in (None, ABSENT) else value(got, 48),
         "" if obvious else say(" for {}", code(name, 40)),
         "nothing" if expected is None else value(expected, 48),
+        # Two values that print alike would otherwise make no sense.
+        f" ({plain(misfit)})" if misfit and got == expected else "",
         right,
     )

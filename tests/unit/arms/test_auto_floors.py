@@ -14,8 +14,8 @@ from pydantic import BaseModel
 
 from harness.arms.learned.likeness import Candidates
 from harness.arms.learned.model import AutoFitted, AutoLearner
-from harness.core.errors import InputError
 from harness.core.stakes import Stakes
+from harness.errors import InputError
 from support.learning import (
     TOPICS,
     Queue,

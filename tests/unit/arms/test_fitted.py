@@ -13,7 +13,7 @@ from harness.arms.learned import features
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.model import AutoFitted, AutoLearner
 from harness.arms.learner import Example, FittedArm
-from harness.core.errors import InputError
+from harness.errors import InputError
 from support.learning import (
     TOPICS,
     Queue,

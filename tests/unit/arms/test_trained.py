@@ -7,8 +7,8 @@ import pytest
 from harness.arms.fingerprint import fingerprint
 from harness.arms.trained import Trained
 from harness.core.arms import Confident
-from harness.core.errors import InputError
 from harness.core.probes import Trial, Wording
+from harness.errors import InputError
 from support.learning import Queue, fit, kit_for, pack, rows, run, ticket, training
 
 KIT = kit_for({"queue": Queue})

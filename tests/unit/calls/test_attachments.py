@@ -9,8 +9,8 @@ from harness.calls.pending import PendingCall
 from harness.calls.settings import Limits, Model
 from harness.calls.tokens import most_tokens
 from harness.calls.wire_request import request_body
-from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
+from harness.errors import InputError
 from support.batches import BatchServer
 from support.buying import buy
 from support.printing import PICTURE, pdf, png, printed

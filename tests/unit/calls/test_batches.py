@@ -21,7 +21,7 @@ from harness.calls.outstanding import Outstanding
 from harness.calls.planning import estimate
 from harness.calls.settings import Limits
 from harness.cli.cost import cost
-from harness.core.errors import InputError
+from harness.errors import InputError
 from support.batches import BatchServer
 from support.buying import buy
 from support.loopback import prompt_text, status

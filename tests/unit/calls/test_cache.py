@@ -9,8 +9,8 @@ from harness.calls.cache import Reply, Usage, function_key, request_key
 from harness.calls.settings import Model
 from harness.calls.stored import set_aside
 from harness.calls.stub import stub_reply
-from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
+from harness.errors import InputError
 from harness.records.migrations import request_keys
 
 MODEL = Model(name="a", model="m")

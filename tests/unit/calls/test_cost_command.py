@@ -4,7 +4,7 @@ from click.testing import CliRunner
 from harness.calls.cache import Reply, ReplyCache, Usage
 from harness.calls.config import Price
 from harness.cli.cost import cost
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 TOML = """
 version = 1

@@ -17,7 +17,7 @@ from harness.calls.config import Price
 from harness.calls.ledger import CapReached, Ledger, ledger_path
 from harness.calls.pending import PendingFunction
 from harness.calls.settings import Limits
-from harness.core.errors import Unreadable
+from harness.errors import Unreadable
 from support.buying import buy
 from support.loopback import status
 

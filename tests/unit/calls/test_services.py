@@ -14,8 +14,8 @@ from harness.calls.planning import estimate
 from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
 from harness.calls.wire_request import request_body, request_headers, request_url
-from harness.core.errors import InputError
 from harness.core.prompt import Part, Prompt
+from harness.errors import InputError
 from harness.records.migrations import asked_by_key, request_keys
 from support.loopback import status
 

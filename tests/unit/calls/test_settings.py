@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness.calls.settings import Limits, load_models
-from harness.core.errors import InputError
+from harness.errors import InputError
 
 URL = "http://127.0.0.1:9/v1"
 

@@ -14,7 +14,7 @@ from harness.calls.config import OffPeak, Price
 from harness.calls.ledger import ledger_path
 from harness.calls.pending import PendingFunction
 from harness.calls.planning import estimate
-from harness.core.errors import InputError
+from harness.errors import InputError
 from support.loopback import status
 
 

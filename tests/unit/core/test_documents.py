@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from harness.core.documents import MOST_BYTES, parse, read_document
-from harness.core.errors import InputError
 from harness.data.new_packs import read_files
+from harness.errors import InputError
 from harness.project import Project
 from harness.run.answer_records import answer_batch
 from harness.run.answerer import Answerer

@@ -6,9 +6,9 @@ from click.testing import CliRunner
 
 from harness.analysis.history import entries
 from harness.cli.diff import diff
-from harness.core.errors import InputError
 from harness.core.grading import Measure
 from harness.core.guardrails import Hit
+from harness.errors import InputError
 from harness.records import baseline
 from harness.records.runs import dump_record
 from support.runs import F1, call, matches, row, rows, run

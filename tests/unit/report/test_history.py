@@ -2,7 +2,7 @@ import pytest
 
 from harness.analysis.changes import moves
 from harness.analysis.history import entries
-from harness.core.errors import InputError
+from harness.errors import InputError
 from harness.records import history
 from harness.records.runs import KitRun
 from harness.report.changes import describe_moves

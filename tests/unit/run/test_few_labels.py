@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from harness import Cascade, Field, Floor, Kit, Recorded, evaluate
 from harness.analysis.diff import diff_runs
 from harness.analysis.overview import analyse
-from harness.core.errors import InputError
 from harness.data.labels import Label, spellings
+from harness.errors import InputError
 from harness.project import Project
 from harness.records.runs import KitRun
 from harness.report.pages import as_dict, render

@@ -1,16 +1,18 @@
 """The tree of an answer type, to and from pydantic and source."""
 
-from datetime import date
+from datetime import date, datetime, time
+from decimal import Decimal
 from typing import Annotated, Literal, NewType
 
 import pytest
-from pydantic import BaseModel, Field, create_model, field_validator, model_validator
+from pydantic import BaseModel, Field, TypeAdapter, create_model, field_validator, model_validator
 
 from harness import InputError
 from harness.data.answers import answer_fields
 from harness.values.annotations import record_of, tree_of
 from harness.values.containers import DictOf, ListOf, Record, TupleOf
 from harness.values.options import FROM_AN_ARM, ParseOptions
+from harness.values.plain import jsonable
 from harness.values.scalars import SCALARS, Amount, Choice, Date, Float, Integer, Text
 from harness.values.tree import ANYTHING, Either, optional
 from harness.values.validation import validate
@@ -106,3 +108,22 @@ def test_a_word_is_a_blank_only_where_it_cannot_be_a_value(node, cell, read):
 def test_a_comma_that_may_be_a_decimal_mark_parts_no_list(member):
     with pytest.raises(InputError, match="ambiguous"):
         ListOf(member).coerce("1,5", ParseOptions(in_cell=True))
+
+
+SAMPLES = {
+    str: "Crème",
+    bool: False,
+    int: 1234,
+    float: 1.234,
+    Decimal: Decimal("1.234"),
+    date: date(2026, 3, 4),
+    datetime: datetime(2026, 3, 4, 9, 30),
+    time: time(9, 30),
+}
+
+
+@pytest.mark.parametrize("scalar", SCALARS)
+def test_a_scalar_reads_its_own_stored_form(scalar):
+    sample = SAMPLES[scalar.python_type]
+    read = scalar().coerce(jsonable(sample), FROM_AN_ARM)
+    assert TypeAdapter(scalar.python_type).validate_python(read) == sample
