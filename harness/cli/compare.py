@@ -28,6 +28,13 @@ _DOLLARS = click.FloatRange(min=0)
     help="The right answers. Repeat it for several.",
 )
 @click.option(
+    "--type",
+    "types",
+    metavar="COLUMN=KIND",
+    multiple=True,
+    help="choice, choices, yes-no, integer, number, date, text, texts or list. Default: inferred.",
+)
+@click.option(
     "--input",
     "inputs",
     metavar="COLUMN",

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from harness.calls.services import SERVICES
 from harness.core.decoding import read_text
+from harness.core.grading import class_name, metric_name
 from harness.core.stakes import Stakes
 from harness.errors import InputError
 from harness.project import Project
 from harness.starter.blueprint import arm_name
 from harness.starter.label_columns import LabelColumn
 from harness.values.names import bare_name
-from harness.values.scalars import Boolean, Choice
+from harness.values.options import ParseOptions
+from harness.values.scalars import Boolean
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +24,7 @@ class CompareOptions:
 
     file: Path
     labels: Sequence[str]
+    types: Sequence[str] = ()
     inputs: Sequence[str] = ()
     file_column: str | None = None
     id: str | None = None
@@ -91,9 +94,12 @@ def own_prompts(asked: CompareOptions) -> dict[str, str]:
 
 
 def headline_measure(asked: CompareOptions, labels: Sequence[LabelColumn]) -> str:
-    one_of = len(labels) == 1 and isinstance(labels[0].type, Choice)
-    if one_of and asked.metric.lower() in ("f1", "precision", "recall"):
-        return f"{asked.metric}:{labels[0].field}={_classes(asked, labels)[0]}"
+    one_of = len(labels) == 1 and labels[0].type.choices and labels[0].type != Boolean()
+    if metric_name(asked.metric) in ("f1", "precision", "recall") and (asked.positive or one_of):
+        return f"{asked.metric}:{labels[0].field}={class_name(_classes(asked, labels)[0])}"
+    if asked.positive:
+        # A misspelt label is refused even where the measure does not depend on it.
+        _classes(asked, labels)
     return asked.metric
 
 
@@ -118,13 +124,12 @@ def stakes_of(asked: CompareOptions, labels: Sequence[LabelColumn]) -> Stakes | 
 
 def _classes(asked: CompareOptions, labels: Sequence[LabelColumn]) -> tuple[object, list[object]]:
     """The positive label, and the others."""
-    if len(labels) == 1 and labels[0].type == Boolean():
-        return True, [False]
-    if len(labels) > 1 or not labels[0].choice:
-        raise InputError("a false positive needs one label column of choices; use --error-cost")
-    choices = labels[0].choice.labels
-    positive = next((c for c in choices if str(c).lower() == str(asked.positive).lower()), None)
+    kind = next((node for node in labels[0].type.walk() if node.choices), None)
+    if len(labels) > 1 or kind is None:
+        raise InputError("a positive label needs one label column, of choices or of yes and no")
+    said = asked.positive or ("yes" if Boolean() in kind.members else "")
+    positive = kind.coerce(said, ParseOptions()) if kind.fits(said, ParseOptions()) else None
     if positive is None:
-        listed = ", ".join(map(json.dumps, choices[:10]))
+        listed = json.dumps(kind.choices[:10], ensure_ascii=False)[1:-1]
         raise InputError(f"say which label is the positive one with --positive: {listed}")
-    return positive, [choice for choice in choices if choice != positive]
+    return positive, [choice for choice in kind.choices if choice != positive]

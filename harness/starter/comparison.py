@@ -95,7 +95,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     columns = list(dict.fromkeys(map(table.column, asked.labels)))
     rows = [*table.rows, *(_spelled_as(columns, train) if train else ())]
     asked = replace(asked, id=asked.id or _id_column(asked, columns, rows))
-    labels = infer(columns, rows)
+    labels = infer(columns, rows, asked.types)
     blueprint = Blueprint(
         name=arm_name(asked.file.stem) or "job",
         labels=labels,

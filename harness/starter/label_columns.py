@@ -71,7 +71,9 @@ def _field_name(column: str) -> str:
     return name if name.isidentifier() and not taken else f"answer_{name}".rstrip("_")
 
 
-def infer(columns: Sequence[str], rows: Sequence[TableRow]) -> list[LabelColumn]:
+def infer(
+    columns: Sequence[str], rows: Sequence[TableRow], types: Sequence[str] = ()
+) -> list[LabelColumn]:
     """The type of each label column.
 
     A row whose label cells are all blank has no key. In any other, a blank cell means none.
