@@ -60,6 +60,7 @@ class Recorded(Fittable):
     model: str = ""
     role: Role = "rival"
     usd_per_pack: float | None = None
+    map: Mapping[Any, Any] = field(default_factory=dict)
     about: str = "answers made elsewhere"
 
     answers_new_packs = False

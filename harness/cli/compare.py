@@ -66,7 +66,15 @@ _DOLLARS = click.FloatRange(min=0)
 @click.option(
     "--recorded", metavar="NAME=FILE", multiple=True, help="The same, in a file with ids."
 )
-@click.option("--usd-per-row", type=_DOLLARS, help="What those answers cost, if they do not say.")
+@click.option(
+    "--usd-per-row",
+    metavar="[NAME=]USD",
+    multiple=True,
+    help="What those answers cost, if they do not say.",
+)
+@click.option(
+    "--map", metavar="GIVEN=LABEL", multiple=True, help="What a word of theirs means in the key."
+)
 @click.option(
     "--model",
     "models",

@@ -21,12 +21,17 @@ from harness.core.reader import Reader
 from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.containers import Record
+from harness.values.names import column_name
 from harness.values.tree import ANYTHING
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
 _NAME = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)*")
+
+
+def _is_plain(name: str) -> bool:
+    return all(part and part == column_name(part) for part in re.split("[-_]", name))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +99,8 @@ class Kit:
         if not all(isinstance(arm, Arm) for arm in self.arms):
             yield "each arm must be one of the kinds that `harness` has, such as a Floor"
         names = [arm.name for arm in self.arms]
-        for name in (self.name, *names):
+        # An arm may be named from a heading, in any script.
+        for name in (self.name, *(name for name in names if not _is_plain(name))):
             if not _NAME.fullmatch(name):
                 yield f"the name {name!r} must be lower-case letters and digits, joined by - or _"
         if len({name.replace("_", "-") for name in names}) < len(names):

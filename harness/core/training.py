@@ -22,6 +22,8 @@ class Training:
     # The packs of a training file or split, which are never scored. There may be none.
     train: Sequence[KeyedPack] = ()
     stakes: Stakes | None = None
+    # The column that the packs' ids came from, where one was named.
+    id_column: str | None = None
     # The folder that relative paths start from, and one outside git in which to keep a fit.
     root: Path
     store: Path

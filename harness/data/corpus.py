@@ -33,6 +33,8 @@ class Corpus:
     inputs: tuple[str, ...] = ()
     # Where packs were labelled for a disagreement or as a sample: those of the sample.
     sampled: tuple[str, ...] | None = None
+    # The column that the ids came from, where one was named.
+    id_column: str | None = None
 
     def without(self, ids: Collection[str]) -> "Corpus":
         gone = set(ids)
@@ -65,8 +67,9 @@ def load_corpus(
     examples, overlap = without_overlap([pack for pack in examples if pack.key], packs)
     notices += [*overlap, *duplicate_notices([pack for pack in packs if pack.key])]
     distinct = tuple({error.identity: error for error in errors}.values())
+    said = tuple(dict.fromkeys(notices))
     return Corpus(
-        tuple(packs), distinct, tuple(examples), tuple(dict.fromkeys(notices)), listing.inputs
+        tuple(packs), distinct, tuple(examples), said, listing.inputs, id_column=dataset.id
     )
 
 

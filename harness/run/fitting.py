@@ -104,6 +104,7 @@ class Fits:
             packs=[*map(_own, corpus.packs)],
             train=[*map(_own, corpus.examples)],
             stakes=self._project.stakes(kit.name),
+            id_column=corpus.id_column,
             root=self._project.root,
             store=_store(self._project),
         )

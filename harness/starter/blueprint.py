@@ -37,7 +37,10 @@ class Blueprint:
     measure: str
     # By arm: a column of the data, or a file.
     recorded: Mapping[str, str] = field(default_factory=dict)
-    usd_per_pack: float | None = None
+    # By arm: dollars a row.
+    prices: Mapping[str, float] = field(default_factory=dict)
+    # What the logs' words mean in the key.
+    map: Mapping[str, str] = field(default_factory=dict)
     models: Sequence[str] = ()
     # By name. Where there is one, its name shows nowhere.
     prompts: Mapping[str, str] = field(default_factory=dict)
@@ -71,7 +74,7 @@ class Blueprint:
             raise InputError("each model, prompt and set of answers needs its own name, in a-z")
         answer = Record("Answer", {label.field: label.type for label in self.labels}).python_type
         paid: list[Arm] = [
-            Recorded(name, source, usd_per_pack=self.usd_per_pack)
+            Recorded(name, source, usd_per_pack=self.prices.get(name), map=self.map)
             for name, source in self.recorded.items()
         ]
         for name, model, prompt, file in self.model_plans():

@@ -1,6 +1,8 @@
 """The options of `harness compare`, and what each means to a kit."""
 
 import json
+import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +11,13 @@ from harness.calls.services import SERVICES
 from harness.core.decoding import read_text
 from harness.core.grading import class_name, metric_name
 from harness.core.stakes import Stakes
+from harness.data.rows import find_column
 from harness.errors import InputError
 from harness.project import Project
 from harness.starter.blueprint import arm_name
 from harness.starter.label_columns import LabelColumn
-from harness.values.names import bare_name
-from harness.values.options import ParseOptions
+from harness.values.names import bare_name, column_name, unknown_name
+from harness.values.options import FROM_AN_ARM, ParseOptions
 from harness.values.scalars import Boolean
 
 
@@ -36,7 +39,8 @@ class CompareOptions:
     positive: str | None = None
     predicted: Sequence[str] = ()
     recorded: Sequence[str] = ()
-    usd_per_row: float | None = None
+    usd_per_row: Sequence[str] = ()
+    map: Sequence[str] = ()
     models: Sequence[str] = ()
     prompts: Sequence[Path] = ()
     send: str = "text"
@@ -71,17 +75,63 @@ def recorded_answers(asked: CompareOptions) -> Mapping[str, str]:
     for column in asked.predicted:
         if bare_name(column) in map(bare_name, asked.labels):
             raise InputError(f"{column} holds the right answers, so it cannot be --predicted too")
-    found = [(arm_name(column), column) for column in asked.predicted]
+    found = [(_log_name(column), column) for column in asked.predicted]
     for given in asked.recorded:
         name, _, file = given.partition("=")
         if not (name and file):
             raise InputError(f"--recorded takes NAME=FILE, and not {given!r}")
         if not Path(file).is_file():
             raise InputError("no such file", file=file)
-        found.append((arm_name(name), str(Path(file).resolve())))
+        found.append((_log_name(name), str(Path(file).resolve())))
     if len(dict(found)) < len(found):
         raise InputError("two sets of answers have the same name")
     return dict(found)
+
+
+def _log_name(text: str) -> str:
+    """An arm's name from a heading, in the heading's own script."""
+    # Underscores stay, and any other gap becomes a hyphen.
+    parts = (column_name(part).replace("_", "-") for part in text.split("_"))
+    return (arm_name(text) if text.isascii() else "_".join(filter(None, parts))) or "log"
+
+
+def log_prices(asked: CompareOptions) -> dict[str, float]:
+    """By arm, the price of a row. A bare price serves each log that has none of its own."""
+    logs, prices = list(recorded_answers(asked)), dict[str, float]()
+    for given in asked.usd_per_row:
+        name, _, figure = given.rpartition("=")
+        try:
+            usd = float(figure)
+        except ValueError:
+            usd = math.nan
+        if not 0 <= usd < math.inf:
+            raise InputError(f"--usd-per-row takes dollars, as 0.002 or gpt=0.002, not {given!r}")
+        log = find_column(_log_name(name), logs) if name else ""
+        if log is None:
+            raise InputError(f"--usd-per-row: {unknown_name(name, logs, 'log')}")
+        if prices.setdefault(log, usd) != usd:
+            each = " ".join(f"--usd-per-row {log}=USD" for log in logs or ["NAME"])
+            raise InputError(f"give each log one price, by name: {each}")
+    return {log: prices.get(log, prices.get("", 0)) for log in logs if prices.keys() & {log, ""}}
+
+
+def word_map(asked: CompareOptions, labels: Sequence[LabelColumn]) -> dict[str, str]:
+    """What the logs' words mean in the key."""
+    logs, words = len(recorded_answers(asked)), dict[str, str]()
+    if asked.map and not logs:
+        raise InputError("--map is for the answers in --predicted or --recorded")
+    closed = [node for label in labels for node in label.type.walk() if node.choices]
+    for pair in asked.map:
+        # Either side may be a label such as <=50K.
+        if not (found := re.fullmatch(r"(.+?)(?<![<>])=(.+)", pair)):
+            raise InputError(f"--map takes GIVEN=LABEL, and not {pair!r}")
+        given, label = found[1].strip(), found[2].strip()
+        if words.setdefault(given, label) != label:
+            raise InputError(f"--map gives {given!r} two meanings")
+        if logs > 1 and any(node.fits(given, FROM_AN_ARM) for node in closed):
+            cause = f"{given!r} is a word of the key too, so --map {pair} may suit only one log"
+            raise InputError(f"{cause}; compare them one at a time")
+    return words
 
 
 def own_prompts(asked: CompareOptions) -> dict[str, str]:

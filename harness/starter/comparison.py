@@ -27,10 +27,12 @@ from harness.starter.compare_options import (
     CompareOptions,
     column_or_share,
     headline_measure,
+    log_prices,
     named_models,
     own_prompts,
     recorded_answers,
     stakes_of,
+    word_map,
 )
 from harness.starter.label_columns import infer
 from harness.starter.prompt import save_examples, settle_examples, write_prompt
@@ -101,7 +103,8 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         labels=labels,
         measure=headline_measure(asked, labels),
         recorded=recorded_answers(asked),
-        usd_per_pack=asked.usd_per_row,
+        prices=log_prices(asked),
+        map=word_map(asked, labels),
         models=named_models(project, asked.models),
         prompts=own_prompts(asked),
         send=asked.send,

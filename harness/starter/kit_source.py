@@ -67,9 +67,10 @@ def _prompt_constants(blueprint: Blueprint) -> dict[str, str]:
 
 
 def _paid_arms(blueprint: Blueprint, constants: dict[str, str]) -> Iterable[str]:
-    price = "" if blueprint.usd_per_pack is None else f", usd_per_pack={blueprint.usd_per_pack!r}"
+    words = f", map={json.dumps(blueprint.map, ensure_ascii=False)}" if blueprint.map else ""
     for name, source in blueprint.recorded.items():
-        yield f"Recorded({_literal(name)}, {_literal(source)}{price})"
+        price = f", usd_per_pack={blueprint.prices[name]!r}" if name in blueprint.prices else ""
+        yield f"Recorded({_literal(name)}, {_literal(source)}{price}{words})"
     for name, model, prompt, file in blueprint.model_plans():
         options = f"name={_literal(name)}, model={_literal(model)}"
         options += f", max_tokens={blueprint.max_tokens}" + (", file=True" if file else "")

@@ -49,7 +49,7 @@ def prepared(columns, gaps=(), **options):
     ]
     Path("job.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     project = Project(Path.cwd())
-    options = {"models": ["openai"], "predicted": ["old"], "usd_per_row": 0.5} | options
+    options = {"models": ["openai"], "predicted": ["old"], "usd_per_row": ["0.5"]} | options
     return project, prepare(
         project, CompareOptions(file=Path("job.jsonl"), labels=columns, **options)
     )
@@ -110,7 +110,7 @@ def test_several_models_and_prompts_and_ways_to_send():
     assert len(built["requests"]) == 30 * 8
 
 
-@pytest.mark.parametrize("options", [{"predicted": []}, {"usd_per_row": 0.0}])
+@pytest.mark.parametrize("options", [{"predicted": []}, {"usd_per_row": ["0"]}])
 def test_with_nothing_paid_there_is_no_cascade(options):
     built, written = both_outlines(*prepared(["urgent"], models=[], **options))
     assert built == written
