@@ -6,10 +6,10 @@ from math import fsum
 from operator import attrgetter
 
 from harness.core.accepted import first_accepted
+from harness.core.replies import CUT_OFF
 from harness.records.header import KitInfo, ModelInfo
 from harness.records.rows import Call, Row
 
-CUT_OFF = ("length", "max_tokens")
 _INPUT = ("fresh", "cached", "cache_write")
 
 

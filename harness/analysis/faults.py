@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.costs import CUT_OFF
+from harness.core.replies import CUT_OFF
 from harness.records.rows import Row
 
-Kind = Literal["failed", "cut off", "crashed"]
+Kind = Literal["failed", "cut off", "crashed", "other words"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,6 @@ class Fault:
 def _kind(row: Row) -> Kind | None:
     if row.status == "failed":
         return "failed"
-    # A reply that was read in spite of its ceiling is an answer like any other.
     unread = row.status != "answered" or (row.fallbacks and row.flaws)
     if unread and any(call.finish in CUT_OFF for call in row.calls):
         return "cut off"
@@ -36,5 +35,10 @@ def faults_of(arms: Iterable[ArmResult]) -> tuple[Fault, ...]:
         for row in arm.measured.values():
             if (row.status != "answered" or row.fallbacks) and row.checks and (kind := _kind(row)):
                 found[arm, kind].append(row)
+        # A paid arm that mostly answers outside the key's words has not been tried on the job.
+        graded = [row for row in arm.measured.values() if row.checks and not _kind(row)]
+        unfit = [row for row in graded if row.status == "unreadable" or row.misfits]
+        if arm.paid and 2 * len(unfit) > len(graded):
+            found[arm, "other words"] = unfit
     faults = (Fault(arm, kind, tuple(rows)) for (arm, kind), rows in found.items())
     return tuple(sorted(faults, key=lambda fault: -len(fault.rows)))

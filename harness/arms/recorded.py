@@ -6,20 +6,21 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.core.arms import Arm, Confident, RecordedReply, Role
+from harness.arms.key_words import KeyWords
+from harness.core.arms import Arm, Confident, Output, RecordedReply, Role, answer_or_raise
 from harness.core.files import digest
 from harness.core.notices import Notice, note
 from harness.core.pack import Pack
-from harness.core.replies import read_reply
+from harness.core.replies import CUT_OFF, read_reply
 from harness.core.training import Fit, Fittable, Training
 from harness.data.table import TABLES, read_table
-from harness.errors import InputError
+from harness.errors import InputError, Unreadable
 from harness.values.annotations import record_of
 from harness.values.blanks import is_missing
 from harness.values.names import column_name
@@ -27,13 +28,16 @@ from harness.values.numbers import parse_number
 from harness.values.options import ParseOptions
 from harness.values.plain import jsonable
 from harness.values.table_locale import disambiguate, table_options
-from harness.words import plural
+from harness.words import plural, shown
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
 REPLY = "reply"
 _FIGURES = ("input_tokens", "output_tokens", "usd", "confidence")
+_FINISHES = ("finish_reason", "stop_reason")
+# The columns of a log that are read, beside its ids and the answer's fields.
+LOG_COLUMNS = (REPLY, *_FIGURES, *_FINISHES)
 Cells = Mapping[str, Any]
 
 
@@ -47,6 +51,8 @@ class Recorded(Fittable):
 
     Its cost is `usd`, or the tokens at the list price of `model`, or `usd_per_pack`. With none of
     these it is unknown, and with `usd_per_pack=0` the arm is free.
+
+    `map` says what its words mean in the key, as in `{"polite": 1, "rude": 0}`.
 
     >>> Recorded("gpt", "logs/gpt.jsonl", model="gpt-4o-mini").paid
     True
@@ -78,34 +84,40 @@ class Recorded(Fittable):
             self.columns = (self.answers,)
 
     def prepare(self, training: Training) -> Fit:
+        contract = training.kit.answer
         try:
-            rows, notices = self._columns(training) if self.columns else self._table(training)
-            if REPLY not in (fields := training.kit.answer.model_fields):
-                rows, notices = _replies_first(self.name, rows, fields, notices)
-            answers = _answers(self, training.kit.answer, rows)
+            words = _key_words(training, self.map)
+            log = self._columns(training) if self.columns else self._table(training)
+            log = _without_the_key(self.name, log, words)
+            answers = _answers(self, contract, log, words)
         except InputError as error:
             cause = f"the answers of {self.name}: {error.cause}"
             raise InputError(cause, file=error.file, line=error.line) from None
         if not answers:
             raise InputError(f"the answers of {self.name} are all empty")
         texts = {pack.id: pack.blind.content for pack in training.packs}
-        arm = _Log(self.name, training.kit.answer, answers, texts)
-        return Fit(arm, about=self.about, notices=notices)
+        return Fit(_Log(self.name, answers, texts), about=self.about, notices=log.notices)
 
-    def _columns(self, training: Training) -> tuple[dict[str, Cells], tuple[Notice, ...]]:
+    def _columns(self, training: Training) -> _Rows:
         named, fields = self.answers, training.kit.answer.model_fields
         if isinstance(named, str):
             named = {next(iter(fields)) if len(fields) == 1 else REPLY: named}
         if unknown := named.keys() - {*fields, REPLY, *_FIGURES}:
             raise InputError(f"{min(unknown)} is not a field of the answer")
         cells = {pack.id: pack.hidden or {} for pack in training.packs}
-        return {id: {n: row.get(c) for n, c in named.items()} for id, row in cells.items()}, ()
+        rows = {id: {n: row.get(c) for n, c in named.items()} for id, row in cells.items()}
+        return _Rows(rows, training.separator)
 
-    def _table(self, training: Training) -> tuple[dict[str, Cells], tuple[Notice, ...]]:
+    def _table(self, training: Training) -> _Rows:
         contract, source = training.kit.answer, self.answers
         if isinstance(source, str | PathLike):
             source = training.root / source if (training.root / source).exists() else Path(source)
-        table = read_table(source, expect=(*contract.model_fields, REPLY))
+        expect = (*contract.model_fields, REPLY)
+        try:
+            table = read_table(source, id=training.id_column, expect=expect)
+        except InputError:
+            # The log may call the column `id`, whatever the data calls it.
+            table = read_table(source, expect=expect)
         if table.errors:
             raise table.errors[0]
         names = {c: record_of(contract).field_for(c) or column_name(c) for c in table.columns}
@@ -115,9 +127,8 @@ class Recorded(Fittable):
                 f"no column is named {REPLY} or like a field ({wanted})", file=table.file
             )
         if not table.rows[0].id:
-            cause = (
-                "there is no `id` column; give both tables one, or make this a column of the data"
-            )
+            cause = f"there is no `{training.id_column or 'id'}` column"
+            cause += "; give both tables one, or make this a column of the data"
             raise InputError(cause, file=table.file)
         known = {pack.id for pack in training.packs}
         # A data frame writes whole numbers as 1.0 once a column has had a blank.
@@ -136,18 +147,29 @@ class Recorded(Fittable):
         if not rows:
             example = f"its first is {ids[0]!r}, and the data's first is {training.packs[0].id!r}"
             raise InputError(f"no id is that of a pack: {example}", file=table.file)
-        strays = len({*ids} - known - {pack.id for pack in training.train})
-        if not strays:
-            return rows, tuple(table.notices)
-        text = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
-        return rows, (*table.notices, note("log-rows-unmatched", text, arm=self.name, rows=strays))
+        notices = table.notices
+        if strays := len({*ids} - known - {pack.id for pack in training.train}):
+            text = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
+            notices += (note("log-rows-unmatched", text, arm=self.name, rows=strays),)
+        return _Rows(rows, table.rows[0].separator, notices)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """A log's cells by pack id, and the separator by which its numbers are read."""
+
+    cells: Mapping[str, Cells]
+    separator: str
+    notices: tuple[Notice, ...] = ()
+
+    def column(self, name: str) -> dict[str, Any]:
+        return {id: row[name] for id, row in self.cells.items() if not is_missing(row.get(name))}
 
 
 @dataclass(frozen=True)
 class _Answer:
     reply: RecordedReply
-    # None where the reply's text must be read for them.
-    fields: Cells | None
+    given: Output | Unreadable
     confidence: float | None
 
 
@@ -155,30 +177,57 @@ def _whole(id: str) -> str:
     return re.sub(r"^(-?\d+)\.0$", r"\1", id)
 
 
-def _replies_first(
-    name: str, rows: dict[str, Cells], fields: Collection[str], notices: tuple[Notice, ...]
-) -> tuple[dict[str, Cells], tuple[Notice, ...]]:
-    """In a log that has replies, a column named like a field may well be the key."""
-    replied = (cells for cells in rows.values() if not is_missing(cells.get(REPLY)))
-    if not (both := {n for cells in replied for n in fields if not is_missing(cells.get(n))}):
-        return rows, notices
-    kept: dict[str, Cells] = {
-        id: {n: cells[n] for n in cells if n not in fields} for id, cells in rows.items()
+def _key_words(training: Training, map: Mapping[Any, Any]) -> dict[str, KeyWords]:
+    keys = {pack.id: pack.key for pack in training.packs if pack.key}
+    words = {
+        name: KeyWords(kind, {id: key[name] for id, key in keys.items() if name in key}, map)
+        for name, kind in record_of(training.kit.answer).fields.items()
     }
-    unread = ", ".join(f"`{field}`" for field in sorted(both))
-    text = f"{name} is scored on its `{REPLY}` column, and not on {unread}."
-    return kept, (note("log-scored-on-reply", text, arm=name, unread=sorted(both)), *notices)
+    for given, label in map.items():
+        if not any(given in own.meanings for own in words.values()):
+            raise InputError(f"the map has {given}={label}, and the key has no label {label!r}")
+    return words
+
+
+def _without_the_key(arm: str, log: _Rows, words: Mapping[str, KeyWords]) -> _Rows:
+    """Where a log has answers elsewhere too, a column named like a field may well be the key."""
+    replied = {} if REPLY in words else log.column(REPLY)
+    if both := sorted(name for name in words if log.column(name).keys() & replied.keys()):
+        kept = {id: {n: row[n] for n in row if n not in words} for id, row in log.cells.items()}
+        unread = ", ".join(f"`{name}`" for name in both)
+        text = f"{arm} is scored on its `{REPLY}` column, and not on {unread}."
+        said = note("log-scored-on-reply", text, arm=arm, unread=both)
+        return replace(log, cells=kept, notices=(said, *log.notices))
+    names = {name for row in log.cells.values() for name in row}
+    others = {n: log.column(n) for n in names - {*words, *_FIGURES, *_FINISHES, "id"}}
+    for name, own in words.items():
+        if rivals := sorted(own.rivals(log.column(name), others)):
+            raise InputError(
+                f"its column `{name}` may be a copy of the key, with the answers in `{rivals[0]}`; "
+                f"keep only the one that has the answers, and call it `{name}`"
+            )
+    return log
 
 
 def _answers(
-    arm: Recorded, contract: type[BaseModel], rows: dict[str, Cells]
+    arm: Recorded, contract: type[BaseModel], log: _Rows, words: Mapping[str, KeyWords]
 ) -> dict[str, _Answer]:
-    written = (cells.get(name) for cells in rows.values() for name in _FIGURES)
-    options = table_options({cell for cell in written if isinstance(cell, str)}, (), ",")
+    written = (cell for name in _FIGURES for cell in log.column(name).values())
+    options = table_options({c for c in written if isinstance(c, str)}, (), log.separator)
     answers = {}
-    for id, cells in disambiguate(record_of(contract).fields, rows).items():
+    for id, cells in disambiguate(record_of(contract).fields, log.cells, log.separator).items():
         if answer := _read(arm, contract, id, cells, options):
             answers[id] = answer
+    read = {id: a.given for id, a in answers.items() if isinstance(a.given, Output)}
+    if 2 * len(read) < len(answers):
+        first = next(answer for id, answer in answers.items() if id not in read)
+        cause = f"most cannot be read, such as {shown(first.reply.text or '')}: {first.given}"
+        raise InputError(f"{cause}. If they use other words than the key, give --map GIVEN=LABEL")
+    for name, own in words.items():
+        given = {id: one.fields for id, one in read.items() if name in one.fields}
+        for fields in given.values():
+            fields[name] = own.translated(fields[name])  # type: ignore[index]
+        own.check_words({id: fields[name] for id, fields in given.items()})
     return answers
 
 
@@ -210,15 +259,23 @@ def _read(
     sent, written, usd, confidence = figures
     if usd is None and arm.model and sent is not None and written is not None:
         usd = _at_list_price(arm.model, int(sent), int(written))
+    meanings = sorted(f"{given}={label}" for given, label in arm.map.items())
     reply = RecordedReply(
         arm=arm.name,
         text=text,
         input_tokens=int(sent or 0),
         output_tokens=int(written or 0),
         usd=arm.usd_per_pack if usd is None else usd,
-        source=digest([text, fields, figures, arm.usd_per_pack, arm.model]),
+        source=digest([text, fields, figures, arm.usd_per_pack, arm.model, *meanings]),
     )
-    return _Answer(reply, fields if said or empty else None, confidence)
+    if any(str(cells.get(name)).lower() in CUT_OFF for name in _FINISHES):
+        return _Answer(reply, Unreadable("the reply was cut off"), None)
+    if said or empty:
+        return _Answer(reply, Output(fields), confidence)
+    try:
+        return _Answer(reply, read_reply(contract, text, words=list(arm.map)), confidence)
+    except Unreadable as error:
+        return _Answer(reply, error, None)
 
 
 def _at_list_price(model: str, sent: int, written: int) -> float | None:
@@ -234,7 +291,6 @@ class _Log(Arm):
     """A log that has been read."""
 
     name: str
-    contract: type[BaseModel]
     answers: Mapping[str, _Answer]
     # What each pack said when it was answered: the same id on another text is another pack.
     texts: Mapping[str, str]
@@ -245,5 +301,4 @@ class _Log(Arm):
 
     def run(self, pack: Pack[Any], replies: Any) -> Confident:
         answer = self.answers[pack.id]
-        given = read_reply(self.contract, replies[0]) if answer.fields is None else answer.fields
-        return Confident(given, answer.confidence)
+        return Confident(answer_or_raise(answer.given), answer.confidence)

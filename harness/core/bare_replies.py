@@ -8,6 +8,11 @@ from harness.values.text import folded, undecorated, unwrapped
 
 _BOXED = re.compile(r"\\boxed\{(?:\\text(?:bf)?\{)?([^{}]*)\}")
 _BOLD = re.compile(r"(?<!not )(?<!n't )\*\*([^*\n]+)\*\*")
+# A marked word that stands alone at the end, or after a sentence, a colon or "is".
+_MARKED = re.compile(
+    r"(?:^|[.!?:。！？：]|\b(?:is|so|therefore),?)[ \t]*"
+    r"([\[(<`*_\"'“‘«【「]{1,4}[^\n\[\]()<>`*\"“”]{1,80}[\])>`*_\"'”’»】」]{1,4})[.!。]?[ \t]*$"
+)
 _BREAK = re.compile(r"[.,;:!](?=[\s*_]|$)|\s[-–—(]|[–—]")
 _SYNONYMS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
@@ -34,7 +39,8 @@ def bare_value(text: str, field: str, labels: Sequence[Any]) -> Any:
     stated = re.findall(cue, text, re.MULTILINE) or _BOXED.findall(text)
     text = stated[-1] if stated else text
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    for pieces in (lines, _BOLD.findall(text), _leading(text, labels)):
+    marked = [re.sub(r"^[(<【「]+|[)>】」]+$", "", one) for one in _MARKED.findall(text[-200:])]
+    for pieces in (lines, marked, _BOLD.findall(text), _leading(text, labels)):
         if found := {label_in(piece, labels) for piece in pieces} - {None}:
             return found.pop() if len(found) == 1 else None
     # A few words are a label outside the choices. A sentence is no answer.

@@ -14,11 +14,14 @@ from harness.core.json_text import parsed, repaired, spans
 from harness.core.shapes import restored
 from harness.errors import Unreadable
 from harness.values.annotations import record_of
+from harness.values.text import folded
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
 Wanted = Callable[[str], object]
+# How services say that a reply met its ceiling.
+CUT_OFF = ("length", "max_tokens", "max_output_tokens")
 
 _THOUGHT = r"(?:\w+:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratch_?pad|analysis)"
 _REASONING = re.compile(
@@ -46,8 +49,13 @@ class _NoObject(Unreadable):
     """A reply that is whole, and has no object with a wanted field."""
 
 
-def read_reply(contract: type[BaseModel], text: str, tag: str = "answer") -> Output:
-    """The fields that a reply gives. Where the type has one field, a bare value will do."""
+def read_reply(
+    contract: type[BaseModel], text: str, tag: str = "answer", words: Sequence[Any] = ()
+) -> Output:
+    """The fields that a reply gives. Where the type has one field, a bare value will do.
+
+    `words` are labels that the reply may use beside the type's own.
+    """
     schema, record = full_schema(contract), record_of(contract)
     wanted = record.field_for
     shapes = {wanted(name): shape for name, shape in schema.get("properties", {}).items()}
@@ -56,7 +64,9 @@ def read_reply(contract: type[BaseModel], text: str, tag: str = "answer") -> Out
         found, mended = {}, False
     elif len(record.fields) == 1:
         [(name, kind)] = record.fields.items()
-        found, mended = _one_field(text, wanted, name, kind.choices, tag)
+        taken = {folded(word) for word in words}
+        labels = [*words, *(label for label in kind.choices if folded(label) not in taken)]
+        found, mended = _one_field(text, wanted, name, labels, tag)
     else:
         found, mended = read_object(text, wanted, tag)
     fields, extras = Offered(), {}

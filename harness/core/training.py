@@ -24,6 +24,8 @@ class Training:
     stakes: Stakes | None = None
     # The column that the packs' ids came from, where one was named.
     id_column: str | None = None
+    # That of the packs' table, which bears on how its numbers are read.
+    separator: str = ""
     # The folder that relative paths start from, and one outside git in which to keep a fit.
     root: Path
     store: Path

@@ -35,6 +35,7 @@ class Corpus:
     sampled: tuple[str, ...] | None = None
     # The column that the ids came from, where one was named.
     id_column: str | None = None
+    separator: str = ""
 
     def without(self, ids: Collection[str]) -> "Corpus":
         gone = set(ids)
@@ -57,6 +58,7 @@ def load_corpus(
     """
     dataset = as_dataset(dataset)
     listing = list_packs(kit, dataset, key=key, hidden=hidden)
+    separator = next((one.labels.separator for one in listing.scored if one.labels), "")
     packs = _read(kit, listing, listing.scored)
     examples = _read(kit, listing, listing.training)
     errors, notices = listing.errors, listing.notices
@@ -69,7 +71,13 @@ def load_corpus(
     distinct = tuple({error.identity: error for error in errors}.values())
     said = tuple(dict.fromkeys(notices))
     return Corpus(
-        tuple(packs), distinct, tuple(examples), said, listing.inputs, id_column=dataset.id
+        tuple(packs),
+        distinct,
+        tuple(examples),
+        said,
+        listing.inputs,
+        id_column=dataset.id,
+        separator=separator,
     )
 
 

@@ -15,6 +15,7 @@ _FAULTS = {
     "failed": "The calls of {} failed on {}{}.",
     "cut off": "The replies of {} were cut off at their token ceiling on {}{}.",
     "crashed": "{} raised an error on {}{}.",
+    "other words": "The replies of {} do not fit the answer type on {}{}.",
 }
 
 
@@ -100,6 +101,7 @@ def fault_text(fault: Fault) -> Text:
         ),
         "cut off": say("Raise the model's {}, and run again.", code("extra_output_tokens")),
         "crashed": "Mend its code, and run again.",
+        "other words": "Have its prompt ask for the key's own words, and run again.",
     }
     return say(_FAULTS[fault.kind], code(fault.arm.label), how_many, cause), " ", remedy[fault.kind]
 

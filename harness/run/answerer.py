@@ -99,7 +99,7 @@ class Answerer:
         batched = [n for n, one in enumerate(found) if one.is_readable and not self.kit.refuse]
         outcomes = self.arm.run_batch(
             [own_copy(packs[n].blind) for n in batched],
-            [[reply.text for reply in found[n].replies] for n in batched],
+            [found[n].texts for n in batched],
         )
         functions = list(map(self.evaluation.answering, cases, found))
         for n, outcome in zip(batched, outcomes, strict=True):

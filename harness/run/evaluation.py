@@ -11,6 +11,7 @@ from weakref import proxy
 from harness.core.arms import AnswerFunction, Arm, answer_or_raise
 from harness.core.copies import own_copy
 from harness.core.pack import Key, Pack
+from harness.core.replies import CUT_OFF
 from harness.errors import InputError
 from harness.project import Project
 from harness.records import baseline, history, migrations
@@ -38,6 +39,7 @@ _CUT_OFF = (
     "the reply was cut off at its ceiling of {:,} tokens; "
     "raise the arm's max_tokens, or the model's extra_output_tokens"
 )
+_FILTERED = "the service refused to finish the reply"
 
 
 class Evaluation:
@@ -170,7 +172,7 @@ class Evaluation:
             for reply in found.replies:
                 if reply.finish == "unreadable":
                     raise migrations.unreadable(reply.text)
-            return self._fitted(case).run(pack, [reply.text for reply in found.replies])
+            return self._fitted(case).run(pack, found.texts)
 
         return answer
 
@@ -179,11 +181,12 @@ class Evaluation:
     ) -> CheckedOutput:
         """The answer of `function` in the arm's place, through the station. No key is used."""
         checked = run_arm(case.kit, case.pack, function)
-        if checked.status == "unreadable":
-            for reply in (found or self.replies(case)).replies:
-                if reply.finish == "length":
-                    return replace(checked, detail=_CUT_OFF.format(reply.max_tokens))
-        return checked
+        cut = (found or self.replies(case)).cut_off
+        # A reader has put its floor's reading in that reply's place, and says so.
+        if not cut or checked.fallbacks:
+            return checked
+        detail = _CUT_OFF.format(cut.max_tokens) if cut.finish in CUT_OFF else _FILTERED
+        return CheckedOutput(status="unreadable", detail=detail)
 
     def grade(
         self, case: Case, checked: CheckedOutput, key: Key | None, found: CaseReplies | None = None
@@ -209,7 +212,7 @@ class Evaluation:
                 continue
             found = self.replies(case)
             if found.is_readable and refusal(case.kit, case.pack.blind) is None:
-                batches[case.group][case] = [reply.text for reply in found.replies]
+                batches[case.group][case] = found.texts
         for batch in batches.values():
             packs = [own_copy(case.pack.blind) for case in batch]
             outcomes = self._fitted(next(iter(batch))).run_batch(packs, list(batch.values()))

@@ -105,6 +105,7 @@ class Fits:
             train=[*map(_own, corpus.examples)],
             stakes=self._project.stakes(kit.name),
             id_column=corpus.id_column,
+            separator=corpus.separator,
             root=self._project.root,
             store=_store(self._project),
         )

@@ -11,11 +11,14 @@ from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import digest
 from harness.core.prompt import Prompt
+from harness.core.replies import CUT_OFF
 from harness.records.migrations import function_keys, request_keys
 from harness.run.cases import Case
 from harness.run.station import refusal
 
 _REMEMBERED = 20_000
+
+_STOPPED = (*CUT_OFF, "refusal")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,16 @@ class CaseReplies:
     def calls(self) -> tuple[Reply, ...]:
         """The replies that the case is charged for."""
         return (*(reply for reply in self.replies if reply.model != OWN_PIPELINES), *self.inner)
+
+    @property
+    def cut_off(self) -> Reply | None:
+        """The first reply that was stopped before its end."""
+        return next((reply for reply in self.replies if reply.finish in _STOPPED), None)
+
+    @property
+    def texts(self) -> list[str]:
+        """What the arm is given. A cut-off reply is empty: what it holds may be only a draft."""
+        return ["" if reply.finish in _STOPPED else reply.text for reply in self.replies]
 
     @property
     def is_readable(self) -> bool:

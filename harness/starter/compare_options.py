@@ -82,6 +82,8 @@ def recorded_answers(asked: CompareOptions) -> Mapping[str, str]:
             raise InputError(f"--recorded takes NAME=FILE, and not {given!r}")
         if not Path(file).is_file():
             raise InputError("no such file", file=file)
+        if asked.file.exists() and asked.file.samefile(file):
+            raise InputError("this holds the key; name its answers with --predicted", file=file)
         found.append((_log_name(name), str(Path(file).resolve())))
     if len(dict(found)) < len(found):
         raise InputError("two sets of answers have the same name")

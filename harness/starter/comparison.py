@@ -182,7 +182,7 @@ def _id_column(
     asked: CompareOptions, labels: Sequence[str], rows: Sequence[TableRow]
 ) -> str | None:
     """A column such as "Claim ID" that names each row, in a table with no `id` of its own."""
-    if rows[0].id or asked.recorded:
+    if rows[0].id:
         return None
     used = (*labels, *asked.inputs, *asked.predicted, asked.split, asked.cluster, asked.file_column)
     taken = {bare_name(name) for name in used if name}

@@ -49,10 +49,12 @@ def options_for_rows(
     return table_options(numbers, dates, separator)
 
 
-def disambiguate(kinds: Mapping[str, ValueType], rows: Mapping[str, Cells]) -> dict[str, Cells]:
+def disambiguate(
+    kinds: Mapping[str, ValueType], rows: Mapping[str, Cells], separator: str
+) -> dict[str, Cells]:
     """The rows by id, with each number and date in a spelling that has only one reading."""
     kinds = {name: kind for name, kind in kinds.items() if kind.is_number or kind.is_date}
-    options = options_for_rows(kinds, rows.values(), ",")
+    options = options_for_rows(kinds, rows.values(), separator or ",")
 
     def plain(name: str, cell: Any) -> Any:
         if isinstance(cell, str) and name in kinds:

@@ -2,11 +2,12 @@ import json
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
+from typing import Literal
 
 import pytest
 from pydantic import BaseModel
 
-from harness import Floor, InputError, Kit, Recorded, evaluate
+from harness import Dataset, Floor, InputError, Kit, Recorded, evaluate
 from support.tickets import KEYWORDS, arms_of, keywords, kit, tickets
 
 
@@ -122,3 +123,88 @@ def test_the_other_recorded_answers_settle_a_value_with_two_readings(day, total)
     )
     rows = own_rows(evaluate(receipts, data))
     assert [[check.ok for check in row.checks] for row in rows] == [[True, True]] * 2
+
+
+def in_codes(column="queue", form="{}"):
+    return [{"id": row["id"], column: form.format(row["queue"][0] * 2)} for row in tickets()]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        in_codes(),
+        in_codes("reply"),
+        in_codes("reply", '{{"queue": "{}"}}'),
+    ],
+)
+def test_other_words_stop_the_run_until_they_are_mapped(log):
+    with pytest.raises(InputError, match="--map bb=billing"):
+        run(log)
+    assert arms_of(run(log, map={"BB": "billing", "tt": "Technical"}))["logs"]["score"] == 1
+
+
+def test_a_mapped_word_is_found_in_prose():
+    log = in_codes("reply", "After some thought I would say **{}** for this one.")
+    with pytest.raises(InputError, match="--map"):
+        run(log)
+    assert arms_of(run(log, map={"bb": "billing", "tt": "technical"}))["logs"]["score"] == 1
+
+
+def test_one_other_word_for_one_label_stops_the_run():
+    data = [row | {"old": row["queue"].replace("technical", "bug")} for row in tickets(24)]
+    with pytest.raises(InputError, match="--map bug=technical"):
+        run("old", data)
+
+
+def test_a_map_must_lead_to_a_label():
+    with pytest.raises(InputError, match="no label 'biling'"):
+        run(in_codes(), map={"bb": "biling"})
+
+
+def test_the_items_of_a_list_are_mapped():
+    class Tags(BaseModel):
+        tags: set[Literal["red", "blue"]]
+
+    data = [{"text": "one", "tags": "red; blue", "old": "R; B"}]
+
+    def score(**options):
+        arms = (Floor("none", lambda _: {}), Recorded("logs", "old", **options))
+        return arms_of(evaluate(Kit(name="tags", answer=Tags, arms=arms), data))["logs"]["score"]
+
+    with pytest.raises(InputError, match="--map R="):
+        score()
+    assert score(map={"R": "red", "B": "blue"}) == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [("prediction", ["billing"] * 12), ("v2", ["billing", "technical"] * 6), ("said", "ab" * 6)],
+)
+def test_a_copy_of_the_key_is_not_scored_as_the_model(column, cells):
+    with pytest.raises(InputError, match=f"copy of the key, with the answers in `{column}`"):
+        run([row | {column: cell} for row, cell in zip(right(), cells, strict=True)])
+
+
+def test_a_column_of_true_labels_beside_the_answers_is_left_alone():
+    log = [row | {"queue": "billing", "gold": row["queue"], "model": "gpt"} for row in right()]
+    billing = sum(row["queue"] == "billing" for row in right())
+    assert arms_of(run(log))["logs"]["score"] == billing / 12
+
+
+@pytest.mark.parametrize("theirs", ["Ticket No", "id"])
+def test_a_log_joins_by_the_datasets_id_column(theirs):
+    data = [{"Ticket No": row.pop("id"), **row} for row in map(dict, tickets())]
+    log = [{theirs: row["id"], "queue": row["queue"]} for row in right()]
+    assert arms_of(run(log, Dataset(data, id="Ticket No")))["logs"]["packs"] == 12
+
+
+def test_a_log_with_semicolons_has_decimal_commas():
+    lines = [f"{row['id']};{row['queue']};0,125" for row in right()]
+    Path("log.csv").write_text("\n".join(["id;queue;usd", *lines]))
+    assert arms_of(run("log.csv"))["logs"]["usd_per_1000"] == pytest.approx(125)
+
+
+def test_a_logged_reply_that_was_cut_off_is_not_read():
+    log = [{"id": row["id"], "reply": json.dumps(row)} for row in right()]
+    log[0]["finish_reason"] = "length"
+    assert [row.status for row in own_rows(run(log))[:2]] == ["unreadable", "answered"]
