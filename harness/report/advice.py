@@ -23,6 +23,7 @@ _NEXT = {
     "no price": "Give the model's price, or each answer's cost (usd_per_pack, --usd-per-row).",
     "gaps": "Add the missing answers, or leave those documents out of the data if that is fair.",
     "uneven": "Label a sample in which each source has the share that it has in real use.",
+    "free text": "Grade a label or a fact in place of the text, or give the field its own grader.",
     "broken": "Mend the run as above. Until then its scores understate whatever broke.",
 }
 

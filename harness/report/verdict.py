@@ -110,6 +110,12 @@ def _not_compared(analysis: Analysis) -> Text:
     decision, bar = analysis.decision, analysis.bar
     if decision.obstacle == "no key":
         return "No document has been labelled, so there are answers and no scores."
+    if decision.obstacle == "free text":
+        return (
+            "The right answers are free text, and next to no answer matches one word for word, so "
+            "the scores say nothing of which option is better. What can be graded is labels, yes "
+            "or no, numbers, dates, text that is copied from the document, and lists of those."
+        )
     if decision.obstacle == "unlabelled":
         return waiting(analysis)
     if decision.obstacle == "no floor":

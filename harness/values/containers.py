@@ -54,7 +54,16 @@ class ListOf(Container):
         return type(value) is list and not self.is_set and all(map(self.member.is_canonical, value))
 
     def parse(self, value: Any, options: ParseOptions) -> list[Any]:
-        return [self.member.coerce(item, options) for item in self._items(value, options)]
+        items = self._items(value, options)
+        if isinstance(self.member, Choice):
+            # An item that is no label may be several, as in ["a, b"].
+            items = [part for item in items for part in self._parts(item)]
+        return [self.member.coerce(item, options) for item in items]
+
+    def _parts(self, item: Any) -> list[Any]:
+        is_label = self.member.labels_like
+        parts = split_list(item, is_label=is_label) if isinstance(item, str) else []
+        return parts if parts and all(map(is_label, parts)) else [item]
 
     def _items(self, value: Any, options: ParseOptions) -> list[Any]:
         member = self.member
@@ -65,13 +74,24 @@ class ListOf(Container):
             )
             if is_blank(value) and not is_item:
                 return []
-            text = value.strip()
-            return split_list(text, inner=member.inner_comma, ambiguous=member.ambiguous_comma)
-        if options.wrapped and isinstance(value, list | dict) and len(value) == 1:
+            return split_list(
+                value.strip(),
+                inner=member.inner_comma,
+                ambiguous=member.ambiguous_comma,
+                is_label=member.labels_like,
+            )
+        may_wrap = isinstance(value, dict) or (options.wrapped and isinstance(value, list))
+        if may_wrap and len(value) == 1:
             [(name, inner)] = value.items() if isinstance(value, dict) else [("", value[0])]
             if isinstance(inner, list) and not any(_can_hold(m, name) for m in member.members):
                 return inner
         return value if isinstance(value, list) else [value]
+
+
+def named_list(value: Any) -> list[Any] | None:
+    """The list in an object that only names it, as labelling tools write {"choices": [...]}."""
+    inner = list(value.values()) if isinstance(value, dict) else []
+    return inner[0] if len(inner) == 1 and isinstance(inner[0], list) else None
 
 
 def _can_hold(kind: ValueType, name: str) -> bool:

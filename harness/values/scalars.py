@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -22,6 +23,7 @@ from harness.words import plural
 _YES = ("yes", "y", "true", "1", "1.0", "wahr", "vrai", "verdadero", "vero", "waar")
 _NO = ("no", "n", "false", "0", "0.0", "falsch", "faux", "falso", "onwaar")
 _PLAIN_AMOUNT = re.compile(r"(?:-?[1-9][0-9]*|0)(?:\.[0-9]{1,6})?")
+_QUANTITY = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,9}|,[0-9]{1,2})?")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _DAY_NUMBER = re.compile(r"[0-9]{1,5}(?:[.,][0-9]+)?")
 
@@ -72,7 +74,7 @@ class Boolean(Scalar):
 
 class Number(Scalar):
     is_number = True
-    ambiguous_comma = r"[0-9],[0-9]"
+    ambiguous_comma = r"\d[,，]\d"
 
     def parse(self, value: Any, options: ParseOptions) -> Any:
         if type(value) in (int, float):
@@ -85,7 +87,7 @@ class Number(Scalar):
 class Integer(Number):
     python_type = int
     description = "a whole number"
-    ambiguous_comma = r"[0-9],[0-9]{3}(?![0-9])"
+    ambiguous_comma = r"\d[,，]\d{3}(?!\d)"
 
 
 class Float(Number):
@@ -214,14 +216,27 @@ class Choice(ValueType):
     def is_canonical(self, value: Any) -> bool:
         return type(value) is str and value in self.choices
 
+    @cached_property
+    def _by_number(self) -> dict[Decimal, list[Any]]:
+        return by_quantity(self.choices)
+
+    @cached_property
+    def _by_truth(self) -> dict[str, list[Any]]:
+        """Where it is a yes, a no and a few other words, each spelling of the yes and the no."""
+        words = [choice for choice in self.choices if isinstance(choice, str)]
+        yes, no = ([word for word in words if word.lower() in side] for side in (_YES, _NO))
+        if not (yes and no) or sum(_quantity(word) is not None for word in words) > 2:
+            return {}
+        return dict.fromkeys(_YES, yes) | dict.fromkeys(_NO, no)
+
     def labels_like(self, value: Any) -> list[Any]:
+        spelled = _spelling(value)
+        if found := self._by_spelling.get(spelled) or self._by_truth.get(spelled):
+            return found
         if isinstance(value, bool):
-            other = "yes" if value else "no"
-        else:
-            # pandas writes 3 as 3.0 in a column that has a gap.
-            other = re.sub(r"(?<=[0-9])\.0$", "", str(value))
-        known = self._by_spelling
-        return known.get(_spelling(value)) or known.get(_spelling(other), [])
+            return self._by_spelling.get("yes" if value else "no", [])
+        number = _quantity(value)
+        return [] if number is None else self._by_number.get(number, [])
 
     def parse(self, value: Any, options: ParseOptions) -> Any:
         found = self.labels_like(value)
@@ -237,3 +252,21 @@ class Choice(ValueType):
 
 def _spelling(label: Any) -> str:
     return folded(normalize("NFKC", str(label)))
+
+
+def by_quantity(labels: Collection[Any]) -> dict[Decimal, list[Any]]:
+    """The labels that are numbers, by their value. Beside 2.4, 1.10 is a code, and is not 1.1."""
+    shapes = (r"\d+\.\d", r"\d+\.[1-4]0")
+    are_codes = all(any(re.fullmatch(shape, str(label)) for label in labels) for shape in shapes)
+    found: dict[Decimal, list[Any]] = {}
+    for label in labels:
+        is_code = are_codes and "." in str(label).removesuffix(".0")
+        if (number := _quantity(label)) is not None and not is_code:
+            found.setdefault(number, []).append(label)
+    return found
+
+
+def _quantity(label: Any) -> Decimal | None:
+    """The number that a label spells in one way only. 007 is a code, and 1,234 has two readings."""
+    text = normalize("NFKC", str(label)).strip()
+    return Decimal(text.replace(",", ".")) if _QUANTITY.fullmatch(text) else None
