@@ -96,8 +96,8 @@ def fault_text(fault: Fault) -> Text:
     cause = say(" ({})", quote(detail, 70)) if detail else ""
     remedy = {
         "failed": say(
-            "Run again; if the service is busy, raise {} or lower {}.",
-            *map(code, ("attempts", "--concurrency")),
+            "Run again with {}; if the service is busy, raise {} or lower {}.",
+            *map(code, ("--retry-set-aside", "attempts", "--concurrency")),
         ),
         "cut off": say("Raise the model's {}, and run again.", code("extra_output_tokens")),
         "crashed": "Mend its code, and run again.",

@@ -35,7 +35,7 @@ from harness.starter.compare_options import (
     word_map,
 )
 from harness.starter.label_columns import infer
-from harness.starter.prompt import save_examples, settle_examples, write_prompt
+from harness.starter.prompt import as_first_asked, save_examples, settle_examples, write_prompt
 from harness.values.names import bare_name
 from harness.words import plural
 
@@ -129,10 +129,11 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         key = digest([blueprint.name, [label.field for label in labels], corpus.inputs], 8)
         file = project.root / OWN / "examples" / f"{blueprint.name}-{key}.json"
         examples, given_away, changes = settle_examples(file, corpus, labels)
-        blueprint = replace(blueprint, prompts={"": write_prompt(labels, examples)})
+        worded = as_first_asked(file, labels)
+        blueprint = replace(blueprint, prompts={"": write_prompt(worded, examples)})
         if blueprint.models:
             project.own_folder()
-            save_examples(file, examples)
+            save_examples(file, examples, worded)
             left_out = given_away
             warnings += changes
     return Comparison(

@@ -4,6 +4,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -113,8 +114,20 @@ def _given_away(
     ]
 
 
-def save_examples(file: Path, examples: Sequence[PromptExample]) -> None:
-    write_atomic(file, json.dumps(_FORMAT | {"examples": examples}, indent=1) + "\n")
+def as_first_asked(file: Path, labels: Sequence[LabelColumn]) -> list[LabelColumn]:
+    """The labels with the counts of blanks that the prompt first gave: a new row changes none."""
+    try:
+        blanks = json.loads(file.read_bytes())["blanks"]
+        return [replace(label, blanks=int(blanks[label.field])) for label in labels]
+    except (OSError, ValueError, KeyError, TypeError):
+        return list(labels)
+
+
+def save_examples(
+    file: Path, examples: Sequence[PromptExample], labels: Sequence[LabelColumn]
+) -> None:
+    stored = {"examples": examples, "blanks": {label.field: label.blanks for label in labels}}
+    write_atomic(file, json.dumps(_FORMAT | stored, indent=1) + "\n")
 
 
 def write_prompt(labels: Sequence[LabelColumn], examples: Sequence[PromptExample]) -> str:
