@@ -1,9 +1,9 @@
 """A page of a PDF or an image, as a picture that any browser shows and that runs nothing."""
 
-from io import BytesIO
-
 from harness.board.addresses import NotFound
-from harness.core.documents import PDF, Document, opened
+from harness.core.bounded import bounded
+from harness.core.documents import PDF, Document, page_png
+from harness.core.files import naming
 
 _LONGER_SIDE = 1600
 
@@ -14,9 +14,5 @@ def picture(document: Document | None, page: str) -> tuple[bytes, str]:
         raise NotFound("This pack has no such page.")
     if document.media_type != PDF:
         return document.data(), document.media_type
-    with opened(document.data()) as pdf:
-        sheet = pdf[int(page) - 1]
-        scale = _LONGER_SIDE / max(sheet.get_size())
-        png = BytesIO()
-        sheet.render(scale=scale).to_pil().save(png, "PNG", compress_level=3)
-    return png.getvalue(), "image/png"
+    with naming(document.path):
+        return bounded(page_png, document.data(), int(page) - 1, _LONGER_SIDE), "image/png"

@@ -3,17 +3,18 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from threading import RLock
 from typing import Any
 from warnings import catch_warnings
 
+from harness.core.bounded import MOST_SECONDS, bounded
 from harness.core.files import naming
+from harness.core.pdf_forms import start_forms
 from harness.core.pdf_text import page_texts
 from harness.errors import InputError
 
@@ -21,14 +22,13 @@ PDF = "application/pdf"
 # The last four are known only so that they are refused by name, and not passed over.
 _SUFFIX = re.compile(r"\.(pdf|png|jpe?g|gif|webp|tiff?|bmp|heic|avif)\Z", re.IGNORECASE)
 MOST_BYTES, MOST_PAGES, MOST_PIXELS = 50_000_000, 1_000, 100_000_000
+MOST_CHARACTERS, _CHARACTERS_A_SECOND = 2_000_000, 10_000
 # A page is measured at 200 dots an inch.
 _PIXELS_A_POINT = 200 / 72
 _IMAGES = ("PNG", "JPEG", "GIF", "WEBP")
 _TOO_MANY_PIXELS = f"the image is too large: the limit is {MOST_PIXELS:,} pixels"
 _LOCKED = (4, 5)
 _DAMAGED = "this file is damaged or cut short"
-# PDFium may not be entered by two threads, even for different files.
-_PDFIUM = RLock()
 
 
 @dataclass(frozen=True)
@@ -87,17 +87,43 @@ def _bytes(path: Path) -> bytes:
 
 
 @contextmanager
-def opened(data: bytes) -> Iterator[Any]:
-    """Open a PDF with pypdfium2, one thread at a time."""
+def _opened(data: bytes) -> Iterator[Any]:
+    """Only for a function that `bounded` runs: PDFium has no limits, and takes no threads."""
     import pypdfium2
 
-    with _PDFIUM:
-        try:
-            with pypdfium2.PdfDocument(data) as pdf:
-                yield pdf
-        except pypdfium2.PdfiumError as error:
-            locked = "this PDF is locked; save a copy with no password"
-            raise InputError(locked if error.err_code in _LOCKED else _DAMAGED) from None
+    try:
+        with pypdfium2.PdfDocument(data) as pdf:
+            start_forms(pdf)
+            yield pdf
+    except pypdfium2.PdfiumError as error:
+        locked = "this PDF is locked; save a copy with no password"
+        raise InputError(locked if error.err_code in _LOCKED else _DAMAGED) from None
+
+
+def _survey(data: bytes) -> tuple[list[tuple[float, float]], int]:
+    """The pages' sizes, and how many characters they hold."""
+    with _opened(data) as pdf:
+        if len(pdf) > MOST_PAGES:
+            raise InputError(f"the PDF is too large: the limit is {MOST_PAGES:,} pages")
+        characters = 0
+        for number in range(len(pdf)):
+            with closing(pdf[number]) as page:
+                characters += page.get_textpage().count_chars()
+        return [pdf.get_page_size(number) for number in range(len(pdf))], characters
+
+
+def _texts(data: bytes) -> list[str | None]:
+    with _opened(data) as pdf:
+        return page_texts(pdf)
+
+
+def page_png(data: bytes, number: int, longer_side: int) -> bytes:
+    """A picture of a PDF's page, counted from 0. Call it through `bounded`."""
+    with _opened(data) as pdf:
+        page, png = pdf[number], BytesIO()
+        picture = page.render(scale=longer_side / max(page.get_size())).to_pil()
+        picture.save(png, "PNG", compress_level=3)
+    return png.getvalue()
 
 
 def parse(data: bytes) -> Document:
@@ -109,11 +135,11 @@ def parse(data: bytes) -> Document:
     # PDFium would mend such a file, and give what is left of it without a word.
     if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:
         raise InputError(_DAMAGED)
-    with opened(data) as pdf:
-        if len(pdf) > MOST_PAGES:
-            raise InputError(f"the PDF is too large: the limit is {MOST_PAGES:,} pages")
-        sizes = [pdf.get_page_size(n) for n in range(len(pdf))]
-        texts = page_texts(pdf)
+    # Counting is quick, so a file that is too long is refused before the slow part.
+    sizes, characters = bounded(_survey, data)
+    if characters > MOST_CHARACTERS:
+        raise InputError(f"the PDF is too large: the limit is {MOST_CHARACTERS:,} characters")
+    texts = bounded(_texts, data, seconds=MOST_SECONDS + characters // _CHARACTERS_A_SECOND)
     if not any(text is None or text for text in texts):
         raise InputError("every page of this PDF is blank")
     pages = tuple((round(w * _PIXELS_A_POINT), round(h * _PIXELS_A_POINT)) for w, h in sizes)

@@ -1,68 +1,112 @@
-"""A PDF's text, set out on a grid of characters so that its columns and indents are kept."""
+"""A PDF's text, set out on a grid of characters so that its columns and indents are kept.
 
-import ctypes
+PDFium's own text has no columns, and turns Arabic words and mixed lines round.
+"""
+
 import math
+import re
+from collections import defaultdict
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
-from statistics import median, mode
-from typing import Any
+from statistics import median
+from typing import Any, TypeVar
+from unicodedata import bidirectional
 
-from harness.errors import InputError
+from harness.core.pdf_forms import filled_in
+from harness.core.pdf_letters import Letter, Span
 
-MOST_CHARACTERS = 2_000_000
 # A scanner's stamp or a page number, on a page that is mostly a picture, is not the page's text.
 _STAMP = 60
 _WIDEST = 500
-# How PDFium marks a hyphen that ends a line, and a letter that its font does not name.
-_MARKS = {2: "-", 0xFFFE: "-", 0: "\ufffd"}
-
-
-@dataclass(slots=True)
-class _Phrase:
-    """Words that follow each other with single spaces. `y` is their baseline, from the top."""
-
-    text: str
-    left: float
-    right: float
-    y: float
-    height: float
-
-    @property
-    def pitch(self) -> float:
-        return (self.right - self.left) / len(self.text)
+_LEFTWARD = {"L": False, "R": True, "AL": True}
+_OPENING, _CLOSING = str.maketrans(")]}", "([{"), str.maketrans("([{", ")]}")
+_Span = TypeVar("_Span", bound=Span)
 
 
 def page_texts(pdf: Any) -> list[str | None]:
     """Each page's text. None is a page that is only a picture."""
-    count = 0
-    # Counting is quick, so a file that is too long is refused before the slow part.
-    for number in range(len(pdf)):
-        with closing(pdf[number]) as page:
-            count += page.get_textpage().count_chars()
-            _flatten(page)
-        if count > MOST_CHARACTERS:
-            raise InputError(f"the PDF is too large: the limit is {MOST_CHARACTERS:,} characters")
-    pages = []
-    for number in range(len(pdf)):
-        with closing(pdf[number]) as page:
-            phrases = _phrases(page)
-            pages.append(None if _is_picture(page, phrases) else phrases)
-    every = [phrase for phrases in pages for phrase in phrases or ()]
-    margin = min((phrase.left for phrase in every), default=0)
-    pitch = median([phrase.pitch for phrase in every] or [0]) or 1
-    return [None if phrases is None else _set_out(phrases, margin, pitch) for phrases in pages]
+    pages = [_blocks(pdf, number) for number in range(len(pdf))]
+    # Pages share one grid, so that an indent means the same on each.
+    grid = _grid([phrase for blocks in pages if blocks for phrase in blocks[0]])
+    texts: list[str | None] = []
+    for blocks in pages:
+        if blocks is None:
+            texts.append(None)
+        else:
+            others = [_set_out(block, *_grid(block)) for block in blocks[1:]]
+            texts.append("\n".join(filter(None, [_set_out(blocks[0], *grid), *others])))
+    return texts
 
 
-def _flatten(page: Any) -> None:
-    """Make what was typed into a form part of the page, from when that is next loaded."""
-    from pypdfium2 import raw
+def _blocks(pdf: Any, number: int) -> list[list[Span]] | None:
+    """A page's phrases, by the direction that they run in. The commonest is first."""
+    letters, entries = filled_in(pdf, number)
+    directions = defaultdict(list)
+    for letter in letters:
+        directions[letter.degrees].append(letter)
+    ways = sorted(directions, key=lambda degrees: -len(directions[degrees])) or [0]
+    with closing(pdf[number]) as page:
+        # A form's fields stand upright as the page is shown.
+        upright = ways[0] if ways[0] % 90 == 0 else page.get_rotation()
+        typed = [phrase for entry in entries for phrase in entry.phrases(upright)]
+        width = page.get_width()
+        blocks = [
+            _block(directions[degrees], typed if degrees == upright else [], width)
+            for degrees in dict.fromkeys([*ways, upright])
+        ]
+        return None if _is_picture(page, [span for block in blocks for span in block]) else blocks
 
-    if page.pdf.get_formtype():
-        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+
+def _block(letters: list[Letter], typed: list[Span], width: float) -> list[Span]:
+    """The phrases of letters that run one way. A right-to-left page is read from its right."""
+    leftward = _leftward("".join(letter.text for letter in letters))
+    if not any(leftward):
+        return _phrases(letters) + typed
+    mirrored = 2 * sum(leftward) > len(leftward)
+    phrases = typed.copy()
+    for line in _lines(letters):
+        if any(_leftward("".join(letter.text for letter in line))):
+            seen = _phrases(_as_seen(line))
+            phrases += [replace(one, text=_as_read(one.text, mirrored)) for one in seen]
+        else:
+            phrases += _phrases(sorted(line, key=lambda letter: letter.left))
+    if mirrored:
+        return [replace(one, left=width - one.right, right=width - one.left) for one in phrases]
+    return phrases
 
 
-def _is_picture(page: Any, phrases: list[_Phrase]) -> bool:
+def _leftward(text: str) -> list[bool]:
+    """For each letter that has a direction, whether it is read from right to left."""
+    return [_LEFTWARD[kind] for kind in map(bidirectional, text) if kind in _LEFTWARD]
+
+
+def _as_seen(line: list[Letter]) -> list[Letter]:
+    """A line's letters from left to right. PDFium moves its spaces, so gaps stand for them."""
+    seen: list[Letter] = []
+    for letter in sorted(line, key=lambda letter: letter.left + letter.right):
+        left = letter.left
+        if seen and left - seen[-1].right < 0.22 * letter.size:
+            left = min(left, seen[-1].right)
+        seen.append(replace(letter, left=left, height=letter.size, after_space=False))
+    return seen
+
+
+def _as_read(seen: str, mirrored: bool) -> str:
+    """A phrase in the order of reading. Where its two ends disagree, the page decides."""
+    from bidi import get_display
+
+    leftward = _leftward(seen)
+    if not any(leftward):
+        return seen
+    from_right = leftward[0] if leftward[0] == leftward[-1] else mirrored
+    read = str(get_display(seen, base_dir="R" if from_right else "L"))
+    # Files differ in whether they name a bracket by its shape or its sense, so its place decides.
+    read = re.sub(r"(?<!\S)[)\]}](?=\w)", lambda found: found[0].translate(_OPENING), read)
+    return re.sub(r"(?<=\S)[(\[{](?![\w(\[{])", lambda found: found[0].translate(_CLOSING), read)
+
+
+def _is_picture(page: Any, phrases: list[Span]) -> bool:
     from pypdfium2 import raw
 
     if not phrases:
@@ -82,53 +126,44 @@ def _is_outlined(page: Any) -> bool:
     return bool(sum(raw.FPDFPath_CountSegments(path) for path in paths) > 50)
 
 
-def _phrases(page: Any) -> list[_Phrase]:
-    from pypdfium2 import raw
-
-    text = page.get_textpage()
-    count, handle = text.count_chars(), text.raw
-    # The page is read in the direction that most of its text runs.
-    angles = [raw.FPDFText_GetCharAngle(handle, at) for at in range(0, count, count // 50 + 1)]
-    turn = mode([round(angle / (math.pi / 2)) % 4 for angle in angles] or [0])
-    cos, sin = ((1, 0), (0, -1), (-1, 0), (0, 1))[turn]
-    box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-    phrases: list[_Phrase] = []
-    spaced, was = False, (0.0, 0.0)
-    for at in range(count):
-        code = raw.FPDFText_GetUnicode(handle, at)
-        letter = _MARKS.get(code) or chr(min(code, 0x10FFFF))
-        if letter < " " or letter.isspace():
-            # PDFium also makes spaces up, even between letters that touch.
-            spaced = spaced or not raw.FPDFText_IsGenerated(handle, at)
-            continue
-        raw.FPDFText_GetLooseCharBox(handle, at, box)
-        raw.FPDFText_GetCharOrigin(handle, at, x, y)
-        left, right = sorted((box.left * cos + box.top * sin, box.right * cos + box.bottom * sin))
-        height = abs((box.top - box.bottom) * cos + (box.right - box.left) * sin)
-        base, gap = x.value * sin - y.value * cos, max(left - was[1], was[0] - right)
+def _phrases(letters: list[Letter]) -> list[Span]:
+    """Words that follow each other with single spaces."""
+    phrases: list[Span] = []
+    for before, letter in pairwise([*letters[:1], *letters]):
+        gap = max(letter.left - before.right, before.left - letter.right)
         last = phrases[-1] if phrases else None
-        if last and abs(base - last.y) < last.height / 2 and gap < _wide(last):
-            if spaced or gap > last.height / 8:
+        if last and abs(letter.y - last.y) < last.height / 2 and gap < _wide(last):
+            if letter.after_space or gap > last.height / 8:
                 last.text += " "
-            last.text += letter
-            last.left, last.right = min(last.left, left), max(last.right, right)
+            last.text += letter.text
+            last.left, last.right = min(last.left, letter.left), max(last.right, letter.right)
         else:
-            phrases.append(_Phrase(letter, left, right, base, height))
-        spaced, was = False, (left, right)
+            phrases.append(Span(letter.text, letter.left, letter.right, letter.y, letter.height))
     return phrases
 
 
-def _wide(phrase: _Phrase) -> float:
+def _lines(spans: list[_Span]) -> list[list[_Span]]:
+    lines: list[list[_Span]] = []
+    for span in sorted(spans, key=lambda span: span.y):
+        if not lines or span.y - lines[-1][0].y > min(span.height, lines[-1][0].height) / 2:
+            lines.append([])
+        lines[-1].append(span)
+    return lines
+
+
+def _grid(phrases: list[Span]) -> tuple[float, float]:
+    """The left margin, and the width of a column."""
+    margin = min((phrase.left for phrase in phrases), default=0)
+    return margin, median([phrase.pitch for phrase in phrases] or [0]) or 1
+
+
+def _wide(phrase: Span) -> float:
     """A gap that is more than one space."""
     return max(1.5 * phrase.pitch, phrase.height / 2)
 
 
-def _set_out(phrases: list[_Phrase], margin: float, pitch: float) -> str:
-    lines: list[list[_Phrase]] = []
-    for phrase in sorted(phrases, key=lambda phrase: phrase.y):
-        if not lines or phrase.y - lines[-1][0].y > min(phrase.height, lines[-1][0].height) / 2:
-            lines.append([])
-        lines[-1].append(phrase)
+def _set_out(phrases: list[Span], margin: float, pitch: float) -> str:
+    lines = _lines(phrases)
     drops = [below[0].y - above[0].y for above, below in pairwise(lines)]
     usual = sorted(drops)[len(drops) // 4] if drops else 1
     written = []

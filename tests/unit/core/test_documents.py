@@ -157,6 +157,6 @@ def test_too_many_bytes_or_characters_are_refused(tmp_path, monkeypatch):
         file.truncate(MOST_BYTES + 1)
     with pytest.raises(InputError, match=r"big\.pdf: the file is too large"):
         read_document(path)
-    monkeypatch.setattr("harness.core.pdf_text.MOST_CHARACTERS", 20)
+    monkeypatch.setattr("harness.core.documents.MOST_CHARACTERS", 20)
     with pytest.raises(InputError, match="20 characters"):
         parse(printed(TABLE))
