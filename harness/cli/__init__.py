@@ -1,5 +1,6 @@
 """The `harness` command. Each subcommand imports what it needs when it runs."""
 
+import io
 import sys
 from typing import Any
 
@@ -21,6 +22,9 @@ MISTAKE = 2
 
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Redirected output on Windows has a code page, which lacks most of the world's letters.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except InputError as error:

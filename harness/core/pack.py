@@ -58,6 +58,8 @@ class KeyedPack:
     _: KW_ONLY
     # Names the template or source that it shares with other packs.
     cluster: str = ""
+    # Shared by packs that say the same, or nearly.
+    repeats: str = ""
     # Cells of its row that are neither input nor key, such as another system's answers.
     hidden: Mapping[str, Any] | None = field(default=None, repr=False)
 
@@ -80,6 +82,11 @@ class KeyedPack:
     @property
     def doc(self) -> Any:
         return self.blind.doc
+
+    @property
+    def group(self) -> str:
+        """Shared by packs that are not separate evidence."""
+        return self.cluster or self.repeats
 
     @property
     def family(self) -> str:

@@ -11,7 +11,7 @@ from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
 from harness.data.dataset import Dataset, as_dataset
-from harness.data.duplicates import duplicate_notices, without_overlap
+from harness.data.duplicates import tie_duplicates, without_overlap
 from harness.data.listing import Listing, list_packs
 from harness.data.rows import find_column, no_such_column
 from harness.data.sources import Source, read_source
@@ -57,7 +57,11 @@ def load_corpus(
     `dataset` and `train` are each a Dataset or its source.
     """
     dataset = as_dataset(dataset)
-    listing = list_packs(kit, dataset, key=key, hidden=hidden)
+    return read_corpus(kit, dataset, list_packs(kit, dataset, key=key, hidden=hidden), train)
+
+
+def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Corpus:
+    """The corpus of a dataset that has been listed."""
     separator = next((one.labels.separator for one in listing.scored if one.labels), "")
     packs = _read(kit, listing, listing.scored)
     examples = _read(kit, listing, listing.training)
@@ -67,7 +71,8 @@ def load_corpus(
         examples += _read(kit, more, more.scored)
         errors, notices = errors + more.errors, notices + more.notices
     examples, overlap = without_overlap([pack for pack in examples if pack.key], packs)
-    notices += [*overlap, *duplicate_notices([pack for pack in packs if pack.key])]
+    packs, repeated = tie_duplicates(packs)
+    notices += [*overlap, *repeated]
     distinct = tuple({error.identity: error for error in errors}.values())
     said = tuple(dict.fromkeys(notices))
     return Corpus(

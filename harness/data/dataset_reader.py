@@ -152,6 +152,7 @@ class DatasetReader:
             if not row.id:
                 # A hyphen would be taken for the start of a twin's number.
                 source.id = f"{column_name(source.document.stem)[:40]}_{id[:8]}"
+        values = row.as_written
         if uses.labels:
             labels = _picked(values, uses.labels)
             source.labels = TableRow(row.line, labels, row.header, row.separator)

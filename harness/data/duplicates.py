@@ -4,6 +4,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from zlib import crc32
 
@@ -16,7 +17,7 @@ NEAR = 0.8
 # A text is compared only with a few that share one of its lowest hashes, so time stays linear.
 _LOOKUPS = 4
 _SAMPLE = 100
-# A warning need not find every near-duplicate, so its search has a bound.
+# Every run seeks near-duplicates, so that search has a bound. The one for duplicates has none.
 _SEARCHED = 5_000
 _STOPS = bytes.maketrans(b".,;:!?\"'()", b" " * 10)
 # Thai, Chinese and Japanese leave no space between words.
@@ -90,32 +91,29 @@ def duplicate_groups(packs: Sequence[KeyedPack]) -> list[int]:
     return [root(place) for place in range(len(packs))]
 
 
-def duplicate_notices(packs: Sequence[KeyedPack]) -> list[Notice]:
-    """Say how many packs repeat another that no cluster ties them to."""
-    repeats: dict[bool, list[tuple[KeyedPack, KeyedPack]]] = {True: [], False: []}
-    for pack, (place, equal) in zip(packs, _originals(packs, _SEARCHED), strict=True):
-        first = packs[place]
-        tied = pack.cluster != "" and pack.cluster == first.cluster
-        if first is not pack and not tied:
-            repeats[equal].append((pack, first))
-    if not (found := [*repeats[True], *repeats[False]]):
-        return []
-    kinds = {"duplicate": repeats[True], "near-duplicate": repeats[False]}
-    counted = " and ".join(plural(len(pairs), kind) for kind, pairs in kinds.items() if pairs)
+def tie_duplicates(packs: Sequence[KeyedPack]) -> tuple[list[KeyedPack], list[Notice]]:
+    """The packs, with those that repeat each other in one group. A pack's own cluster stands."""
+    loose = [pack for pack in packs if pack.key and not pack.cluster]
+    repeats: dict[str, str] = {}
+    counts = Counter[bool]()
+    for pack, (place, equal) in zip(loose, _originals(loose, _SEARCHED), strict=True):
+        if (first := loose[place]) is not pack:
+            repeats[pack.id] = repeats.setdefault(first.id, first.id)
+            counts[equal] += 1
+    if not repeats:
+        return list(packs), []
+    kinds = {"duplicate": counts[True], "near-duplicate": counts[False]}
+    counted = " and ".join(plural(count, kind) for kind, count in kinds.items() if count)
+    again, original = next(pair for pair in repeats.items() if pair[0] != pair[1])
     text = (
-        f"The {len(packs):,} documents include at least {counted} ({found[0][0].id} repeats "
-        f"{found[0][1].id}), so the result may look surer than it is. "
-        "Remove them, or tie them together with a `cluster` column."
+        f"The {len(loose):,} documents include {counted} ({again} repeats {original}). "
+        "Intervals and tests take each set of them as one cluster."
     )
-    return [
-        warning(
-            "duplicates",
-            text,
-            exact=len(repeats[True]),
-            near=len(repeats[False]),
-            first=[pack.id for pack in found[0]],
-        )
-    ]
+    tied = [replace(p, repeats=repeats[p.id]) if p.id in repeats else p for p in packs]
+    found = note(
+        "duplicates", text, exact=counts[True], near=counts[False], first=[again, original]
+    )
+    return tied, [found]
 
 
 def without_overlap(

@@ -26,11 +26,17 @@ class TableRow:
     separator: str = ""
     # Empty in a table that has no ids.
     id: str = ""
+    # What the column called id held, before `values` took the row's id from another column.
+    id_cell: Any = None
 
     @property
     def in_cell(self) -> bool:
         """Whether its text may stand for a list or a missing value, as it cannot in JSON."""
         return bool(self.separator)
+
+    @property
+    def as_written(self) -> dict[str, Any]:
+        return self.values if self.id_cell is None else self.values | {"id": self.id_cell}
 
 
 # Each row of a table, or what is wrong with it.

@@ -200,5 +200,7 @@ def _identified(
     first_lines[row.id] = row.line
     if column and column != "id" and column_name(column) == "id":
         row.values = {"id" if name == column else name: v for name, v in row.values.items()}
+    if column != "id" and row.id_cell is None:
+        row.id_cell = row.values.get("id")
     row.values["id"] = row.id
     return row

@@ -49,6 +49,6 @@ def read(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack]) -> Sequential 
 def in_buying_order(cases: Sequence[Case], plan: Sequential) -> list[Case]:
     from harness.analysis.sequential import buying_order
 
-    clusters = buying_order({case.pack.id: case.pack.cluster for case in cases}, plan.seed)
+    clusters = buying_order({case.pack.id: case.pack.group for case in cases}, plan.seed)
     places = {id: place for place, cluster in enumerate(clusters) for id in cluster}
     return sorted(cases, key=lambda case: places[case.pack.id])

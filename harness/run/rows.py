@@ -25,7 +25,7 @@ def _identity(case: Case) -> dict[str, Any]:
         "input": pack.digest,
         "family": pack.family,
         "slices": pack.slices,
-        "cluster": pack.cluster,
+        "cluster": pack.group,
     }
 
 

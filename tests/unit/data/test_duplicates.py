@@ -39,10 +39,17 @@ def test_duplicates_near_duplicates_and_clusters_are_grouped():
     assert duplicate_groups(corpus(TEXTS, "  aa a").packs) == [0, 0, 0, 0, 4, 0]
 
 
-def test_only_duplicates_that_no_cluster_covers_get_a_notice():
+def test_duplicates_that_have_no_cluster_are_one_group():
+    assert [pack.group for pack in corpus(TEXTS).packs] == ["000", "001", "000", "001", "", ""]
     assert corpus(TEXTS).notices[0].args == {"exact": 1, "near": 1, "first": ["002", "000"]}
-    assert corpus(TEXTS, "abac").notices[0].args == {"exact": 0, "near": 1, "first": ["003", "001"]}
+    assert [pack.group for pack in corpus(TEXTS, "a a").packs] == ["a", "001", "a", "001", "", ""]
     assert not corpus(TEXTS, "abab").notices
+
+
+def test_a_column_called_id_can_be_the_cluster_where_another_is_the_id():
+    given = [{"note": n, "id": n // 2, "text": prose(n), "ok": True} for n in range(4)]
+    packs = load_corpus(KIT, Dataset(given, id="note", cluster="id")).packs
+    assert {pack.id: pack.cluster for pack in packs} == {"0": "0", "1": "0", "2": "1", "3": "1"}
 
 
 def test_packs_of_one_template_are_found_among_many():
