@@ -88,7 +88,8 @@ def answer(
     notices: list[Notice] = []
     counts = Counter[str]()
     like = replace(project.dataset(kit), file=file) if file else project.dataset(kit)
-    given = read_files(answerer.kit, files, like, notices, answerer.columns.required)
+    _, required, spellings = answerer.columns
+    given = read_files(answerer.kit, files, like, notices, required, spellings)
     if estimate:
         packs = _without_errors((parse(answerer.kit, one) for one in given), counts)
         click.echo(f"Estimate: {answerer.estimate(packs, options)}")

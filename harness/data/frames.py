@@ -1,26 +1,30 @@
 """The rows of dicts, of a data frame and of a Parquet file, as plain JSON values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
-from harness.data.rows import COMMENT, FRAME, Rows, TableRow
+from harness.data.headings import numbered
+from harness.data.rows import FRAME, Rows, TableRow
 from harness.errors import InputError
-from harness.values.literals import cleaned, refuse_repeats
+from harness.values.literals import cleaned
 from harness.values.plain import jsonable
 
+_FLOAT_32 = ("float32", "float", "float[pyarrow]")
 
-def memory_rows(source: Any) -> Rows:
+
+def memory_rows(source: Any, expect: Collection[str]) -> Rows:
     """The rows of dicts, or of a frame, which is known by its methods so as to import nothing."""
     if hasattr(source, "itertuples"):
         named = [name for name in source.index.names if name not in (None, *source.columns)]
         frame = source.reset_index(named) if named else source
-        refuse_repeats(names := [str(name) for name in frame.columns])
-        cells = frame.itertuples(index=False, name=None)
-        return _rows((dict(zip(names, row, strict=True)) for row in cells), FRAME)
+        names = numbered([str(name) for name in frame.columns], expect)
+        return _frame_rows(names, frame.dtypes, frame.itertuples(index=False, name=None))
     if hasattr(source, "iter_rows"):
-        return _rows(source.iter_rows(named=True), FRAME)
+        return _frame_rows(source.columns, source.dtypes, source.iter_rows())
+    if hasattr(source, "to_batches"):
+        return _frame_rows(source.schema.names, source.schema.types, _arrow_cells([source]))
     if hasattr(source, "to_pylist"):
         return _rows(source.to_pylist(), FRAME)
     return _rows(source, "")
@@ -36,10 +40,39 @@ def parquet_rows(path: Path) -> Rows:
             file = parquet.ParquetFile(stream)
             # pandas stores an index that has no name as a column.
             names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
-            batches = file.iter_batches(4096, columns=names)
-            yield from _rows((row for batch in batches for row in batch.to_pylist()), FRAME)
+            types = [file.schema_arrow.field(name).type for name in names]
+            yield from _frame_rows(names, types, _arrow_cells(file.iter_batches(4096, None, names)))
     except ArrowException as error:
         raise InputError(f"this is no Parquet file, or it is damaged: {error}") from None
+
+
+def _arrow_cells(batches: Iterable[Any]) -> Iterable[tuple[Any, ...]]:
+    from pyarrow import timestamp, types
+
+    for batch in batches:
+        # Python's own times have no nanoseconds.
+        columns = (
+            c.cast(timestamp("us", c.type.tz), safe=False) if types.is_timestamp(c.type) else c
+            for c in batch.columns
+        )
+        yield from zip(*(column.to_pylist() for column in columns), strict=True)
+
+
+def _frame_rows(names: Collection[Any], types: Iterable[Any], cells: Iterable[Any]) -> Rows:
+    narrow = [n for n, kind in zip(names, types, strict=True) if str(kind).lower() in _FLOAT_32]
+
+    def named(row: Any) -> dict[str, Any]:
+        values = dict(zip(names, row, strict=True))
+        return values | {name: _as_printed(values[name]) for name in narrow}
+
+    return _rows(map(named, cells), FRAME)
+
+
+def _as_printed(value: Any) -> Any:
+    """A 32-bit 19.99 as 19.99, and not as the 19.989999771118164 that it widens to."""
+    from numpy import float32
+
+    return float(str(float32(value))) if isinstance(value, float | float32) else value
 
 
 def _rows(rows: Iterable[Any], separator: str) -> Rows:
@@ -54,13 +87,12 @@ def _rows(rows: Iterable[Any], separator: str) -> Rows:
 
 
 def plain_row(row: Any, *, in_frame: bool = False) -> dict[str, Any]:
-    """A row with JSON's values in place of NumPy's and pandas', and with no comments."""
+    """A row with JSON's values in place of NumPy's and pandas'."""
     if not isinstance(row, Mapping):
         raise InputError(f"each row must be a dict, and this is {type(row).__name__}")
     values = {}
     for name, value in row.items():
-        if (name := str(name)).startswith(COMMENT):
-            continue
+        name = str(name)
         if type(value) in (int, bool):
             values[name] = value
             continue
@@ -80,6 +112,8 @@ def _plain(value: Any) -> Any:
         return value
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
+    if type(value).__name__ == "float32":
+        value = _as_printed(value)
     if hasattr(value, "tolist"):
         is_time = getattr(getattr(value, "dtype", None), "kind", "") == "M"
         value = (value.astype("datetime64[us]") if is_time else value).tolist()

@@ -1,10 +1,14 @@
-"""Find a sheet's row of headings, which may stand below a title."""
+"""Find a sheet's row of headings, which may stand below a title, and name its columns."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from harness.data.rows import COMMENT, is_comment
+from harness.errors import InputError
 from harness.values.names import bare_name, column_name
+from harness.words import shown
 
 TITLE_LINES = 50
 
@@ -49,3 +53,43 @@ def heading_rows(
             return
         if width >= usual or names_enough:
             yield HeadingRow(True, -hits, width == 1 or (usual == 1 and not hits), above, -width)
+
+
+def column_names(headings: Sequence[str], expect: Collection[str]) -> list[str | None]:
+    """The name of each column of a sheet: None for a comment, and empty where it has no heading.
+
+    A heading keeps its own spelling where only its signs tell it from another, or from none.
+    """
+    headings = [" ".join(heading.split()) for heading in headings]
+    plain = {
+        heading: column_name(heading)
+        for heading in headings
+        if column_name(heading) == "id" or not is_comment(heading, expect)
+    }
+    signs = {heading: re.sub(r"[\w\s-]", "", heading) for heading in plain}
+    spellings = Counter(name for name, _ in {(plain[h], signs[h]) for h in plain})
+    names: list[str | None] = []
+    for heading in headings:
+        name = plain.get(heading)
+        if name is not None and name != "id" and signs[heading]:
+            is_odd = not name or spellings[name] > 1 or heading.startswith(COMMENT)
+            name = heading if is_odd else name
+        names.append(name)
+    return numbered(names, expect)
+
+
+def numbered(names: Sequence[str | None], expect: Collection[str]) -> list[str | None]:
+    """The names, with a number on each that is repeated. One that is asked for may not be."""
+    counts, seen = Counter(names), Counter[str]()
+    asked = {bare_name(name) for name in (*expect, "id", "text")}
+    distinct = []
+    for name in names:
+        if name and counts[name] > 1:
+            if bare_name(name) in asked:
+                raise InputError(f"the name {shown(name)} is given twice; rename one column")
+            seen[name] += 1
+            while f"{name}_{seen[name]}" in counts:
+                seen[name] += 1
+            name = f"{name}_{seen[name]}"
+        distinct.append(name)
+    return distinct

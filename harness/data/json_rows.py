@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from harness.core.decoding import open_text, read_lines
-from harness.data.rows import COMMENT, TOO_LARGE, Rows, TableRow
+from harness.data.rows import TOO_LARGE, Rows, TableRow
 from harness.errors import InputError
 from harness.values.literals import parse_json
 
@@ -53,7 +53,7 @@ def _row(text: str, line: int) -> TableRow | InputError:
         return InputError(error.cause, line=line)
     if not isinstance(values, dict):
         return InputError("each row must be one JSON object", line=line)
-    return TableRow(line, {n: v for n, v in values.items() if not n.startswith(COMMENT)}, line)
+    return TableRow(line, values, line)
 
 
 def json_rows(text: str) -> Rows:

@@ -19,6 +19,7 @@ from harness.errors import InputError
 from harness.values.names import bare_name
 from harness.words import shown
 
+MOST_INPUTS = 1000
 _IS_SCORED = {
     **dict.fromkeys(("test", "testing", "eval", "evaluation", "holdout", "heldout"), True),
     **dict.fromkeys(("train", "training", "dev", "val", "valid", "validation"), False),
@@ -70,6 +71,9 @@ def list_packs(
     listing.errors = [error for error in listed if isinstance(error, InputError)]
     names = (name for source in sources for name in source.cells or () if name != "id")
     listing.inputs = tuple(dict.fromkeys(names))
+    if len(listing.inputs) > MOST_INPUTS:
+        cause = f"there are {len(listing.inputs):,} input columns, and the limit is {MOST_INPUTS:,}"
+        raise InputError(f"{cause}; name those to read with --input, or in `inputs`", file=path)
     if key:
         listing.errors += attach_key(kit, dataset, key, listed, listing.notices)
     has_ids = not sources or sources[0].has_own_id

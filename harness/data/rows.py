@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from harness.core.decoding import LIMIT
 from harness.errors import InputError
@@ -13,6 +13,15 @@ COMMENT = "#"
 # Like WORKBOOK, it stands for the separator of a table that has cells and is no text file.
 FRAME = "frame"
 TOO_LARGE = f"this row is too large: the limit is {LIMIT:,} characters"
+
+
+class Line(NamedTuple):
+    """A row of a sheet, before its cells have names."""
+
+    number: int
+    cells: list[str]
+    # Whether a space follows each separator, as in prose, and as it does not in the headings.
+    is_sentence: bool = False
 
 
 @dataclass(slots=True)
@@ -49,6 +58,14 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
         return name
     alike = [column for column in columns if bare_name(column) == bare_name(name) != ""]
     return min(alike, key=lambda column: column != column_name(name), default=None)
+
+
+def is_comment(heading: str, expect: Collection[str]) -> bool:
+    """Whether a column is passed over. One that is asked for is not, nor is "# of items"."""
+    if not heading.startswith(COMMENT) or heading.lower().startswith(("# of ", "#of ")):
+        return False
+    asked = (bare_name(name) for name in expect if name.startswith(COMMENT))
+    return bare_name(heading) not in asked
 
 
 def no_such_column(name: str, columns: Collection[str]) -> str:

@@ -1,42 +1,44 @@
-"""The rows of a CSV as a spreadsheet saves it, and of a workbook. Every cell is text."""
+"""The rows of a sheet, and of a CSV as a spreadsheet saves one. Every cell is text."""
 
 import csv
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 from harness.core.decoding import LIMIT
-from harness.core.notices import Notice, note, warning
-from harness.data.headings import TITLE_LINES, HeadingRow, heading_rows
-from harness.data.rows import COMMENT, TOO_LARGE, Rows, TableRow
+from harness.core.notices import Notice
+from harness.data.footers import without_small_print
+from harness.data.headings import TITLE_LINES, HeadingRow, column_names, heading_rows
+from harness.data.rows import TOO_LARGE, Line, Rows, TableRow
 from harness.errors import InputError, at_line
-from harness.values.literals import refuse_repeats
 from harness.values.names import column_name
-from harness.values.table_locale import WORKBOOK
 from harness.values.text import clean
-from harness.words import plural, shown
+from harness.words import shown
 
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # How a spreadsheet keeps an id's leading zeros.
-_ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"')
+_MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|head|meta|style|body|table)\b|MIME-V)", re.I)
+_NO_SEPARATOR = "\x1f"
 
-Cells = tuple[int, list[str]]
 
-
-def csv_rows(source: Iterable[str | None], expect: Collection[str]) -> Rows:
+def csv_rows(source: Iterable[str | None], expect: Collection[str], notices: list[Notice]) -> Rows:
     csv.field_size_limit(max(LIMIT, csv.field_size_limit()))
     lines = _whole_lines(source)
     head = list(islice(lines, TITLE_LINES))
+    if _MARKUP.match("".join(head)):
+        cause = "this is a web page (HTML) or XML, whatever its name"
+        raise InputError(f"{cause}; open it in a spreadsheet, and save it as .xlsx or CSV")
     above, separator = _find_header(head, expect)
     # A lone column has no separator, so a comma in it is part of its cell.
-    delimiter = separator if separator in head[above] or head[above].count('"') % 2 else "\x1f"
-    return _rows(_split(chain(head[above:], lines), above, delimiter), separator)
+    is_lone = separator not in head[above] and not head[above].count('"') % 2
+    split = _split(chain(head[above:], lines), above, _NO_SEPARATOR if is_lone else separator)
+    return sheet_rows(split, separator, expect, notices)
 
 
 def _whole_lines(lines: Iterable[str | None]) -> Iterator[str]:
@@ -68,72 +70,57 @@ def _find_header(head: list[str], expect: Collection[str]) -> tuple[int, str]:
     return header.above, separator
 
 
-def _split(lines: Iterable[str], above: int, delimiter: str) -> Iterator[Cells | InputError]:
-    """Each row's first line number, and its cells."""
-    number, size = above + 1, 0
+def _split(lines: Iterator[str], above: int, delimiter: str) -> Iterator[Line | InputError]:
+    """The cells of each row. Where quoting fails or swallows rows, a TSV's quotes are text."""
+    number, width, is_spaced = above + 1, 0, False
+    taken: list[str] = []
+    again: deque[str] = deque()
 
-    def within_limit() -> Iterator[str]:
-        nonlocal size
-        for line in lines:
-            size += len(line)
-            if size > LIMIT:
+    def row_lines() -> Iterator[str]:
+        size = 0
+        while (line := again.popleft() if again else next(lines, None)) is not None:
+            taken.append(line)
+            if (size := size + len(line)) > LIMIT:
                 raise InputError(f"{TOO_LARGE}; no later row was read", line=number)
             yield line
 
-    reader = csv.reader(within_limit(), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
-        number, size = above + reader.line_num + 1, 0
+        number += len(taken)
+        taken.clear()
+        reader = csv.reader(row_lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+        cells, fault = [], None
         try:
-            yield number, next(reader)
+            cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            cause = "a quotation mark is out of place"
-            if number == above + 1 or above + reader.line_num > number:
-                raise InputError(f"{cause}; no later row was read", line=number) from None
-            yield InputError(cause, line=number)
+            later = "; no later row was read" if not width or len(taken) > 1 else ""
+            fault = InputError(f"a quotation mark is out of place{later}", line=number)
+        except InputError as error:
+            fault = error
+        if taken and '"' in taken[0] and _is_unquoted(taken, cells, width, delimiter):
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = taken[0].rstrip("\n").split(delimiter)
+        elif fault and width and len(taken) == 1:
+            yield fault
+            continue
+        elif fault:
+            raise fault
+        spaced = taken[0].count(f"{delimiter} ") >= len(cells) - 1 > 0 and '"' not in taken[0]
+        if not width:
+            width, is_spaced = len(cells), spaced
+        yield Line(number, cells, spaced and not is_spaced)
 
 
-def workbook_rows(path: Path, expect: Collection[str], notices: list[Notice]) -> Rows:
-    """The rows of the first visible sheet among those that name most of the expected columns."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    found = []
-    try:
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            for about in book.sheets_metadata:
-                if about.visible == SheetVisibleEnum.Visible:
-                    grid = book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
-                    head = [[*map(cell_text, row)] for row in grid[:TITLE_LINES]]
-                    if header := min(heading_rows([*enumerate(head)], expect), default=None):
-                        found.append((header, about.name, grid))
-    except CalamineError as error:
-        cause = f"this workbook cannot be read ({error}); save it again, with no password"
-        raise InputError(cause) from None
-    if not found:
-        raise InputError("the workbook is empty")
-    header, name, grid = min(found, key=lambda sheet: sheet[0].unknown)
-    if len(found) > 1:
-        text = f"{path.name} has {len(found)} sheets, and only {name!r} was read."
-        notices.append(note("one-sheet-read", text, sheet=name))
-    if faulty := _error_cells(path):
-        text = (
-            f"{path.name} has an error such as #DIV/0! in {plural(len(faulty), 'cell')}, "
-            f"first at {faulty[0]}. Each was read as empty."
-        )
-        notices.append(warning("error-cells", text, count=len(faulty), first=faulty[0]))
-    cells = ([*map(cell_text, row)] for row in grid[header.above :])
-    return _rows(enumerate(cells, header.above + 1), WORKBOOK)
-
-
-def _error_cells(path: Path) -> list[str]:
-    """The cells that hold an error. calamine gives them as empty, so the XML is searched."""
-    from zipfile import BadZipFile, ZipFile
-
-    with suppress(BadZipFile), ZipFile(path) as book:
-        sheets = (book.read(name) for name in book.namelist() if name.startswith("xl/worksheets/"))
-        return [at.decode() for xml in sheets for at in _ERROR_CELL.findall(xml)]
-    return []
+def _is_unquoted(lines: list[str], cells: list[str], width: int, delimiter: str) -> bool:
+    """Whether these lines, which quoting would make into `cells`, are each a row as they stand."""
+    is_row = [line.count(delimiter) == width - 1 for line in lines if line.strip()]
+    if delimiter not in ("\t", "|", _NO_SEPARATOR) or not is_row[0]:
+        return False
+    if len(cells) != width:
+        return True
+    return width > 1 and len(lines) > 1 and is_row[-1] and sum(is_row) > 0.8 * len(is_row)
 
 
 def cell_text(value: Any) -> str:
@@ -146,27 +133,34 @@ def cell_text(value: Any) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
-def _rows(grid: Iterator[Cells | InputError], separator: str) -> Rows:
-    if isinstance(first := next(grid), InputError):
+def sheet_rows(
+    lines: Iterator[Line | InputError],
+    separator: str,
+    expect: Collection[str],
+    notices: list[Notice],
+) -> Rows:
+    """The rows below the first line, which holds the headings."""
+    if isinstance(first := next(lines), InputError):
         raise first
-    with at_line(header := first[0]):
-        names = [_heading(_cell(cell)) for cell in first[1]]
-        refuse_repeats(name for name in names if name not in ("", COMMENT))
-    all_named = not {"", COMMENT}.intersection(names)
-    for row in grid:
+    with at_line(header := first.number):
+        headings = [_cell(cell) for cell in first.cells]
+        names = column_names(headings, expect)
+    named, plain_headings = [name for name in names if name], [*map(column_name, headings)]
+    width = max((place for place, name in enumerate(names, 1) if name), default=0)
+    for row in without_small_print(lines, width, notices):
         if isinstance(row, InputError):
             yield row
             continue
-        number, cells = row
+        number, cells, _ = row
         try:
             whole = "".join(cells)
             plain = whole.isascii() and whole.isprintable() and '="' not in whole
             if not plain:
                 whole = "".join(cells := [_cell(cell) for cell in cells])
-            if not whole.strip() or _is_header(cells, names):
+            if not whole.strip() or _is_header(cells, plain_headings):
                 continue
-            if plain and all_named and len(cells) == len(names):
-                values = dict(zip(names, map(str.strip, cells), strict=True))
+            if plain and len(cells) == len(names) == len(named):
+                values = dict(zip(named, map(str.strip, cells), strict=True))
             else:
                 values = _values(names, cells, separator)
             yield TableRow(number, values, header, separator)
@@ -179,32 +173,25 @@ def _cell(text: str) -> str:
     return clean(kept[1] if kept else text)
 
 
-def _heading(cell: str) -> str:
-    is_comment = cell.lstrip().startswith(COMMENT) and column_name(cell) != "id"
-    return COMMENT if is_comment else column_name(cell)
-
-
 def _is_header(cells: list[str], names: list[str]) -> bool:
     """Whether a row repeats the headings, as in exports that were joined or printed in pages."""
     return (
         len(cells) == len(names) > 1
         and names[-1].partition("_")[0] in cells[-1][:200].casefold()
-        and all(_heading(cell[:200]) == name for cell, name in zip(cells, names, strict=True))
+        and all(column_name(cell[:200]) == name for cell, name in zip(cells, names, strict=True))
     )
 
 
-def _values(names: list[str], cells: list[str], separator: str) -> dict[str, Any]:
-    if any(name not in ("", COMMENT) for name in names[len(cells) :]) or any(
-        cell.strip() for cell in cells[len(names) :]
-    ):
+def _values(names: list[str | None], cells: list[str], separator: str) -> dict[str, Any]:
+    if any(names[len(cells) :]) or any(cell.strip() for cell in cells[len(names) :]):
         mend = f"; quote any cell that holds {separator!r}" if len(cells) > len(names) else ""
         raise InputError(f"this row has {len(cells)} cells, and the headings {len(names)}{mend}")
     values = {}
     for place, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
         text = _trimmed(cell)
-        if name not in ("", COMMENT):
+        if name:
             values[name] = text
-        elif not name and text and not (place == 1 and text.isdigit()):  # A row number.
+        elif name == "" and text and not (place == 1 and text.isdigit()):  # A row number.
             raise InputError(f"column {place} holds {shown(text)}, and has no heading")
     return values
 

@@ -1,6 +1,5 @@
 """The one way to read a table: a file of one of several kinds, dicts, or a data frame."""
 
-import re
 import sys
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -10,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from harness.core.decoding import open_text, read_lines, reading
-from harness.core.notices import Notice, note
+from harness.core.notices import Notice
+from harness.data.footers import without_totals
 from harness.data.frames import memory_rows, parquet_rows
 from harness.data.json_rows import json_file_rows
-from harness.data.rows import Rows, TableRow, find_column, no_such_column
-from harness.data.sheets import csv_rows, workbook_rows
+from harness.data.rows import Rows, TableRow, find_column, is_comment, no_such_column
+from harness.data.sheets import csv_rows
+from harness.data.workbooks import workbook_rows
 from harness.errors import InputError
 from harness.values.names import column_name
 
@@ -22,7 +23,8 @@ JSON = (".jsonl", ".ndjson", ".json")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SHEETS = (".csv", ".tsv", *WORKBOOKS)
 TABLES = (*SHEETS, *JSON, ".parquet")
-_TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|summ?e?:?", re.IGNORECASE)
+# How a zip file and an old office file begin. Many an export that is named .xls is text.
+_WORKBOOK_MARKS = (b"PK", b"\xd0\xcf")
 
 
 @dataclass(frozen=True)
@@ -87,15 +89,9 @@ def table_rows(
         elif path:
             rows = _file_rows(path, encoding, (*expect, id or "id"), notices)
         else:
-            rows = memory_rows(source)
-        for row in _with_columns(_with_ids(rows, id), required):
-            if isinstance(row, InputError):
-                yield row.in_file(path)
-            elif row.in_cell and not row.id and _is_total(row):
-                text = f"Line {row.line} looks like a total, and was left out."
-                notices.append(note("total-left-out", text, line=row.line))
-            else:
-                yield row
+            rows = _without_comments(memory_rows(source, expect), expect)
+        for row in _with_columns(_with_ids(without_totals(rows, notices), id), required):
+            yield row.in_file(path) if isinstance(row, InputError) else row
     except InputError as error:
         yield error.in_file(path)
 
@@ -118,23 +114,30 @@ def _file_rows(
     suffix = path.suffix.lower()
     with reading(path):
         if suffix == ".parquet":
-            yield from parquet_rows(path)
-        elif suffix in WORKBOOKS:
+            yield from _without_comments(parquet_rows(path), expect)
+        elif suffix in WORKBOOKS and _is_workbook(path):
             yield from workbook_rows(path, expect, notices)
         else:
             with open_text(path, encoding, notices) as stream:
                 if suffix in JSON:
-                    yield from json_file_rows(stream, by_line=suffix != ".json")
+                    rows = json_file_rows(stream, by_line=suffix != ".json")
+                    yield from _without_comments(rows, expect)
                 else:
-                    yield from csv_rows(read_lines(stream), expect)
+                    yield from csv_rows(read_lines(stream), expect, notices)
 
 
-def _is_total(row: TableRow) -> bool:
-    """Whether a row opens with a word for a sum, and then has only gaps and figures."""
-    if not _TOTAL.fullmatch(str(next(iter(row.values.values()), ""))):
-        return False
-    rest = ["" if cell is None else str(cell) for cell in row.values.values()][1:]
-    return "" in rest and any(rest) and not any(map(str.isalpha, "".join(rest)))
+def _is_workbook(path: Path) -> bool:
+    with path.open("rb") as stream:
+        start = stream.read(100)
+    is_text = path.suffix.lower() == ".xls" or b"<" in start
+    return start.startswith(_WORKBOOK_MARKS) or not is_text
+
+
+def _without_comments(rows: Rows, expect: Collection[str]) -> Rows:
+    for row in rows:
+        if isinstance(row, TableRow):
+            row.values = {n: v for n, v in row.values.items() if not is_comment(n, expect)}
+        yield row
 
 
 def _with_columns(rows: Rows, required: Iterable[str]) -> Rows:
@@ -189,6 +192,8 @@ def _identified(
     row: TableRow, column: str | None, first_lines: dict[str, int]
 ) -> TableRow | InputError:
     value = row.values[column] if column else None
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int | None):
         return InputError("an id must be text or a whole number", line=row.line)
     row.id = "" if value is None else " ".join(str(value).split())

@@ -1,6 +1,7 @@
 """The columns that a kit's arms learned from, kept beside the fits for when the data is gone."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,19 +9,23 @@ from harness.core.files import safe_name, write_atomic
 from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import OWN
+from harness.values.spellings import Spelling, spelling_of
 
 
 class InputColumns(NamedTuple):
     names: tuple[str, ...] = ()
     # Those that every row had. Without one, a trained floor would still answer, and badly.
     required: tuple[str, ...] = ()
+    spellings: Mapping[str, Spelling] = {}
 
 
 def save_input_columns(project: Project, kit: str) -> None:
     corpus = project.corpus(kit)
     rows = [pack.doc for pack in corpus.packs if type(pack.doc) is dict]
     required = [name for name in corpus.inputs if rows and all(name in row for row in rows)]
-    text = json.dumps({"names": corpus.inputs, "required": required}) + "\n"
+    found = {name: spelling_of([row.get(name) for row in rows]) for name in corpus.inputs}
+    spellings = {name: spelling for name, spelling in found.items() if spelling}
+    text = json.dumps({"names": corpus.inputs, "required": required, "spellings": spellings}) + "\n"
     file = _file(project, kit)
     if not file.is_file() or file.read_text("utf-8") != text:
         write_atomic(file, text)
@@ -31,8 +36,9 @@ def load_input_columns(project: Project, kit: str) -> InputColumns:
         return InputColumns()
     try:
         stored = json.loads(file.read_bytes())
-        return InputColumns(tuple(stored["names"]), tuple(stored["required"]))
-    except (ValueError, KeyError, TypeError):
+        spellings = {name: Spelling(*parts) for name, parts in stored.get("spellings", {}).items()}
+        return InputColumns(tuple(stored["names"]), tuple(stored["required"]), spellings)
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError("is damaged; copy it again, or put the data back", file=file) from None
 
 

@@ -3,9 +3,9 @@
 import ast
 import json
 import re
-from collections.abc import Iterable
+from collections import Counter
 from datetime import datetime
-from typing import Any, NoReturn
+from typing import Any
 
 from harness.errors import InputError
 from harness.values.text import clean
@@ -21,7 +21,7 @@ _WRAPPERS = re.compile(r"np\.\w+|array|Decimal|Timestamp|frozenset")
 
 
 def parse_json(text: str) -> Any:
-    """Strict JSON, with its strings cleaned as a file's text is. A name may not be repeated."""
+    """JSON, with its strings cleaned as a file's text is. A name may not be repeated."""
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -34,23 +34,14 @@ def parse_json(text: str) -> Any:
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
-        refuse_repeats(name for name, _ in pairs)
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise InputError(f"the name {shown(name)} is given twice")
     return found
 
 
-def refuse_repeats(names: Iterable[str]) -> None:
-    seen = set()
-    for name in names:
-        if name in seen:
-            raise InputError(f"the name {shown(name)} is given twice")
-        seen.add(name)
-
-
-def _no_constant(constant: str) -> NoReturn:
-    raise InputError(f"not valid JSON: {constant} is no number; write null")
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_no_constant)
+# Python writes these into JSON. Each is read as the cell that it would be in a CSV.
+_CONSTANTS = {"NaN": None, "Infinity": "inf", "-Infinity": "-inf"}
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_CONSTANTS.get)
 
 
 def cleaned(value: Any, room: int = _DEEPEST) -> Any:

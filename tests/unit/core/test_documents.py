@@ -50,7 +50,7 @@ def test_a_kits_floor_gives_the_same_answers_from_its_packs_in_print(kit, tmp_pa
     answerer = Answerer.named(project, kit)
 
     def answers(paths):
-        packs = read_files(answerer.kit, paths, project.dataset(kit), [], ())
+        packs = read_files(answerer.kit, paths, project.dataset(kit), [], (), {})
         return [(record.id, record.answer) for record in answer_batch(answerer, list(packs))]
 
     assert answers([tmp_path]) == answers(texts)

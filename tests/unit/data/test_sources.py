@@ -107,7 +107,7 @@ def test_a_bad_csv_row_costs_only_itself(saved, row, cause):
         ('{"text": "x"}', "no id"),
         ('{"id": true}', "text or a whole number"),
         ('{"id": "B", "id": "C"}', "given twice"),
-        ('{"id": "B", "n": NaN}', "NaN is no number"),
+        ('{"id": 1.5}', "text or a whole number"),
         pytest.param("[" * 60 + "]" * 60, "too deeply", id="deep"),
         pytest.param("[" * 100_000, "too deeply", id="deeper"),
         pytest.param("x" * (LIMIT + 5), "too large", id="large"),
