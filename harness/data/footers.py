@@ -28,7 +28,8 @@ def without_small_print(
     after_gap = opens_with_words = False
     for line in lines:
         if isinstance(line, InputError):
-            yield from (*held, line)
+            yield from held
+            yield line
             held = []
             continue
         filled = sum(map(bool, map(str.strip, line.cells)))
