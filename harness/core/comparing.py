@@ -12,7 +12,7 @@ from harness.core.accepted import UNSCORED, alternatives
 from harness.core.files import digest
 from harness.core.matching import pair_up
 from harness.errors import InputError
-from harness.values.text import plain_characters
+from harness.values.text import fold_hyphens, plain_characters
 from harness.values.tree import ValueType
 
 
@@ -151,5 +151,5 @@ class Leniency:
 
     def _plain(self, text: str) -> str:
         if not text.isascii():
-            text = plain_characters(text)
+            text = fold_hyphens(plain_characters(text))
         return "".join(text.casefold().split()) if self.ignore_case else text.strip()

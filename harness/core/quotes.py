@@ -5,8 +5,10 @@ from bisect import bisect_right
 from functools import lru_cache
 from math import ceil
 
+from harness.values.text import DASHES
+
 # One character for one, so that folding moves no offset.
-_TYPOGRAPHY = str.maketrans("‘’‚‛′“”„‟″‐‑‒–—―−", "'''''" + '"""""' + "-------")
+_TYPOGRAPHY = str.maketrans("‘’‚‛′“”„‟″" + DASHES, "'''''" + '"""""' + "-" * len(DASHES))
 _LONG_SPACE = re.compile(r"\s{2,}")
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from harness.errors import InputError
 from harness.toolkit.dates import refuse_impossible_dates
+from harness.toolkit.spelling import hyphenate_ids
 
 TOP = "top"
 
@@ -46,10 +47,13 @@ class Section:
 
 
 def numbered(text: str) -> list[Line]:
-    """Every line that says something. Blank lines and rules are counted, and left out."""
+    """Every line that says something. Blank lines and rules are counted, and left out.
+
+    Any dash in an id becomes a hyphen, so that a note and a table spell the id alike.
+    """
     return [
         Line(number, line.rstrip())
-        for number, line in enumerate(text.split("\n"), 1)
+        for number, line in enumerate(hyphenate_ids(text).split("\n"), 1)
         if _WORD.search(line)
     ]
 

@@ -13,7 +13,12 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 # A terminal's colour codes, and the padding of a fixed-width export.
 _LITTER = re.compile(r"\x1b\[[0-9;]{0,40}m|(?<!\x00)\x00+(?=\s|\Z)")
 _MARK_RUN = re.compile(r"[^\x00-\x7f]{1,64}")
-_HYPHENS = str.maketrans("‐‑‒–−", "-----")
+_SHORT_DASHES = "‐‑‒–−﹣－⁃˗⁻₋➖֊־᐀᠆⸗⸚⹀⹝゠"
+# Unicode's dashes, and what is typed or scanned in their place.
+DASHES = f"{_SHORT_DASHES}—―﹘⸺⸻︱︲〜〰⁓─━ーｰ"
+_HYPHEN = re.compile(f"[{_SHORT_DASHES}]|(?<=[A-Z])[{DASHES}](?=[A-Z0-9])")
+# No word breaks there, so it is the hyphen of an id, as some PDFs give it.
+_SOFT_HYPHEN_IN_ID = re.compile("(?<=[A-Z])\u00ad(?=[0-9])")
 _MARKS = " \t\r\n*_`\"'“”‘’«»"
 _LEAD = re.compile(r"^(?:(?:#+|[-•>])\s+)+")
 
@@ -32,6 +37,7 @@ def clean(text: str) -> str:
 
 def plain_characters(text: str) -> str:
     """Text with plain spaces, composed accents and nothing invisible."""
+    text = _SOFT_HYPHEN_IN_ID.sub("-", text)
     return _composed(_ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
 
 
@@ -46,8 +52,8 @@ def _composed(text: str) -> str:
 
 
 def fold_hyphens(text: str) -> str:
-    """Plain hyphens for typographic ones. No offset moves."""
-    return text if text.isascii() else text.translate(_HYPHENS)
+    """Plain hyphens for typographic ones, and for any dash in an id. No offset moves."""
+    return text if text.isascii() else _HYPHEN.sub("-", text)
 
 
 def folded(label: Any) -> str:

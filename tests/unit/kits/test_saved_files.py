@@ -37,6 +37,10 @@ def wrapped(hang):
     return lambda text: "\n".join(map(wrap, text.split("\n")))
 
 
+def dashed_ids(dash, where=r"\b"):
+    return lambda text: re.sub(rf"{where}([A-Z]+)-(?=\d)", rf"\1{dash}", text)
+
+
 def titled(line):
     is_heading = re.match(r"(-- )?[A-Z][A-Z -]{6}", line) and "  " not in line
     return line.title() if is_heading else line
@@ -57,6 +61,11 @@ TYPED = {
     "padded with NUL": lambda text: re.sub(r"\.\n", ".\0\0\n", text),
     "written-out dates": respelled("month-first"),
     "dashed dates": respelled("dashed"),
+    **{f"U+{ord(dash):04X} in ids": dashed_ids(dash) for dash in "\u2011\u2014\uff0d\u00ad"},
+    **{
+        f"{dash!a} in the ids of notes": dashed_ids(dash, where="(?<=[a-z] )")
+        for dash in ("\u2011", "\u2015", "\u2212", "--")
+    },
 }
 SAVED = {
     **{name: lambda text, change=change: change(text).encode() for name, change in TYPED.items()},

@@ -5,6 +5,7 @@ import pytest
 
 from harness import InputError
 from harness import toolkit as tk
+from harness.toolkit.layout import numbered
 
 PACK = """\
 Depot report   Period: 2026-02-01 to 2026-04-30   Clerk: C-1
@@ -225,3 +226,11 @@ def test_ids_of_mixed_forms_are_refused_only_in_a_uniform_table():
     assert [row[0] for row in tk.read_rows(section, tk.ID, tk.INT)] == ["A-1", "A-2", "A3"]
     with pytest.raises(InputError, match="line 4"):
         tk.read_rows(section, tk.ID, tk.INT, uniform=True)
+
+
+def test_a_dash_in_an_id_is_a_hyphen_and_prose_keeps_its_own():
+    text = "EV\u201412, INV\u201326\u2013001\nsee ev \u2013 12\u2014paid\u201420, PAID\u201420.00"
+    assert [line.text for line in numbered(text)] == [
+        "EV-12, INV-26-001",
+        "see ev-12\u2014paid\u201420, PAID\u201420.00",
+    ]
