@@ -10,6 +10,9 @@ from harness.words import dollars
 # The codes of the two reasons to stop that callers treat apart from the rest.
 CAP_REACHED = "cap_reached"
 INTERRUPTED = "interrupted"
+# With no cap anywhere: the dollars that a run may spend, and its calls of an unknown price.
+DEFAULT_USD = 5.0
+DEFAULT_CALLS = 1_000
 
 
 @dataclass
@@ -18,6 +21,7 @@ class Budget:
 
     usd: float = 0.0
     calls: int = 0
+    unpriced_calls: int = 0
     # A purchase holds it throughout, or two threads could each spend all that is left.
     lock: RLock = field(default_factory=RLock, repr=False, compare=False)
 
@@ -30,7 +34,9 @@ class Budget:
         return None
 
 
-def cap_reached(setting: str, cap: float, next_usd: float = 0.0, *, shared: bool = False) -> Notice:
+def cap_reached(
+    setting: str, cap: float, next_usd: float = 0.0, *, shared: bool = False, default: bool = False
+) -> Notice:
     """Name the cap, and say how to go on. A cap is `shared` if other runs have spent some of it."""
     amount = f"{cap:g}" if setting.endswith("usd") else f"{cap:,}"
     if next_usd:
@@ -43,7 +49,7 @@ def cap_reached(setting: str, cap: float, next_usd: float = 0.0, *, shared: bool
     else:
         others = " Calls by runs that overlap this one count towards it." if shared else ""
         text = (
-            f"Reached the cap {flag(setting, amount)}.{others} "
+            f"Reached the {'default cap' if default else 'cap'} {flag(setting, amount)}.{others} "
             f"Run again, with a higher {flag(setting)} if need be, to buy only what is missing."
         )
     return warning(CAP_REACHED, text, setting=setting, cap=cap, shared=shared)

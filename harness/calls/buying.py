@@ -109,6 +109,7 @@ class Buyer:
             tracker.begin_round(planned.set_aside_at)
             self._show()
             _run_to_the_end(self._buy_all(planned.missing, models, tracker), tracker)
+            self._budget.unpriced_calls = tracker.ledger.unpriced_calls()
             purchase.in_batches = len(tracker.wanted & outstanding.request_keys())
         return purchase
 

@@ -8,13 +8,13 @@ of however the run dies.
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from harness.calls.budget import Budget, cap_reached
+from harness.calls.budget import DEFAULT_CALLS, DEFAULT_USD, Budget, cap_reached
 from harness.calls.ledger_file import ledger_path, open_ledger
 from harness.calls.settings import Limits
 from harness.calls.state_dir import state_dir
@@ -41,7 +41,7 @@ class Ledger:
 
     def __init__(self, cache_root: Path, limits: Limits, before: Budget | None = None) -> None:
         """What was spent `before` this run counts towards `max_usd` and `max_calls`."""
-        self._calls_before, self._usd_before = (before.calls, before.usd) if before else (0, 0.0)
+        self._before = replace(before) if before else Budget()
         self._project = _project_name(cache_root)
         self.limits = limits
         self._db = open_ledger()
@@ -86,7 +86,7 @@ class Ledger:
         """
         now = _now()
         with self._transaction():
-            if self._fits(max_usd or 0.0, today=now[:10]):
+            if self._fits(max_usd, today=now[:10]):
                 return self._add(now, model_id, key, max_usd, outcome)
             self._bury_dead_runs(but=self._run)
             return None
@@ -133,8 +133,16 @@ class Ledger:
         added = self._db.execute(f"INSERT INTO attempts ({columns}) VALUES (?,?,?,?,?,?,?)", row)
         return added.lastrowid or 0
 
-    def _fits(self, usd: float, today: str) -> bool:
-        limits = self.limits
+    def unpriced_calls(self) -> int:
+        """The calls of an unknown price, in this run and before it."""
+        count = "SELECT count(*) FROM attempts WHERE run = ? AND usd IS NULL"
+        return self._before.unpriced_calls + int(self._db.execute(count, [self._run]).fetchone()[0])
+
+    def _fits(self, bound: float | None, today: str) -> bool:
+        default, usd = self.limits.is_unset, bound or 0.0
+        if default and bound is None and self.unpriced_calls() >= DEFAULT_CALLS:
+            raise CapReached(cap_reached("max_calls", DEFAULT_CALLS, default=True))
+        limits = Limits(max_usd=DEFAULT_USD) if default else self.limits
         peers = ", ".join(map(str, self._peers))
         overlapping = f"(run >= {self._run} OR run IN ({peers})) AND (project = ? OR NOT free)"
         scopes = (
@@ -151,13 +159,14 @@ class Ledger:
                 (self._run, value),
             ).fetchone()
             if scope == "max":
-                calls, spent = calls + self._calls_before, spent + self._usd_before
+                calls, spent = calls + self._before.calls, spent + self._before.usd
             if max_calls is not None and calls >= max_calls:
                 raise CapReached(cap_reached(f"{scope}_calls", max_calls, shared=others > 0))
-            if max_usd is None or usd == 0:
+            if max_usd is None or bound == 0:
                 continue
             if spent - under_way + usd > max_usd + _ROUNDING:
-                raise CapReached(cap_reached(f"{scope}_usd", max_usd, usd, shared=others > 0))
+                why = cap_reached(f"{scope}_usd", max_usd, usd, shared=others > 0, default=default)
+                raise CapReached(why)
             fits = fits and spent + usd <= max_usd + _ROUNDING
         return fits
 

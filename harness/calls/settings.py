@@ -92,12 +92,19 @@ class Limits:
     def on_dollars(self) -> bool:
         return self.max_usd is not None or self.daily_usd is not None
 
+    @property
+    def is_unset(self) -> bool:
+        """Whether there is no cap at all, so that the default ones hold."""
+        return self == Limits()
+
 
 @dataclass(frozen=True)
 class Models:
     by_name: Mapping[str, Model]
     default: str | None
     limits: Limits
+    # Whether the default is the one that HARNESS_MODEL names.
+    default_is_variable: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -141,7 +148,7 @@ def load_models(
         names = ", ".join(sorted(models))
         raise mistake(file, ["default_model"], f"no model is named {default!r}; there are {names}")
     limits = Limits(**dict(tables.limits or {}))
-    return Models(models, chosen.name if chosen else default, limits)
+    return Models(models, chosen.name if chosen else default, limits, chosen is not None)
 
 
 def _from_table(file: Path, name: str, entry: ModelTable, variables: Variables) -> Model:

@@ -88,6 +88,7 @@ def read_options(config: pytest.Config) -> Options:
             # Where -m would deselect a marker anyway, its cases need not be built.
             markers=only_markers(given.markexpr),
             recorded_models=not (given.run_paid or given.estimate),
+            variable_first=True,
         ),
         purchase=BuyOptions(
             max_usd=given.max_usd,

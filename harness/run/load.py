@@ -28,9 +28,9 @@ def load(
     """A function from a text, file or row to its answer. By default, the accepted report's choice.
 
     `kit` is a kit of the project at or above the working folder, or the folder of a project that
-    has one kit. A paid arm makes calls, within caps that hold for the function's whole life. Where
-    there is no answer, the function raises `InputError` with the reason. A cascade that was judged
-    on a log needs `then`, your own function for whatever the floor is unsure of.
+    has one kit. A paid arm needs a cap, here or in `[limits]`, which holds for the function's
+    whole life. Where there is no answer, the function raises `InputError` with the reason. A
+    cascade that was judged on a log needs `then`, your own function for what the floor passes on.
 
     >>> answer = load("tickets")  # doctest: +SKIP
     >>> answer("You charged me twice")  # doctest: +SKIP
@@ -52,6 +52,12 @@ def load(
     answerer = replace(answerer, advice=advice)
     make = pack_maker(answerer.kit, project.dataset(name), answerer.columns.names)
     caps = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False)
+    uncapped = max_usd is None and max_calls is None
+    if run_paid and _can_spend(answerer) and uncapped and project.models.limits.is_unset:
+        raise InputError(
+            f"{answerer.arm.name} spends money, so it needs a cap: pass max_usd= or max_calls=, or "
+            "set one under [limits] in harness.toml. With run_paid=False it gives stored answers"
+        )
 
     def answer(given: Given) -> dict[str, Any]:
         pack = make(given)
@@ -68,6 +74,12 @@ def load(
         return dict(checked.rechecked)
 
     return answer
+
+
+def _can_spend(answerer: Answerer) -> bool:
+    is_local = answerer.model is not None and answerer.model.local
+    arm = answerer.kit.arm(answerer.arm.name)
+    return arm.paid and arm.answers_new_packs and not (is_local or answerer.hands_over)
 
 
 def _raise_if_stopped(why: Notice | None) -> None:

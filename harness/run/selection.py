@@ -32,6 +32,8 @@ class Selection:
     markers: frozenset[str] | None = None
     # With no model named, whether each model that has a baseline joins the default one.
     recorded_models: bool = False
+    # With no model named, whether HARNESS_MODEL takes the place of those that a kit lists.
+    variable_first: bool = False
 
     def __post_init__(self) -> None:
         if any(count is not None and count < 1 for count in (self.limit, self.sample)):
@@ -78,9 +80,13 @@ def recorded_models(project: Project, kit: str) -> list[str]:
 def chosen_models(project: Project, selection: Selection, kit: str) -> list[Model]:
     known, names = project.models, list(selection.models)
     if not names:
-        default = project.table(kit).models or ([known.default] if known.default else [])
-        names = [*default]
-        names += recorded_models(project, kit) if selection.recorded_models else []
+        names = list(project.table(kit).models or ())
+        if known.default and (
+            not names or (selection.variable_first and known.default_is_variable)
+        ):
+            names = [known.default]
+        if selection.recorded_models:
+            names += [*(project.table(kit).models or ()), *recorded_models(project, kit)]
     return list({model.name: model for model in map(known.get, names)}.values())
 
 

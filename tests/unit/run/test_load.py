@@ -25,7 +25,7 @@ def test_a_cap_is_named_as_it_was_given(server, cap, calls):
 
 
 def test_ctrl_c_reaches_the_program_and_the_reply_is_kept(server):
-    answer = harness.load(tickets.kit(), "whole")
+    answer = harness.load(tickets.kit(), "whole", max_usd=1)
 
     def interrupt(body):
         _thread.interrupt_main()
@@ -36,3 +36,13 @@ def test_ctrl_c_reaches_the_program_and_the_reply_is_kept(server):
     with pytest.raises(KeyboardInterrupt):
         answer("a charge")
     assert (answer("a charge"), len(server.requests)) == ({"queue": "billing"}, 1)
+
+
+def test_an_arm_that_can_spend_is_refused_until_it_has_a_cap(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(harness.InputError, match="max_usd"):
+        harness.load(tickets.kit(), "whole")
+    harness.load(tickets.kit(), "whole", run_paid=False)
+    harness.load(tickets.kit(), "whole", model="ollama")
+    (tmp_path / "harness.toml").write_text("version = 1\n[limits]\ndaily_usd = 1\n")
+    assert harness.load(tickets.kit(), "whole")("a charge") == {"queue": "billing"}
