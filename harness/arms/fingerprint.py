@@ -3,9 +3,10 @@
 import ast
 import dis
 import hashlib
+import io
 import pickle
+import re
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -17,8 +18,10 @@ from typing import Any
 
 from harness.core.files import digest
 
-_PLAIN = (type(None), bool, int, float, complex, str, bytes)
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+PLAIN = (type(None), bool, int, float, complex, str, bytes)
+_INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
+_READS = re.compile(r"open|read_\w+|load\w*")
+_WRITES = re.compile(r"write\w*|dump|save\w*|to_(csv|json|parquet|pickle)")
 
 
 def source_digest(files: Iterable[Path]) -> str:
@@ -36,19 +39,21 @@ def fingerprint(value: Any) -> str:
     return digest(_outline(value, {}))
 
 
-def _is_library(module: str | None) -> bool:
+def is_library(module: str | None) -> bool:
     top = (module or "__main__").partition(".")[0]
     if top == "__main__":
         return False
     if top == "harness" or top in sys.stdlib_module_names:
         return True
     with suppress(ImportError, ValueError):
-        return bool((spec := find_spec(top)) and (spec.origin or "").startswith(_INSTALLED))
+        if spec := find_spec(top):
+            places = [spec.origin or "", *(spec.submodule_search_locations or ())]
+            return any(map(_INSTALLED.search, places))
     return False
 
 
 def _outline(value: Any, seen: dict[int, Any]) -> Any:
-    if type(value) in _PLAIN:
+    if type(value) in PLAIN:
         return repr(value)
     if isinstance(value, set | frozenset):  # Their order changes with the hash seed.
         return sorted(digest(_outline(item, dict(seen))) for item in value)
@@ -75,7 +80,7 @@ def _parts(value: Any) -> Iterator[Any]:
         yield value.__name__
     elif isinstance(value, type):
         yield value.__qualname__
-        if not _is_library(value.__module__):
+        if not is_library(value.__module__):
             yield from value.__bases__
             yield repr(getattr(value, "model_fields", None))
             for name, member in vars(value).items():
@@ -83,39 +88,88 @@ def _parts(value: Any) -> Iterator[Any]:
                     ("__", "_abc", "model_")
                 ):
                     yield from (name, member)
+    elif not is_library(type(value).__module__) and hasattr(value, "__dict__"):
+        yield from (type(value), vars(value))
     elif inner := [getattr(value, n) for n in ("__wrapped__", "fget", "func") if n in dir(value)]:
         yield from inner
-    elif not _is_library(type(value).__module__) and hasattr(value, "__dict__"):
-        yield from (type(value), vars(value))
     else:
         # An array, a pattern, an estimator. The bytes are hashed, and never loaded.
+        pickler = _Pickler(written := io.BytesIO())
         with suppress(Exception):
-            yield hashlib.sha256(pickle.dumps(value)).hexdigest()
+            pickler.dump(value)
+        yield from (hashlib.sha256(written.getvalue()).hexdigest(), *pickler.code)
+
+
+class _Pickler(pickle.Pickler):
+    """Notes the user's code inside a library's object, of which a pickle holds only the name."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.code: list[Any] = []
+
+    def persistent_id(self, obj: Any) -> str | None:
+        if isinstance(obj, FunctionType | type) and not is_library(obj.__module__):
+            self.code.append(obj)
+            return obj.__qualname__
+        return None
 
 
 def _function(function: FunctionType) -> Iterator[Any]:
     yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
     yield getattr(function, "__wrapped__", None)
-    known = []
-    for cell in function.__closure__ or ():
+    if is_library(function.__globals__.get("__name__")):
+        yield from closure(function).values()
+    else:
+        yield from (*referred_to(function).values(), *files_read(function))
+
+
+def closure(function: FunctionType) -> dict[str, Any]:
+    held = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # The cell is empty.
-            known.append(cell.cell_contents)
-    if _is_library(function.__globals__.get("__name__")):
-        yield from known
-        return
+            held[name] = cell.cell_contents
+    return held
+
+
+def referred_to(function: FunctionType) -> dict[str, Any]:
+    """By name, the variables that a function uses, and the members of the user's own modules."""
+    known, variables = closure(function), function.__globals__
     steps = [step for step in _steps(function.__code__) if step.opcode in dis.hasname]
     for step in steps:
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            known.append(function.__globals__.get(step.argval))
-        elif step.opname == "IMPORT_NAME" and not _is_library(step.argval):
-            with suppress(ImportError, ValueError):
-                known.append(import_module(step.argval))
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in variables:
+            known[step.argval] = variables[step.argval]
+        elif step.opname == "IMPORT_NAME":
+            # The import may be relative, and the bytecode says so only in an earlier step.
+            for module in (step.argval, f"{variables.get('__package__') or ''}.{step.argval}"):
+                with suppress(ImportError, ValueError, TypeError):
+                    if not is_library(module):
+                        known[module] = import_module(module.rstrip("."))
     names = sorted({step.argval for step in steps})
-    for item in known:  # It grows: of the user's own modules, take the members that are named.
-        yield item
-        if isinstance(item, ModuleType) and not _is_library(item.__name__):
-            members = [vars(item)[name] for name in names if name in vars(item)]
-            known += [new for new in members if not any(new is old for old in known)]
+    modules = [item for item in known.values() if isinstance(item, ModuleType)]
+    for module in modules:  # It grows.
+        if not is_library(module.__name__):
+            members = {name: vars(module)[name] for name in names if name in vars(module)}
+            known |= {f"{module.__name__}.{name}": item for name, item in members.items()}
+            modules += [m for m in members.values() if type(m) is ModuleType and m not in modules]
+    return known
+
+
+def files_read(function: FunctionType) -> Iterator[str]:
+    """A digest of each file that a function names, if it reads files and writes none."""
+    steps = list(_steps(function.__code__))
+    used = [step.argval for step in steps if step.opcode in dis.hasname]
+    if not any(map(_READS.fullmatch, used)) or any(map(_WRITES.fullmatch, used)):
+        return
+    named = [step.argval for step in steps if step.opname == "LOAD_CONST"]
+    named += [*referred_to(function).values(), *(function.__defaults__ or ())]
+    folders = [Path(), Path(function.__code__.co_filename).parent]
+    folders += [item for item in named if isinstance(item, Path)]
+    for name in (item for item in named if isinstance(item, str | Path)):
+        for path in (folder / name for folder in folders):
+            with suppress(OSError, ValueError):
+                if path.is_file() and path.suffix != ".py":
+                    yield hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+                    break
 
 
 def _steps(code: CodeType) -> Iterator[dis.Instruction]:

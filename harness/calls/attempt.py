@@ -7,11 +7,13 @@ batch takes the same steps, with hours between the sending and the settling.
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from harness.calls.ledger import CapReached, ledger_trouble
 from harness.calls.obstacles import outside_hours
 from harness.calls.outcome import Outcome
-from harness.calls.pending import BatchedCall, Pending, PendingCall
+from harness.calls.pending import BatchedCall, Pending, PendingCall, PendingFunction
+from harness.calls.servers import server_of
 from harness.calls.tokens import most_tokens
 from harness.calls.tracker import PurchaseTracker
 
@@ -83,6 +85,8 @@ async def settle(
     tracker.count_call(request, outcome.usd)
     ending = "failed"
     if reply:
+        if not (reply.server or isinstance(request, PendingFunction)):
+            reply = replace(reply, server=server_of(request.model), bought_as=request.model.name)
         await tracker.keep(request, reply, failure.message.rstrip(".") if failure else None)
         ending = "set aside" if failure else "admitted"
     try:

@@ -22,6 +22,8 @@ class Budget:
     usd: float = 0.0
     calls: int = 0
     unpriced_calls: int = 0
+    # The pipelines that have made a call which the recorder saw.
+    visible_pipelines: set[str] = field(default_factory=set)
     # A purchase holds it throughout, or two threads could each spend all that is left.
     lock: RLock = field(default_factory=RLock, repr=False, compare=False)
 

@@ -20,6 +20,7 @@ from harness.calls.planning import plan
 from harness.calls.progress import Draw, progress_display
 from harness.calls.purchase import Purchase
 from harness.calls.rescue import DISK_FULL, recover
+from harness.calls.servers import moved_notice
 from harness.calls.settings import Limits, Model
 from harness.calls.tracker import PurchaseTracker
 from harness.core.flags import flag
@@ -98,6 +99,8 @@ class Buyer:
         purchase.cached += planned.cached
         purchase.outgrown += planned.outgrown
         purchase.failures |= planned.set_aside
+        moved = map(moved_notice, sorted(planned.moved))
+        purchase.warnings += [notice for notice in moved if notice not in purchase.warnings]
         if not purchase.stopped:
             purchase.stopped = first_obstacle(planned.missing, self._limits, self._batch)
         if purchase.stopped:
@@ -140,7 +143,8 @@ class Buyer:
             from harness.calls.recorder.pipeline_pool import PipelinePool
 
             packs = [request for request in own if request.is_pipeline and request.name == name]
-            await PipelinePool(packs, tracker, self._models, self._concurrency or 1).run()
+            width, visible = self._concurrency or 1, self._budget.visible_pipelines
+            await PipelinePool(packs, tracker, self._models, width, visible).run()
         await batches.finish(calls)
 
     def _say(self, message: str) -> None:

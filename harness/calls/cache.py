@@ -115,6 +115,9 @@ class Reply:
     sent: str = ""
     raw: str = ""
     calls: str = ""
+    # A digest of the address that gave it, and the model's name in the settings at the time.
+    server: str = ""
+    bought_as: str = ""
 
     @cached_property
     def digest(self) -> str:

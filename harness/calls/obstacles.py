@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from harness.calls.pending import Pending, PendingCall, PendingFunction
+from harness.calls.prices import price_source
 from harness.calls.settings import Limits, Model
 from harness.calls.time_windows import inside, next_opening
 from harness.core.flags import flag
@@ -36,8 +37,10 @@ def unpriced(request: Pending, limits: Limits) -> Notice | None:
     cap = setting if limits.max_usd is None else flag(setting)
     text = f"The price of {request.model_id} is unknown, so {cap} cannot hold. "
     text += f"Use {flag('max_calls')} in place of the dollar cap"
-    if isinstance(request, PendingCall):
+    if isinstance(request, PendingCall) and price_source(request.model) == "unknown":
         text += ", or give it a price in harness.toml"
+    elif isinstance(request, PendingCall):
+        text += ": this call has a hosted tool's fee, or an interface that cannot be priced"
     return warning("unknown_price", f"{text}.", model_id=request.model_id, setting=setting)
 
 

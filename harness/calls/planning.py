@@ -8,6 +8,7 @@ from harness.calls.outstanding import Outstanding
 from harness.calls.pending import Pending, PendingCall
 from harness.calls.prices import in_batch
 from harness.calls.rescue import is_rescued
+from harness.calls.servers import refuse_another_servers, server_of
 from harness.calls.stored import admitted, set_aside
 from harness.calls.tokens import fewest_tokens, most_tokens
 from harness.core.flags import flag
@@ -21,6 +22,8 @@ class Plan:
     cached: int = 0
     # Of those cached: how many were cut off at a ceiling that has since been raised.
     outgrown: int = 0
+    # The models with cached replies from an address that they no longer have.
+    moved: set[str] = field(default_factory=set)
     # By key: what to say of a request that is set aside.
     set_aside: dict[str, str] = field(default_factory=dict)
     # For each missing request: when it was last set aside, if ever.
@@ -32,6 +35,10 @@ def plan(requests: Iterable[Pending], caches: Sequence[ReplyCache], retry_set_as
     for key, request in {request.key: request for request in requests}.items():
         at = last_set_aside(caches, request)
         found = admitted(caches, request.model_id, *request.keys)
+        if found and isinstance(request, PendingCall):
+            refuse_another_servers(found.reply, request.model)
+            if found.reply.server not in ("", server_of(request.model)):
+                planned.moved.add(request.model.name)
         outgrown = found and isinstance(request, PendingCall) and request.outgrows(found.reply)
         # The calls that a pipeline has made are free the next time.
         again = retry_set_aside or request.is_pipeline

@@ -56,6 +56,9 @@ class FunctionCall:
     run: Callable[[], str]
     # Whether it runs behind the recorder, which sees its calls.
     recorded: bool = False
+    # A digest of a pipeline's source, and the file that holds it.
+    code: str = ""
+    file: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from harness.calls.cache import function_key, reply_settings, request_key, versioned_key
+from harness.calls.state_dir import state_dir
 from harness.core.arms import FunctionCall
-from harness.core.files import digest
+from harness.core.files import digest, write_atomic
 from harness.core.pack import NO_TEXT, Pack
 from harness.core.prompt import Prompt
 from harness.errors import NoText, Unreadable
@@ -64,6 +65,20 @@ def function_keys(kit: str, call: FunctionCall, pack: Pack[Any], repeat: int) ->
         function_key(kit, call.arm, call.version, digest(identity, 32), repeat)
         for identity in ([pack.id, pack.content], pack.content)
     )
+
+
+def is_first_code(kit: str, call: FunctionCall) -> bool:
+    """Whether a pipeline is as this machine first saw it, so that its older answers still serve.
+
+    Versions 1 and 2 stored an answer with no word of the code that gave it.
+    """
+    path = state_dir() / "pipelines" / digest([call.file, kit, call.arm, call.version])
+    try:
+        if not path.exists():
+            write_atomic(path, call.code)
+        return path.read_text("utf-8") == call.code
+    except OSError:
+        return True
 
 
 def unreadable(stored: str) -> Unreadable:

@@ -27,6 +27,8 @@ def provenance(case: Case, replies: CaseReplies) -> dict[str, Any]:
         if isinstance(request.planned, FunctionCall):
             texts["pack"] = [case.pack.blind.content]
             settings["version"] = [request.planned.version]
+            if request.planned.code:
+                settings["code"] = [request.planned.code]
         elif request.prompt and case.model:
             model, prompt = case.model, request.prompt
             # A reply to an earlier release's request stands on that wording and those settings.

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Literal
 
 from harness.calls.cache import Reply, ReplyCache, Usage
+from harness.calls.servers import refuse_another_servers
 from harness.calls.stored import OWN_FUNCTIONS, OWN_PIPELINES, calls_of, paid_for, set_aside
 from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import digest
 from harness.core.prompt import Prompt
 from harness.core.replies import CUT_OFF
-from harness.records.migrations import function_keys, request_keys
+from harness.records.migrations import function_keys, is_first_code, request_keys
 from harness.run.cases import Case
 from harness.run.station import refusal
 
@@ -104,7 +105,10 @@ def _request(case: Case, planned: Planned) -> Request:
         return Request("", (digest(["recorded", planned.arm, pack.id], 24),), planned)
     if isinstance(planned, FunctionCall):
         keys = function_keys(case.kit.name, planned, pack.blind, case.repeat)
-        return Request(OWN_PIPELINES if planned.recorded else OWN_FUNCTIONS, keys, planned)
+        if not planned.recorded:
+            return Request(OWN_FUNCTIONS, keys, planned)
+        earlier = keys if is_first_code(case.kit.name, planned) else ()
+        return Request(OWN_PIPELINES, (digest([keys[0], planned.code], 24), *earlier), planned)
     assert case.model
     return Request(case.model.model, request_keys(case.model, planned, case.repeat), planned)
 
@@ -184,6 +188,9 @@ class Replies:
             return CaseReplies("ready", requests, stubs)
         found = [self.get(request) for request in requests]
         replies = tuple(filter(None, found))
+        if case.model:
+            for reply in replies:
+                refuse_another_servers(reply, case.model)
         lacking = [request for request, reply in zip(requests, found, strict=True) if not reply]
         # Only the recorder reads a raw body, and a stream's is long.
         inner = tuple(replace(reply, raw="") for r in requests for reply in self.inner(r))

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from harness.arms.pipeline import Pipeline
+from harness.calls.servers import refuse_shared_replies
 from harness.core.arms import Arm
 from harness.core.pack import KeyedPack
 from harness.data.corpus import sample
@@ -93,10 +95,14 @@ def chosen_models(project: Project, selection: Selection, kit: str) -> list[Mode
 def chosen_cases(project: Project, selection: Selection, name: str) -> list[Case]:
     kit, wants = project.kit(name), selection.wants
     arms, packs = chosen_arms(project, selection, name), chosen_packs(project, selection, name)
+    for arm in kit.arms:
+        if isinstance(arm, Pipeline):
+            arm.reread()
     clean = [arm for arm in arms if wants("paid" if arm.paid else "floors")]
     probed = arms if wants("probes") and kit.probes else []
     asking = [arm for arm in (*clean, *probed) if arm.needs_model]
     models = chosen_models(project, selection, name) if asking else []
+    refuse_shared_replies([*models, *bound_models(project, selection, asking)])
     ids = {pack.id for pack in packs} if probed else set()
     planted = [pack for pack in project.probe_packs(name) if pack.id in ids] if probed else []
     cases: list[Case] = []

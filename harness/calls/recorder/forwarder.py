@@ -3,7 +3,9 @@
 import asyncio
 import json
 import time
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -21,13 +23,17 @@ from harness.calls.prices import price
 from harness.calls.recorder import wires
 from harness.calls.recorder.seen_call import SeenCall, call_key, model_at
 from harness.calls.recorder.server import Incoming, Outgoing, error_reply
+from harness.calls.servers import address_digest
 from harness.calls.settings import Model
-from harness.calls.streaming import BROKEN_FINISHES
+from harness.calls.stored import admitted
+from harness.calls.streaming import BROKEN_FINISHES, StreamedReply
 from harness.calls.tracker import PurchaseTracker
+from harness.core.files import digest
 from harness.core.notices import warning
 
 # Unlike a bad key or an empty account: a client follows a redirect, or tries another interface.
 _MAY_BE_HANDLED = (307, 308, 404, 405)
+_LONGEST_POLL_SECONDS = 2.0
 _SAID = ("messages", "input")
 
 
@@ -83,12 +89,14 @@ class Forwarder:
         settings = {name: value for name, value in body.items() if name not in _SAID}
         self._keys.update(_keys_in([incoming.headers, settings]))
         # Code that asks the same thing twice, to vote or to try again, wants another reply.
+        model = model_at(_server(incoming), wires.model_id(incoming.url, body), body, self._models)
         nth = 0
-        while (key := call_key(wire, body, incoming.headers, pack.repeat, nth)) in pack.replies:
+        while (key := self._key(incoming, model, wire, body, pack.repeat, nth)) in pack.replies:
             nth += 1
-        model = model_at(_server(incoming), body, self._models)
         sent = self.without_keys(wires.without_files(body))
-        call = SeenCall(model, wires.as_prompt(sent), keys=(key,), wire=wire, body=body)
+        call = SeenCall(
+            model, wires.as_prompt(sent), keys=(key,), wire=wire, body=body, url=incoming.url
+        )
         pack.replies[key] = None
         pack.trouble.pop(key, None)
         got = await self._once(pack, incoming, call, sent)
@@ -96,10 +104,24 @@ class Forwarder:
             del pack.replies[key]
             return got
         pack.replies[key] = got
+        if wire == wires.OTHER:
+            kind, _, data = got.raw.rpartition(";base64,")
+            return Outgoing(200, {"content-type": kind}, b64decode(data))
         streamed = wires.is_stream(got.raw)
         raw = wires.without_usage_chunk(got.raw) if streamed and call.hides_usage else got.raw
         kind = "text/event-stream; charset=utf-8" if streamed else "application/json"
         return Outgoing(200, {"content-type": kind}, raw.encode())
+
+    def _key(
+        self, incoming: Incoming, model: Model, wire: str, body: dict[str, Any], *nth: int
+    ) -> str:
+        """The request's key or, if another server's reply has that, one for this server."""
+        key, server = call_key(wire, body, incoming.headers, *nth), address_digest(incoming.url)
+        own, caches = digest([key, server], 24), self._tracker.caches
+        found = admitted(caches, model.model, own, key)
+        if found and found.reply.server in ("", server):
+            return found.reply.key
+        return own if found or not body.get("model") else key
 
     async def _once(
         self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str
@@ -152,6 +174,8 @@ class Forwarder:
         try:
             async with asyncio.timeout(model.deadline_seconds):
                 response = await self._send(incoming, content)
+                if call.body.get("background"):
+                    response = await self._finished(incoming, response)
         except NEVER_SENT as error:
             why = f"cannot reach {model.base_url} ({error or type(error).__name__})"
             return failed(call, CallError(why, "retry", "unsent"))
@@ -166,10 +190,17 @@ class Forwarder:
             meaning = replace(meaning, message=f"got HTTP {status}: {gist(raw)}")
             refusal = Outgoing(status, response.headers, raw.encode())
             return failed(call, _ErrorStatus(**vars(meaning), response=refusal))
-        read = wires.read_body(call.wire, raw)
+        if call.wire == wires.OTHER:
+            read = StreamedReply()
+            read.finish = "stop"
+            kind = response.headers.get("content-type", "application/json")
+            data = self.without_keys(response.content.decode("latin-1")).encode("latin-1")
+            raw = f"{kind};base64,{b64encode(data).decode()}"
+        else:
+            read = wires.read_body(call.wire, raw)
         read.latency_ms = round((time.monotonic() - started) * 1000)
         usd = 0.0 if model.local else None
-        if read.usage:
+        if read.usage and not call.has_fees:
             usd = price(read.usage, model, began)
         reply = replace(
             as_reply(call, read, began, usd),
@@ -177,9 +208,23 @@ class Forwarder:
             max_tokens=call.max_tokens if read.usage else 0,
             sent=sent,
             raw=raw,
+            server=address_digest(incoming.url),
         )
         whole = read.finish is not None and read.finish not in BROKEN_FINISHES
         return Outcome(reply, None if whole else CallError("the reply did not end", "retry"), usd)
+
+    async def _finished(self, incoming: Incoming, response: httpx.Response) -> httpx.Response:
+        """Wait for a Response that runs in the background: only its end has text and usage."""
+        path, mark, query = incoming.url.partition("?")
+        wait = POLL_SECONDS
+        while id := wires.unfinished_id(response.content):
+            await asyncio.sleep(wait)
+            wait = min(wait * 2, _LONGEST_POLL_SECONDS)
+            asking = replace(incoming, method="GET", url=f"{path}/{id}{mark}{query}")
+            with suppress(httpx.HTTPError):  # It is paid for, so ask again until the deadline.
+                if (latest := await self._send(asking, b"")).is_success:
+                    response = latest
+        return response
 
     async def _send(self, incoming: Incoming, content: bytes) -> httpx.Response:
         if (server := _server(incoming)) not in self._clients:

@@ -15,7 +15,9 @@ from harness.calls.pending import PendingFunction
 from harness.calls.recorder.forwarder import Forwarder, PackCalls
 from harness.calls.recorder.redirect import PACK, redirected
 from harness.calls.recorder.server import Incoming, Outgoing, RecorderServer, error_reply
+from harness.calls.recorder.watch import Watch
 from harness.calls.recorder.wires import model_call
+from harness.calls.services import on_this_machine, origin
 from harness.calls.settings import Model
 from harness.calls.stored import call_list
 from harness.calls.tracker import CANCELLED, PurchaseTracker
@@ -37,23 +39,31 @@ class PipelinePool(FunctionPool):
         tracker: PurchaseTracker,
         models: Sequence[Model],
         width: int,
+        visible: set[str],
     ) -> None:
         super().__init__(requests, tracker, width)
         self._name = requests[0].name
         self._forwarder = Forwarder(tracker, models, width)
         self._running: dict[str, PackCalls] = {}
         self._room = asyncio.Condition()
-        self._packs_run = self._answered = self._calls_seen = 0
+        self._packs_run = self._answered = 0
+        self._visible = visible
+        local = [model.base_url for model in models if model.local and model.base_url]
+        self._watch = Watch({origin(url)[2] for url in local if on_this_machine(url)})
         self._unnamed_calls = False
 
     async def run(self) -> None:
         self._loop, self._context = asyncio.get_running_loop(), contextvars.copy_context()
         try:
-            with closing(RecorderServer(self._from_thread)) as server, redirected(server):
+            with (
+                closing(RecorderServer(self._from_thread)) as server,
+                redirected(server),
+                self._watch.beside(server.server_port),
+            ):
                 await super().run()
         finally:
             await self._forwarder.close()
-        if self._answered and not self._calls_seen:
+        if self._answered and self._name not in self._visible and not self.tracker.stopped:
             self.tracker.purchase.usd = None
             what = "made no call that could be seen; what it spends is not counted or capped"
             self.tracker.warn(warning("calls_unseen", f"{self._name} {what}.", name=self._name))
@@ -66,9 +76,22 @@ class PipelinePool(FunctionPool):
         while not tracker.stopped:
             pack = PackCalls(request.repeat)
             outcome = await self._run_on(request, pack)
+            if self._watch.refused:
+                self._stop_unseen(f"calls {self._watch.refused} where the recorder cannot see it")
+                return
             if not pack.cut_short:
                 await self._keep(request, pack, outcome)
+                if self._watch.reached_out and self._name not in self._visible:
+                    tracker.purchase.usd = None
+                    self._stop_unseen("used the network or a program, and no call could be seen")
                 return
+
+    def _stop_unseen(self, what: str) -> None:
+        text = (
+            f"{self._name} {what}, so no cap can hold. Call through httpx or an SDK, or take the "
+            "address from OPENAI_BASE_URL. Or make it a PaidFunction, whose runs max_calls counts."
+        )
+        self.tracker.stop(warning("calls_unseen", text, name=self._name))
 
     def _has_room(self) -> bool:
         return not self._running or bool(self._packs_run and not self._unnamed_calls)
@@ -135,7 +158,7 @@ class PipelinePool(FunctionPool):
     async def _answer(self, incoming: Incoming) -> Outgoing:
         if not (call := model_call(incoming.url, incoming.content)):
             return await self._forwarder.pass_on(incoming)
-        self._calls_seen += 1
+        self._visible.add(self._name)
         if (pack := self._running.get(incoming.pack)) is None:
             self._unnamed_calls = True
             if len(self._running) != 1:

@@ -10,7 +10,7 @@ import os
 import re
 import ssl
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, wraps
@@ -18,7 +18,7 @@ from typing import Any
 
 from harness.calls.connections import DIRECT
 from harness.calls.recorder.server import PACK_HEADER, RecorderServer
-from harness.calls.recorder.wires import model_call
+from harness.calls.recorder.wires import is_paid_path, model_call
 
 VARIABLES = (
     *("OPENAI_BASE_URL", "OPENAI_API_BASE"),
@@ -71,6 +71,8 @@ def _turned(library: Any, request: Any) -> Any:
     headers = {name: value for name, value in request.headers.items() if name != "host"}
     extensions = request.extensions | DIRECT
     with suppress(library.RequestNotRead):
+        if _serving and is_paid_path(request.url.path) and isinstance(request.stream, Iterable):
+            request.read()  # A form is a stream until then.
         if _serving and model_call(request.url.path, request.content):
             # The wait for a turn under a cap or a rate limit is not the service's slowness.
             url, extensions = _serving[0].address(url), DIRECT

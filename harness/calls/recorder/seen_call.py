@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from harness.calls.families import family
 from harness.calls.pending import PendingCall
 from harness.calls.prices import TIER_FIELDS, listing, most_usd
-from harness.calls.recorder.wires import CHAT, EMBEDDINGS, RESPONSES
+from harness.calls.recorder.wires import CHAT, EMBEDDINGS, OTHER, RESPONSES
 from harness.calls.services import on_this_machine, origin, service_at, service_defaults
 from harness.calls.settings import Model
 from harness.core.files import digest
@@ -33,14 +33,21 @@ _TEMPLATE_TOKENS = 1_024
 _UNSEEN_INPUT = re.compile(
     r'"type": "(image|image_url|document|file|input_(image|file|audio)|item_reference'
     r'|(web_search|web_fetch|file_search|code_|mcp)\w*)"'
-    r'|"(previous_response_id|conversation)": ["{]|"prompt": \{"'
+    r'|"(previous_\w+_id|conversation|thread|container)": ["{]|"prompt": \{"'
 )
+# What is billed beside tokens, or at a rate that the usage does not show.
+_FEES = re.compile(
+    r'"type": "(web_search|file_search|code_interpreter|image_generation)\w*"'
+    r'|"web_search_options": \{|"ttl": "1h"'
+)
+# Azure's versions from before `max_completion_tokens`.
+_OLD_AZURE = re.compile(r"api-version=(202[23]|2024-0[1-7])")
 _CEILINGS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
-def model_at(url: str, body: Mapping[str, Any], known: Iterable[Model]) -> Model:
+def model_at(url: str, model_id: str, body: Mapping[str, Any], known: Iterable[Model]) -> Model:
     """What prices and paces a call. It has none of the project's keys: the call brings its own."""
-    service, model_id = service_at(url), body["model"]
+    service = service_at(url)
     defaults = service_defaults(service, model_id)
     tables = [model for model in known if model.model == model_id]
     here = [model for model in tables if origin(model.base_url or "") == origin(url)]
@@ -62,6 +69,14 @@ def call_key(wire: str, body: Mapping[str, Any], headers: Mapping[str, str], *nt
 class SeenCall(PendingCall):
     wire: str
     body: Mapping[str, Any]
+    url: str = field(repr=False)
+
+    @cached_property
+    def has_fees(self) -> bool:
+        """Whether its price is more than its tokens tell."""
+        return not self.model.local and (
+            self.wire == OTHER or bool(_FEES.search(json.dumps(self.body)))
+        )
 
     @property
     def own_ceiling(self) -> int | None:
@@ -78,6 +93,8 @@ class SeenCall(PendingCall):
 
     @cached_property
     def max_usd(self) -> float | None:
+        if self.has_fees:
+            return None
         text = json.dumps(self.body, ensure_ascii=False)
         tokens = len(text.encode("utf-8", "backslashreplace")) + _TEMPLATE_TOKENS
         if _UNSEEN_INPUT.search(text):
@@ -100,7 +117,15 @@ class SeenCall(PendingCall):
             options = self.body.get("stream_options") or {}
             added["stream_options"] = options | {"include_usage": True}
         if capped and self.max_usd and not self.own_ceiling and self.wire in (CHAT, RESPONSES):
-            reasons = re.match(r"gpt-|o\d", family(self.model_id))
-            field = "max_completion_tokens" if reasons else self.model.cap_field
-            added[field if self.wire == CHAT else "max_output_tokens"] = self.max_tokens
+            added[self._ceiling_field()] = self.max_tokens
         return added
+
+    def _ceiling_field(self) -> str:
+        if self.wire == RESPONSES:
+            return "max_output_tokens"
+        if "cap_field" in self.model.stated:
+            return self.model.cap_field
+        if self.model.service == "ollama" or _OLD_AZURE.search(self.url):
+            return "max_tokens"
+        reasons = re.match(r"gpt-([5-9]|\d\d(?!-turbo))|o\d", family(self.model_id))
+        return "max_completion_tokens" if reasons else self.model.cap_field

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from hashlib import sha256
 from typing import Any
 
 from harness.calls.streaming import MALFORMED, StreamedReply
@@ -12,6 +13,16 @@ from harness.core.prompt import Part, Prompt, Speaker
 from harness.words import written
 
 CHAT, RESPONSES, MESSAGES, EMBEDDINGS = "chat/completions", "responses", "messages", "embeddings"
+# Any other interface of a model. Its calls are stored and counted, and cannot be priced.
+OTHER = "other"
+_PAID_PATH = re.compile(
+    r"(/(completions|v\d\w*/(responses|embeddings|decisions|rerank)|api/(chat|generate|embed))"
+    r"|/images/(generations|edits|variations)|/audio/(speech|transcriptions|translations)"
+    r"|/model/[^/]+/(invoke|converse)[\w-]*|:(\w*[gG]enerateContent|\w*[eE]mbedContents?"
+    r"|\w*[rR]awPredict))$"
+)
+_FREE_PATH = re.compile(r"(count_?tokens|input_tokens|tokenize|moderations|api/show)$", re.I)
+_INPUTS = {"messages", "input", "inputs", "prompt", "contents", "query", "texts"}
 _EVENT_END = re.compile(r"(?<=\n\n)|(?<=\r\n\r\n)")
 _DATA = re.compile(r"^data:(.*)$", re.M)
 _BASE64 = re.compile(r'(;base64,|"(?:data|file_data)": ")([A-Za-z0-9+/=]{64,})')
@@ -22,14 +33,45 @@ _SPEAKERS: dict[str, Speaker] = {
 }
 
 
-def model_call(path: str, content: bytes) -> tuple[str, dict[str, Any]] | None:
+def is_paid_path(url: str) -> bool:
+    """Whether a POST to this address is a model's call, whatever its body."""
+    path = url.partition("?")[0]
+    return bool(_PAID_PATH.search(path)) and not _FREE_PATH.search(path)
+
+
+def model_call(url: str, content: bytes) -> tuple[str, dict[str, Any]] | None:
     """The wire and the body, if this is a call of a model. Other APIs have /messages too."""
+    path = url.partition("?")[0]
+    if not content or _FREE_PATH.search(path):
+        return None
+    body = None
+    with suppress(ValueError):
+        body = json.loads(content)
+    if not isinstance(body, dict):
+        # A form, as with audio. Its first line is a boundary, which is new each time.
+        form = content.replace(content.partition(b"\r\n")[0], b"")
+        return (OTHER, {"form": sha256(form).hexdigest()}) if is_paid_path(path) else None
+    has_model = isinstance(body.get("model"), str)
+    asks = not _INPUTS.isdisjoint(body)
     for wire in (CHAT, RESPONSES, MESSAGES, EMBEDDINGS):
-        if path.partition("?")[0].endswith(f"/{wire}"):
-            with suppress(ValueError):
-                body = json.loads(content)
-                if isinstance(body, dict) and isinstance(body.get("model"), str):
-                    return wire, body
+        if path.endswith(f"/{wire}") and (has_model or (asks and wire != MESSAGES)):
+            return wire, body
+    return (OTHER, body) if is_paid_path(path) or (has_model and asks) else None
+
+
+def model_id(url: str, body: dict[str, Any]) -> str:
+    """The model that a call names: in its body or, as Azure's and Gemini's do, in its path."""
+    if isinstance(body.get("model"), str):
+        return str(body["model"])
+    in_path = re.search(r"/(?:deployments|models?)/([^/:?]+)", url)
+    return in_path[1] if in_path else "unnamed"
+
+
+def unfinished_id(raw: bytes) -> str | None:
+    """The id of a Response that runs in the background, while it has yet to end."""
+    with suppress(*MALFORMED):
+        if (response := json.loads(raw)).get("status") in ("queued", "in_progress"):
+            return str(response["id"])
     return None
 
 
@@ -46,7 +88,7 @@ def as_prompt(sent: str) -> Prompt:
     turns = turns if isinstance(turns, list) else [turns]
     if system := body.get("system") or body.get("instructions"):
         turns = [{"role": "system", "content": system}, *turns]
-    parts = [Part("model", body["model"], "system", fixed=False)]
+    parts = [Part("model", written(body.get("model")), "system", fixed=False)]
     for turn in turns:
         role = turn.get("role", "") if isinstance(turn, dict) else ""
         said = [turn.get("content"), turn.get("tool_calls")] if role else turn
@@ -101,7 +143,7 @@ def _as_chat(wire: str, event: dict[str, Any]) -> dict[str, Any]:
     # The event that ends a stream holds the whole response.
     response = event.get("response", event)
     status = response.get("status")
-    if "output" not in response or (status in ("queued", "in_progress") and response is not event):
+    if "output" not in response or status in ("queued", "in_progress"):
         return {}
     content: list[Any] = []
     for item in response["output"]:

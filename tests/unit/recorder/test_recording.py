@@ -153,7 +153,7 @@ def test_an_answer_made_up_after_the_cap_is_not_kept(service):
 @pytest.mark.parametrize(
     ("model", "cap", "added"),
     [
-        ("gpt-4o-mini", 1, {"max_completion_tokens": 16_384}),
+        ("gpt-4o-mini", 1, {"max_tokens": 16_384}),
         ("fake-1", 1, {"max_tokens": 8192}),
         ("gpt-4o-mini", None, {}),
     ],

@@ -1,0 +1,55 @@
+"""Keep apart two servers that use one model id. A reply's key does not hold the address."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from harness.calls.cache import Reply, request_key
+from harness.core.files import digest
+from harness.core.notices import Notice, warning
+from harness.core.prompt import Part, Prompt
+from harness.errors import InputError
+
+if TYPE_CHECKING:
+    from harness.calls.settings import Model
+
+_MEND = "give it another model id, or a setting of its own such as `seed = 1` or `extra_body`"
+
+
+def address_digest(url: str) -> str:
+    """What a reply keeps of an address, which may be private."""
+    place = url.partition("?")[0].rstrip("/").removesuffix("/v1")
+    return digest(place.replace("//localhost", "//127.0.0.1"), 8)
+
+
+def server_of(model: Model) -> str:
+    return address_digest(model.base_url or "")
+
+
+def refuse_shared_replies(models: Iterable[Model]) -> None:
+    """Raise if two of these models are on different servers, and would read the same replies."""
+    prompt = Prompt(parts=(Part("pack", "", "user", fixed=False),))
+    for one, other in combinations(models, 2):
+        same_key = request_key(one, prompt) == request_key(other, prompt)
+        if same_key and server_of(one) != server_of(other):
+            raise _clash(one.name, other)
+
+
+def refuse_another_servers(reply: Reply, model: Model) -> None:
+    """Raise if another model bought this reply elsewhere. A model may be renamed, or move."""
+    if reply.bought_as not in ("", model.name) and reply.server != server_of(model):
+        raise _clash(reply.bought_as, model)
+
+
+def _clash(first: str, model: Model) -> InputError:
+    return InputError(
+        f"the models {first} and {model.name} have the id {model.model} on two servers, so they "
+        f"would share replies. To ask {model.name} for its own, {_MEND}"
+    )
+
+
+def moved_notice(name: str) -> Notice:
+    text = f"Stored replies of {name} came from another address. If this is another model, {_MEND}."
+    return warning("server_moved", text, model=name)
