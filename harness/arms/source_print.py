@@ -90,7 +90,7 @@ class _Walk:
             # A library's decorator holds the user's function.
             yield from self.value([item for item in closure(function).values() if callable(item)])
             return
-        nodes, module = _source(code)
+        nodes, module = _source(code, id(code))
         if not nodes:  # It was typed at a prompt, or built from text.
             yield from _bytecode(code)
         self._changed.update(name for node in nodes for name in _changed_by(node))
@@ -109,8 +109,11 @@ class _Walk:
 
 
 @lru_cache(maxsize=4096)
-def _source(code: CodeType) -> tuple[list[ast.AST], dict[str, list[ast.stmt]]]:
-    """A function's own source, and the statements of its module that set up each name."""
+def _source(code: CodeType, _identity: int) -> tuple[list[ast.AST], dict[str, list[ast.stmt]]]:
+    """A function's own source, and the statements of its module that set up each name.
+
+    It is cached by identity, as a function is equal to itself in a module that has been edited.
+    """
     try:
         linecache.checkcache(code.co_filename)
         module = ast.parse("".join(linecache.getlines(code.co_filename)))

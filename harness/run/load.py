@@ -50,7 +50,9 @@ def load(
         )
     advice = "the buying stopped before it" if run_paid else "load it with run_paid=True"
     answerer = replace(answerer, advice=advice)
-    make = pack_maker(answerer.kit, project.dataset(name), answerer.columns.names)
+    make = pack_maker(
+        answerer.kit, project.dataset(name), answerer.columns.names, answerer.columns.spellings
+    )
     caps = BuyOptions(max_usd=max_usd, max_calls=max_calls, progress=False)
     uncapped = max_usd is None and max_calls is None
     if run_paid and _can_spend(answerer) and uncapped and project.models.limits.is_unset:
