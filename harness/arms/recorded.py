@@ -19,7 +19,7 @@ from harness.core.notices import Notice, note
 from harness.core.pack import Pack
 from harness.core.replies import CUT_OFF, read_reply
 from harness.core.training import Fit, Fittable, Training
-from harness.data.table import TABLES, read_table
+from harness.data.table import TABLES, Table, read_table
 from harness.errors import InputError, Unreadable
 from harness.values.annotations import record_of
 from harness.values.blanks import is_missing
@@ -112,12 +112,7 @@ class Recorded(Fittable):
         contract, source = training.kit.answer, self.answers
         if isinstance(source, str | PathLike):
             source = training.root / source if (training.root / source).exists() else Path(source)
-        expect = (*contract.model_fields, REPLY)
-        try:
-            table = read_table(source, id=training.id_column, expect=expect)
-        except InputError:
-            # The log may call the column `id`, whatever the data calls it.
-            table = read_table(source, expect=expect)
+        table = read_log(source, contract, training.id_column)
         if table.errors:
             raise table.errors[0]
         names = {c: record_of(contract).field_for(c) or column_name(c) for c in table.columns}
@@ -152,6 +147,15 @@ class Recorded(Fittable):
             text = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
             notices += (note("log-rows-unmatched", text, arm=self.name, rows=strays),)
         return _Rows(rows, table.rows[0].separator, notices)
+
+
+def read_log(source: Any, contract: type[BaseModel], id_column: str | None) -> Table:
+    expect = (*contract.model_fields, REPLY)
+    try:
+        return read_table(source, id=id_column, expect=expect)
+    except InputError:
+        # The log may call the column `id`, whatever the data calls it.
+        return read_table(source, expect=expect)
 
 
 @dataclass(frozen=True)

@@ -144,7 +144,7 @@ def compare(
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError("the report is a web page; end its name with .html", file=report)
     if out:
-        check_folder(out)
+        check_folder(out, report)
     job = prepare(project, asked)
     name = job.kit.name
     say("\n".join([*job.describe(), ""]))

@@ -1,120 +1,130 @@
-"""Input columns that give a label away."""
+"""Keep the columns that give a label away out of the default inputs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
-from harness.data.corpus import Corpus
+from harness.data.corpus import Corpus, read_corpus
 from harness.data.dataset import Dataset
+from harness.data.dataset_reader import files_of
+from harness.data.giveaways import LABEL_NAMES, Giveaway, giveaways
+from harness.data.listing import Listing, list_packs
+from harness.data.table import Table
 from harness.errors import InputError
 from harness.values.names import bare_name
-from harness.values.text import folded
-from harness.words import written
 
-_FEWEST, _MOST_QUOTED = 20, 12
-_LABEL_NAMES = ("label", "labels", "gold", "target", "truth", "groundtruth", "expected")
-_ALSO_WRITTEN = {"true": ("1", "yes", "y"), "false": ("0", "no", "n")}
-
-
-class Giveaway(NamedTuple):
-    column: str
-    field: str
-    # Whether its cells are mostly the label as it is written, and whether all of them are.
-    holds: bool = False
-    copies: bool = False
-
-    def describe(self, as_answers: str, leave_out: str) -> Notice:
-        if self.holds:
-            return warning(
-                "column-holds-label",
-                f"The column {self.column} mostly holds the {self.field} itself. If it is another "
-                f"system's answer, pass it as {as_answers}; else leave it out with {leave_out}.",
-                column=self.column,
-                field=self.field,
-            )
-        return warning(
-            "column-gives-label-away",
-            f"The column {self.column} alone gives the {self.field} away. If it is filled in only "
-            f"once the answer is known, leave it out with {leave_out}.",
-            column=self.column,
-            field=self.field,
-        )
+_WHY = {
+    "copies": "copies the {}",
+    "answers": "looks like another system's answers",
+    "numbers": "numbers the rows",
+    "decides": "alone gives the {} away",
+    "explains": "alone gives the {} away",
+}
 
 
-def guard_key(kit: Kit, dataset: Dataset, corpus: Corpus) -> Iterator[Notice]:
-    """Warnings of inputs that may hold the key. One that plainly does, unless chosen, raises."""
-    by_default = dataset.inputs is None
+class OptionNames(NamedTuple):
+    """How the user chooses the inputs, and has a column scored as another system's answers."""
 
-    def refusal(column: str, why: str) -> InputError:
-        cause = f"the column {column} {why}, and an arm would see it; name the labels' columns "
-        return InputError(f"{cause}in `labels`, and what arms read in `inputs`", file=dataset.path)
+    inputs: str = "`inputs`"
+    answers: str = "a `Recorded` arm"
 
-    if by_default and len(corpus.inputs) > 1 and not any(pack.key for pack in corpus.packs):
-        for column in corpus.inputs:
-            if bare_name(column) in _LABEL_NAMES:
-                raise refusal(column, "looks like the key")
-    for found in _all_giveaways(kit, corpus):
-        names = (*_LABEL_NAMES, found.field, *dataset.label_columns)
-        named_so = any(bare_name(name) in bare_name(found.column) for name in names)
-        if by_default and (found.copies or (named_so and not found.holds)):
-            raise refusal(found.column, f"gives the {found.field} away")
-        yield found.describe("a `Recorded` arm", "`inputs`")
+
+IN_PYTHON = OptionNames()
+
+
+def load_screened(
+    kit: Kit,
+    dataset: Dataset,
+    *,
+    chosen: bool,
+    key: Table | None = None,
+    train: Any = None,
+    options: OptionNames = IN_PYTHON,
+) -> tuple[Dataset, Corpus]:
+    """The dataset as it was read, and its corpus. Inputs that the user has `chosen` all stay."""
+    listing = list_packs(kit, dataset, key=key, hidden=kit.hidden_columns)
+    found = [] if listing.errors else _screen(kit, dataset, listing, chosen)
+    leaks = [] if chosen else [one for one in found if one.reason != "explains"]
+    gone = {leak.column for leak in leaks}
+    if leaks:
+        kept = [name for name in listing.inputs if name not in gone]
+        _refuse_doubt(dataset, leaks, kept, options)
+        dataset = _with_inputs(kit, dataset, listing, kept)
+        listing = list_packs(kit, dataset, key=key, hidden=kit.hidden_columns)
+    corpus = read_corpus(kit, dataset, listing, train)
+    notices = [_left_out(leak, options) for leak in leaks]
+    notices += _warnings([one for one in found if one.column not in gone], options)
+    return dataset, replace(corpus, notices=(*notices, *corpus.notices))
 
 
 def leak_warnings(kit: Kit, corpus: Corpus) -> Iterator[Notice]:
-    """The same warnings for a project's own packs, whose inputs were already chosen."""
-    for found in _all_giveaways(kit, corpus):
-        yield found.describe("a `Recorded` arm", "`inputs`")
+    """Warnings for a project's own packs. Their inputs stay, so that their replies still serve."""
+    if len(corpus.inputs) > 1:
+        rows = [(p.doc, p.key) for p in corpus.packs if p.key and isinstance(p.doc, Mapping)]
+        yield from _warnings(list(giveaways(kit, rows, corpus.inputs)), IN_PYTHON)
 
 
-def _all_giveaways(kit: Kit, corpus: Corpus) -> Iterator[Giveaway]:
-    for field in dict.fromkeys(graded.column for graded in kit.graded):
-        yield from giveaways(corpus, field)
+def _screen(kit: Kit, dataset: Dataset, listing: Listing, chosen: bool) -> list[Giveaway]:
+    if len(listing.inputs) < 2:
+        return []
+    sources = sorted([*listing.scored, *listing.training], key=lambda source: source.line or 0)
+    rows = [(source.cells, source.key) for source in sources if source.cells and source.key]
+    if not rows and not chosen:
+        for column in listing.inputs:
+            if bare_name(column) in LABEL_NAMES:
+                cause = f"the column {column} looks like the key, and an arm would see it; name "
+                mend = "the labels' columns in `labels`, and what arms read in `inputs`"
+                raise InputError(cause + mend, file=dataset.path)
+    # An arm gets a file's contents and never its name, and a parser decides what else it gets.
+    files = {source.column for source in sources}
+    columns = [] if kit.parse else [name for name in listing.inputs if name not in files]
+    return list(giveaways(kit, rows, columns, dataset.label_columns))
 
 
-def giveaways(corpus: Corpus, field: str) -> Iterator[Giveaway]:
-    """The input columns from which this field's label can be read off."""
-    if len(corpus.inputs) < 2:
-        return
-    packs = (p for p in corpus.packs if isinstance(p.doc, Mapping))
-    keyed = [(p.doc, _plain(p.key[field])) for p in packs if p.key and field in p.key]
-    labels = Counter(label for _, label in keyed)
-    if len(labels) < 2:
-        return
-    # What always giving the commonest label gets wrong.
-    hard = len(keyed) - max(labels.values())
-    # On a few rows, two columns of yes and no can agree by chance.
-    beyond_chance = len(keyed) >= _FEWEST or labels.keys() != {"true", "false"}
-    for column in corpus.inputs:
-        cells = [(_plain(doc.get(column)), label) for doc, label in keyed]
-        unlike = sum(not _same(cell, label) for cell, label in cells)
-        if 2 * unlike < hard:
-            yield Giveaway(column, field, holds=True, copies=beyond_chance and not unlike)
-        elif len(cells) >= _FEWEST and 20 * _missed(cells, labels) < hard:
-            yield Giveaway(column, field)
+def _refuse_doubt(
+    dataset: Dataset, leaks: list[Giveaway], kept: list[str], options: OptionNames
+) -> None:
+    """Only the user knows whether a column is filled in before the answer or after it."""
+    doubtful = [leak for leak in leaks if leak.reason == "decides" or not kept]
+    if doubtful:
+        others = f" (the others are {', '.join(kept)})" if kept else ""
+        raise InputError(
+            f"{_about(doubtful[0])}. Name the inputs with {options.inputs}{others}, and include "
+            f"{doubtful[0].column} only if a new row has it before its answer is known",
+            file=dataset.path,
+        )
 
 
-def _plain(value: object) -> str:
-    return folded(written(value))
+def _with_inputs(kit: Kit, dataset: Dataset, listing: Listing, inputs: list[str]) -> Dataset:
+    sources = (*listing.scored, *listing.training)
+    if not (file_input := next((source.column for source in sources if source.column), None)):
+        return replace(dataset, inputs=inputs)
+    # A column of files that is also the id has another name as an input.
+    column = files_of(kit, dataset)[1] or file_input
+    return replace(dataset, inputs=[column if n == file_input else n for n in inputs], file=column)
 
 
-def _same(cell: str, label: str) -> bool:
-    return cell == label or cell in _ALSO_WRITTEN.get(label, ())
+def _about(found: Giveaway) -> str:
+    return f"The column {found.column} {_WHY[found.reason].format(found.field)}"
 
 
-def _missed(cells: Sequence[tuple[str, str]], labels: Collection[str]) -> int:
-    """Rows missed by the better of two tricks: a lookup, or the one label that a cell quotes."""
-    if len(labels) > _MOST_QUOTED:  # A value that is to be copied out is rightly quoted.
-        return _missed_by_lookup(cells)
-    quoted = ([name for name in labels if name in cell] == [label] for cell, label in cells)
-    return min(len(cells) - sum(quoted), _missed_by_lookup(cells))
+def _left_out(leak: Giveaway, options: OptionNames) -> Notice:
+    text = f"{_about(leak)}, so no arm reads it. To bring it back, use {options.inputs}."
+    if leak.reason == "answers":
+        text += f" To score it, use {options.answers}."
+    return warning("column-left-out", text, **leak._asdict())
 
 
-def _missed_by_lookup(cells: Sequence[tuple[str, str]]) -> int:
-    """Rows whose label is not the usual one for their cell. A cell seen once shows nothing."""
-    seen: dict[str, Counter[str]] = defaultdict(Counter)
-    for cell, label in cells:
-        seen[cell][label] += 1
-    return sum(c.total() - max(c.values()) if c.total() > 1 else 1 for c in seen.values())
+def _warnings(found: list[Giveaway], options: OptionNames) -> Iterator[Notice]:
+    for one in found:
+        if one.reason != "numbers":
+            text = (
+                f"{_about(one)}. If it is filled in only once the answer is known, "
+                f"leave it out with {options.inputs}."
+            )
+            code = "column-holds-label"
+            if one.reason in ("decides", "explains"):
+                code = "column-gives-label-away"
+            yield warning(code, text, column=one.column, field=one.field)

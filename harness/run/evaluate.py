@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from harness.core.flags import as_arguments
@@ -14,7 +13,7 @@ from harness.core.lean import seldom_collecting
 from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import as_dataset
-from harness.data.leaks import guard_key
+from harness.data.leaks import load_screened
 from harness.errors import InputError
 from harness.project import Project
 from harness.run.evaluation import Evaluation
@@ -115,13 +114,13 @@ def _use(
         train = project.train_path(kit.name) if train is None else train
         kept = True
     else:
-        key = None
-    corpus = load_corpus(kit, data, key=key, train=train, hidden=kit.hidden_columns)
-    if not (kept or corpus.errors):
-        corpus = replace(
-            corpus, notices=(*corpus.notices, *guard_key(kit, as_dataset(data), corpus))
-        )
-    project.use(kit, project.finished(kit.name, corpus) if kept else corpus, stakes, margin)
+        data, key = as_dataset(data), None
+    if kept:
+        corpus = load_corpus(kit, data, key=key, train=train, hidden=kit.hidden_columns)
+        corpus = project.finished(kit.name, corpus)
+    else:
+        _, corpus = load_screened(kit, data, chosen=data.inputs is not None, train=train)
+    project.use(kit, corpus, stakes, margin)
     return not kept
 
 

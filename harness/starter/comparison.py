@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.stakes import Stakes
-from harness.data.corpus import Corpus, load_corpus
+from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset
 from harness.data.key_files import key_files
 from harness.data.keys import ABOUT_THE_PACK
-from harness.data.leaks import giveaways
+from harness.data.leaks import OptionNames, load_screened
 from harness.data.rows import TableRow
 from harness.data.table import Table, read_table
 from harness.errors import InputError
@@ -35,7 +34,13 @@ from harness.starter.compare_options import (
     word_map,
 )
 from harness.starter.label_columns import infer
-from harness.starter.prompt import as_first_asked, save_examples, settle_examples, write_prompt
+from harness.starter.prompt import (
+    as_first_asked,
+    examples_file,
+    save_examples,
+    settle_examples,
+    write_prompt,
+)
 from harness.values.names import bare_name
 from harness.words import plural
 
@@ -119,15 +124,12 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         split=column_or_share(asked.split),
         file=asked.file_column,
     )
-    corpus = _load(blueprint.kit(), dataset, table, asked.train, train)
+    dataset, corpus = _load(blueprint.kit(), dataset, table, asked, train)
     if asked.send != "text" and not any(pack.file for pack in corpus.packs):
         raise InputError("--send needs PDFs or images; name their column with --file")
-    leaks = (found for label in labels for found in giveaways(corpus, label.field))
-    warnings = [found.describe(f"--predicted {found.column}", "--input") for found in leaks]
     left_out: list[str] = []
     if not blueprint.prompts:
-        key = digest([blueprint.name, [label.field for label in labels], corpus.inputs], 8)
-        file = project.root / OWN / "examples" / f"{blueprint.name}-{key}.json"
+        file = examples_file(project.root / OWN / "examples", blueprint.name, corpus, labels)
         examples, given_away, changes = settle_examples(file, corpus, labels)
         worded = as_first_asked(file, labels)
         blueprint = replace(blueprint, prompts={"": write_prompt(worded, examples)})
@@ -135,13 +137,13 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
             project.own_folder()
             save_examples(file, examples, worded)
             left_out = given_away
-            warnings += changes
+            corpus = replace(corpus, notices=(*corpus.notices, *changes))
     return Comparison(
         options=asked,
         blueprint=blueprint,
         kit=blueprint.kit(),
         dataset=dataset,
-        corpus=replace(corpus, notices=(*warnings, *corpus.notices)).without(left_out),
+        corpus=corpus.without(left_out),
         stakes=stakes_of(asked, labels),
         left_out=left_out,
     )
@@ -159,17 +161,20 @@ def _read(path: Path, asked: CompareOptions, id: str | None = None) -> Table:
 
 
 def _load(
-    kit: Kit, dataset: Dataset, table: Table, train_path: Path | None, train: Table | None
-) -> Corpus:
-    """The corpus, from the tables that were already read."""
-    training = train_path if train_path and train_path.is_dir() else train
-    if dataset.source.is_dir():
-        corpus = load_corpus(kit, dataset, key=table, train=training, hidden=kit.hidden_columns)
-    else:
-        dataset = replace(dataset, source=table)
-        corpus = load_corpus(kit, dataset, train=training, hidden=kit.hidden_columns)
+    kit: Kit, dataset: Dataset, table: Table, asked: CompareOptions, train: Table | None
+) -> tuple[Dataset, Corpus]:
+    """The dataset with its inputs settled, and its corpus, from the tables already read."""
+    is_folder = asked.file.is_dir()
+    screened, corpus = load_screened(
+        kit,
+        dataset if is_folder else replace(dataset, source=table),
+        chosen=bool(asked.inputs),
+        key=table if is_folder else None,
+        train=asked.train if asked.train and asked.train.is_dir() else train,
+        options=OptionNames("--input", "--predicted"),
+    )
     refuse_errors(corpus)
-    return corpus
+    return replace(screened, source=asked.file), corpus
 
 
 def _spelled_as(columns: Sequence[str], table: Table) -> Iterator[TableRow]:

@@ -13,7 +13,17 @@ from harness.starter.host import PLUGIN
 def accept_first(root: Path, kit: str, eval_module: str, *, whole: bool) -> None:
     """Run pytest without the host's settings and plugins, which could buy or delete."""
     command = [
-        *(sys.executable, "-P", "-m", "pytest", eval_module, "--kit", kit, "--snapshot-update"),
+        *(
+            sys.executable,
+            "-P",
+            "-B",
+            "-m",
+            "pytest",
+            eval_module,
+            "--kit",
+            kit,
+            "--snapshot-update",
+        ),
         *("-c", os.devnull, "--rootdir", str(root), "--confcutdir", str(root), "--noconftest"),
         *("--disable-plugin-autoload", "-p", "syrupy", "-p", PLUGIN, "-p", "no:cacheprovider"),
         # The pins of replies belong to the whole project, and a lost reply must not be accepted.
@@ -26,5 +36,7 @@ def accept_first(root: Path, kit: str, eval_module: str, *, whole: bool) -> None
     )
     if run.returncode:
         print(run.stdout + run.stderr, file=sys.stderr)
+        if whole:
+            raise InputError("the project's first run failed, so it was not written")
         cause = f"the first run failed. Mend it, then accept: {accept_command(kit)}"
         raise InputError(cause, file=root)

@@ -1,17 +1,18 @@
 """`harness compare --out`: a comparison as an ordinary project, with all that it has paid for."""
 
+import glob
 import os
 import re
+import shutil
+import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from harness.calls.settings import Model
-from harness.core.files import copy_file, write_atomic
+from harness.core.files import write_atomic
 from harness.data.dataset import OPTIONS
-from harness.data.dataset_reader import files_of
-from harness.data.key_files import key_files
 from harness.errors import InputError
 from harness.project import Project
 from harness.project.settings import FILE, as_toml
@@ -20,36 +21,67 @@ from harness.run.evaluation import Evaluation
 from harness.run.selection import Selection
 from harness.starter import kits
 from harness.starter.comparison import Comparison
+from harness.starter.kept_data import copy_dataset, copy_log
 from harness.starter.kit_source import kit_source
 from harness.starter.start import Started, start
 from harness.starter.template_files import fill
 
 
-def check_folder(folder: Path) -> None:
-    """Refuse a folder that is in use. Call it before anything is bought."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+def check_folder(folder: Path, report: Path | None) -> None:
+    """Refuse a folder that a finished project could not replace. Call it before any work."""
+    place = folder.resolve()
+    if place.exists() and (not place.is_dir() or any(place.iterdir())):
         raise InputError("--out needs a new or empty folder", file=folder)
+    if place == Path.cwd().resolve() or os.path.ismount(place):
+        cause = f"--out cannot replace this folder; name one inside it, such as {folder / 'evals'}"
+        raise InputError(cause, file=folder)
+    if report and report.resolve().is_relative_to(place):
+        raise InputError("--report must be outside the folder of --out", file=report)
+    above = next(parent for parent in place.parents if parent.exists())
+    if not (above.is_dir() and os.access(above, os.W_OK)):
+        raise InputError("--out cannot make a folder here", file=above)
 
 
 def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
+    """Write the project beside its folder, and move it there once it is whole."""
+    place = folder.resolve()
+    prefix = f".{place.name}.unfinished-"
+    for killed in place.parent.glob(glob.escape(prefix) + "*"):
+        shutil.rmtree(killed, ignore_errors=True)
+    draft = place.with_name(prefix + uuid.uuid4().hex[:8])
+    draft.mkdir(parents=True)
+    try:
+        _write(job, evaluation, draft)
+        started = start(draft, job.kit.name, kept_as=place.name)
+        if place.exists():
+            shutil.copymode(place, draft)
+            place.rmdir()
+        draft.rename(place)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return started
+
+
+def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
     name, asked = job.kit.name, job.options
     module = kits.free_module(folder, name) if re.match("(?!test)[a-z]", name) else "job_kit"
+    data = folder / "corpora" / name
 
-    def copied(file: Path, under: str = "") -> str:
-        place = Path("corpora", name, under, file.name)
-        copy_file(file, folder / place)
-        return place.as_posix()
+    def inside(path: Path) -> str:
+        return path.relative_to(folder).as_posix()
 
-    packs, column = _copy_data(job, asked.file, folder, "")
+    packs, column = copy_dataset(job, asked.file, data)
     hidden = job.kit.hidden_columns
     recorded = {
-        arm: source if source in hidden else copied(Path(source), f"recorded/{arm}")
+        arm: source
+        if source in hidden
+        else inside(copy_log(job, Path(source), data / "recorded" / arm))
         for arm, source in job.blueprint.recorded.items()
     }
     table = {
         "module": module,
-        "packs": packs,
-        "train": asked.train and _copy_data(job, asked.train, folder, "train")[0],
+        "packs": inside(packs),
+        "train": asked.train and inside(copy_dataset(job, asked.train, data / "train")[0]),
         "file": column,
         **{part: getattr(job.dataset, part) for part in OPTIONS},
         "leave_out": list(job.left_out) or None,
@@ -66,30 +98,14 @@ def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
     write_atomic(folder / f"{module}.py", kit_source(replace(job.blueprint, recorded=recorded)))
     write_atomic(folder / FILE, fill("harness.toml.in") + "".join(f"\n{t}\n" for t in tables))
     evaluation.copy_to(Project(folder), evaluation.plan(name, Selection()))
-    return start(folder, name, whole=True)
-
-
-def _copy_data(job: Comparison, data: Path, folder: Path, under: str) -> tuple[str, str | None]:
-    """Copy a dataset, with the files that it names. Gives its place, and its column of files."""
-    dataset = replace(job.dataset, source=data.absolute(), split=None, cluster=None)
-    named, column = files_of(job.kit, dataset)
-    files = [data, *key_files(data), *named] if data.is_dir() else [data, *named]
-    paths = [Path(os.path.normpath(file.absolute())) for file in dict.fromkeys(files)]
-    top = os.path.commonpath([path if path.is_dir() else path.parent for path in paths])
-    places = [Path("corpora", job.kit.name, under, path.relative_to(top)) for path in paths]
-    for path, place in zip(paths, places, strict=True):
-        if path.is_file():
-            copy_file(path, folder / place)
-    return places[0].as_posix(), column
 
 
 def _model_table(project: Project, model: Model) -> Mapping[str, Any]:
-    """A model's settings, if it needs any. The project must replay without any variable."""
-    if table := project.model_tables.get(model.name):
-        return table
-    if not model.from_variables:
+    """A model's settings. The project must replay with no variable, and after a preset moves."""
+    if model.is_stub:
         return {}
-    return {
-        part: getattr(model, part)
-        for part in ("model", "service", "provider", "base_url", "key_variable")
-    }
+    table = project.model_tables.get(model.name, {})
+    if model.from_variables and not table:
+        parts = ("model", "service", "provider", "base_url", "key_variable")
+        return {part: getattr(model, part) for part in parts}
+    return {"model": model.model, **table}

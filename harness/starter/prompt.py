@@ -20,6 +20,8 @@ from harness.words import plural
 
 _USUAL, _MOST = 8, 40
 _MOST_CHARACTERS = 8000
+# The least share of a prompt's examples that a table must have, to be the one they came from.
+_SAME_TABLE = 0.25
 _FORMAT = {"format": "prompt examples", "version": 1}
 
 
@@ -54,6 +56,24 @@ def _choose(
             chosen.setdefault(example.text, example)
             room -= len(example.text)
     return list(chosen.values())
+
+
+def examples_file(folder: Path, name: str, corpus: Corpus, labels: Sequence[LabelColumn]) -> Path:
+    """Where this table's examples are kept: with those of the same table under an earlier name."""
+
+    def named(name: str) -> Path:
+        key = digest([name, [label.field for label in labels], corpus.inputs], 8)
+        return folder / f"{name}-{key}.json"
+
+    texts = {pack.text for pack in corpus.examples or corpus.packs}
+    found = []
+    for file in folder.glob("*.json"):
+        if file == named(file.stem.rpartition("-")[0]) and (examples := _load(file)):
+            share = sum(example.text in texts for example in examples) / len(examples)
+            # Another table with the same columns must not lend its rows to this one's prompt.
+            if share >= _SAME_TABLE:
+                found.append((file == named(name), share, file.stat().st_mtime, file))
+    return max(found)[-1] if found else named(name)
 
 
 def settle_examples(

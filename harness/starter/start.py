@@ -28,9 +28,12 @@ class Started:
     advice: list[str]
 
 
-def start(folder: Path, kit: str = kits.STARTER, *, whole: bool = False) -> Started:
-    """Make the folder a project. With `whole`, it has its kit and replies, and all is accepted."""
-    if not whole:
+def start(folder: Path, kit: str = kits.STARTER, *, kept_as: str = "") -> Started:
+    """Make the folder a project.
+
+    One that is to be `kept_as` another name has its kit and replies, and all of it is accepted.
+    """
+    if not kept_as:
         kits.check_name(kit)
     root = folder.resolve()
     project = Project(root)
@@ -41,8 +44,10 @@ def start(folder: Path, kit: str = kits.STARTER, *, whole: bool = False) -> Star
 
     files = {FILE: fill("harness.toml.in") + _table(kit, module), **wiring.files}
     files |= {name: fill(template) for name, template in _GIT_FILES.items()}
-    files |= workflows.workflows(folder=root.relative_to(repository).as_posix())
-    files[workflows.REQUIREMENTS] = workflows.requirements(workflows.installed_from())
+    place = root.with_name(kept_as) if kept_as and root != repository else root
+    address = workflows.installed_from()
+    files |= workflows.workflows(folder=place.relative_to(repository).as_posix(), address=address)
+    files[workflows.REQUIREMENTS] = workflows.requirements(address)
     if module.startswith(kits.usual_module(kit)) and not kits.has_module(root, module):
         files |= kits.kit_files(kit, module)
     packs = project.packs_path(kit) if table else root / "corpora" / kit
@@ -63,7 +68,7 @@ def start(folder: Path, kit: str = kits.STARTER, *, whole: bool = False) -> Star
         write_corpus(packs, build_corpus(Project(root).kit(kit)))
         written.append(f"corpora/{kit}/")
     if not accepted:
-        accept_first(root, kit, wiring.eval_module, whole=whole)
+        accept_first(root, kit, wiring.eval_module, whole=bool(kept_as))
         written += [f"{PROMPTS}/{kit}/", f"{baseline.FOLDER}/{kit}/", f"reports/{kit}.md"]
     advice = [*wiring.advice, *_git_advice(root), *_ci_advice(root, repository)]
     return Started(written, [name for name in files if name not in new], advice)
@@ -135,10 +140,16 @@ def _git_advice(root: Path) -> Iterator[str]:
 
 
 def _ci_advice(root: Path, repository: Path) -> Iterator[str]:
-    if workflows.FILL_IN.encode() in (root / workflows.REQUIREMENTS).read_bytes():
+    required = (root / workflows.REQUIREMENTS).read_bytes()
+    if workflows.FILL_IN.encode() in required:
         yield (
             f"For CI, fill in the marked line of {workflows.REQUIREMENTS} with a git or https "
             "address of pytest-floors. It is not on PyPI, and this copy came from no such address."
+        )
+    elif b"git+https:" in required:
+        yield (
+            f"For CI, if the repository in {workflows.REQUIREMENTS} is private, "
+            f"add a secret {workflows.TOKEN} that can read it."
         )
     if repository != root:
         yield f"For CI, move .github/workflows/* to {repository / '.github' / 'workflows'}."

@@ -9,6 +9,7 @@ from harness.starter.template_files import fill
 
 DISTRIBUTION = "pytest-floors"
 REQUIREMENTS = "requirements-floors.txt"
+TOKEN = "FLOORS_INSTALL_TOKEN"
 FILL_IN = f"# FILL IN: replace this line with {DISTRIBUTION} @ git+https://HOST/PATH@COMMIT"
 
 _INSTALL = f"""\
@@ -18,11 +19,21 @@ if [ ! -x .venv/bin/harness ]; then
   echo "::error::Fill in the marked line of {REQUIREMENTS}"
   exit 1
 fi"""
+_CREDENTIAL = """
+        # Only a private repository needs this secret. The job's own token reaches no other.
+        env:
+          GIT_CONFIG_COUNT: "1"
+          GIT_CONFIG_KEY_0: url.https://x-access-token:${{{{ secrets.{token} }}}}@{host}/.insteadOf
+          GIT_CONFIG_VALUE_0: https://{host}/"""
 
 
-def workflows(*, folder: str = ".", install: str = _INSTALL, checks: str = "") -> dict[str, str]:
+def workflows(
+    *, folder: str = ".", install: str = _INSTALL, checks: str = "", address: str | None = None
+) -> dict[str, str]:
     """The workflows by path, for a project at `folder`. `install` must leave a .venv there."""
     setup = fill("setup.yml", install=install.replace("\n", "\n" + " " * 10)).rstrip("\n")
+    if address and address.startswith("git+"):
+        setup += _CREDENTIAL.format(token=TOKEN, host=urlsplit(address).netloc)
     last = f"      - name: Run every offline check\n        run: {checks}\n" if checks else ""
     return {
         f".github/workflows/{name}": fill(name, folder=json.dumps(folder), setup=setup) + more
@@ -51,8 +62,9 @@ def address_in(direct_url: str) -> str | None:
         return None
     if not git and "archive_info" not in record:
         return None
-    user = "git@" if url.scheme == "ssh" else ""
-    address = f"{url.scheme}://{user}{url.netloc.rpartition('@')[2]}{url.path}"
+    # A runner has no SSH key, so it takes the same repository over https.
+    host = url.hostname if url.scheme == "ssh" else url.netloc.rpartition("@")[2]
+    address = f"https://{host}{url.path}"
     address = f"git+{address}@{commit}" if git else address
     if record.get("subdirectory"):
         address += f"#subdirectory={record['subdirectory']}"

@@ -3,6 +3,7 @@ import json
 import random
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -138,17 +139,62 @@ def test_each_prompt_is_an_arm(server):
     assert sum(r.text.startswith('A long \\ """prompt""".') for r in server.requests) == 10
 
 
-@pytest.mark.parametrize(
-    ("cell", "code"),
-    [(lambda queue: queue, "column-holds-label"), (len, "column-gives-label-away")],
-)
-def test_an_estimate_names_a_column_that_gives_the_label_away(cell, code):
+@pytest.mark.parametrize("cell", [str, len])
+def test_an_estimate_names_a_column_that_gives_the_label_away(cell):
     write([row | {"extra": cell(row["Queue"])} for row in ROWS[:40]])
     estimate = "--label queue --estimate"
     [notice] = json.loads(compare(f"{estimate} --format json").stdout)["notices"]
-    assert (notice["code"], notice["args"]["column"]) == (code, "extra")
+    assert (notice["code"], notice["args"]["column"]) == ("column-left-out", "extra")
     assert notice["text"] in compare(estimate).stdout
     assert codes(json.loads(compare(f"{estimate} --format json --input text").stdout)) == []
+
+
+def test_a_renamed_table_buys_only_its_new_rows_and_lends_no_other_its_examples(server):
+    options = "--label queue --model gpt-4o-mini --run-paid"
+    for name, rows, calls in [("a", ROWS[:40], 36), ("b", ROWS[:60], 56), ("c", ROWS[60:80], 74)]:
+        write(rows, f"{name}.csv")
+        compare(options, f"{name}.csv")
+        assert len(server.requests) == calls
+    assert not any(row["Text"] in server.requests[-1].text for row in ROWS[:60])
+
+
+@pytest.mark.slow
+def test_a_project_has_only_the_columns_that_it_uses_and_the_id_of_its_model():
+    rows = [{"Ref": f"r{n}", **row, "SSN": f"secret{n % 3}"} for n, row in enumerate(ROWS[:60])]
+    write(rows[:30])
+    Path("train.json").write_text(json.dumps(rows[30:]))
+    write(rows[:30], "log.csv")
+    figures(
+        "--id ref --input text --train train.json --recorded a=log.csv --model openai --out kept"
+    )
+    files = [path for path in Path("kept").rglob("*") if path.is_file()]
+    assert [path for path in files if b"secret1" in path.read_bytes()] == []
+    assert tomllib.loads(read("kept/harness.toml"))["models"]["openai"]["model"]
+
+
+def test_a_project_that_cannot_be_finished_leaves_nothing(monkeypatch):
+    def fail(*_, **__):
+        raise harness.InputError("failed")
+
+    monkeypatch.setattr("harness.starter.start.accept_first", fail)
+    write(ROWS[:20])
+    Path(".kept.unfinished-0/corpora").mkdir(parents=True)
+    assert compare("--label queue --out kept").exit_code == 2
+    assert list(Path().glob("*kept*")) == []
+
+
+def test_the_working_folder_is_refused_before_anything_is_written(monkeypatch):
+    Path("empty").mkdir()
+    monkeypatch.chdir("empty")
+    assert compare("--label queue --out .", "../tickets.csv").exit_code == 2
+    assert list(Path().iterdir()) == []
+
+
+def test_a_label_outside_the_code_page_is_escaped():
+    write([row | {"Queue": "账单" if n % 2 else "技术"} for n, row in enumerate(ROWS[:20])])
+    arguments = ["compare", "tickets.csv", "--label", "queue", "--estimate"]
+    result = CliRunner(charset="cp1252").invoke(main, arguments)
+    assert (result.exit_code, "\\u8d26" in result.stdout) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -200,17 +246,6 @@ def test_it_is_kept_as_a_green_project_and_shipped(server, monkeypatch):
         "billing",
     ]
     assert {path: path.stat().st_mtime_ns for path in fits} == fits
-
-
-def test_a_column_that_quotes_the_label_is_named():
-    from harness import KeyedPack, Pack
-    from harness.data.corpus import Corpus
-    from harness.data.leaks import giveaways
-
-    docs = [row | {"note": f"moved to {row['Queue']} at {n}"} for n, row in enumerate(ROWS)]
-    packs = [KeyedPack(Pack("", "", doc), {"queue": doc["Queue"]}) for doc in docs]
-    [found] = giveaways(Corpus(packs, inputs=("Text", "note")), "queue")
-    assert found.column == "note"
 
 
 def test_pandas_whole_numbers_are_labels():
@@ -298,12 +333,12 @@ def test_a_warning_is_shown_wherever_the_result_is_and_no_file_names_this_machin
     rows = [{"id": n, **row, "Desk": len(row["Queue"])} for n, row in enumerate(ROWS[:40])]
     write(rows)
     write([{"id": row["id"], "queue": "billing"} for row in rows], "log.csv")
-    found = figures(f"--recorded log={tmp_path / 'log.csv'} --out kept")
-    assert "column-gives-label-away" in codes(found)
-    assert "column-gives-label-away" in codes(json.loads(read("kept/reports/latest/tickets.json")))
+    found = figures(f"--input text --input desk --recorded log={tmp_path / 'log.csv'} --out kept")
+    assert "column-holds-label" in codes(found)
+    assert "column-holds-label" in codes(json.loads(read("kept/reports/latest/tickets.json")))
     pages = [read("tickets-report.html"), read("kept/reports/tickets.md")]
     for shown in (*pages, compare("--label queue").stdout):
-        assert "column desk alone" in " ".join(shown.split())
+        assert "column desk copies" in " ".join(shown.split())
     files = [path for path in Path("kept").rglob("*") if path.is_file() and path.suffix != ".pyc"]
     assert [path for path in files if str(tmp_path).encode() in path.read_bytes()] == []
 

@@ -15,6 +15,14 @@ CHECKOUT = Path(__file__).parents[3]
 OFFLINE, BUY = workflows().values()
 OURS = workflows(install="make .venv", checks="make test && .ci/installs")
 GIT = "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false"
+PRIVATE = "git+https://example.org/a@abc123"
+
+
+def test_only_the_install_from_git_gets_a_token_and_only_for_its_host():
+    for text in workflows(address=PRIVATE).values():
+        [step] = [step for step in text.split("      - ") if module.TOKEN in step]
+        assert step.startswith("name: Install")
+        assert "${{ secrets.FLOORS_INSTALL_TOKEN }}@example.org/.insteadOf" in step
 
 
 def test_this_repository_has_the_workflows_that_init_writes():
@@ -24,7 +32,9 @@ def test_this_repository_has_the_workflows_that_init_writes():
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
 def test_actionlint_finds_nothing(tmp_path):
     files = []
-    for number, text in enumerate([*OURS.values(), *workflows(folder="my evals").values()]):
+    for number, text in enumerate(
+        [*OURS.values(), *workflows(folder="my evals", address=PRIVATE).values()]
+    ):
         files.append(tmp_path / f"{number}.yml")
         files[-1].write_text(text)
     run = subprocess.run(["actionlint", *files], capture_output=True, text=True)
@@ -113,7 +123,7 @@ ARCHIVE = {"archive_info": {}}
     [
         ("https://example.org/a.git", COMMIT, "git+https://example.org/a.git@abc123"),
         ("https://token@example.org/a", COMMIT, "git+https://example.org/a@abc123"),
-        ("ssh://git@example.org/a", COMMIT, "git+ssh://git@example.org/a@abc123"),
+        ("ssh://git@example.org:22/a", COMMIT, "git+https://example.org/a@abc123"),
         (
             "https://example.org/a",
             COMMIT | {"subdirectory": "b"},
