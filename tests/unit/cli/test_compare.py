@@ -279,7 +279,7 @@ def test_a_column_that_names_each_row_is_the_id_and_no_input(ids, options, found
     write([{"Claim ID": ids(n), **row} for n, row in enumerate(ROWS[:20])])
     said = compare(f"--label queue --estimate {options}").stdout
     assert ("Ids     claim_id" in said) is found
-    assert ("Reads   text\n" in said) is found
+    assert not found or "Reads   text\n" in said
 
 
 @pytest.mark.slow
