@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 from harness.errors import InputError
 from harness.values.blanks import is_blank
-from harness.values.dates import MONTH_NAMES, days_come_first, iso_datetime
+from harness.values.dates import MONTH_NAMES, YEAR, days_come_first, iso_datetime
 from harness.values.numbers import decimal_marks, plain_number
 from harness.values.options import ParseOptions
 from harness.words import shown
 
 _SHORT_YEAR = re.compile(r"^([0-9]{1,2}[-/.][0-9]{1,2}[-/.])([0-9]{2})(?![0-9])")
+_COMPACT_DAY = re.compile(rf"{YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])")
 _NUMERIC = ("{Y} {m} {d}", "{d} {m} {Y}", "{m} {d} {Y}", "{d} {m} {y}", "{m} {d} {y}")
 _NAMED = (
     "{d} {B} {Y}",
@@ -46,6 +47,8 @@ def spelling_of(column: Collection[Any]) -> Spelling | None:
     enough = max(1, 0.95 * len(sample))
     if sum(len(cell) <= 60 and any(map(str.isdigit, cell)) for cell in sample) < enough:
         return None
+    if all(map(_COMPACT_DAY.fullmatch, cells)):
+        return Spelling("{Y}{m:02}{d:02}")
     marks = decimal_marks(cells)
     mark = "," if marks == {","} else "."
     if sum(_number(cell.removesuffix("%"), mark) is not None for cell in sample) >= enough:
@@ -75,7 +78,9 @@ def respelled(
     """A new row as the training rows would have it. What its file leaves open, they settle."""
     row = dict(cells)
     for name, spelling in spellings.items():
-        if not isinstance(cell := row.get(name), str) or not any(map(str.isdigit, cell)):
+        if isinstance(cell := row.get(name), float) and spelling.decimal_mark == ",":
+            row[name] = str(cell).replace(".", ",")
+        if not isinstance(cell, str) or not any(map(str.isdigit, cell)):
             continue
         respell = _respelled_date if spelling.template else _respelled_number
         try:
