@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import Callable
 from contextlib import aclosing
@@ -16,18 +17,20 @@ from harness.calls.errors import CallError, misshapen, server_error, unreachable
 from harness.calls.ollama import Ollama
 from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES, MALFORMED, StreamedReply
-from harness.calls.truncation import was_cut
+from harness.calls.truncation import SEND_TEXT, was_cut
 from harness.calls.wire_request import request_body, request_url
 from harness.core.prompt import Prompt
 from harness.errors import InputError
 
 _LINGER_SECONDS = 0.2
+_OF_A_FILE = re.compile(r"\b(file|pdf|image|document|part type|message format)", re.I)
 
 
 class Client:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._reached = False
+        self._streams = True
         self.connections = Connections(model)
         self.ollama = Ollama(model, self.connections) if model.service == "ollama" else None
 
@@ -77,14 +80,20 @@ class Client:
     ) -> CallError | None:
         model = self._model
         max_tokens = prompt.max_tokens + model.extra_output_tokens
-        async with self.connections.post(
-            request_url(model), request_body(model, prompt)
-        ) as response:
+        body = request_body(model, prompt, stream=self._streams)
+        if not self._streams:
+            begun()  # A reply in one piece has no first event to wait for.
+        async with self.connections.post(request_url(model), body) as response:
             self._reached = True
             response.encoding = "utf-8"
             if not response.is_success:
                 await response.aread()
-                return server_error(model, response.status_code, response.headers, response.text)
+                refused = response.status_code in (400, 422) and "stream_options" in response.text
+                if refused and "stream_options" in body:
+                    # Without that field a stream may never state its usage, and a whole reply does.
+                    self._streams = False
+                    return await self._stream(prompt, stream, begun, timer)
+                return self._refusal(prompt, response)
             if "text/event-stream" not in response.headers.get("content-type", ""):
                 # Some servers answer in one piece, whatever they are asked.
                 return self._read(json.loads(await response.aread()), stream)
@@ -107,6 +116,14 @@ class Client:
                         message = without_key(f"a runaway reply was stopped: {why}", model)
                         return CallError(message, of_this_request=True)
         return None
+
+    def _refusal(self, prompt: Prompt, response: httpx.Response) -> CallError:
+        failure = server_error(self._model, response.status_code, response.headers, response.text)
+        if prompt.documents and failure.action == "skip" and _OF_A_FILE.search(failure.message):
+            names = ", ".join(str(file.path) for file in prompt.documents)
+            message = f"{failure.message}. It may not take {names} as a file; {SEND_TEXT}"
+            return replace(failure, message=message)
+        return failure
 
     def _read(self, event: dict[str, Any], stream: StreamedReply) -> CallError | None:
         if event.get("error"):

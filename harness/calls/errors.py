@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from harness.calls.retry_after import limit_reset, retry_after
+from harness.calls.retry_after import delay_in_body, limit_reset, retry_after
 from harness.calls.settings import Model
 from harness.core.flags import flag
 from harness.core.notices import Notice, warning
@@ -24,7 +24,12 @@ _NO_MODEL = re.compile(
     r"|\bmodel\W+(\S+ )?(not found|does not exist)"
 )
 _TOO_LONG = re.compile(r"context[_ ](length|size|window)|prompt is too long")
-_FILTERED = re.compile(r'"(content_filter|content_policy_violation)"|prompt was flagged')
+_FILTERED = re.compile(
+    r'"(content_filter|content_policy_violation|(bio|cyber)_policy)"'
+    r"|prompt was flagged|blocked by content filter"
+)
+_DAILY_QUOTA = re.compile(r"quota_?id\W+[\w-]*perday")
+_NO_CHAT = re.compile(r"only supported in v1/responses|not a chat model|chatcompletion operation")
 _FLAGGED = re.compile(r"flagged|moderation|guardrail")
 # What to set when a service refuses a field of the request.
 _REMEDIES = {
@@ -95,7 +100,9 @@ def server_error(model: Model, status: int, headers: Mapping[str, str], body: st
     charge: Literal["refused", "possible"] = "possible" if status in (200, 504, 524) else "refused"
     if _FILTERED.search(body.lower()) or (status == 403 and _FLAGGED.search(body.lower())):
         return CallError(said, "skip", charge, of_this_request=True, filtered=True)
-    wait = retry_after(headers) or (limit_reset(headers) if status == 429 else 0.0)
+    wait = retry_after(headers) or delay_in_body(body)
+    if status == 429 and not wait:
+        wait = limit_reset(headers)
     if why := _reason_to_stop(model, status, body.lower(), wait):
         message = f"{model.base_url} answered with {said}. {why.text}"
         return CallError(message, "stop", charge, code=why.code)
@@ -128,6 +135,11 @@ def _reason_to_stop(model: Model, status: int, body: str, wait: float) -> Notice
         return warning("no_credit", text)
     if status in (401, 403) or _BAD_KEY.search(body):
         return warning("key_refused", _key_advice(model, status))
+    if _DAILY_QUOTA.search(body):
+        return warning("daily_quota", "The day's quota is used up; run again when it is renewed.")
+    if _NO_CHAT.search(body):
+        text = f"It has no chat interface for {model.model}; call that from a Pipeline."
+        return warning("responses_only", text)
     url = _where(model, "base_url")
     if status in (404, 405) or _NO_MODEL.search(body):
         pull = f"run `ollama pull {model.model}`, or " if model.service == "ollama" else ""

@@ -89,7 +89,13 @@ class ModelPool(WorkerPool[PendingCall]):
             before_sleep=self._back_off_together,
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
-        failure: CallError | None = await retrying(self._attempt, request)
+        while True:
+            bought = self.tracker.purchase.bought
+            failure: CallError | None = await retrying(self._attempt, request)
+            # A limit that lets others through is clearing, and this request's turn will come.
+            limited = failure and failure.action == "retry" and failure.rate_limited
+            if not limited or self.tracker.purchase.bought == bought:
+                break
         if failure and (failure.action == "stop" or failure.charge == "unsent"):
             self.tracker.stop(failure.notice(self._model))
         elif failure:

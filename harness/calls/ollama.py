@@ -14,6 +14,8 @@ from harness.calls.truncation import may_have_lost_a_message, was_cut
 from harness.calls.wire_request import server_root
 from harness.core.prompt import Prompt
 
+_FIRST_WITH_NO_PENALTY = [0, 32, 10]
+
 
 class Ollama:
     def __init__(self, model: Model, connections: Connections) -> None:
@@ -41,11 +43,15 @@ class Ollama:
         return None
 
     async def penalises_repeats(self) -> bool:
-        """Whether the default penalty applies, as it does at temperature 0 unless turned off."""
+        """Whether a penalty applies, by the model's file or else by this version's default."""
         with suppress(httpx.HTTPError, *MALFORMED), self._connections.borrow() as http:
             body = {"model": self._model.model}
             response = await http.post(f"{self._api}/show", json=body, timeout=CONNECT_SECONDS)
-            return not re.search(r"repeat_penalty\s+1(\.0*)?$", response.json()["parameters"], re.M)
+            if own := re.search(r"repeat_penalty\s+(\S+)", response.json().get("parameters") or ""):
+                return float(own[1]) != 1
+            response = await http.get(f"{self._api}/version", timeout=CONNECT_SECONDS)
+            version = re.findall(r"\d+", response.json()["version"])
+            return list(map(int, version)) < _FIRST_WITH_NO_PENALTY
         return True
 
     async def ask_if_cut(self, prompt: Prompt) -> str | None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from harness.calls.cache import Reply, Usage
 from harness.calls.errors import SHORTEST_REAL_KEY, CallError, without_key
 from harness.calls.pending import BatchedCall, PendingCall
-from harness.calls.prices import in_batch, price
+from harness.calls.prices import price_of_reply
 from harness.calls.streaming import StreamedReply
 
 
@@ -33,10 +33,8 @@ def outcome_of(
     failure: CallError | None,
 ) -> Outcome:
     """Price what came, and make a reply of it if there is anything to keep."""
-    usd = price(stream.usage, call.model, began) if stream.usage and stream.finish else None
-    if isinstance(call, BatchedCall):
-        usd = in_batch(usd)
-    if call.model.local or (failure and failure.charge == "refused"):
+    usd = price_of_reply(stream, call.model, began, batch=isinstance(call, BatchedCall))
+    if failure and failure.charge == "refused":
         usd = 0.0
     if failure and failure.filtered:
         stream.finish, failure = "refusal", None
@@ -53,7 +51,7 @@ def as_reply(
         model=call.model_id,
         text=without_key(stream.text, call.model, SHORTEST_REAL_KEY),
         finish=stream.finish or "none",
-        usage=stream.usage or Usage(),
+        usage=sum((usage for _, usage in stream.steps), stream.usage or Usage()),
         latency_ms=stream.latency_ms,
         date=began.date().isoformat(),
         usd=None if usd is None else round(usd, 12),

@@ -125,7 +125,7 @@ def estimate(
     planned = plan(requests, caches, retry_set_aside)
     sent = Outstanding(caches).request_keys()
     known = [request for request in planned.missing if not request.is_pipeline]
-    unsent = [request for request in known if request.key not in sent]
+    unsent = [request for request in known if sent.isdisjoint(request.keys)]
     missing = [r for r in unsent if not is_rescued(caches, r.model_id, *r.keys)]
     calls = [request for request in missing if isinstance(request, PendingCall)]
     unpriced = sorted({request.model_id for request in missing if request.max_usd is None})

@@ -1,13 +1,16 @@
 """What tokens cost: a model's own price in harness.toml, or else the list in genai-prices."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from functools import cache, lru_cache
+from math import prod
 from typing import TYPE_CHECKING
 
 from harness.calls.cache import Usage
 from harness.calls.families import family
 from harness.calls.settings import Model
+from harness.calls.streaming import StreamedReply
 from harness.calls.time_windows import inside
 
 if TYPE_CHECKING:
@@ -16,9 +19,37 @@ if TYPE_CHECKING:
 # A service's name for a tier, by the request field that asks for it.
 Tier = tuple[tuple[str, str], ...]
 TIER_FIELDS = ("service_tier", "speed")
-# For a dearer tier that the list does not price: the usual multiple of the standard price.
-_PREMIUMS = {"fast": 2, "priority": 2, "ultrafast": 6}
+_BATCH = {"processing": "batch"}
+# For a tier that the list does not price: the usual multiple of the standard price.
+_USUAL_FACTORS = {"fast": 2, "priority": 2, "ultrafast": 6, "batch": 0.5}
 _SELLERS = {"compatible": None, "gemini": "google"}
+
+
+def price_of_reply(
+    reply: StreamedReply, asked: Model, when: datetime, *, batch: bool = False
+) -> float | None:
+    """Dollars for a reply, by what it says of itself. The request fills in only what it omits."""
+    if asked.local:
+        return 0.0
+    # A gateway that knows no price states 0, where OpenRouter means it.
+    if reply.usd or (reply.usd == 0 and asked.service == "openrouter"):
+        return reply.usd
+    if not reply.usage or not reply.finish:
+        return None
+    tier = {**asked.extra_body, **reply.tier, **(_BATCH if batch else {})}
+    served = _under_id(replace(asked, extra_body=tier), reply.model)
+    steps = [("", reply.usage), *reply.steps]
+    costs = [price(usage, _under_id(served, model_id), when) for model_id, usage in steps]
+    if None in costs:
+        return None
+    usd = sum(filter(None, costs))
+    return in_batch(usd) if batch and asked.price else usd
+
+
+def _under_id(model: Model, model_id: str) -> Model:
+    """The model under the id that a reply gives, if the list knows that one."""
+    named = replace(model, model=model_id)
+    return named if model_id and listing(named) else model
 
 
 def price(usage: Usage, model: Model, when: datetime) -> float | None:
@@ -35,6 +66,7 @@ def price(usage: Usage, model: Model, when: datetime) -> float | None:
 
 
 def in_batch(usd: float | None) -> float | None:
+    """The usual discount: for a bound, and where the list has no batch rate."""
     return None if usd is None else usd / 2
 
 
@@ -78,18 +110,18 @@ def _at_each_rate(usage: Usage, model: Model, day: date) -> list[float]:
 
 def _tier(model: Model) -> Tier:
     asked = model.extra_body
-    return tuple((name, str(asked[name])) for name in TIER_FIELDS if name in asked)
+    return tuple((name, str(asked[name])) for name in (*TIER_FIELDS, *_BATCH) if name in asked)
 
 
-def _rate(listed: "ModelInfo", when: datetime, tier: Tier) -> tuple["ModelPrice", int]:
+def _rate(listed: "ModelInfo", when: datetime, tier: Tier) -> tuple["ModelPrice", float]:
     """A list rate, and what to multiply it by."""
     rate = listed.get_prices(when, dict(tier))
     if tier and rate == listed.get_prices(when):
-        return rate, max(_PREMIUMS.get(name, 1) for _, name in tier)
+        return rate, prod(_USUAL_FACTORS.get(name, 1) for name in set(dict(tier).values()))
     return rate, 1
 
 
-def _at_list_rate(usage: Usage, rate: "ModelPrice", factor: int) -> float:
+def _at_list_rate(usage: Usage, rate: "ModelPrice", factor: float) -> float:
     import genai_prices
 
     counts = genai_prices.Usage(
@@ -98,13 +130,13 @@ def _at_list_rate(usage: Usage, rate: "ModelPrice", factor: int) -> float:
         cache_write_tokens=usage.cache_write,
         output_tokens=usage.output,
     )
-    return float(rate.calc_price(counts)["total_price"] * factor)
+    return float(rate.calc_price(counts)["total_price"]) * factor
 
 
 @cache
 def _list_rates(
     service: str, url: str | None, model_id: str, day: date, tier: Tier
-) -> list[tuple["ModelPrice", int]]:
+) -> list[tuple["ModelPrice", float]]:
     """The different list rates that apply in the course of a day."""
     rates = []
     if listed := _look_up(service, url, model_id):

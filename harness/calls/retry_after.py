@@ -1,4 +1,4 @@
-"""How long a server's headers ask a client to wait."""
+"""How long a server asks a client to wait."""
 
 import math
 import re
@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|h|m|s|$)")
+# Gemini's RetryInfo, or the same in words.
+_DELAY = re.compile(r"(?:retry_?delay\W+|(?:retry|try again) in )((?:[\d.]+(?:ms|[hms]))+)\b")
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 
 
@@ -25,6 +27,14 @@ def retry_after(headers: Mapping[str, str]) -> float:
     return 0.0
 
 
+def delay_in_body(body: str) -> float:
+    return max(map(_seconds, _DELAY.findall(body.lower())), default=0.0)
+
+
+def _seconds(duration: str) -> float:
+    return sum(float(n) * _SECONDS[unit] for n, unit in _DURATION.findall(duration))
+
+
 def limit_reset(headers: Mapping[str, str]) -> float:
     """The seconds until a limit that is used up is whole again, from either maker's headers."""
     used_up: list[float] = []
@@ -35,7 +45,7 @@ def limit_reset(headers: Mapping[str, str]) -> float:
         try:
             seconds = (datetime.fromisoformat(value) - datetime.now(UTC)).total_seconds()
         except (ValueError, TypeError):
-            seconds = sum(float(n) * _SECONDS[unit] for n, unit in _DURATION.findall(value))
+            seconds = _seconds(value)
         if seconds > 1e9:  # A Unix time, in seconds or milliseconds.
             seconds = (seconds / 1000 if seconds > 1e12 else seconds) - time.time()
         spent = headers.get(name.replace("reset", "remaining")) == "0"

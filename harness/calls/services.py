@@ -51,9 +51,12 @@ SERVICES: dict[Service, dict[str, Any]] = {
 # Those with a batch interface. A server that is compatible may pass one on.
 BATCH_SERVICES = ("openai", "anthropic", "compatible")
 
-PRESETS: dict[str, dict[str, Any]] = {
+Presets = dict[str, dict[str, Any]]
+
+# When one moves to a newer model, its old id goes in records/migrations.py.
+PRESETS: Presets = {
     "openai": {"service": "openai", "model": "gpt-6-luna"},
-    "anthropic": {"service": "anthropic", "model": "claude-haiku-4-5"},
+    "anthropic": {"service": "anthropic", "model": "claude-haiku-5-5"},
     "deepseek": {"service": "deepseek", "model": "deepseek-flash"},
     "ollama": {"service": "ollama", "model": "llama3.2"},
 }

@@ -21,7 +21,7 @@ from harness.calls.config import (
     read_tables,
 )
 from harness.calls.families import model_defaults
-from harness.calls.services import PRESETS, SERVICES, origin, service_at, service_defaults
+from harness.calls.services import PRESETS, SERVICES, Presets, origin, service_at, service_defaults
 from harness.calls.variables import Variables, read_variables
 from harness.core.files import safe_name
 from harness.errors import InputError
@@ -131,16 +131,19 @@ STUB = Model(
 
 
 def load_models(
-    root: Path, table: Mapping[str, Any], environ: Mapping[str, str] = os.environ
+    root: Path,
+    table: Mapping[str, Any],
+    environ: Mapping[str, str] = os.environ,
+    presets: Presets = PRESETS,
 ) -> Models:
     file = root / "harness.toml"
     tables = read_tables(file, table)
     variables = read_variables(root / ".env", environ)
     models = {"stub": STUB}
-    for name, preset in PRESETS.items():
+    for name, preset in presets.items():
         models[name] = _build(name, preset, dict.fromkeys(preset, "preset"), variables)
     for name, entry in tables.models.items():
-        models[name] = _from_table(file, name, entry, variables)
+        models[name] = _from_table(file, name, entry, variables, presets)
     default = tables.default_model
     if chosen := _from_variables(variables, models):
         models[chosen.name] = chosen
@@ -151,7 +154,9 @@ def load_models(
     return Models(models, chosen.name if chosen else default, limits, chosen is not None)
 
 
-def _from_table(file: Path, name: str, entry: ModelTable, variables: Variables) -> Model:
+def _from_table(
+    file: Path, name: str, entry: ModelTable, variables: Variables, presets: Presets
+) -> Model:
     path = ["models", name]
     if name == "stub":
         raise mistake(file, path, "the name stub is built in; choose another")
@@ -159,7 +164,7 @@ def _from_table(file: Path, name: str, entry: ModelTable, variables: Variables) 
         raise mistake(file, path, "a name holds only letters, digits, '.', '_' and '-'")
     own = {key: value for key, value in entry if value is not None}
     # A table with a preset's name adjusts that preset.
-    preset = PRESETS.get(name, {}) if own.get("service", name) == name else {}
+    preset = presets.get(name, {}) if own.get("service", name) == name else {}
     given = preset | own
     if "model" not in given:
         raise mistake(file, path, 'needs model = "ID", the id that the server knows it by')
@@ -214,7 +219,7 @@ def _build(
         defaults.pop("local", None)
     if given.get("local"):
         defaults["concurrency"] = 1
-    family = model_defaults(service, given["model"], given.get("reasoning", "off"))
+    family = model_defaults(service, given)
     values = {"nickname": name, "service": service, **defaults, **family, **given}
     if "off_peak" in given and "off_peak" in defaults and not given["off_peak"].windows:
         windows = {"windows": defaults["off_peak"].windows}

@@ -1,5 +1,6 @@
 """What a server has said so far in one call, read from the events of either wire shape."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,7 @@ _FINISHES = {
 BROKEN_FINISHES = frozenset(
     {"error", "abort", "aborted", "insufficient_system_resource", "schema_enforcement_failed"}
 )
+_BILLED_APART = ("compaction", "advisor_message")
 # What reading an answer raises if it is not in the shape that was expected.
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 
@@ -32,6 +34,12 @@ class StreamedReply:
     characters: int = 0
     finish: str | None = None
     usage: Usage | None = None
+    # What it says of its own bill: who answered, at which tier, and for how many dollars.
+    model: str = ""
+    tier: dict[str, str] = field(default_factory=dict)
+    usd: float | None = None
+    # Steps that the server took and `usage` leaves out, each with its model if that is another.
+    steps: list[tuple[str, Usage]] = field(default_factory=list)
     done: bool = False
     latency_ms: int = 0
     _refused: bool = False
@@ -51,6 +59,7 @@ class StreamedReply:
             self.read_openai(event)
 
     def read_openai(self, event: dict[str, Any]) -> None:
+        self._note_seller(event, "service_tier", event.get("service_tier"))
         if choices := event.get("choices"):
             choice = choices[0]
             delta = choice.get("delta") or choice.get("message") or {}
@@ -64,12 +73,14 @@ class StreamedReply:
             cached = details.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0
             written = details.get("cache_write_tokens") or 0
             fresh = (counts.get("prompt_tokens") or 0) - cached - written
-            self._count(fresh, cached, written, _output_tokens(counts))
+            self.usage = _usage(fresh, cached, written, _output_tokens(counts)) or self.usage
+            self.usd = _stated_cost(counts)
 
     def read_anthropic(self, event: dict[str, Any]) -> None:
         kind = event.get("type")
         if kind == "message_start":
             self._counts = dict(event["message"].get("usage") or {}, output_tokens=None)
+            self._note_seller(event["message"], "speed", self._counts.get("speed"))
         elif kind in ("content_block_start", "content_block_delta"):
             block = event.get("delta") or event["content_block"]
             self._add(block.get("text"))
@@ -80,12 +91,13 @@ class StreamedReply:
             self._end(event.get("delta", event).get("stop_reason"))
             # Counts are cumulative, and one that is null keeps its earlier value.
             self._counts |= {k: v for k, v in (event.get("usage") or {}).items() if v is not None}
-            self._count(
-                self._counts.get("input_tokens"),
-                self._counts.get("cache_read_input_tokens") or 0,
-                self._counts.get("cache_creation_input_tokens") or 0,
-                self._counts.get("output_tokens"),
-            )
+            self._note_seller(event, "speed", self._counts.get("speed"))
+            self.usage = _anthropic_usage(self._counts) or self.usage
+            self.steps = [
+                (step.get("model") or "", usage)
+                for step in self._counts.get("iterations") or ()
+                if step.get("type") in _BILLED_APART and (usage := _anthropic_usage(step))
+            ]
         elif kind == "message_stop":
             self.done = True
 
@@ -125,10 +137,34 @@ class StreamedReply:
             name = str(reason).partition(":")[0]
             self.finish = "refusal" if self._refused else _FINISHES.get(name, name)
 
-    def _count(self, *counts: Any) -> None:
-        # No prompt is empty, so a server that counts no input has not counted.
-        if all(type(count) is int and count >= 0 for count in counts) and any(counts[:3]):
-            self.usage = Usage(*counts)
+    def _note_seller(self, event: dict[str, Any], tier_field: str, tier: Any) -> None:
+        self.model = str(event.get("model") or self.model)
+        if tier and tier != "auto":  # That one is a request, and names no rate.
+            self.tier[tier_field] = str(tier)
+
+
+def _usage(*counts: Any) -> Usage | None:
+    # No prompt is empty, so a server that counts no input has not counted.
+    counted = all(type(count) is int and count >= 0 for count in counts) and any(counts[:3])
+    return Usage(*counts) if counted else None
+
+
+def _anthropic_usage(counts: dict[str, Any]) -> Usage | None:
+    return _usage(
+        counts.get("input_tokens"),
+        counts.get("cache_read_input_tokens") or 0,
+        counts.get("cache_creation_input_tokens") or 0,
+        counts.get("output_tokens"),
+    )
+
+
+def _stated_cost(counts: dict[str, Any]) -> float | None:
+    """OpenRouter's charge. With the user's own key, the upstream bills its part separately."""
+    parts = [counts.get("cost")]
+    if counts.get("is_byok"):
+        parts.append((counts.get("cost_details") or {}).get("upstream_inference_cost"))
+    amounts = [part for part in parts if isinstance(part, int | float) and 0 <= part < math.inf]
+    return sum(amounts) if amounts == parts else None
 
 
 def _output_tokens(counts: dict[str, Any]) -> Any:

@@ -11,7 +11,7 @@ from harness.calls.cache import Reply, ReplyCache
 from harness.calls.ledger import Ledger
 from harness.calls.outstanding import Batch, Outstanding
 from harness.calls.pacing import Pacer
-from harness.calls.pending import BatchedCall, Pending
+from harness.calls.pending import BatchedCall, Pending, PendingCall
 from harness.calls.planning import last_set_aside
 from harness.calls.purchase import Purchase
 from harness.calls.rescue import DISK_FULL, Rescuer, is_rescued
@@ -97,9 +97,12 @@ class PurchaseTracker:
 
     def find(self, request: Pending) -> Reply | None:
         """The reply, if it has been paid for since this run made its plan."""
-        found = admitted(self.caches, request.model_id, request.key)
+        found = admitted(self.caches, request.model_id, *request.keys)
         if found is None:
             return None
+        is_old = found.reply.key != request.key
+        if is_old and isinstance(request, PendingCall) and request.outgrows(found.reply):
+            return None  # The plan has this request only if that reply is to be replaced.
         found.copy_to(self.cache)
         self.purchase.cached += 1
         self._done(request.key)
@@ -108,7 +111,7 @@ class PurchaseTracker:
     def still_missing(self, request: Pending) -> bool:
         """Whether a request is still to buy: another run may have sent it in the meantime."""
         # In this order: a batch's record goes only once its replies are stored.
-        if self.outstanding.holds(request.key) or self.find(request):
+        if any(map(self.outstanding.holds, request.keys)) or self.find(request):
             return False
         name = (request.model_id, request.key)
         if is_rescued(self.caches, *name):

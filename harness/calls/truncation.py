@@ -5,6 +5,7 @@ fit, and is otherwise judged afterwards, by the server's own count.
 """
 
 from harness.calls.cache import Usage
+from harness.calls.prices import listing
 from harness.calls.settings import Model
 from harness.calls.tokens import fewest_tokens, most_in_message
 from harness.core.documents import PDF
@@ -14,6 +15,8 @@ from harness.errors import InputError
 _ADVICE = "shorten the prompt, or give the server a longer context"
 # Below this, a low count is a server that counts badly: no context window is so small.
 _SMALLEST_WINDOW = 1000
+SEND_TEXT = "send the text alone (`--send text`), or choose another model"
+_REFUSED_TYPES = {"azure": (PDF,), "llama-cpp": (PDF,), "ollama": (PDF, "image/gif")}
 
 
 def cannot_fit(model: Model, prompt: Prompt) -> str | None:
@@ -28,13 +31,16 @@ def cannot_fit(model: Model, prompt: Prompt) -> str | None:
 def _file_refused(model: Model, prompt: Prompt) -> str | None:
     """What the service would turn down, found without the upload."""
     files = prompt.documents
+    for file in files:
+        if model.provider == "openai" and file.media_type in _REFUSED_TYPES.get(model.service, ()):
+            return f"{file.path}: {model.service} takes no {file.media_type}; {SEND_TEXT}"
     # What each limit is on, how much of that there is, and the limit.
     sizes = [("bytes", sum(file.size for file in files), 50_000_000)]
     if model.provider == "anthropic":
         images = [file for file in files if file.media_type != PDF]
         sizes = [
             ("bytes", sizes[0][1], 24_000_000),
-            ("pages", sum(len(file.pages) for file in files), 600),
+            ("pages", sum(len(file.pages) for file in files), _most_pages(model)),
             *(("bytes in an image", image.size, 7_500_000) for image in images),
             *(("pixels a side", max(image.pages[0]), 8000) for image in images),
         ]
@@ -48,6 +54,12 @@ def _file_refused(model: Model, prompt: Prompt) -> str | None:
     except InputError as error:
         return str(error)
     return None
+
+
+def _most_pages(model: Model) -> int:
+    listed = listing(model)
+    window = model.context_tokens or (listed.context_window if listed else None)
+    return 100 if window and window <= 200_000 else 600
 
 
 def was_cut(prompt: Prompt, usage: Usage, window: int | None) -> str | None:

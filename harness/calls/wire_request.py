@@ -63,14 +63,21 @@ def request_headers(model: Model) -> dict[str, str]:
     return headers
 
 
-def request_body(model: Model, prompt: Prompt) -> dict[str, Any]:
+def request_body(model: Model, prompt: Prompt, *, stream: bool = True) -> dict[str, Any]:
     # Built from what the cache key covers, so that the two cannot drift apart.
     settings = reply_settings(model, prompt)
     shape = _anthropic_fields if model.provider == "anthropic" else _openai_fields
-    body = {"model": model.model, "stream": True, **shape(model, prompt, settings)}
+    body = {"model": model.model, **shape(model, prompt, settings)}
+    if stream:
+        body["stream"] = True
+    if stream and model.provider == "openai":
+        body["stream_options"] = {"include_usage": True}
     if model.temperature is not None:
         body["temperature"] = model.temperature
-    return _merged(_merged(body, reasoning_fields(model)), model.extra_body)
+    body = _merged(_merged(body, reasoning_fields(model)), model.extra_body)
+    if not stream:
+        body.pop("stream_options", None)
+    return body
 
 
 def _file_block(model: Model, document: Document) -> dict[str, Any]:
@@ -79,7 +86,7 @@ def _file_block(model: Model, document: Document) -> dict[str, Any]:
         source = {"type": "base64", "media_type": kind, "data": data}
         return {"type": "document" if kind == PDF else "image", "source": source}
     url = f"data:{kind};base64,{data}"
-    if kind != PDF:
+    if kind != PDF or model.service == "gemini":
         return {"type": "image_url", "image_url": {"url": url}}
     # The file's own name is no part of the key, and may give the answer away.
     return {"type": "file", "file": {"filename": "document.pdf", "file_data": url}}
@@ -124,11 +131,7 @@ def _openai_messages(model: Model, prompt: Prompt) -> dict[str, Any]:
 
 
 def _openai_fields(model: Model, prompt: Prompt, settings: Mapping[str, Any]) -> dict[str, Any]:
-    fields = {
-        **_openai_messages(model, prompt),
-        model.cap_field: settings["max_tokens"],
-        "stream_options": {"include_usage": True},
-    }
+    fields = {**_openai_messages(model, prompt), model.cap_field: settings["max_tokens"]}
     if model.seed is not None:
         fields["seed"] = model.seed
     if settings["stop"]:

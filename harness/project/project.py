@@ -69,8 +69,12 @@ class Project:
     @cached_property
     def models(self) -> "Models":
         from harness.calls.settings import load_models
+        from harness.records.baseline import known_models
 
-        return load_models(self.root, self._table)
+        accepted = [model for kit in self.kit_names for model in known_models(self.root, kit)]
+        caches = self.cache, self.own_cache
+        presets = migrations.presets(accepted, caches, self.model_tables)
+        return load_models(self.root, self._table, presets=presets)
 
     @property
     def kit_names(self) -> list[str]:

@@ -11,18 +11,64 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from harness.calls.cache import function_key, reply_settings, request_key, versioned_key
+from harness.calls.cache import (
+    ReplyCache,
+    function_key,
+    reasoning_fields,
+    reply_settings,
+    request_key,
+    versioned_key,
+)
+from harness.calls.families import family
+from harness.calls.services import PRESETS, Presets
 from harness.calls.state_dir import state_dir
 from harness.core.arms import FunctionCall
-from harness.core.files import digest, write_atomic
+from harness.core.files import digest, safe_name, write_atomic
 from harness.core.pack import NO_TEXT, Pack
 from harness.core.prompt import Prompt
 from harness.errors import NoText, Unreadable
 
 if TYPE_CHECKING:
     from harness.calls.settings import Model
+    from harness.records.header import ModelInfo
 
 Entry = TypeVar("Entry", bound=Any)
+
+_FORMER_PRESETS = {"anthropic": "claude-haiku-4-5"}
+# What version 2 knew of models. Its keys depend on these.
+_REASONS_2 = r"o\d|gpt-([5-9]|[12]\d)"
+_THINKS_2 = rf"{_REASONS_2}|claude-(mythos|[a-z]+-[5-9])|gemini-(2\.5|[3-9]|[a-z-]+latest)"
+_CAN_STOP_2 = r"gpt-(?!6\.[12]-sol|5\.1-codex)(5\.\d|[6-9]|1\d)(?!.*-(pro|astra))|gemini-2\.5-flash"
+
+
+def presets(
+    accepted: Sequence[ModelInfo], caches: Sequence[ReplyCache], tables: Mapping[str, Any]
+) -> Presets:
+    """The presets, each with its former model where that is the one that a project bought from."""
+    from harness.calls.outstanding import Outstanding
+
+    def bought_from(model_id: str) -> bool:
+        stored = any(safe_name(model_id) in cache.folders() for cache in caches)
+        return stored or any(batch.model == model_id for batch in Outstanding(caches).all())
+
+    found = dict(PRESETS)
+    for name, former in _FORMER_PRESETS.items():
+        if ids := {model.id for model in accepted if model.name == name}:
+            keep = former in ids
+        elif bought_from(PRESETS[name]["model"]):
+            # With replies from both, the former's may be those of a model of the project's own.
+            keep = bought_from(former) and not _names(tables, former)
+        else:
+            keep = bought_from(former)
+        if keep:
+            found[name] = PRESETS[name] | {"model": former}
+    return found
+
+
+def _names(tables: object, model_id: str) -> bool:
+    """Whether a `[models.NAME]` table has this id. The tables have not been checked yet."""
+    listed = tables.values() if isinstance(tables, dict) else ()
+    return any(isinstance(table, dict) and table.get("model") == model_id for table in listed)
 
 
 def request_keys(model: Model, prompt: Prompt, repeat: int = 0) -> tuple[str, ...]:
@@ -36,6 +82,10 @@ def asked_by_key(model: Model, prompt: Prompt, repeat: int = 0) -> dict[str, tup
     found: dict[str, tuple[Model, Prompt]] = {}
     for wording in wordings:
         found.setdefault(request_key(model, wording, repeat), (model, wording))
+    second, fields = _as_in_version_2(model)
+    for wording in wordings:
+        settings = reply_settings(second, wording) | {"reasoning_fields": fields}
+        found.setdefault(versioned_key(2, settings, wording, repeat), (second, wording))
     first = _with_defaults_of_version_1(model)
     for wording in wordings:
         key = versioned_key(1, reply_settings(first, wording), wording, repeat)
@@ -43,14 +93,41 @@ def asked_by_key(model: Model, prompt: Prompt, repeat: int = 0) -> dict[str, tup
     return found
 
 
+def _as_in_version_2(model: Model) -> tuple[Model, dict[str, Any]]:
+    """The model with that version's defaults, and the fields that turned its reasoning off."""
+    name = family(model.model)
+    if name.startswith("claude-"):  # Nothing has changed for these.
+        return model, reasoning_fields(model)
+    thinks = re.match(_THINKS_2, name)
+    always = thinks and not re.match(_CAN_STOP_2, name)
+    room = always or (model.reasoning == "default" and (thinks or model.service == "deepseek"))
+    temperature = None if re.match(_REASONS_2, name) else 0.0
+    second = _with_defaults(model, temperature=temperature, extra_output_tokens=4096 if room else 0)
+    effort = "low" if always else "none"
+    fields: dict[str, Any]
+    if model.reasoning == "default":
+        fields = {}
+    elif model.provider == "anthropic" or model.service == "deepseek":
+        fields = {"thinking": {"type": "disabled"}}
+    elif model.service == "openrouter":
+        fields = {"reasoning": {"effort": effort}}
+    elif model.service == "llama-cpp":
+        fields = {"chat_template_kwargs": {"enable_thinking": False}}
+    else:
+        fields = {"reasoning_effort": effort} if thinks or model.service == "ollama" else {}
+    return second, fields
+
+
 def _with_defaults_of_version_1(model: Model) -> Model:
     reasons = re.match(r"o\d|gpt-([5-9]|\d\d)", model.model)
     fixed = reasons or re.match(r"claude-[a-z]+-(4-[7-9](?!\d)|[5-9])", model.model)
-    defaults: dict[str, Any] = {
-        "temperature": None if fixed else 0.0,
-        "send_stop": not reasons,
-        "extra_output_tokens": 0,
-    }
+    temperature = None if fixed else 0.0
+    return _with_defaults(
+        model, temperature=temperature, send_stop=not reasons, extra_output_tokens=0
+    )
+
+
+def _with_defaults(model: Model, **defaults: Any) -> Model:
     changed = {
         setting: value
         for setting, value in defaults.items()

@@ -1,5 +1,8 @@
 import os
 
+# httpx imports this late and remembers its error classes. Were that inside a pytester test, which
+# unloads what it imported, a later test's new classes would escape httpx's own errors.
+import httpcore  # noqa: F401
 import pytest
 
 from harness.plugin.options import only_markers

@@ -49,9 +49,7 @@ def has_ended(state: Json) -> bool:
 
 def request_line(call: PendingCall, batch_name: str) -> bytes:
     """A call as a line of a batch. Its id names the batch, so that results can be traced."""
-    body = {
-        k: v for k, v in request_body(call.model, call.prompt).items() if not k.startswith("stream")
-    }
+    body = request_body(call.model, call.prompt, stream=False)
     openai = {"method": "POST", "url": _CHAT, "body": body}
     fields = {"params": body} if call.model.provider == "anthropic" else openai
     return json.dumps({"custom_id": f"{batch_name}-{call.key}", **fields}).encode()

@@ -38,6 +38,8 @@ class BatchBuyer:
         self._collector = Collector(tracker)
         self._tries: Counter[str] = Counter()
         self._announced: set[str] = set()
+        # By each of its keys, as an earlier release may have sent a call under an older one.
+        self._calls: dict[str, PendingCall] = {}
         # For a model whose service found a batch too large: the size to send, one at a time.
         self._smaller: dict[str, int] = {}
 
@@ -55,11 +57,11 @@ class BatchBuyer:
     async def finish(self, calls: Sequence[PendingCall]) -> None:
         """Return when each call that is still wanted has its outcome, or the run has stopped."""
         tracker, seconds = self._tracker, FIRST_POLL_SECONDS
-        by_key = {call.key: call for call in calls}
+        self._calls = {key: call for call in calls for key in call.keys}
         with self._stopping_for_disks():
             while tracker.wanted and not tracker.stopped:
                 sent = tracker.outstanding.request_keys()
-                unsent = [c for c in calls if c.key in tracker.wanted and c.key not in sent]
+                unsent = [c for c in calls if c.key in tracker.wanted and sent.isdisjoint(c.keys)]
                 if self._submits:
                     await self._submit(unsent)
                 else:
@@ -78,11 +80,16 @@ class BatchBuyer:
                 endings = [(batch, await self._collect(batch)) for batch in self._awaited()]
                 for batch, ending in endings:
                     if ending:
-                        self._judge(batch, ending, by_key)
+                        self._judge(batch, ending)
 
     def _awaited(self) -> list[Batch]:
-        tracker = self._tracker
-        return [b for b in tracker.outstanding.all() if not tracker.wanted.isdisjoint(b.requests)]
+        return [batch for batch in self._tracker.outstanding.all() if self._wanted_in(batch)]
+
+    def _wanted_in(self, batch: Batch) -> list[str]:
+        def current(key: str) -> str:
+            return self._calls[key].key if key in self._calls else key
+
+        return [key for key in batch.requests if current(key) in self._tracker.wanted]
 
     async def _submit(self, calls: Sequence[PendingCall]) -> None:
         tracker = self._tracker
@@ -116,7 +123,7 @@ class BatchBuyer:
         """Collect a batch if it has ended. One that holds nothing wanted never stops the run."""
         tracker, path = self._tracker, self._tracker.outstanding.path(batch)
         model = batch.model_among(self._models)
-        wanted = not tracker.wanted.isdisjoint(batch.requests)
+        wanted = bool(self._wanted_in(batch))
         give_up = f"To give that batch up and pay for its requests again, delete {path}."
         if wanted and not model:
             text = f"Some requests are in a batch that was sent to {batch.base_url}. "
@@ -141,12 +148,12 @@ class BatchBuyer:
         tracker.in_a_row(model.name, "collect", False)
         return ending
 
-    def _judge(self, batch: Batch, ending: Ending, calls: dict[str, PendingCall]) -> None:
+    def _judge(self, batch: Batch, ending: Ending) -> None:
         """Decide what follows for the requests that a batch left without a reply."""
         tracker, never_ran = self._tracker, 0
-        unanswered = [calls[key] for key in batch.requests if key in tracker.wanted]
-        for call in unanswered:
-            if not (failure := ending.failures.get(call.key)):
+        for key in self._wanted_in(batch):
+            call = self._calls[key]
+            if not (failure := ending.failures.get(key)):
                 if tracker.still_missing(call):
                     never_ran += 1
                 continue

@@ -19,7 +19,7 @@ from harness.calls.connections import NEVER_SENT, connect
 from harness.calls.errors import SHORTEST_REAL_KEY, CallError, gist, server_error
 from harness.calls.obstacles import unpriced
 from harness.calls.outcome import Outcome, as_reply, failed
-from harness.calls.prices import price
+from harness.calls.prices import price_of_reply
 from harness.calls.recorder import wires
 from harness.calls.recorder.seen_call import SeenCall, call_key, model_at
 from harness.calls.recorder.server import Incoming, Outgoing, error_reply
@@ -199,9 +199,9 @@ class Forwarder:
         else:
             read = wires.read_body(call.wire, raw)
         read.latency_ms = round((time.monotonic() - started) * 1000)
-        usd = 0.0 if model.local else None
-        if read.usage and not call.has_fees:
-            usd = price(read.usage, model, began)
+        usd = price_of_reply(read, model, began)
+        if call.has_fees and not (model.local or read.usd):
+            usd = None
         reply = replace(
             as_reply(call, read, began, usd),
             text=self.without_keys(read.text),

@@ -139,9 +139,9 @@ def _as_chat(wire: str, event: dict[str, Any]) -> dict[str, Any]:
     if wire == EMBEDDINGS:
         said = {"content": f"[vectors: {len(event['data'])}]"}
         usage = event.get("usage") and event["usage"] | {"completion_tokens": 0}
-        return {"choices": [{"message": said, "finish_reason": "stop"}], "usage": usage}
+        return event | {"choices": [{"message": said, "finish_reason": "stop"}], "usage": usage}
     # The event that ends a stream holds the whole response.
-    response = event.get("response", event)
+    response: dict[str, Any] = event.get("response", event)
     status = response.get("status")
     if "output" not in response or status in ("queued", "in_progress"):
         return {}
@@ -154,12 +154,13 @@ def _as_chat(wire: str, event: dict[str, Any]) -> dict[str, Any]:
     why = (response.get("incomplete_details") or {}).get("reason") or status or "completed"
     finish = {"completed": "stop", "max_output_tokens": "length", "failed": "error"}.get(why, why)
     counts = response.get("usage") or {}
-    usage = {
+    usage = counts | {
         "prompt_tokens": counts.get("input_tokens"),
         "prompt_tokens_details": counts.get("input_tokens_details"),
         "completion_tokens": counts.get("output_tokens"),
     }
-    return {"choices": [{"message": {"content": content}, "finish_reason": finish}], "usage": usage}
+    choice = {"message": {"content": content}, "finish_reason": finish}
+    return response | {"choices": [choice], "usage": usage}
 
 
 def _tool_calls(event: dict[str, Any]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from harness.core.prompt import Part, Prompt
 from harness.errors import InputError
 from support.batches import BatchServer
 from support.buying import buy
+from support.loopback import status
 from support.printing import PICTURE, pdf, png, printed
 
 PDF, PNG = printed("A bill"), png()
@@ -101,6 +102,31 @@ def test_a_file_that_the_service_would_refuse_is_not_sent(asking, server, run):
     call = PendingCall(server.model(provider="anthropic"), asking(png(8001, 1), "wide.png"))
     assert "wide.png: too large" in run([call]).failures[call.key]
     assert not server.requests
+
+
+@pytest.mark.parametrize("service", ["azure", "ollama", "llama-cpp"])
+def test_a_pdf_is_not_sent_to_a_service_that_takes_none(asking, server, run, service):
+    call = PendingCall(server.model(service=service), asking(PDF, "a.pdf"))
+    assert f"a.pdf: {service} takes no" in run([call]).failures[call.key]
+    assert not server.requests
+
+
+def test_a_refusal_of_a_file_names_it(asking, server, run):
+    server.script(status(400, "Unknown part type: file"))
+    call = PendingCall(server.model(), asking(PDF, "a.pdf"))
+    assert "a.pdf as a file" in run([call]).failures[call.key]
+
+
+def test_gemini_gets_a_pdf_as_a_picture(asking, server):
+    body = request_body(server.model(service="gemini"), asking(PDF))
+    assert body["messages"][1]["content"][0]["image_url"]["url"].startswith("data:application/pdf")
+
+
+@pytest.mark.parametrize(("name", "sent"), [("claude-haiku-4-5", 0), ("claude-haiku-5-5", 1)])
+def test_anthropics_page_limit_follows_the_context(asking, server, run, name, sent):
+    model = server.model(provider="anthropic", model=name)
+    run([PendingCall(model, asking(pdf(*[PICTURE] * 101)))])
+    assert len(server.requests) == sent
 
 
 def test_a_file_that_changed_is_not_sent_under_its_old_key(asking, server, run, tmp_path):

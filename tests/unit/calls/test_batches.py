@@ -60,6 +60,18 @@ def leave(server, in_batch):
     return leave
 
 
+@pytest.mark.parametrize("ended", [True, False])
+def test_a_batch_sent_under_older_keys_is_not_bought_again(
+    server, model, pending, leave, in_batch, ended
+):
+    old = pending(model, 2)
+    leave(old)
+    if not ended:
+        server.before = once("poll", status(500))
+    purchase = in_batch([replace(call, keys=(call.key[::-1], call.key)) for call in old])
+    assert (purchase.calls, purchase.remaining, purchase.stopped) == (2, 0, None)
+
+
 def once(step, answer):
     answers = [answer]
     return lambda now: now == step and answers and answers.pop()

@@ -33,8 +33,8 @@ def test_own_price_and_off_peak_factor():
 
 def test_each_kind_of_token_has_its_list_price(presets):
     model = presets.get("anthropic")
-    assert project(Usage(1000, 2000, 4000, 100), model) == pytest.approx(0.0067)
-    assert most_usd(1000, 100, model) == pytest.approx(0.00175)
+    assert project(Usage(1000, 2000, 4000, 100), model) == pytest.approx(0.00067)
+    assert most_usd(1000, 100, model) == pytest.approx(0.000175)
     assert project(Usage(fresh=1000), presets.get("openai")) > 0
 
 

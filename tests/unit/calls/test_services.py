@@ -53,6 +53,12 @@ def load(tmp_path):
         ("gemini", "gemini-3.8-flash", {"reasoning_effort": "low"}, 4144),
         ("openrouter", "openai/gpt-6-luna", {"reasoning": {"effort": "none"}}, 48),
         ("openrouter", "anthropic/claude-opus-5.5", {"reasoning": {"effort": "low"}}, 4144),
+        ("openai", "gpt-5-chat-latest", {}, 48),
+        ("openai", "gpt-5.2-chat-latest", {}, 4144),
+        ("ollama", "gpt-oss:20b", {"reasoning_effort": "low"}, 4144),
+        ("ollama", "deepseek-r1:8b", {"reasoning_effort": "none"}, 4144),
+        ("openrouter", "openai/gpt-oss-120b", {"reasoning": {"effort": "low"}}, 4144),
+        ("openrouter", "deepseek/deepseek-r1", {"reasoning": {"effort": "low"}}, 4144),
         ("llama-cpp", "qwen3", {"chat_template_kwargs": {"enable_thinking": False}}, 48),
     ],
 )
@@ -66,7 +72,7 @@ def test_reasoning_is_off_or_else_has_room(load, service, model_id, sent, ceilin
 
 def test_a_family_is_known_behind_a_gateway(load):
     body = request_body(load("openai/gpt-6-luna"), PROMPT)
-    assert not {"max_tokens", "temperature", "stop"} & body.keys()
+    assert not {"max_tokens", "stop"} & body.keys()
     assert body["prompt_cache_options"] == {"mode": "explicit"}
     marked = {"type": "text", "text": "Rules.", "prompt_cache_breakpoint": {"mode": "explicit"}}
     assert [message["content"] for message in body["messages"]] == [[marked], "Pack"]
@@ -75,6 +81,47 @@ def test_a_family_is_known_behind_a_gateway(load):
     assert load("gpt-6-luna", reasoning="default").extra_output_tokens == 4096
     assert load("gpt-5", extra_output_tokens=0).extra_output_tokens == 0
     assert load("marco-o1").temperature == load("gpt-35-turbo").temperature == 0
+
+
+@pytest.mark.parametrize(
+    ("model_id", "table", "sent"),
+    [
+        ("gpt-6-luna", {}, 0),
+        ("gpt-5-chat-latest", {}, 0),
+        ("gpt-6-luna", {"reasoning": "default"}, None),
+        ("gpt-6-luna", {"extra_body": {"reasoning_effort": "high"}}, None),
+        ("gpt-5-mini", {}, None),
+        ("gpt-5.2-chat-latest", {}, None),
+    ],
+)
+def test_a_temperature_is_sent_unless_the_model_reasons(load, model_id, table, sent):
+    model = load(model_id, service="openai", **table)
+    assert request_body(model, PROMPT).get("temperature") == sent
+
+
+def test_an_unknown_model_that_may_reason_gets_room(load):
+    assert load("x/new", service="openrouter", reasoning="default").extra_output_tokens == 4096
+
+
+@pytest.mark.parametrize("model_id", ["gpt-5.4-pro", "gpt-5.3-codex", "o3-pro"])
+def test_a_model_with_no_chat_interface_is_not_called(load, server, pending, run, model_id):
+    model = load(model_id, service="openai", base_url=server.url)
+    assert (run(pending(model)).stopped.code, server.requests) == ("responses_only", [])
+    server.script(status(404, "This model is only supported in v1/responses"))
+    assert run(pending(load(model_id, base_url=server.url))).stopped.code == "responses_only"
+
+
+@pytest.mark.parametrize("code", [400, 422])
+def test_a_server_that_refuses_stream_options_is_asked_for_whole_replies(
+    server, pending, run, code
+):
+    choice = {"message": {"content": "a"}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 9, "completion_tokens": 1}
+    server.script(status(code, {"detail": [{"loc": ["body", "stream_options"]}]}))
+    server.fault = status(200, {"choices": [choice], "usage": usage})
+    purchase = run(pending(server.model(attempts=1), 2), concurrency=1)
+    assert (purchase.bought, purchase.calls) == (2, 2)
+    assert [len(r.body.keys() & {"stream", "stream_options"}) for r in server.requests] == [2, 0, 0]
 
 
 def test_anthropic_is_sent_no_schema_with_more_unions_than_it_takes(load):
@@ -210,6 +257,9 @@ def test_content_in_parts_gives_its_text_and_not_its_reasoning():
     "refusal",
     [
         status(403, {"error": {"message": "m requires moderation. Your input was flagged"}}),
+        status(400, {"error": {"code": "bio_policy", "message": "No"}}),
+        status(400, {"error": {"code": "cyber_policy", "message": "No"}}),
+        status(400, {"error": {"message": "Output blocked by content filtering policy"}}),
         status(400, {"error": {"code": "content_filter", "message": "It was filtered"}}),
     ],
 )
@@ -254,9 +304,32 @@ def test_a_429_waits_for_the_limit_that_ran_out(load):
     assert 20 < wait(x_ratelimit_reset=str(int(soon.timestamp() * 1000))) <= 50
 
 
-@pytest.mark.parametrize(("penalty", "warnings"), [("1", 0), ("1.1", 1), (None, 1)])
-def test_ollamas_repeat_penalty_is_warned_of(server, pending, run, penalty, warnings):
+def over_quota(quota, delay):
+    details = [{"violations": [{"quotaId": f"GenerateRequests{quota}"}]}, {"retryDelay": delay}]
+    return status(429, [{"error": {"message": "You exceeded your quota", "details": details}}])
+
+
+def test_a_wait_is_read_from_the_body_and_a_days_quota_stops_the_run(load):
+    minute = server_error(load(), 429, {}, over_quota("PerMinute", "45.5s").body)
+    assert (minute.action, minute.retry_after) == ("retry", 45.5)
+    day = server_error(load(), 429, {}, over_quota("PerDayPerProject", "45s").body)
+    assert (day.action, day.code) == ("stop", "daily_quota")
+
+
+def test_a_limit_that_lets_others_through_fails_no_request(server, pending, run):
+    server.script(over_quota("PerMinute", "0.5s"), None, over_quota("PerMinute", "0.01s"))
+    server.latency = 0.1  # Both are sent before either hears of the limit.
+    purchase = run(pending(server.model(attempts=2), 2))
+    assert (purchase.bought, purchase.failures) == (2, {})
+
+
+@pytest.mark.parametrize(
+    ("penalty", "version", "warnings"),
+    [("1", "0.24.0", 0), ("1.1", "0.33.0", 1), (None, "0.32.9", 1), (None, "0.33.0-rc2", 0)],
+)
+def test_ollamas_repeat_penalty_is_warned_of(server, pending, run, penalty, version, warnings):
     parameters = {"parameters": f"repeat_penalty   {penalty}\nnum_ctx 9"} if penalty else {}
     server.pages["/api/show"] = status(200, parameters)
+    server.pages["/api/version"] = status(200, {"version": version})
     purchase = run(pending(server.model(service="ollama", local=True), 2))
     assert [notice.code for notice in purchase.warnings] == ["repeat_penalty"] * warnings

@@ -33,7 +33,7 @@ def test_openai_request(presets):
     body = request_body(model, PROMPT)
     assert request_url(model) == "https://api.openai.com/v1/chat/completions"
     assert (body["max_completion_tokens"], body["reasoning_effort"]) == (9, "none")
-    assert not {"max_tokens", "temperature", "stop", "n"} & body.keys()
+    assert not {"max_tokens", "stop", "n"} & body.keys()
     assert body["response_format"]["json_schema"]["strict"]
     loose = request_body(model, replace(PROMPT, schema=SCHEMA | {"required": []}))
     assert not loose["response_format"]["json_schema"]["strict"]
