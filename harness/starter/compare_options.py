@@ -179,7 +179,7 @@ def _classes(asked: CompareOptions, labels: Sequence[LabelColumn]) -> tuple[obje
     kind = next((node for node in labels[0].type.walk() if node.choices), None)
     if len(labels) > 1 or kind is None:
         raise InputError("a positive label needs one label column, of choices or of yes and no")
-    said = asked.positive or ("yes" if Boolean() in kind.members else "")
+    said = asked.positive or "yes"
     positive = kind.coerce(said, ParseOptions()) if kind.fits(said, ParseOptions()) else None
     if positive is None:
         listed = json.dumps(kind.choices[:10], ensure_ascii=False)[1:-1]

@@ -259,7 +259,7 @@ def test_a_fault_that_cannot_decide_it_is_a_warning():
     assert outcome(BAR, failed)[0] == "use the model"
     assert noticed(BAR, failed)["run-fault"] == {"arm": "whole", "kind": "failed", "packs": 1}
     unreadable = broken("whole", range(40), status="unreadable")
-    assert outcome(BAR, unreadable)[0] == "keep the free code"
+    assert outcome(BAR, unreadable)[0] == "no verdict"
 
 
 def test_failed_calls_could_decide_f1_too():
@@ -415,3 +415,17 @@ def test_arms_that_were_stopped_early_are_judged_by_the_betting_rule(stakes):
     # Neither the first packs by id, nor a run that was not bought in that order, will do.
     assert outcome(floor, good[200:260], **kit)[0] != "use the model"
     assert outcome(*early, packs=400)[0] == "no verdict"
+
+
+@pytest.mark.parametrize(
+    ("key", "right", "obstacle"),
+    [("a summary {}", 2, "free text"), ("a summary {}", 30, ""), ("{}.50", 2, ""), ("red", 2, "")],
+)
+def test_free_text_that_no_arm_matches_gets_no_verdict(key, right, obstacle):
+    def answers(arm, right):
+        checks = (Check("total", n < right, "other", key.format(n)) for n in range(40))
+        return [row(arm, n, checks=(check,)) for n, check in enumerate(checks)]
+
+    decision, screen = judged(answers("strict", 0), answers("whole", right))
+    assert decision.obstacle == obstacle
+    assert (decision.verdict == "no verdict") == ("free text" in screen) == bool(obstacle)
