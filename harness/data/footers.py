@@ -43,7 +43,8 @@ def without_small_print(
             is_apart = is_short or is_sparse or line.is_sentence
         else:
             # With no gap above it, it could be a damaged row, so it must also open as none does.
-            is_odd = (has_words and not opens_with_words) or is_total(line.cells)
+            is_rule = not any(map(str.isalnum, "".join(line.cells)))
+            is_odd = (has_words and not opens_with_words) or is_rule or is_total(line.cells)
             is_apart = is_odd and (is_short or (is_sparse and filled == 1))
         if is_apart and len(held) < min(rows, _MOST_LINES):
             held.append(line)

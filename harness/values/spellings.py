@@ -97,7 +97,12 @@ def _respelled_number(cell: str, like: Spelling, proven: ParseOptions) -> str:
     # Among whole numbers, a mark before three digits groups thousands.
     mark = proven.decimal_mark or like.decimal_mark or ("," if "." in cell else ".")
     is_alike = set(cell) <= set(f"0123456789{like.signs}") and like.decimal_mark in ("", mark)
-    if is_alike or (number := _number(bare, mark)) is None:
+    if is_alike:
+        return cell
+    if (number := _number(bare, mark)) is None:
+        # Whole numbers may be codes, such as postcodes, and those can have letters.
+        if like.decimal_mark:
+            raise InputError(f"{shown(cell)} is not a number")
         return cell
     return number.replace(".", like.decimal_mark or ".") + cell[len(bare) :]
 

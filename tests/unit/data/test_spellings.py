@@ -33,3 +33,9 @@ def test_a_new_column_takes_the_training_spelling(training, new, expected):
 def test_what_neither_side_settles_is_refused(training, cell):
     with pytest.raises(InputError, match="ambiguous"):
         as_trained([training], [cell])
+
+
+def test_an_amount_that_is_no_number_is_not_taken_for_a_missing_one():
+    with pytest.raises(InputError, match="not a number"):
+        as_trained(["12.50"], ["1.2k"])
+    assert as_trained(["10115"], ["K1A 0B1"]) == ["K1A 0B1"]

@@ -52,6 +52,7 @@ def cells(table):
         "\nNot a statement.\nMade on 1 April, 2025, by the bank\n",
         ",,\nNot a statement.,,\n",
         "End of report\n",
+        "-----\n",
         "Total,6,6\n",
         "Gesamt,,6 EUR\n\nClosing balance,6\n",
         "Total,6\n",
