@@ -166,7 +166,7 @@ class DatasetReader:
 
 
 def files_of(kit: Kit, dataset: Dataset) -> tuple[list[Path], str | None]:
-    """The files that must move with a dataset's packs, and its column of files, if it has one."""
+    """The documents that must move with a dataset, and its column of files, if it has one."""
     reader, files = DatasetReader(kit, dataset), {}
     for source in reader.sources():
         if isinstance(source, InputError):
@@ -174,7 +174,7 @@ def files_of(kit: Kit, dataset: Dataset) -> tuple[list[Path], str | None]:
         # A table that gives a file's whole path finds it from anywhere.
         if source.cells and source.column and Path(source.cells[source.column]).is_absolute():
             continue
-        if file := source.document or source.file:
+        if file := source.document or (source.file if source.cells is None else None):
             files[file] = True
     return list(files), reader.file_column
 

@@ -149,6 +149,11 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     )
 
 
+def _named_columns(asked: CompareOptions) -> list[str]:
+    single = (asked.split, asked.cluster, asked.file_column)
+    return [*asked.labels, *asked.inputs, *asked.predicted, *filter(None, single)]
+
+
 def _read(path: Path, asked: CompareOptions, id: str | None = None) -> Table:
     """The table that holds the labels: the file itself, or a folder's key."""
     if path.is_dir():
@@ -156,8 +161,7 @@ def _read(path: Path, asked: CompareOptions, id: str | None = None) -> Table:
             cause = "a folder needs its labels in a gold.csv, with an `id` column"
             raise InputError(cause, file=path)
         path = found[0]
-    named = (*asked.labels, *asked.inputs, asked.split, asked.cluster, asked.file_column)
-    return read_table(path, id=id, encoding=asked.encoding, expect=[n for n in named if n])
+    return read_table(path, id=id, encoding=asked.encoding, expect=_named_columns(asked))
 
 
 def _load(
@@ -190,8 +194,7 @@ def _id_column(
     """A column such as "Claim ID" that names each row, in a table with no `id` of its own."""
     if rows[0].id:
         return None
-    used = (*labels, *asked.inputs, *asked.predicted, asked.split, asked.cluster, asked.file_column)
-    taken = {bare_name(name) for name in used if name}
+    taken = set(map(bare_name, (*labels, *_named_columns(asked))))
     for name in rows[0].values:
         if name.lower().endswith(("_id", " id")) and bare_name(name) not in taken:
             ids = {str(row.values.get(name) or "").strip().casefold() for row in rows}
