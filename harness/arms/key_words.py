@@ -13,6 +13,7 @@ from typing import Any
 from harness.errors import InputError
 from harness.values.blanks import is_missing
 from harness.values.containers import ListOf
+from harness.values.misfits import quoted
 from harness.values.options import FROM_AN_ARM
 from harness.values.scalars import Choice
 from harness.values.text import folded
@@ -51,26 +52,33 @@ class KeyWords:
 
     def check_words(self, answers: Column) -> None:
         """Stop where a score would measure the answers' wording, and not whether they are right."""
-        if not (self._word.choices or 0 < len(self._used) * _ROWS_A_WORD <= self._used.total()):
+        has_labels = self._word.choices or 0 < len(self._used) * _ROWS_A_WORD <= self._used.total()
+        if self._word.has_parts or (self._word.is_text and not has_labels):
             return
         said = [(id, word) for id, value in answers.items() for word in self._words(value)]
-        known = {self._spelling(word) for _, word in said}
-        outside = [(id, str(word)) for id, word in said if not self._is_known(word)]
+        outside = [(id, word) for id, word in said if not self._is_known(word)]
+        # For each other word, the labels that the key has where the log says it.
         beside: dict[str, Counter[str]] = defaultdict(Counter)
         for id, word in outside:
-            beside[word].update(map(self._spelling, self._words(self.key.get(id))))
-        unsaid = self._used.keys() - known
-        if 2 * len(outside) > len(said) or any(
-            self._stands_for(x, unsaid) for x in beside.values()
-        ):
-            words = [word for word, _ in Counter(w for _, w in outside).most_common(_MOST_SHOWN)]
-            likely = {w: max(beside[w], key=beside[w].__getitem__, default="LABEL") for w in words}
-            flags = " ".join(f"--map {shlex.quote(f'{w}={label}')}" for w, label in likely.items())
+            beside[str(word)].update(map(self._spelling, self._words(self.key.get(id))))
+        unsaid = self._used.keys() - {self._spelling(word) for _, word in said}
+        renamed = any(self._stands_for(labels, unsaid) for labels in beside.values())
+        if 2 * len(outside) <= len(said) and not renamed:
+            return
+        share = f"{len(outside):,} of {len(said):,}"
+        if not has_labels or self._word.is_date:
+            example = quoted(outside[0][1])
             raise InputError(
-                f"{len(outside):,} of {len(said):,} are not in the key's words "
-                f"({first_few(sorted(self._used), 6)}). Say what each means. This is a guess, to "
-                f"check: {flags} (on a Recorded arm, map={json.dumps(likely, ensure_ascii=False)})"
+                f"{share} cannot be read as {self._word.description}, such as {example}"
             )
+        words = Counter(str(word) for _, word in outside).most_common(_MOST_SHOWN)
+        likely = {w: max(beside[w], key=beside[w].__getitem__, default="LABEL") for w, _ in words}
+        flags = " ".join(f"--map {shlex.quote(f'{w}={label}')}" for w, label in likely.items())
+        raise InputError(
+            f"{share} are not in the key's words ({first_few(sorted(self._used), 6)}). "
+            f"Say what each means. This is a guess, to check: {flags} "
+            f"(on a Recorded arm, map={json.dumps(likely, ensure_ascii=False)})"
+        )
 
     def rivals(self, named: Column, others: Mapping[str, Column]) -> list[str]:
         """The columns that may hold a log's answers, while the one named so holds the key."""

@@ -208,3 +208,13 @@ def test_a_logged_reply_that_was_cut_off_is_not_read():
     log = [{"id": row["id"], "reply": json.dumps(row)} for row in right()]
     log[0]["finish_reason"] = "length"
     assert [row.status for row in own_rows(run(log))[:2]] == ["unreadable", "answered"]
+
+
+def test_a_column_that_mostly_cannot_be_read_stops_the_run():
+    class Due(BaseModel):
+        day: date
+
+    data = [{"text": f"bill {n}", "day": f"2026-03-1{n}", "old": f"4609{n}"} for n in range(1, 4)]
+    arms = (Floor("none", lambda _: {}), Recorded("logs", "old"))
+    with pytest.raises(InputError, match="3 of 3 cannot be read as a date"):
+        evaluate(Kit(name="due", answer=Due, arms=arms), data)
