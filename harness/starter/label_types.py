@@ -11,7 +11,7 @@ from harness.values.containers import DictOf, ListOf, named_list
 from harness.values.lists import SEPARATOR, split_list
 from harness.values.scalars import Amount, Boolean, Choice, Date, Integer, Text, by_quantity
 from harness.values.table_locale import table_options
-from harness.values.text import folded
+from harness.values.text import label_spelling
 from harness.values.tree import ValueType, optional
 
 _PLAIN = {
@@ -122,14 +122,14 @@ def _are_sums(numbers: Sequence[str]) -> bool:
 
 
 def _recur(texts: Sequence[str]) -> bool:
-    counts = Counter(map(folded, texts))
+    counts = Counter(map(label_spelling, texts))
     once = sum(count == 1 for count in counts.values())
     return len(counts) <= _MOST_CHOICES and once <= _NEW_VALUES * len(texts)
 
 
 def _are_labels(texts: Sequence[str]) -> bool:
     """Whether they recur, or are few, or a core of them does with a tail of rare ones."""
-    counts = sorted(Counter(map(folded, texts)).values(), reverse=True)
+    counts = sorted(Counter(map(label_spelling, texts)).values(), reverse=True)
     if _recur(texts) or len(counts) <= min(_FEW_CHOICES, len(texts) - 1):
         return True
     # The commonest is left aside, as free text too may have one, such as "none".
@@ -143,30 +143,36 @@ def _split(values: Sequence[Any]) -> list[list[Any]]:
     texts = {value for value in values if isinstance(value, str)}
     parted = [split_list(text) for text in texts if re.search(SEPARATOR, text)]
     parted += [value for value in values if isinstance(value, list)]
-    labels = {folded(item) for items in parted for item in items}
+    labels = {label_spelling(item) for items in parted for item in items}
     if parted:
-        pieces = {folded(text): split_list(text) for text in texts}
-        uses = Counter([*labels, *(folded(item) for items in pieces.values() for item in items)])
-        alone = (text for text, items in pieces.items() if all(uses[folded(i)] == 1 for i in items))
+        pieces = {label_spelling(text): split_list(text) for text in texts}
+        uses = Counter(
+            [*labels, *(label_spelling(item) for items in pieces.values() for item in items)]
+        )
+        alone = (
+            text
+            for text, items in pieces.items()
+            if all(uses[label_spelling(i)] == 1 for i in items)
+        )
         labels.update(alone)
 
     def items_of(value: Any) -> list[Any]:
         if not isinstance(value, str):
             return value if isinstance(value, list) else [value]
-        return split_list(value, is_label=lambda text: folded(text) in labels)
+        return split_list(value, is_label=lambda text: label_spelling(text) in labels)
 
     return list(map(items_of, values))
 
 
 def _are_joined(lists: Sequence[list[str]]) -> bool:
     """Whether the parts are labels. Those of "Paris, France" never stand alone or change places."""
-    parts = [folded(part) for items in lists for part in items]
+    parts = [label_spelling(part) for items in lists for part in items]
     if len(parts) <= (1 + _JOINED) * len(lists) or not _are_labels(parts):
         return False
     counts = Counter(parts)
-    alone = {folded(items[0]) for items in lists if len(items) == 1}
-    first = {folded(items[0]) for items in lists if len(items) > 1}
-    later = {folded(part) for items in lists for part in items[1:]}
+    alone = {label_spelling(items[0]) for items in lists if len(items) == 1}
+    first = {label_spelling(items[0]) for items in lists if len(items) > 1}
+    later = {label_spelling(part) for items in lists for part in items[1:]}
     joined = {part for part in first | later if counts[part] > 1}
     free = 2 * len(joined & alone) >= len(joined) or 3 * len(first & later) >= len(joined)
     return bool(joined) and free
@@ -192,7 +198,7 @@ def _choice(texts: Sequence[str], alias: str) -> Choice:
     if all(re.fullmatch(r"0|[1-9][0-9]*", text) for text in whole):
         return Choice(tuple(sorted(map(int, whole))), alias=alias)
     counts = Counter(texts)
-    groups = [[t for t in sorted(counts) if t.lower() in words] for words in (_YES, _NO)]
+    groups = [[t for t in sorted(counts) if label_spelling(t) in words] for words in (_YES, _NO)]
     if not all(groups) or 2 * sum(counts[t] for group in groups for t in group) <= len(texts):
         groups = []
     groups += by_quantity(sorted(counts)).values()
@@ -205,4 +211,5 @@ def _choice(texts: Sequence[str], alias: str) -> Choice:
 def _labels(texts: Sequence[str], alias: str) -> Choice:
     """Each label once, as it is most often spelled. The order does not depend on the rows'."""
     ranked = sorted(Counter(texts).items(), key=lambda seen: (seen[1], seen[0]))
-    return Choice(tuple(sorted({folded(text): text for text, _ in ranked}.values())), alias=alias)
+    usual = {label_spelling(text): text for text, _ in ranked}
+    return Choice(tuple(sorted(usual.values())), alias=alias)

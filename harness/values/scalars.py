@@ -15,7 +15,7 @@ from harness.values.dates import iso_datetime, iso_time, parse_date
 from harness.values.misfits import Misfit, quoted
 from harness.values.numbers import plain_number
 from harness.values.options import ParseOptions
-from harness.values.text import folded
+from harness.values.text import label_spelling
 from harness.values.tree import ValueType
 from harness.words import plural
 
@@ -210,7 +210,7 @@ class Choice(ValueType):
     def _by_spelling(self) -> dict[str, list[Any]]:
         found: dict[str, list[Any]] = {}
         for choice in self.choices:
-            found.setdefault(_spelling(choice), []).append(choice)
+            found.setdefault(label_spelling(choice), []).append(choice)
         return found
 
     def is_canonical(self, value: Any) -> bool:
@@ -230,7 +230,7 @@ class Choice(ValueType):
         return dict.fromkeys(_YES, yes) | dict.fromkeys(_NO, no)
 
     def labels_like(self, value: Any) -> list[Any]:
-        spelled = _spelling(value)
+        spelled = label_spelling(value)
         if found := self._by_spelling.get(spelled) or self._by_truth.get(spelled):
             return found
         if isinstance(value, bool):
@@ -248,10 +248,6 @@ class Choice(ValueType):
         if found:
             raise Misfit(f"{quoted(value)} could be {listed}")
         raise Misfit(f"{quoted(value)} is not one of {listed}", "not-a-choice")
-
-
-def _spelling(label: Any) -> str:
-    return folded(normalize("NFKC", str(label)))
 
 
 def by_quantity(labels: Collection[Any]) -> dict[Decimal, list[Any]]:

@@ -61,6 +61,12 @@ def folded(label: Any) -> str:
     return re.sub(r"[\s_–—-]+", " ", str(label).strip().casefold())
 
 
+def label_spelling(label: Any) -> str:
+    """A label folded, whatever the width of its letters, and without a full stop at its end."""
+    text = unicodedata.normalize("NFKC", str(label)).strip()
+    return folded(text.rstrip(".。") or text)
+
+
 def unwrapped(value: Any) -> Any:
     """The single value inside a list of one, or inside an object that only names it."""
     while isinstance(value, dict | list):
