@@ -9,10 +9,11 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from harness.errors import InputError
@@ -108,6 +109,7 @@ def _serve() -> None:
     """Answer requests until the owner's end of the pipe closes."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     while True:
         read, arguments = pickle.load(sys.stdin.buffer)
         try:
@@ -117,3 +119,10 @@ def _serve() -> None:
         except Exception as error:
             pickle.dump((None, error), replies)
         replies.flush()
+
+
+def _end_with(owner: int) -> None:
+    """An owner that was killed can no longer hold its worker to the limits."""
+    while os.getppid() == owner:
+        time.sleep(0.2)
+    os._exit(1)

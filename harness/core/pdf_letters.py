@@ -43,18 +43,36 @@ class Letter(Span):
 def letters_on(page: Any) -> list[Letter]:
     """In PDFium's order, without those that are cropped away or that only repeat others."""
     words: list[list[Letter]] = []
-    for letter in _uncropped(page):
+    for letter in _straightened(_uncropped(page)):
         if not words or _starts_word(letter, words[-1][-1]):
             words.append([])
         words[-1].append(letter)
-    kept: list[Letter] = []
     printed: dict[tuple[str, int, int], list[Letter]] = defaultdict(list)
-    for word in words:
-        if not all(_repeats(letter, printed, kept) for letter in word):
-            kept += word
-            for letter in word:
-                printed[letter.text, int(letter.left // 16), int(letter.y // 16)].append(letter)
-    return kept
+    # The longest go first, since only a part of one may have been printed again.
+    for word in sorted(words, key=len, reverse=True):
+        if all(_repeats(letter, printed, alone=len(word) == 1) for letter in word):
+            word.clear()
+        for letter in word:
+            printed[letter.text, int(letter.left // 16), int(letter.y // 16)].append(letter)
+    return [letter for word in words for letter in word]
+
+
+def _straightened(letters: Iterator[Letter]) -> Iterator[Letter]:
+    """Letters that follow a curve, as on a round stamp, go on as the first of them began."""
+    last, last_degrees, curved = None, 0, False
+    for letter in letters:
+        bend = abs((letter.degrees - last_degrees + 180) % 360 - 180)
+        last_degrees = letter.degrees
+        gap = math.inf
+        if last:
+            gap = math.dist(letter.middle, last.middle) - (letter.pitch + last.pitch) / 2
+        curved = gap < letter.size and bend <= 30 and (curved or bend > 0)
+        if last and curved:
+            letter.after_space = letter.after_space or gap > letter.size / 5
+            letter.left, letter.right = last.right, last.right + letter.pitch
+            letter.degrees, letter.y = last.degrees, last.y
+        yield letter
+        last = letter
 
 
 def _starts_word(letter: Letter, last: Letter) -> bool:
@@ -63,15 +81,16 @@ def _starts_word(letter: Letter, last: Letter) -> bool:
 
 
 def _repeats(
-    letter: Letter, printed: dict[tuple[str, int, int], list[Letter]], kept: list[Letter]
+    letter: Letter, printed: dict[tuple[str, int, int], list[Letter]], alone: bool
 ) -> bool:
     """Whether it is printed over the same letter, as for bold type or a shadow."""
-    reach, width = min(letter.height / 5, 8), letter.right - letter.left
+    reach = min(letter.height / 5, 8)
+    # The second l of "ll" is near the first, and is no copy.
+    along = min(reach, (letter.right - letter.left) / 3) if alone else reach
     return any(
         abs(other.y - letter.y) < reach
         and abs(other.height - letter.height) < reach
-        # The second l of "ll" is near the first, and is no copy.
-        and abs(other.left - letter.left) < min(reach, width / 3 if other is kept[-1] else width)
+        and abs(other.left - letter.left) < along
         for column in {int((letter.left - reach) // 16), int((letter.left + reach) // 16)}
         for row in {int((letter.y - reach) // 16), int((letter.y + reach) // 16)}
         for other in printed.get((letter.text, column, row), ())
@@ -101,13 +120,14 @@ def _uncropped(page: Any) -> Iterator[Letter]:
             continue
         raw.FPDFText_GetCharOrigin(handle, at, x, y)
         raw.FPDFText_GetMatrix(handle, at, matrix)
-        degrees = round(math.degrees(math.atan2(matrix.b, matrix.a))) % 360
+        # A size below zero turns the letter over.
+        size = raw.FPDFText_GetFontSize(handle, at) * math.hypot(matrix.c, matrix.d)
+        degrees = round(math.degrees(math.atan2(matrix.b * size, matrix.a * size))) % 360
         if (degrees + _CROOKED) % 90 <= 2 * _CROOKED:
             degrees = round(degrees / 90) % 4 * 90
         place = measured((box.left, box.bottom, box.right, box.top), x.value, y.value, degrees)
         middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
-        size = raw.FPDFText_GetFontSize(handle, at) * math.hypot(matrix.c, matrix.d)
-        yield Letter(letter, *place, degrees, middle, size, spaced, source)
+        yield Letter(letter, *place, degrees, middle, abs(size), spaced, source)
         spaced = False
 
 

@@ -1,5 +1,7 @@
 """A PDF's text is what a person sees on the page."""
 
+from math import cos, sin
+
 import pytest
 
 from harness.core.documents import parse
@@ -73,6 +75,20 @@ def test_a_line_that_is_printed_twice_is_read_once(shift):
     once = placed(40, 720, line, "Helvetica", 11) + BODY
     assert text(once + placed(40 + shift[0], 720 + shift[1], line, "Helvetica", 11)) == text(once)
     assert line in text(once)
+
+
+def test_a_part_of_a_word_that_is_printed_twice_is_read_once():
+    part, whole = placed(69.1, 720, "1,100.00"), placed(40, 720, "Total:1,100.00")
+    assert text(part + BODY + whole) == text(whole + BODY + part) == text(whole + BODY)
+
+
+def test_a_round_stamp_is_read_whole():
+    stamp = ""
+    for n, letter in enumerate("PAID IN FULL"):
+        x, y = cos(2.1 - n / 8), sin(2.1 - n / 8)
+        matrix = f"{y:.4f} {-x:.4f} {x:.4f} {y:.4f}"
+        stamp += placed(300 + 60 * x, 400 + 60 * y, letter, size=12, matrix=matrix)
+    assert text(BODY + stamp) == text(BODY) + "\nPAID IN FULL\n"
 
 
 def test_different_figures_in_one_place_are_both_whole():
