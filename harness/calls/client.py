@@ -13,7 +13,14 @@ import httpx
 from httpx_sse import EventSource
 
 from harness.calls.connections import NEVER_SENT, Connections
-from harness.calls.errors import CallError, misshapen, server_error, unreachable, without_key
+from harness.calls.errors import (
+    CallError,
+    misshapen,
+    refuses_stream_options,
+    server_error,
+    unreachable,
+    without_key,
+)
 from harness.calls.ollama import Ollama
 from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES, MALFORMED, StreamedReply
@@ -88,7 +95,7 @@ class Client:
             response.encoding = "utf-8"
             if not response.is_success:
                 await response.aread()
-                refused = response.status_code in (400, 422) and "stream_options" in response.text
+                refused = refuses_stream_options(response.status_code, response.text)
                 if refused and "stream_options" in body:
                     # Without that field a stream may never state its usage, and a whole reply does.
                     self._streams = False

@@ -118,6 +118,10 @@ def server_error(model: Model, status: int, headers: Mapping[str, str], body: st
     )
 
 
+def refuses_stream_options(status: int, body: str) -> bool:
+    return status in (400, 422) and "stream_options" in body
+
+
 def _remedy(model: Model, complaint: str) -> str:
     table = f"under [models.{model.name}] in harness.toml"
     for name in model.extra_body:

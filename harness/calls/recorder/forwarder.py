@@ -16,7 +16,13 @@ from harness.calls.attempt import POLL_SECONDS, attempt, claim
 from harness.calls.cache import Reply
 from harness.calls.config import SECRET_HEADER
 from harness.calls.connections import NEVER_SENT, connect
-from harness.calls.errors import SHORTEST_REAL_KEY, CallError, gist, server_error
+from harness.calls.errors import (
+    SHORTEST_REAL_KEY,
+    CallError,
+    gist,
+    refuses_stream_options,
+    server_error,
+)
 from harness.calls.obstacles import unpriced
 from harness.calls.outcome import Outcome, as_reply, failed
 from harness.calls.prices import price_of_reply
@@ -169,11 +175,18 @@ class Forwarder:
     async def _forward(self, incoming: Incoming, call: SeenCall, sent: str) -> Outcome:
         model = call.model
         added = call.additions(self._tracker.ledger.limits.on_dollars)
-        content = json.dumps({**call.body, **added}).encode() if added else incoming.content
+
+        async def send() -> httpx.Response:
+            content = json.dumps({**call.body, **added}).encode() if added else incoming.content
+            return await self._send(incoming, content)
+
         began, started = datetime.now(UTC), time.monotonic()
         try:
             async with asyncio.timeout(model.deadline_seconds):
-                response = await self._send(incoming, content)
+                response = await send()
+                if call.hides_usage and refuses_stream_options(response.status_code, response.text):
+                    del added["stream_options"]
+                    response = await send()
                 if call.body.get("background"):
                     response = await self._finished(incoming, response)
         except NEVER_SENT as error:

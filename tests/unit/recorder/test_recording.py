@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 import harness
+from harness.calls.ledger import spend
 from harness.calls.recorder import wires
 from support import tickets
 from support.loopback import Loopback, events, status
@@ -340,3 +341,18 @@ def test_files_stay_out_of_a_stored_request():
     sent = wires.without_files(chat([{"type": "text", "text": "Read it."}, picture]))
     assert len(sent) < 300
     assert wires.as_prompt(sent).parts[-1].text.startswith("Read it.")
+
+
+def test_a_stream_is_sent_as_written_where_its_usage_cannot_be_asked_for(service):
+    chunk = {"choices": [{"delta": {"content": "billing"}, "finish_reason": "stop"}]}
+    with Loopback() as server, client(server.url) as http:
+        server.script(status(422, "stream_options: extra inputs are not permitted"))
+        server.script(events(chunk | {"usage": {"cost": 0.25}}, "[DONE]"))
+
+        def answer(pack):
+            http.post("chat/completions", json=chat(pack.text, stream=True)).raise_for_status()
+            return {"queue": "billing"}
+
+        run(service, answer, packs=1, max_calls=5)
+    assert ["stream_options" in request.body for request in server.requests] == [True, False]
+    assert [row.usd for row in spend()] == [0.25]
