@@ -22,11 +22,11 @@ def hyphenate_ids(text: str) -> str:
     printed = {
         (id["kind"], id["number"])
         for id in _ID.finditer(text)
-        if id["kind"].isupper() and " " not in id["dash"] and not id["cents"]
+        if id["kind"].isupper() and len(id["dash"]) == 1 and not id["cents"]
     }
 
     def plain(id: re.Match[str]) -> str:
-        # In lower case or with spaces it could be prose, unless it is printed as an id elsewhere.
+        # Any other spelling could be prose or a slip, unless the id is printed elsewhere.
         is_id = (id["kind"].upper(), id["number"]) in printed
         return id[0].replace(id["dash"], "-", 1) if is_id else id[0]
 

@@ -64,7 +64,7 @@ TYPED = {
     **{f"U+{ord(dash):04X} in ids": dashed_ids(dash) for dash in "\u2011\u2014\uff0d\u00ad"},
     **{
         f"{dash!a} in the ids of notes": dashed_ids(dash, where="(?<=[a-z] )")
-        for dash in ("\u2011", "\u2015", "\u2212", "--")
+        for dash in ("\u2011", "\u2015", "\u2212")
     },
 }
 SAVED = {

@@ -228,6 +228,10 @@ def test_ids_of_mixed_forms_are_refused_only_in_a_uniform_table():
         tk.read_rows(section, tk.ID, tk.INT, uniform=True)
 
 
+def test_two_dashes_are_a_hyphen_only_in_an_id_that_is_printed_elsewhere():
+    assert numbered("MG-301, MG--301, M--301")[0].text == "MG-301, MG-301, M--301"
+
+
 def test_a_dash_in_an_id_is_a_hyphen_and_prose_keeps_its_own():
     text = "EV\u201412, INV\u201326\u2013001\nsee ev \u2013 12\u2014paid\u201420, PAID\u201420.00"
     assert [line.text for line in numbered(text)] == [
