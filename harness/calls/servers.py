@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import combinations
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 from harness.calls.cache import Reply, request_key
@@ -28,12 +28,16 @@ def server_of(model: Model) -> str:
     return address_digest(model.base_url or "")
 
 
-def refuse_shared_replies(models: Iterable[Model]) -> None:
-    """Raise if two of these models are on different servers, and would read the same replies."""
+def refuse_shared_replies(chosen: Sequence[Model], known: Iterable[Model]) -> None:
+    """Raise if a chosen model would read the replies of one on another server.
+
+    Another table counts even if it is not chosen: an earlier release's replies name no server.
+    """
+    tables = [model for model in known if model.sources.get("model") == "harness.toml"]
     prompt = Prompt(parts=(Part("pack", "", "user", fixed=False),))
-    for one, other in combinations(models, 2):
-        same_key = request_key(one, prompt) == request_key(other, prompt)
-        if same_key and server_of(one) != server_of(other):
+    for one, other in product(chosen, [*chosen, *tables]):
+        elsewhere = server_of(one) != server_of(other)
+        if elsewhere and request_key(one, prompt) == request_key(other, prompt):
             raise _clash(one.name, other)
 
 

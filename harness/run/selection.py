@@ -102,7 +102,8 @@ def chosen_cases(project: Project, selection: Selection, name: str) -> list[Case
     probed = arms if wants("probes") and kit.probes else []
     asking = [arm for arm in (*clean, *probed) if arm.needs_model]
     models = chosen_models(project, selection, name) if asking else []
-    refuse_shared_replies([*models, *bound_models(project, selection, asking)])
+    if asked := [*models, *bound_models(project, selection, asking)]:
+        refuse_shared_replies(asked, project.models.by_name.values())
     ids = {pack.id for pack in packs} if probed else set()
     planted = [pack for pack in project.probe_packs(name) if pack.id in ids] if probed else []
     cases: list[Case] = []

@@ -119,3 +119,18 @@ def test_a_key_goes_only_to_its_own_url(load):
 def test_a_mistake_in_the_variables(load, dotenv, environ, message):
     with pytest.raises(InputError, match=message):
         load(dotenv=dotenv, **environ)
+
+
+def test_the_variables_model_comes_before_those_that_a_kit_lists(tmp_path, monkeypatch):
+    from harness.project import Project
+    from harness.run.selection import Selection, chosen_models
+
+    (tmp_path / "harness.toml").write_text('version = 1\n[kits.k]\nmodule="k"\nmodels=["ollama"]')
+
+    def chosen():
+        models = chosen_models(Project(tmp_path), Selection(variable_first=True), "k")
+        return [model.name for model in models]
+
+    assert chosen() == ["ollama"]
+    monkeypatch.setenv("HARNESS_MODEL", "deepseek")
+    assert chosen() == ["deepseek"]

@@ -91,7 +91,7 @@ def test_one_call_warms_a_long_prefix_for_the_rest(server, model, pending, run, 
         return '{"fine": true}'
 
     server.latency, server.respond = 0.1, respond
-    run(pending(model, 7, "rule " * 500), concurrency=3, progress=True)
+    run(pending(model, 7, "rule " * 500), concurrency=3, progress=True, max_calls=7)
     assert server.requests[1].at - server.requests[0].at >= 0.1
     assert (len(server.requests), server.most_at_once <= 3) == (7, True)
     assert "7/7, spent $0.84" in capsys.readouterr().err

@@ -37,13 +37,16 @@ def serve(tmp_path, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             self.server.posts.append(self.rfile.read(int(self.headers["content-length"])))
-            self.say({"id": "r", "status": "queued"} if "responses" in self.path else CHAT)
+            if b"stream_options" in self.server.posts[-1]:
+                self.say({"error": "unknown field stream_options"}, 422)
+            else:
+                self.say({"id": "r", "status": "queued"} if "responses" in self.path else CHAT)
 
         def do_GET(self):
             self.say(DONE)
 
-        def say(self, body):
-            self.send_response_only(200)
+        def say(self, body, status=200):
+            self.send_response_only(status)
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
 
@@ -96,6 +99,14 @@ def test_a_call_with_no_price_is_refused_or_counted_and_stored(serve, path, body
 def test_a_response_in_the_background_is_waited_for_and_priced(serve):
     result = run(posting(f"{serve().url}/v1/responses", model="gpt-4o-mini", background=True))
     assert [call.usd > 0 for row in result.rows for call in row.calls] == [True] * 4
+
+
+def test_our_additions_suit_an_old_server(serve):
+    server = serve()
+    url = f"{server.url}/chat/completions?api-version=2024-02-01"
+    result = run(posting(url, model="gpt-5", stream=True), max_usd=5, limit=1)
+    assert [row.status for row in result.rows] == ["answered"]
+    assert json.loads(server.posts[-1]).keys() == {"input", "model", "stream", "max_tokens"}
 
 
 def test_a_call_that_cannot_be_seen_is_not_sent(serve):
