@@ -128,7 +128,7 @@ def test_no_row_is_lost_by_joining_it_to_the_line_above(name):
 @pytest.mark.parametrize(
     ("name", "old", "new", "cause"),
     [
-        *(("asof-record", "GR-0275", f"GR{dash}0275", "expected an id") for dash in " —―－\u00ad"),
+        *(("asof-record", "GR-0275", f"GR{dash}0275", "expected an id") for dash in " \u00ad"),
         ("asof-record", "GR-0275", "GR - 0275", "expected an id"),
         ("asof-record", "GR-0275", "GR-O275", "not written like 'GR-0272'"),
         ("asof-record", "GR-0275   desk 30", "GR-0275   desk 3O", "not written like desk 30"),
@@ -162,7 +162,7 @@ def test_a_slip_is_named_with_its_line(name, old, new, cause):
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
-        *(("asof-record", "GR-0275", f"GR{dash}0275") for dash in "‐‑‒–−"),
+        *(("asof-record", "GR-0275", f"GR{dash}0275") for dash in "‐‑‒–−—―－"),
         *(("asof-record", "GR-0275", id) for id in ("GR-0275a", "GR-0275.1", "GR-9", "TEMP7")),
         ("asof-record", "PACKET", "PACKET, printed 03/04/2026,"),
         ("estimated-read", "register 63393", "register 63 393"),
