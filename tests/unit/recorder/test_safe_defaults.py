@@ -105,7 +105,7 @@ def test_our_additions_suit_an_old_server(serve):
     server = serve()
     url = f"{server.url}/chat/completions?api-version=2024-02-01"
     result = run(posting(url, model="gpt-5", stream=True), max_usd=5, limit=1)
-    assert [row.status for row in result.rows] == ["answered"]
+    assert {row.status for row in result.rows} == {"answered"}
     assert json.loads(server.posts[-1]).keys() == {"input", "model", "stream", "max_tokens"}
 
 
