@@ -139,6 +139,8 @@ def _by_method(
         nested = any(isinstance(i, dict | list) for row in slot.values for i in slot.items(row))
         if len(slot.classes) < 2 or nested:
             constant.append(slot)
+        elif slot.is_vector:
+            chosen.append(slot)
         elif finder := finder_for(some := slot.head(len(pages)), pages):
             copied.append((some, finder))
         elif not (slot.closed or slot.repeated > 0.2):

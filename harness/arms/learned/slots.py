@@ -92,6 +92,15 @@ class Slot:
     def is_list(self) -> bool:
         return any(isinstance(value, list) for value in self.values.values())
 
+    @property
+    def is_vector(self) -> bool:
+        """Whether its lists of labels say more than a set could, as [0, 1, 0] or a ranking does."""
+        lists = [value for value in self.classes if isinstance(value, list)]
+        if not (self.closed and len(set(map(len, lists))) == 1):
+            return False
+        repeats = any(len(set(map(str, value))) < len(value) for value in lists)
+        return len(lists) > 1 and (repeats or len(self.item_counts) == len(lists[0]))
+
     def items(self, row: int) -> list[Any]:
         value = self.values[row]
         if isinstance(value, list):
