@@ -189,7 +189,8 @@ def test_trained_floors_learn_from_the_other_columns_of_photographs():
         word, queue = [("charge", "billing"), ("crash", "technical")][n % 2]
         rows.append({"photo": f"{n}.png", "topic": word, "queue": queue})
     floors = kit(*harness.auto_floors()[:2])
-    assert harness.evaluate(floors, rows).to_dict()["arms"][1]["score"] == 1
+    both = Dataset(rows, inputs=["photo", "topic"])
+    assert harness.evaluate(floors, both).to_dict()["arms"][1]["score"] == 1
     alone = harness.evaluate(floors, Dataset(rows, inputs="photo"))
     assert set(statuses(alone, "learned-rules")) == {"scan"}
 

@@ -202,23 +202,26 @@ def with_column(name, cell, labels="queue"):
 @pytest.mark.parametrize(
     ("data", "column"),
     [
-        ([{"text": r["text"], "Label": r["queue"]} for r in tickets()], "Label"),
         (with_column("routed_to", str.upper), "routed_to"),
         (Dataset(with_column("label", len, "label_text"), labels="label_text"), "label"),
         (Dataset(with_column("team_id", len, "team"), labels={"queue": "team"}), "team_id"),
         (with_column("queue_code", len), "queue_code"),
     ],
 )
-def test_a_column_that_holds_the_key_stops_the_run_before_an_arm_sees_it(data, column):
-    seen = []
-    with pytest.raises(InputError, match=f"the column {column} .* `inputs`"):
-        evaluate(kit(Floor("spy", seen.append)), data)
-    assert not seen
+def test_a_column_that_holds_the_key_reaches_no_arm(data, column):
+    seen = set()
+    found = evaluate(kit(Floor("spy", lambda pack: seen.update(pack.doc) or {})), data).to_dict()
+    left_out = [n["args"]["column"] for n in found["notices"] if n["code"] == "column-left-out"]
+    assert (seen, left_out) == ({"text"}, [column])
 
 
-def test_a_column_that_is_chosen_or_merely_telling_is_an_input_with_a_warning():
+def test_a_key_that_is_not_named_stops_the_run():
+    with pytest.raises(InputError, match=r"the column Label .* `inputs`"):
+        evaluate(kit(KEYWORDS), [{"text": r["text"], "Label": r["queue"]} for r in tickets()])
+
+
+def test_a_column_that_is_chosen_is_an_input_with_a_warning():
     chosen = Dataset(with_column("routed_to", str), inputs=["text", "routed_to"])
-    for data in (chosen, with_column("floor", len)):
-        assert "The column" in "".join(evaluate(kit(KEYWORDS), data).to_dict()["warnings"])
+    assert "The column" in "".join(evaluate(kit(KEYWORDS), chosen).to_dict()["warnings"])
     unrelated = evaluate(kit(KEYWORDS), with_column("label", lambda _: "inbox"))
     assert "The column" not in "".join(unrelated.to_dict()["warnings"])
