@@ -83,7 +83,8 @@ def _single_type(texts: Sequence[str], alias: str, separator: str) -> ValueType:
     if kind.is_text or (kind.is_number and _are_codes(filled)):
         return _choice(texts, alias) if _are_labels(texts) else Text()
     if kind.is_number and _recur(texts) and not _are_sums(filled):
-        return _choice(texts, alias)
+        # pandas writes 3 as 3.0 in a column that has a gap.
+        return _choice(texts if kind.is_decimal else [t.removesuffix(".0") for t in texts], alias)
     return _or_none(kind, texts)
 
 
@@ -130,7 +131,8 @@ def _recur(texts: Sequence[str]) -> bool:
 def _are_labels(texts: Sequence[str]) -> bool:
     """Whether they recur, or are few, or a core of them does with a tail of rare ones."""
     counts = sorted(Counter(map(label_spelling, texts)).values(), reverse=True)
-    if _recur(texts) or len(counts) <= min(_FEW_CHOICES, len(texts) - 1):
+    could_recur = len(counts) < len(texts) or all(map(str.isalpha, texts))
+    if _recur(texts) or (len(counts) <= _FEW_CHOICES and could_recur):
         return True
     # The commonest is left aside, as free text too may have one, such as "none".
     rest, core = sum(counts[1:]), [count for count in counts[1:] if count > 2]

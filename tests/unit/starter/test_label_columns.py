@@ -49,6 +49,7 @@ MANY = range(1, 28)
         (["1", "1", "1.0", "1.5", "1.5", "1.50"] * 5, "label_labels", ("1", "1.5")),
         ([f"{a}.{b}" for a in "12" for b in range(1, 13)], "str", ()),
         (["pay", "review"] * 5 + ["review.", "ｐａｙ"], "label_labels", ("pay", "review")),
+        (["1.0", "2.0"] * 20 + ["n/a"], "label_labels", ("1", "2", "n/a")),
         (["$9.99", "$12.50"] * 9, "Decimal", ()),
         (["0.00"] * 40 + [f"{n}.25" for n in MANY], "Decimal", ()),
         (["none"] * 40 + [f"Shop {n} Ltd" for n in MANY], "str", ()),
