@@ -136,10 +136,13 @@ def _route(model: str, routing: Routing) -> Route:
 
 
 def unseen_notices(kit: Kit, rows: Sequence[Row]) -> Iterator[Notice]:
-    """A note for each pipeline that answered with no call that the recorder saw."""
+    """A note for each pipeline that has no answers, or answered with no call that was seen."""
     for name in (arm.name for arm in kit.arms if isinstance(arm, Pipeline)):
         own = [row for row in rows if row.arm == name]
-        if any(row.status == "answered" for row in own) and not any(row.calls for row in own):
+        if own and all(row.status == "unmeasured" for row in own):
+            text = f"{name} has no answers from its present code. A paid run runs it, and pays "
+            yield note("pipeline-not-run", f"{text}only for calls that are not stored.", arm=name)
+        elif any(row.status == "answered" for row in own) and not any(row.calls for row in own):
             yield note(
                 "calls-unseen",
                 f"{name} made no call that could be seen, so its cost is unknown.",
