@@ -8,11 +8,16 @@ from harness.values.text import folded, undecorated, unwrapped
 
 _BOXED = re.compile(r"\\boxed\{(?:\\text(?:bf)?\{)?([^{}]*)\}")
 _BOLD = re.compile(r"(?<!not )(?<!n't )\*\*([^*\n]+)\*\*")
-# A marked word that stands alone at the end, or after a sentence, a colon or "is".
+# A marked word at the end of a sentence.
 _MARKED = re.compile(
-    r"(?:^|[.!?:。！？：]|\b(?:is|so|therefore),?)[ \t]*"
-    r"([\[(<`*_\"'“‘«【「]{1,4}[^\n\[\]()<>`*\"“”]{1,80}[\])>`*_\"'”’»】」]{1,4})[.!。]?[ \t]*$"
+    r"[\[({<`*_\"“«【「]{1,4}(?:(?i:answer): )?([^\n\[\](){}<>`*\"“”]{1,80}?)"
+    r"[\])}>`*_\"”»】」]{1,4}(?:[.!。](?=\s|$)|[ \t]*$)",
+    re.MULTILINE,
 )
+_SET_OFF = re.compile(r"(?:[.!?:。！？：→–—]|\s-)\s*\Z")
+_DISOWNED = re.compile(r"(?i)(?:(?:\bnot|n't|never)(?: say| be| answer)?|\bn?or|\bthan|/)\s*\Z")
+# Quotation marks and round brackets have other uses, so they count only after "is" or "so".
+_ASIDE = re.compile(r"(?<!\bis )(?<!\bso )[(\"“«「]")
 _BREAK = re.compile(r"[.,;:!](?=[\s*_]|$)|\s[-–—(]|[–—]")
 _SYNONYMS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
@@ -39,8 +44,8 @@ def bare_value(text: str, field: str, labels: Sequence[Any]) -> Any:
     stated = re.findall(cue, text, re.MULTILINE) or _BOXED.findall(text)
     text = stated[-1] if stated else text
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    marked = [re.sub(r"^[(<【「]+|[)>】」]+$", "", one) for one in _MARKED.findall(text[-200:])]
-    for pieces in (lines, marked, _BOLD.findall(text), _leading(text, labels)):
+    set_off, in_prose = _marked(text)
+    for pieces in (lines, set_off, _BOLD.findall(text), _leading(text, labels), in_prose):
         if found := {label_in(piece, labels) for piece in pieces} - {None}:
             return found.pop() if len(found) == 1 else None
     # A few words are a label outside the choices. A sentence is no answer.
@@ -48,6 +53,18 @@ def bare_value(text: str, field: str, labels: Sequence[Any]) -> Any:
         return None
     wrapped = re.fullmatch(r"([*_`\"]{1,3})(.+)\1\.?", lines[0])
     return wrapped[2] if wrapped else lines[0]
+
+
+def _marked(text: str) -> tuple[list[str], list[str]]:
+    """The marked words that end a sentence: one set off as the reply's last, and any others."""
+    set_off, in_prose = [], []
+    for mark in _MARKED.finditer(text):
+        before = text[max(0, mark.start() - 20) : mark.start()]
+        if _SET_OFF.search(before) and not text[mark.end() :].strip():
+            set_off.append(mark[1])
+        elif not (_DISOWNED.search(before) or _ASIDE.match(text, mark.start())):
+            in_prose.append(mark[1])
+    return set_off, in_prose
 
 
 def _leading(text: str, labels: Sequence[Any]) -> list[str]:
