@@ -112,16 +112,19 @@ def _reason(
     if not enough:
         return None
     agrees = 2 * sum(cell != label for cell, label in pairs) < hard
-    is_recoded = _decides(pairs) and _decides([(label, cell) for cell, label in pairs])
-    if is_recoded or (named_so and _decides(pairs)):
+    # A gap in a column hides nothing of what its other cells give away.
+    decides = _decides(pairs) or _decides(filled)
+    if decides and (named_so or _decides([(label, cell) for cell, label in filled])):
         return "copies"
     if agrees and (words or _SYSTEM.search(name)):
         return "answers"
-    if named_so and 2 * _missed(pairs) < hard and len(dict(filled)) <= 2 * len(labels):
+    is_code = len(dict(filled)) <= 2 * len(labels)
+    if is_code and named_so and _decides(filled, 0.5):
         return "answers"
-    if agrees or _decides([(str(bool(cell)), label) for cell, label in pairs]):
+    is_filled = [(str(bool(cell)), label) for cell, label in pairs]
+    if agrees or _decides(is_filled) or (is_code and _decides(filled, _MOSTLY)):
         return "decides"
-    if not _decides(pairs):
+    if not decides:
         return None
     figures = all(_FIGURE.fullmatch(written(cell)) for cell in cells if not is_missing(cell))
     return "explains" if is_prose or (figures and not _ID.search(name)) else "decides"
@@ -184,8 +187,8 @@ def _read_as(kind: ValueType | None, cells: Sequence[Any]) -> Iterator[str]:
         with suppress(InputError):
             options = options_for_rows({"": kind}, ({"": cell} for cell in cells), ",")
     for cell in cells:
-        value = cell
-        if kind and not is_missing(cell) and len(written(cell)) <= _LONGEST_VALUE:
+        value = None if is_missing(cell) else cell
+        if kind and value is not None and len(written(cell)) <= _LONGEST_VALUE:
             with suppress(InputError):
                 value = kind.coerce(cell, options)
         yield _plain(value)
@@ -199,10 +202,10 @@ def _quoted(cell: str, words: set[str]) -> str:
     return longest if all(label in longest for label in quoted) else cell
 
 
-def _decides(pairs: Pairs) -> bool:
-    """Whether a lookup gets nearly all of what the commonest label gets wrong."""
+def _decides(pairs: Pairs, share: float = _NEARLY_ALL) -> bool:
+    """Whether a lookup gets this share of what the commonest label gets wrong."""
     hard = _missed([("", label) for _, label in pairs])
-    return len(pairs) >= _FEWEST and _missed(pairs) < (1 - _NEARLY_ALL) * hard
+    return len(pairs) >= _FEWEST and _missed(pairs) < (1 - share) * hard
 
 
 def _missed(pairs: Pairs) -> int:

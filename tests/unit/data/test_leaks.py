@@ -41,6 +41,7 @@ def screened(given, kit=KIT, **options):
         ("team", lambda n, queue: f" {queue.upper()}", "copies"),
         ("team", lambda n, queue: queue if n % 3 == 0 else "", "copies"),
         ("desk", lambda n, queue: ord(queue[0]), "copies"),
+        ("cost_centre", lambda n, queue: ord(queue[0]) if n % 5 else "#N/A", "copies"),
         ("closing", lambda n, queue: f"moved to {queue} at {n}", "copies"),
         ("path", lambda n, queue: f"{queue}/{n}.txt", "copies"),
         ("sub_queue", lambda n, queue: f"{queue[0]}{n % 3}", "copies"),
@@ -64,7 +65,8 @@ def test_what_is_left_out_of_the_default_inputs(column, cell, reason):
 
 
 @pytest.mark.parametrize(
-    "cell", [lambda n, queue: f"{queue[0]}{queue[0]}-{n % 3}x", lambda n, q: f"{q[0]}{n % 2}"]
+    "cell",
+    [lambda n, queue: f"{queue[0]}{queue[0]}-{n % 3}x", lambda n, q: q[0] * 3 if n % 12 else "aaa"],
 )
 def test_a_column_that_may_be_a_true_predictor_is_for_the_user_to_settle(cell):
     with pytest.raises(InputError, match=r"agent.*`inputs`"):
