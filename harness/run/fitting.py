@@ -64,8 +64,9 @@ class Fits:
         if self._data_is_gone(kit) and (restored := self._restored(kit, arm)):
             return restored
         # Else a row whose label cannot be read, such as a new class, would pass for unlabelled.
-        if errors := self._project.corpus(kit.name).errors:
-            raise errors[0]
+        corpus = self._project.corpus(kit.name)
+        if corpus.packs and corpus.errors:
+            raise corpus.errors[0]
         with exit_as_error():
             fit = arm.ship(self._training(kit))
         _mark_latest(self._project, kit, fit)
