@@ -37,20 +37,23 @@ def without_small_print(
             after_gap = True
             continue
         has_words = bool(_WORDS.search(line.cells[0][:200]))
+        opens_oddly, is_sum = has_words and not opens_with_words, is_total(line.cells)
         is_short = len(line.cells) < width
-        is_sparse = filled < fewest and 2 * filled <= width
+        is_sparse = filled < fewest and (2 * filled <= width or opens_oddly or bool(held))
         if after_gap and 2 * gaps < rows:
             is_apart = is_short or is_sparse or line.is_sentence
         else:
             # With no gap above it, it could be a damaged row, so it must also open as none does.
             is_rule = not any(map(str.isalnum, "".join(line.cells)))
-            is_odd = (has_words and not opens_with_words) or is_rule or is_total(line.cells)
+            is_odd = opens_oddly or is_rule or is_sum
             is_apart = is_odd and (is_short or (is_sparse and filled == 1))
         if is_apart and len(held) < min(rows, _MOST_LINES):
             held.append(line)
             continue
         yield from (*held, line)
-        rows, gaps, fewest = rows + 1, gaps + after_gap, min(fewest, filled)
+        rows, gaps = rows + 1, gaps + after_gap
+        if not is_sum:
+            fewest = min(fewest, filled)
         held, after_gap, opens_with_words = [], False, opens_with_words or has_words
     if held:
         first = held[0].number

@@ -56,6 +56,7 @@ def cells(table):
         "Total,6,6\n",
         "Gesamt,,6 EUR\n\nClosing balance,6\n",
         "Total,6\n",
+        "Summe,,6\n,,\nOhne Gewähr.,,\nErstellt am,14.03.2026,\n",
     ],
 )
 def test_what_stands_under_a_table_is_left_out_with_a_notice(read, footer):
