@@ -259,7 +259,7 @@ def _read(
     if not (said or empty or raw is not None):
         return None
     text = raw if isinstance(raw, str) else json.dumps(fields if raw is None else jsonable(raw))
-    figures = [_figure(id, cells, name, options) for name in _FIGURES]
+    figures = [None if n in declared else _figure(id, cells, n, options) for n in _FIGURES]
     sent, written, usd, confidence = figures
     if usd is None and arm.model and sent is not None and written is not None:
         usd = _at_list_price(arm.model, int(sent), int(written))

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from harness.calls.cache import Usage
+from harness.core.replies import CUT_OFF
 
 _FINISHES = {
     "end_turn": "stop",
     "stop_sequence": "stop",
     "eos": "stop",
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
+    **dict.fromkeys(CUT_OFF, "length"),
     "content_filter": "refusal",
 }
 BROKEN_FINISHES = frozenset(

@@ -21,7 +21,13 @@ if TYPE_CHECKING:
 
 Wanted = Callable[[str], object]
 # How services say that a reply met its ceiling.
-CUT_OFF = ("length", "max_tokens", "max_output_tokens")
+CUT_OFF = (
+    "length",
+    "max_tokens",
+    "max_output_tokens",
+    "model_length",
+    "model_context_window_exceeded",
+)
 
 _THOUGHT = r"(?:\w+:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratch_?pad|analysis)"
 _REASONING = re.compile(

@@ -22,7 +22,9 @@ from harness.words import shown
 
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # How a spreadsheet keeps an id's leading zeros.
+# How a CSV tells a spreadsheet that a cell is text, such as an id with leading zeros.
+_KEPT_AS_TEXT = re.compile(r'="((?:[^"]|"")*+)"')
+_FORMULA = re.compile(r"[=@]|[-+].*[A-Za-z]", re.DOTALL)
 _MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|head|meta|style|body|table)\b|MIME-V)", re.I)
 _NO_SEPARATOR = "\x1f"
 
@@ -170,7 +172,14 @@ def sheet_rows(
 
 def _cell(text: str) -> str:
     kept = _KEPT_AS_TEXT.fullmatch(text)
-    return clean(kept[1] if kept else text)
+    return clean(kept[1].replace('""', '"') if kept else text)
+
+
+def kept_as_text(cell: str) -> str:
+    """A cell for a CSV, which reads back the same and which no spreadsheet takes for a formula."""
+    if not _FORMULA.match(cell):
+        return cell
+    return '="{}"'.format(cell.replace('"', '""'))
 
 
 def _is_header(cells: list[str], names: list[str]) -> bool:

@@ -71,7 +71,7 @@ class Project:
         from harness.calls.settings import load_models
         from harness.records.baseline import known_models
 
-        accepted = [model for kit in self.kit_names for model in known_models(self.root, kit)]
+        accepted = [(m.name, m.id) for kit in self.kit_names for m in known_models(self.root, kit)]
         caches = self.cache, self.own_cache
         presets = migrations.presets(accepted, caches, self.model_tables)
         return load_models(self.root, self._table, presets=presets)

@@ -30,7 +30,6 @@ from harness.errors import NoText, Unreadable
 
 if TYPE_CHECKING:
     from harness.calls.settings import Model
-    from harness.records.header import ModelInfo
 
 Entry = TypeVar("Entry", bound=Any)
 
@@ -42,9 +41,12 @@ _CAN_STOP_2 = r"gpt-(?!6\.[12]-sol|5\.1-codex)(5\.\d|[6-9]|1\d)(?!.*-(pro|astra)
 
 
 def presets(
-    accepted: Sequence[ModelInfo], caches: Sequence[ReplyCache], tables: Mapping[str, Any]
+    accepted: Sequence[tuple[str, str]], caches: Sequence[ReplyCache], tables: Mapping[str, Any]
 ) -> Presets:
-    """The presets, each with its former model where that is the one that a project bought from."""
+    """The presets, each with its former model where that is the one that a project bought from.
+
+    `accepted` has the name and the id of each model in the baseline.
+    """
     from harness.calls.outstanding import Outstanding
 
     def bought_from(model_id: str) -> bool:
@@ -53,7 +55,7 @@ def presets(
 
     found = dict(PRESETS)
     for name, former in _FORMER_PRESETS.items():
-        if ids := {model.id for model in accepted if model.name == name}:
+        if ids := {id for known, id in accepted if known == name}:
             keep = former in ids
         elif bought_from(PRESETS[name]["model"]):
             # With replies from both, the former's may be those of a model of the project's own.

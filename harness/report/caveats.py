@@ -69,6 +69,8 @@ def warnings(analysis: Analysis) -> list[Caveat]:
 def _about_the_run(analysis: Analysis) -> Iterator[Caveat]:
     decision, info = analysis.decision, analysis.info
     for fault in analysis.faults:
+        if fault.kind == "other words" and decision.contests and fault.arm in decision.partial:
+            continue  # It has no part in the verdict.
         if fault not in decision.deciding[:2] and not fault.arm.info.first:
             args = {"arm": fault.arm.label, "kind": fault.kind, "packs": len(fault.rows)}
             yield _warning("run-fault", fault_text(fault), **args)

@@ -14,6 +14,7 @@ from harness.data.columns import names_in
 from harness.data.dataset_reader import files_of
 from harness.data.key_files import key_files
 from harness.data.rows import FRAME, find_column
+from harness.data.sheets import kept_as_text
 from harness.data.table import Table, read_table
 from harness.starter.comparison import Comparison
 
@@ -61,7 +62,7 @@ def _write(
             # A semicolon says that the comma is the decimal mark.
             writer = csv.DictWriter(file, columns, delimiter=";" if separator == ";" else ",")
             writer.writeheader()
-            writer.writerows(rows)
+            writer.writerows({name: kept_as_text(row[name]) for name in row} for row in rows)
         else:
             file.writelines(json.dumps(row, ensure_ascii=bool(encoding)) + "\n" for row in rows)
     return place

@@ -45,7 +45,12 @@ def model(request, server):
 
 @pytest.fixture
 def in_batch(cache):
-    return lambda calls, **caps: buy(calls, cache, Limits(**caps), progress=False, batch=True)
+    def in_batch(calls, **caps):
+        # These calls are dear enough to meet the default cap.
+        limits = Limits(**caps or {"max_usd": 1e6})
+        return buy(calls, cache, limits, progress=False, batch=True)
+
+    return in_batch
 
 
 @pytest.fixture
@@ -171,7 +176,8 @@ def test_the_cost_command_lists_and_cancels(server, model, pending, leave, cache
 def test_a_plain_run_waits_for_what_is_in_a_batch(server, model, pending, leave, run):
     server.polls = 4
     leave(pending(model, 3))
-    assert (run(pending(model, 5)).bought, len(server.requests), sizes(server)) == (5, 2, [3])
+    purchase = run(pending(model, 5), max_usd=100)
+    assert (purchase.bought, len(server.requests), sizes(server)) == (5, 2, [3])
 
 
 def test_caps_count_what_is_outstanding(server, model, pending, leave, run, ledger):

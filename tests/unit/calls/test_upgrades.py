@@ -5,7 +5,6 @@ import pytest
 from harness.calls.settings import load_models
 from harness.core.prompt import Part, Prompt
 from harness.project import Project
-from harness.records.header import ModelInfo
 from harness.records.migrations import presets, request_keys
 
 PARTS = (Part("rules", "Rules."), Part("pack", "Pack", "user", fixed=False))
@@ -55,5 +54,5 @@ def test_a_preset_keeps_the_id_that_was_bought_from(tmp_path, cache, bought, own
 def test_the_baseline_says_which_id_a_preset_has(cache, accepted):
     for model_id in (OLD, NEW):
         (cache.root / model_id).mkdir(parents=True)
-    found = presets([ModelInfo(name="anthropic", id=accepted)], [cache], {})
+    found = presets([("anthropic", accepted)], [cache], {})
     assert found["anthropic"]["model"] == accepted

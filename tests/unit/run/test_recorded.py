@@ -218,3 +218,21 @@ def test_a_column_that_mostly_cannot_be_read_stops_the_run():
     arms = (Floor("none", lambda _: {}), Recorded("logs", "old"))
     with pytest.raises(InputError, match="3 of 3 cannot be read as a date"):
         evaluate(Kit(name="due", answer=Due, arms=arms), data)
+
+
+@pytest.mark.parametrize("finish", ["length", "model_length", "model_context_window_exceeded"])
+def test_a_logged_reply_that_was_cut_off_gives_nothing(finish):
+    cut = {"id": "T000", "reply": 'Maybe {"queue": "billing"} but', "finish_reason": finish}
+    assert own_rows(run([cut, *right()[1:]]))[0].status == "unreadable"
+
+
+def test_a_field_named_like_a_figure_is_an_answer():
+    class Rating(BaseModel):
+        confidence: Literal["low", "high"]
+
+    levels = ["low", "high"] * 3
+    rows = [{"id": n, "text": f"claim {n}", "confidence": level} for n, level in enumerate(levels)]
+    log = Recorded("logs", [{"id": n, "confidence": "low"} for n in range(6)])
+    arms = [Floor("high", lambda pack: {"confidence": "high"}), log]
+    result = evaluate(Kit(name="claims", answer=Rating, arms=arms), rows)
+    assert [row.checks[0].ok for row in own_rows(result)] == [True, False] * 3
