@@ -261,27 +261,3 @@ def _complete(info: KitInfo, rows: Mapping[str, Row], keyed: set[str]) -> bool:
         return whole
     # With part of a key, the packs that have none need not have run.
     return sum(bool(row.checks) for row in rows.values()) >= info.keyed > 0
-
-
-def choose_bar(info: KitInfo, arms: Sequence[ArmResult]) -> ArmResult | None:
-    """The best free arm, of those that have nearly all packs, or as many as the declared one."""
-    # Packs that arms tie on cannot change their order, so the labelled ones are enough.
-    scores = {
-        arm: arm.score if info.sampled is None else score(arm.headline.values(), arm.measure)
-        for arm in arms
-        if arm.is_free_option
-    }
-    free = {arm: found for arm, found in scores.items() if found}
-    if not free:
-        return None
-    most = max(found.packs for found in free.values())
-    needed = next((found.packs for arm, found in free.items() if arm.name == info.bar), most)
-    return max(
-        (arm for arm, found in free.items() if found.packs >= needed or arm.gaps),
-        key=lambda arm: (
-            -fsum(arm.losses.values()) / max(1, len(arm.losses)),
-            free[arm].rate,
-            arm.name == info.bar,
-            arm.role == "rival",
-        ),
-    )

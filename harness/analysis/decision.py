@@ -7,7 +7,8 @@ from functools import cached_property
 from math import inf
 from typing import Literal
 
-from harness.analysis.arms import ArmResult, choose_bar
+from harness.analysis.arms import ArmResult
+from harness.analysis.bar import choose_bar, free_options
 from harness.analysis.comparison import Comparison
 from harness.analysis.contests import Contest, contest
 from harness.analysis.faults import Fault
@@ -146,7 +147,7 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
         return replace(undecided, obstacle="no key")
     if bar is None or not paid:
         return replace(undecided, obstacle="no floor" if paid else "no model")
-    others = [arm for arm in arms if arm.is_free_option and arm is not bar]
+    others = [arm for arm in free_options(arms) if arm is not bar]
     free = [bar, *(arm for arm in others if can_meet(arm, bar))]
     found = contests(paid, free, replaced) if bar.comparable else []
     overall = [each for each in found if not each.slice]

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from harness.analysis.arms import ArmResult, choose_bar, gather
+from harness.analysis.arms import ArmResult, gather
+from harness.analysis.bar import choose_bar
 from harness.analysis.costs import model_info
 from harness.analysis.decision import Decision, decide
 from harness.analysis.faults import Fault, faults_of

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from harness.analysis.arms import choose_bar, gather
+from harness.analysis.arms import gather
+from harness.analysis.bar import choose_bar
 from harness.analysis.sequential import buying_order, stops
 from harness.calls.cache import ReplyCache
 from harness.calls.purchase import Purchase
