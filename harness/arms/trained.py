@@ -108,8 +108,11 @@ def _stored_answers(fit_without: FitWithout, split: Split, training: Training) -
     return answers
 
 
-def auto_floors() -> list[Arm]:
+def auto_floors(*, encoder: str | Path | None = None) -> list[Arm]:
     """Three floors that suit themselves to the answer type and the columns when they are fitted.
+
+    `encoder` is the sentence encoder of `learned`: a model on the hub, a folder, or "none". The
+    default is $HARNESS_ENCODER, or else all-MiniLM-L6-v2.
 
     >>> [arm.name for arm in auto_floors()]
     ['commonest', 'learned-rules', 'learned']
@@ -119,5 +122,5 @@ def auto_floors() -> list[Arm]:
     return [
         AutoFloor("commonest", "the commonest answer", "control"),
         AutoFloor("learned-rules", "a short list of keyword rules, learned from the labels"),
-        AutoFloor("learned", "a small model, learned from the labels"),
+        AutoFloor("learned", "a small model, learned from the labels", encoder=str(encoder or "")),
     ]

@@ -7,6 +7,9 @@ import pytest
 
 from harness.plugin.options import only_markers
 
+# For fixtures that outlive a test, and their subprocesses.
+os.environ["HARNESS_ENCODER"] = "none"
+
 KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY")
 
 
@@ -20,6 +23,13 @@ def _own_environment(monkeypatch, tmp_path_factory, request):
     monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
     state = tmp_path_factory.getbasetemp() / "state" / str(id(request.node))
     monkeypatch.setenv("HARNESS_STATE_DIR", str(state))
+    monkeypatch.setenv("HARNESS_ENCODER", "none")
+
+
+@pytest.fixture
+def real_encoder(monkeypatch, _own_environment):
+    """The default encoder, which other tests go without. Mark a test that takes it `slow`."""
+    monkeypatch.delenv("HARNESS_ENCODER")
 
 
 @pytest.fixture

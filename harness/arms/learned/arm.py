@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -13,6 +14,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from harness.arms.cross_fitting import CrossFitted
+from harness.arms.encoders.encoder import DEFAULT, Encoder
 from harness.arms.fingerprint import source_digest
 from harness.arms.folds import Sample, Split
 from harness.arms.learned.curve import curve_samples, more_labels
@@ -37,6 +39,8 @@ class AutoFloor(Fittable):
     name: str
     about: str
     role: Role = "rival"
+    # Empty for the default.
+    encoder: str = "none"
 
     def prepare(self, training: Training) -> Fit:
         split, stored = Split(_without_scans(training)), self._stored(training)
@@ -59,13 +63,17 @@ class AutoFloor(Fittable):
         return Fit(arm, weights=stored.path(sample.digest))
 
     def restore(self, kit: Kit, stakes: Stakes | None, weights: Path) -> Arm | None:
-        stored = _StoredFits(self.name, Goal(kit, stakes), weights.parent)
+        stored = self._stored_in(weights.parent, Goal(kit, stakes))
         if not weights.name.startswith(stored.prefix):
             return None
         return FittedArm(self.name, AutoFitted.load(weights), self.role)
 
     def _stored(self, training: Training) -> _StoredFits:
-        return _StoredFits(self.name, Goal(training.kit, training.stakes), training.store)
+        return self._stored_in(training.store, Goal(training.kit, training.stakes))
+
+    def _stored_in(self, folder: Path, goal: Goal) -> _StoredFits:
+        name = self.encoder or os.environ.get("HARNESS_ENCODER") or DEFAULT
+        return _StoredFits(self.name, goal, Encoder.named(name), folder)
 
     def _fit_all(self, stored: _StoredFits, samples: list[Sample]) -> dict[str, Any]:
         """Store the fit on everything and then each fold's, and give what the report says."""
@@ -82,9 +90,9 @@ class AutoFloor(Fittable):
 class _StoredFits:
     """One method's fits for one goal, each in a file that is named for its examples."""
 
-    def __init__(self, method: str, goal: Goal, folder: Path) -> None:
-        self._method, self._goal, self._folder = method, goal, folder
-        self.prefix = f"{method}-{digest([_code(), goal.terms])}-"
+    def __init__(self, method: str, goal: Goal, encoder: Encoder | None, folder: Path) -> None:
+        self._method, self._goal, self._encoder, self._folder = method, goal, encoder, folder
+        self.prefix = f"{method}-{digest([_code(), goal.terms, repr(encoder)])}-"
 
     def path(self, name: str) -> Path:
         return self._folder / f"{self.prefix}{name}.npz"
@@ -95,7 +103,7 @@ class _StoredFits:
             return [AutoFitted.load(self.path(sample.digest)) for sample in samples]
         import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
 
-        learner = AutoLearner(self._method, self._goal)
+        learner = AutoLearner(self._method, self._goal, encoder=self._encoder)
 
         def fit(sample: Sample) -> Any:
             return load_or_make(self.path(sample.digest), lambda: learner.fit(sample.examples))

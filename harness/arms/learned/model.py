@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.arms.encoders.encoder import Encoder
 from harness.arms.folds import Sample
 from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.choices import Choices, fit_choices
@@ -99,6 +100,7 @@ class AutoLearner:
     method: str
     goal: Goal
     cache: FeatureCache = field(default_factory=FeatureCache)
+    encoder: Encoder | None = None
 
     def fit(self, examples: Sequence[Example]) -> AutoFitted:
         if any(example.fold is None for example in examples):
