@@ -42,4 +42,5 @@ def _model():  # type: ignore[no-untyped-def]
 
     tokenizer = Tokenizer.from_file(hf_hub_download(DEFAULT, "tokenizer.json"))
     tokenizer.padding = None
-    return tokenizer.compile(), onnxruntime.InferenceSession(hf_hub_download(DEFAULT, "onnx/model.onnx"))
+    session = onnxruntime.InferenceSession(hf_hub_download(DEFAULT, "onnx/model.onnx"))
+    return tokenizer.compile(), session
