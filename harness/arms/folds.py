@@ -38,7 +38,16 @@ class Sample:
 
     def only(self, folds: Collection[int]) -> Sample:
         """Some of its folds, dealt anew into five."""
-        kept = [at for at, example in enumerate(self.examples) if example.fold in folds]
+        return self._part([at for at, each in enumerate(self.examples) if each.fold in folds])
+
+    def thinned(self, step: int) -> Sample:
+        """One in so many of its groups, dealt anew into five."""
+        if step == 1:
+            return self
+        chosen = set(list(dict.fromkeys(self.groups))[::step])
+        return self._part([at for at, group in enumerate(self.groups) if group in chosen])
+
+    def _part(self, kept: Sequence[int]) -> Sample:
         examples, groups = [self.examples[at] for at in kept], [self.groups[at] for at in kept]
         return _dealt(examples, groups, is_part=True)
 

@@ -7,6 +7,7 @@ from harness.report import caveats, words
 from harness.report.blocks import Block, Text, blocks, bullets, code, joined, say, section
 from harness.report.sections import (
     classes,
+    curve,
     decision,
     faults,
     models,
@@ -36,6 +37,7 @@ def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, 
             *section("The comparisons behind the verdict", decision.comparisons(analysis)),
             *section("Stakes", decision.stakes(analysis)),
             *section("Cascades", decision.cascades(analysis)),
+            *section("Learning curve", curve.learning_curve(analysis)),
             *section("Against the bar", scores.against_bar(analysis)),
             *section("By slice and family", scores.groups(analysis)),
             *section("By field", scores.fields(analysis) if fair else ()),
