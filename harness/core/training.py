@@ -55,6 +55,7 @@ class Fit:
     notices: tuple[Notice, ...] = ()
     details: tuple[str, ...] = ()
     routing: Routing | None = None
+    rows_per_second: float | None = None
     # The stored files that it stands on, and the one of them that `restore` takes.
     files: tuple[Path, ...] = ()
     weights: Path | None = None

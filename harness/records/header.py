@@ -48,6 +48,8 @@ class ArmInfo:
     routes: tuple[Route, ...] = ()
     # What a trained arm learned, such as its rules.
     details: tuple[str, ...] = ()
+    # A timing is never stored, since a baseline and its reports must replay byte for byte.
+    rows_per_second: float | None = field(default=None, compare=False, metadata={"stored": False})
 
     @property
     def is_paid(self) -> bool:
@@ -135,7 +137,7 @@ def dump_info(value: Any) -> Any:
     stored = {}
     for part in fields(value):
         unset = part.default if part.default_factory is MISSING else part.default_factory()
-        if (given := getattr(value, part.name)) != unset:
+        if (given := getattr(value, part.name)) != unset and part.metadata.get("stored", True):
             stored[part.name] = dump_info(given)
     return stored
 

@@ -33,6 +33,7 @@ def as_dict(analysis: Analysis) -> dict[str, Any]:
             "near_ties": [arm.label for arm in near_ties(analysis)],
             "frontier": [arm.label for arm in frontier(analysis)],
         },
+        "rows_per_second": {a.name: a.rows_per_second for a in info.arms if a.rows_per_second},
         "warnings": [notice.text for notice in foremost],
         "notices": [
             {"code": n.code, "severity": n.severity, "text": n.text, "args": dict(n.args)}

@@ -20,6 +20,7 @@ from harness.arms.folds import Sample, Split
 from harness.arms.learned.curve import curve_samples, more_labels
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.model import AutoFitted, AutoLearner
+from harness.arms.learned.speed import rows_per_second
 from harness.arms.learner import FittedArm
 from harness.arms.store import load_or_make
 from harness.core.arms import Arm, Role
@@ -53,6 +54,7 @@ class AutoFloor(Fittable):
             about=summary["about"],
             notices=(*split.notices, *(Notice(**notice) for notice in summary["notices"])),
             details=tuple(summary["rules"]),
+            rows_per_second=summary["rows_per_second"],
             files=(path, *weights),
             weights=weights[0],
         )
@@ -84,7 +86,13 @@ class AutoFloor(Fittable):
         about = whole.about or self.about
         if self.name == "commonest" and any(fold.about != whole.about for fold in folds):
             about += " (another in some folds, so it may score under chance)"
-        return {"about": about, "rules": whole.rules, "notices": [*map(asdict, notices)]}
+        packs = [example.pack for example in samples[0].examples]
+        return {
+            "about": about,
+            "rules": whole.rules,
+            "notices": [*map(asdict, notices)],
+            "rows_per_second": rows_per_second(whole, packs) if self.name == "learned" else None,
+        }
 
 
 class _StoredFits:

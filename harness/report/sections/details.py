@@ -14,6 +14,7 @@ from harness.report.sections import (
     probes,
     repeats,
     scores,
+    speed,
     unkeyed,
 )
 from harness.report.words import plural
@@ -42,7 +43,7 @@ def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, 
             *section("By slice and family", scores.groups(analysis)),
             *section("By field", scores.fields(analysis) if fair else ()),
             *section("By class", classes.classes(analysis) if fair else ()),
-            *section("Cost and speed", models.costs(analysis)),
+            *section("Cost and speed", [*models.costs(analysis), speed.floor_speeds(analysis)]),
             *section("Readings", models.readings(analysis)),
             *section("Causes of failure", faults.failures(analysis) if fair else ()),
             *section("The station", faults.station(analysis)),

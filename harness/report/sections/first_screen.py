@@ -30,6 +30,7 @@ from harness.report.blocks import (
 from harness.report.plots.scores import plot
 from harness.report.renderers.markdown import to_markdown
 from harness.report.sections.arms import arm_table, ranked
+from harness.report.sections.speed import floor_speeds
 from harness.report.sections.triggers import which_documents
 from harness.report.verdict import verdict
 from harness.report.words import amount, documents, file_stem, plain, plural
@@ -76,7 +77,7 @@ def first_screen(
     steps = section("What to do next", [bullets(advice.next_steps(analysis))])
     which = section("Which documents need a model", [bullets(which_documents(analysis))])
     mistakes = [_mistake(analysis, example) for example in telling_mistakes(analysis)]
-    small_print = [caveat.marked for caveat in caveats.small_print(analysis)]
+    small_print = [floor_speeds(analysis), *(each.marked for each in caveats.small_print(analysis))]
     small_print.append(caveats.about_models([analysis], among))
     warnings = len(caveats.warnings(analysis))
     more = link("Every test, slice and figure", f"{stem}.details.md") if linked else ""
