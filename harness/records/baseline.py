@@ -13,10 +13,17 @@ from typing import Any
 
 from harness.core.files import safe_name, write_atomic
 from harness.errors import InputError
-from harness.records.formats import VERSION, check_format, format_line, load_record, read_stored
+from harness.records.formats import (
+    VERSION,
+    check_format,
+    dump_lines,
+    load_lines,
+    load_record,
+    read_stored,
+)
 from harness.records.header import KitInfo, ModelInfo, dump_info, load_info
-from harness.records.rows import CaseId, Row, dump_row
-from harness.records.runs import KitRun, read_lines
+from harness.records.rows import CaseId, Row, dump_row, load_row
+from harness.records.runs import KitRun
 
 FOLDER = "snapshots/grades"
 HEADER = "kit.json"
@@ -32,7 +39,7 @@ def _path(root: Path, kit: str, model: str, arm: str) -> Path:
 
 
 def _rows(text: str, file: str | Path) -> list[Row]:
-    return [row for row in read_lines(text, "baseline", file) if isinstance(row, Row)]
+    return list(load_lines(text, "baseline", file, load_row))
 
 
 def load_arm(root: Path, kit: str, model: str, arm: str) -> dict[CaseId, Row]:
@@ -162,6 +169,6 @@ def update(root: Path, rows: Iterable[Row], drop: Collection[CaseId] = ()) -> No
         merged = {**load_arm(root, *group), **changed}
         lines = [dump_row(kept) for id in sorted(merged) if (kept := merged[id]) is not None]
         if lines:
-            write_atomic(_path(root, *group), "\n".join([format_line("baseline"), *lines, ""]))
+            write_atomic(_path(root, *group), dump_lines("baseline", lines))
         else:
             _path(root, *group).unlink(missing_ok=True)

@@ -6,7 +6,7 @@
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,10 +24,6 @@ Record = TypeVar("Record")
 compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def format_line(name: str) -> str:
-    return compact({"format": name, "version": VERSION})
-
-
 def check_format(data: Any, name: str, file: str | Path) -> int:
     """Refuse another kind of file, or a newer one. Returns its version."""
     if not isinstance(data, dict) or data.get("format") != name:
@@ -35,6 +31,24 @@ def check_format(data: Any, name: str, file: str | Path) -> int:
     if (version := data.get("version")) not in range(1, VERSION + 1):
         raise InputError(f"{name} version {version} needs a newer pytest-floors", file=file, line=1)
     return int(data["version"])
+
+
+def load_lines(
+    text: str, name: str, file: str | Path, load: Callable[[Any], Record]
+) -> Iterator[Record]:
+    """The records of a stored file, one a line. A damaged line is named, never passed over."""
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if number == 1:
+                check_format(json.loads(line), name, file)
+            elif line.strip():
+                yield load(json.loads(line))
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise InputError(f"damaged {name} line: {error}", file=file, line=number) from None
+
+
+def dump_lines(name: str, lines: Iterable[str]) -> str:
+    return "\n".join([compact({"format": name, "version": VERSION}), *lines, ""])
 
 
 def load_record(kind: Callable[..., Record], stored: Any) -> Record:

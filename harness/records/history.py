@@ -3,17 +3,16 @@
 Each arm has its own file, so that branches which accept different arms merge.
 """
 
-import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from pydantic import StrictFloat, StrictInt
 
 from harness.core.files import safe_name, write_atomic
-from harness.errors import InputError
 from harness.records import migrations
-from harness.records.formats import check_format, compact, format_line, load_record, read_stored
+from harness.records.formats import compact, dump_lines, load_lines, load_record, read_stored
 
 FOLDER = "reports/history"
 _FORMAT = "history"
@@ -47,16 +46,7 @@ class Entry:
 
 
 def _read(path: Path) -> list[Entry]:
-    entries = []
-    for number, line in enumerate(read_stored(path).split("\n"), 1):
-        try:
-            if number == 1:
-                check_format(json.loads(line), _FORMAT, path)
-            elif line.strip():
-                entries.append(load_record(Entry, json.loads(line)))
-        except (ValueError, TypeError) as error:
-            raise InputError(f"damaged history line: {error}", file=path, line=number) from None
-    return entries
+    return list(load_lines(read_stored(path), _FORMAT, path, partial(load_record, Entry)))
 
 
 def load_kit(root: Path, kit: str) -> list[Entry]:
@@ -83,7 +73,7 @@ def record(root: Path, kit: str, now: Iterable[Entry]) -> None:
         folder = root / FOLDER / safe_name(kit) / (safe_name(entry.model) if entry.model else "")
         path = folder / f"{safe_name(entry.arm)}.jsonl"
         kept = (*(_read(path) if path.exists() else ()), replace(entry, order=order))
-        write_atomic(path, "\n".join([format_line(_FORMAT), *map(_line, kept), ""]))
+        write_atomic(path, dump_lines(_FORMAT, map(_line, kept)))
 
 
 def _line(entry: Entry) -> str:

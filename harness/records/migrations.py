@@ -3,13 +3,11 @@
 Stored data depends on each function here, so what one gives for old data never changes.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from harness.calls.cache import (
     ReplyCache,
@@ -21,15 +19,13 @@ from harness.calls.cache import (
 )
 from harness.calls.families import family
 from harness.calls.services import PRESETS, Presets
+from harness.calls.settings import Model
 from harness.calls.state_dir import state_dir
 from harness.core.arms import FunctionCall
 from harness.core.files import digest, safe_name, write_atomic
 from harness.core.pack import NO_TEXT, Pack
 from harness.core.prompt import Prompt
 from harness.errors import NoText, Unreadable
-
-if TYPE_CHECKING:
-    from harness.calls.settings import Model
 
 Entry = TypeVar("Entry", bound=Any)
 

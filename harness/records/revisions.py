@@ -1,6 +1,5 @@
 """One side of a diff: a run record on disk, or the baseline of a git revision."""
 
-import io
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -31,9 +30,9 @@ def load_side(name: str, find_root: Callable[[], Path]) -> list[KitRun]:
     return baseline.parse_runs(_baseline_files(root, commit, name))
 
 
-def _git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def _git(root: Path, *arguments: str) -> bytes:
     try:
-        done = subprocess.run(["git", *arguments], cwd=root, input=stdin, capture_output=True)
+        done = subprocess.run(["git", *arguments], cwd=root, capture_output=True)
     except OSError as error:
         raise InputError(f"git cannot be run: {error.strerror}") from None
     if done.returncode:
@@ -44,19 +43,13 @@ def _git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
 
 def _baseline_files(root: Path, commit: str, name: str) -> dict[str, str]:
     # Git takes and prints these paths relative to `root`, wherever that is in the repository.
-    listing = _git(root, "ls-tree", "-r", "-z", commit, "--", baseline.FOLDER)
-    blobs = {}
-    for entry in filter(None, listing.decode(errors="replace").split("\0")):
-        about, _, path = entry.partition("\t")
-        _, kind, id = about.split()
-        if kind == "blob" and path.endswith((".json", ".jsonl")):
-            blobs[f"{name}:{path}"] = id
-    wanted = "".join(f"{id}\n" for id in blobs.values()).encode()
-    stream, files = io.BytesIO(_git(root, "cat-file", "--batch", stdin=wanted)), {}
-    for file in blobs:
-        size = stream.readline().split()[-1]
-        try:
-            files[file] = stream.read(int(size) + 1)[:-1].decode("utf-8-sig")
-        except ValueError:
-            raise InputError("git does not hold this file as UTF-8 text", file=file) from None
+    listing = _git(root, "ls-tree", "-r", "-z", "--name-only", commit, "--", baseline.FOLDER)
+    files = {}
+    for path in listing.decode(errors="replace").split("\0"):
+        if path.endswith((".json", ".jsonl")):
+            file, data = f"{name}:{path}", _git(root, "cat-file", "blob", f"{commit}:./{path}")
+            try:
+                files[file] = data.decode("utf-8-sig")
+            except ValueError:
+                raise InputError("git does not hold this file as UTF-8 text", file=file) from None
     return files

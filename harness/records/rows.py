@@ -1,6 +1,6 @@
 """A row: all that is recorded of one case."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from harness.core.counting import Counts
 from harness.core.grading import Check
 from harness.core.guardrails import Hit
 from harness.core.lean import NO_ITEMS
+from harness.records import migrations
 from harness.records.formats import compact
 
 # Cases that count in a denominator. All but "answered" are wrong on every field.
@@ -149,7 +150,6 @@ def _lean(checks: Iterable[Check]) -> tuple[Check, ...]:
 
 
 _ROW_FIELDS = tuple(f.name for f in fields(Row))
-_NAMES = ("slices", "asked", "overrides", "tallies", "extras", "misread")
 
 
 def _dump_checks(checks: Iterable[Check]) -> dict[str, Any]:
@@ -168,29 +168,39 @@ def _load_checks(stored: Mapping[str, Any]) -> tuple[Check, ...]:
     return tuple(checks)
 
 
-def _dump_counts(counts: Counts) -> dict[str, Any]:
-    if counts.classes is None:
-        return {"credit": counts.credit}
-    return {"credit": counts.credit, "classes": {name: rest for name, *rest in counts.classes}}
+def _dump_counts(by_field: Mapping[str, Counts]) -> dict[str, Any]:
+    stored: dict[str, Any] = {name: {"credit": counts.credit} for name, counts in by_field.items()}
+    for name, counts in by_field.items():
+        if counts.classes is not None:
+            stored[name]["classes"] = {label: rest for label, *rest in counts.classes}
+    return stored
 
 
-def _load_counts(credit: float, classes: Mapping[str, list[int]] | None = None) -> Counts:
+def _counts(credit: float, classes: Mapping[str, list[int]] | None = None) -> Counts:
     if classes is None:
         return Counts(credit)
     return Counts(credit, tuple((name, tp, fp, fn) for name, (tp, fp, fn) in classes.items()))
 
 
+# How the parts of a row that are not JSON values are written, and how they are read.
+_DUMP: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("checks", "raw_checks"), _dump_checks),
+    **dict.fromkeys(("counts", "raw_counts"), _dump_counts),
+    "calls": lambda calls: [call._asdict() for call in calls],
+}
+_LOAD: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("slices", "asked", "overrides", "tallies", "extras", "misread"), tuple),
+    **dict.fromkeys(("checks", "raw_checks"), _load_checks),
+    **dict.fromkeys(("counts", "raw_counts"), lambda by: {n: _counts(**by[n]) for n in by}),
+    "hits": lambda hits: tuple(Hit(*hit) for hit in hits),
+    "calls": lambda calls: tuple(Call(**call) for call in calls),
+}
+
+
 def dump_row(row: Row) -> str:
     """One line of ASCII, which travels safely from an xdist worker. Empty parts are left out."""
     data = {name: value for name in _ROW_FIELDS if (value := getattr(row, name))}
-    for name in ("checks", "raw_checks"):
-        if name in data:
-            data[name] = _dump_checks(data[name])
-    for name in ("counts", "raw_counts"):
-        if name in data:
-            data[name] = {graded: _dump_counts(counts) for graded, counts in data[name].items()}
-    if row.calls:
-        data["calls"] = [call._asdict() for call in row.calls]
+    data |= {name: dump(data[name]) for name, dump in _DUMP.items() if name in data}
     if row.raw == {}:
         data["raw"] = {}
     if row.confidence == 0:
@@ -198,18 +208,6 @@ def dump_row(row: Row) -> str:
     return compact(data)
 
 
-def load_row(data: dict[str, Any]) -> Row:
-    for name in _NAMES:
-        if name in data:
-            data[name] = tuple(data[name])
-    for name in ("checks", "raw_checks"):
-        if name in data:
-            data[name] = _load_checks(data[name])
-    for name in ("counts", "raw_counts"):
-        if name in data:
-            data[name] = {graded: _load_counts(**stored) for graded, stored in data[name].items()}
-    if "hits" in data:
-        data["hits"] = tuple(Hit(*hit) for hit in data["hits"])
-    if "calls" in data:
-        data["calls"] = tuple(Call(**call) for call in data["calls"])
-    return Row(**data)
+def load_row(stored: dict[str, Any]) -> Row:
+    data = migrations.row(stored)
+    return Row(**data | {name: load(data[name]) for name, load in _LOAD.items() if name in data})

@@ -12,7 +12,7 @@ from harness.core.files import digest, safe_name, write_atomic
 from harness.core.flags import flag
 from harness.core.pack import KeyedPack
 from harness.errors import InputError
-from harness.records.formats import check_format, compact, format_line, load_record, read_stored
+from harness.records.formats import check_format, compact, dump_lines, load_record, read_stored
 from harness.records.header import Sequential
 from harness.run.cases import Case
 
@@ -29,7 +29,7 @@ def _ids(packs: Sequence[KeyedPack]) -> str:
 
 def write(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack], plan: Sequential) -> None:
     line = compact({"packs": _ids(packs), "seed": plan.seed, "planned": plan.planned})
-    write_atomic(_path(cache, kit), f"{format_line(_FORMAT)}\n{line}\n")
+    write_atomic(_path(cache, kit), dump_lines(_FORMAT, [line]))
 
 
 def read(cache: ReplyCache, kit: str, packs: Sequence[KeyedPack]) -> Sequential | None:

@@ -43,9 +43,8 @@ def test_the_ledger_opens(stored):
 
 
 def test_a_row_that_an_older_record_borrowed_is_still_borrowed():
-    from harness.records.runs import read_lines
+    from harness.records.rows import load_row
 
-    text = '{"format":"run record","version":2}\n'
-    text += '{"kit":"k","arm":"a","pack":"p","detail":"context: from the accepted baseline"}\n'
-    [row] = read_lines(text, "run record", "run.jsonl")
+    detail = "context: from the accepted baseline"
+    row = load_row({"kit": "k", "arm": "a", "pack": "p", "detail": detail})
     assert (row.borrowed, row.detail) == (True, "")
