@@ -15,7 +15,7 @@ from harness.plugin.pinning import pin_differences
 from harness.plugin.state import PluginState
 from harness.run import pins
 from harness.run.messages import buy_again_command
-from harness.run.outcomes import accept_command
+from harness.run.outcomes import accept_command, if_meant
 from harness.run.selection import chosen_arms, recorded_models
 
 
@@ -53,7 +53,7 @@ def _prompt_pins(state: PluginState, name: str) -> Callable[..., None] | None:
         stale = [model for model in recorded if state.evaluation.stale_cases(name, model)]
         if stale:
             return f"Replies are stale. Buy and accept: {buy_again_command(name, ','.join(stale))}"
-        return f"If that is meant, accept it: {accept_command(name)}"
+        return if_meant(name)
 
     @pytest.mark.pins
     @pytest.mark.parametrize("model_arm", arms, ids=[arm.name for arm in arms])
@@ -92,7 +92,7 @@ def _reply_pins(state: PluginState) -> Callable[..., None]:
 def _reports(state: PluginState) -> Callable[..., None]:
     @pytest.mark.pins
     def test_reports_are_current() -> None:
-        from harness.run.report_check import out_of_date
+        from harness.run.accepting import out_of_date
 
         if state.options.accepting:
             pytest.skip("the reports are rendered again when this run ends")

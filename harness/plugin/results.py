@@ -129,19 +129,21 @@ class Results:
             )
 
     def _accept(self) -> None:
+        from harness.run.accepting import accept
+
         stale = (row for row in self.rows.values() if row.status == "stale")
         dropped = [row.id for row in stale if self.state.options.drop_stale or row.id in self.gone]
-        self.state.evaluation.accept(self.acceptable, dropped, ran=self.rows)
+        accept(self.state.evaluation, self.acceptable, dropped, ran=self.rows)
         gone = f", and dropped {len(dropped)} stale ones" if dropped else ""
         self.state.notices.append(
             f"Accepted {len(self.acceptable)} rows{gone}. Review snapshots/ and reports/."
         )
 
     def _report(self) -> None:
-        from harness.run.accepting import LATEST
+        from harness.run.accepting import LATEST, write_latest
 
         state, rows = self.state, self.rows.values()
-        self.shown = state.evaluation.write_latest(rows)
+        self.shown = write_latest(state.evaluation, rows)
         if missing := sum(row.status == "missing" for row in rows):
             state.notices.append(f"{missing} cases did not finish. The reports name them.")
         for name in state.options.selection.models:

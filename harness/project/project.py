@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from harness.calls.cache import ReplyCache
 from harness.calls.config import mistake
+from harness.calls.settings import Models, load_models
 from harness.core.arms import Arm
 from harness.core.files import write_atomic
 from harness.core.grading import Grading
@@ -26,9 +27,7 @@ from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits
 from harness.project.settings import FILE, KitTable, read_settings, read_toml
 from harness.project.stakes import check_stakes
 from harness.records import migrations
-
-if TYPE_CHECKING:
-    from harness.calls.settings import Models
+from harness.records.baseline import known_models
 
 # For what must stay out of git: replies about a user's own packs, and trained floors.
 OWN = ".harness"
@@ -67,10 +66,7 @@ class Project:
         return project
 
     @cached_property
-    def models(self) -> "Models":
-        from harness.calls.settings import load_models
-        from harness.records.baseline import known_models
-
+    def models(self) -> Models:
         accepted = [(m.name, m.id) for kit in self.kit_names for m in known_models(self.root, kit)]
         caches = self.cache, self.own_cache
         presets = migrations.presets(accepted, caches, self.model_tables)

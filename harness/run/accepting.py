@@ -1,17 +1,16 @@
-"""Accept a run into the baseline, and write reports."""
+"""Accept a run into the baseline, write reports, and tell whether they are out of date."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from harness.analysis.history import entries
-from harness.core.files import write_atomic
+from harness.core.files import safe_name, write_atomic
 from harness.project import Project
 from harness.records import baseline, history
-from harness.records.header import KitInfo, ModelInfo
 from harness.records.rows import CaseId, Row
 from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report.pages import render
-from harness.run.freshness import current_packs
+from harness.run.evaluation import Evaluation
+from harness.run.freshness import current_packs, is_current
 
 REPORTS = "reports"
 LATEST = "reports/latest"
@@ -19,26 +18,24 @@ LATEST = "reports/latest"
 UNFINISHED = f"{baseline.FOLDER}/unfinished-accept.txt"
 
 
-def write_latest_record(project: Project, runs: Sequence[KitRun]) -> None:
-    write_atomic(project.root / LATEST / RECORD, dump_record(runs))
-
-
-def write_latest_pages(project: Project, runs: Sequence[KitRun]) -> None:
-    """Write this run's pages, and delete those of the run before."""
-    folder, pages = project.root / LATEST, _render(project, runs, json=True)
-    _write(folder, pages)
+def write_latest(evaluation: Evaluation, rows: Iterable[Row]) -> list[KitRun]:
+    """Replace the record and the pages in reports/latest. Returns the runs that they show."""
+    folder, runs = evaluation.project.root / LATEST, evaluation.gather(rows)
+    # The record goes first, so that it is kept whatever happens to the pages.
+    write_atomic(folder / RECORD, dump_record(runs))
+    shown = [evaluation.with_context(run) for run in runs]
+    pages = _render(evaluation.project, shown, json=True)
+    for name, text in pages.items():
+        write_atomic(folder / name, text)
     for path in folder.iterdir():
         if path.suffix in (".md", ".svg", ".json") and path.name not in pages:
             path.unlink()
+    return shown
 
 
 def _render(project: Project, runs: Sequence[KitRun], *, json: bool = False) -> dict[str, str]:
-    return render(runs, history.load(project.root, (run.info.name for run in runs)), json=json)
-
-
-def _write(folder: Path, pages: Mapping[str, str]) -> None:
-    for name, text in pages.items():
-        write_atomic(folder / name, text)
+    earlier = history.load(project.root, (run.info.name for run in runs))
+    return render(runs, earlier, json=json) if runs else {}
 
 
 def accepted_runs(project: Project) -> list[KitRun]:
@@ -57,36 +54,34 @@ def undefined_models(project: Project, kits: Collection[str]) -> list[str]:
     return sorted({model.name for info in infos for model in info.models} - {*project.models.names})
 
 
-def committed_pages(project: Project, runs: Sequence[KitRun]) -> dict[str, str]:
-    return _render(project, runs) if runs else {}
-
-
 def accept(
-    project: Project,
-    header_of: Callable[[str, Sequence[Row], Iterable[ModelInfo]], KitInfo],
+    evaluation: Evaluation,
     rows: Sequence[Row],
-    drop: Iterable[CaseId],
-    ran: Iterable[CaseId],
+    drop: Iterable[CaseId] = (),
+    ran: Iterable[CaseId] = (),
 ) -> None:
     """Rewrite these rows and no others, then render the committed reports from the baseline.
 
     `ran` adds the cases that have no row to keep: their arms too lose the rows of vanished packs.
     """
+    project = evaluation.project
     drop = [*drop, *_gone(project, [*ran, *(row.id for row in rows)])]
     kits = {row.kit for row in rows} | {id.kit for id in drop} | {*unfinished(project)}
     write_atomic(project.root / UNFINISHED, "".join(f"{name}\n" for name in sorted(kits)))
     baseline.update(project.root, rows, drop)
+    evaluation.accepted_rows.clear()
     everything = baseline.load_all(project.root)
     for name in project.kit_names:
         own = [row for row in everything if row.kit == name]
         # A merge may have left a header in conflict.
         if name in kits or (own and baseline.header_version(project.root, name) is None):
             known = baseline.known_models(project.root, name)
-            baseline.save_info(project.root, header_of(name, own, known))
+            baseline.save_info(project.root, evaluation.header_of(name, own, known))
     runs = accepted_runs(project)
     for run in runs:
         history.record(project.root, run.info.name, entries(run))
-    _write(project.root / REPORTS, committed_pages(project, runs))
+    for name, text in _render(project, runs).items():
+        write_atomic(project.root / REPORTS / name, text)
     (project.root / UNFINISHED).unlink()
 
 
@@ -105,3 +100,31 @@ def _gone(project: Project, ran: Iterable[CaseId]) -> Iterator[CaseId]:
         for id in baseline.load_arm(project.root, kit, model, arm):
             if (id.pack, id.probe) not in packs[kit] or id.repeat >= repeats:
                 yield id
+
+
+def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[str]:
+    """A line for each thing that an accept would rewrite."""
+    project = evaluation.project
+    runs = accepted_runs(project)
+    for run in runs:
+        if run.info.name in kits:
+            yield from _changes_of_kit(evaluation, run)
+    for name, text in _render(project, runs).items():
+        path = project.root / REPORTS / name
+        written = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
+        if written != text.encode("utf-8", "backslashreplace"):
+            yield f"{REPORTS}/{name} is not what the baseline renders"
+
+
+def _changes_of_kit(evaluation: Evaluation, run: KitRun) -> Iterator[str]:
+    project, name = evaluation.project, run.info.name
+    now = evaluation.header_of(name, run.rows, run.info.models)
+    if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
+        yield f"{name}: changed since its grades were accepted: {', '.join(changed)}"
+    packs = current_packs(project, name)
+    if old := [row for row in run.rows if not is_current(row, packs.get((row.pack, row.probe)))]:
+        arms = ", ".join(sorted({row.arm for row in old}))
+        yield f"{name}: {len(old)} accepted rows are for another pack or key ({arms})"
+        for model in sorted({row.model for row in old} - {"", *project.models.names}):
+            folder = f"{baseline.FOLDER}/{safe_name(name)}/{safe_name(model)}"
+            yield f"  {model} is not defined here: first define it again, or delete {folder}"

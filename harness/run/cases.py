@@ -1,12 +1,10 @@
 """Cases: which arm answers which pack, with which model."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.kit import Kit
@@ -15,10 +13,6 @@ from harness.core.prompt import Prompt
 from harness.errors import Unreadable
 from harness.records.rows import CaseId
 from harness.run.station import refusal
-
-if TYPE_CHECKING:
-    from harness.calls.settings import Model
-
 
 # Kit, model and arm: the cases that share a baseline file.
 Group = tuple[str, str, str]

@@ -56,7 +56,7 @@ class Evaluation:
         self.store = Replies([project.own_cache, project.cache] if own else [project.cache])
         self._own = own
         self._selected: dict[Group, list[Case]] = defaultdict(list)
-        self._accepted: dict[Group, dict[CaseId, Row]] = {}
+        self.accepted_rows: dict[Group, dict[CaseId, Row]] = {}
         self._reviews: dict[Group, Review] = {}
         # The arms whose selected cases have been answered as a batch, and the answers not yet used.
         self._batched: set[Group] = set()
@@ -112,11 +112,11 @@ class Evaluation:
 
     def accepted(self, group: Group) -> dict[CaseId, Row]:
         """One arm's rows in the baseline."""
-        if group not in self._accepted:
-            self._accepted[group] = (
+        if group not in self.accepted_rows:
+            self.accepted_rows[group] = (
                 {} if self._own else baseline.load_arm(self.project.root, *group)
             )
-        return self._accepted[group]
+        return self.accepted_rows[group]
 
     def review(self, group: Group) -> Review:
         """The selected cases of one arm, held against the replies that its baseline stands on."""
@@ -299,17 +299,6 @@ class Evaluation:
                 to_run.append(case)
         return rows + self.run_batch(to_run)
 
-    def write_latest(self, rows: Iterable[Row]) -> list[KitRun]:
-        """Write the record and the pages to reports/latest. Returns the runs that they show."""
-        from harness.run import accepting
-
-        runs = self.gather(rows)
-        # The record goes first, so that it is kept whatever happens to the pages.
-        accepting.write_latest_record(self.project, runs)
-        shown = [self.with_context(run) for run in runs]
-        accepting.write_latest_pages(self.project, shown)
-        return shown
-
     def copy_to(self, project: Project, cases: Sequence[Case]) -> None:
         """Give another project the replies and fits that these cases stand on."""
         from harness.run.case_buyer import copy_replies
@@ -320,12 +309,3 @@ class Evaluation:
         for kit in {case.kit.name for case in cases}:
             if order := self._sequential(kit):
                 early_stop.write(project.cache, kit, self.project.corpus(kit).packs, order)
-
-    def accept(
-        self, rows: Sequence[Row], drop: Iterable[CaseId] = (), ran: Iterable[CaseId] = ()
-    ) -> None:
-        """Make these rows the baseline. See `accepting.accept`."""
-        from harness.run.accepting import accept
-
-        accept(self.project, self.header_of, rows, drop, ran)
-        self._accepted.clear()

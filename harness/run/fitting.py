@@ -1,14 +1,12 @@
 """Arms that must prepare themselves, each fitted once for a run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from harness.arms.cascade import Cascade
+from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import copy_file, safe_name, write_atomic
@@ -22,9 +20,6 @@ from harness.records.runs import KitRun
 from harness.run.cases import Case, Group
 from harness.run.input_columns import save_input_columns
 from harness.stats.cascade import HeldOut
-
-if TYPE_CHECKING:
-    from harness.calls.settings import Model
 
 
 class Fits:

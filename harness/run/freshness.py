@@ -29,17 +29,11 @@ def changes(was: Row, now: Row) -> set[Change]:
         found.add("input")
     if [call.digest for call in was.calls] != [call.digest for call in now.calls]:
         found.add("replies")
-    # Most rows are plainly the same, and `result` is slow.
-    if _marks(was) != _marks(now) and was.result != now.result:
+    if was.result != now.result:
         found.add("result")
     if was.confidence != now.confidence:
         found.add("confidence")
     return found
-
-
-def _marks(row: Row) -> tuple[object, ...]:
-    right = [(check.field, check.ok) for check in (*row.checks, *row.before_station)]
-    return right, row.status, row.hits, row.counts
 
 
 def affected_by(

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from harness.records.header import KitInfo
 from harness.records.rows import CaseId, Row
 from harness.run.cases import Case, Group
-from harness.run.outcomes import GONE, accept_command
-from harness.run.provenance import provenance
+from harness.run.outcomes import GONE, accept_command, if_meant
 from harness.run.replay import CaseReplies, Replies
 from harness.run.review import Review
+from harness.run.rows import provenance
 
 
 def buy_again_command(kit: str, model: str) -> str:
@@ -26,7 +26,7 @@ def stale_message(group: Group, found: Review, store: Replies, estimate: Callabl
     if all(found.fetched[case].cannot_be_bought for case in found.stale):
         return (
             f"{_title(group)}: {len(found.stale)} accepted cases no longer have an answer.\n"
-            f"If that is meant, accept it: {accept_command(kit, model)}"
+            f"{if_meant(kit, model)}"
         )
     causes = dict.fromkeys(
         cause
@@ -64,7 +64,7 @@ def changed_message(
             f"{_title(group)}: the replies of {len(changed)} cases differ from the accepted.",
             describe_moves(moved),
             "See more: harness diff HEAD reports/latest",
-            f"If that is meant, accept it: {accept_command(kit, model)}",
+            if_meant(kit, model),
         ]
     )
 
@@ -84,13 +84,8 @@ def stale_causes(case: Case, fetched: CaseReplies, was: Row) -> list[str]:
         if old.get(name) != new.get(name)
     ]
     keys = {key for request in fetched.requests for key in request.keys}
-    if (
-        not causes
-        and case.model
-        and not (was.calls and keys.issuperset(call.key for call in was.calls))
-    ):
-        return ["the order of the prompt's parts changed"] if was.calls else [_LOST]
-    return causes or [_LOST]
-
-
-_LOST = "reply files are missing from snapshots/replies (restoring them costs nothing)"
+    if causes:
+        return causes
+    if case.model and not keys.issuperset(call.key for call in was.calls):
+        return ["the order of the prompt's parts changed"]
+    return ["reply files are missing from snapshots/replies (restoring them costs nothing)"]

@@ -1,17 +1,13 @@
 """The options of a purchase."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import Self
 
 from harness.calls.budget import Budget
+from harness.calls.settings import Limits
 from harness.core.flags import flag
 from harness.errors import InputError
-
-if TYPE_CHECKING:
-    from harness.calls.settings import Limits
 
 
 def no_model() -> InputError:
@@ -44,7 +40,7 @@ class BuyOptions:
                 f"{flag('until_decided')} would wait for one batch after another; choose one"
             )
 
-    def within(self, limits: Limits) -> BuyOptions:
+    def within(self, limits: Limits) -> Self:
         """These options, with the project's caps where they give none."""
         return replace(
             self,

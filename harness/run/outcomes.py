@@ -23,6 +23,10 @@ def accept_command(kit: str = "", model: str = "", *flags: str) -> str:
     return " ".join(["harness accept", *chosen, *flags])
 
 
+def if_meant(kit: str, model: str = "") -> str:
+    return f"If that is meant, accept it: {accept_command(kit, model)}"
+
+
 def _shown(value: Any) -> str:
     text = json.dumps(value)
     return text if len(text) <= 300 else f"{text[:300]}..."
@@ -34,46 +38,36 @@ def _line(name: str, how: Any) -> str:
     return f"  {name}: got {_shown(how.got)}, expected {_shown(how.expected)}"
 
 
-def _moved_within(row: Row, accepted: Row) -> str:
-    """The same fields are wrong, and more or fewer of their items."""
-    lines = [f"{row.arm} has another score on {row.pack}"]
-    for name, now in row.shortfalls.items():
-        if now != (was := accepted.shortfalls.get(name)):
-            lines.append(f"  {name}: {now}; it was {was}")
-    return "\n".join([*lines, _advice(row)])
-
-
-def _advice(row: Row) -> str:
-    return f"If that is meant, accept it: {accept_command(row.kit, row.model)}"
-
-
 def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome:
     """Pass a right answer, expect an accepted miss, and fail on any change in what is wrong."""
-    now = row.flaws
-    if accepting:
-        was = now
-    elif accepted is None:
-        # With no baseline, misses are expected of any arm. An exception is not.
-        was = {} if row.status == "crashed" else now
-    else:
-        was = accepted.flaws
-    held = None if accepting else accepted
-    if held and now.keys() == was.keys() and row.shortfalls != held.shortfalls:
-        return Outcome("fail", _moved_within(row, held))
-    if now.keys() == was.keys():
-        return Outcome("xfail", ", ".join(now)) if now else PASS
+    if not accepting and (lines := _differences(row, accepted)):
+        return Outcome("fail", "\n".join([*lines, if_meant(row.kit, row.model)]))
+    flaws = row.flaws
+    return Outcome("xfail", ", ".join(flaws)) if flaws else PASS
+
+
+def _differences(row: Row, accepted: Row | None) -> list[str]:
+    """How the row is wrong in another way than the accepted one, if it is."""
+    if row.status == "crashed" and not (accepted and accepted.status == "crashed"):
+        return [f"{row.arm} raised on {row.pack}: {row.detail}"]
+    if accepted is None:  # With no baseline, misses are expected of any arm.
+        return []
+    now, was = row.flaws, accepted.flaws
     new, mended = [n for n in now if n not in was], [n for n in was if n not in now]
-    if row.status == "crashed" and "crashed" in new:
-        lines = [f"{row.arm} raised on {row.pack}: {row.detail}"]
-    elif new:
+    if new:
         lines = [f"{row.arm} has a new miss on {row.pack}: {', '.join(new)}"]
         lines += [_line(name, now[name]) for name in new]
         lines += [f"  {name} does not fit its type: {why}" for name, why in row.misfits.items()]
-        if mended:
-            lines.append(f"  no longer wrong: {', '.join(mended)}")
-    elif accepted and accepted.checks and not row.checks and row.status == "answered":
-        lines = [f"the key of {row.pack} has gone missing, so {row.arm} is no longer graded on it"]
-    else:
-        lines = [f"improved: {row.arm} no longer misses {', '.join(mended)} on {row.pack}"]
-    lines.append(_advice(row))
-    return Outcome("fail", "\n".join(lines))
+        return [*lines, f"  no longer wrong: {', '.join(mended)}"] if mended else lines
+    if mended and accepted.checks and not row.checks and row.status == "answered":
+        return [f"the key of {row.pack} has gone missing, so {row.arm} is no longer graded on it"]
+    if mended:
+        return [f"improved: {row.arm} no longer misses {', '.join(mended)} on {row.pack}"]
+    if row.shortfalls == accepted.shortfalls:
+        return []
+    # The same fields are wrong, and more or fewer of their items.
+    lines = [f"{row.arm} has another score on {row.pack}"]
+    for name, counts in row.shortfalls.items():
+        if counts != (before := accepted.shortfalls.get(name)):
+            lines.append(f"  {name}: {counts}; it was {before}")
+    return lines

@@ -11,7 +11,7 @@ from pathlib import Path
 from harness.calls.cache import SET_ASIDE, read_file
 from harness.calls.services import PRESETS
 from harness.calls.settings import Model
-from harness.calls.stored import OWN_FUNCTIONS, OWN_PIPELINES
+from harness.calls.stored import OWN_FUNCTIONS, OWN_PIPELINES, call_names
 from harness.core.files import safe_name, write_atomic
 from harness.errors import InputError
 from harness.project import Project
@@ -22,8 +22,7 @@ from harness.records.header import ModelInfo
 from harness.records.rows import Row
 from harness.run import pins
 from harness.run.cases import plan
-from harness.run.pipelines import keys_of_pipelines, unanswered
-from harness.run.replay import Request, requests_of
+from harness.run.replay import Replies, Request, requests_of
 
 # A reply that was set aside more than once has a digest after its key.
 _REPLY_FILE = re.compile(r"[0-9a-f]{24}(\.[0-9a-f]{8})?\.json")
@@ -70,8 +69,9 @@ def find_unused(project: Project, retired: Collection[str] = ()) -> Pruning:
     planned = list(_planned(project, folders))
     used = {call.key for row in rows for call in row.calls}
     used |= {key for request in planned for key in request.keys}
-    unfinished = unanswered(project, planned)
-    used |= set(keys_of_pipelines(project, used, unfinished > 0))
+    stored = Replies([project.cache])
+    unfinished = len({r.key for r in planned if r.model_id == OWN_PIPELINES and not stored.get(r)})
+    used |= set(_keys_of_pipelines(project, used, unfinished > 0))
 
     replies, staying = [], set()
     unjudged: dict[str, int] = defaultdict(int)
@@ -92,6 +92,16 @@ def find_unused(project: Project, retired: Collection[str] = ()) -> Pruning:
         sorted({f"{r.kit} {r.arm}" for r in rows if r.calls and not _has_arm(project, r)}),
         unfinished,
     )
+
+
+def _keys_of_pipelines(project: Project, used: Collection[str], unfinished: bool) -> Iterator[str]:
+    """The replies behind the answers in use. While a case has no answer, it may need any."""
+    for key, path in project.cache.files():
+        is_answer = OWN_PIPELINES in path.relative_to(project.cache.root).parts
+        if is_answer and (unfinished or key in used) and (found := read_file(path)):
+            yield from (key, *(inner for _, inner in call_names(found[0])))
+        elif unfinished and b'\n  "sent": ' in path.read_bytes():
+            yield key
 
 
 def _has_arm(project: Project, row: Row) -> bool:

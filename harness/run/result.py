@@ -1,15 +1,14 @@
 """What `harness.evaluate` returns."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from harness.analysis.overview import Analysis, analyse
+from harness.calls.purchase import Purchase
 from harness.core.files import write_atomic
 from harness.errors import InputError
 from harness.records.history import Entry
@@ -17,9 +16,6 @@ from harness.records.rows import Row
 from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report import pages
 from harness.report.words import file_stem
-
-if TYPE_CHECKING:
-    from harness.calls.purchase import Purchase
 
 
 class Advice(NamedTuple):

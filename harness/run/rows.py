@@ -1,14 +1,18 @@
 """A case's result as a row of the record."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from functools import lru_cache
 from typing import Any
 
-from harness.core.grading import Attempt, Check, Grading
+from harness.calls.cache import Reply, reply_settings
+from harness.core.arms import FunctionCall
+from harness.core.files import digest
+from harness.core.grading import Attempt, Grading
 from harness.core.pack import Key
 from harness.data.labels import spellings
-from harness.records.rows import Row
+from harness.records.migrations import asked_by_key
+from harness.records.rows import Call, Row
 from harness.run.cases import Case
-from harness.run.provenance import provenance
 from harness.run.replay import CaseReplies
 from harness.run.station import CheckedOutput, acts_asked, grade, guard
 
@@ -16,12 +20,7 @@ from harness.run.station import CheckedOutput, acts_asked, grade, guard
 def _identity(case: Case) -> dict[str, Any]:
     pack = case.pack
     return {
-        "kit": case.kit.name,
-        "model": case.model.name if case.model else "",
-        "arm": case.arm.name,
-        "pack": pack.id,
-        "probe": pack.probe,
-        "repeat": case.repeat,
+        **case.id._asdict(),
         "input": pack.digest,
         "family": pack.family,
         "slices": pack.slices,
@@ -32,10 +31,6 @@ def _identity(case: Case) -> dict[str, Any]:
 def empty_row(case: Case, status: str, detail: str = "") -> Row:
     """The row of a case that has no result."""
     return Row(**_identity(case), status=status, detail=detail)
-
-
-def _all_right(checks: Sequence[Check]) -> bool:
-    return all(check.ok for check in checks)
 
 
 def graded_row(
@@ -54,7 +49,8 @@ def graded_row(
             raw_counts = kit.counts(raw_checks, Attempt(pack, checked.raw, key, grading))
             if (raw_checks, raw_counts) != (checks, counts):
                 marks |= {"raw_checks": raw_checks, "raw_counts": raw_counts}
-        if type(pack.doc) is dict and not (kit.parse or "id" in pack.doc or _all_right(checks)):
+        missed = not all(check.ok for check in checks)
+        if missed and type(pack.doc) is dict and not (kit.parse or "id" in pack.doc):
             marks["opening"] = " ".join(pack.text[:80].split())
         if kit.tally and checked.status == "answered":
             marks["tallies"] = tuple(kit.tally(Attempt(pack, checked.fitting, key, grading)))
@@ -79,4 +75,52 @@ def graded_row(
         confidence=checked.confidence,
         answer=checked.rechecked or None,
         raw=checked.raw if changed else None,
+    )
+
+
+@lru_cache(maxsize=1024)
+def _short_digest(texts: tuple[str, ...]) -> str:
+    return digest(texts, 8)
+
+
+def provenance(case: Case, replies: CaseReplies) -> dict[str, Any]:
+    """The row's prompt parts, settings and replies, so that a later run can say what changed."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    settings: dict[str, list[str]] = defaultdict(list)
+    answered = {reply.key for reply in replies.replies}
+    for request in replies.requests:
+        if isinstance(request.planned, FunctionCall):
+            texts["pack"] = [case.pack.blind.content]
+            settings["version"] = [request.planned.version]
+            if request.planned.code:
+                settings["code"] = [request.planned.code]
+        elif request.prompt and case.model:
+            model, prompt = case.model, request.prompt
+            # A reply to an earlier release's request stands on that wording and those settings.
+            key = next((key for key in request.keys if key in answered), request.key)
+            if key != request.key:
+                model, prompt = asked_by_key(model, prompt, case.repeat)[key]
+            for part in prompt.parts:
+                texts[part.name].append(part.shown)
+            for name, value in reply_settings(model, prompt).items():
+                if value or value == 0:
+                    settings[name].append(repr(value))
+
+    def digests(by_name: dict[str, list[str]]) -> dict[str, str]:
+        # A part has one digest however many times a pack's requests repeat it.
+        return {name: _short_digest(tuple(dict.fromkeys(found))) for name, found in by_name.items()}
+
+    return {
+        "parts": digests(texts),
+        "part_sizes": {name: sum(map(len, found)) for name, found in texts.items()},
+        "settings": digests(settings),
+        "calls": tuple(map(_call, replies.calls)),
+    }
+
+
+def _call(reply: Reply) -> Call:
+    usage = reply.usage
+    tokens = usage.fresh, usage.cached, usage.cache_write, usage.output, reply.max_tokens
+    return Call(
+        reply.key, reply.digest, reply.finish, *tokens, reply.latency_ms, reply.usd, reply.date
     )

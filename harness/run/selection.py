@@ -1,13 +1,11 @@
 """Which of a project's cases a run is about."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from harness.arms.pipeline import Pipeline
 from harness.calls.servers import refuse_shared_replies
+from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.pack import KeyedPack
 from harness.data.corpus import sample
@@ -15,9 +13,6 @@ from harness.errors import InputError
 from harness.project import Project
 from harness.records import baseline
 from harness.run.cases import Case, plan
-
-if TYPE_CHECKING:
-    from harness.calls.settings import Model
 
 
 @dataclass(frozen=True, kw_only=True)

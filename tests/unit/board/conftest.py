@@ -85,6 +85,7 @@ def record(root, *, arms=None, model="acme", accept=False, probes=False):
     """Run the pipeline over the project, as pytest would."""
     from harness.project import Project
     from harness.records.rows import NOT_MEASURED
+    from harness.run import accepting
     from harness.run.cases import plan
     from harness.run.evaluation import Evaluation
 
@@ -97,9 +98,9 @@ def record(root, *, arms=None, model="acme", accept=False, probes=False):
         cases = plan(kit, packs, chosen, [project.models.get(model)] if model else [], {})
         rows += map(evaluation.run, cases)
     if accept:
-        evaluation.accept([row for row in rows if row.status not in NOT_MEASURED])
+        accepting.accept(evaluation, [row for row in rows if row.status not in NOT_MEASURED])
     else:
-        evaluation.write_latest(rows)
+        accepting.write_latest(evaluation, rows)
 
 
 def _store_replies(root):

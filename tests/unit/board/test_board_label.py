@@ -11,6 +11,7 @@ import pytest
 from harness import evaluate
 from harness.board.app import create_app, listen
 from harness.project import Project
+from harness.run import accepting
 from harness.run.evaluation import Evaluation
 from support.labelling import make, with_full_key, write_table
 
@@ -27,7 +28,7 @@ def root(tmp_path, monkeypatch):
 
 def record(root, *, accept=False):
     rows, evaluation = evaluate("tickets", progress=False).rows, Evaluation(Project(root))
-    evaluation.accept(rows) if accept else evaluation.write_latest(rows)
+    accepting.accept(evaluation, rows) if accept else accepting.write_latest(evaluation, rows)
 
 
 def keys(root):

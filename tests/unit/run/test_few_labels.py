@@ -16,7 +16,7 @@ from harness.errors import InputError
 from harness.project import Project
 from harness.records.runs import KitRun
 from harness.report.pages import as_dict, render
-from harness.run.accepting import accepted_runs
+from harness.run.accepting import accept, accepted_runs
 from harness.run.evaluation import Evaluation
 from harness.run.refresh import refresh
 from harness.stats.few_labels import accuracy
@@ -152,11 +152,11 @@ def test_no_f1_is_reported_until_every_pack_is_labelled(root):
 def test_the_baseline_and_a_run_from_before_the_labels_say_the_same(root):
     made = make(root, 200)
     before = run()
-    Evaluation(Project(root)).accept(before.rows)
+    accept(Evaluation(Project(root)), before.rows)
     label_few(root, *made)
     result = run()
     assert result.to_dict()["decision"]["tries"] == 1
-    Evaluation(Project(root)).accept(result._run.rows)
+    accept(Evaluation(Project(root)), result._run.rows)
     [accepted] = accepted_runs(Project(root))
     lean = KitRun(before._run.info, tuple(row.lean() for row in before._run.rows))
     stored = ((None, before._run), (lean, None))
