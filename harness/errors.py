@@ -42,6 +42,17 @@ class OptionError(InputError):
         self.problem = problem
 
 
+class NoEncoder(InputError):
+    """A sentence encoder cannot be had. The run stops, since a weaker floor flatters a model."""
+
+    @classmethod
+    def because(cls, name: str, cause: str) -> "NoEncoder":
+        return cls(
+            f"cannot use the encoder {name}: {cause}. Name a copy with `--encoder FOLDER`, or take "
+            "a weaker floor with `--encoder none`; in a kit, `auto_floors(encoder=...)`"
+        )
+
+
 class Unreadable(Exception):
     """A reply came, and no answer can be read from it."""
 

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from math import inf
 from typing import Any, Literal, Protocol
 
+from harness.arms.encoders.kept import unkept
 from harness.core.arms import BatchArm, Role, answer_or_error
 from harness.core.pack import Answer, KeyedPack, Pack
 from harness.errors import InputError
@@ -69,4 +70,6 @@ class FittedArm(BatchArm):
     role: Role = "rival"
 
     def run_batch(self, packs: Sequence[Pack[Any]], replies: Sequence[Sequence[str]]) -> list[Any]:
-        return answer_in_batches(self.fitted, packs)
+        # New rows seldom come twice, and have no end.
+        with unkept():
+            return answer_in_batches(self.fitted, packs)

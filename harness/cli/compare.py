@@ -62,6 +62,12 @@ _DOLLARS = click.FloatRange(min=0)
     help="Or f1, macro-f1, micro-f1, precision, recall, partial-credit.",
 )
 @click.option("--positive", metavar="LABEL", help="The label that counts as a yes.")
+@click.option(
+    "--encoder",
+    metavar="NAME",
+    default="",
+    help="The floor's sentence encoder: a model on the hub, a folder, or none. Default: MiniLM.",
+)
 @click.option("--predicted", metavar="COLUMN", multiple=True, help="Another system's answers.")
 @click.option(
     "--recorded", metavar="NAME=FILE", multiple=True, help="The same, in a file with ids."

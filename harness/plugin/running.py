@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from harness.errors import NoEncoder
 from harness.plugin.fixtures import RECORDING
 from harness.plugin.graded import Recording
 from harness.plugin.state import CASE, STATE, PluginState
@@ -25,6 +26,9 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         return
     state = item.config.stash[STATE]
     fetched = state.evaluation.replies(case)
+    if isinstance(fetched.error, NoEncoder):
+        # Every other case of this floor would say the same.
+        item.session.shouldfail = "the encoder cannot be used"
     if fetched.state != "failed":
         return
     detail = state.shown(fetched.detail)

@@ -45,6 +45,8 @@ class Blueprint:
     # By name. Where there is one, its name shows nowhere.
     prompts: Mapping[str, str] = field(default_factory=dict)
     send: str = "text"
+    # Empty for the default.
+    encoder: str = ""
 
     @property
     def about(self) -> str:
@@ -84,7 +86,7 @@ class Blueprint:
                     answer, text, name=name, model=model, max_tokens=self.max_tokens, file=file
                 )
             )
-        floors = auto_floors()
+        floors = auto_floors(encoder=self.encoder)
         cascades = [Cascade(f"learned-then-{a.name}", floors[-1], a) for a in paid if a.paid]
         arms = [*floors, *paid, *cascades]
         return Kit(

@@ -37,6 +37,7 @@ class CompareOptions:
     train: Path | None = None
     metric: str = "accuracy"
     positive: str | None = None
+    encoder: str = ""
     predicted: Sequence[str] = ()
     recorded: Sequence[str] = ()
     usd_per_row: Sequence[str] = ()

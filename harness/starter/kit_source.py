@@ -13,7 +13,7 @@ _KIT = '''"""The job of {name}, and the arms that compete for it."""
 class Answer(BaseModel):
 {fields}
 
-floors = auto_floors()
+floors = auto_floors({encoder})
 {paid}
 kit = Kit(
     name="{name}",
@@ -52,6 +52,7 @@ def kit_source(blueprint: Blueprint) -> str:
         name=blueprint.name,
         head="\n\n".join(filter(None, [standard, "from pydantic import BaseModel", ours, *head])),
         fields="".join(f"    {label.field}: {label.type.source}\n" for label in labels),
+        encoder=f"encoder={_literal(blueprint.encoder)}" if blueprint.encoder else "",
         paid=_PAID.format(paid) if paid else "",
         about=_literal(blueprint.about),
         arms="[*floors, *paid, *cascades]" if paid else "floors",
