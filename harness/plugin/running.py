@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import pytest
 
-from harness.errors import NoEncoder
 from harness.plugin.fixtures import RECORDING
 from harness.plugin.graded import Recording
 from harness.plugin.state import CASE, STATE, PluginState
@@ -26,13 +25,13 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         return
     state = item.config.stash[STATE]
     fetched = state.evaluation.replies(case)
-    if isinstance(fetched.error, NoEncoder):
-        # Every other case of this floor would say the same.
-        item.session.shouldfail = "the encoder cannot be used"
     if fetched.state != "failed":
         return
     detail = state.shown(fetched.detail)
     if fetched.damaged:
+        if state.evaluation.fits.lack_encoder:
+            # Every other case of this floor would say the same.
+            item.session.shouldfail = "the encoder cannot be used"
         pytest.fail(detail, pytrace=False)
     if not fetched.set_aside:
         pytest.fail(f"the call failed: {detail}\nRun again with --run-paid.", pytrace=False)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Answerer:
-    """It answers packs that have no key. Only `buy` opens a socket."""
+    """It answers packs that have no key. Only `buy` calls a model."""
 
     evaluation: Evaluation
     kit: Kit

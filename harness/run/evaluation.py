@@ -81,7 +81,7 @@ class Evaluation:
         return self._buyer(options).estimate(cases)
 
     def buy(self, cases: Sequence[Case], options: BuyOptions) -> Purchase:
-        """Buy what these cases lack. Nothing else here opens a socket."""
+        """Buy what these cases lack. Nothing else here calls a model."""
         if self._own:
             self.project.own_folder()
         with self._buyer(options) as buyer:

@@ -13,7 +13,7 @@ from harness.core.files import copy_file, safe_name, write_atomic
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.core.training import Fit, Fittable, Training
-from harness.errors import InputError
+from harness.errors import InputError, NoEncoder
 from harness.project import Project
 from harness.records import baseline
 from harness.records.runs import KitRun
@@ -44,6 +44,10 @@ class Fits:
         if isinstance(fit := self._fits[group], Exception):
             raise fit
         return fit
+
+    @property
+    def lack_encoder(self) -> bool:
+        return any(isinstance(fit, NoEncoder) for fit in self._fits.values())
 
     def shipped(self, kit: Kit, arm: Arm, model: Model | None = None) -> Arm:
         """The arm that answers new packs. With the kit's data gone, it is the one last fitted."""

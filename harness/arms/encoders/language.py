@@ -14,8 +14,8 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _ENGLISH = 0.6
 
 
-def language_notices(encoder: Encoder | None, texts: Sequence[str]) -> list[Notice]:
-    if encoder is None or encoder.digest != digest(SHA256):
+def language_notices(encoder: Encoder, texts: Sequence[str]) -> list[Notice]:
+    if encoder.digest != digest(SHA256):
         return []
     sample = texts[:: 1 + len(texts) // 200]
     words = [word for text in sample for word in re.findall(r"\b[^\W\d_]{3,}\b", text[:500])]
