@@ -21,6 +21,7 @@ examples: .venv
 	$(BIN)/python examples/attributes.py
 	$(BIN)/python examples/matching.py
 	$(BIN)/python examples/tickets.py
+	$(BIN)/python examples/few_labels.py
 
 lint: .venv
 	$(BIN)/ruff check .

@@ -35,7 +35,7 @@ def run_gpt(tables: Path) -> Result:
 if __name__ == "__main__":
     tables = banking77.write_tables()
     for folder, result in {
-        "report": run(tables, "test.csv"),
+        "report": run(tables, "test.csv", Recorded("gpt-4", tables / "recorded" / "gpt-4.csv")),
         "gpt-report": run_gpt(tables),
     }.items():
         result.write(tables / folder)

@@ -1,7 +1,8 @@
 """Banking77: customers' questions in 77 classes, labelled by PolyAI (Casanueva and others, 2020).
 
 CC BY 4.0. The GPT-5.2 run is by the GitHub user Dinesh0401 (MIT). It is no benchmark: it asks 500
-training questions, so they get a table of their own, `asked.csv`.
+training questions, so they get a table of their own, `asked.csv`. GPT-4's answers are by
+Stogiannidis and others (MIT), and the sets of 5 and 10 rows a class from Few-Shot-Intent-Detection.
 """
 
 from pathlib import Path
@@ -10,6 +11,8 @@ from loaders.files import OUT, fetch, read_csv, write_table
 
 _DATA = "PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data"
 _RUN = "Dinesh0401/Evaluating-LLM-on-Banking77-Intent-Classification"
+_FEW = "jianguoz/Few-Shot-Intent-Detection/fa9553312b1dba54b1be0aae2d30b13171f898e5/Datasets"
+_OCATS = "stoyian/OCaTS/26d5acf9298ef0336041b4ab6fada39d23ab5b70/data"
 FILES = {
     "train": (
         f"{_DATA}/train.csv",
@@ -24,12 +27,43 @@ FILES = {
         "Banking77_Eval_3_Models-Regular/Banking77_Eval_3_Models - gpt_5_2.csv",
         "7bbc6a67d78bf6a2261a40a82e6f03efe17a62b4699a66c9374c449ef6c1555c",
     ),
+    "texts-5": (
+        f"{_FEW}/BANKING77/train_5/seq.in",
+        "09125b6aeb6852b07cf707c690fe23273217243ae259f49e26b0dc3f2f6d502b",
+    ),
+    "labels-5": (
+        f"{_FEW}/BANKING77/train_5/label",
+        "e6be8a04aba7c583474bb20595e36e3fd68845121dac2840e320e6398e2de3d2",
+    ),
+    "texts-10": (
+        f"{_FEW}/BANKING77/train_10/seq.in",
+        "3b9f7eebee78ed65ccb37fbc94f1be381f59860c83a2f855c59836d2fdcc73b4",
+    ),
+    "labels-10": (
+        f"{_FEW}/BANKING77/train_10/label",
+        "bbd4fc38a7bf95940f3d010453a7d3ed22641b0c211d76752f84c92421885b01",
+    ),
+    "gpt-4": (
+        f"{_OCATS}/raw/banking77/test.csv",
+        "a11f6bc990121b19f55b8cba0d0f3dcf54fa8bb962b16ee3b97342b580bf74c3",
+    ),
 }
 
 
 def write_tables(folder: Path = OUT / "tickets") -> Path:
     for split in ("train", "test"):
         write_table(folder / f"{split}.csv", read_csv(fetch(*FILES[split])), split)
+    for size in (5, 10):
+        files = (fetch(*FILES[f"{part}-{size}"]) for part in ("texts", "labels"))
+        pairs = zip(*(file.read_text("utf-8").splitlines() for file in files), strict=True)
+        few = [{"text": text, "category": label} for text, label in pairs]
+        write_table(folder / f"train-{size}.csv", few, "train")
+
+    # This run has the test rows in their order, and numbers for the classes.
+    test, run = (read_csv(fetch(*FILES[name])) for name in ("test", "gpt-4"))
+    names = {theirs["label"]: ours["category"] for ours, theirs in zip(test, run, strict=True)}
+    answers = [{"category": names.get(row["gpt-label"], row["gpt-label"])} for row in run]
+    write_table(folder / "recorded" / "gpt-4.csv", answers)
 
     # The last row is a total.
     run = [row for row in read_csv(fetch(*FILES["gpt-5-2"])) if row["user_query"]]

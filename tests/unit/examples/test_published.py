@@ -37,7 +37,8 @@ MATCHING = {
 @pytest.fixture(scope="module")
 def tables(example, tmp_path_factory):
     """Each job's tables. It is made before the other fixtures hide HARNESS_EXAMPLE_DATA."""
-    loaders = [example(f"loaders.{name}") for name in ("oa_mine", "amazon_google", "banking77")]
+    names = "oa_mine", "amazon_google", "banking77", "uk_laws"
+    loaders = [example(f"loaders.{name}") for name in names]
     place_of = example("loaders.files").place_of
     if not all(place_of(name).is_file() for one in loaders for name, _ in one.FILES.values()):
         pytest.skip("no public data: run `make examples` once, or set HARNESS_EXAMPLE_DATA")
@@ -102,3 +103,15 @@ def test_the_opening_names_the_answers_that_are_no_label(untrained, tables):
     result = untrained("tickets", category="age_limit").run_gpt(tables[2])
     assert figures(result)["gpt-5-2"]["score"] == 0.622
     assert re.search(r"\b59 [^.]*labels", " ".join(str(result).split()))
+
+
+@pytest.mark.parametrize(
+    ("job", "train", "constant", "right"),
+    [
+        (2, "train-5", "age_limit", {"gpt-4": 2558}),
+        (3, "train-200", "1", {"gpt-4-1": 628, "gpt-4o-mini": 561}),
+    ],
+)
+def test_the_runs_that_few_labels_meet(untrained, tables, job, train, constant, right):
+    shown = figures(untrained("few_labels", category=constant).run(tables[job], train, *right))
+    assert {arm: round(shown[arm]["score"] * shown[arm]["packs"]) for arm in right} == right
