@@ -54,12 +54,7 @@ def names_in(dataset: Dataset, hidden: Collection[str] = ()) -> list[str]:
 
 
 def arrange(
-    kit: Kit,
-    dataset: Dataset,
-    names: Collection[str],
-    hidden: Collection[str] = (),
-    *,
-    has_key_file: bool = False,
+    kit: Kit, dataset: Dataset, names: Collection[str], hidden: Collection[str] = ()
 ) -> ColumnUses:
     """Give each of a row's columns its use. One that the row lacks is left out."""
 
@@ -73,16 +68,13 @@ def arrange(
     labels = found(columns_of_labels(kit, dataset))
     taken = {find_column(name, names) for name in names_in(dataset, hidden)} | {*inputs.values()}
     unused = []
-    if not has_key_file:
-        for column in names:
-            if column in taken or column in ("id", TEXT):
-                continue
-            if not (field := key_column_named(kit, column)):
-                continue
-            if field in labels or (dataset.labels and key_columns(kit)[field].is_answer):
-                unused.append(column)
-            else:
-                labels[field] = column
+    for column in names:
+        if column in (*taken, "id", TEXT) or not (field := key_column_named(kit, column)):
+            continue
+        if field in labels or (dataset.labels and key_columns(kit)[field].is_answer):
+            unused.append(column)
+        else:
+            labels[field] = column
     if dataset.inputs is None:
         taken |= {*labels.values(), *unused, dataset.id and find_column(dataset.id, names)}
         if "id" not in names:

@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
@@ -13,9 +12,8 @@ from typing import Any
 from harness.core.documents import is_document
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
-from harness.data.columns import ColumnUses, arrange, names_in
+from harness.data.columns import TEXT, ColumnUses, arrange, names_in
 from harness.data.dataset import Dataset
-from harness.data.file_column import ROWS_LOOKED_AT, detect_file_column, named_path
 from harness.data.keys import key_columns
 from harness.data.rows import TableRow, find_column
 from harness.data.sheets import cell_text
@@ -23,6 +21,8 @@ from harness.data.sources import Source
 from harness.data.table import TABLES, table_rows
 from harness.errors import InputError
 from harness.values.names import bare_name, column_name
+
+_ROWS_LOOKED_AT = 100
 
 
 @dataclass
@@ -35,7 +35,7 @@ class DatasetReader:
     # The columns that must be there.
     required: Collection[str] = ()
     hidden: Collection[str] = ()
-    # With a key file, a column that is named like one of the key's is a mistake, and no label.
+    # With a key file, the key's names are no help in finding the headings.
     has_key_file: bool = False
     # The kit's own packs are whole files, so it has no use for a file's bare name.
     wants_files: bool = False
@@ -47,45 +47,17 @@ class DatasetReader:
     def sources(self) -> Iterator[Source | InputError]:
         """Each pack, or what is wrong with it. A dataset that has none gives an error."""
         path = self.dataset.path
-        if self.dataset.is_folder:
-            assert path
+        # A spreadsheet also saves tables as .txt. Labels tell such a file from a single pack.
+        is_labelled = any(name in self.required for name in self.dataset.label_columns)
+        if path and self.dataset.is_folder:
             found, lack = self._in_folder(path), "packs (.txt files, PDFs or images)"
-        elif path and not self._is_table:
+        elif not path or path.suffix.lower() in TABLES or is_labelled:
+            found, lack = self._in_table(), "rows"
+        else:
             yield self.file_source(path)
             return
-        else:
-            found, lack = self._in_table(), "rows"
         yield next(found, InputError(f"there are no {lack} here", file=path))
         yield from found
-
-    def has_own_labels(self) -> bool:
-        """Whether any column holds an answer. Ask before `sources`, which gets the same rows."""
-        if self.dataset.is_folder or not self._is_table:
-            return False
-        self._rows = list(self._rows)
-        names = {name for row in self._rows if isinstance(row, TableRow) for name in row.values}
-        labels = arrange(self.kit, self.dataset, names, self.hidden).labels
-        return any(key_columns(self.kit)[name].is_answer for name in labels)
-
-    @property
-    def _is_table(self) -> bool:
-        path = self.dataset.path
-        # A spreadsheet also saves tables as .txt. Labels tell such a file from a single pack.
-        labelled = any(name in self.required for name in self.dataset.label_columns)
-        return path is None or path.suffix.lower() in TABLES or labelled
-
-    @cached_property
-    def _rows(self) -> Iterable[TableRow | InputError]:
-        dataset = self.dataset
-        labels = () if self.has_key_file else key_columns(self.kit)
-        return table_rows(
-            dataset.source,
-            self.notices,
-            id=dataset.id,
-            encoding=dataset.encoding,
-            expect=(*dataset.input_columns, *names_in(dataset), *labels),
-            required=[name for name in (*self.required, dataset.file_column) if name],
-        )
 
     def _in_folder(self, path: Path) -> Iterator[Source | InputError]:
         try:
@@ -107,14 +79,21 @@ class DatasetReader:
             yield self.file_source(path / name)
 
     def _in_table(self) -> Iterator[Source | InputError]:
-        dataset, rows, twins = self.dataset, iter(self._rows), Counter[str]()
+        dataset, twins = self.dataset, Counter[str]()
+        labels = () if self.has_key_file else key_columns(self.kit)
+        rows = table_rows(
+            dataset.source,
+            self.notices,
+            id=dataset.id,
+            encoding=dataset.encoding,
+            expect=(*dataset.input_columns, *names_in(dataset), *labels),
+            required=[name for name in (*self.required, dataset.file_column) if name],
+        )
         try:
             self.file_column = dataset.file_column
             if not dataset.file_column and dataset.file is not False:
-                first = list(islice(rows, ROWS_LOOKED_AT))
-                self.file_column = detect_file_column(
-                    self.kit, dataset, first, self.notices, if_alone=self.wants_files
-                )
+                first = list(islice(rows, _ROWS_LOOKED_AT))
+                self.file_column = self._detect_file_column(first)
                 rows = chain(first, rows)
             for row in rows:
                 if isinstance(row, InputError):
@@ -128,6 +107,34 @@ class DatasetReader:
         except InputError as error:
             yield error.in_file(dataset.path)
 
+    def _detect_file_column(self, rows: Iterable[TableRow | InputError]) -> str | None:
+        """The input that names files in these rows. Any other that seems to gets a warning."""
+        dataset, cells = self.dataset, _filled_cells(rows)
+        inputs = [n for n in arrange(self.kit, dataset, cells).inputs.values() if n != "id"]
+        ids = [] if dataset.inputs else [find_column(dataset.id or "id", cells)]
+        paths = {
+            name: [_named_path(dataset.path, cell) for cell in cells[name]]
+            for name in (*inputs, *ids)
+            if name and 2 * sum(map(is_document, cells[name])) > len(cells[name])
+        }
+        existing = [name for name in paths if any(map(os.path.isfile, paths[name]))]
+        detects = dataset.file is None and (dataset.inputs or TEXT not in inputs)
+        is_taken = detects or (self.wants_files and inputs == existing)
+        column = existing[0] if existing and is_taken else None
+        for name in paths:
+            if name == column or name not in inputs:
+                continue
+            if name in existing:
+                text = (
+                    f"The column {name} names files, and is read as text. "
+                    "To read them, name it in `file`; to hear no more, set `file` to false."
+                )
+                self.notices.append(warning("file-column-unnamed", text, column=name))
+            elif detects:
+                text = f"The column {name} is read as text, as there is no file {paths[name][0]}."
+                self.notices.append(warning("file-column-broken", text, column=name))
+        return column
+
     def file_source(self, path: Path) -> Source:
         document = path if is_document(path.name) else None
         return Source(path.stem, path, encoding=self.dataset.encoding, document=document)
@@ -135,9 +142,7 @@ class DatasetReader:
     def row_source(self, row: TableRow, table: Path | None) -> Source:
         values, names = row.values, tuple(row.values)
         if (uses := self.uses.get(names)) is None:
-            uses = self.uses[names] = arrange(
-                self.kit, self.dataset, names, self.hidden, has_key_file=self.has_key_file
-            )
+            uses = self.uses[names] = arrange(self.kit, self.dataset, names, self.hidden)
         cells = _picked(values, uses.inputs)
         file_input = None
         if self.file_column and (column := find_column(self.file_column, names)):
@@ -148,7 +153,7 @@ class DatasetReader:
         id, inputs_named = row.id or _content_id(cells), self.dataset.inputs is not None
         source = Source(id, table, row.line, cells, row.header, inputs_named)
         if file_input and (file_name := _as_text(cells[file_input])):
-            source.document, source.column = named_path(table, file_name), file_input
+            source.document, source.column = _named_path(table, file_name), file_input
             if not row.id:
                 # A hyphen would be taken for the start of a twin's number.
                 source.id = f"{column_name(source.document.stem)[:40]}_{id[:8]}"
@@ -182,6 +187,17 @@ def files_of(kit: Kit, dataset: Dataset) -> tuple[list[Path], str | None]:
 def twin_id(id: str, place: int) -> str:
     """The id of the first, second or later row that has the same inputs."""
     return id if place == 1 else f"{id}-{place}"
+
+
+def _named_path(table: Path | None, cell: str) -> Path:
+    """The file that a cell names, relative to its table. It may have been written on Windows."""
+    return (table.parent if table else Path()) / cell.strip().replace("\\", "/")
+
+
+def _filled_cells(rows: Iterable[TableRow | InputError]) -> dict[str, list[str]]:
+    values = [row.values for row in rows if isinstance(row, TableRow)]
+    names = dict.fromkeys(name for row in values for name in row)
+    return {n: [text for row in values if (text := str(row.get(n) or "").strip())] for n in names}
 
 
 def _picked(values: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:

@@ -23,10 +23,8 @@ def memory_rows(source: Any, expect: Collection[str]) -> Rows:
         return _frame_rows(names, frame.dtypes, frame.itertuples(index=False, name=None))
     if hasattr(source, "iter_rows"):
         return _frame_rows(source.columns, source.dtypes, source.iter_rows())
-    if hasattr(source, "to_batches"):
-        return _frame_rows(source.schema.names, source.schema.types, _arrow_cells([source]))
     if hasattr(source, "to_pylist"):
-        return _rows(source.to_pylist(), FRAME)
+        return _frame_rows(source.schema.names, source.schema.types, _arrow_cells([source]))
     return _rows(source, "")
 
 
@@ -92,10 +90,6 @@ def plain_row(row: Any, *, in_frame: bool = False) -> dict[str, Any]:
         raise InputError(f"each row must be a dict, and this is {type(row).__name__}")
     values = {}
     for name, value in row.items():
-        name = str(name)
-        if type(value) in (int, bool):
-            values[name] = value
-            continue
         try:
             value = cleaned(_plain(value))
         except (ValueError, RecursionError):
@@ -103,22 +97,19 @@ def plain_row(row: Any, *, in_frame: bool = False) -> dict[str, Any]:
             raise InputError(cause) from None
         # One missing value turns a frame's column of whole numbers into floats.
         whole = in_frame and type(value) is float and value.is_integer()
-        values[name] = int(value) if whole else value
+        values[str(name)] = int(value) if whole else value
     return values
 
 
 def _plain(value: Any) -> Any:
     if type(value) in (str, int, bool):
         return value
-    if type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    if type(value).__name__ == "float32":
-        value = _as_printed(value)
+    if getattr(getattr(value, "dtype", None), "kind", "") == "M":
+        value = value.astype("datetime64[us]")
     if hasattr(value, "tolist"):
-        is_time = getattr(getattr(value, "dtype", None), "kind", "") == "M"
-        value = (value.astype("datetime64[us]") if is_time else value).tolist()
-    if isinstance(value, float):
-        return None if value != value else value
+        value = _as_printed(value) if type(value).__name__ == "float32" else value.tolist()
+    if isinstance(value, float | date) and value != value:
+        return None
     if isinstance(value, date):
         is_day = isinstance(value, datetime) and value.timetz() == time()
         return value.isoformat()[: 10 if is_day else None]
@@ -126,4 +117,4 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if isinstance(value, Mapping):
         return {str(name): _plain(item) for name, item in value.items()}
-    return jsonable(value)
+    return value if isinstance(value, float) else jsonable(value)

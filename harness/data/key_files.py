@@ -11,7 +11,7 @@ from harness.data.dataset import Dataset
 from harness.data.keys import key_columns
 from harness.data.rows import TableRow, find_column
 from harness.data.sources import Source
-from harness.data.table import TABLES, Table, path_of, table_rows
+from harness.data.table import Table, path_of, table_rows
 from harness.errors import InputError
 
 KEY_FILES = ("gold.jsonl", "gold.csv")
@@ -19,12 +19,9 @@ KEY_FILES = ("gold.jsonl", "gold.csv")
 
 def key_files(packs: Path) -> list[Path]:
     """The key files beside the packs. The first is the one that is read."""
-    found = (_folder_of(packs) / name for name in KEY_FILES)
+    folder = packs if isdir(packs) else packs.parent  # noqa: PTH112
+    found = (folder / name for name in KEY_FILES)
     return [path for path in found if path != packs and isfile(path)]  # noqa: PTH113
-
-
-def _folder_of(packs: Path) -> Path:
-    return packs if isdir(packs) else packs.parent  # noqa: PTH112
 
 
 def attach_key(
@@ -66,16 +63,11 @@ def _key_rows(
 ) -> list[TableRow | InputError]:
     """The key's rows. Where `labels` names columns, those alone, under their fields' names."""
     fields = columns_of_labels(kit, dataset)
-    read = list(
-        table_rows(
-            key,
-            notices,
-            id=dataset.id,
-            encoding=dataset.encoding,
-            expect=(*key_columns(kit), *fields.values()),
-            required=fields.values(),
-        )
+    expect, required = (*key_columns(kit), *fields.values()), fields.values()
+    rows = table_rows(
+        key, notices, id=dataset.id, encoding=dataset.encoding, expect=expect, required=required
     )
+    read = list(rows)
     for row in read:
         if isinstance(row, InputError):
             continue
@@ -100,11 +92,5 @@ def no_key_notice(kit: Kit, dataset: Dataset, *, is_table: bool) -> Notice:
     if is_table:
         fields = ", ".join(graded.column for graded in kit.graded)
         text += f"no column holds labels for {fields} (name it in `labels`), and "
-    text += f"there is no {' or '.join(KEY_FILES)} beside it."
-    near = []
-    if packs := dataset.path:
-        found = _folder_of(packs).glob("[gG][oO][lL][dD]*")
-        near = sorted(p.name for p in found if p != packs and p.suffix.lower() in TABLES)
-    if near:
-        text += f" To use {near[0]}, name it in `key`."
-    return warning("no-key", text, near=near)
+    text += f"there is no {' or '.join(KEY_FILES)} beside it. Name any other key file in `key`."
+    return warning("no-key", text)

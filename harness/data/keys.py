@@ -118,14 +118,11 @@ def type_keys(
         errors += [InputError(fault, file=file, line=row.line) for fault in faults]
         row.values = {} if graded.isdisjoint(key) else key
     if doubts:
-        notices.append(
-            note(
-                "key-refused-by-type",
-                f"The answer type's own rules refuse {plural(len(doubts), 'value')} of the key, "
-                f"which no valid answer can match ({doubts[0]}).",
-                values=len(doubts),
-            )
+        text = (
+            f"The answer type's own rules refuse {plural(len(doubts), 'value')} of the key, "
+            f"which no valid answer can match ({doubts[0]})."
         )
+        notices.append(note("key-refused-by-type", text, values=len(doubts)))
     return errors
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any, Literal
@@ -41,6 +41,9 @@ class Label:
     why: Why
     answer: Mapping[str, Any] | None = None
     undoes: str | None = None
+
+
+_LABEL = TypeAdapter(Label)
 
 
 def seen(pack: KeyedPack) -> str:
@@ -131,20 +134,14 @@ def _lines(path: Path) -> Iterator[tuple[Label, Path, int]]:
         except ValueError as error:
             # A last line with no end is a write that is under way, or that was never confirmed.
             if number < len(lines) or isinstance(error, ValidationError):
-                raise InputError(
-                    "damaged label; mend or delete it", file=path, line=number
-                ) from None
+                cause = "damaged label; mend or delete it"
+                raise InputError(cause, file=path, line=number) from None
 
 
 # The board reads every line again for each label.
 @lru_cache(50_000)
 def _parsed(line: bytes) -> Label:
-    return _adapter().validate_python(json.loads(line))
-
-
-@cache
-def _adapter() -> TypeAdapter[Label]:
-    return TypeAdapter(Label)
+    return _LABEL.validate_python(json.loads(line))
 
 
 def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
@@ -173,14 +170,9 @@ def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
     labelled = {label.pack for label, _ in current}
     notices = [said for said in corpus.notices if not (labelled and said.code == "no-key")]
     if lost := len(outdated - labelled):
-        lost_labels = plural(lost, "label is", "labels are")
-        notices.append(
-            note(
-                "labels-unused",
-                f"{lost_labels} not used, as the document has since changed or gone.",
-                labels=lost,
-            )
-        )
+        text = f"{plural(lost, 'label is', 'labels are')} not used, "
+        text += "as the document has since changed or gone."
+        notices.append(note("labels-unused", text, labels=lost))
     chosen = [label for label, _ in current if label.why != "review"]
     return replace(
         corpus,

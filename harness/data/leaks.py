@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
@@ -22,26 +22,11 @@ _WHY = {
     "decides": "alone gives the {} away",
     "explains": "alone gives the {} away",
 }
-
-
-class OptionNames(NamedTuple):
-    """How the user chooses the inputs, and has a column scored as another system's answers."""
-
-    inputs: str = "`inputs`"
-    answers: str = "a `Recorded` arm"
-
-
-IN_PYTHON = OptionNames()
+_INPUTS = "--input or `inputs`"
 
 
 def load_screened(
-    kit: Kit,
-    dataset: Dataset,
-    *,
-    chosen: bool,
-    key: Table | None = None,
-    train: Any = None,
-    options: OptionNames = IN_PYTHON,
+    kit: Kit, dataset: Dataset, *, chosen: bool, key: Table | None = None, train: Any = None
 ) -> tuple[Dataset, Corpus]:
     """The dataset as it was read, and its corpus. Inputs that the user has `chosen` all stay."""
     listing = list_packs(kit, dataset, key=key, hidden=kit.hidden_columns)
@@ -50,12 +35,12 @@ def load_screened(
     gone = {leak.column for leak in leaks}
     if leaks:
         kept = [name for name in listing.inputs if name not in gone]
-        _refuse_doubt(dataset, leaks, kept, options)
+        _refuse_doubt(dataset, leaks, kept)
         dataset = _with_inputs(kit, dataset, listing, kept)
         listing = list_packs(kit, dataset, key=key, hidden=kit.hidden_columns)
     corpus = read_corpus(kit, dataset, listing, train)
-    notices = [_left_out(leak, options) for leak in leaks]
-    notices += _warnings([one for one in found if one.column not in gone], options)
+    notices = [_left_out(leak) for leak in leaks]
+    notices += _warnings([one for one in found if one.column not in gone])
     return dataset, replace(corpus, notices=(*notices, *corpus.notices))
 
 
@@ -63,7 +48,7 @@ def leak_warnings(kit: Kit, corpus: Corpus) -> Iterator[Notice]:
     """Warnings for a project's own packs. Their inputs stay, so that their replies still serve."""
     if len(corpus.inputs) > 1:
         rows = [(p.doc, p.key) for p in corpus.packs if p.key and isinstance(p.doc, Mapping)]
-        yield from _warnings(list(giveaways(kit, rows, corpus.inputs)), IN_PYTHON)
+        yield from _warnings(list(giveaways(kit, rows, corpus.inputs)))
 
 
 def _screen(kit: Kit, dataset: Dataset, listing: Listing, chosen: bool) -> list[Giveaway]:
@@ -83,15 +68,13 @@ def _screen(kit: Kit, dataset: Dataset, listing: Listing, chosen: bool) -> list[
     return list(giveaways(kit, rows, columns, dataset.label_columns))
 
 
-def _refuse_doubt(
-    dataset: Dataset, leaks: list[Giveaway], kept: list[str], options: OptionNames
-) -> None:
+def _refuse_doubt(dataset: Dataset, leaks: list[Giveaway], kept: list[str]) -> None:
     """Only the user knows whether a column is filled in before the answer or after it."""
     doubtful = [leak for leak in leaks if leak.reason == "decides" or not kept]
     if doubtful:
         others = f" (the others are {', '.join(kept)})" if kept else ""
         raise InputError(
-            f"{_about(doubtful[0])}. Name the inputs with {options.inputs}{others}, and include "
+            f"{_about(doubtful[0])}. Name the inputs with {_INPUTS}{others}, and include "
             f"{doubtful[0].column} only if a new row has it before its answer is known",
             file=dataset.path,
         )
@@ -110,21 +93,20 @@ def _about(found: Giveaway) -> str:
     return f"The column {found.column} {_WHY[found.reason].format(found.field)}"
 
 
-def _left_out(leak: Giveaway, options: OptionNames) -> Notice:
-    text = f"{_about(leak)}, so no arm reads it. To bring it back, use {options.inputs}."
+def _left_out(leak: Giveaway) -> Notice:
+    text = f"{_about(leak)}, so no arm reads it. To bring it back, use {_INPUTS}."
     if leak.reason == "answers":
-        text += f" To score it, use {options.answers}."
+        text += " To score it, use --predicted or a `Recorded` arm."
     return warning("column-left-out", text, **leak._asdict())
 
 
-def _warnings(found: list[Giveaway], options: OptionNames) -> Iterator[Notice]:
+def _warnings(found: list[Giveaway]) -> Iterator[Notice]:
     for one in found:
         if one.reason != "numbers":
             text = (
                 f"{_about(one)}. If it is filled in only once the answer is known, "
-                f"leave it out with {options.inputs}."
+                f"leave it out with {_INPUTS}."
             )
-            code = "column-holds-label"
-            if one.reason in ("decides", "explains"):
-                code = "column-gives-label-away"
+            holds = one.reason in ("copies", "answers")
+            code = "column-holds-label" if holds else "column-gives-label-away"
             yield warning(code, text, column=one.column, field=one.field)

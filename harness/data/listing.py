@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.core.files import digest
@@ -12,7 +12,7 @@ from harness.data.columns import names_in
 from harness.data.dataset import Dataset
 from harness.data.dataset_reader import DatasetReader, twin_id
 from harness.data.key_files import attach_key, key_files, no_key_notice, unused_key_notice
-from harness.data.keys import type_keys
+from harness.data.keys import key_columns, type_keys
 from harness.data.sources import Source
 from harness.data.table import Table, path_of
 from harness.errors import InputError
@@ -60,13 +60,14 @@ def list_packs(
     required = [name for name in named if name and not (key and name in dataset.label_columns)]
     required += dataset.input_columns
     reader = DatasetReader(kit, dataset, listing.notices, required, hidden, bool(key or beside))
-    if beside and not key:
-        if reader.has_own_labels():
-            reader.has_key_file = False
-        else:
-            key = beside[0]
+    listed = list(reader.sources())
+    own_labels = {name for uses in reader.uses.values() for name in uses.labels}
+    if beside and not key and not any(key_columns(kit)[name].is_answer for name in own_labels):
+        key = beside[0]
+    if key:
+        listed = [_without_own_labels(one, dataset) for one in listed]
 
-    listed, key_path = list(reader.sources()), path_of(key)
+    key_path = path_of(key)
     sources = [source for source in listed if isinstance(source, Source)]
     listing.errors = [error for error in listed if isinstance(error, InputError)]
     names = (name for source in sources for name in source.cells or () if name != "id")
@@ -96,6 +97,17 @@ def list_packs(
         listing.notices.append(no_key_notice(kit, dataset, is_table=sources[0].cells is not None))
     _split(_distinct(sources, listing) if has_ids else sources, dataset, listing)
     return listing
+
+
+def _without_own_labels(row: Source | InputError, dataset: Dataset) -> Source | InputError:
+    """Beside a key file, a row's label is a mistake, unless the user has named the columns."""
+    if isinstance(row, InputError) or not row.labels:
+        return row
+    names = [name for name in row.labels.values if bare_name(name) != bare_name(dataset.id or "")]
+    if dataset.inputs or dataset.labels or not names:
+        return replace(row, labels=None)
+    cause = f"the column {names[0]} belongs in the key; keep it in one file only"
+    return InputError(f"{cause}, or rename the column", file=row.file, line=row.header)
 
 
 def _number_twins(sources: list[Source]) -> None:

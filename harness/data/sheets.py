@@ -147,7 +147,7 @@ def sheet_rows(
     with at_line(header := first.number):
         headings = [_cell(cell) for cell in first.cells]
         names = column_names(headings, expect)
-    named, plain_headings = [name for name in names if name], [*map(column_name, headings)]
+    plain_headings = [column_name(heading) for heading in headings]
     width = max((place for place, name in enumerate(names, 1) if name), default=0)
     for row in without_small_print(lines, width, notices):
         if isinstance(row, InputError):
@@ -156,16 +156,11 @@ def sheet_rows(
         number, cells, _ = row
         try:
             whole = "".join(cells)
-            plain = whole.isascii() and whole.isprintable() and '="' not in whole
-            if not plain:
+            if not (whole.isascii() and whole.isprintable()) or '="' in whole:
                 whole = "".join(cells := [_cell(cell) for cell in cells])
             if not whole.strip() or _is_header(cells, plain_headings):
                 continue
-            if plain and len(cells) == len(names) == len(named):
-                values = dict(zip(named, map(str.strip, cells), strict=True))
-            else:
-                values = _values(names, cells, separator)
-            yield TableRow(number, values, header, separator)
+            yield TableRow(number, _values(names, cells, separator), header, separator)
         except InputError as error:
             yield InputError(error.cause, line=number)
 

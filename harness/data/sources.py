@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,8 @@ from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import Key, KeyedPack
 from harness.data.columns import TEXT
-from harness.data.keys import key_columns
 from harness.data.rows import TOO_LARGE, TableRow
 from harness.errors import InputError
-from harness.values.names import bare_name
 from harness.values.text import clean
 from harness.words import written
 
@@ -86,8 +83,8 @@ class Contents:
         return pack
 
 
-def read_pack(kit: Kit, source: Source, key: Key | None = None) -> KeyedPack:
-    return read_source(kit, source).parse(kit, key)
+def read_pack(kit: Kit, source: Source) -> KeyedPack:
+    return read_source(kit, source).parse(kit)
 
 
 def read_source(kit: Kit, source: Source, notices: list[Notice] | None = None) -> Contents:
@@ -108,7 +105,6 @@ def _document_contents(kit: Kit, source: Source, path: Path) -> Contents:
     if source.cells is None:
         return Contents(source, document.shown, None, document)
     others = "" if kit.parse else _lines(_inputs(source))
-    _refuse_leak(kit, source, _inputs(source))
     cells = {name: value for name, value in source.cells.items() if name != source.column}
     if source.column and not document.is_scan:
         cells[source.column] = document.text
@@ -118,7 +114,6 @@ def _document_contents(kit: Kit, source: Source, path: Path) -> Contents:
 def _row_text(kit: Kit, source: Source) -> str:
     """A row's one named input, or its `text` if that is all or is for a parser, or a line each."""
     cells = _inputs(source)
-    _refuse_leak(kit, source, cells)
     if not cells:
         cause = "no column is left as an input, for an arm to read"
         raise InputError(cause, file=source.file, line=source.header or source.line)
@@ -144,18 +139,3 @@ def _inputs(source: Source) -> dict[str, Any]:
 
 def _lines(cells: Mapping[str, Any]) -> str:
     return "".join(f"{name}: {written(value)}\n" for name, value in cells.items())
-
-
-def _refuse_leak(kit: Kit, source: Source, cells: Mapping[str, Any]) -> None:
-    if not source.inputs_named and (leak := _key_column_among(kit, tuple(cells))):
-        cause = (
-            f"the column {leak} belongs in the key, and an arm would see it here; "
-            "keep it in one file only, or rename the column"
-        )
-        raise InputError(cause, file=source.file, line=source.header)
-
-
-@lru_cache(maxsize=64)
-def _key_column_among(kit: Kit, names: tuple[str, ...]) -> str | None:
-    hidden = {bare_name(name) for name in key_columns(kit)} - {TEXT}
-    return next((name for name in names if bare_name(name) in hidden), None)

@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from heapq import merge
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -52,10 +54,8 @@ def read_table(
 ) -> Table:
     """All of `table_rows` as one value. A table with no rows raises."""
     notices: list[Notice] = []
-    read, file = (
-        list(table_rows(source, notices, id=id, encoding=encoding, expect=expect)),
-        path_of(source),
-    )
+    file = path_of(source)
+    read = list(table_rows(source, notices, id=id, encoding=encoding, expect=expect))
     rows = tuple(row for row in read if isinstance(row, TableRow))
     errors = tuple(row for row in read if isinstance(row, InputError))
     if not rows:
@@ -82,18 +82,9 @@ def table_rows(
     `expect` names columns that help to find the headings, and `required` those that must be there.
     """
     path = path_of(source)
-    try:
-        if isinstance(source, Table):
-            notices += source.notices
-            rows = _copied_rows(source)
-        elif path:
-            rows = _file_rows(path, encoding, (*expect, id or "id"), notices)
-        else:
-            rows = _without_comments(memory_rows(source, expect), expect)
-        for row in _with_columns(_with_ids(without_totals(rows, notices), id), required):
-            yield row.in_file(path) if isinstance(row, InputError) else row
-    except InputError as error:
-        yield error.in_file(path)
+    rows = without_totals(_rows(source, encoding, (*expect, id or "id"), notices), notices)
+    for row in _with_columns(_with_ids(rows, id), required):
+        yield row.in_file(path) if isinstance(row, InputError) else row
 
 
 def path_of(source: Any) -> Path | None:
@@ -102,10 +93,22 @@ def path_of(source: Any) -> Path | None:
     return Path(source) if isinstance(source, str | PathLike) else None
 
 
-def _copied_rows(table: Table) -> Rows:
-    """A table's rows and errors in its order, as copies that the caller may change."""
-    copies: Rows = (replace(row, values=dict(row.values)) for row in table.rows)
-    yield from merge(copies, table.errors, key=lambda row: row.line or sys.maxsize)
+def _rows(
+    source: Any, encoding: str | None, expect: Collection[str], notices: list[Notice]
+) -> Rows:
+    """The rows as they stand. A fault that ends the file is the last."""
+    try:
+        if isinstance(source, Table):
+            notices += source.notices
+            # The caller may change these.
+            copies: Rows = (replace(row, values=dict(row.values)) for row in source.rows)
+            yield from merge(copies, source.errors, key=lambda row: row.line or sys.maxsize)
+        elif path := path_of(source):
+            yield from _file_rows(path, encoding, expect, notices)
+        else:
+            yield from _without_comments(memory_rows(source, expect), expect)
+    except InputError as error:
+        yield error
 
 
 def _file_rows(
@@ -150,39 +153,35 @@ def _with_columns(rows: Rows, required: Iterable[str]) -> Rows:
             seen |= row.values
             missing = [name for name in missing if not find_column(name, seen)]
             if missing and row.in_cell:
-                raise InputError(no_such_column(missing[0], seen), line=row.header)
+                yield InputError(no_such_column(missing[0], seen), line=row.header)
+                return
     if missing and seen:
-        raise InputError(no_such_column(missing[0], seen))
-    yield from held
-    yield from rows
+        yield InputError(no_such_column(missing[0], seen))
+    else:
+        yield from chain(held, rows)
 
 
 def _with_ids(rows: Rows, named: str | None) -> Rows:
     """The rows with their ids. The first row settles whether the table has any."""
     first_lines: dict[str, int] = {}
-    has_ids, names, column = None, None, None
-    try:
-        for row in rows:
-            if isinstance(row, InputError):
-                yield row
-                continue
-            if tuple(row.values) != names:
-                names = tuple(row.values)
-                column = _id_column(names, named)
-            if has_ids is None:
-                has_ids = bool(column)
-            if has_ids:
-                yield _identified(row, column, first_lines)
-            elif column:
-                yield InputError("this row has an id, and the first row has none", line=row.line)
-            else:
-                yield row
-    except InputError as error:
-        # A fault that ends the file must not cost the rows that `_with_columns` still holds.
-        yield error
+    has_ids = None
+    for row in rows:
+        if isinstance(row, InputError):
+            yield row
+            continue
+        column = _id_column(tuple(row.values), named)
+        if has_ids is None:
+            has_ids = bool(column)
+        if has_ids:
+            yield _identified(row, column, first_lines)
+        elif column:
+            yield InputError("this row has an id, and the first row has none", line=row.line)
+        else:
+            yield row
 
 
-def _id_column(names: Collection[str], named: str | None) -> str | None:
+@lru_cache
+def _id_column(names: tuple[str, ...], named: str | None) -> str | None:
     if named and (column := find_column(named, names)):
         return column
     return "id" if "id" in names else next((n for n in names if column_name(n) == "id"), None)

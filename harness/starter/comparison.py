@@ -11,7 +11,7 @@ from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset
 from harness.data.key_files import key_files
 from harness.data.keys import ABOUT_THE_PACK
-from harness.data.leaks import OptionNames, load_screened
+from harness.data.leaks import load_screened
 from harness.data.rows import TableRow
 from harness.data.table import Table, read_table
 from harness.errors import InputError
@@ -175,7 +175,6 @@ def _load(
         chosen=bool(asked.inputs),
         key=table if is_folder else None,
         train=asked.train if asked.train and asked.train.is_dir() else train,
-        options=OptionNames("--input", "--predicted"),
     )
     refuse_errors(corpus)
     return replace(screened, source=asked.file), corpus

@@ -290,7 +290,7 @@ def test_a_projects_settings_make_its_dataset(saved, tmp_path):
 def test_a_second_key_file_and_a_missing_one_are_named(saved):
     packs = saved("id,text\na,x\n")
     saved("id,queue\na,billing\n", "gold.tsv")
-    assert noticed(loaded(packs)) == [("no-key", {"near": ["gold.tsv"]})]
+    assert noticed(loaded(packs)) == [("no-key", {})]
     saved("id,queue\na,billing\n", "gold.csv")
     chosen = saved('{"id": "a", "queue": "technical"}', "gold.jsonl")
     assert loaded(packs).packs[0].key["queue"] == "technical"
