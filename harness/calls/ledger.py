@@ -17,8 +17,8 @@ from filelock import FileLock, Timeout
 from harness.calls.budget import DEFAULT_CALLS, DEFAULT_USD, Budget, cap_reached
 from harness.calls.ledger_file import ledger_path, open_ledger
 from harness.calls.settings import Limits
-from harness.calls.state_dir import state_dir
 from harness.core.notices import Notice, warning
+from harness.core.state_dir import state_dir
 from harness.errors import InputError
 
 _ROUNDING = 1e-9

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from harness.calls.state_dir import state_dir
+from harness.core.state_dir import state_dir
 from harness.errors import InputError
 
 VERSION = 1

@@ -8,10 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from harness.calls.cache import Reply, ReplyCache, file_text, read_file
-from harness.calls.state_dir import state_dir
 from harness.calls.stored import paid_for
 from harness.core.files import digest
 from harness.core.notices import Notice, warning
+from harness.core.state_dir import state_dir
 from harness.words import plural
 
 DISK_FULL = "disk_full"

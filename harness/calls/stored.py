@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from harness.calls.cache import Reply, ReplyCache, read_file
 from harness.core.flags import flag
+from harness.core.pack import NO_TEXT
 from harness.errors import InputError
 
 # Where the answers of users' own code are kept, in place of a model's id.
@@ -35,9 +36,10 @@ class Stored:
 
 
 def admitted(caches: Sequence[ReplyCache], model_id: str, *keys: str) -> Stored | None:
-    for cache in caches:
-        for key in keys:
-            if reply := cache.get(model_id, key):
+    for key in keys:
+        for cache in caches:
+            # A function that was stopped at a scan may read it now, under its newer key.
+            if (reply := cache.get(model_id, key)) and (key == keys[0] or reply.text != NO_TEXT):
                 return Stored(cache, reply)
     return None
 

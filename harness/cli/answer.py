@@ -67,12 +67,12 @@ def answer(
     line on standard error, and the exit status is 2.
     """
     from harness.cli.answer_formats import WRITERS
+    from harness.core.progress import with_progress
     from harness.data.new_packs import read_files
     from harness.run.answer_pool import answer_all
     from harness.run.answer_records import parse
     from harness.run.answerer import Answerer, find_kit
     from harness.run.options import BuyOptions
-    from harness.run.progress import with_progress
 
     project, kit = find_kit(kit)
     if recommended and (arm or model):

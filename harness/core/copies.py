@@ -44,7 +44,7 @@ class _Scan(Pack[Any]):
 def own_copy(pack: Pack[Any]) -> Pack[Any]:
     """The pack, with a copy of all that an arm could change. What cannot be copied is shared."""
     doc = pack.doc
-    if pack.document and pack.is_scan:
+    if pack.document and pack.needs_ocr:
         scan = copy(pack)
         vars(scan)["doc"] = deepcopy(doc)
         object.__setattr__(scan, "__class__", _Scan)

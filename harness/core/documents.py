@@ -17,6 +17,7 @@ from harness.core.files import naming
 from harness.core.pdf_forms import start_forms
 from harness.core.pdf_text import page_texts
 from harness.errors import InputError
+from harness.values.text import clean
 
 PDF = "application/pdf"
 # The last four are known only so that they are refused by name, and not passed over.
@@ -38,19 +39,39 @@ class Document:
     size: int
     # The width and height of each, in pixels. An image has one.
     pages: tuple[tuple[int, int], ...]
-    text: str = field(default="", repr=False)
-    # How many of its pages are only a picture.
-    scanned: int = 0
+    # Each page's own text. None is a page that is only a picture.
+    page_texts: tuple[str | None, ...] = field(default=(None,), repr=False)
+    # The whole text, once OCR has read those pages.
+    ocr_text: str = field(default="", repr=False, compare=False)
     path: Path = field(default=Path(), compare=False)
 
     @property
+    def scanned(self) -> list[int]:
+        """The pages that are only a picture, counted from 0."""
+        return [number for number, text in enumerate(self.page_texts) if text is None]
+
+    @property
     def is_scan(self) -> bool:
-        return not self.text
+        return not any(self.page_texts)
+
+    @property
+    def text(self) -> str:
+        """The file's own text, in which a line stands for each page that is a picture."""
+        if self.is_scan:
+            return ""
+        return "".join(
+            f"[Page {number} is a scan, with no text.]\n" if text is None else text
+            for number, text in enumerate(self.page_texts, 1)
+        )
 
     @property
     def shown(self) -> str:
+        return self.ocr_text or self.without_ocr
+
+    @property
+    def without_ocr(self) -> str:
         """Its text, or for a scan a line that no other scan has, so that none is a duplicate."""
-        return self.text or f"[scan, no text: {self.digest[:16]}]\n"
+        return clean(self.text) or f"[scan, no text: {self.digest[:16]}]\n"
 
     def data(self) -> bytes:
         """The very bytes that `digest` stands for."""
@@ -131,7 +152,7 @@ def parse(data: bytes) -> Document:
     known = hashlib.sha256(data).hexdigest(), len(data)
     if b"%PDF-" not in data[:1024]:
         kind, width, height = _image(data)
-        return Document(f"image/{kind}", *known, ((width, height),), scanned=1)
+        return Document(f"image/{kind}", *known, ((width, height),))
     # PDFium would mend such a file, and give what is left of it without a word.
     if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:
         raise InputError(_DAMAGED)
@@ -143,11 +164,7 @@ def parse(data: bytes) -> Document:
     if not any(text is None or text for text in texts):
         raise InputError("every page of this PDF is blank")
     pages = tuple((round(w * _PIXELS_A_POINT), round(h * _PIXELS_A_POINT)) for w, h in sizes)
-    said = (
-        f"[Page {n} is a scan, with no text.]\n" if text is None else text
-        for n, text in enumerate(texts, 1)
-    )
-    return Document(PDF, *known, pages, "".join(said) if any(texts) else "", texts.count(None))
+    return Document(PDF, *known, pages, tuple(texts))
 
 
 def _image(data: bytes) -> tuple[str, int, int]:

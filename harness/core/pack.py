@@ -1,6 +1,6 @@
 """A pack as an arm sees it, and as the grader sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -8,11 +8,14 @@ from typing import Any, Generic, TypeVar
 from harness.core.documents import Document
 from harness.core.files import digest
 from harness.core.lean import NO_ITEMS
+from harness.errors import InputError
 
 Doc = TypeVar("Doc")
 Answer = Mapping[str, Any]
 Key = Mapping[str, Any]
+# Stored replies hold this sentence, so it must not change.
 NO_TEXT = "this is a scan with no text; only an arm that opens its file can read it"
+NEEDS_OCR = 'this is a scan, and reading its text needs OCR: pip install "pytest-floors[ocr]"'
 
 
 @dataclass(frozen=True)
@@ -31,18 +34,36 @@ class Pack(Generic[Doc]):
 
     @property
     def is_scan(self) -> bool:
-        """Whether that file has no text. An arm that then reads `text` gives no answer."""
+        """Whether that file has no text of its own."""
         return self.document is not None and self.document.is_scan
 
     @property
+    def needs_ocr(self) -> bool:
+        """Whether it is a scan that was not read. An arm that asks for `text` is then stopped."""
+        return self.is_scan and not self.has_ocr
+
+    @property
+    def has_ocr(self) -> bool:
+        """Whether any of `text` was read from a picture."""
+        return self.document is not None and bool(self.document.ocr_text)
+
+    @property
     def shown(self) -> str:
-        """`text`, for the harness itself. A scan's has a line that says what it is."""
+        """`text`, for the harness itself. An unread scan's has a line that says what it is."""
         return vars(self)["text"] if self.document else self.text
 
     @property
     def content(self) -> str:
-        """What tells one pack from another: its text, and its file's digest."""
-        return f"{self.shown}\0{self.document.digest}" if self.document else self.text
+        """What tells one pack from another: its text, and its file's digest.
+
+        It is the same with and without OCR, since labels and replies are stored under it.
+        """
+        if not (file := self.document):
+            return self.text
+        text = self.shown
+        if file.ocr_text:
+            text = text.removesuffix(file.ocr_text) + file.without_ocr
+        return f"{text}\0{file.digest}"
 
 
 @dataclass(frozen=True)
@@ -105,5 +126,15 @@ class KeyedPack:
         """A digest of the content and the key: a grade holds only while both stay the same."""
         # cached_property would give each pack a dict, which is larger than the pack.
         if not (found := getattr(self, "_digest", "")):
-            object.__setattr__(self, "_digest", found := digest([self.blind.content, self.key], 12))
+            parts = [self.blind.content, self.key]
+            if self.blind.has_ocr:
+                parts.append("ocr")
+            object.__setattr__(self, "_digest", found := digest(parts, 12))
         return found
+
+
+def require_text(packs: Iterable[KeyedPack]) -> None:
+    """Stop at a scan that was not read, since a score without it would mislead."""
+    for pack in packs:
+        if pack.blind.needs_ocr:
+            raise InputError(NEEDS_OCR, file=pack.file)

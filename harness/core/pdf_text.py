@@ -34,8 +34,8 @@ def page_texts(pdf: Any) -> list[str | None]:
         if blocks is None:
             texts.append(None)
         else:
-            others = [_set_out(block, *_grid(block)) for block in blocks[1:]]
-            texts.append("\n".join(filter(None, [_set_out(blocks[0], *grid), *others])))
+            others = [set_out(block) for block in blocks[1:]]
+            texts.append("\n".join(filter(None, [set_out(blocks[0], grid), *others])))
     return texts
 
 
@@ -162,7 +162,9 @@ def _wide(phrase: Span) -> float:
     return max(1.5 * phrase.pitch, phrase.height / 2)
 
 
-def _set_out(phrases: list[Span], margin: float, pitch: float) -> str:
+def set_out(phrases: list[Span], grid: tuple[float, float] | None = None) -> str:
+    """Phrases as lines of text, on their own grid unless one is given."""
+    margin, pitch = grid or _grid(phrases)
     lines = _lines(phrases)
     drops = [below[0].y - above[0].y for above, below in pairwise(lines)]
     usual = sorted(drops)[len(drops) // 4] if drops else 1

@@ -1,6 +1,7 @@
 """A corpus: the parsed packs of a dataset, with their key and their training examples."""
 
-from collections.abc import Collection, Sequence
+import sys
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import nsmallest
 from pathlib import Path
@@ -10,6 +11,7 @@ from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
+from harness.core.progress import with_progress
 from harness.data.dataset import Dataset, as_dataset
 from harness.data.duplicates import tie_duplicates, without_overlap
 from harness.data.listing import Listing, list_packs
@@ -90,8 +92,12 @@ def _read(kit: Kit, listing: Listing, sources: list[Source]) -> list[KeyedPack]:
     """Parse the sources, emptying the list so that a large table is not held twice."""
     packs = []
     sources.reverse()
-    while sources:
-        source = sources.pop()
+    total = len(sources)
+    remaining: Iterator[Source] = (sources.pop() for _ in range(total))
+    if any(source.document for source in sources):
+        live = sys.stderr.isatty()
+        remaining = with_progress(remaining, live=live, total=total, doing="Reading files")
+    for source in remaining:
         try:
             packs.append(read_source(kit, source, listing.notices).parse(kit, source.key))
         except InputError as error:

@@ -48,7 +48,7 @@ _LABEL = TypeAdapter(Label)
 
 def seen(pack: KeyedPack) -> str:
     """A digest of what a labeller reads: the pack without its key."""
-    return replace(pack, key=None).digest
+    return digest([pack.blind.content, None], 12)
 
 
 def label_fields(kit: Kit) -> list[str]:

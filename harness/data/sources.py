@@ -9,11 +9,11 @@ from harness.core.decoding import LIMIT, read_text
 from harness.core.documents import Document, read_document
 from harness.core.kit import Kit
 from harness.core.notices import Notice
-from harness.core.pack import Key, KeyedPack
+from harness.core.ocr import with_ocr
+from harness.core.pack import NEEDS_OCR, Key, KeyedPack
 from harness.data.columns import TEXT
 from harness.data.rows import TOO_LARGE, TableRow
 from harness.errors import InputError
-from harness.values.text import clean
 from harness.words import written
 
 
@@ -97,17 +97,16 @@ def read_source(kit: Kit, source: Source, notices: list[Notice] | None = None) -
 
 def _document_contents(kit: Kit, source: Source, path: Path) -> Contents:
     """A PDF or an image. Its text takes the place of its name, and follows the other inputs."""
-    document = read_document(path)
-    document = replace(document, text=clean(document.text))
-    if document.is_scan and kit.parse:
-        cause = "this is a scan with no text, which the kit's parser needs; put it through OCR"
-        raise InputError(cause, file=path)
+    document = with_ocr(read_document(path))
+    has_text = bool(document.ocr_text) or not document.is_scan
+    if kit.parse and not has_text:
+        raise InputError(NEEDS_OCR, file=path)
     if source.cells is None:
         return Contents(source, document.shown, None, document)
     others = "" if kit.parse else _lines(_inputs(source))
     cells = {name: value for name, value in source.cells.items() if name != source.column}
-    if source.column and not document.is_scan:
-        cells[source.column] = document.text
+    if source.column and has_text:
+        cells[source.column] = document.shown
     return Contents(source, others + document.shown, cells, document)
 
 

@@ -12,7 +12,7 @@ from harness.calls.settings import Model
 from harness.core.arms import AnswerFunction, Arm, answer_or_raise
 from harness.core.copies import own_copy
 from harness.core.kit import Kit
-from harness.core.pack import KeyedPack, Pack
+from harness.core.pack import NEEDS_OCR, KeyedPack, Pack
 from harness.errors import InputError
 from harness.project import Project
 from harness.records import baseline, history
@@ -123,7 +123,7 @@ class Answerer:
         if checked.status == "crashed":
             return InputError(f"the arm {self.arm.name} crashed: {checked.detail[:300]}")
         if checked.status == "scan":
-            return InputError(checked.detail)
+            return InputError(NEEDS_OCR)
         if checked.status == "unreadable":
             return InputError(f"the reply cannot be read: {checked.detail}")
         return checked

@@ -10,6 +10,7 @@ from typing import Any
 from harness.core.flags import as_arguments
 from harness.core.kit import Kit
 from harness.core.lean import seldom_collecting
+from harness.core.progress import with_progress
 from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import as_dataset
@@ -18,7 +19,6 @@ from harness.errors import InputError
 from harness.project import Project
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
-from harness.run.progress import with_progress
 from harness.run.result import Result
 from harness.run.selection import Selection, check_names
 
@@ -138,7 +138,13 @@ def run_whole(
     paid = [case for case in cases if case.paid]
     # What is wrong with an arm's own files is said before anything is bought.
     evaluation.prepare(case for case in cases if not case.arm.shares)
-    purchase = evaluation.buy(paid, options) if run_paid and paid else None
+    purchase = None
+    if run_paid and paid:
+        # One scan shows whether an arm needs OCR, which would stop the run after it had paid.
+        for case in {case.group: case for case in cases if case.pack.blind.needs_ocr}.values():
+            if not case.arm.shares and not case.lacks_model:
+                evaluation.run(case)
+        purchase = evaluation.buy(paid, options)
     evaluation.prepare(cases)
     live = sys.stderr.isatty() or "ipykernel" in sys.modules
     ran = (evaluation.run(case) for case in cases if not case.lacks_model)

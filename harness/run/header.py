@@ -17,7 +17,7 @@ from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Rout
 from harness.records.rows import Row
 from harness.run.fitting import Fits
 from harness.run.station import refusal
-from harness.words import first_few, plural
+from harness.words import first_few
 
 
 def kit_info(
@@ -82,23 +82,12 @@ def _on_a_partial_key(info: KitInfo, sampled: tuple[str, ...]) -> KitInfo:
 
 
 def _about_scans(packs: Sequence[KeyedPack]) -> Iterator[Notice]:
-    files = [pack.document for pack in packs if pack.document and pack.document.scanned]
-    if scans := [file.path.name for file in files if file.is_scan]:
-        yield (
-            note(
-                "scans",
-                f"{plural(len(scans), 'document is a scan', 'documents are scans')} with no text "
-                f"({first_few(scans, 3)}). An arm that reads text gives no answer there, which "
-                "counts as a miss. Put such files through OCR, or add an arm that is "
-                "given the file.",
-                files=len(scans),
-            )
-        )
-    if parts := [file.path.name for file in files if not file.is_scan]:
+    files = [pack.document for pack in packs if pack.document and not pack.blind.has_ocr]
+    if parts := [file.path.name for file in files if file.scanned and not file.is_scan]:
         named = first_few(parts, 3)
         yield note(
             "scanned-pages",
-            f"Some pages are scans, which an arm that reads text cannot see, in {named}.",
+            f"Some pages are scans, whose text is not read without the `ocr` extra, in {named}.",
             files=len(parts),
         )
 

@@ -7,7 +7,14 @@ from typing import Literal
 
 from harness.calls.cache import Reply, ReplyCache, Usage
 from harness.calls.servers import refuse_another_servers
-from harness.calls.stored import OWN_FUNCTIONS, OWN_PIPELINES, calls_of, paid_for, set_aside
+from harness.calls.stored import (
+    OWN_FUNCTIONS,
+    OWN_PIPELINES,
+    admitted,
+    calls_of,
+    paid_for,
+    set_aside,
+)
 from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import digest
@@ -105,10 +112,14 @@ def _request(case: Case, planned: Planned) -> Request:
         return Request("", (digest(["recorded", planned.arm, pack.id], 24),), planned)
     if isinstance(planned, FunctionCall):
         keys = function_keys(case.kit.name, planned, pack.blind, case.repeat)
-        if not planned.recorded:
-            return Request(OWN_FUNCTIONS, keys, planned)
-        earlier = keys if is_first_code(case.kit.name, planned) else ()
-        return Request(OWN_PIPELINES, (digest([keys[0], planned.code], 24), *earlier), planned)
+        if planned.recorded:
+            earlier = keys if is_first_code(case.kit.name, planned) else ()
+            keys = digest([keys[0], planned.code], 24), *earlier
+        if pack.blind.is_scan:
+            # What was bought with OCR also serves without it, and the other way round.
+            with_ocr = digest([keys[0], "ocr"], 24)
+            keys = (with_ocr, *keys) if pack.blind.has_ocr else (*keys, with_ocr)
+        return Request(OWN_PIPELINES if planned.recorded else OWN_FUNCTIONS, keys, planned)
     assert case.model
     return Request(case.model.model, request_keys(case.model, planned, case.repeat), planned)
 
@@ -153,12 +164,12 @@ class Replies:
             return _as_reply(request.key, request.planned)
         if reply := self._read.get(request.key):
             return reply
-        found = (c.get(request.model_id, key) for key in request.keys for c in self.caches)
-        if reply := next(filter(None, found), None):
-            if len(self._read) >= _REMEMBERED:
-                self._read.clear()
-            self._read[request.key] = reply
-        return reply
+        if not (found := admitted(self.caches, request.model_id, *request.keys)):
+            return None
+        if len(self._read) >= _REMEMBERED:
+            self._read.clear()
+        self._read[request.key] = found.reply
+        return found.reply
 
     def after_buying(self, failures: Mapping[str, str]) -> None:
         self.failures = failures

@@ -49,11 +49,7 @@ def _withhold_unreached(fetched: dict[Case, CaseReplies], accepted: Mapping[Case
         series = case.marker, case.repeat
         if found.asks:
             leaders[series] = case
-        elif (
-            found.state == "ready"
-            and (not found.error or case.pack.blind.is_scan)
-            and case.pack.key
-        ):
+        elif found.state == "ready" and not found.error and case.pack.key:
             leader = leaders.get(series, any_leader)
             if leader not in bought and (leader.id in accepted or case.id not in accepted):
                 fetched[case] = replace(found, state="absent")

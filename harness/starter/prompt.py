@@ -34,7 +34,7 @@ def _example(pack: KeyedPack, labels: Sequence[LabelColumn]) -> PromptExample | 
     answer = {
         label.field: first_accepted((pack.key or {}).get(label.field, UNSCORED)) for label in labels
     }
-    if UNSCORED in answer.values() or pack.blind.is_scan:
+    if UNSCORED in answer.values() or pack.blind.needs_ocr:
         return None
     return PromptExample(pack.text, answer)
 

@@ -60,9 +60,7 @@ class Columns(Stored):
         return [name for name, kind in self.kinds.items() if kind in kinds]
 
     def row(self, pack: Pack[Any]) -> InputRow:
-        # A scan lacks its file's column. If that was learned from, `text` refuses the pack.
-        lacking = pack.is_scan and self.kinds.keys() - (pack.doc or ())
-        if self.tabular and isinstance(pack.doc, Mapping) and not lacking:
+        if self.tabular and isinstance(pack.doc, Mapping) and not pack.needs_ocr:
             return {name: _cell(pack.doc.get(name)) for name in self.kinds}
         main = next(iter(self.named("text") or self.kinds), "")
         return {**dict.fromkeys(self.kinds, ""), main: pack.text}

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from harness.cli import main
 from harness.cli.answer_formats import csv_cell, write_csv, write_table
-from harness.run import progress
+from harness.core import progress
 from harness.run.answer_records import AnswerRecord
 from support.loopback import Loopback, status
 from support.refunds import Refunds, right_reply

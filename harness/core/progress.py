@@ -11,7 +11,9 @@ Item = TypeVar("Item")
 _BEFORE_BAR, _BETWEEN_LINES = 1.0, 10.0
 
 
-def with_progress(items: Iterable[Item], *, live: bool, total: int | None = None) -> Iterator[Item]:
+def with_progress(
+    items: Iterable[Item], *, live: bool, total: int | None = None, doing: str = "Answering"
+) -> Iterator[Item]:
     """Pass the items on. A `live` bar needs a terminal that nothing else is writing rows to."""
     items = iter(items)
     due = monotonic() + (_BEFORE_BAR if live else _BETWEEN_LINES)
@@ -20,20 +22,20 @@ def with_progress(items: Iterable[Item], *, live: bool, total: int | None = None
         if monotonic() < due:
             continue
         if live:
-            yield from _with_bar(items, done, total)
+            yield from _with_bar(items, done, total, doing)
             return
         of_total = "" if total is None else f" of {total:,}"
-        print(f"{done:,}{of_total} done so far", file=sys.stderr, flush=True)
+        print(f"{doing}: {done:,}{of_total} done so far", file=sys.stderr, flush=True)
         due = monotonic() + _BETWEEN_LINES
 
 
-def _with_bar(items: Iterator[Item], done: int, total: int | None) -> Iterator[Item]:
+def _with_bar(items: Iterator[Item], done: int, total: int | None, doing: str) -> Iterator[Item]:
     from rich import progress
     from rich.console import Console
 
     # In a notebook, rich's own display would need ipywidgets.
     console = Console(stderr=True, force_terminal=True, force_jupyter=False)
-    columns = "Answering", progress.BarColumn(), progress.MofNCompleteColumn()
+    columns = doing, progress.BarColumn(), progress.MofNCompleteColumn()
     with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=total, completed=done)
         for item in items:
