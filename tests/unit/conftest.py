@@ -19,6 +19,9 @@ def _own_environment(monkeypatch, tmp_path_factory, request):
     if not request.node.get_closest_marker("live"):
         for name in [n for n in os.environ if n.startswith("HARNESS_") or n in KEY_VARIABLES]:
             monkeypatch.delenv(name)
+    # Tests give the same result whether or not the `ocr` extra is installed.
+    if "real_ocr" not in request.fixturenames:
+        monkeypatch.setattr("harness.core.ocr.is_installed", lambda: False)
     # Measuring each subprocess of a test would double its time.
     monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
     state = tmp_path_factory.getbasetemp() / "state" / str(id(request.node))
@@ -30,6 +33,11 @@ def _own_environment(monkeypatch, tmp_path_factory, request):
 def real_encoder(monkeypatch, _own_environment):
     """The default encoder, which other tests go without. Mark a test that takes it `slow`."""
     monkeypatch.delenv("HARNESS_ENCODER")
+
+
+@pytest.fixture
+def real_ocr():
+    pytest.importorskip("rapidocr")
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cache
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -27,6 +27,7 @@ from harness.core.arms import Arm, Role
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice
+from harness.core.pack import require_text
 from harness.core.stakes import Stakes
 from harness.core.training import Fit, Fittable, Training
 from harness.errors import InputError
@@ -44,7 +45,7 @@ class AutoFloor(Fittable):
     encoder: str = "none"
 
     def prepare(self, training: Training) -> Fit:
-        split, stored = Split(_without_scans(training)), self._stored(training)
+        split, stored = _split(training), self._stored(training)
         samples = {fold: split.sample.without(fold) for fold in (None, *split.folds)}
         path = stored.path(digest(["summary", split.sample.digest, split.crossed]))
         summary = load_or_make(path, lambda: self._fit_all(stored, list(samples.values())))
@@ -60,7 +61,7 @@ class AutoFloor(Fittable):
         )
 
     def ship(self, training: Training) -> Fit:
-        sample, stored = Split(_without_scans(training)).sample, self._stored(training)
+        sample, stored = _split(training).sample, self._stored(training)
         arm = FittedArm(self.name, stored.fits([sample])[0], self.role)
         return Fit(arm, weights=stored.path(sample.digest))
 
@@ -127,13 +128,6 @@ def _code() -> str:
     return source_digest([*sorted(Path(__file__).parent.glob("*.py")), *parsers])
 
 
-def _without_scans(training: Training) -> Training:
-    """Where no row's file has text, the rows' other columns are still learned from."""
-    every = [*training.packs, *training.train]
-    if all(pack.blind.is_scan and {*(pack.doc or ())} - {"id"} for pack in every):
-        return training
-    return replace(
-        training,
-        packs=[pack for pack in training.packs if not pack.blind.is_scan],
-        train=[pack for pack in training.train if not pack.blind.is_scan],
-    )
+def _split(training: Training) -> Split:
+    require_text([*training.packs, *training.train])
+    return Split(training)

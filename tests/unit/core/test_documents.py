@@ -102,7 +102,7 @@ def test_what_was_typed_into_a_form_is_read():
 def test_a_page_that_is_a_picture_is_a_scan(drawn):
     assert parse(pdf(drawn)).is_scan
     mixed = parse(pdf(placed(20, 700, "Cover"), "", drawn))
-    assert (mixed.is_scan, mixed.scanned) == (False, 1)
+    assert (mixed.is_scan, mixed.scanned) == (False, [2])
     assert mixed.text == "Cover\n[Page 3 is a scan, with no text.]\n"
 
 

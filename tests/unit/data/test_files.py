@@ -13,11 +13,13 @@ import harness
 from harness import Dataset, Floor, InputError, PaidFunction, Trained, whole_arm
 from harness.cli import main
 from harness.data.corpus import load_corpus
+from harness.data.labels import seen
 from harness.project import Project
 from harness.run.pins import prompt_pins
 from support.loopback import Loopback
 from support.manual import shell
 from support.printing import PICTURE, pdf, png, printed
+from support.scanning import install_engine
 from support.tickets import KEYWORDS, WHOLE, Ticket, kit, models
 
 SEES = whole_arm(Ticket, "Choose the queue.", name="sees", file=True, max_tokens=32)
@@ -27,6 +29,8 @@ FILES = {
     "c.pdf": (pdf(PICTURE), "technical"),
     "d.png": (png(), "billing"),
 }
+# What the stand-in for OCR reads in a picture of each shade.
+SAID = {0: "a scanned charge", 128: "a scanned crash"}
 SETTINGS = '[kits.tickets]\nmodule = "tickets_job"\n'
 
 
@@ -152,47 +156,84 @@ def test_digests_and_pins_follow_a_files_content_and_not_its_place():
     assert (after[1] == before[1], after[2] == before[2]) == (True, False)
 
 
-def test_a_scan_is_answered_only_by_an_arm_that_opens_it(server):
-    def by_bytes(pack):
-        return {"queue": dict(FILES.values())[pack.file.read_bytes()]}
+def by_bytes(pack):
+    return {"queue": dict(FILES.values())[pack.file.read_bytes()]}
 
-    own = [
-        Floor("opens", by_bytes),
-        Trained("trained", lambda packs: by_bytes),
-        PaidFunction("paid", by_bytes, version="1"),
-        PaidFunction("paid-text", KEYWORDS.answer, version="1"),
-    ]
-    job = kit(KEYWORDS, WHOLE, SEES, *own, *harness.auto_floors())
-    result = harness.evaluate(job, "data/files", models=models(server), run_paid=True)
-    for arm in ("keywords", "whole", "paid-text", "learned"):
-        assert statuses(result, arm) == ["answered", "answered", "scan", "scan"]
-    for arm in ("sees", "opens", "trained", "paid"):
-        assert statuses(result, arm) == ["answered"] * 4
-    # Given an empty page, the keywords would have been right on c.
-    scores = {arm["name"]: arm["score"] for arm in result.to_dict()["arms"]}
-    assert (scores["keywords"], scores["opens"], len(server.requests)) == (0.5, 1, 6)
-    assert "2 documents are scans" in str(result)
+
+def own_ocr(pack):
+    return by_bytes(pack) if pack.is_scan else KEYWORDS.answer(pack)
+
+
+def test_arms_that_open_a_scan_need_no_ocr_and_keep_their_replies_with_it(server, monkeypatch):
+    called = []
+    paid = PaidFunction("paid", lambda pack: called.append(pack) or by_bytes(pack), version="1")
+    job = kit(Floor("opens", own_ocr), SEES, Trained("trained", lambda packs: by_bytes), paid)
+    for _ in ("without", "with"):
+        result = harness.evaluate(job, "data/files", models=models(server), run_paid=True)
+        for arm in ("sees", "opens", "trained", "paid"):
+            assert statuses(result, arm) == ["answered"] * 4
+        assert (len(server.requests), len(called)) == (4, 4)
+        install_engine(monkeypatch, SAID)
     stored = "".join(path.read_text() for path in Path(".harness/replies").rglob("*.json"))
     assert "billing" in stored
     assert base64.b64encode(png())[:20].decode() not in stored
 
 
-def test_scans_give_a_text_arm_no_score_before_it_is_bought(server):
-    result = harness.evaluate(kit(), "data/files", models=models(server))
-    assert statuses(result, "whole") == ["unmeasured"] * 4
+@pytest.mark.parametrize("reads_text", [KEYWORDS, WHOLE, harness.auto_floors()[-1]])
+def test_an_arm_that_reads_a_scans_text_stops_the_run_before_it_buys(server, reads_text):
+    job = kit(Floor("opens", own_ocr), reads_text, SEES)
+    with pytest.raises(InputError, match=r"(c\.pdf|d\.png).*pytest-floors\[ocr\]"):
+        harness.evaluate(job, "data/files", models=models(server), run_paid=True)
+    assert not server.requests
 
 
-def test_trained_floors_learn_from_the_other_columns_of_photographs():
-    rows = []
+def test_a_function_that_was_stopped_at_a_scan_reads_it_once_ocr_is_there(monkeypatch):
+    job = kit(Floor("opens", own_ocr), PaidFunction("paid", KEYWORDS.answer, version="1"))
+    with pytest.raises(InputError, match=r"\[ocr\]"):
+        harness.evaluate(job, "data/files", run_paid=True)
+    install_engine(monkeypatch, SAID)
+    assert statuses(harness.evaluate(job, "data/files", run_paid=True), "paid") == ["answered"] * 4
+
+
+def test_with_ocr_a_model_is_compared_on_the_text_and_on_the_picture(server, monkeypatch):
+    install_engine(monkeypatch, SAID)
+    job = kit(KEYWORDS, WHOLE, SEES)
+    result = harness.evaluate(job, "data/list.csv", models=models(server), run_paid=True)
+    assert result.to_dict()["arms"][0]["score"] == 1
+    sent = [str(request) for request in server.requests]
+    assert (len(sent), sum("scanned charge" in request for request in sent)) == (8, 1)
+
+
+def test_a_label_holds_with_ocr_and_a_grade_does_not(monkeypatch):
+    before = packs("data/list.csv")
+    install_engine(monkeypatch, SAID)
+    after = packs("data/list.csv")
+    assert after[3].doc == {"id": "d", "scan": "a scanned charge\n"}
+    assert list(map(seen, before)) == list(map(seen, after))
+    assert [a.digest == b.digest for a, b in zip(before, after, strict=True)] == [1, 1, 0, 0]
+
+
+def test_compare_learns_from_scans_with_ocr_and_names_it_without(monkeypatch):
+    Path("scans").mkdir()
     for n in range(20):
-        Path(f"{n}.png").write_bytes(png(shade=n))
-        word, queue = [("charge", "billing"), ("crash", "technical")][n % 2]
-        rows.append({"photo": f"{n}.png", "topic": word, "queue": queue})
-    floors = kit(*harness.auto_floors()[:2])
-    both = Dataset(rows, inputs=["photo", "topic"])
-    assert harness.evaluate(floors, both).to_dict()["arms"][1]["score"] == 1
-    alone = harness.evaluate(floors, Dataset(rows, inputs="photo"))
-    assert set(statuses(alone, "learned-rules")) == {"scan"}
+        Path(f"scans/{n}.png").write_bytes(png(shade=n))
+    key = "".join(f"{n},{('billing', 'technical')[n % 2]}\n" for n in range(20))
+    Path("scans/gold.csv").write_text(f"id,queue\n{key}")
+    command = ["compare", "scans", "--label", "queue", "--json", "out.json"]
+    run = CliRunner().invoke(main, command)
+    assert (run.exit_code, "pytest-floors[ocr]" in run.stderr) == (2, True)
+    install_engine(monkeypatch, {n: f"{('charge', 'crash')[n % 2]} {n}" for n in range(20)})
+    assert CliRunner().invoke(main, command).exit_code == 0
+    assert max(arm["score"] for arm in json.loads(Path("out.json").read_text())["arms"]) == 1
+
+
+def test_new_scans_are_read_as_the_graded_ones_were(monkeypatch):
+    install_engine(monkeypatch, SAID)
+    project('packs = "data/files"')
+    assert harness.load("tickets", "keywords")("data/files/d.png") == {"queue": "billing"}
+    run = CliRunner().invoke(main, ["answer", "tickets", "data/list.csv", "--format", "jsonl"])
+    queues = [json.loads(line)["queue"] for line in run.stdout.splitlines()]
+    assert queues == [queue for _, queue in FILES.values()]
 
 
 def test_a_kit_with_a_parser_refuses_a_scan_by_name():
