@@ -105,7 +105,7 @@ class Split:
 
     def fold_of(self, pack: Pack[Any]) -> int | None:
         """None for a pack that is new, which the fit on everything may answer."""
-        if pack.is_scan or pack.shown in self._fold_by_text:
+        if pack.needs_ocr or pack.shown in self._fold_by_text:
             return self._fold_by_text.get(pack.shown)
         if (known := self._text_by_id.get(pack.id)) is None:
             return None

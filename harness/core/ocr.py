@@ -1,6 +1,7 @@
 """Read the text in a scan, with the `ocr` extra. Each file is read once, and kept by its digest."""
 
 import math
+import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -164,6 +165,7 @@ def _engine() -> Any:
         # By its shorter side, a narrow picture would be scaled up without limit.
         "Det.limit_type": "max",
     }
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read when onnxruntime is imported.
     try:
         from rapidocr import RapidOCR
     except ImportError as error:

@@ -20,11 +20,11 @@ from harness.calls.cache import (
 from harness.calls.families import family
 from harness.calls.services import PRESETS, Presets
 from harness.calls.settings import Model
-from harness.calls.state_dir import state_dir
 from harness.core.arms import FunctionCall
 from harness.core.files import digest, safe_name, write_atomic
 from harness.core.pack import NO_TEXT, Pack
 from harness.core.prompt import Prompt
+from harness.core.state_dir import state_dir
 from harness.errors import NoText, Unreadable
 
 Entry = TypeVar("Entry", bound=Any)

@@ -8,7 +8,7 @@ from harness.calls.cache import Reply, reply_settings
 from harness.core.arms import FunctionCall
 from harness.core.files import digest
 from harness.core.grading import Attempt, Grading
-from harness.core.pack import Key
+from harness.core.pack import Key, require_text
 from harness.data.labels import spellings
 from harness.records.migrations import asked_by_key
 from harness.records.rows import Call, Row
@@ -37,6 +37,8 @@ def graded_row(
     case: Case, checked: CheckedOutput, fetched: CaseReplies, grading: Grading, key: Key | None
 ) -> Row:
     kit, pack = case.kit, case.pack.blind
+    if checked.status == "scan":
+        require_text([case.pack])
     changed = checked.raw is not checked.rechecked and checked.raw != checked.rechecked
     marks: dict[str, Any] = provenance(case, fetched) if fetched.requests else {}
     if key and checked.status != "refused":

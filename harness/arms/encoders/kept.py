@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from hashlib import blake2b
 
-from harness.calls.state_dir import state_dir
+from harness.core.state_dir import state_dir
 
 # Past this many, the oldest go.
 MOST_VECTORS = 250_000

@@ -127,9 +127,9 @@ def test_compare_reads_totals_from_crooked_pictures_as_from_text(real_ocr, monke
         Path(f"text/{n}.pdf").write_bytes(data)
         Path(f"pictures/{n}.jpg").write_bytes(photographed(data, n / 2 - 3))
     for folder in ("text", "pictures"):
-        run = CliRunner().invoke(main, ["compare", folder, "--label=total", "--json=out.json"])
+        run = CliRunner().invoke(main, ["compare", folder, "--label=total", "--format=json"])
         assert run.exit_code == 0
-        scores.append(max(arm["score"] for arm in json.loads(Path("out.json").read_text())["arms"]))
+        scores.append(max(arm["score"] for arm in json.loads(run.stdout)["arms"]))
     # The folds differ, and one invoice is eight points.
     assert scores[1] >= scores[0] - 0.1 > 0.4
     for n in range(len(invoices)):

@@ -219,12 +219,12 @@ def test_compare_learns_from_scans_with_ocr_and_names_it_without(monkeypatch):
         Path(f"scans/{n}.png").write_bytes(png(shade=n))
     key = "".join(f"{n},{('billing', 'technical')[n % 2]}\n" for n in range(20))
     Path("scans/gold.csv").write_text(f"id,queue\n{key}")
-    command = ["compare", "scans", "--label", "queue", "--json", "out.json"]
+    command = ["compare", "scans", "--label", "queue", "--format", "json"]
     run = CliRunner().invoke(main, command)
     assert (run.exit_code, "pytest-floors[ocr]" in run.stderr) == (2, True)
     install_engine(monkeypatch, {n: f"{('charge', 'crash')[n % 2]} {n}" for n in range(20)})
-    assert CliRunner().invoke(main, command).exit_code == 0
-    assert max(arm["score"] for arm in json.loads(Path("out.json").read_text())["arms"]) == 1
+    run = CliRunner().invoke(main, command)
+    assert max(arm["score"] for arm in json.loads(run.stdout)["arms"]) == 1
 
 
 def test_new_scans_are_read_as_the_graded_ones_were(monkeypatch):
