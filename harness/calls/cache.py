@@ -1,24 +1,20 @@
 """The reply cache: what names a request, and one readable file for each reply."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import MISSING, asdict, dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import Field, StrictBool, TypeAdapter, ValidationError
 
 from harness.calls.families import reasoning_off
+from harness.calls.settings import Model
 from harness.core.files import digest, safe_name, write_atomic
 from harness.core.prompt import Prompt
 from harness.errors import InputError
-
-if TYPE_CHECKING:
-    from harness.calls.settings import Model
 
 VERSION = 1
 SET_ASIDE = "set-aside"
@@ -84,7 +80,7 @@ class Usage:
     def input(self) -> int:
         return self.fresh + self.cached + self.cache_write
 
-    def __add__(self, other: Usage) -> Usage:
+    def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.fresh + other.fresh,
             self.cached + other.cached,

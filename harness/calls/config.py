@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from harness.calls.time_windows import parse_window
 from harness.errors import InputError
 from harness.values.annotations import record_of
 from harness.values.containers import Record
@@ -27,13 +29,15 @@ Service = Literal[
     "llama-cpp",
     "compatible",
 ]
-Provider = Literal["openai", "anthropic"]
-SchemaMode = Literal["json_schema", "json_object", "none"]
 
 # The cost bound, the stream reader and the cache key rely on these fields of a request.
 _RESERVED = {"model", "messages", "system", "stream", "n", "max_tokens", "max_completion_tokens"}
 SECRET_HEADER = re.compile(r"(authorization|(api|subscription)[-_]?key|token|secret)$", re.I)
 HEADER_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_TIME = r"((?:[01]\d|2[0-3]):[0-5]\d|24:00)"
+_WINDOW = re.compile(rf"(?:({'|'.join(_DAYS)})(?:-({'|'.join(_DAYS)}))? +)?{_TIME}-{_TIME}")
+_DAY = 24 * 60
 
 
 def check_url(url: str) -> str:
@@ -69,8 +73,22 @@ def _check_variable(name: str) -> str:
 
 
 def _check_window(text: str) -> str:
-    parse_window(text)
+    _minutes_in(text)
     return text
+
+
+@cache
+def _minutes_in(window: str) -> frozenset[int]:
+    """The minutes of the week, from Monday 00:00, in a window. It may run past midnight."""
+    match = _WINDOW.fullmatch(window.strip().lower())
+    if not match or match[3] in (match[4], "24:00"):
+        raise ValueError(f'{window!r} is not a window like "16:30-00:30" or "Sat-Sun 00:00-24:00"')
+    first = _DAYS.index(match[1] or "mon")
+    last = _DAYS.index(match[2] or match[1] or "sun")
+    start, end = (int(time[:2]) * 60 + int(time[3:]) for time in (match[3], match[4]))
+    days = range(first, first + (last - first) % 7 + 1)
+    minutes = range(start, end if end > start else end + _DAY)
+    return frozenset((day * _DAY + minute) % (7 * _DAY) for day in days for minute in minutes)
 
 
 def _check_body(body: dict[str, Any]) -> dict[str, Any]:
@@ -87,6 +105,8 @@ Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Seconds = Annotated[float, Field(gt=0, le=7 * 86400)]
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(ge=1)]
+Headers = Annotated[dict[str, str], AfterValidator(_check_headers)]
+ExtraBody = Annotated[dict[str, Any], AfterValidator(_check_body)]
 
 
 class SettingsTable(BaseModel):
@@ -106,43 +126,63 @@ class Price(SettingsTable):
 
 
 class OffPeak(SettingsTable):
-    windows: Annotated[list[Annotated[str, AfterValidator(_check_window)]], Field(min_length=1)] = (
-        Field(default_factory=list)
-    )
+    """Weekly windows of time in UTC, such as "16:30-00:30" or "Sat-Sun 00:00-24:00"."""
+
+    windows: list[Annotated[str, AfterValidator(_check_window)]] = Field([], min_length=1)
     factor: Annotated[float, Field(ge=0, le=1)] | None = None
     only: bool = False
 
+    def holds(self, when: datetime) -> bool:
+        utc = when.astimezone(UTC)
+        minute = utc.weekday() * _DAY + utc.hour * 60 + utc.minute
+        return any(minute in _minutes_in(window) for window in self.windows)
 
-class ModelTable(SettingsTable):
-    """One `[models.NAME]`. What it leaves out comes from its service."""
+    def next_opening(self, when: datetime) -> datetime:
+        minute = when.replace(second=0, microsecond=0)
+        while not self.holds(minute):
+            minute += timedelta(minutes=1)
+        return minute
 
-    service: Service | None = None
-    provider: Provider | None = None
-    model: Annotated[str, Field(min_length=1)] | None = None
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSettings:
+    """What a `[models.NAME]` table may set. docs/paid-runs.md describes each."""
+
+    model: Annotated[str, Field(min_length=1)]
+    service: Service = "compatible"
+    provider: Literal["openai", "anthropic"] = "openai"
     base_url: Annotated[str, AfterValidator(check_url)] | None = None
     key_variable: Annotated[str, AfterValidator(_check_variable)] | None = None
-    headers: Annotated[dict[str, str], AfterValidator(_check_headers)] | None = None
-    description: str | None = None
-    nickname: str | None = None
-    local: bool | None = None
-    concurrency: Positive | None = None
+    headers: Headers = field(default_factory=dict, repr=False, hash=False)
+    description: str = ""
+    nickname: str = ""
+    local: bool = False
+    concurrency: Positive = 8
     requests_per_minute: Positive | None = None
     tokens_per_minute: Positive | None = None
     context_tokens: Positive | None = None
-    first_event_seconds: Seconds | None = None
-    deadline_seconds: Seconds | None = None
-    attempts: Annotated[int, Field(ge=1, le=10)] | None = None
-    temperature: Amount | Literal["default"] | None = None
+    first_event_seconds: Seconds = 120.0
+    deadline_seconds: Seconds = 600.0
+    attempts: Annotated[int, Field(ge=1, le=10)] = 4
+    temperature: float | None = 0.0
     seed: int | None = None
-    reasoning: Literal["off", "default"] | None = None
-    extra_output_tokens: Count | None = None
-    schema_mode: SchemaMode | None = None
-    send_stop: bool | None = None
-    cache_breakpoint: bool | None = None
-    cap_field: Literal["max_tokens", "max_completion_tokens"] | None = None
-    extra_body: Annotated[dict[str, Any], AfterValidator(_check_body)] | None = None
+    reasoning: Literal["off", "default"] = "off"
+    extra_output_tokens: Count = 0
+    schema_mode: Literal["json_schema", "json_object", "none"] = "json_schema"
+    send_stop: bool = True
+    cache_breakpoint: bool = True
+    cap_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    extra_body: ExtraBody = field(default_factory=dict, hash=False)
     price: Price | None = None
-    off_peak: OffPeak | None = None
+    off_peak: OffPeak | None = field(default=None, hash=False)
+
+
+# A table may leave any setting out, which then comes from the model's service or family.
+_OPTIONAL: dict[str, Any] = {
+    setting.name: (setting.type, None) for setting in fields(ModelSettings)
+}
+_OPTIONAL["temperature"] = (Amount | Literal["default"], None)
+_ModelTable = create_model("ModelTable", __base__=SettingsTable, **_OPTIONAL)
 
 
 class LimitsTable(SettingsTable):
@@ -154,14 +194,8 @@ class LimitsTable(SettingsTable):
 
 class ModelTables(SettingsTable):
     default_model: str | None = None
-    models: dict[str, ModelTable] = Field(default_factory=dict)
+    models: dict[str, _ModelTable] = Field(default_factory=dict)  # type: ignore[valid-type]
     limits: LimitsTable | None = None
-
-
-def read_tables(file: Path, table: Mapping[str, Any]) -> ModelTables:
-    return checked(
-        ModelTables, file, {k: v for k, v in table.items() if k in ModelTables.model_fields}
-    )
 
 
 def checked(kind: type[Kind], file: Path, table: Mapping[str, Any]) -> Kind:

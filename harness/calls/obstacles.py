@@ -8,7 +8,6 @@ from harness.calls.families import lacks_chat_interface
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.prices import price_source
 from harness.calls.settings import Limits, Model
-from harness.calls.time_windows import inside, next_opening
 from harness.core.flags import flag
 from harness.core.notices import Notice, warning
 
@@ -72,9 +71,9 @@ def unusable(model: Model) -> Notice | None:
 
 def outside_hours(model: Model) -> Notice | None:
     now = datetime.now(UTC)
-    if not model.off_peak or not model.off_peak.only or inside(model.off_peak.windows, now):
+    if not model.off_peak or not model.off_peak.only or model.off_peak.holds(now):
         return None
-    opens = next_opening(model.off_peak.windows, now)
+    opens = model.off_peak.next_opening(now)
     text = f"The model {model.name} is bought off-peak only. Run again from {opens:%a %H:%M} UTC, "
     text += "or set off_peak.only = false in harness.toml."
     return warning("peak_hours", text, model=model.name, opens=opens.isoformat())

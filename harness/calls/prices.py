@@ -11,13 +11,11 @@ from harness.calls.cache import Usage
 from harness.calls.families import family
 from harness.calls.settings import Model
 from harness.calls.streaming import StreamedReply
-from harness.calls.time_windows import inside
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
 
-# A service's name for a tier, by the request field that asks for it.
-Tier = tuple[tuple[str, str], ...]
+# The request fields that ask for a tier of service.
 TIER_FIELDS = ("service_tier", "speed")
 _BATCH = {"processing": "batch"}
 # For a tier that the list does not price: the usual multiple of the standard price.
@@ -57,11 +55,11 @@ def price(usage: Usage, model: Model, when: datetime) -> float | None:
     if not (rates := _at_each_rate(usage, model, when.astimezone(UTC).date())):
         return None
     if off_peak := model.off_peak:
-        if not inside(off_peak.windows, when):
+        if not off_peak.holds(when):
             return max(rates)
         return min(rates) if off_peak.factor is None else max(rates) * off_peak.factor
     if len(rates) > 1 and (listed := listing(model)):
-        return _at_list_rate(usage, *_rate(listed, when, _tier(model)))
+        return _at_list_rate(usage, *_rate(listed, when, model))
     return rates[0]
 
 
@@ -104,20 +102,16 @@ def _at_each_rate(usage: Usage, model: Model, day: date) -> list[float]:
         written = own.input if own.cache_write is None else own.cache_write
         inputs = usage.fresh * own.input + usage.cached * cached + usage.cache_write * written
         return [(inputs + usage.output * own.output) / 1e6]
-    rates = _list_rates(model.service, model.base_url, model.model, day, _tier(model))
-    return [_at_list_rate(usage, *rate) for rate in rates]
+    return [_at_list_rate(usage, *rate) for rate in _list_rates(model, day)]
 
 
-def _tier(model: Model) -> Tier:
+def _rate(listed: "ModelInfo", when: datetime, model: Model) -> tuple["ModelPrice", float]:
+    """The list rate of the tier that a model asks for, and what to multiply it by."""
     asked = model.extra_body
-    return tuple((name, str(asked[name])) for name in (*TIER_FIELDS, *_BATCH) if name in asked)
-
-
-def _rate(listed: "ModelInfo", when: datetime, tier: Tier) -> tuple["ModelPrice", float]:
-    """A list rate, and what to multiply it by."""
-    rate = listed.get_prices(when, dict(tier))
+    tier = {name: str(asked[name]) for name in (*TIER_FIELDS, *_BATCH) if name in asked}
+    rate = listed.get_prices(when, tier)
     if tier and rate == listed.get_prices(when):
-        return rate, prod(_USUAL_FACTORS.get(name, 1) for name in set(dict(tier).values()))
+        return rate, prod(_USUAL_FACTORS.get(name, 1) for name in set(tier.values()))
     return rate, 1
 
 
@@ -134,35 +128,36 @@ def _at_list_rate(usage: Usage, rate: "ModelPrice", factor: float) -> float:
 
 
 @cache
-def _list_rates(
-    service: str, url: str | None, model_id: str, day: date, tier: Tier
-) -> list[tuple["ModelPrice", float]]:
+def _list_rates(model: Model, day: date) -> list[tuple["ModelPrice", float]]:
     """The different list rates that apply in the course of a day."""
     rates = []
-    if listed := _look_up(service, url, model_id):
+    if listed := listing(model):
         for hour in range(24):
-            rate = _rate(listed, datetime.combine(day, time(hour, 1), UTC), tier)
+            rate = _rate(listed, datetime.combine(day, time(hour, 1), UTC), model)
             if rate not in rates:
                 rates.append(rate)
     return rates
 
 
-def listing(model: Model) -> "ModelInfo | None":
-    return _look_up(model.service, model.base_url, model.model)
+def context_window(model: Model) -> int | None:
+    listed = listing(model)
+    return model.context_tokens or (listed.context_window if listed else None)
 
 
 @cache
-def _look_up(service: str, url: str | None, model_id: str) -> "ModelInfo | None":
-    if service in ("ollama", "llama-cpp"):
+def listing(model: Model) -> "ModelInfo | None":
+    if model.service in ("ollama", "llama-cpp"):
         return None
     from genai_prices.data_snapshot import get_snapshot
 
     prices = get_snapshot()
     try:
-        seller = prices.find_provider(None, _SELLERS.get(service, service), url)
+        seller = prices.find_provider(
+            None, _SELLERS.get(model.service, model.service), model.base_url
+        )
     except LookupError:
         seller = None  # An unlisted server is taken to charge what the model's maker does.
-    for name in (model_id, family(model_id)):
+    for name in (model.model, family(model.model)):
         with suppress(LookupError):
             return prices.find_provider_model(name, seller, None, None)[1]
     return None

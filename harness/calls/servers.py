@@ -1,19 +1,14 @@
 """Keep apart two servers that use one model id. A reply's key does not hold the address."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import TYPE_CHECKING
 
 from harness.calls.cache import Reply, request_key
+from harness.calls.settings import Model
 from harness.core.files import digest
 from harness.core.notices import Notice, warning
 from harness.core.prompt import Part, Prompt
 from harness.errors import InputError
-
-if TYPE_CHECKING:
-    from harness.calls.settings import Model
 
 _MEND = "give it another model id, or a setting of its own such as `seed = 1` or `extra_body`"
 

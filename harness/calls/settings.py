@@ -3,66 +3,37 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import SecretStr
 
 from harness.calls.config import (
     HEADER_VARIABLE,
-    ModelTable,
-    OffPeak,
-    Price,
-    Provider,
-    SchemaMode,
+    ModelSettings,
+    ModelTables,
     Service,
+    SettingsTable,
+    checked,
     mistake,
-    read_tables,
 )
 from harness.calls.families import model_defaults
 from harness.calls.services import PRESETS, SERVICES, Presets, origin, service_at, service_defaults
-from harness.calls.variables import Variables, read_variables
+from harness.calls.variables import Variables
 from harness.core.files import safe_name
 from harness.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model:
-    """Everything about one named model. docs/paid-runs.md describes each setting."""
+class Model(ModelSettings):
+    """Everything about one named model."""
 
     name: str
-    model: str
-    service: Service = "compatible"
-    provider: Provider = "openai"
-    base_url: str | None = None
-    key_variable: str | None = None
+    is_stub: bool = False
     api_key: SecretStr | None = field(default=None, repr=False, compare=False)
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
     # The value of each variable that a header names, which is empty if it is not set.
     header_secrets: Mapping[str, SecretStr] = field(default_factory=dict, compare=False)
-    description: str = ""
-    nickname: str = ""
-    local: bool = False
-    is_stub: bool = False
-    concurrency: int = 8
-    requests_per_minute: int | None = None
-    tokens_per_minute: int | None = None
-    context_tokens: int | None = None
-    first_event_seconds: float = 120.0
-    deadline_seconds: float = 600.0
-    attempts: int = 4
-    temperature: float | None = 0.0
-    seed: int | None = None
-    reasoning: Literal["off", "default"] = "off"
-    extra_output_tokens: int = 0
-    schema_mode: SchemaMode = "json_schema"
-    send_stop: bool = True
-    cache_breakpoint: bool = True
-    cap_field: str = "max_tokens"
-    extra_body: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    price: Price | None = None
-    off_peak: OffPeak | None = field(default=None, hash=False)
     # Where each setting came from. One that is absent here has its default.
     sources: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
     # The settings that were given, and are no default of its service or family.
@@ -137,13 +108,17 @@ def load_models(
     presets: Presets = PRESETS,
 ) -> Models:
     file = root / "harness.toml"
-    tables = read_tables(file, table)
-    variables = read_variables(root / ".env", environ)
+    tables = checked(
+        ModelTables, file, {k: table[k] for k in table if k in ModelTables.model_fields}
+    )
+    variables = Variables(root / ".env", environ)
     models = {"stub": STUB}
     for name, preset in presets.items():
         models[name] = _build(name, preset, dict.fromkeys(preset, "preset"), variables)
-    for name, entry in tables.models.items():
-        models[name] = _from_table(file, name, entry, variables, presets)
+    entries: Mapping[str, SettingsTable] = tables.models
+    for name, entry in entries.items():
+        own = {setting: value for setting, value in entry if value is not None}
+        models[name] = _from_table(file, name, own, variables, presets)
     default = tables.default_model
     if chosen := _from_variables(variables, models):
         models[chosen.name] = chosen
@@ -155,14 +130,13 @@ def load_models(
 
 
 def _from_table(
-    file: Path, name: str, entry: ModelTable, variables: Variables, presets: Presets
+    file: Path, name: str, own: dict[str, Any], variables: Variables, presets: Presets
 ) -> Model:
     path = ["models", name]
     if name == "stub":
         raise mistake(file, path, "the name stub is built in; choose another")
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", name):
         raise mistake(file, path, "a name holds only letters, digits, '.', '_' and '-'")
-    own = {key: value for key, value in entry if value is not None}
     # A table with a preset's name adjusts that preset.
     preset = presets.get(name, {}) if own.get("service", name) == name else {}
     given = preset | own
@@ -171,7 +145,7 @@ def _from_table(
     if "base_url" not in given | SERVICES[given.get("service", "compatible")]:
         hosted = ", ".join(service for service in SERVICES if "base_url" in SERVICES[service])
         raise mistake(file, path, f"needs a base_url, or a service that has one: {hosted}")
-    if entry.local and entry.price:
+    if own.get("local") and "price" in own:
         raise mistake(file, [*path, "price"], "a local model costs nothing; remove one of the two")
     sources = dict.fromkeys(preset, "preset") | dict.fromkeys(own, file.name)
     model = _build(name, given, sources, variables)
@@ -233,10 +207,8 @@ def _build(
     }
     named = HEADER_VARIABLE.findall(" ".join(given.get("headers", {}).values()))
     secrets = {variable: SecretStr(variables.get(variable)) for variable in named}
-    model = Model(
-        name=name, sources=sources, stated=frozenset(given), header_secrets=secrets, **values
-    )
-    if model.key_variable and (key := variables.get(model.key_variable)):
-        sources["api_key"] = variables.source(model.key_variable)
-        return replace(model, api_key=SecretStr(key))
-    return model
+    if key := variables.get(values.get("key_variable", "")):
+        sources["api_key"] = variables.source(values["key_variable"])
+        values["api_key"] = SecretStr(key)
+    stated = frozenset(given)
+    return Model(name=name, sources=sources, stated=stated, header_secrets=secrets, **values)

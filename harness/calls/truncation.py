@@ -5,7 +5,7 @@ fit, and is otherwise judged afterwards, by the server's own count.
 """
 
 from harness.calls.cache import Usage
-from harness.calls.prices import listing
+from harness.calls.prices import context_window
 from harness.calls.settings import Model
 from harness.calls.tokens import fewest_tokens, most_in_message
 from harness.core.documents import PDF
@@ -38,9 +38,10 @@ def _file_refused(model: Model, prompt: Prompt) -> str | None:
     sizes = [("bytes", sum(file.size for file in files), 50_000_000)]
     if model.provider == "anthropic":
         images = [file for file in files if file.media_type != PDF]
+        is_small = 0 < (context_window(model) or 0) <= 200_000
         sizes = [
             ("bytes", sizes[0][1], 24_000_000),
-            ("pages", sum(len(file.pages) for file in files), _most_pages(model)),
+            ("pages", sum(len(file.pages) for file in files), 100 if is_small else 600),
             *(("bytes in an image", image.size, 7_500_000) for image in images),
             *(("pixels a side", max(image.pages[0]), 8000) for image in images),
         ]
@@ -54,12 +55,6 @@ def _file_refused(model: Model, prompt: Prompt) -> str | None:
     except InputError as error:
         return str(error)
     return None
-
-
-def _most_pages(model: Model) -> int:
-    listed = listing(model)
-    window = model.context_tokens or (listed.context_window if listed else None)
-    return 100 if window and window <= 200_000 else 600
 
 
 def was_cut(prompt: Prompt, usage: Usage, window: int | None) -> str | None:

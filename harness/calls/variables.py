@@ -11,16 +11,14 @@ from harness.errors import InputError
 class Variables:
     """Variables by name. It is no dataclass, so that no repr in a traceback can show a key."""
 
-    def __init__(
-        self, file: Path, in_file: Mapping[str, tuple[str, int]], environ: Mapping[str, str]
-    ) -> None:
-        self._file = file
-        self._in_file = in_file
-        self._environ = environ
+    def __init__(self, file: Path, environ: Mapping[str, str]) -> None:
+        self._file, self._environ = file, environ
+        # A folder named .env is somebody's virtual environment.
+        self._values, self._lines = _read(file) if file.is_file() else ({}, {})
 
     def get(self, name: str) -> str:
         """The value, or "". An empty variable in the environment hides the file's."""
-        return self._environ.get(name, self._from_file(name)).strip()
+        return self._environ.get(name, self._values.get(name) or "").strip()
 
     def source(self, name: str) -> str:
         return f"{name} in {'the environment' if name in self._environ else self._file.name}"
@@ -28,7 +26,7 @@ class Variables:
     def mistake(self, name: str, cause: str) -> InputError:
         if name in self._environ:
             return InputError(f"{name} {cause}")
-        return InputError(f"{name} {cause}", file=self._file, line=self._in_file[name][1])
+        return InputError(f"{name} {cause}", file=self._file, line=self._lines[name])
 
     def base_url(self) -> str | None:
         url = self.get("HARNESS_BASE_URL")
@@ -42,17 +40,12 @@ class Variables:
         url = self.base_url()
         if not url or not self.get("HARNESS_API_KEY"):
             return False
-        paired = self._from_file("HARNESS_BASE_URL").strip().rstrip("/")
+        paired = (self._values.get("HARNESS_BASE_URL") or "").strip().rstrip("/")
         return "HARNESS_API_KEY" in self._environ or paired in ("", url)
 
-    def _from_file(self, name: str) -> str:
-        return self._in_file.get(name, ("", 0))[0]
 
-
-def read_variables(file: Path, environ: Mapping[str, str]) -> Variables:
-    # A folder named .env is somebody's virtual environment.
-    if not file.is_file():
-        return Variables(file, {}, environ)
+def _read(file: Path) -> tuple[dict[str, str | None], dict[str | None, int]]:
+    """Each variable's value, and its line."""
     from dotenv import dotenv_values
     from dotenv.parser import parse_stream
 
@@ -69,5 +62,4 @@ def read_variables(file: Path, environ: Mapping[str, str]) -> Variables:
         if binding.error:
             raise InputError("is not a line of the form NAME=value", file=file, line=line)
         lines[binding.key] = line
-    values = dotenv_values(stream=io.StringIO(text))
-    return Variables(file, {k: (v or "", lines[k]) for k, v in values.items()}, environ)
+    return dotenv_values(stream=io.StringIO(text)), lines

@@ -10,6 +10,7 @@ from tabulate import tabulate
 
 from harness.calls import prices
 from harness.calls.cache import Reply, ReplyCache, Usage
+from harness.calls.config import ModelSettings
 from harness.calls.ledger import spend
 from harness.calls.outstanding import Batch
 from harness.calls.settings import Model, Models
@@ -18,7 +19,6 @@ from harness.records import baseline
 from harness.records.rows import Row
 from harness.words import dollars
 
-_NOT_SETTINGS = {"name", "is_stub", "sources", "api_key", "header_secrets", "stated", "price"}
 _REPLIED = ("answered", "unreadable", "crashed")
 
 
@@ -104,8 +104,8 @@ def _batches_section(batches: Sequence[Batch]) -> str:
 def _settings_section(model: Model) -> str:
     rows = [
         [name, _shown(getattr(model, name)), model.sources.get(name, "default")]
-        for name in (field.name for field in fields(model))
-        if name not in _NOT_SETTINGS
+        for name in (field.name for field in fields(ModelSettings))
+        if name != "price"
     ]
     rows.append(["key", "set" if model.api_key else "not set", model.sources.get("api_key", "")])
     rows.append(["price", _shown(model.price) if model.price else "", prices.price_source(model)])

@@ -9,7 +9,7 @@ from typing import Any
 
 from harness.calls.families import family
 from harness.calls.pending import PendingCall
-from harness.calls.prices import TIER_FIELDS, listing, most_usd
+from harness.calls.prices import TIER_FIELDS, context_window, most_usd
 from harness.calls.recorder.wires import CHAT, EMBEDDINGS, OTHER, RESPONSES
 from harness.calls.services import on_this_machine, origin, service_at, service_defaults
 from harness.calls.settings import Model
@@ -98,9 +98,7 @@ class SeenCall(PendingCall):
         text = json.dumps(self.body, ensure_ascii=False)
         tokens = len(text.encode("utf-8", "backslashreplace")) + _TEMPLATE_TOKENS
         if _UNSEEN_INPUT.search(text):
-            listed = listing(self.model)
-            window = self.model.context_tokens or (listed.context_window if listed else None)
-            tokens = window or _LARGEST_CONTEXT
+            tokens = context_window(self.model) or _LARGEST_CONTEXT
         asked = self.body.get("n")
         choices = max(asked, 1) if isinstance(asked, int) else 1
         return most_usd(tokens, self.max_tokens * choices, self.model)

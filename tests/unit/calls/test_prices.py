@@ -7,7 +7,6 @@ from harness.calls.cache import Usage
 from harness.calls.config import OffPeak, Price
 from harness.calls.prices import most_usd, price, project
 from harness.calls.settings import Model, load_models
-from harness.calls.time_windows import inside, next_opening
 
 MILLION = Usage(fresh=1_000_000)
 
@@ -85,6 +84,6 @@ def test_each_service_finds_a_list_price(service, model_id):
 
 
 def test_a_window_runs_past_the_end_of_the_week():
-    assert inside(["Sun 22:00-02:00"], at(21, 1))
-    assert not inside(["Sun 22:00-02:00"], at(22, 1))
-    assert next_opening(["Sat-Sun 00:00-24:00"], at(21, 9)) == at(26, 0)
+    assert OffPeak(windows=["Sun 22:00-02:00"]).holds(at(21, 1))
+    assert not OffPeak(windows=["Sun 22:00-02:00"]).holds(at(22, 1))
+    assert OffPeak(windows=["Sat-Sun 00:00-24:00"]).next_opening(at(21, 9)) == at(26, 0)
