@@ -42,7 +42,7 @@ class Encoder(Stored):
             return None
         return cls(name, digest(files.SHA256) if name == files.DEFAULT else _loaded(name).digest)
 
-    def load(self) -> OnnxRuntime | TorchRuntime:
+    def runtime(self) -> OnnxRuntime | TorchRuntime:
         runtime = _loaded(self.name)
         if runtime.digest != self.digest:
             raise NoEncoder.because(self.name, "its files have changed since the floor was fitted")
@@ -73,7 +73,7 @@ class Encoder(Stored):
 
     def _encode(self, texts: list[str]) -> Iterator[dict[str, bytes]]:
         for step in _steps_with_progress(sorted(texts, key=len)):
-            runtime = self.load()
+            runtime = self.runtime()
             by_text = {text: windows(text, runtime.window) for text in step}
             every = list(dict.fromkeys(window for some in by_text.values() for window in some))
             vector_of = dict(zip(every, runtime.encode(every), strict=True))

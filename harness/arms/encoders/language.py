@@ -19,7 +19,7 @@ def language_notices(encoder: Encoder, texts: Sequence[str]) -> list[Notice]:
         return []
     sample = texts[:: 1 + len(texts) // 200]
     words = [word for text in sample for word in re.findall(r"\b[^\W\d_]{3,}\b", text[:500])]
-    if not words or not isinstance(runtime := encoder.load(), OnnxRuntime):
+    if not words or not isinstance(runtime := encoder.runtime(), OnnxRuntime):
         return []
     one_token = len(runtime.tokens("the"))
     known = sum(word.isascii() and len(runtime.tokens(word)) == one_token for word in words)
