@@ -7,10 +7,9 @@ from typing import Literal
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import Comparison, compare_worth
-from harness.analysis.what_if import with_gaps_filled
 from harness.stats.distributions import ALPHA, Z_POWER, normal_quantile
 from harness.stats.intervals import Interval
-from harness.stats.mean_bounds import SavingBounds, saving
+from harness.stats.mean_bounds import SavingBounds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +114,7 @@ def contest(pairs: Sequence[Comparison], level: float) -> Contest:
     if all(pair.arm.worth_is_mean and pair.against.worth_is_mean for pair in pairs):
         closest = min(pairs, key=lambda pair: round(pair.mean_gain, 12))
         most = max(pair.max_gain for pair in pairs)
-        bounds = saving([pair.cluster_gains for pair in pairs], most, z)
+        bounds = SavingBounds([pair.cluster_gains for pair in pairs], most, z)
         gain, interval = bounds.gain, Interval(bounds.low, bounds.high)
     else:
         closest = min(pairs, key=lambda pair: pair.difference)
@@ -132,6 +131,14 @@ def contest(pairs: Sequence[Comparison], level: float) -> Contest:
         z=z,
         bounds=bounds,
     )
+
+
+def with_gaps_filled(arm: ArmResult, others: Sequence[ArmResult], *, right: bool) -> ArmResult:
+    """The arm as it would stand, wholly right or wholly wrong where only the others answered."""
+    rows = {pack: o.measured[pack] for o in others for pack in arm.gaps if pack in o.worth}
+    if not rows:
+        return arm
+    return replace(arm, measured={**arm.measured, **rows}, assumed=dict.fromkeys(rows, right))
 
 
 def filling_gaps(

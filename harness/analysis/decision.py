@@ -11,9 +11,8 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.bar import choose_bar, free_options
 from harness.analysis.comparison import Comparison
 from harness.analysis.contests import Contest, contest
-from harness.analysis.faults import Fault
+from harness.analysis.faults import Fault, with_right_answers
 from harness.analysis.multiple_testing import can_meet, contests
-from harness.analysis.what_if import with_right_answers
 from harness.records.header import KitInfo
 from harness.stats.distributions import ALPHA
 

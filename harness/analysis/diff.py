@@ -1,7 +1,7 @@
 """Two runs, paired by pack: whether they can be compared, what differs, and what moved."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 
 from harness.analysis.arms import ArmResult, gather
@@ -16,13 +16,8 @@ from harness.records.history import Entry
 from harness.records.rows import SCORED, Row
 from harness.records.runs import KitRun
 
-
-@dataclass(frozen=True)
-class Change:
-    """Something that differs between the runs, and the names that it applies to."""
-
-    what: str
-    names: tuple[str, ...] = ()
+# Each thing that differs between the runs, and the names that it applies to.
+Changes = dict[str, Sequence[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,18 +27,18 @@ class ArmDiff:
     before: ArmResult | None
     after: ArmResult | None
     # None where no pack was scored both times.
-    moves: Moves | None = None
+    moves: Moves | None
     # On the packs that both measured; for an arm of one run alone, on its own packs.
     cost_before: Cost | None
     cost_after: Cost | None
-    changes: tuple[Change, ...] = ()
+    changes: Changes
     # Hits on cases that both runs measured, and that the earlier run did not have.
-    new_hits: tuple[tuple[Row, Hit], ...] = ()
+    new_hits: tuple[tuple[Row, Hit], ...]
     # Cases with a hit that only the later run measured.
-    first_hits: int = 0
+    first_hits: int
     # Checks that went from right to wrong and back, in any field, probes included.
-    checks_broken: int = 0
-    checks_fixed: int = 0
+    checks_broken: int
+    checks_fixed: int
 
     @property
     def significant_loss(self) -> bool:
@@ -68,18 +63,17 @@ class Overlap:
 @dataclass(frozen=True, kw_only=True)
 class KitDiff:
     info: KitInfo
-    # "before" or "after", where only that run has the kit.
-    only: str = ""
+    # None on the side that does not have the kit.
+    before: Analysis | None
+    after: Analysis | None
     # What must be the same for a whole comparison, and is not.
     obstacles: tuple[str, ...] = ()
     # Set where the runs are compared all the same, on the packs that they share.
     overlap: Overlap | None = None
-    changes: tuple[Change, ...] = ()
+    changes: Changes = field(default_factory=dict)
     arms: tuple[ArmDiff, ...] = ()
     # Cases of the later run that are stale or did not finish, and so are in no comparison.
     unfinished: tuple[Row, ...] = ()
-    before: Analysis | None = None
-    after: Analysis | None = None
 
 
 def diff_runs(
@@ -90,15 +84,11 @@ def diff_runs(
     old, new = ({run.info.name: run for run in runs} for runs in (before, after))
     found = []
     for name in sorted(old.keys() | new.keys()):
-        if name in old and name in new:
-            kit = _kit(old[name], new[name])
-        else:
-            only = "before" if name in old else "after"
-            kit = KitDiff(info=(old.get(name) or new[name]).info, only=only)
         was, now = (
             analyse(s[name], history.get(name, ())) if name in s else None for s in (old, new)
         )
-        found.append(replace(kit, before=was, after=now))
+        kit = KitDiff(info=(new.get(name) or old[name]).info, before=was, after=now)
+        found.append(_compared(kit, old[name], new[name]) if was and now else kit)
     return found
 
 
@@ -108,7 +98,7 @@ def exit_status(diffs: Sequence[KitDiff]) -> int:
     return int(any(arm.significant_loss or arm.new_hits for k in diffs for arm in k.arms))
 
 
-def _kit(before: KitRun, after: KitRun) -> KitDiff:
+def _compared(kit: KitDiff, before: KitRun, after: KitRun) -> KitDiff:
     a, b = before.info, after.info
     alike = {
         "corpus": a.corpus_digest == b.corpus_digest,
@@ -119,30 +109,22 @@ def _kit(before: KitRun, after: KitRun) -> KitDiff:
     obstacles = tuple(name for name, same in alike.items() if not same)
     overlap = _overlap(before, after) if obstacles and {*obstacles} <= {"corpus", "key"} else None
     if obstacles and not overlap:
-        return KitDiff(info=b, obstacles=obstacles)
-    changes = [Change("the rulebook")] if a.rulebook_digest != b.rulebook_digest else []
+        return replace(kit, obstacles=obstacles)
+    changes: Changes = {"the rulebook": ()} if a.rulebook_digest != b.rulebook_digest else {}
     if a.measures[0] != b.measures[0]:
         # Rows from before a measure such as F1 was named do not hold its counts.
         kept = next((m for m in b.measures if any(tally(r, m) for r in before.rows)), b.measures[0])
-        changes.append(Change("the headline, so both runs are scored on one", (kept.title,)))
+        changes["the headline, so both runs are scored on one"] = [kept.title]
         b = replace(b, measures=(kept,))
     if (a.stakes, a.margin) != (b.stakes, b.margin):
-        changes.append(Change("the stakes or the margin"))
+        changes["the stakes or the margin"] = ()
     if a.bar != b.bar:
-        changes.append(Change("the declared bar, from and to", (a.bar, b.bar)))
+        changes["the declared bar, from and to"] = a.bar, b.bar
     rescored = KitRun(replace(a, measures=b.measures), before.rows)
-    arms = tuple(
-        _arm(a, b, *two) for two in _matched(gather(rescored), gather(KitRun(b, after.rows)))
-    )
+    arms = tuple(_arm(a, *two) for two in _matched(gather(rescored), gather(KitRun(b, after.rows))))
     unfinished = tuple(row for row in after.rows if row.status in ("stale", "missing"))
-    return KitDiff(
-        info=b,
-        obstacles=obstacles,
-        overlap=overlap,
-        changes=tuple(changes),
-        arms=arms,
-        unfinished=unfinished,
-    )
+    kit = replace(kit, info=b, obstacles=obstacles, overlap=overlap)
+    return replace(kit, changes=changes, arms=arms, unfinished=unfinished)
 
 
 def _overlap(before: KitRun, after: KitRun) -> Overlap | None:
@@ -181,42 +163,29 @@ def _cases(arm: ArmResult | None) -> dict[tuple[str, int, str], Row]:
     return {(row.probe, row.repeat, row.pack): row for row in rows if row.status in SCORED}
 
 
-def _arm(a: KitInfo, b: KitInfo, before: ArmResult | None, after: ArmResult | None) -> ArmDiff:
+def _arm(earlier: KitInfo, before: ArmResult | None, after: ArmResult | None) -> ArmDiff:
     arm = after or before
     assert arm
-    label = f"{arm.name} ({arm.model})" if arm.model else arm.name
     old, new = _cases(before), _cases(after)
     shared = [case for case in new if case in old and old[case].input == new[case].input]
     pairs = [(old[case], new[case]) for case in shared]
-    first_hits = sum(bool(r.hits) for r in new.values()) - sum(bool(r.hits) for _, r in pairs)
-    if before is None or after is None:
-        return ArmDiff(
-            label=label,
-            before=before,
-            after=after,
-            cost_before=before.cost if before and before.measured else None,
-            cost_after=after.cost if after and after.measured else None,
-            first_hits=first_hits,
-        )
-    packs = same_packs(before.measured, after.measured)
-    ids = tuple(y.pack for x, y in pairs if x.given and x.given != y.given and not y.repeat)
-    unlabelled = [Change("answers that have no label", ids)] if ids else []
+    packs = same_packs(before.measured, after.measured) if before and after else [*arm.measured]
     flips = [ok for x, y in pairs if not y.repeat for ok in _flips(x, y)]
     return ArmDiff(
-        label=label,
+        label=f"{arm.name} ({arm.model})" if arm.model else arm.name,
         before=before,
         after=after,
-        moves=moves(b, before.rows, after.rows),
-        cost_before=before.cost_on(packs) if before.paid and packs else None,
-        cost_after=after.cost_on(packs) if after.paid and packs else None,
-        changes=(*_changes(a, b, after, pairs), *unlabelled),
+        moves=moves(arm.kit, before.rows, after.rows) if before and after else None,
+        cost_before=before.cost_on(packs) if before and before.paid and packs else None,
+        cost_after=after.cost_on(packs) if after and after.paid and packs else None,
+        changes=_changes(earlier, arm, pairs),
         new_hits=tuple(
             (y, hit)
             for x, y in pairs
             for hit in y.hits
             if all(hit.guardrail != known.guardrail for known in x.hits)
         ),
-        first_hits=first_hits,
+        first_hits=sum(bool(r.hits) for r in new.values()) - sum(bool(r.hits) for _, r in pairs),
         checks_broken=flips.count(False),
         checks_fixed=flips.count(True),
     )
@@ -227,28 +196,27 @@ def _flips(before: Row, after: Row) -> list[bool]:
     return [c.ok for c in after.checks if was.get((c.field, c.unit), c.ok) != c.ok]
 
 
-def _changes(
-    a: KitInfo, b: KitInfo, arm: ArmResult, pairs: Sequence[tuple[Row, Row]]
-) -> Iterator[Change]:
-    if not pairs:
-        return
+def _changes(earlier: KitInfo, arm: ArmResult, pairs: Sequence[tuple[Row, Row]]) -> Changes:
+    found: Changes = {}
     regraded = any(x.result != y.result for x, y in pairs)
-    if not arm.paid:
-        if regraded:
-            yield Change("the floor's answers")
-        return
-    was, now = pairs[0][0].model, arm.model
-    ids = tuple(m.id if (m := model_info(i, name)) else name for i, name in ((a, was), (b, now)))
-    if was != now or ids[0] != ids[1]:
-        yield Change("the model, from and to", ids if ids[0] != ids[1] else (was, now))
-    for what, digests in (
-        ("prompt parts", [(x.parts, y.parts) for x, y in pairs]),
-        ("settings", [(x.settings, y.settings) for x, y in pairs]),
-    ):
-        if names := {name for x, y in digests for name, _ in x.items() ^ y.items()}:
-            yield Change(what, tuple(sorted(names)))
-    old, new = ({(c.key, c.digest) for two in pairs for c in two[side].calls} for side in (0, 1))
-    if new - old:
-        yield Change(f"{len(new - old):,} of {len(new):,} replies")
+    if pairs and arm.paid:
+        was, now = pairs[0][0].model, arm.model
+        ids = [m.id if (m := model_info(i, n)) else n for i, n in ((earlier, was), (arm.kit, now))]
+        if was != now or ids[0] != ids[1]:
+            found["the model, from and to"] = ids if ids[0] != ids[1] else (was, now)
+        for what, digests in (
+            ("prompt parts", [(x.parts, y.parts) for x, y in pairs]),
+            ("settings", [(x.settings, y.settings) for x, y in pairs]),
+        ):
+            if names := {name for x, y in digests for name, _ in x.items() ^ y.items()}:
+                found[what] = sorted(names)
+        old, new = ({(c.key, c.digest) for two in pairs for c in two[n].calls} for n in (0, 1))
+        if new - old:
+            found[f"{len(new - old):,} of {len(new):,} replies"] = ()
+        elif regraded:
+            found["the grades of the same replies" if new else "the answers"] = ()
     elif regraded:
-        yield Change("the grades of the same replies" if new else "the answers")
+        found["the floor's answers"] = ()
+    if packs := [y.pack for x, y in pairs if x.given and x.given != y.given and not y.repeat]:
+        found["answers that have no label"] = packs
+    return found

@@ -1,11 +1,12 @@
 """Packs that an arm lost to the way it was run, and not to its own judgement."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from harness.analysis.arms import ArmResult
+from harness.core.counting import Counts
 from harness.core.replies import CUT_OFF
 from harness.records.rows import Row
 
@@ -42,3 +43,18 @@ def faults_of(arms: Iterable[ArmResult]) -> tuple[Fault, ...]:
             found[arm, "other words"] = unfit
     faults = (Fault(arm, kind, tuple(rows)) for (arm, kind), rows in found.items())
     return tuple(sorted(faults, key=lambda fault: -len(fault.rows)))
+
+
+def with_right_answers(arm: ArmResult, rows: Sequence[Row]) -> ArmResult:
+    """The arm as it would stand, had it got these rows right."""
+
+    def right(row: Row) -> Row:
+        checks = Counter(check.field for check in row.checks)
+        counts = {
+            name: Counts(checks[name], was and tuple((c, tp + fn, 0, 0) for c, tp, _, fn in was))
+            for name, (_, was) in row.counts.items()
+        }
+        return replace(row, checks=tuple(c._replace(ok=True) for c in row.checks), counts=counts)
+
+    mended = {row.pack: right(row) for row in rows}
+    return replace(arm, measured={**arm.measured, **mended}) if rows else arm

@@ -132,7 +132,7 @@ def _to_label(analysis: Analysis) -> Text:
     shared = sum(len(given) > 1 for given in answers(analysis.arms).values())
     if not shared:
         return ""
-    packs = [*dict.fromkeys(found.pack for found in disagreements(analysis))]
+    packs = [*dict.fromkeys(pack for pack, _ in disagreements(analysis))]
     said = f"The options disagree on {len(packs):,} of {documents(shared)}."
     return say("{} Start with those: {}.", said, listed(packs, 8)) if packs else said
 

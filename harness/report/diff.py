@@ -1,9 +1,10 @@
 """The difference between two runs, as text or as markdown for a pull request."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from harness.analysis.changes import Moves
 from harness.analysis.costs import Cost
-from harness.analysis.diff import ArmDiff, Change, KitDiff, Overlap
+from harness.analysis.diff import ArmDiff, Changes, KitDiff, Overlap
 from harness.report import caveats, words
 from harness.report.blocks import (
     Block,
@@ -19,7 +20,7 @@ from harness.report.blocks import (
     say,
     table,
 )
-from harness.report.changes import against_band
+from harness.report.renderers.terminal import bare
 from harness.report.sections.first_screen import cautions
 from harness.report.verdict import verdict
 from harness.report.words import DASH, plain, plural
@@ -68,8 +69,8 @@ def _decision(kit: KitDiff) -> Parts:
 
 
 def _kit(kit: KitDiff) -> Parts:
-    if kit.only:
-        yield f"Only the {'earlier' if kit.only == 'before' else 'later'} run has this kit."
+    if not (kit.before and kit.after):
+        yield f"Only the {'earlier' if kit.before else 'later'} run has this kit."
         return
     if kit.overlap:
         yield _left_out(kit.overlap)
@@ -101,8 +102,8 @@ def _left_out(packs: Overlap) -> str:
     return f"{shared} Left out: {left_out or 'none'}."
 
 
-def _changed(changes: Iterable[Change]) -> Text:
-    named = (say("{} ({})", c.what, listed(c.names)) if c.names else c.what for c in changes)
+def _changed(changes: Changes) -> Text:
+    named = (say("{} ({})", what, listed(of)) if of else what for what, of in changes.items())
     return say("Changed: {}.", joined(named, "; "))
 
 
@@ -148,7 +149,7 @@ def _notes(arm: ArmDiff, overlap: Overlap | None) -> Iterator[Text]:
             if moved:
                 yield say("{}: {}.", what, listed(moved))
         if moves.band and arm.moved:
-            yield f"The move is {against_band(moves)}."
+            yield f"The move is {_against_band(moves)}."
     if arm.checks_fixed or arm.checks_broken:
         yield (
             f"Over all fields and probes, {plural(arm.checks_fixed, 'check')} fixed and "
@@ -169,3 +170,31 @@ def _notes(arm: ArmDiff, overlap: Overlap | None) -> Iterator[Text]:
                 f"Compared on the {plural(packs, 'pack')} that both runs scored, of "
                 f"{had:,} before and {has:,} after."
             )
+
+
+def describe_moves(moves: Moves | None) -> str:
+    """Say in one line how an arm moved, for the message of a failed test."""
+    if moves is None:
+        return "no pack was scored both times on the same input"
+    found, size = moves.comparison, "not significant"
+    if moves.significant:
+        size = "a significant loss" if moves.significant_loss else "a significant gain"
+    before, after = found.b.count, found.a.count
+    moved = f"{found.measure.title} {words.figure(found.b)} -> {words.figure(found.a)}"
+    if before and after:
+        noun = found.measure.unit or "packs"
+        moved = f"{before.right:,} -> {after.right:,} of {after.total:,} {noun} right"
+    test = "which cannot be tested" if found.p is None else f"{words.p_is(found.p)}, {size}"
+    said = f"{moved}: {_named(found.won, 'fixed')}, {_named(found.lost, 'broken')}, {test}"
+    return f"{said}; {_against_band(moves)}" if moves.band else said
+
+
+def _against_band(moves: Moves) -> str:
+    assert moves.band
+    low, high = map(words.fraction, (moves.band.low, moves.band.high))
+    side = "inside" if moves.inside else "outside"
+    return f"{side} the band of {low} to {high} from {len(moves.band.scores)} repeats"
+
+
+def _named(packs: tuple[str, ...], what: str) -> str:
+    return f"{len(packs):,} {what}" + (f" ({bare(listed(packs, 5))})" if packs else "")

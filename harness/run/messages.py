@@ -53,7 +53,7 @@ def changed_message(
 ) -> str:
     """What moved, given the accepted rows and the rows of the cases that have other replies."""
     from harness.analysis.changes import moves
-    from harness.report.changes import describe_moves
+    from harness.report.diff import describe_moves
 
     kit, model, _ = group
     # A case with the same replies has not moved, so its accepted row stands for it.

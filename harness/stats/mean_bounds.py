@@ -8,7 +8,6 @@ It holds for costs far more skewed than a t interval or a bootstrap can bear.
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from math import fsum, sqrt
 
 from harness.errors import InputError
@@ -36,18 +35,22 @@ def upper(spread: Spread, best: float, z: float, weight: float = 1.0) -> float:
     return -lower({-x: packs for x, packs in spread.items()}, -best, z, weight)
 
 
-@dataclass(frozen=True, kw_only=True)
 class SavingBounds:
-    """What a paid arm saves in errors on a pack, over the best floor."""
+    """What a paid arm saves in errors on a pack, over the best floor.
 
-    gain: float
-    low: float
-    high: float
-    packs: int
-    most: float
-    by_floor: Sequence[Spread] = field(repr=False)
-    z_low: float
-    z_high: float
+    `by_floor` holds each floor's cost of errors less the arm's, on each pack. `most` is the most
+    that errors can cost on a pack by the stakes, not the most that was seen.
+    """
+
+    def __init__(self, by_floor: Sequence[Sequence[float]], most: float, z_low: float) -> None:
+        self.spreads = [Counter(x) for x in by_floor]
+        if (largest := max(abs(x) for spread in self.spreads for x in spread)) > most * (1 + 1e-9):
+            raise InputError(f"a pack's mistakes cost {largest:g}, and the stakes allow {most:g}")
+        self.packs, self.most = len(by_floor[0]), most
+        self.z_low, self.z_high = z_low, normal_quantile(1 - 0.025 / len(by_floor))
+        self.gain = min(fsum(x) / len(x) for x in by_floor)
+        self.low = min(lower(spread, -most, z_low) for spread in self.spreads)
+        self.high = min(upper(spread, most, self.z_high) for spread in self.spreads)
 
     @property
     def driven_by_most(self) -> bool:
@@ -60,7 +63,7 @@ class SavingBounds:
             return None
 
         def decides(packs: int) -> bool:
-            weight, floors = packs / self.packs, self.by_floor
+            weight, floors = packs / self.packs, self.spreads
             if self.gain > price:
                 z = self.z_low + Z_POWER
                 return all(lower(x, -self.most, z, weight) > price for x in floors)
@@ -70,24 +73,3 @@ class SavingBounds:
         sizes = range(self.packs + 1, 100 * self.packs + 1)
         place = bisect_left(sizes, True, key=decides)
         return place + 1 if place < len(sizes) else None
-
-
-def saving(by_floor: Sequence[Sequence[float]], most: float, z_low: float) -> SavingBounds:
-    """Bound a paid arm's saving, from each floor's cost of errors less the arm's on each pack.
-
-    `most` is the most that errors can cost on a pack by the stakes, not the most that was seen.
-    """
-    spreads = [Counter(x) for x in by_floor]
-    if (largest := max(abs(x) for spread in spreads for x in spread)) > most * (1 + 1e-9):
-        raise InputError(f"a pack's mistakes cost {largest:g}, and the stakes allow {most:g}")
-    z_high = normal_quantile(1 - 0.025 / len(spreads))
-    return SavingBounds(
-        gain=min(fsum(x) / len(x) for x in by_floor),
-        low=min(lower(spread, -most, z_low) for spread in spreads),
-        high=min(upper(spread, most, z_high) for spread in spreads),
-        packs=len(by_floor[0]),
-        most=most,
-        by_floor=spreads,
-        z_low=z_low,
-        z_high=z_high,
-    )

@@ -1,13 +1,14 @@
 """The sections about what went wrong, and what did not run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from harness.analysis.misses import Gap, causes, first_miss, gaps
+from harness.analysis.arms import ArmResult
+from harness.analysis.misses import causes, first_miss
 from harness.analysis.overview import Analysis
 from harness.core.guardrails import Hit
-from harness.records.rows import Row
+from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.report import words
 from harness.report.blocks import (
     Parts,
@@ -30,6 +31,10 @@ _STATUS = {
     "failed": "the call failed",
     "scan": "it is a scan, and the arm reads text",
     "unreadable": "the reply was unreadable",
+}
+_UNFINISHED = {
+    "missing": "missing because the run ended first",
+    "stale": "stale because the prompt or a setting changed",
 }
 
 
@@ -175,26 +180,35 @@ def _case(row: Row) -> str:
     return row.pack + (f" with {row.probe}" if row.probe else "") + repeat
 
 
-def _extent(gap: Gap) -> str:
-    count = f"All {gap.total:,}" if gap.count == gap.total else f"{gap.count:,} of {gap.total:,}"
-    return f"{count} {gap.what}"
+def _extent(count: int, total: int) -> str:
+    return f"All {total:,}" if count >= total else f"{count:,} of {total:,}"
+
+
+def _planned(arm: ArmResult) -> Iterator[tuple[str, int, int, list[Row]]]:
+    """For each kind of case: its name, how many have a result, how many should, and their rows."""
+    info, first = arm.kit, [row for row in arm.rows if not row.repeat]
+    # The packs that a complete cascade lacks are those that it learned from.
+    if not (arm.info.first and arm.complete):
+        clean = [row for row in first if not row.probe]
+        yield "packs", len(arm.measured), info.packs - info.refused, clean
+    trials = [row for row in first if row.probe]
+    yield "probe trials", sum(r.status in (*SCORED, "refused") for r in trials), info.trials, trials
+    yield "repeats", 0, 0, [row for row in arm.rows if row.repeat]
 
 
 def not_measured(analysis: Analysis) -> Parts:
-    found = gaps(analysis)
-    if not found:
-        return
-    alike = defaultdict(list)
-    for gap in found:
-        alike[_extent(gap)].append(gap.arm)
-    yield "These have no result. They are in no denominator, and are not counted as wrong."
-    yield bullets((f"{extent}: ", listed(arms)) for extent, arms in alike.items())
-    yield bullets(
-        (code(gap.arm), f", {why}: ", listed([_case(row) for row in gap.cases[status]], 100))
-        for gap in found
-        for status, why in (
-            ("missing", "missing because the run ended first"),
-            ("stale", "stale because the prompt or a setting changed"),
-        )
-        if status in gap.cases
-    )
+    info, alike, cases = analysis.info, defaultdict(list), []
+    for arm in analysis.arms:
+        for what, done, total, rows in _planned(arm):
+            if lacking := max(total - done, sum(row.status in NOT_MEASURED for row in rows)):
+                alike[f"{_extent(lacking, max(total, len(rows)))} {what}"].append(arm.label)
+            for status, why in _UNFINISHED.items():
+                if names := [_case(row) for row in rows if row.status == status]:
+                    cases.append((code(arm.label), f", {why}: ", listed(names, 100)))
+    for declared in info.arms:
+        if all(arm.name != declared.name for arm in analysis.arms):
+            alike[f"All {info.packs - info.refused:,} packs"].append(declared.name)
+    if alike:
+        yield "These have no result. They are in no denominator, and are not counted as wrong."
+        yield bullets((f"{extent}: ", listed(arms)) for extent, arms in alike.items())
+        yield bullets(cases)

@@ -1,13 +1,14 @@
 """The sections about paid arms: what they cost, and how they read."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.comparison import Comparison, compare
+from harness.analysis.comparison import compare
 from harness.analysis.costs import Cost, cost_of
 from harness.analysis.overview import Analysis
-from harness.analysis.savings import part_sizes, savings
+from harness.analysis.scores import same_packs
 from harness.report import words
 from harness.report.blocks import Parts, Text, bullets, code, fold, listed, say, table
 from harness.report.sections.arms import named
@@ -18,25 +19,22 @@ def costs(analysis: Analysis) -> Parts:
     paid = {arm: arm.cost for arm in analysis.arms if arm.cost and arm.measured}
     if paid:
         columns = [_figures(arm, cost) for arm, cost in paid.items()]
+        names = (name for name in columns[0] if any(column[name] for column in columns))
+        rows = ([name, *(column[name] or DASH for column in columns)] for name in names)
         yield "Clean packs, first answers. A reply that several packs share is counted once."
-        yield table(
-            ["Figure", *map(named, paid)],
-            (
-                [name, *(column[name] or DASH for column in columns)]
-                for name in columns[0]
-                if any(column[name] for column in columns)
-            ),
-        )
+        yield table(["Figure", *map(named, paid)], rows)
     if any(row.status == "failed" for arm in paid for row in arm.measured.values()):
         yield say(
             "What a failed call cost is not in these figures; {} has it.", code("harness cost")
         )
-    yield bullets([*map(_saving, savings(analysis)), *_in_all(analysis)])
+    yield bullets([*_savings(analysis), *_in_all(analysis)])
     shares = []
     for arm in paid:
-        sizes = part_sizes(arm)
-        total = sum(sizes.values())
-        shares += [[code(arm.label), code(n), words.rate(s, total)] for n, s in sizes.items()]
+        sizes = Counter[str]()
+        for row in arm.measured.values():
+            sizes.update(row.part_sizes)
+        for name, size in sorted(sizes.items(), key=lambda part: (-part[1], part[0])):
+            shares.append([code(arm.label), code(name), words.rate(size, sizes.total())])
     yield fold("Each prompt part's share", table(["Arm", "Part", "Characters"], shares))
 
 
@@ -67,27 +65,40 @@ def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
     }
 
 
-def _saving(pair: Comparison) -> Text:
-    ours, theirs = pair.arm.cost_on(pair.packs), pair.against.cost_on(pair.packs)
-    arm, other, packs = code(pair.arm.label), code(pair.against.name), plural(ours.packs, "pack")
-    if not pair.arm.info.shares:
+def _savings(analysis: Analysis) -> Iterator[Text]:
+    """Set each cascade against the arm whose replies it shares, and any other against `whole`."""
+    paid = {(arm.model, arm.name): arm for arm in analysis.arms if arm.paid and arm.model}
+    for arm in paid.values():
+        other = paid.get((arm.model, arm.info.shares or "whole"))
+        if other is None or other is arm:
+            continue
+        packs = same_packs(arm.measured, other.measured)
+        # A failed call has no usage, and would count as a saving.
+        packs = [p for p in packs if "failed" not in (a.measured[p].status for a in (arm, other))]
+        if other.cost_on(packs).tokens:
+            yield _saving(arm, other, packs)
+
+
+def _saving(arm: ArmResult, other: ArmResult, packs: list[str]) -> Text:
+    ours, theirs = arm.cost_on(packs), other.cost_on(packs)
+    name, rival, size = code(arm.label), code(other.name), plural(len(packs), "pack")
+    if not arm.info.shares:
         once = words.rate(ours.tokens, theirs.tokens)
         every_time = words.rate(ours.tokens_unshared, theirs.tokens_unshared)
         template = (
             "{} uses {} of the tokens of {} on the {} that both measured, with shared questions "
             "counted once. Counted every time, it is {}."
         )
-        return say(template, arm, once, other, packs, every_time)
-    asked = f"{sum(bool(pair.arm.measured[pack].calls) for pack in pair.packs):,} of {packs}"
+        return say(template, name, once, rival, size, every_time)
+    asked = f"{sum(bool(arm.measured[pack].calls) for pack in packs):,} of {size}"
     saved = words.rate(theirs.calls - ours.calls, theirs.calls)
-    said = say(
-        "{} asks the model on {}, and saves {} of the calls of {}.", arm, asked, saved, other
-    )
-    if not (found := compare(pair.arm, pair.against, replace(pair.measure, where=""))):
+    template = "{} asks the model on {}, and saves {} of the calls of {}."
+    said = say(template, name, asked, saved, rival)
+    if not (found := compare(arm, other, replace(arm.measure, where=""))):
         return said
     loses = f" On the headline's fields it loses {plural(len(found.lost), 'pack')} to "
     lost = say(" ({})", listed(found.lost)) if found.lost else ""
-    return said, loses, other, lost, f", and gains {len(found.won):,}."
+    return said, loses, rival, lost, f", and gains {len(found.won):,}."
 
 
 def _in_all(analysis: Analysis) -> Iterator[Text]:

@@ -1,11 +1,14 @@
 """The sections that say who was right, and how often."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import Comparison, compare
-from harness.analysis.groups import Group, by_family, by_slice
 from harness.analysis.overview import Analysis
-from harness.analysis.scores import Score, field_scores, score_rows
+from harness.analysis.scores import Score, field_scores, same_packs, score, score_rows
 from harness.core.grading import Measure
+from harness.records.rows import Row
 from harness.report import words
 from harness.report.blocks import (
     Part,
@@ -21,6 +24,9 @@ from harness.report.blocks import (
 )
 from harness.report.sections.arms import about_parts, arm_table, named, restated
 from harness.report.words import DASH, FEWEST, plain
+
+# By the name of a slice or family, each arm's rows in it, by pack.
+_Groups = dict[str, dict[ArmResult, dict[str, Row]]]
 
 
 def measures(analysis: Analysis) -> Parts:
@@ -51,12 +57,12 @@ def _meaning(measure: Measure) -> Text:
 
 
 def _on_measure(analysis: Analysis, arm: ArmResult, measure: Measure) -> list[Text]:
-    score, bar = score_rows(arm.measured.values(), measure), analysis.bar
+    own, bar = score_rows(arm.measured.values(), measure), analysis.bar
     found = compare(arm, bar, measure) if bar and arm is not bar else None
     test = ["", ""]
     if found:
         test = [words.difference(found, part=not arm.complete), words.p_value(found.p)]
-    return [named(arm), words.scored(score), words.span(score), *test]
+    return [named(arm), words.scored(own), words.span(own), *test]
 
 
 def _pair_heads(measure: Measure) -> list[str]:
@@ -93,17 +99,11 @@ def against_bar(analysis: Analysis) -> Parts:
         code(bar.label),
         test,
     )
-    yield table(
-        ["Arm", "Packs", *_pair_heads(headline)],
-        (
-            [
-                named(arm),
-                f"{len(c.packs):,}",
-                *_pair_cells(c, part=not (arm.complete and bar.complete)),
-            ]
-            for arm, c in found.items()
-        ),
-    )
+    rows = []
+    for arm, both in found.items():
+        part = not (arm.complete and bar.complete)
+        rows.append([named(arm), f"{len(both.packs):,}", *_pair_cells(both, part=part)])
+    yield table(["Arm", "Packs", *_pair_heads(headline)], rows)
     yield fold(
         "The discordant packs",
         bullets(
@@ -133,11 +133,12 @@ def _against_bar_where_disputed(analysis: Analysis) -> Parts:
 
 
 def groups(analysis: Analysis) -> Parts:
-    slices, families = by_slice(analysis), by_family(analysis)
+    slices = _grouped(analysis, lambda row: row.slices)
+    families = _grouped(analysis, lambda row: [row.family] if row.family else [])
     if not (slices or families):
         return
     where = analysis.headline.where
-    slices = [group for group in slices if group.name != where]
+    slices.pop(where, None)
     only = (", which counts only the slice ", code(where)) if where else ""
     yield say("Scores on the headline{}.", only)
     yield _group_scores(analysis, "Slice", slices)
@@ -150,21 +151,30 @@ def _head(analysis: Analysis, arm: ArmResult) -> Text:
     return named(arm), " (bar)" if arm is analysis.bar else ""
 
 
-def _group_scores(analysis: Analysis, kind: str, found: list[Group]) -> Part:
-    arms = [arm for arm in analysis.arms if arm.score]
-    return table(
-        [kind, *(_head(analysis, arm) for arm in arms)],
-        ([code(g.name), *(words.fraction(g.scores.get(arm)) for arm in arms)] for g in found),
-    )
+def _grouped(analysis: Analysis, names: Callable[[Row], Iterable[str]]) -> _Groups:
+    found: _Groups = defaultdict(lambda: defaultdict(dict))
+    for arm in analysis.arms:
+        for pack in arm.headline:
+            for name in names(arm.measured[pack]):
+                found[name][arm][pack] = arm.measured[pack]
+    return dict(sorted(found.items()))
 
 
-def _group_pairs(analysis: Analysis, kind: str, found: list[Group]) -> Parts:
-    rows = [
-        [code(group.name), named(arm), *_pair_cells(comparison, part=True)]
-        for group in found
-        for arm, comparison in group.against_bar.items()
-        if comparison.won or comparison.lost
-    ]
+def _group_scores(analysis: Analysis, kind: str, found: _Groups) -> Part:
+    arms, rows = [arm for arm in analysis.arms if arm.score], []
+    for name, own in found.items():
+        scores = (score([a.headline[pack] for pack in own.get(a, ())], a.measure) for a in arms)
+        rows.append([code(name), *map(words.fraction, scores)])
+    return table([kind, *(_head(analysis, arm) for arm in arms)], rows)
+
+
+def _group_pairs(analysis: Analysis, kind: str, found: _Groups) -> Parts:
+    bar, rows = analysis.bar, []
+    for name, members in found.items():
+        for arm, own in members.items():
+            both = bar and compare(arm, bar, analysis.headline, same_packs(own, bar.measured))
+            if both and (both.won or both.lost):
+                rows.append([code(name), named(arm), *_pair_cells(both, part=True)])
     if rows:
         yield (
             "Only where the arm and the bar differ on some pack. "

@@ -1,34 +1,44 @@
-"""Which documents the free code can take, which need a model, and what that costs."""
+"""A cascade's written trigger parts the packs in two. Which of them need a model?"""
 
 from collections.abc import Iterator
 
-from harness.analysis.comparison import Comparison
+from harness.analysis.arms import ArmResult
+from harness.analysis.comparison import Comparison, compare
+from harness.analysis.decision import Decision
 from harness.analysis.overview import Analysis
-from harness.analysis.triggers import Split, split
 from harness.report import words
 from harness.report.blocks import Text, code, say
 
 
 def which_documents(analysis: Analysis) -> Iterator[Text]:
-    if (found := split(analysis)) is None:
+    """Advise by the trigger of the deciding model's cascade, if one ran in full."""
+    decision, bar = analysis.decision, analysis.bar
+    if decision.obstacle or not (decision.subject and bar):
         return
-    name = code(found.cascade.label)
-    if found.kept:
-        these = say("The {} that {} does not send", f"{len(found.kept.packs):,}", name)
-        yield _side(analysis, found, found.kept, these)
-        yield _side(analysis, found, found.sent, f"The other {len(found.sent.packs):,}")
-    else:
-        yield _side(analysis, found, found.sent, say("{} sends every one. They", name))
-    if found.cascade.price and found.sent.arm.price:
-        some, every = words.per_thousand(found.cascade), words.per_thousand(found.sent.arm)
-        others = f", or {every} to send all" if found.kept and some != every else ""
-        yield f"At 1,000 a month, the calls cost {some}{others}."
+    own = {a.name: a for a in analysis.arms if a.model == decision.subject.arm.model and a.complete}
+    for cascade in own.values():
+        if cascade.info.first or (model := own.get(cascade.info.shares)) is None:
+            continue
+        asked = [pack for pack, row in cascade.measured.items() if row.calls]
+        rest = [pack for pack, row in cascade.measured.items() if not row.calls]
+        if not (sent := compare(model, bar, analysis.headline, asked)):
+            continue
+        name, kept = code(cascade.label), compare(model, bar, analysis.headline, rest)
+        if kept:
+            these = say("The {} that {} does not send", f"{len(kept.packs):,}", name)
+            yield _side(decision, kept, these, model)
+            yield _side(decision, sent, f"The other {len(sent.packs):,}", model, cascade)
+        else:
+            yield _side(decision, sent, say("{} sends every one. They", name), model, cascade)
+        if cascade.price and model.price:
+            some, every = words.per_thousand(cascade), words.per_thousand(model)
+            others = f", or {every} to send all" if kept and some != every else ""
+            yield f"At 1,000 a month, the calls cost {some}{others}."
+        return
 
 
-def _side(analysis: Analysis, found: Split, both: Comparison, these: Text) -> Text:
+def _side(decision: Decision, both: Comparison, these: Text, *senders: ArmResult) -> Text:
     """Advise on one side of the trigger. A lead is only a hint unless the verdict agrees."""
-    decision = analysis.decision
-    senders = (both.arm, found.cascade) if both is found.sent else (both.arm,)
     advice = "can go to free code"
     if both.a.rate > both.b.rate:
         shown = decision.arm in senders and decision.subject and not decision.subject.slice

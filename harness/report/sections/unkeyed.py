@@ -20,13 +20,13 @@ def answers_given(analysis: Analysis) -> Parts:
         return
     if shared := sum(len(by_arm) > 1 for by_arm in given.values()):
         found = disagreements(analysis)
-        packs = len({item.pack for item in found})
+        packs = len({pack for pack, _ in found})
         advice = " Those are the packs to label first." if packs else ""
         yield f"The arms disagree on {packs:,} of {words.plural(shared, 'pack')}.{advice}"
         rows = []
-        for item in found:
-            values = (value(item.values[arm]) if arm in item.values else DASH for arm in arms)
-            rows.append([code(item.pack), code(item.field), *values])
+        for place, values in found.items():
+            cells = (value(values[arm]) if arm in values else DASH for arm in arms)
+            rows.append([*map(code, place), *cells])
         yield table(["Pack", "Field", *(code(arm.label) for arm in arms)], rows)
     names = answer_fields(analysis.info, (a for by_arm in given.values() for a in by_arm.values()))
     every = (

@@ -5,8 +5,8 @@ import pytest
 from harness.analysis.arms import gather
 from harness.analysis.changes import moves
 from harness.analysis.comparison import compare
+from harness.analysis.contests import with_gaps_filled
 from harness.analysis.overview import analyse
-from harness.analysis.what_if import with_gaps_filled
 from harness.core.grading import Measure
 from harness.core.stakes import Stakes
 from support.runs import info, rows, run

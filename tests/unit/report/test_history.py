@@ -5,7 +5,7 @@ from harness.analysis.history import entries
 from harness.errors import InputError
 from harness.records import history
 from harness.records.runs import KitRun
-from harness.report.changes import describe_moves
+from harness.report.diff import describe_moves
 from harness.report.pages import render
 from support.runs import info, row, rows, run
 

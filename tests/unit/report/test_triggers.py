@@ -1,7 +1,5 @@
 import pytest
 
-from harness.analysis.overview import analyse
-from harness.analysis.triggers import split
 from harness.report.pages import render
 from support.runs import row, rows, run
 
@@ -21,9 +19,9 @@ def advice(made):
 
 
 def test_each_side_of_the_trigger_sets_the_model_against_the_bar():
-    found = split(analyse(cascaded(range(50), range(10, 95), sent=range(40, 100))))
-    assert (found.kept.b.count, found.kept.a.count) == ((40, 40), (30, 40))
-    assert (found.sent.b.count, found.sent.a.count) == ((10, 60), (55, 60))
+    kept, sent, _ = advice(cascaded(range(50), range(10, 95), sent=range(40, 100)))
+    assert "40/40, the model 30/40" in kept
+    assert "10/60, the model 55/60" in sent
 
 
 @pytest.mark.parametrize(
@@ -44,9 +42,9 @@ def test_the_advice_follows_the_scores_and_the_verdict(floor, model, kept, sent)
 
 
 def test_a_cascade_that_sends_every_pack_has_one_side():
-    made = cascaded(range(50), range(95), sent=range(100))
-    assert split(analyse(made)).kept is None
-    assert "50/100, the model 95/100" in advice(made)[0]
+    sent, cost = filter(None, advice(cascaded(range(50), range(95), sent=range(100))))
+    assert "50/100, the model 95/100" in sent
+    assert "to send all" not in cost
 
 
 def test_there_is_no_advice_without_a_cascade_that_ran_in_full():

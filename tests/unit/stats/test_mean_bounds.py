@@ -5,7 +5,7 @@ import pytest
 
 from harness import InputError
 from harness.stats.intervals import Z
-from harness.stats.mean_bounds import lower, saving, upper
+from harness.stats.mean_bounds import SavingBounds, lower, upper
 
 
 def moves(wins, losses, ties, usd):
@@ -22,7 +22,7 @@ def moves(wins, losses, ties, usd):
     ],
 )
 def test_worked_examples(x, most, price, bounds, more):
-    found = saving([x], most, Z)
+    found = SavingBounds([x], most, Z)
     assert (found.gain, found.low, found.high) == pytest.approx(bounds, abs=5e-5)
     assert found.more(price) == more
     assert found.driven_by_most == (most == 200 or not any(x))
@@ -30,16 +30,17 @@ def test_worked_examples(x, most, price, bounds, more):
 
 def test_more_arms_and_floors_widen_their_own_side():
     x, weak = moves(40, 10, 150, 1), moves(90, 0, 110, 1)
-    one, arms, floors = saving([x], 1, Z), saving([x], 1, 2.8), saving([weak, x], 1, Z)
+    one, arms = SavingBounds([x], 1, Z), SavingBounds([x], 1, 2.8)
+    floors = SavingBounds([weak, x], 1, Z)
     assert (arms.low < one.low, arms.high == one.high) == (True, True)
     assert (floors.gain, floors.low, floors.high > one.high) == (one.gain, one.low, True)
 
 
 def test_edges():
-    assert saving([moves(10, 10, 80, 1)], 1, Z).more(0) is None
+    assert SavingBounds([moves(10, 10, 80, 1)], 1, Z).more(0) is None
     assert (lower({-1: 5}, -1, Z), upper({}, 3, Z)) == (-1, 3)
     with pytest.raises(InputError, match="21"):
-        saving([[21]], 20, Z)
+        SavingBounds([[21]], 20, Z)
 
 
 @pytest.mark.parametrize("packs", [10, 64, 200])
