@@ -50,7 +50,7 @@ def evaluate(
 
     `data` and `train` are each a `Dataset`, a path, dicts or a data frame. Inside a project, `kit`
     may be a name, and `data` is by default that kit's own. `models` are names, or names with the
-    settings that `[models.NAME]` would have. No socket opens without `run_paid`.
+    settings that `[models.NAME]` would have. No model is called without `run_paid`.
 
     >>> from pydantic import BaseModel
     >>> from harness import Floor

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from harness.arms.encoders.encoder import full_name
 from harness.core.kit import Kit
 from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus
@@ -113,6 +114,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         models=named_models(project, asked.models),
         prompts=own_prompts(asked),
         send=asked.send,
+        encoder=full_name(asked.encoder),
     )
     dataset = Dataset(
         asked.file,

@@ -21,7 +21,6 @@ from harness.arms.store import Array, Stored
 from harness.core.files import digest
 from harness.errors import NoEncoder
 
-DEFAULT = files.DEFAULT
 MOST_WINDOWS = 16
 # Texts are encoded and kept this many at a time, which bounds memory and what a stop loses.
 _STEP = 500

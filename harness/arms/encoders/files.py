@@ -1,5 +1,6 @@
 """The files of an ONNX encoder: in a user's folder, or downloaded once and held to a digest."""
 
+import os
 from hashlib import file_digest
 from pathlib import Path
 
@@ -15,16 +16,25 @@ SHA256 = {
 }
 
 
+def refuse_telemetry() -> None:
+    """Each library reads this as it is imported, and would otherwise call its makers."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+
 def default_folder() -> Path:
-    """The default encoder in the hub's cache. A pinned file that is there opens no socket."""
-    from huggingface_hub import hf_hub_download
+    """The default encoder in the hub's cache. Once it is there, no socket opens."""
+    refuse_telemetry()
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     for name, expected in SHA256.items():
+        found = try_to_load_from_cache(DEFAULT, name, revision=REVISION)
         try:
-            path = Path(hf_hub_download(DEFAULT, name, revision=REVISION))
+            if not isinstance(found, str):
+                found = hf_hub_download(DEFAULT, name, revision=REVISION)
         except Exception as error:  # The hub lets the errors of its HTTP clients through.
             raise NoEncoder.because(DEFAULT, f"its download failed ({error})") from error
-        if _sha256(path) != expected:
+        if _sha256(path := Path(found)) != expected:
             path.resolve().unlink()
             path.unlink(missing_ok=True)
             cause = f"{name} had the wrong digest, so the next run will download it again"

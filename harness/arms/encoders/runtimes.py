@@ -1,7 +1,6 @@
 """The two ways to run an encoder. Neither pads a text, since padding moves its last digits."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
@@ -12,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.arms.encoders.files import TOKENIZER, WEIGHTS
+from harness.arms.encoders.files import TOKENIZER, WEIGHTS, refuse_telemetry
 from harness.arms.store import Array
 
 # In characters: about the 128 tokens that small encoders are trained on.
@@ -26,8 +25,7 @@ class OnnxRuntime:
     window = WINDOW
 
     def __init__(self, folder: Path, digest: str) -> None:
-        # Else onnxruntime may report its use to its makers.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        refuse_telemetry()
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -88,6 +86,7 @@ class TorchRuntime:
     """Any sentence-transformers model. None of the model's own code is run."""
 
     def __init__(self, name: str) -> None:
+        refuse_telemetry()
         from sentence_transformers import SentenceTransformer
 
         options = {"device": "cpu", "trust_remote_code": False}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import warnings
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -14,7 +13,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from harness.arms.cross_fitting import CrossFitted
-from harness.arms.encoders.encoder import DEFAULT, Encoder
+from harness.arms.encoders.encoder import Encoder, encoders_in
+from harness.arms.encoders.language import language_notices
 from harness.arms.fingerprint import source_digest
 from harness.arms.folds import Sample, Split
 from harness.arms.learned.curve import curve_samples, more_labels
@@ -49,6 +49,8 @@ class AutoFloor(Fittable):
         samples = {fold: split.sample.without(fold) for fold in (None, *split.folds)}
         path = stored.path(digest(["summary", split.sample.digest, split.crossed]))
         summary = load_or_make(path, lambda: self._fit_all(stored, list(samples.values())))
+        for encoder in summary["encoders"]:
+            encoder.runtime()
         weights = [stored.path(sample.digest) for sample in samples.values()]
         return Fit(
             CrossFitted(self, cache(lambda fold: stored.fits([samples[fold]])[0]), split, {}),
@@ -62,21 +64,20 @@ class AutoFloor(Fittable):
 
     def ship(self, training: Training) -> Fit:
         sample, stored = _split(training).sample, self._stored(training)
-        arm = FittedArm(self.name, stored.fits([sample])[0], self.role)
+        arm = FittedArm(self.name, _ready(stored.fits([sample])[0]), self.role)
         return Fit(arm, weights=stored.path(sample.digest))
 
     def restore(self, kit: Kit, stakes: Stakes | None, weights: Path) -> Arm | None:
         stored = self._stored_in(weights.parent, Goal(kit, stakes))
         if not weights.name.startswith(stored.prefix):
             return None
-        return FittedArm(self.name, AutoFitted.load(weights), self.role)
+        return FittedArm(self.name, _ready(AutoFitted.load(weights)), self.role)
 
     def _stored(self, training: Training) -> _StoredFits:
         return self._stored_in(training.store, Goal(training.kit, training.stakes))
 
     def _stored_in(self, folder: Path, goal: Goal) -> _StoredFits:
-        name = self.encoder or os.environ.get("HARNESS_ENCODER") or DEFAULT
-        return _StoredFits(self.name, goal, Encoder.named(name), folder)
+        return _StoredFits(self.name, goal, Encoder.named(self.encoder), folder)
 
     def _fit_all(self, stored: _StoredFits, samples: list[Sample]) -> dict[str, Any]:
         """Store the fit on everything and then each fold's, and give what the report says."""
@@ -88,8 +89,12 @@ class AutoFloor(Fittable):
         if self.name == "commonest" and any(fold.about != whole.about for fold in folds):
             about += " (another in some folds, so it may score under chance)"
         packs = [example.pack for example in samples[0].examples]
+        encoders = list(encoders_in(fits))
+        for encoder in encoders:
+            notices += language_notices(encoder, [pack.shown for pack in packs])
         return {
             "about": about,
+            "encoders": encoders,
             "rules": whole.rules,
             "notices": [*map(asdict, notices)],
             "rows_per_second": rows_per_second(whole, packs) if self.name == "learned" else None,
@@ -120,6 +125,13 @@ class _StoredFits:
         # Two at a time: scikit-learn solves one while Python makes the matrix of the next.
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"), ThreadPool(2) as pool:
             return pool.map(fit, samples, 1)
+
+
+def _ready(fitted: AutoFitted) -> AutoFitted:
+    """A stored fit whose encoder is gone is one error now, and not a crash in every row."""
+    for encoder in encoders_in(fitted):
+        encoder.runtime()
+    return fitted
 
 
 @cache
