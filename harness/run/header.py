@@ -110,7 +110,12 @@ def with_fits(
         with suppress(Exception):
             fitted = fits.fit(kit, kit.arm(name), project.models.get(model) if model else None)
             notices += fitted.notices
-            arms[name] = replace(arms[name], about=fitted.about, details=tuple(fitted.details))
+            arms[name] = replace(
+                arms[name],
+                about=fitted.about,
+                details=tuple(fitted.details),
+                rows_per_second=fitted.rows_per_second,
+            )
             if routing := fitted.routing:
                 routes = arms[name].routes
                 if routing.thresholds:

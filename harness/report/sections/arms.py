@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from harness.analysis.alternatives import unproven_switch
 from harness.analysis.arms import ArmResult
+from harness.analysis.bar import free_options
 from harness.analysis.overview import Analysis
 from harness.analysis.probes import ProbeTotals, totals, trial_results
 from harness.analysis.scores import score_rows
@@ -84,6 +85,8 @@ def _note(analysis: Analysis, arm: ArmResult) -> Text:
     mark: Text = "best free" if arm is analysis.bar else ""
     if arm is decision.arm and not decision.obstacle and not unproven_switch(analysis):
         mark = strong("run this")
+    if arm.is_free_option and arm not in free_options(analysis.arms):
+        mark = "not shown to beat learned"
     role = "" if arm.role == "control" and mark else _ROLES.get(arm.role, "")
     some = f"tested on {len(arm.measured):,}" if arm.info.first or not arm.complete else ""
     some = "needs labels" if arm.waiting else some

@@ -3,6 +3,7 @@ import pytest
 from harness.analysis.overview import analyse
 from harness.core.stakes import Stakes
 from harness.records.header import ArmInfo
+from harness.report.pages import first_screen, to_terminal
 from support.runs import ARMS, rows, run
 
 TRAINED = (*(ArmInfo(name=name, role="rival") for name in ("learned-rules", "learned")), *ARMS)
@@ -21,6 +22,7 @@ def test_the_rules_are_chosen_only_when_shown_to_be_better(right, best, stakes):
     floors = rows("learned-rules", range(right), 100), rows("learned", range(60), 100)
     analysis = analysed(*floors, stakes=stakes)
     assert analysis.bar.name == analysis.decision.use == best
+    assert ("not shown to beat" in to_terminal(first_screen(analysis))) == (right in (60, 62))
 
 
 def test_a_model_is_set_against_the_floor_that_would_run():
