@@ -1,5 +1,8 @@
 """Plan every file, check that nothing is in the way, then write those that are not there."""
 
+import os
+import subprocess
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,9 +13,9 @@ from harness.errors import InputError
 from harness.project import Project
 from harness.project.settings import FILE
 from harness.records import baseline
+from harness.run.outcomes import accept_command
 from harness.run.pins import PROMPTS
 from harness.starter import host, kits, workflows
-from harness.starter.first_run import accept_first
 from harness.starter.pytest_files import wire
 from harness.starter.template_files import fill
 
@@ -72,6 +75,28 @@ def start(folder: Path, kit: str = kits.STARTER, *, kept_as: str = "") -> Starte
         written += [f"{PROMPTS}/{kit}/", f"{baseline.FOLDER}/{kit}/", f"reports/{kit}.md"]
     advice = [*wiring.advice, *_git_advice(root), *_ci_advice(root, repository)]
     return Started(written, [name for name in files if name not in new], advice)
+
+
+def accept_first(root: Path, kit: str, eval_module: str, *, whole: bool) -> None:
+    """Run pytest without the host's settings and plugins, which could buy or delete."""
+    command = [
+        *(sys.executable, "-P", "-B", "-m", "pytest", eval_module, "--kit", kit),
+        *("-c", os.devnull, "--rootdir", str(root), "--confcutdir", str(root), "--noconftest"),
+        *("--disable-plugin-autoload", "-p", "syrupy", "-p", host.PLUGIN, "-p", "no:cacheprovider"),
+        # The pins of replies belong to the whole project, and a lost reply must not be accepted.
+        *(() if whole else ("-m", "floors or probes or pins", "-k", "not test_reply_pins")),
+        *("--snapshot-update", "-q", "--tb=short", "--maxfail=3", "--color=no"),
+    ]
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+    run = subprocess.run(
+        command, cwd=root, env=environment, capture_output=True, text=True, errors="replace"
+    )
+    if run.returncode:
+        print(run.stdout + run.stderr, file=sys.stderr)
+        if whole:
+            raise InputError("the project's first run failed, so it was not written")
+        cause = f"the first run failed. Mend it, then accept: {accept_command(kit)}"
+        raise InputError(cause, file=root)
 
 
 def _table(kit: str, module: str) -> str:
