@@ -69,7 +69,9 @@ def write_table(records: Iterable[AnswerRecord], out: TextIO) -> None:
         if len(page) > 1 and not clash and (lines := _grid(rows, width)):
             out.write("\n".join(lines) + "\n\n")
         else:
-            out.writelines("\n".join(_block(record, width)) + "\n\n" for record in page)
+            for record in page:
+                lines = [one_line(_title(record)), *_fields(_shown_fields(record), "  ", width)]
+                out.write("\n".join(lines) + "\n\n")
 
 
 def _title(record: AnswerRecord) -> str:
@@ -102,13 +104,11 @@ def _grid(rows: Sequence[dict[str, Any]], width: int) -> list[str]:
     if any(value and not _fits_a_cell(value) for value in values):
         return []
     cells = [[_text(row[name]) if name in row else "" for name in names] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for joint in ("_", "\n"):  # A heading takes a line for each word only where it must.
         headings = [one_line(name).replace("_", joint) for name in names]
-        # tabulate pads each heading by two, and puts two between columns.
-        padded = (max(map(len, heading.split("\n"))) + 2 for heading in headings)
-        if names and sum(map(max, padded, widths)) + 2 * (len(names) - 1) <= width:
-            return tabulate(cells, headings, disable_numparse=True).splitlines()
+        lines = tabulate(cells, headings, disable_numparse=True).splitlines()
+        if all(len(line) <= width for line in lines):
+            return lines
     return []
 
 
@@ -116,11 +116,6 @@ def _fits_a_cell(value: Any) -> bool:
     if isinstance(value, list):
         return not any(_nested(item) or " " in str(item) for item in value)
     return not isinstance(value, dict)
-
-
-def _block(record: AnswerRecord, width: int) -> Iterator[str]:
-    yield one_line(_title(record))
-    yield from _fields(_shown_fields(record), "  ", width)
 
 
 def _fields(fields: dict[str, Any], indent: str, width: int) -> Iterator[str]:
@@ -168,10 +163,8 @@ def _grid_with_notes(rows: Sequence[dict[str, Any]], width: int) -> list[str]:
 
 def _wrapped(lead: str, text: str, width: int) -> Iterator[str]:
     room = max(30, width - len(lead))
-    lines = [text]
-    if len(text) > room:
-        lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
-    for number, line in enumerate(lines):
+    lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
+    for number, line in enumerate(lines or [""]):
         yield ((" " * len(lead) if number else lead) + line).rstrip()
 
 
