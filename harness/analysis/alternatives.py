@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import compare_worth
 from harness.analysis.contests import Contest, contest, filling_gaps
-from harness.analysis.multiple_testing import sign_flips
+from harness.analysis.multiple_testing import net_worths
 from harness.analysis.overview import Analysis
 from harness.stats.distributions import ALPHA
 
@@ -36,10 +36,12 @@ def near_ties(analysis: Analysis) -> list[ArmResult]:
     arms = [arm for arm in _options(analysis) if not info.stakes or arm.price is not None]
     if not analysis.decision.contests or best not in arms or best is None:
         return []
+    from harness.stats.sign_flips import SignFlips
+
     prices = {arm: (arm.price or 0.0) if info.stakes else 0.0 for arm in arms}
     is_mean = all(arm.worth_is_mean for arm in arms)
     whole = {a: prices[a] for a in arms if is_mean and a.worth.keys() == best.worth.keys()}
-    kept = sign_flips(whole, best).best_set() if whole else []
+    kept = SignFlips(net_worths(whole, best)).best_set() if whole else []
     for arm in (arm for arm in arms if arm not in whole and arm is not best):
         pairs = compare_worth(best, [arm])
         found = contest(pairs, 2 * ALPHA / (len(arms) - 1)) if pairs else None

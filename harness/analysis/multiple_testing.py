@@ -10,7 +10,6 @@ from harness.analysis.measures import cluster_means
 from harness.analysis.sequential import bets
 from harness.stats.betting import FINAL_ALPHA
 from harness.stats.distributions import ALPHA
-from harness.stats.sign_flips import SignFlips
 
 
 def can_meet(arm: ArmResult, bar: ArmResult) -> bool:
@@ -62,11 +61,11 @@ def _ran_its_course(bet: Contest, planned: int) -> bool:
     return goes_on and bet.stopped == "open"
 
 
-def sign_flips(prices: Mapping[ArmResult, float], on: ArmResult) -> SignFlips[ArmResult]:
-    """Set up the test of each arm's worth less its price, on the packs and clusters of `on`."""
+def net_worths(prices: Mapping[ArmResult, float], on: ArmResult) -> dict[ArmResult, list[float]]:
+    """Each arm's worth less its price, on the packs and clusters of `on`."""
     packs = sorted(on.worth)
     net = {arm: {pack: arm.worth[pack] - usd for pack in packs} for arm, usd in prices.items()}
-    return SignFlips({arm: cluster_means(values, on.clusters) for arm, values in net.items()})
+    return {arm: cluster_means(values, on.clusters) for arm, values in net.items()}
 
 
 def _tries(arms: Sequence[ArmResult], bar: ArmResult, tried: int) -> float:
@@ -74,7 +73,9 @@ def _tries(arms: Sequence[ArmResult], bar: ArmResult, tried: int) -> float:
     whole = [arm for arm in arms if arm.worth.keys() >= bar.worth.keys()]
     if len(whole) < 2 or bar.kit.sequential or not all(a.worth_is_mean for a in (bar, *arms)):
         return tried
-    flips = sign_flips(dict.fromkeys((bar, *whole), 0.0), bar)
+    from harness.stats.sign_flips import SignFlips
+
+    flips = SignFlips(net_worths(dict.fromkeys((bar, *whole), 0.0), bar))
     # Rounded, because the last bits come from the platform's maths library.
     alike = round(ALPHA / 2 / NormalDist().cdf(-flips.critical(bar, whole)), 6)
     return alike + tried - len(whole)

@@ -3,17 +3,15 @@
 Arms that answer alike cost the family little, where Holm's correction charges each in full.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from math import ceil, sqrt
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from harness.stats.distributions import ALPHA
 from harness.stats.intervals import Z
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -27,8 +25,6 @@ _GRID = 720720
 
 def _signs(packs: int, seed: int) -> Iterator[NDArray[Any]]:
     """Patterns of +1 and -1, a few rows at a time to spare memory."""
-    import numpy as np
-
     if packs <= _EXACT:
         yield 1.0 - 2.0 * (np.arange(1 << packs)[:, None] >> np.arange(packs) & 1)
         return
@@ -43,8 +39,6 @@ class SignFlips(Generic[Name]):
     """A joint test of arms, from their scores on the same packs. Higher is better, on any scale."""
 
     def __init__(self, scores: Mapping[Name, Sequence[float]], seed: int = 0) -> None:
-        import numpy as np
-
         self._scores = scores
         self._place = {name: place for place, name in enumerate(scores)}
         table = np.array(list(scores.values()), dtype=float, ndmin=2)
@@ -65,8 +59,6 @@ class SignFlips(Generic[Name]):
         return (self._totals[j] - self._totals[r]) / self._norm(j, r)
 
     def _maxima(self, reference: Name, others: Sequence[Name]) -> NDArray[Any]:
-        import numpy as np
-
         r, places = self._place[reference], [self._place[name] for name in others]
         norms = np.array([[self._norm(j, r)] for j in places])
         return np.sort(((self._flipped[places] - self._flipped[r]) / norms).max(axis=0))
