@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from harness.core.replies import Offered
 from harness.values.annotations import record_of
@@ -42,26 +43,30 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
 
 
 def _already_typed(contract: type[BaseModel], values: dict[Any, Any]) -> dict[str, Any] | None:
-    """The values as JSON, if typing would change nothing. This is most answers, and far quicker."""
-    if has_own_rules(contract):
+    """The values as JSON, if pydantic gives them back as they are. Most are, and this is quick."""
+    record = record_of(contract)
+    # A set comes back in any order.
+    if has_own_rules(contract) or record.holds_a_set:
         return None
     try:
         plain: dict[str, Any] = jsonable(values)
+        declared = {name: plain[name] for name in record.fields if name in plain}
+        checked = run_by_field(contract, declared)
+        if any(isinstance(value, Refused) for value in checked.values()):
+            return None
+        given, typed = to_json(declared), to_json(checked, by_alias=False)
     except ValueError:
         return None
-    record = record_of(contract)
-    for name, kind in record.fields.items():
+    # Text that is not printable ASCII may need cleaning.
+    if given != typed or not given.isascii() or b"\\" in given:
+        return None
+    for name, info in contract.model_fields.items():
         if name not in plain:
-            is_spelled_otherwise = any(record.field_for(given) == name for given in plain)
-            if is_spelled_otherwise or not contract.model_fields[name].is_required():
+            if not info.is_required() or any(record.field_for(given) == name for given in plain):
                 return None
-        elif not kind.is_canonical(plain[name]):
-            return None
         elif plain[name] is None and values.get(name) is not None:
             return None  # A NaN, which JSON has turned into null.
-    # Bounds are still to check.
-    checked = run_by_field(contract, plain)
-    return None if any(isinstance(one, Refused) for one in checked.values()) else plain
+    return plain
 
 
 def _typed(

@@ -50,9 +50,6 @@ class ListOf(Container):
     def item(self, place: int = 0) -> ValueType:
         return self.member
 
-    def is_canonical(self, value: Any) -> bool:
-        return type(value) is list and not self.is_set and all(map(self.member.is_canonical, value))
-
     def parse(self, value: Any, options: ParseOptions) -> list[Any]:
         items = self._items(value, options)
         if isinstance(self.member, Choice):
@@ -216,6 +213,10 @@ class Record(Container):
     def names(self) -> frozenset[str] | None:
         return frozenset(self.fields) if self.fields and not self.allows_extra else None
 
+    @cached_property
+    def holds_a_set(self) -> bool:
+        return any(kind.is_set for kind in self.walk())
+
     def field_for(self, given: str) -> str | None:
         """The field that a name stands for: its own or an alias, in any case and spacing."""
         if given in self.fields:
@@ -225,11 +226,6 @@ class Record(Container):
         known = [*self.aliases.items(), *((name, name) for name in self.fields)]
         found = {name for spelling, name in known if bare_name(spelling) == bare_name(given)}
         return found.pop() if len(found) == 1 else None
-
-    def is_canonical(self, value: Any) -> bool:
-        if type(value) is not dict or not self.fields.keys() <= value.keys():
-            return False
-        return all(kind.is_canonical(value[name]) for name, kind in self.fields.items())
 
     def parse(self, value: Any, options: ParseOptions) -> RecordValue:
         if options.wrapped and isinstance(value, list) and len(value) == 1:

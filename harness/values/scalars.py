@@ -22,9 +22,7 @@ from harness.words import plural
 # A spreadsheet saves TRUE and FALSE in its own language.
 _YES = ("yes", "y", "true", "1", "1.0", "wahr", "vrai", "verdadero", "vero", "waar")
 _NO = ("no", "n", "false", "0", "0.0", "falsch", "faux", "falso", "onwaar")
-_PLAIN_AMOUNT = re.compile(r"(?:-?[1-9][0-9]*|0)(?:\.[0-9]{1,6})?")
 _QUANTITY = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,9}|,[0-9]{1,2})?")
-_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _DAY_NUMBER = re.compile(r"[0-9]{1,5}(?:[.,][0-9]+)?")
 
 
@@ -42,17 +40,11 @@ class Scalar(ValueType):
         module = self.python_type.__module__
         return "" if module == "builtins" else f"from {module} import {self.source}"
 
-    def is_canonical(self, value: Any) -> bool:
-        return type(value) is self.python_type
-
 
 class Text(Scalar):
     python_type = str
     description = "text"
     is_text = True
-
-    def is_canonical(self, value: Any) -> bool:
-        return type(value) is str and value.isascii() and value.isprintable()
 
     def parse(self, value: Any, options: ParseOptions) -> str:
         if type(value) not in (str, int):
@@ -100,9 +92,6 @@ class Amount(Number):
     description = "an amount"
     is_decimal = True
 
-    def is_canonical(self, value: Any) -> bool:
-        return type(value) is str and bool(_PLAIN_AMOUNT.fullmatch(value))
-
 
 class Temporal(Scalar):
     """Written as `datetime.date`, since a field is often named `date` itself."""
@@ -120,9 +109,6 @@ class Date(Temporal):
     is_date = True
     # A comma before a year is part of a date.
     inner_comma = r",\s[0-9]{4}(?![-/.0-9])"
-
-    def is_canonical(self, value: Any) -> bool:
-        return type(value) is str and bool(_ISO_DATE.fullmatch(value))
 
     def parse(self, value: Any, options: ParseOptions) -> str:
         _refuse_day_number(value)
@@ -212,9 +198,6 @@ class Choice(ValueType):
         for choice in self.choices:
             found.setdefault(label_spelling(choice), []).append(choice)
         return found
-
-    def is_canonical(self, value: Any) -> bool:
-        return type(value) is str and value in self.choices
 
     @cached_property
     def _by_number(self) -> dict[Decimal, list[Any]]:

@@ -124,10 +124,6 @@ class ValueType:
 
     # Reading a value
 
-    def is_canonical(self, value: Any) -> bool:
-        """Whether reading a plain value would change nothing. It saves time, and False is safe."""
-        return False
-
     def parse(self, value: Any, options: ParseOptions) -> Any:
         """A node's own part of `coerce`. The value is not null, and any JSON text is decoded.
 
@@ -267,11 +263,6 @@ class Either(ValueType):
 
     def labels_like(self, value: Any) -> list[Any]:
         return [label for member in self.members for label in member.labels_like(value)]
-
-    def is_canonical(self, value: Any) -> bool:
-        if value is None:
-            return self.nullable
-        return len(self.members) == 1 and self.members[0].is_canonical(value)
 
     def parse(self, value: Any, options: ParseOptions) -> Any:
         attempts = [options]
