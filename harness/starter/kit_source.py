@@ -4,6 +4,9 @@ import json
 from collections.abc import Iterable
 
 from harness.starter.blueprint import Blueprint
+from harness.values.containers import DictOf, ListOf
+from harness.values.scalars import Amount, Choice, Date, DateTime, Time
+from harness.values.tree import Either, ValueType
 
 _KIT = '''"""The job of {name}, and the arms that compete for it."""
 
@@ -28,11 +31,17 @@ _PAID = """paid = [
 # Each sends on only what the last floor is unsure of, and needs no more replies.
 cascades = [Cascade(f"learned-then-{{arm.name}}", floors[-1], arm) for arm in paid if arm.paid]
 """
+# Not `from datetime import date`, since a field is often named `date` itself.
+_IMPORTS = (
+    (Date | DateTime | Time, "import datetime"),
+    (Amount, "from decimal import Decimal"),
+    (Choice, "from typing import Literal"),
+)
 
 
 def kit_source(blueprint: Blueprint) -> str:
     labels = blueprint.labels
-    head = [label.choice.definition for label in labels if label.choice]
+    head = [_definition(label.choice) for label in labels if label.choice]
     constants = _prompt_constants(blueprint)
     for prompt, constant in constants.items():
         text = blueprint.prompt_text(prompt).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
@@ -46,18 +55,42 @@ def kit_source(blueprint: Blueprint) -> str:
         "whole_arm": blueprint.models,
     }
     ours = f"from harness import {', '.join(name for name in used if used[name])}"
-    imports = {node.imports for label in labels for node in label.type.walk() if node.imports}
-    standard = "\n".join(sorted(imports, key=lambda line: line.split()[1]))
+    nodes = [node for label in labels for node in label.type.walk()]
+    imports = [line for kind, line in _IMPORTS if any(isinstance(node, kind) for node in nodes)]
+    standard = "\n".join(imports)
     return _KIT.format(
         name=blueprint.name,
         head="\n\n".join(filter(None, [standard, "from pydantic import BaseModel", ours, *head])),
-        fields="".join(f"    {label.field}: {label.type.source}\n" for label in labels),
+        fields="".join(f"    {label.field}: {type_source(label.type)}\n" for label in labels),
         encoder=f"encoder={_literal(blueprint.encoder)}" if blueprint.encoder else "",
         paid=_PAID.format(paid) if paid else "",
         about=_literal(blueprint.about),
         arms="[*floors, *paid, *cascades]" if paid else "floors",
         measure=_literal(blueprint.measure),
     )
+
+
+def type_source(kind: ValueType) -> str:
+    match kind:
+        case Either(members, nullable):
+            allowed = " | ".join(map(type_source, members))
+            return f"{allowed} | None" if nullable else allowed
+        case ListOf(member, is_set):
+            return f"{'set' if is_set else 'list'}[{type_source(member)}]"
+        case DictOf(keys, values):
+            return f"dict[{type_source(keys)}, {type_source(values)}]"
+        case Choice(labels, alias):
+            return alias or f"Literal[{', '.join(map(_literal, labels))}]"
+    name: str = kind.python_type.__name__
+    return f"datetime.{name}" if kind.python_type.__module__ == "datetime" else name
+
+
+def _definition(choice: Choice) -> str:
+    line = f"{choice.alias} = {type_source(Choice(choice.labels))}"
+    if len(line) <= 100:
+        return line
+    labels = "".join(f"    {_literal(label)},\n" for label in choice.labels)
+    return f"{choice.alias} = Literal[\n{labels}]"
 
 
 def _prompt_constants(blueprint: Blueprint) -> dict[str, str]:
@@ -78,5 +111,5 @@ def _paid_arms(blueprint: Blueprint, constants: dict[str, str]) -> Iterable[str]
         yield f"whole_arm(Answer, {constants[prompt]}, {options})"
 
 
-def _literal(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def _literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)

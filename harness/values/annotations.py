@@ -38,11 +38,6 @@ def record_of(model: type[BaseModel]) -> Record:
     return _record(model, {})
 
 
-def tree_of(annotation: Any) -> ValueType:
-    """The tree of any annotation."""
-    return _node(annotation, {})
-
-
 def _node(annotation: Any, seen: _Seen) -> ValueType:
     return replace(_bare_node(annotation, seen), declared=annotation)
 

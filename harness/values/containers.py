@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import GenericAlias
 from typing import Any
 
 from harness.errors import InputError
@@ -18,7 +19,6 @@ from harness.values.tree import ANYTHING, ValueType
 class Container(ValueType):
     has_parts = True
     can_be_empty = True
-    imports = ""
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,7 @@ class ListOf(Container):
 
     @property
     def python_type(self) -> Any:
-        holder: Any = set if self.is_set else list
-        return holder[self.member.annotation]
-
-    @property
-    def source(self) -> str:
-        return f"{'set' if self.is_set else 'list'}[{self.member.source}]"
+        return GenericAlias(set if self.is_set else list, self.member.annotation)
 
     @property
     def description(self) -> str:
@@ -108,15 +103,6 @@ class TupleOf(Container):
     is_tuple = True
 
     @property
-    def python_type(self) -> Any:
-        holder: Any = tuple
-        return holder[tuple(place.annotation for place in self.places)]
-
-    @property
-    def source(self) -> str:
-        return f"tuple[{', '.join(place.source for place in self.places)}]"
-
-    @property
     def children(self) -> tuple[ValueType, ...]:
         return self.places
 
@@ -141,12 +127,7 @@ class DictOf(Container):
 
     @property
     def python_type(self) -> Any:
-        holder: Any = dict
-        return holder[self.keys.annotation, self.values.annotation]
-
-    @property
-    def source(self) -> str:
-        return f"dict[{self.keys.source}, {self.values.source}]"
+        return GenericAlias(dict, (self.keys.annotation, self.values.annotation))
 
     @property
     def children(self) -> tuple[ValueType, ...]:
@@ -197,10 +178,6 @@ class Record(Container):
             return self.origin
         fields: dict[str, Any] = {name: (k.annotation, ...) for name, k in self.fields.items()}
         return create_model(self.name, **fields)
-
-    @property
-    def source(self) -> str:
-        return self.name
 
     @property
     def children(self) -> tuple[ValueType, ...]:

@@ -1,6 +1,5 @@
 """The types of single values. docs/architecture.md says how to add one."""
 
-import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -30,15 +29,6 @@ class Scalar(ValueType):
     """A type that one Python class stands for."""
 
     python_type: ClassVar[type]
-
-    @property
-    def source(self) -> str:
-        return self.python_type.__name__
-
-    @property
-    def imports(self) -> str:
-        module = self.python_type.__module__
-        return "" if module == "builtins" else f"from {module} import {self.source}"
 
 
 class Text(Scalar):
@@ -93,17 +83,7 @@ class Amount(Number):
     is_decimal = True
 
 
-class Temporal(Scalar):
-    """Written as `datetime.date`, since a field is often named `date` itself."""
-
-    imports = "import datetime"
-
-    @property
-    def source(self) -> str:
-        return f"datetime.{self.python_type.__name__}"
-
-
-class Date(Temporal):
+class Date(Scalar):
     python_type = date
     description = "a date"
     is_date = True
@@ -115,7 +95,7 @@ class Date(Temporal):
         return parse_date(str(value), options.day_first).isoformat()
 
 
-class DateTime(Temporal):
+class DateTime(Scalar):
     python_type = clock = datetime
     description = "a date and a time"
     is_date = True
@@ -125,7 +105,7 @@ class DateTime(Temporal):
         return iso_datetime(value.strip(), options.day_first) if isinstance(value, str) else value
 
 
-class Time(Temporal):
+class Time(Scalar):
     python_type = clock = time
     description = "a time of day"
 
@@ -148,34 +128,14 @@ class Opaque(ValueType):
 
 @dataclass(frozen=True)
 class Choice(ValueType):
-    """One of some labels. With an `alias`, source names it so, and needs its `definition`."""
+    """One of some labels. Source that is written for it calls it by its `alias`."""
 
     labels: tuple[Any, ...]
     alias: str = field(default="", compare=False)
 
-    imports = "from typing import Literal"
-
     @property
     def python_type(self) -> Any:
         return Literal[self.labels]
-
-    @property
-    def source(self) -> str:
-        return self.alias or f"Literal[{', '.join(self._literals)}]"
-
-    @property
-    def definition(self) -> str:
-        line = f"{self.alias} = Literal[{', '.join(self._literals)}]"
-        if len(line) <= 100:
-            return line
-        return "\n".join([f"{self.alias} = Literal[", *(f"    {x}," for x in self._literals), "]"])
-
-    @property
-    def _literals(self) -> list[str]:
-        return [
-            json.dumps(label, ensure_ascii=False) if isinstance(label, str) else repr(label)
-            for label in self.choices
-        ]
 
     @property
     def description(self) -> str:

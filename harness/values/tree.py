@@ -37,15 +37,6 @@ class ValueType:
         return self.python_type if self.declared is None else self.declared
 
     @property
-    def source(self) -> str:
-        """The type as Python source, which needs the `imports` of each node in `walk()`."""
-        return "Any"
-
-    @property
-    def imports(self) -> str:
-        return "from typing import Any"
-
-    @property
     def description(self) -> str:
         return "any value"
 
@@ -211,7 +202,6 @@ class Either(ValueType):
     known = _true_of_any_member("known")
     inner_comma = _pattern_of_any_member("inner_comma")
     ambiguous_comma = _pattern_of_any_member("ambiguous_comma")
-    imports = ""
 
     @cached_property
     def can_be_empty(self) -> bool:  # type: ignore[override]
@@ -221,11 +211,6 @@ class Either(ValueType):
     def python_type(self) -> Any:
         allowed = [member.annotation for member in self.members]
         return reduce(operator.or_, [*allowed, type(None)] if self.nullable else allowed)
-
-    @property
-    def source(self) -> str:
-        allowed = [member.source for member in self.members]
-        return " | ".join([*allowed, "None"] if self.nullable else allowed)
 
     @property
     def description(self) -> str:

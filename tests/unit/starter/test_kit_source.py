@@ -13,7 +13,7 @@ from harness.run.evaluation import Evaluation
 from harness.run.selection import Selection
 from harness.starter.compare_options import CompareOptions
 from harness.starter.comparison import prepare
-from harness.starter.kit_source import kit_source
+from harness.starter.kit_source import kit_source, type_source
 from harness.values.annotations import record_of
 
 # By column: the cell of row n, and the type that it must get.
@@ -85,7 +85,7 @@ def both_outlines(project, comparison):
 @pytest.mark.parametrize("column", KINDS)
 def test_each_kind_of_label(column):
     project, comparison = prepared([column])
-    assert comparison.blueprint.labels[0].type.source == KINDS[column][1]
+    assert type_source(comparison.blueprint.labels[0].type) == KINDS[column][1]
     built, written = both_outlines(project, comparison)
     assert built == written
     assert len(built["requests"]) == len(comparison.corpus.packs) > 0

@@ -4,6 +4,7 @@ import pytest
 
 from harness import InputError
 from harness.data.table import read_table
+from harness.starter.kit_source import type_source
 from harness.starter.label_columns import LabelColumn, infer
 from harness.starter.prompt import as_first_asked, save_examples
 from harness.values.containers import ListOf
@@ -16,7 +17,7 @@ def inferred(cells, tmp_path, text="a note", types=()):
     quoted = "".join(f'{text} {n},"{cell}"\n' for n, cell in enumerate(cells))
     (tmp_path / "t.csv").write_text(f"text,label\n{quoted}", "utf-8")
     [label] = infer(["label"], read_table(tmp_path / "t.csv", expect=["label"]).rows, types)
-    return label.type.source, label.choice.labels if label.choice else ()
+    return type_source(label.type), label.choice.labels if label.choice else ()
 
 
 MANY = range(1, 28)

@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field, TypeAdapter, create_model, field_validato
 
 from harness import InputError
 from harness.data.answers import answer_fields
-from harness.values.annotations import record_of, tree_of
+from harness.starter.kit_source import _IMPORTS, _definition, type_source
+from harness.values.annotations import record_of
 from harness.values.containers import DictOf, ListOf, Record, TupleOf
 from harness.values.options import FROM_AN_ARM, ParseOptions
 from harness.values.plain import jsonable
@@ -19,7 +20,6 @@ from harness.values.validation import validate
 
 NODES = [
     *(scalar() for scalar in SCALARS),
-    ANYTHING,
     Choice(("a", 'say "b"')),
     Choice((1, 2), alias="Stars"),
     Choice(tuple(f"label number {n}" for n in range(20)), alias="Many"),
@@ -27,18 +27,21 @@ NODES = [
     Either((Integer(), Text())),
     ListOf(Choice(("x", "y")), is_set=True),
     ListOf(DictOf(Text(), Amount())),
-    TupleOf((Integer(), Date())),
 ]
 
 
-@pytest.mark.parametrize("node", NODES, ids=lambda node: node.source)
+def tree_of(annotation):
+    return record_of(create_model("One", a=(annotation, ...))).fields["a"]
+
+
+@pytest.mark.parametrize("node", NODES, ids=type_source)
 def test_a_node_comes_back_from_its_annotation_and_from_its_source(node):
     record = Record("Answer", {"a": node})
     assert record_of(record.python_type) == record
-    lines = [part.imports for part in node.walk()]
-    lines += [part.definition for part in node.walk() if getattr(part, "alias", "")]
+    lines = [line for _, line in _IMPORTS]
+    lines += [_definition(part) for part in node.walk() if getattr(part, "alias", "")]
     namespace = {}
-    exec("\n".join([*lines, f"annotation = {node.source}"]), namespace)
+    exec("\n".join([*lines, f"annotation = {type_source(node)}"]), namespace)
     assert tree_of(namespace["annotation"]) == node
 
 
@@ -48,6 +51,7 @@ def test_a_node_comes_back_from_its_annotation_and_from_its_source(node):
         (Annotated[int | None, Field(ge=0)], optional(Integer())),
         (NewType("Day", date), Date()),
         (tuple[str, ...], ListOf(Text())),
+        (tuple[int, date], TupleOf((Integer(), Date()))),
         (frozenset, ListOf(ANYTHING, is_set=True)),
         (Literal["a", None], optional(Choice(("a",)))),
     ],
