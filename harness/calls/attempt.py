@@ -4,12 +4,14 @@ A model's call, a user's own function and a pipeline's call differ only in how t
 batch takes the same steps, with hours between the sending and the settling.
 """
 
-import sqlite3
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
+from typing import TypeVar
 
-from harness.calls.ledger import CapReached, ledger_trouble
+from harness.calls.ledger import CapReached
 from harness.calls.obstacles import outside_hours
 from harness.calls.outcome import Outcome
 from harness.calls.pending import BatchedCall, Pending, PendingCall, PendingFunction
@@ -18,17 +20,48 @@ from harness.calls.tokens import most_tokens
 from harness.calls.tracker import PurchaseTracker
 
 POLL_SECONDS = 0.05
+# Workers that start together stay in step, and each then waits on the others' work at every call.
+_APART_SECONDS = 0.005
+
+Request = TypeVar("Request", bound=Pending)
 
 
-@contextmanager
-def claim(tracker: PurchaseTracker, name: str) -> Iterator[bool]:
-    """Hold the sole right to a request or a batch. False if another run or worker has it."""
-    claimed = tracker.ledger.claim(name)
+@asynccontextmanager
+async def claim(tracker: PurchaseTracker, name: str, *, wait: bool = True) -> AsyncIterator[bool]:
+    """Hold the sole right to a request or a batch. False if another run or worker still has it.
+
+    Whoever has it may yet fail, or be killed, so by default this waits until the run stops.
+    """
+    while not (claimed := tracker.ledger.claim(name)) and wait and not tracker.stopped:
+        await tracker.pause(POLL_SECONDS)
     try:
         yield claimed
     finally:
         if claimed:
             tracker.ledger.release(name)
+
+
+async def buy_each(
+    tracker: PurchaseTracker,
+    requests: Sequence[Request],
+    width: int,
+    buy: Callable[[Request], Awaitable[None]],
+) -> None:
+    """Claim each request, `width` at a time, and buy it if no other run has by then."""
+    queue = deque(requests)
+
+    async def work() -> None:
+        while queue and not tracker.stopped:
+            request = queue.popleft()
+            with tracker.stopping_if_ledger_fails():
+                async with claim(tracker, request.key) as claimed:
+                    if claimed and tracker.still_missing(request):
+                        await buy(request)
+
+    async with asyncio.TaskGroup() as workers:
+        for _ in range(min(width, len(requests))):
+            workers.create_task(work())
+            await asyncio.sleep(_APART_SECONDS if queue else 0)
 
 
 async def attempt(
@@ -89,7 +122,5 @@ async def settle(
             reply = replace(reply, server=server_of(request.model), bought_as=request.model.name)
         await tracker.keep(request, reply, failure.message.rstrip(".") if failure else None)
         ending = "set aside" if failure else "admitted"
-    try:
+    with tracker.stopping_if_ledger_fails():
         tracker.ledger.settle(reservation, ending, outcome.usd)
-    except sqlite3.Error as error:
-        tracker.stop(ledger_trouble(error))

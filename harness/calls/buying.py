@@ -4,9 +4,10 @@ import asyncio
 import sqlite3
 import sys
 import threading
-from collections.abc import Coroutine, Iterable, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Collection, Coroutine, Iterable, Sequence
+from contextlib import ExitStack, suppress
 from contextvars import copy_context
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,6 +34,7 @@ _CTRL_C = warning(
 )
 
 
+@dataclass
 class Buyer:
     """One run, which may buy in several rounds under the same caps, limits and progress bar.
 
@@ -41,29 +43,23 @@ class Buyer:
     sent are collected if they are of a model that is asked for, or of one of `models`.
     """
 
-    def __init__(
-        self,
-        caches: Sequence[ReplyCache],
-        limits: Limits,
-        *,
-        project: Path | None = None,
-        concurrency: int | None = None,
-        retry_set_aside: bool = False,
-        progress: bool = True,
-        batch: bool = False,
-        models: Iterable[Model] = (),
-        budget: Budget | None = None,
-    ) -> None:
-        if concurrency is not None and concurrency < 1:
+    caches: Sequence[ReplyCache]
+    limits: Limits
+    _: KW_ONLY
+    project: Path | None = None
+    concurrency: int | None = None
+    retry_set_aside: bool = False
+    progress: bool = True
+    batch: bool = False
+    models: Collection[Model] = ()
+    budget: Budget = field(default_factory=Budget)
+
+    def __post_init__(self) -> None:
+        if self.concurrency is not None and self.concurrency < 1:
             raise InputError(f"{flag('concurrency')} must be 1 or more")
-        if not all(cap is None or cap >= 0 for cap in vars(limits).values()):
+        if not all(cap is None or cap >= 0 for cap in vars(self.limits).values()):
             raise InputError("a cap on dollars or calls must be a number of 0 or more")
         self.purchase = Purchase()
-        self._budget = budget or Budget()
-        self._caches, self._project = caches, project or caches[0].root
-        self._limits, self._concurrency = limits, concurrency
-        self._retry_set_aside, self._progress = retry_set_aside, progress
-        self._batch, self._models = batch, list(models)
         self._seen: set[str] = set()
         self._wanted = self._expected = 0
         self._held = ExitStack()
@@ -71,13 +67,13 @@ class Buyer:
         self._draw: Draw | None = None
 
     def __enter__(self) -> Self:
-        for cache in self._caches:
+        for cache in self.caches:
             try:
                 self.purchase.recovered += recover(cache)
             except OSError as error:
                 text = f"Cannot move rescued replies into {cache.root} ({error.strerror or error})."
                 self.purchase.stopped = warning(DISK_FULL, f"{text} Make room and run again.")
-        self._held.enter_context(self._budget.lock)
+        self._held.enter_context(self.budget.lock)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -85,7 +81,7 @@ class Buyer:
 
     def expect(self, requests: Iterable[Pending]) -> None:
         """Name all that the coming rounds may buy, so that the progress bar has one total."""
-        missing = plan(requests, self._caches, self._retry_set_aside).missing
+        missing = plan(requests, self.caches, self.retry_set_aside).missing
         self._expected = self._wanted + len(missing)
 
     def buy(self, requests: Iterable[Pending]) -> Purchase:
@@ -93,7 +89,7 @@ class Buyer:
         purchase = self.purchase
         new = [request for request in requests if request.key not in self._seen]
         self._seen.update(request.key for request in new)
-        planned = plan(new, self._caches, self._retry_set_aside)
+        planned = plan(new, self.caches, self.retry_set_aside)
         self._wanted += len(planned.missing)
         purchase.remaining += len(planned.missing)
         purchase.cached += planned.cached
@@ -102,17 +98,16 @@ class Buyer:
         moved = map(moved_notice, sorted(planned.moved))
         purchase.warnings += [notice for notice in moved if notice not in purchase.warnings]
         if not purchase.stopped:
-            purchase.stopped = first_obstacle(planned.missing, self._limits, self._batch)
+            purchase.stopped = first_obstacle(planned.missing, self.limits, self.batch)
         if purchase.stopped:
             return purchase
         asked = dict.fromkeys(request.model for request in new if isinstance(request, PendingCall))
-        models, outstanding = [*asked, *self._models], Outstanding(self._caches)
+        models, outstanding = [*asked, *self.models], Outstanding(self.caches)
         to_collect = any(batch.model_among(models) for batch in outstanding.all())
         if (planned.missing or to_collect) and (tracker := self._open()):
             tracker.begin_round(planned.set_aside_at)
             self._show()
             _run_to_the_end(self._buy_all(planned.missing, models, tracker), tracker)
-            self._budget.unpriced_calls = tracker.ledger.unpriced_calls()
             purchase.in_batches = len(tracker.wanted & outstanding.request_keys())
         return purchase
 
@@ -120,50 +115,48 @@ class Buyer:
         self, requests: Sequence[Pending], models: Sequence[Model], tracker: PurchaseTracker
     ) -> None:
         from harness.calls.batches.batch_buyer import BatchBuyer
-        from harness.calls.function_pool import FunctionPool
+        from harness.calls.function_pool import buy_functions
         from harness.calls.model_pool import ModelPool
 
-        batches = BatchBuyer(tracker, models, submit=self._batch, say=self._say)
+        batches = BatchBuyer(tracker, models, submit=self.batch, say=self._say)
         await batches.catch_up()
         requests = [request for request in requests if request.key in tracker.wanted]
         calls = [request for request in requests if isinstance(request, PendingCall)]
         by_model: dict[Model, list[PendingCall]] = {}
         for call in calls:
-            if not (self._batch and call.batchable):
+            if not (self.batch and call.batchable):
                 by_model.setdefault(call.model, []).append(call)
         own = [request for request in requests if isinstance(request, PendingFunction)]
+        functions = [request for request in own if not request.is_pipeline]
+        width = self.concurrency or 1  # A user's code may not be safe in threads.
         async with asyncio.TaskGroup() as tasks:
-            for group in by_model.values():
-                tasks.create_task(ModelPool(group, tracker, self._concurrency).run())
-            if functions := [request for request in own if not request.is_pipeline]:
-                # A user's function may not be safe in threads, so it gets them only on request.
-                tasks.create_task(FunctionPool(functions, tracker, self._concurrency or 1).run())
+            for model, group in by_model.items():
+                tasks.create_task(ModelPool(model, tracker, self.concurrency).run(group))
+            tasks.create_task(buy_functions(functions, tracker, width))
         # One at a time, and after all else: the recorder redirects the whole process.
         for name in dict.fromkeys(request.name for request in own if request.is_pipeline):
             from harness.calls.recorder.pipeline_pool import PipelinePool
 
             packs = [request for request in own if request.is_pipeline and request.name == name]
-            width, visible = self._concurrency or 1, self._budget.visible_pipelines
-            await PipelinePool(packs, tracker, self._models, width, visible).run()
+            await PipelinePool(name, tracker, list(self.models), width).run(packs)
         await batches.finish(calls)
 
     def _say(self, message: str) -> None:
-        if self._progress:
+        if self.progress:
             print(message, file=sys.stderr)
 
     def _open(self) -> PurchaseTracker | None:
         """Open the ledger and the progress bar, the first time that there is something to buy."""
         if self._tracker is None:
             try:
-                ledger = self._held.enter_context(
-                    closing(Ledger(self._project, self._limits, self._budget))
-                )
+                ledger = Ledger(self.project or self.caches[0].root, self.limits, self.budget)
             except (sqlite3.Error, OSError) as error:
                 self.purchase.stopped = ledger_trouble(error)
                 return None
-            self._draw = self._held.enter_context(progress_display()) if self._progress else None
+            self._held.callback(ledger.close)
+            self._draw = self._held.enter_context(progress_display()) if self.progress else None
             self._tracker = PurchaseTracker(
-                self._caches, ledger, self.purchase, self._budget, self._show
+                self.caches, ledger, self.purchase, self.budget, self._show
             )
         return self._tracker
 

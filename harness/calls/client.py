@@ -3,28 +3,21 @@
 import asyncio
 import json
 import re
-import time
-from collections.abc import Callable
-from contextlib import aclosing
+from asyncio import Timeout
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
 import httpx
 from httpx_sse import EventSource
 
-from harness.calls.connections import NEVER_SENT, Connections
-from harness.calls.errors import (
-    CallError,
-    misshapen,
-    refuses_stream_options,
-    server_error,
-    unreachable,
-    without_key,
-)
-from harness.calls.ollama import Ollama
+from harness.calls.connections import JSON, NEVER_SENT, certificates, connect
+from harness.calls.errors import CallError, misshapen, server_error, unreachable, without_key
+from harness.calls.obstacles import SEND_TEXT
 from harness.calls.settings import Model
 from harness.calls.streaming import BROKEN_FINISHES, MALFORMED, StreamedReply
-from harness.calls.truncation import SEND_TEXT, was_cut
+from harness.calls.truncation import Ollama, was_cut
 from harness.calls.wire_request import request_body, request_url
 from harness.core.prompt import Prompt
 from harness.errors import InputError
@@ -38,19 +31,23 @@ class Client:
         self._model = model
         self._reached = False
         self._streams = True
-        self.connections = Connections(model)
-        self.ollama = Ollama(model, self.connections) if model.service == "ollama" else None
+        self._tls = certificates(model)
+        # Each call under way has a client to itself, as one shared pool costs its size squared.
+        self._idle: list[httpx.AsyncClient] = []
+        self.ollama = Ollama(model) if model.service == "ollama" else None
+
+    async def close(self) -> None:
+        for http in self._idle:
+            await http.aclose()
 
     async def call(
         self, prompt: Prompt, stream: StreamedReply, on_first_event: Callable[[], None]
     ) -> CallError | None:
         """Fill `stream`, which the caller keeps whatever happens. None means a whole reply."""
-        model = self._model
-        started = asyncio.get_running_loop().time()
-        deadline = asyncio.timeout(min(model.first_event_seconds, model.deadline_seconds))
-        limit = "first_event_seconds"
-        if model.deadline_seconds <= model.first_event_seconds:
-            limit = "deadline_seconds"
+        model, clock = self._model, asyncio.get_running_loop().time
+        started = clock()
+        limit = min("deadline_seconds", "first_event_seconds", key=vars(model).__getitem__)
+        deadline = asyncio.timeout(getattr(model, limit))
 
         def begun() -> None:
             nonlocal limit
@@ -58,89 +55,91 @@ class Client:
             deadline.reschedule(started + model.deadline_seconds)
             on_first_event()
 
-        began = time.monotonic()
+        broke = None
         try:
             async with deadline:
-                failure = await self._stream(prompt, stream, begun, deadline)
+                await self._stream(prompt, stream, begun, deadline)
+        except CallError as failure:
+            return failure
         except NEVER_SENT as error:
             return replace(unreachable(model, error), action="retry" if self._reached else "stop")
         except TimeoutError:
-            failure = _unless_whole(
-                stream, f"the call stalled: {limit} = {getattr(model, limit):g}"
-            )
+            broke = f"the call stalled: {limit} = {getattr(model, limit):g}"
         except httpx.HTTPError as error:
-            failure = _unless_whole(stream, f"the stream was cut ({type(error).__name__})")
+            broke = f"the stream was cut ({type(error).__name__})"
         except InputError as error:  # A prompt's file changed while the call waited.
             return CallError(str(error), charge="refused", of_this_request=True)
         except MALFORMED:
-            failure = misshapen(model)
+            return misshapen(model)
         finally:
-            stream.latency_ms = round((time.monotonic() - began) * 1000)
-        return failure or await self._judge(prompt, stream)
+            stream.latency_ms = round((clock() - started) * 1000)
+        if broke and not (stream.finish and (stream.usage or stream.done)):
+            return CallError(broke, "retry")
+        return judge_ending(stream) or await self._judge_length(prompt, stream)
+
+    @asynccontextmanager
+    async def _post(self, body: dict[str, Any]) -> AsyncIterator[httpx.Response]:
+        http = self._idle.pop() if self._idle else connect(self._model, self._tls)
+        url = request_url(self._model)
+        try:
+            async with http.stream("POST", url, content=json.dumps(body), headers=JSON) as response:
+                self._reached, response.encoding = True, "utf-8"
+                yield response
+        finally:
+            self._idle.append(http)
 
     async def _stream(
-        self,
-        prompt: Prompt,
-        stream: StreamedReply,
-        begun: Callable[[], None],
-        timer: asyncio.Timeout,
-    ) -> CallError | None:
+        self, prompt: Prompt, stream: StreamedReply, begun: Callable[[], None], timer: Timeout
+    ) -> None:
         model = self._model
-        max_tokens = prompt.max_tokens + model.extra_output_tokens
         body = request_body(model, prompt, stream=self._streams)
         if not self._streams:
             begun()  # A reply in one piece has no first event to wait for.
-        async with self.connections.post(request_url(model), body) as response:
-            self._reached = True
-            response.encoding = "utf-8"
+        async with self._post(body) as response:
             if not response.is_success:
                 await response.aread()
-                refused = refuses_stream_options(response.status_code, response.text)
-                if refused and "stream_options" in body:
-                    # Without that field a stream may never state its usage, and a whole reply does.
-                    self._streams = False
-                    return await self._stream(prompt, stream, begun, timer)
-                return self._refusal(prompt, response)
+                if "stream_options" not in body or not refuses_stream_options(response):
+                    raise self._refusal(prompt, response)
+                # Without that field a stream may never state its usage, and a whole reply does.
+                self._streams = False
+                await self._stream(prompt, stream, begun, timer)
+                return
             if "text/event-stream" not in response.headers.get("content-type", ""):
                 # Some servers answer in one piece, whatever they are asked.
-                return self._read(json.loads(await response.aread()), stream)
-            first = True
+                self._read(await response.aread(), stream)
+                return
             async with aclosing(EventSource(response).aiter_sse()) as events:
                 async for event in events:
                     if stream.done or not event.data.strip() or event.event == "ping":
                         continue
-                    if first:
-                        first = False
+                    if not stream.characters:
                         begun()
-                    if event.data.strip() == "[DONE]":
-                        stream.done = True
-                    elif failure := self._read(json.loads(event.data), stream):
-                        return failure
+                    self._read(event.data.strip(), stream)
                     if stream.done:
                         # Reading to the end frees the connection for the next call.
                         timer.reschedule(asyncio.get_running_loop().time() + _LINGER_SECONDS)
-                    elif why := stream.runaway(max_tokens):
+                    elif why := stream.runaway(prompt.max_tokens + model.extra_output_tokens):
                         message = without_key(f"a runaway reply was stopped: {why}", model)
-                        return CallError(message, of_this_request=True)
-        return None
+                        raise CallError(message, of_this_request=True)
 
     def _refusal(self, prompt: Prompt, response: httpx.Response) -> CallError:
         failure = server_error(self._model, response.status_code, response.headers, response.text)
         if prompt.documents and failure.action == "skip" and _OF_A_FILE.search(failure.message):
             names = ", ".join(str(file.path) for file in prompt.documents)
-            message = f"{failure.message}. It may not take {names} as a file; {SEND_TEXT}"
-            return replace(failure, message=message)
+            failure.message += f". It may not take {names} as a file; {SEND_TEXT}"
         return failure
 
-    def _read(self, event: dict[str, Any], stream: StreamedReply) -> CallError | None:
-        if event.get("error"):
-            return server_error(self._model, 200, {}, json.dumps(event))
-        stream.read(self._model.provider, event)
-        return None
+    def _read(self, data: str | bytes, stream: StreamedReply) -> None:
+        if data == "[DONE]":
+            stream.done = True
+        elif (event := json.loads(data)).get("error"):
+            raise server_error(self._model, 200, {}, json.dumps(event))
+        else:
+            stream.read(self._model.provider, event)
 
-    async def _judge(self, prompt: Prompt, stream: StreamedReply) -> CallError | None:
-        if (failure := judge_ending(stream)) or stream.usage is None:
-            return failure
+    async def _judge_length(self, prompt: Prompt, stream: StreamedReply) -> CallError | None:
+        if stream.usage is None:
+            return None
         if self.ollama:
             cut = await self.ollama.truncation(prompt, stream.usage)
         else:
@@ -158,6 +157,5 @@ def judge_ending(stream: StreamedReply) -> CallError | None:
     return None
 
 
-def _unless_whole(stream: StreamedReply, message: str) -> CallError | None:
-    """A broken connection's failure, unless the reply had ended by then."""
-    return None if stream.finish and (stream.usage or stream.done) else CallError(message, "retry")
+def refuses_stream_options(response: httpx.Response) -> bool:
+    return response.status_code in (400, 422) and "stream_options" in response.text

@@ -1,11 +1,7 @@
 """HTTP connections to a model's server: its headers, its certificates and the proxy."""
 
-import json
 import os
 import ssl
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from typing import Any
 
 import httpx
 
@@ -20,7 +16,7 @@ CONNECT_SECONDS = 10
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
 
 
-def _certificates(model: Model) -> ssl.SSLContext:
+def certificates(model: Model) -> ssl.SSLContext:
     """The certificates to trust: the system's, which alone know a company's own authority."""
     if origin(model.base_url or "")[0] != "https":
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading them is slow.
@@ -40,7 +36,7 @@ def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClien
         return httpx.AsyncClient(
             headers=request_headers(model),
             timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
-            verify=tls or _certificates(model),
+            verify=tls or certificates(model),
             follow_redirects=False,
             event_hooks={"request": [_mark_direct]},
             # A proxy from the environment has no business with a server on this machine.
@@ -48,30 +44,3 @@ def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClien
         )
     except (ImportError, ValueError) as error:
         raise httpx.ProxyError(f"the proxy in the environment cannot be used: {error}") from None
-
-
-class Connections:
-    """Lends a client to each call under way, as one shared pool costs the square of its size."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._tls = _certificates(model)
-        self._idle: list[httpx.AsyncClient] = []
-
-    @contextmanager
-    def borrow(self) -> Iterator[httpx.AsyncClient]:
-        http = self._idle.pop() if self._idle else connect(self._model, self._tls)
-        try:
-            yield http
-        finally:
-            self._idle.append(http)
-
-    @asynccontextmanager
-    async def post(self, url: str, body: dict[str, Any]) -> AsyncIterator[httpx.Response]:
-        with self.borrow() as http:
-            async with http.stream("POST", url, content=json.dumps(body), headers=JSON) as response:
-                yield response
-
-    async def close(self) -> None:
-        for http in self._idle:
-            await http.aclose()

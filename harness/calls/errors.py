@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
-from harness.calls.retry_after import delay_in_body, limit_reset, retry_after
+from harness.calls.pacing import wait_asked_for
 from harness.calls.settings import Model
 from harness.core.flags import flag
 from harness.core.notices import Notice, warning
@@ -46,8 +47,8 @@ _LONGEST_WAIT = 300
 SHORTEST_REAL_KEY = 12
 
 
-@dataclass(frozen=True)
-class CallError:
+@dataclass(eq=False)
+class CallError(Exception):
     """A failed call. Its `action` is another attempt, the next request, or the end of the run."""
 
     message: str
@@ -59,7 +60,8 @@ class CallError:
     of_this_request: bool = False
     # A content filter turned the prompt away, which is the service's answer to it.
     filtered: bool = False
-    rate_limited: bool = False
+    # The HTTP status, if the server answered with an error.
+    status: int = 0
     # The code of the notice, should this end the run.
     code: str = "call_failed"
 
@@ -98,28 +100,21 @@ def server_error(model: Model, status: int, headers: Mapping[str, str], body: st
         said = f"an error after {said}"
     # A gateway that gave up waiting may have left the model running.
     charge: Literal["refused", "possible"] = "possible" if status in (200, 504, 524) else "refused"
+    failure = partial(CallError, charge=charge, status=status)
     if _FILTERED.search(body.lower()) or (status == 403 and _FLAGGED.search(body.lower())):
-        return CallError(said, "skip", charge, of_this_request=True, filtered=True)
-    wait = retry_after(headers) or delay_in_body(body)
-    if status == 429 and not wait:
-        wait = limit_reset(headers)
+        return failure(said, of_this_request=True, filtered=True)
+    wait = wait_asked_for(status, headers, body)
     if why := _reason_to_stop(model, status, body.lower(), wait):
-        message = f"{model.base_url} answered with {said}. {why.text}"
-        return CallError(message, "stop", charge, code=why.code)
+        return failure(f"{model.base_url} answered with {said}. {why.text}", "stop", code=why.code)
     if status != 429 and _TOO_LONG.search(body.lower()):
-        return CallError(f"the prompt is too long ({said})", "skip", charge, of_this_request=True)
+        return failure(f"the prompt is too long ({said})", of_this_request=True)
     if status in (400, 422):
         said += _remedy(model, gist(body).lower())
     passing = status in (200, 408, 409, 429) or status >= 500
     again = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), passing)
-    message = f"the server answered with {said}"
-    return CallError(
-        message, "retry" if again else "skip", charge, wait, rate_limited=status == 429
+    return failure(
+        f"the server answered with {said}", "retry" if again else "skip", retry_after=wait
     )
-
-
-def refuses_stream_options(status: int, body: str) -> bool:
-    return status in (400, 422) and "stream_options" in body
 
 
 def _remedy(model: Model, complaint: str) -> str:

@@ -2,43 +2,44 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
-from harness.calls.attempt import attempt
+from harness.calls.attempt import attempt, buy_each
 from harness.calls.cache import Reply, Usage
 from harness.calls.errors import CallError
 from harness.calls.outcome import Outcome
 from harness.calls.pending import PendingFunction
-from harness.calls.worker_pool import WorkerPool
+from harness.calls.tracker import PurchaseTracker
 from harness.errors import Unreadable
 
 
-class FunctionPool(WorkerPool[PendingFunction]):
-    suspect = "the function"
-
-    async def run(self) -> None:
-        with ThreadPoolExecutor(self.width) as self.threads:
-            await super().run()
-
-    async def buy(self, request: PendingFunction) -> None:
+async def buy_functions(
+    requests: Sequence[PendingFunction], tracker: PurchaseTracker, width: int
+) -> None:
+    async def buy(request: PendingFunction) -> None:
         async def send() -> Outcome:
-            work = asyncio.wrap_future(self.threads.submit(call_function, request))
-            return await self.tracker.wait_uncancelled(work)
+            work = asyncio.wrap_future(threads.submit(call_function, request))
+            return await tracker.wait_uncancelled(work)
 
-        if outcome := await attempt(self.tracker, request, send):
-            self.follow_up(request, outcome)
+        if outcome := await attempt(tracker, request, send):
+            follow_up(tracker, request, outcome)
 
-    def follow_up(self, request: PendingFunction, outcome: Outcome) -> None:
-        """Report a failure, and stop the run after too many in a row."""
-        name = request.name or request.model_id
-        if outcome.failure:
-            self.tracker.fail(request, outcome.failure.message)
-            self.note_failure(name, outcome.failure.message)
-        elif outcome.reply and outcome.reply.finish == "unreadable":
-            self.note_failure(name, f"it raised Unreadable: {outcome.reply.text}")
-        else:
-            self.tracker.in_a_row(name, "failed", False)
+    with ThreadPoolExecutor(width) as threads:
+        await buy_each(tracker, requests, width, buy)
+
+
+def follow_up(tracker: PurchaseTracker, request: PendingFunction, outcome: Outcome) -> None:
+    """Report a failure, and stop the run after too many in a row."""
+    why = None
+    if outcome.failure:
+        why = outcome.failure.message
+        tracker.fail(request, why)
+    elif outcome.reply and outcome.reply.finish == "unreadable":
+        why = f"it raised Unreadable: {outcome.reply.text}"
+    suspect = "the pipeline" if request.is_pipeline else "the function"
+    tracker.note_failure(request.name or request.model_id, why, suspect)
 
 
 def call_function(request: PendingFunction) -> Outcome:

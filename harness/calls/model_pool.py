@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 
 import tenacity
 
-from harness.calls.attempt import attempt
+from harness.calls.attempt import attempt, buy_each
 from harness.calls.cache import Reply
 from harness.calls.client import Client
 from harness.calls.errors import CallError
 from harness.calls.families import THINKING_ROOM, cacheable_characters
+from harness.calls.obstacles import cannot_fit
 from harness.calls.outcome import Outcome, outcome_of
 from harness.calls.pending import PendingCall
+from harness.calls.settings import Model
 from harness.calls.streaming import StreamedReply
 from harness.calls.tracker import PurchaseTracker
-from harness.calls.truncation import cannot_fit
-from harness.calls.worker_pool import WorkerPool
 from harness.core.notices import warning
 
 BACKOFF_SECONDS = 0.5
@@ -26,125 +26,106 @@ EMPTY_IN_A_ROW = 3
 _NO_ANSWER = re.compile(r"\s*(<(think\w*|reasoning)>(?!.*</\2>\s*\S).*)?", re.S)
 
 
-class ModelPool(WorkerPool[PendingCall]):
-    suspect = "the server and its settings"
+class ModelPool:
+    def __init__(self, model: Model, tracker: PurchaseTracker, concurrency: int | None) -> None:
+        self._model, self._tracker, self._client = model, tracker, Client(model)
+        self._width = concurrency or model.concurrency
+        # For each prefix: whether a reply to it has begun, so that the service has cached it.
+        self._cached: dict[str, asyncio.Event] = {}
 
-    def __init__(
-        self, requests: Sequence[PendingCall], tracker: PurchaseTracker, concurrency: int | None
-    ) -> None:
-        self._model = model = requests[0].model
-        width = concurrency or model.concurrency
-        groups: dict[tuple[str, ...], list[PendingCall]] = {}
+    async def run(self, requests: Sequence[PendingCall]) -> None:
+        groups: dict[str, list[PendingCall]] = {}
         for request in requests:
-            prefix = tuple(part.text for part in request.prompt.parts if part.fixed)
-            groups.setdefault(prefix, []).append(request)
-        # A prefix is cached once its first reply has begun, so where that saves money one request
-        # of each group goes ahead and the others wait for it.
-        self._opens: dict[str, asyncio.Event] = {}
-        self._waits_for: dict[str, asyncio.Event] = {}
-        for prefix, (first, *rest) in groups.items():
-            cacheable = sum(map(len, prefix)) >= cacheable_characters(model.model)
-            if width > 1 and first.max_usd and cacheable:
-                self._opens[first.key] = gate = asyncio.Event()
-                self._waits_for |= {request.key: gate for request in rest}
+            groups.setdefault(_prefix(request), []).append(request)
         grouped = [request for group in groups.values() for request in group]
-        super().__init__(sorted(grouped, key=lambda r: r.key not in self._opens), tracker, width)
-        self._client = Client(model)
-
-    async def run(self) -> None:
         try:
-            await super().run()
+            await buy_each(self._tracker, grouped, self._width, self._buy_in_turn)
             await self._warn_of_penalty()
         finally:
-            await self._client.connections.close()
+            await self._client.close()
 
     async def _warn_of_penalty(self) -> None:
-        model, purchase, ollama = self._model, self.tracker.purchase, self._client.ollama
+        model, purchase, ollama = self._model, self._tracker.purchase, self._client.ollama
         if not ollama or model.temperature != 0 or not purchase.bought:
             return
-        first = self.tracker.in_a_row(model.name, "asked about its penalty", True) == 1
+        first = self._tracker.in_a_row(model.name, "asked about its penalty", True) == 1
         if first and await ollama.penalises_repeats():
             text = (
                 f"Ollama may penalise repeated tokens in {model.model} even at temperature 0, "
                 "which spoils copied ids and figures. To turn that off, `ollama create` a model "
                 "under a new name from a Modelfile with `PARAMETER repeat_penalty 1`."
             )
-            self.tracker.warn(warning("repeat_penalty", text, model=model.name))
+            self._tracker.warn(warning("repeat_penalty", text, model=model.name))
 
-    def passed(self, request: PendingCall) -> None:
-        if gate := self._opens.get(request.key):
-            gate.set()
-
-    async def buy(self, request: PendingCall) -> None:
-        if too_long := cannot_fit(request.model, request.prompt):
-            self.tracker.fail(request, too_long)
+    async def _buy_in_turn(self, request: PendingCall) -> None:
+        """Where a cached prefix saves money, its first request goes ahead and the others wait."""
+        prefix, begun = _prefix(request), asyncio.Event()
+        if too_long := cannot_fit(self._model, request.prompt):
+            self._tracker.fail(request, too_long)
             return
-        if gate := self._waits_for.get(request.key):
-            await gate.wait()
+        if prefix in self._cached:
+            await self._cached[prefix].wait()
+        elif request.max_usd and len(prefix) >= cacheable_characters(request.model_id):
+            self._cached[prefix] = begun
+        try:
+            if outcome := await self._attempts(request, begun):
+                self._follow_up(request, outcome)
+        finally:
+            begun.set()
+
+    async def _attempts(self, request: PendingCall, begun: asyncio.Event) -> Outcome | None:
+        async def send() -> Outcome:
+            stream, began = StreamedReply(), datetime.now(UTC)
+            try:
+                failure = await self._client.call(request.prompt, stream, begun.set)
+            except asyncio.CancelledError:  # What has come so far is paid for, and is kept.
+                failure = CallError("the call was interrupted", "stop")
+            return outcome_of(request, stream, began, failure)
+
+        tracker = self._tracker
         retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_result(lambda failure: failure and failure.action == "retry"),
-            stop=tenacity.stop_after_attempt(request.model.attempts),
+            retry=tenacity.retry_if_result(lambda outcome: bool(_passing_failure(outcome))),
+            stop=tenacity.stop_after_attempt(self._model.attempts),
             wait=tenacity.wait_random_exponential(BACKOFF_SECONDS, 8, min=BACKOFF_SECONDS / 2),
-            sleep=self.tracker.pause,
+            sleep=tracker.pause,
             before_sleep=self._back_off_together,
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
         while True:
-            bought = self.tracker.purchase.bought
-            failure: CallError | None = await retrying(self._attempt, request)
+            bought = tracker.purchase.bought
+            outcome: Outcome | None = await retrying(attempt, tracker, request, send)
+            failure = _passing_failure(outcome)
             # A limit that lets others through is clearing, and this request's turn will come.
-            limited = failure and failure.action == "retry" and failure.rate_limited
-            if not limited or self.tracker.purchase.bought == bought:
-                break
-        if failure and (failure.action == "stop" or failure.charge == "unsent"):
-            self.tracker.stop(failure.notice(self._model))
-        elif failure:
-            message = failure.message
-            if failure.action == "retry" and request.model.attempts > 1:
-                message += f" ({request.model.attempts} attempts)"
-            self.tracker.fail(request, message)
-            self._note_failure(failure)
+            if not (failure and failure.status == 429 and tracker.purchase.bought > bought):
+                return outcome
 
     def _back_off_together(self, state: tenacity.RetryCallState) -> None:
         """Hold every worker after a rate limit that names no wait, as that is slow to clear."""
-        failure = state.outcome and state.outcome.result()
-        if failure and failure.rate_limited and not failure.retry_after:
-            self.tracker.pacer(self._model).hold(
-                min(BACKOFF_SECONDS / 2 * 4**state.attempt_number, 60)
+        failure = state.outcome and _passing_failure(state.outcome.result())
+        if failure and failure.status == 429 and not failure.retry_after:
+            seconds = min(BACKOFF_SECONDS / 2 * 4**state.attempt_number, 60)
+            self._tracker.pacer(self._model).hold(seconds)
+
+    def _follow_up(self, request: PendingCall, outcome: Outcome) -> None:
+        tracker, model, failure = self._tracker, self._model, outcome.failure
+        if failure and (failure.action == "stop" or failure.charge == "unsent"):
+            tracker.stop(failure.notice(model))
+            return
+        if failure and not outcome.reply:
+            tried = failure.action == "retry" and model.attempts > 1
+            tracker.fail(
+                request, failure.message + (f" ({model.attempts} attempts)" if tried else "")
             )
-
-    async def _attempt(self, request: PendingCall) -> CallError | None:
-        """Try once, and return the failure if it left no reply to keep."""
-        outcome = await attempt(self.tracker, request, lambda: self._send(request))
-        if outcome is None:
-            return None
-        if outcome.reply is None:
-            return outcome.failure
-        if outcome.failure is None:
-            self.tracker.in_a_row(self._model.name, "failed", False)
+        elif outcome.reply and not failure:
             self._note_if_empty(outcome.reply)
-        elif outcome.failure.action == "stop":
-            self.tracker.stop(outcome.failure.notice(self._model))
-        else:
-            self._note_failure(outcome.failure)
-        return None
-
-    async def _send(self, request: PendingCall) -> Outcome:
-        stream, began = StreamedReply(), datetime.now(UTC)
-        try:
-            failure = await self._client.call(request.prompt, stream, lambda: self.passed(request))
-        except asyncio.CancelledError:  # What has come so far is paid for, and is kept.
-            failure = CallError("the call was interrupted", "stop")
-        return outcome_of(request, stream, began, failure)
-
-    def _note_failure(self, failure: CallError) -> None:
-        if not failure.of_this_request:
-            self.note_failure(self._model.name, failure.message)
+        if not (failure and failure.of_this_request):
+            why = failure.message if failure else None
+            tracker.note_failure(model.name, why, "the server and its settings")
 
     def _note_if_empty(self, reply: Reply) -> None:
         model = self._model
         empty = reply.finish == "length" and bool(_NO_ANSWER.fullmatch(reply.text))
-        if self.tracker.in_a_row(model.name, "empty", empty) >= EMPTY_IN_A_ROW:
+        if self._tracker.in_a_row(model.name, "empty", empty) >= EMPTY_IN_A_ROW:
             room = max(THINKING_ROOM, 4 * model.extra_output_tokens)
             text = (
                 f"{EMPTY_IN_A_ROW} replies in a row from {model.name} were cut off at the ceiling "
@@ -152,4 +133,15 @@ class ModelPool(WorkerPool[PendingCall]):
                 f"first. Set extra_output_tokens = {room} under [models.{model.name}] in "
                 "harness.toml, and run again."
             )
-            self.tracker.stop(warning("empty_replies", text, model=model.name, room=room))
+            self._tracker.stop(warning("empty_replies", text, model=model.name, room=room))
+
+
+def _prefix(request: PendingCall) -> str:
+    return "".join(part.text for part in request.prompt.parts if part.fixed)
+
+
+def _passing_failure(outcome: Outcome | None) -> CallError | None:
+    """The failure, if it left nothing to keep and another attempt may do better."""
+    if outcome and outcome.failure and outcome.failure.action == "retry" and not outcome.reply:
+        return outcome.failure
+    return None

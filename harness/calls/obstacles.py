@@ -6,10 +6,18 @@ from datetime import UTC, datetime
 
 from harness.calls.families import lacks_chat_interface
 from harness.calls.pending import Pending, PendingCall, PendingFunction
-from harness.calls.prices import price_source
+from harness.calls.prices import context_window, price_source
 from harness.calls.settings import Limits, Model
+from harness.calls.tokens import fewest_tokens
+from harness.core.documents import PDF
 from harness.core.flags import flag
 from harness.core.notices import Notice, warning
+from harness.core.prompt import Prompt
+from harness.errors import InputError
+
+SHORTEN = "shorten the prompt, or give the server a longer context"
+SEND_TEXT = "send the text alone (`--send text`), or choose another model"
+_REFUSED_TYPES = {"azure": (PDF,), "llama-cpp": (PDF,), "ollama": (PDF, "image/gif")}
 
 
 def first_obstacle(requests: Sequence[Pending], limits: Limits, batch: bool) -> Notice | None:
@@ -77,3 +85,41 @@ def outside_hours(model: Model) -> Notice | None:
     text = f"The model {model.name} is bought off-peak only. Run again from {opens:%a %H:%M} UTC, "
     text += "or set off_peak.only = false in harness.toml."
     return warning("peak_hours", text, model=model.name, opens=opens.isoformat())
+
+
+def cannot_fit(model: Model, prompt: Prompt) -> str | None:
+    if model.context_tokens and (fewest := fewest_tokens(prompt)) >= model.context_tokens:
+        return (
+            f"the prompt has at least {fewest:,} tokens, and would be truncated to "
+            f"context_tokens = {model.context_tokens:,}; {SHORTEN}"
+        )
+    return _file_refused(model, prompt) if prompt.documents else None
+
+
+def _file_refused(model: Model, prompt: Prompt) -> str | None:
+    """What the service would turn down, found without the upload."""
+    files = prompt.documents
+    for file in files:
+        if model.provider == "openai" and file.media_type in _REFUSED_TYPES.get(model.service, ()):
+            return f"{file.path}: {model.service} takes no {file.media_type}; {SEND_TEXT}"
+    # What each limit is on, how much of that there is, and the limit.
+    sizes = [("bytes", sum(file.size for file in files), 50_000_000)]
+    if model.provider == "anthropic":
+        images = [file for file in files if file.media_type != PDF]
+        is_small = 0 < (context_window(model) or 0) <= 200_000
+        sizes = [
+            ("bytes", sizes[0][1], 24_000_000),
+            ("pages", sum(len(file.pages) for file in files), 100 if is_small else 600),
+            *(("bytes in an image", image.size, 7_500_000) for image in images),
+            *(("pixels a side", max(image.pages[0]), 8000) for image in images),
+        ]
+    for unit, size, most in sizes:
+        if size > most:
+            names = ", ".join(str(file.path) for file in files)
+            return f"{names}: too large for {model.name}, at {size:,} {unit}; the limit is {most:,}"
+    try:
+        for file in files:
+            file.data()
+    except InputError as error:
+        return str(error)
+    return None

@@ -1,9 +1,9 @@
 """A purchase's progress: a bar in a terminal, one changing line in a notebook, or a log."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import TextIO
 
 # Takes the requests that are done, those wanted in all, and the spend in words.
 Draw = Callable[[int, int, str], None]
@@ -11,42 +11,24 @@ Draw = Callable[[int, int, str], None]
 
 def progress_display() -> AbstractContextManager[Draw]:
     if type(sys.stdout).__module__.startswith("ipykernel"):
-        return _notebook_line()
-    return _bar() if sys.stderr.isatty() else _log()
-
-
-def _line(done: int, total: int, spent: str) -> str:
-    return f"Buying {done}/{total}, spent {spent}"
+        return _lines(100, sys.stdout, end="\r")
+    return _bar() if sys.stderr.isatty() else _lines(10, sys.stderr, end="\n")
 
 
 @contextmanager
-def _log() -> Iterator[Draw]:
-    logged = 0
+def _lines(steps: int, file: TextIO, end: str) -> Iterator[Draw]:
+    """A line at each of so many steps of the way."""
+    shown = 0
 
     def draw(done: int, total: int, spent: str) -> None:
-        nonlocal logged
-        if done * 10 // total > logged * 10 // total:
-            logged = done
-            print(_line(done, total, spent), file=sys.stderr)
+        nonlocal shown
+        if done * steps // total > shown * steps // total:
+            shown = done
+            print(f"Buying {done}/{total}, spent {spent}", end=end, file=file, flush=True)
 
     yield draw
-
-
-@contextmanager
-def _notebook_line() -> Iterator[Draw]:
-    line, drawn_at = "", 0.0
-
-    def draw(done: int, total: int, spent: str) -> None:
-        nonlocal line, drawn_at
-        line = f"\r{_line(done, total, spent):50}"
-        if time.monotonic() - drawn_at > 0.2:
-            drawn_at = time.monotonic()
-            print(line, end="", flush=True)
-
-    try:
-        yield draw
-    finally:
-        print(line, flush=True)
+    if end != "\n":
+        print(file=file)
 
 
 @contextmanager

@@ -1,14 +1,15 @@
 """The books of one run: what may be spent, what was kept, and why the run stopped."""
 
 import asyncio
+import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from harness.calls.budget import CAP_REACHED, Budget
 from harness.calls.cache import Reply, ReplyCache
-from harness.calls.ledger import Ledger
+from harness.calls.ledger import Ledger, ledger_trouble
 from harness.calls.outstanding import Batch, Outstanding
 from harness.calls.pacing import Pacer
 from harness.calls.pending import BatchedCall, Pending, PendingCall
@@ -19,6 +20,7 @@ from harness.calls.settings import Model
 from harness.calls.stored import Stored, admitted, set_aside
 from harness.core.notices import Notice, warning
 
+FAILURES_IN_A_ROW = 10
 CANCELLED = warning("cancelled", "The run was cancelled.")
 # Of several reasons to stop, the weightiest stands. Any that is not here weighs 1.
 _WEIGHTS = {CAP_REACHED: 0, CANCELLED.code: 0, DISK_FULL: 2}
@@ -37,7 +39,7 @@ class PurchaseTracker:
         budget: Budget,
         show: Callable[[], None],
     ) -> None:
-        self._budget = budget
+        self.budget = budget
         self.caches, self.cache = caches, caches[0]
         self.ledger = ledger
         self.purchase = purchase
@@ -69,6 +71,13 @@ class PurchaseTracker:
             self.purchase.stopped = why
         self._stopping.set()
 
+    @contextmanager
+    def stopping_if_ledger_fails(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            self.stop(ledger_trouble(error))
+
     def warn(self, notice: Notice) -> None:
         """Add a warning once, however many rounds the run buys in."""
         if notice not in self.purchase.warnings:
@@ -78,6 +87,13 @@ class PurchaseTracker:
         """Note whether something happened to a model's latest call, and count the streak."""
         self._streaks[name, what] = self._streaks[name, what] + 1 if happened else 0
         return self._streaks[name, what]
+
+    def note_failure(self, name: str, why: str | None, suspect: str) -> None:
+        """Note why a request failed, or that it did not, and stop after too many in a row."""
+        if self.in_a_row(name, "failed", why is not None) >= FAILURES_IN_A_ROW:
+            text = f"{FAILURES_IN_A_ROW} requests in a row failed for {name}, the last because "
+            text += f"{why}. Check {suspect}, and run again."
+            self.stop(warning("failures_in_a_row", text, name=name))
 
     def pacer(self, model: Model) -> Pacer:
         return self._pacers[model.base_url, model.model]
@@ -149,8 +165,10 @@ class PurchaseTracker:
             self._overruns[request.model_id] = usd
         purchase.calls += 1
         purchase.usd = None if usd is None or purchase.usd is None else purchase.usd + usd
-        self._budget.calls += 1
-        self._budget.usd += usd or 0.0
+        self.budget.calls += 1
+        self.budget.usd += usd or 0.0
+        if usd is None:
+            self.budget.unpriced_calls += 1
         self._show()
 
     async def keep(

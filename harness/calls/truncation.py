@@ -1,60 +1,28 @@
 """Prompts that do not fit. Hosted services refuse them, but Ollama cuts them and says nothing.
 
 No count made here matches every tokenizer. So a prompt is refused beforehand only if it cannot
-fit, and is otherwise judged afterwards, by the server's own count.
+fit, and is otherwise judged here, afterwards, by the server's own count.
 """
 
-from harness.calls.cache import Usage
-from harness.calls.prices import context_window
-from harness.calls.settings import Model
-from harness.calls.tokens import fewest_tokens, most_in_message
-from harness.core.documents import PDF
-from harness.core.prompt import Prompt
-from harness.errors import InputError
+import json
+import re
+from contextlib import suppress
+from typing import Any
 
-_ADVICE = "shorten the prompt, or give the server a longer context"
+import httpx
+
+from harness.calls.cache import Usage
+from harness.calls.connections import CONNECT_SECONDS, JSON, connect
+from harness.calls.obstacles import SHORTEN
+from harness.calls.settings import Model
+from harness.calls.streaming import MALFORMED
+from harness.calls.tokens import fewest_tokens, most_in_message
+from harness.calls.wire_request import server_root
+from harness.core.prompt import Prompt
+
 # Below this, a low count is a server that counts badly: no context window is so small.
 _SMALLEST_WINDOW = 1000
-SEND_TEXT = "send the text alone (`--send text`), or choose another model"
-_REFUSED_TYPES = {"azure": (PDF,), "llama-cpp": (PDF,), "ollama": (PDF, "image/gif")}
-
-
-def cannot_fit(model: Model, prompt: Prompt) -> str | None:
-    if model.context_tokens and (fewest := fewest_tokens(prompt)) >= model.context_tokens:
-        return (
-            f"the prompt has at least {fewest:,} tokens, and would be truncated to "
-            f"context_tokens = {model.context_tokens:,}; {_ADVICE}"
-        )
-    return _file_refused(model, prompt) if prompt.documents else None
-
-
-def _file_refused(model: Model, prompt: Prompt) -> str | None:
-    """What the service would turn down, found without the upload."""
-    files = prompt.documents
-    for file in files:
-        if model.provider == "openai" and file.media_type in _REFUSED_TYPES.get(model.service, ()):
-            return f"{file.path}: {model.service} takes no {file.media_type}; {SEND_TEXT}"
-    # What each limit is on, how much of that there is, and the limit.
-    sizes = [("bytes", sum(file.size for file in files), 50_000_000)]
-    if model.provider == "anthropic":
-        images = [file for file in files if file.media_type != PDF]
-        is_small = 0 < (context_window(model) or 0) <= 200_000
-        sizes = [
-            ("bytes", sizes[0][1], 24_000_000),
-            ("pages", sum(len(file.pages) for file in files), 100 if is_small else 600),
-            *(("bytes in an image", image.size, 7_500_000) for image in images),
-            *(("pixels a side", max(image.pages[0]), 8000) for image in images),
-        ]
-    for unit, size, most in sizes:
-        if size > most:
-            names = ", ".join(str(file.path) for file in files)
-            return f"{names}: too large for {model.name}, at {size:,} {unit}; the limit is {most:,}"
-    try:
-        for file in files:
-            file.data()
-    except InputError as error:
-        return str(error)
-    return None
+_FIRST_WITH_NO_PENALTY = [0, 32, 10]
 
 
 def was_cut(prompt: Prompt, usage: Usage, window: int | None) -> str | None:
@@ -62,17 +30,68 @@ def was_cut(prompt: Prompt, usage: Usage, window: int | None) -> str | None:
     if window and usage.input + usage.output > window:
         return (
             f"the prompt was truncated: its {usage.input:,} tokens and the reply's "
-            f"{usage.output:,} overflow the context of {window:,}; {_ADVICE}"
+            f"{usage.output:,} overflow the context of {window:,}; {SHORTEN}"
         )
     if _SMALLEST_WINDOW <= usage.input < (fewest := fewest_tokens(prompt)):
         return (
             f"the prompt was truncated: the server read {usage.input:,} tokens "
-            f"of at least {fewest:,}; {_ADVICE}"
+            f"of at least {fewest:,}; {SHORTEN}"
         )
     return None
 
 
-def may_have_lost_a_message(prompt: Prompt, usage: Usage, window: int) -> bool:
-    """Whether Ollama may have dropped an early message: there is no room for one more."""
-    early = [message for message in prompt.messages()[:-1] if message["role"] != "system"]
-    return any(usage.input + most_in_message(message["content"]) > window for message in early)
+class Ollama:
+    """What only Ollama's own API can tell."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._window: int | None = None
+
+    async def truncation(self, prompt: Prompt, usage: Usage) -> str | None:
+        self._window = self._window or await self.window()
+        window = self._window or self._model.context_tokens
+        if cut := was_cut(prompt, usage, window):
+            return cut
+        # It drops early messages to make room, so one may be lost if there is no room for it.
+        early = [turn["content"] for turn in prompt.messages()[:-1] if turn["role"] != "system"]
+        if window and any(usage.input + most_in_message(text) > window for text in early):
+            return await self.ask_if_cut(prompt)
+        return None
+
+    async def window(self) -> int | None:
+        """The context that the model is loaded with, which harness.toml may have wrong."""
+        names = {self._model.model.lower(), f"{self._model.model.lower()}:latest"}
+        with suppress(httpx.HTTPError, *MALFORMED):
+            for loaded in (await self._ask("GET", "ps")).json()["models"]:
+                if loaded["name"].lower() in names:
+                    return int(loaded["context_length"])
+        return None
+
+    async def penalises_repeats(self) -> bool:
+        """Whether a penalty applies, by the model's file or else by this version's default."""
+        with suppress(httpx.HTTPError, *MALFORMED):
+            parameters = (await self._ask("POST", "show")).json().get("parameters") or ""
+            if own := re.search(r"repeat_penalty\s+(\S+)", parameters):
+                return float(own[1]) != 1
+            version = re.findall(r"\d+", (await self._ask("GET", "version")).json()["version"])
+            return list(map(int, version)) < _FIRST_WITH_NO_PENALTY
+        return True
+
+    async def ask_if_cut(self, prompt: Prompt) -> str | None:
+        """Find out if a prompt was cut, by sending it again with truncation forbidden."""
+        briefly = {"stream": False, "truncate": False, "options": {"num_predict": 1}}
+        with suppress(httpx.HTTPError):
+            response = await self._ask("POST", "chat", messages=prompt.messages(), **briefly)
+            if response.is_success:
+                return None
+            if "context" in response.text:
+                return "the prompt was truncated: the server dropped its early messages"
+        return "the prompt nearly fills the context, and may have been truncated"
+
+    async def _ask(self, method: str, path: str, **fields: Any) -> httpx.Response:
+        model = self._model
+        url = f"{server_root(model)}/api/{path}"
+        body = json.dumps({"model": model.model, **fields}) if method == "POST" else None
+        seconds = model.deadline_seconds if path == "chat" else CONNECT_SECONDS
+        async with connect(model) as http:
+            return await http.request(method, url, content=body, headers=JSON, timeout=seconds)

@@ -28,12 +28,6 @@ _SKEW_SECONDS = 86_400
 Json = dict[str, Any]
 
 
-class BatchError(Exception):
-    def __init__(self, failure: CallError, status: int = 0) -> None:
-        self.failure = failure
-        self.status = status
-
-
 @dataclass(frozen=True)
 class BatchResult:
     """One request's outcome. With no `status` it never ran, as its batch expired or was stopped."""
@@ -108,7 +102,7 @@ class BatchApi:
         try:
             return [result for body in bodies for result in _results(body)]
         except MALFORMED:
-            raise BatchError(CallError("the batch's results came damaged", "retry")) from None
+            raise CallError("the batch's results came damaged", "retry") from None
 
     async def _object(self, method: str, path: str, having: str = "id", **options: Any) -> Json:
         try:
@@ -116,7 +110,7 @@ class BatchApi:
             found[having]
         except MALFORMED:
             message = f"the answer from /{path} is not that of a batch interface"
-            raise BatchError(CallError(message, "retry")) from None
+            raise CallError(message, "retry") from None
         return found
 
     async def _send(self, method: str, path: str, query: Any = None, **options: Any) -> bytes:
@@ -127,13 +121,12 @@ class BatchApi:
                 timeout = httpx.Timeout(model.deadline_seconds, connect=http.timeout.connect)
                 response = await http.request(method, url, timeout=timeout, **options)
         except NEVER_SENT as error:
-            raise BatchError(unreachable(model, error)) from None
+            raise unreachable(model, error) from None
         except httpx.HTTPError as error:
             message = f"the connection was cut ({type(error).__name__})"
-            raise BatchError(CallError(message, "retry")) from None
+            raise CallError(message, "retry") from None
         if not response.is_success:
-            status = response.status_code
-            raise BatchError(server_error(model, status, response.headers, response.text), status)
+            raise server_error(model, response.status_code, response.headers, response.text)
         return response.content
 
 

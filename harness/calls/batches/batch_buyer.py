@@ -1,21 +1,19 @@
 """One round's batches: collect those of earlier runs, send new ones, and wait for both."""
 
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from harness.calls.attempt import claim
-from harness.calls.batches.api import BatchError
 from harness.calls.batches.collector import Collector, Ending
 from harness.calls.batches.submitting import submit
-from harness.calls.ledger import CapReached, ledger_trouble
+from harness.calls.errors import CallError
+from harness.calls.ledger import CapReached
 from harness.calls.obstacles import unusable
 from harness.calls.outstanding import Batch
 from harness.calls.pending import PendingCall
 from harness.calls.settings import Model
-from harness.calls.tracker import PurchaseTracker
-from harness.calls.worker_pool import FAILURES_IN_A_ROW
+from harness.calls.tracker import FAILURES_IN_A_ROW, PurchaseTracker
 from harness.core.flags import flag
 from harness.core.notices import warning
 from harness.words import plural
@@ -48,7 +46,7 @@ class BatchBuyer:
         tracker = self._tracker
         with self._stopping_for_disks():
             for batch in tracker.outstanding.all():
-                with claim(tracker, batch.name) as claimed:
+                async with claim(tracker, batch.name, wait=False) as claimed:
                     if claimed:
                         tracker.count_batch(batch)
             for batch in tracker.outstanding.all():
@@ -107,7 +105,7 @@ class BatchBuyer:
                     if not self._awaited():
                         tracker.stop(cap.notice)
                     return
-                except BatchError as error:
+                except CallError as error:
                     if error.status == 413 and most > 1:
                         self._smaller[model.model] = most // 2
                     elif error.status in (404, 405):
@@ -133,10 +131,10 @@ class BatchBuyer:
             return None
         try:
             ending = await self._collector.collect(batch.name, model)
-        except BatchError as error:
+        except CallError as error:
             gone = f"{model.base_url} does not know batch {batch.id}, or no longer has its results."
             if not wanted:
-                why = f"{gone} {give_up}" if error.status == 404 else error.failure.message
+                why = f"{gone} {give_up}" if error.status == 404 else error.message
                 text = f"Could not collect {path.name}: {why}"
                 tracker.warn(warning("batch_uncollected", text, record=str(path)))
             elif error.status == 404:
@@ -173,8 +171,7 @@ class BatchBuyer:
             text += "not run, and not charged for. Run again to buy what is missing."
             tracker.stop(warning("batch_expired", text, batch=batch.id, requests=never_ran))
 
-    def _trouble(self, model: Model, step: str, error: BatchError, patience: int) -> None:
-        failure = error.failure
+    def _trouble(self, model: Model, step: str, failure: CallError, patience: int) -> None:
         if self._tracker.in_a_row(model.name, step, True) >= patience or failure.action != "retry":
             text = f"Cannot {step} a batch of {model.name}: {failure.message}"
             self._tracker.stop(warning(failure.code, text, model=model.name))
@@ -182,9 +179,8 @@ class BatchBuyer:
     @contextmanager
     def _stopping_for_disks(self) -> Iterator[None]:
         try:
-            yield
-        except sqlite3.Error as error:
-            self._tracker.stop(ledger_trouble(error))
+            with self._tracker.stopping_if_ledger_fails():
+                yield
         except OSError as error:
             root = self._tracker.cache.root
             text = f"Cannot record a batch in {root} ({error.strerror or error})."

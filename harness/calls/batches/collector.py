@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.calls.attempt import claim, settle
-from harness.calls.batches.api import BatchApi, BatchError, BatchResult, Json, has_ended
+from harness.calls.batches.api import BatchApi, BatchResult, Json, has_ended
 from harness.calls.client import judge_ending
 from harness.calls.errors import CallError, misshapen, server_error, without_key
 from harness.calls.outcome import outcome_of
@@ -39,7 +39,7 @@ class Collector:
 
     async def collect(self, name: str, model: Model) -> Ending | None:
         """Store a batch's replies if it has ended. None while it runs, or another run has it."""
-        with claim(self._tracker, name) as claimed:
+        async with claim(self._tracker, name, wait=False) as claimed:
             # Another run may have collected it, or learnt its id, before the claim was had.
             batch = next((b for b in self._tracker.outstanding.all() if b.name == name), None)
             return await self._collect(batch, model) if claimed and batch else None
@@ -58,7 +58,7 @@ class Collector:
         counts = state.get("request_counts") or {}
         paid_for = counts.get("succeeded") or counts.get("completed") or 0
         if sum(result.status is not None for result in results) < paid_for:
-            raise BatchError(CallError("the batch's results came incomplete", "retry"))
+            raise CallError("the batch's results came incomplete", "retry")
         return await self._close(batch, model, results, ending)
 
     async def _identify(self, batch: Batch, api: BatchApi) -> bool:
@@ -141,8 +141,8 @@ def cancel_all(outstanding: Outstanding, models: Sequence[Model]) -> list[str]:
             if has_ended(await BatchApi(model).state(batch.id)):
                 return "has ended already"
             await BatchApi(model).cancel(batch.id)
-        except BatchError as error:
-            return f"could not be cancelled: {error.failure.message}"
+        except CallError as error:
+            return f"could not be cancelled: {error.message}"
         return "is being cancelled"
 
     return [f"Batch {b.id or b.name} {asyncio.run(cancel(b))}." for b in outstanding.all()]

@@ -5,13 +5,14 @@ import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from harness.calls.batches.api import LIMITS, BatchApi, BatchError, request_line
+from harness.calls.batches.api import LIMITS, BatchApi, request_line
+from harness.calls.errors import CallError
 from harness.calls.ledger import CapReached
+from harness.calls.obstacles import cannot_fit
 from harness.calls.outstanding import Batch
 from harness.calls.pending import PendingCall
 from harness.calls.prices import in_batch
 from harness.calls.tracker import PurchaseTracker
-from harness.calls.truncation import cannot_fit
 
 
 async def submit(calls: Sequence[PendingCall], most: int, tracker: PurchaseTracker) -> Batch | None:
@@ -41,9 +42,9 @@ async def submit(calls: Sequence[PendingCall], most: int, tracker: PurchaseTrack
         reservations = tracker.count_batch(batch)
         try:
             batch.id = (await api.create(body))["id"]
-        except BatchError as error:
+        except CallError as error:
             # After anything but a plain refusal it may have arrived, and has to be looked for.
-            if error.failure.charge == "unsent" or 300 <= error.status < 500:
+            if error.charge == "unsent" or 300 <= error.status < 500:
                 for reservation in reservations.values():
                     ledger.cancel(reservation)
                 outstanding.remove(batch)

@@ -14,15 +14,10 @@ import httpx
 
 from harness.calls.attempt import POLL_SECONDS, attempt, claim
 from harness.calls.cache import Reply
+from harness.calls.client import refuses_stream_options
 from harness.calls.config import SECRET_HEADER
 from harness.calls.connections import NEVER_SENT, connect
-from harness.calls.errors import (
-    SHORTEST_REAL_KEY,
-    CallError,
-    gist,
-    refuses_stream_options,
-    server_error,
-)
+from harness.calls.errors import SHORTEST_REAL_KEY, CallError, gist, server_error
 from harness.calls.obstacles import unpriced
 from harness.calls.outcome import Outcome, as_reply, failed
 from harness.calls.prices import price_of_reply
@@ -57,7 +52,7 @@ class PackCalls:
     tasks: list[asyncio.Task[Any]] = field(default_factory=list)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class _ErrorStatus(CallError):
     """A service's own error, which the pipeline gets as it came."""
 
@@ -105,7 +100,10 @@ class Forwarder:
         )
         pack.replies[key] = None
         pack.trouble.pop(key, None)
-        got = await self._once(pack, incoming, call, sent)
+        # Any other pack or run that is asking the same goes first.
+        async with claim(self._tracker, key) as claimed:
+            found = self._tracker.find(call) if claimed else self._turn_away(pack)
+            got = found or await self._buy(pack, incoming, call, sent)
         if isinstance(got, Outgoing):
             del pack.replies[key]
             return got
@@ -128,19 +126,6 @@ class Forwarder:
         if found and found.reply.server in ("", server):
             return found.reply.key
         return own if found or not body.get("model") else key
-
-    async def _once(
-        self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str
-    ) -> Reply | Outgoing:
-        """Find the reply or buy it, after any other pack or run that is asking the same."""
-        tracker = self._tracker
-        while True:
-            with claim(tracker, call.key) as claimed:
-                if claimed:
-                    return tracker.find(call) or await self._buy(pack, incoming, call, sent)
-            if tracker.stopped:
-                return self._turn_away(pack)
-            await asyncio.sleep(POLL_SECONDS)
 
     def _turn_away(self, pack: PackCalls) -> Outgoing:
         pack.cut_short = True
@@ -184,7 +169,7 @@ class Forwarder:
         try:
             async with asyncio.timeout(model.deadline_seconds):
                 response = await send()
-                if call.hides_usage and refuses_stream_options(response.status_code, response.text):
+                if call.hides_usage and refuses_stream_options(response):
                     del added["stream_options"]
                     response = await send()
                 if call.body.get("background"):

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from harness.calls.attempt import buy_each
 from harness.calls.errors import CallError
-from harness.calls.function_pool import FunctionPool, call_function, function_reply
+from harness.calls.function_pool import call_function, follow_up, function_reply
 from harness.calls.outcome import Outcome
 from harness.calls.pending import PendingFunction
 from harness.calls.recorder.forwarder import Forwarder, PackCalls
@@ -24,55 +25,48 @@ from harness.calls.tracker import CANCELLED, PurchaseTracker
 from harness.core.notices import note, warning
 
 
-class PipelinePool(FunctionPool):
+class PipelinePool:
     """Runs one pipeline on its packs, and tells which pack each call is for.
 
     A call from another thread, process or HTTP library names no pack, and belongs to the only one
     that is running. So the first pack runs alone, and packs overlap only until such a call is seen.
     """
 
-    suspect = "the pipeline"
-
     def __init__(
-        self,
-        requests: Sequence[PendingFunction],
-        tracker: PurchaseTracker,
-        models: Sequence[Model],
-        width: int,
-        visible: set[str],
+        self, name: str, tracker: PurchaseTracker, models: Sequence[Model], width: int
     ) -> None:
-        super().__init__(requests, tracker, width)
-        self._name = requests[0].name
+        self._name, self._tracker, self._width = name, tracker, width
         self._forwarder = Forwarder(tracker, models, width)
         self._running: dict[str, PackCalls] = {}
         self._room = asyncio.Condition()
         self._packs_run = self._answered = 0
-        self._visible = visible
+        self._visible = tracker.budget.visible_pipelines
         local = [model.base_url for model in models if model.local and model.base_url]
         self._watch = Watch({origin(url)[2] for url in local if on_this_machine(url)})
         self._unnamed_calls = False
 
-    async def run(self) -> None:
+    async def run(self, requests: Sequence[PendingFunction]) -> None:
         self._loop, self._context = asyncio.get_running_loop(), contextvars.copy_context()
         try:
             with (
                 closing(RecorderServer(self._from_thread)) as server,
                 redirected(server),
                 self._watch.beside(server.server_port),
+                concurrent.futures.ThreadPoolExecutor(self._width) as self._threads,
             ):
-                await super().run()
+                await buy_each(self._tracker, requests, self._width, self._buy)
         finally:
             await self._forwarder.close()
-        if self._answered and self._name not in self._visible and not self.tracker.stopped:
-            self.tracker.purchase.usd = None
+        if self._answered and self._name not in self._visible and not self._tracker.stopped:
+            self._tracker.purchase.usd = None
             what = "made no call that could be seen; what it spends is not counted or capped"
-            self.tracker.warn(warning("calls_unseen", f"{self._name} {what}.", name=self._name))
-        if self._unnamed_calls and self.width > 1:
+            self._tracker.warn(warning("calls_unseen", f"{self._name} {what}.", name=self._name))
+        if self._unnamed_calls and min(self._width, len(requests)) > 1:
             what = "ran one pack at a time: it calls from a thread, a process or without httpx"
-            self.tracker.warn(note("one_at_a_time", f"{self._name} {what}.", name=self._name))
+            self._tracker.warn(note("one_at_a_time", f"{self._name} {what}.", name=self._name))
 
-    async def buy(self, request: PendingFunction) -> None:
-        tracker = self.tracker
+    async def _buy(self, request: PendingFunction) -> None:
+        tracker = self._tracker
         while not tracker.stopped:
             pack = PackCalls(request.repeat)
             outcome = await self._run_on(request, pack)
@@ -91,7 +85,7 @@ class PipelinePool(FunctionPool):
             f"{self._name} {what}, so no cap can hold. Call through httpx or an SDK, or take the "
             "address from OPENAI_BASE_URL. Or make it a PaidFunction, whose runs max_calls counts."
         )
-        self.tracker.stop(warning("calls_unseen", text, name=self._name))
+        self._tracker.stop(warning("calls_unseen", text, name=self._name))
 
     def _has_room(self) -> bool:
         return not self._running or bool(self._packs_run and not self._unnamed_calls)
@@ -101,21 +95,21 @@ class PipelinePool(FunctionPool):
         context.run(PACK.set, name)
         async with self._room:
             await self._room.wait_for(self._has_room)
-            if self.tracker.stopped:
+            if self._tracker.stopped:
                 pack.cut_short = True
                 return Outcome()
             self._running[name] = pack
-        work = asyncio.wrap_future(self.threads.submit(context.run, call_function, request))
+        work = asyncio.wrap_future(self._threads.submit(context.run, call_function, request))
         try:
             await asyncio.wait([work])
             # A call that the code gave up on is paid for all the same.
             while under_way := [task for task in pack.tasks if not task.done()]:
                 await asyncio.wait(under_way)
         except asyncio.CancelledError:
-            self.tracker.stop(CANCELLED)
+            self._tracker.stop(CANCELLED)
             for task in pack.tasks:
                 pack.cut_short |= task.cancel()
-            await self.tracker.wait_uncancelled(work)
+            await self._tracker.wait_uncancelled(work)
         async with self._room:
             del self._running[name]
             self._packs_run += 1
@@ -123,7 +117,7 @@ class PipelinePool(FunctionPool):
         return work.result()
 
     async def _keep(self, request: PendingFunction, pack: PackCalls, outcome: Outcome) -> None:
-        tracker, without_keys = self.tracker, self._forwarder.without_keys
+        tracker, without_keys = self._tracker, self._forwarder.without_keys
         calls = call_list(filter(None, pack.replies.values()))
         # Its price and its time are those of its calls, which are also all that the run counts.
         usd = 0.0 if calls else None
@@ -137,11 +131,11 @@ class PipelinePool(FunctionPool):
                 # The code's own failure, after it had paid. A replay shows both.
                 empty = function_reply(request, "", "none")
                 await tracker.keep(request, replace(empty, calls=calls, usd=usd), why)
-            self.follow_up(request, Outcome(failure=CallError(why)))
+            follow_up(tracker, request, Outcome(failure=CallError(why)))
         elif reply := outcome.reply:
             answer = replace(reply, text=without_keys(reply.text), calls=calls, usd=usd)
             await tracker.keep(request, answer)
-            self.follow_up(request, Outcome(answer))
+            follow_up(tracker, request, Outcome(answer))
             self._answered += 1
             if calls:
                 tracker.purchase.bought -= 1
@@ -173,5 +167,5 @@ class PipelinePool(FunctionPool):
         except Exception as error:  # Such as a damaged reply, or a ledger that cannot be written.
             pack.cut_short = True
             text = f"A call of {self._name} cannot be recorded: {error}"
-            self.tracker.stop(warning("call_unrecorded", text, name=self._name))
+            self._tracker.stop(warning("call_unrecorded", text, name=self._name))
             return error_reply(str(error))

@@ -73,7 +73,7 @@ def test_the_server_says_what_the_truncation_check_asks(model, ask):
         texts = ("Hello.", "1 " * window)
         prompts = [Prompt(parts=(Part("text", text, "user"),)) for text in texts]
         answers = [await client.ollama.ask_if_cut(prompt) for prompt in prompts]
-        await client.connections.close()
+        await client.close()
         return answers
 
     fits, too_long = asyncio.run(questions())

@@ -140,7 +140,7 @@ def test_buying_in_a_notebook(model, pending, run, monkeypatch):
         return run(pending(model, 2), progress=True)
 
     assert asyncio.run(in_a_running_loop()).bought == 2
-    assert cell.getvalue().split("\r")[-1].strip() == "Buying 2/2, spent $0.24"
+    assert cell.getvalue().endswith("\rBuying 2/2, spent $0.24\r\n")
 
 
 def test_a_reservation_does_no_more_work_after_many(cache):

@@ -191,8 +191,8 @@ def test_the_system_is_trusted_and_a_proxy_that_cannot_be_used_is_named(load, mo
     model = load(service="openai")
     for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
         monkeypatch.delenv(name, raising=False)
-    assert isinstance(connections._certificates(model), truststore.SSLContext)
-    assert connections._certificates(model).verify_mode == ssl.CERT_REQUIRED
+    assert isinstance(connections.certificates(model), truststore.SSLContext)
+    assert connections.certificates(model).verify_mode == ssl.CERT_REQUIRED
     assert "SSL_CERT_FILE" in unreachable(model, OSError("CERTIFICATE_VERIFY_FAILED")).message
     monkeypatch.setenv("all_proxy", "socks9://127.0.0.1:9")
     monkeypatch.setenv("no_proxy", "")

@@ -7,7 +7,7 @@ import pytest
 
 from harness.calls.cache import Usage
 from harness.calls.families import reasoning_off
-from harness.calls.retry_after import retry_after
+from harness.calls.pacing import retry_after
 from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
 from harness.calls.wire_request import request_body, request_url
