@@ -14,8 +14,6 @@ from warnings import catch_warnings
 
 from harness.core.bounded import MOST_SECONDS, bounded
 from harness.core.files import naming
-from harness.core.pdf_forms import start_forms
-from harness.core.pdf_text import page_texts
 from harness.errors import InputError
 from harness.values.text import clean
 
@@ -29,7 +27,7 @@ _PIXELS_A_POINT = 200 / 72
 _IMAGES = ("PNG", "JPEG", "GIF", "WEBP")
 _TOO_MANY_PIXELS = f"the image is too large: the limit is {MOST_PIXELS:,} pixels"
 _LOCKED = (4, 5)
-_DAMAGED = "this file is damaged or cut short"
+DAMAGED = "this file is damaged or cut short"
 
 
 @dataclass(frozen=True)
@@ -112,13 +110,15 @@ def _opened(data: bytes) -> Iterator[Any]:
     """Only for a function that `bounded` runs: PDFium has no limits, and takes no threads."""
     import pypdfium2
 
+    from harness.core.pdf_forms import start_forms
+
     try:
         with pypdfium2.PdfDocument(data) as pdf:
             start_forms(pdf)
             yield pdf
     except pypdfium2.PdfiumError as error:
         locked = "this PDF is locked; save a copy with no password"
-        raise InputError(locked if error.err_code in _LOCKED else _DAMAGED) from None
+        raise InputError(locked if error.err_code in _LOCKED else DAMAGED) from None
 
 
 def _survey(data: bytes) -> tuple[list[tuple[float, float]], int]:
@@ -134,6 +134,8 @@ def _survey(data: bytes) -> tuple[list[tuple[float, float]], int]:
 
 
 def _texts(data: bytes) -> list[str | None]:
+    from harness.core.pdf_text import page_texts
+
     with _opened(data) as pdf:
         return page_texts(pdf)
 
@@ -155,7 +157,7 @@ def parse(data: bytes) -> Document:
         return Document(f"image/{kind}", *known, ((width, height),))
     # PDFium would mend such a file, and give what is left of it without a word.
     if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:
-        raise InputError(_DAMAGED)
+        raise InputError(DAMAGED)
     # Counting is quick, so a file that is too long is refused before the slow part.
     sizes, characters = bounded(_survey, data)
     if characters > MOST_CHARACTERS:
@@ -190,5 +192,5 @@ def _image(data: bytes) -> tuple[str, int, int]:
         other = "this is no PDF, PNG, JPEG, GIF or WebP file; convert it, if it is not damaged"
         raise InputError(other if data else "the file is empty") from None
     except (OSError, SyntaxError, ValueError, EOFError, IndexError):
-        raise InputError(_DAMAGED) from None
+        raise InputError(DAMAGED) from None
     return kind, width, height

@@ -11,10 +11,9 @@ from io import BytesIO
 from typing import Any
 
 from harness.core.bounded import bounded
-from harness.core.documents import PDF, Document, page_png
+from harness.core.documents import DAMAGED, PDF, Document, page_png
 from harness.core.files import naming, write_atomic
-from harness.core.pdf_letters import Span
-from harness.core.pdf_text import set_out
+from harness.core.layout import Span, set_out
 from harness.core.progress import with_progress
 from harness.core.state_dir import state_dir
 from harness.errors import InputError
@@ -98,7 +97,7 @@ def _as_shown(data: bytes, longer_side: int) -> Any:
             image = image.point(lambda shade: shade / 256)
         image = image.convert("LA" if image.has_transparency_data else "L")
     except (OSError, SyntaxError, ValueError):
-        raise InputError("this file is damaged or cut short") from None
+        raise InputError(DAMAGED) from None
     image.thumbnail((longer_side, longer_side))
     image = ImageOps.exif_transpose(image)
     least = math.ceil(max(32, longer_side * _LEAST_SHAPE))

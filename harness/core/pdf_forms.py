@@ -8,7 +8,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from harness.core.pdf_letters import Box, Letter, Span, letters_on, measured
+from pypdfium2 import PdfFormEnv, raw
+
+from harness.core.layout import Span
+from harness.core.pdf_letters import Box, Letter, letters_on, measured
 
 _TYPE_SIZE, _PASSWORD = 10, 1 << 13
 
@@ -48,8 +51,6 @@ class Entry:
 
 def filled_in(pdf: Any, number: int) -> tuple[list[Letter], list[Entry]]:
     """A page's letters with those that its fields draw, and the entries that they fail to draw."""
-    from pypdfium2 import raw
-
     with closing(pdf[number]) as page:
         printed = letters_on(page)
         entries = list(_entries(page))
@@ -86,16 +87,12 @@ def _bare(text: str) -> str:
 
 def start_forms(pdf: Any) -> None:
     """Have PDFium draw fields as a viewer does. `init_forms` skips a form that a merge broke up."""
-    from pypdfium2 import PdfFormEnv, raw
-
     if not pdf.init_forms():
         config = raw.FPDF_FORMFILLINFO(version=2)
         pdf.formenv = PdfFormEnv(raw.FPDFDOC_InitFormFillEnvironment(pdf, config), config)
 
 
 def _entries(page: Any) -> Iterator[Entry]:
-    from pypdfium2 import raw
-
     for at in range(raw.FPDFPage_GetAnnotCount(page)):
         note = raw.FPDFPage_GetAnnot(page, at)
         if raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW):
@@ -108,8 +105,6 @@ def _entries(page: Any) -> Iterator[Entry]:
 
 
 def _entry(page: Any, note: Any) -> Entry | None:
-    from pypdfium2 import raw
-
     form, rect = page.formenv, raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(note, rect)
     (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))

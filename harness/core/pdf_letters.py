@@ -7,27 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pypdfium2 import PdfMatrix, raw
+
+from harness.core.layout import Span
+
 # Left, bottom, right and top.
 Box = tuple[float, float, float, float]
 # How PDFium marks a hyphen that ends a line, and a letter that its font does not name.
 _MARKS = {2: "-", 0xFFFE: "-", 0: "\ufffd"}
 # The lines that OCR finds on a crooked scan are a few degrees off, and still upright.
 _CROOKED = 5
-
-
-@dataclass(slots=True)
-class Span:
-    """A letter or a phrase, measured along its own direction. `y` is its baseline, from the top."""
-
-    text: str
-    left: float
-    right: float
-    y: float
-    height: float
-
-    @property
-    def pitch(self) -> float:
-        return (self.right - self.left) / len(self.text)
 
 
 @dataclass(slots=True)
@@ -98,8 +87,6 @@ def _repeats(
 
 
 def _uncropped(page: Any) -> Iterator[Letter]:
-    from pypdfium2 import PdfMatrix, raw
-
     text = page.get_textpage()
     windows = dict(_windows(page, None, PdfMatrix(), page.get_bbox()))
     box, matrix, x, y = raw.FS_RECTF(), raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
@@ -147,8 +134,6 @@ def measured(box: Box, x: float, y: float, degrees: int) -> tuple[float, float, 
 
 def _windows(page: Any, form: Any, matrix: Any, window: Box) -> Iterator[tuple[int, Box]]:
     """For each object that draws text, the part of the page that its clipping lets it show in."""
-    from pypdfium2 import raw
-
     kinds = [raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM]
     for drawn in page.get_objects(kinds, max_depth=1, form=form):
         own, clip = window, raw.FPDFPageObj_GetClipPath(drawn)
@@ -162,8 +147,6 @@ def _windows(page: Any, form: Any, matrix: Any, window: Box) -> Iterator[tuple[i
 
 
 def _bounds(clip: Any, path: int) -> Box:
-    from pypdfium2 import raw
-
     x, y, xs, ys = ctypes.c_float(), ctypes.c_float(), [], []
     for at in range(raw.FPDFClipPath_CountPathSegments(clip, path)):
         raw.FPDFPathSegment_GetPoint(raw.FPDFClipPath_GetPathSegment(clip, path, at), x, y)

@@ -19,7 +19,7 @@ def with_progress(
     due = monotonic() + (_BEFORE_BAR if live else _BETWEEN_LINES)
     for done, item in enumerate(items, 1):
         yield item
-        if monotonic() < due:
+        if monotonic() < due or done == total:
             continue
         if live:
             yield from _with_bar(items, done, total, doing)
