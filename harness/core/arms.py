@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, get_args
 
 from harness.core.awaiting import await_if_needed
@@ -31,6 +31,8 @@ class Confident:
 
     answer: Any
     confidence: float | None
+    # The chance that each field is right, where the arm knows it.
+    chances: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -202,7 +204,10 @@ def dump_answer(given: Any) -> str:
     given = await_if_needed(given)
     try:
         if isinstance(given, Confident):
-            return json.dumps([_CONFIDENT, storable(given.answer), jsonable(given.confidence)])
+            stored = [_CONFIDENT, storable(given.answer), jsonable(given.confidence)]
+            if given.chances:
+                stored.append(jsonable(dict(given.chances)))
+            return json.dumps(stored)
         return json.dumps(storable(given))
     except ValueError:
         # It was paid for, so it is kept even though it will not grade.

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.arms.encoders.encoder import Encoder
 from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.features import Features, Terms
@@ -15,6 +16,7 @@ from harness.arms.learned.forest import Forest, grow
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.likeness import Candidates
 from harness.arms.learned.linear import Linear, fit_linear
+from harness.arms.learned.meaning import Meaning, class_columns, fit_meaning, readings
 from harness.arms.learned.slots import Found, Part, Place, Slot
 from harness.arms.store import Array, Stored
 
@@ -33,12 +35,16 @@ class Trees(Stored):
 class Choice(Stored):
     place: Place
     classes: list[Any]
+    # Where they stand among the scores for meaning.
+    columns: list[int]
     linear: Linear
     trees: Trees | None
     costs: Array
 
-    def choose(self, sparse: Any, dense: Array, sides: Sequence[list[str]]) -> list[Found]:
-        chances = self.linear.chances(sparse)
+    def choose(
+        self, sparse: Any, dense: Array, sides: Sequence[list[str]], meant: list[Array]
+    ) -> list[Found]:
+        chances = self.linear.chances(sparse, [scores[:, self.columns] for scores in meant])
         if trees := self.trees:
             inputs = [dense, sparse[:, trees.cells].toarray() > 0, chances]
             if trees.candidates:
@@ -56,6 +62,7 @@ class Choice(Stored):
 @dataclass(frozen=True)
 class Choices(Part):
     features: Features
+    meanings: list[Meaning]
     choices: list[Choice]
 
     def answer(self, rows: Sequence[InputRow]) -> list[list[Found]]:
@@ -63,7 +70,8 @@ class Choices(Part):
             return []
         sparse, dense = self.features.matrices(rows)
         sides = [self.features.terms.likeness.sides(row) for row in rows]
-        by_slot = [choice.choose(sparse, dense, sides) for choice in self.choices]
+        meant = [scores for meaning in self.meanings for scores in meaning.scores(rows)]
+        by_slot = [choice.choose(sparse, dense, sides, meant) for choice in self.choices]
         return [list(found) for found in zip(*by_slot, strict=True)]
 
     def describe(self) -> Iterator[tuple[Place, str]]:
@@ -77,7 +85,10 @@ class Choices(Part):
         }
         inputs = ", ".join(name for name, used in read.items() if used)
         for choice in self.choices:
-            yield choice.place, f"a linear SVM{' and trees' if choice.trees else ''} on {inputs}"
+            method = f"a linear SVM{' and trees' if choice.trees else ''} on {inputs}"
+            if choice.linear.takes_others:
+                method += ", with a sentence encoder"
+            yield choice.place, method
 
 
 def fit_choices(
@@ -87,6 +98,7 @@ def fit_choices(
     folds: Array,
     goal: Goal,
     cache: FeatureCache,
+    encoder: Encoder | None,
 ) -> Choices:
     sizes = [len(slot.classes) for slot in slots]
     # Two things are alike or not, perhaps by degrees. Many classes are about something else.
@@ -97,13 +109,21 @@ def fit_choices(
     dense = np.hstack([dense.astype(np.float32), sparse[:, cells].toarray() > 0])
     with_trees = len(slots) <= 8 and (len(features.mean) > 0 or len(columns.named("category")) > 1)
     thorough = sparse.nnz * sum(sizes) < 15_000_000
+    meanings: list[Meaning] = []
+    meant: list[Array] = []
+    if encoder:
+        for names in readings(list(terms.texts)):
+            meaning, held_out = fit_meaning(encoder, names, slots, rows, folds)
+            meanings.append(meaning)
+            meant.extend(held_out)
 
-    def fit(slot: Slot) -> Choice:
+    def fit(slot: Slot, own: list[int]) -> Choice:
         at, labels = np.array(list(slot.labels.items())).T
         truth, weights = np.eye(len(slot.classes), dtype=np.float32)[labels], slot.weights[at]
         is_binary = len(slot.classes) <= 2
         linear, held, chances = fit_linear(
             sparse if len(at) == len(rows) else sparse[at],
+            [scores[np.ix_(at, own)] for scores in meant],
             labels,
             weights,
             folds[at],
@@ -124,9 +144,12 @@ def fit_choices(
             if share:
                 trees = Trees(forest, cells, candidates, share)
         costs = _best_costs(slot, goal, truth[held], chances, weights[held])
-        return Choice(slot.place, slot.classes, linear, trees, costs.astype(np.float32))
+        return Choice(slot.place, slot.classes, own, linear, trees, costs.astype(np.float32))
 
-    return Choices(features, [fit(slot) for slot in slots])
+    choices = list(map(fit, slots, class_columns(slots)))
+    # A fit that the encoder did not help has no need of it.
+    helped = any(choice.linear.takes_others for choice in choices)
+    return Choices(features, meanings if helped else [], choices)
 
 
 def _candidates(pairs: list[tuple[list[str], float]], labels: Array) -> tuple[Candidates, Array]:

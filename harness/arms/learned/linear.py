@@ -1,7 +1,8 @@
-"""A linear SVM whose scores are turned into chances on rows that it did not see."""
+"""A linear SVM. Its scores and any others are weighed into chances on rows that none saw."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Lock
 from typing import Any
@@ -12,25 +13,42 @@ from harness.arms.store import Array, Stored
 
 # It has one random generator for the process, so two fits at once would not repeat.
 _LIBLINEAR = Lock()
+# Where only the scales of scores are wanted, a fit on this many rows shows them.
+ENOUGH_TO_TUNE = 3000
 
 
 @dataclass(frozen=True)
 class Linear(Stored):
     weights: Array
-    scale: float
+    # Of its own scores, and then of the others, unless those did not help.
+    scales: Array
     offsets: Array
 
-    def chances(self, rows: Any) -> Array:
+    @property
+    def takes_others(self) -> bool:
+        return len(self.scales) > 1
+
+    def chances(self, rows: Any, others: Sequence[Array]) -> Array:
         # A sparse product sums each row by itself, whatever the batch or the number of threads.
         used = np.unique(rows.indices)
         scores = rows[:, used].astype(float) @ self.weights[used].astype(float)
-        return _softmax(self.scale * scores + self.offsets)
+        return _chances([scores, *others], self.scales, self.offsets)
 
 
 def fit_linear(
-    rows: Any, labels: Array, weights: Array, folds: Array, *, thorough: bool, every_row: bool
+    rows: Any,
+    others: Sequence[Array],
+    labels: Array,
+    weights: Array,
+    folds: Array,
+    *,
+    thorough: bool,
+    every_row: bool,
 ) -> tuple[Linear, Array, Array]:
-    """The model, the numbers of the rows that were held out, and their chances when they were."""
+    """The model, the numbers of the rows that were held out, and their chances when they were.
+
+    `others` are other models' scores for each row, made without its fold.
+    """
     count, sizes = labels.max() + 1, np.bincount(labels, weights)
     tested = [fold for fold in np.unique(folds) if (folds != fold).any()]
     while not every_row and np.isin(folds, tested[:-1]).sum() >= 800:
@@ -42,15 +60,16 @@ def fit_linear(
     for strength in strengths:
         scores = np.zeros((len(labels), count))
         for out in (folds == fold for fold in tested):
-            # Where only the scale is wanted, a few thousand rows show it.
-            rest = np.flatnonzero(~out)[: None if every_row else max(3000, 20 * count)]
+            rest = np.flatnonzero(~out)[: None if every_row else max(ENOUGH_TO_TUNE, 20 * count)]
             found = _svm(rows[rest], labels[rest], weights[rest], count, strength)
             scores[out] = rows[out] @ found
-        loss, scale, offsets = _calibrate(scores[held], labels[held], weights[held], sizes)
-        tried.append((loss, scale, offsets, strength, scores[held]))
-    _, scale, offsets, strength, scores = min(tried, key=lambda one: one[0])
-    linear = Linear(_svm(rows, labels, weights, count, strength).astype(np.float16), scale, offsets)
-    return linear, held, _softmax(scale * scores + offsets)
+        for sources in ([scores, *others], [scores]) if others else ([scores],):
+            unseen = [source[held] for source in sources]
+            loss, scales, offsets = _calibrate(unseen, labels[held], weights[held], sizes)
+            tried.append((loss, scales, offsets, strength, _chances(unseen, scales, offsets)))
+    _, scales, offsets, strength, chances = min(tried, key=lambda one: one[0])
+    table = _svm(rows, labels, weights, count, strength).astype(np.float16)
+    return Linear(table, scales, offsets), held, chances
 
 
 def _svm(rows: Any, labels: Array, weights: Array, count: int, strength: float) -> Array:
@@ -71,21 +90,34 @@ def _svm(rows: Any, labels: Array, weights: Array, count: int, strength: float) 
 
 
 def _calibrate(
-    scores: Array, truth: Array, weights: Array, sizes: Array
-) -> tuple[float, float, Array]:
-    """The log loss, and the scale and offsets that give it. Scores that tell nothing shrink."""
+    sources: Sequence[Array], truth: Array, weights: Array, sizes: Array
+) -> tuple[float, Array, Array]:
+    """The log loss, and the scales and offsets that give it. Scores that tell nothing shrink."""
     from scipy.optimize import minimize
 
     lean = np.array([0.0, 1.0]) if len(sizes) == 2 else np.log(sizes / sizes.mean())
+    inputs = np.array([*sources, np.broadcast_to(lean, sources[0].shape)])
+    right, others = (np.arange(len(truth)), truth), len(sources) - 1
+    # With few rows, it stays near these. Other scores that are useless pay for leaving theirs.
+    usual = np.array([2 if others else 3, *(10 / others for _ in range(others)), 0])
+    variances = np.array([4, *(18 / others for _ in range(others)), 0.5])
 
-    def loss(guess: Array) -> float:
-        chances = _softmax(guess[0] * scores + guess[1] * lean)[np.arange(len(truth)), truth]
-        surprise = -(weights * np.log(chances + 1e-12)).sum()
-        # With few rows, the last terms keep it near the SVM's own answer.
-        return float(surprise + (guess[0] - 3) ** 2 / 8 + guess[1] ** 2)
+    def loss(guess: Array) -> tuple[float, Array]:
+        errors = _softmax(np.tensordot(guess, inputs, 1))
+        surprise = -(weights * np.log(errors[right] + 1e-300)).sum()
+        errors[right] -= 1
+        pull = (guess - usual) / variances
+        slope = np.tensordot(inputs, errors * weights[:, None], 2)
+        return float(surprise + pull @ (guess - usual) / 2), slope + pull
 
-    best = minimize(loss, [3.0, 0.0], bounds=[(0.2, 30), (-10, 10)])
-    return float(best.fun), float(best.x[0]), best.x[1] * lean
+    bounds = [(0.2, 30), *[(0, 30)] * others, (-10, 10)]
+    best = minimize(loss, usual, jac=True, bounds=bounds)
+    return float(best.fun), best.x[:-1], best.x[-1] * lean
+
+
+def _chances(sources: Sequence[Array], scales: Array, offsets: Array) -> Array:
+    scaled = (scale * scores for scale, scores in zip(scales, sources, strict=False))
+    return _softmax(sum(scaled, offsets))
 
 
 def _softmax(scores: Array) -> Array:

@@ -57,7 +57,7 @@ class AutoFitted(Stored):
     filled: list[Place]
 
     def answer(self, packs: Sequence[Pack[Any]]) -> list[Confident]:
-        """Each pack's answer, and the chance that all of it is right."""
+        """Each pack's answer, and the chances that all of it, and each field, is right."""
         rows = [self.columns.row(pack) for pack in packs]
         by_row = zip(*(part.answer(rows) for part in self.parts), strict=True)
         return [self._assembled([one for found in parts for one in found]) for parts in by_row]
@@ -71,13 +71,16 @@ class AutoFitted(Stored):
                 likeliest = min(labels, key=lambda one: one.chance)
                 guesses = any(isinstance(part, Choices) for part in self.parts)
                 found.append(Found(likeliest.place, guesses, 1 - likeliest.chance))
-        for place, value, _ in found:
+        chances: dict[str, float] = {}
+        for place, value, chance in found:
             put(answer, place, value)
+            chances[place[0]] = chances.get(place[0], 1.0) * chance
         if answer:
             # Its values are those of targets, which the answer type's validators have been over.
             answer[VALIDATED] = True
-        chance = prod(one.chance for one in found) if found else 0.0
-        return Confident(answer, float(f"{chance:.6g}"))
+        whole = prod(chances.values()) if chances else 0.0
+        by_field = {name: float(f"{chance:.6g}") for name, chance in chances.items()}
+        return Confident(answer, float(f"{whole:.6g}"), by_field)
 
     @property
     def about(self) -> str:
@@ -120,7 +123,7 @@ class AutoLearner:
         if self.method == "learned":
             if chosen:
                 folds = np.array([example.fold for example in examples])
-                parts.append(fit_choices(chosen, columns, rows, folds, goal, cache))
+                parts.append(fit_choices(chosen, columns, rows, folds, goal, cache, self.encoder))
             if copied:
                 parts.append(fit_extraction(copied, columns, rows, pages, goal))
         else:

@@ -1,0 +1,178 @@
+"""Scores for classes from what a text means, as a sentence encoder's vectors give it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+
+import numpy as np
+
+from harness.arms.encoders.encoder import Encoder
+from harness.arms.learned.columns import InputRow
+from harness.arms.learned.linear import ENOUGH_TO_TUNE
+from harness.arms.learned.slots import Slot
+from harness.arms.learner import BATCH_SIZE
+from harness.arms.store import Array, Stored
+
+MOST_POINTS = 10_000
+MOST_COLUMNS = 4
+# Vectors and kernels are rounded to whole numbers on this scale. Their sums are then exact, so a
+# matrix product gives a row the same scores in any batch.
+_ONE = 2048
+_SHARPNESS, _RIDGE = 1.5, 0.1
+# The largest kernel takes 400 MB.
+_ONE_AT_A_TIME = Lock()
+
+
+@dataclass(frozen=True)
+class Ridge(Stored):
+    """Kernel ridge regression, and each class's mean direction, which is steadier on few rows."""
+
+    points: Array
+    # Both have a column for each class of each slot.
+    weights: Array
+    centres: Array
+    # One less the mean cosine of two training rows, which differs by encoder and by job.
+    spread: float
+
+    @cached_property
+    def _floats(self) -> tuple[Array, Array]:
+        return self.points.astype(np.float32), self.weights.astype(float)
+
+    def scores(self, vectors: Array) -> Array:
+        """Two tables of rows by classes: the kernel's, and the centres'."""
+        points, weights = self._floats
+        found = np.zeros((2, len(vectors), weights.shape[1]), np.float32)
+        for start in range(0, len(vectors), BATCH_SIZE):
+            batch = slice(start, start + BATCH_SIZE)
+            kernel = _rounded(_kernel(vectors[batch], points, self.spread))
+            found[0, batch] = kernel @ weights / _ONE
+            found[1, batch] = vectors[batch] @ self.centres / (_ONE**2 * self.spread)
+        return found
+
+
+@dataclass(frozen=True)
+class Meaning(Stored):
+    encoder: Encoder
+    # They are read as one text.
+    columns: list[str]
+    ridge: Ridge
+
+    def scores(self, rows: Sequence[InputRow]) -> Array:
+        return self.ridge.scores(_vectors(self.encoder, self.columns, rows))
+
+
+def readings(columns: list[str]) -> list[list[str]]:
+    """All the text columns together, and each alone, lest the others drown the one that tells."""
+    if 1 < len(columns) <= MOST_COLUMNS:
+        return [columns, *([name] for name in columns)]
+    return [columns] if columns else []
+
+
+def class_columns(slots: Sequence[Slot]) -> list[list[int]]:
+    """Where each slot's classes stand among the scores."""
+    ends = np.cumsum([len(slot.classes) for slot in slots]).tolist()
+    return [list(range(end - len(s.classes), end)) for s, end in zip(slots, ends, strict=True)]
+
+
+def fit_meaning(
+    encoder: Encoder,
+    columns: list[str],
+    slots: Sequence[Slot],
+    rows: Sequence[InputRow],
+    folds: Array,
+) -> tuple[Meaning, Array]:
+    """The model, and each row's scores by one that did not see its fold."""
+    vectors = _vectors(encoder, columns, rows)
+    spread = max(0.02, 1 - float(((vectors.mean(0, dtype=float) / _ONE) ** 2).sum()))
+    names, truth, taught = _lessons(slots, len(rows))
+    if names:
+        vectors = np.vstack([vectors, _rounded(encoder.vectors(names))])
+    weights = np.r_[slots[0].weights, np.ones(len(names))]
+    # Where not all rows can be taken, the heaviest are.
+    ranked = np.argsort(-slots[0].weights, kind="stable")
+
+    def fit(some: Array) -> Ridge:
+        at = np.r_[some, len(rows) : len(vectors)]
+        return _ridge(vectors[at], truth[at], taught[at], weights[at], spread)
+
+    held = np.zeros((2, len(rows), truth.shape[1]), np.float32)
+    for fold in np.unique(folds):
+        out = np.flatnonzero(folds == fold)
+        held[:, out] = fit(ranked[folds[ranked] != fold][:ENOUGH_TO_TUNE]).scores(vectors[out])
+    return Meaning(encoder, columns, fit(ranked[:MOST_POINTS])), held
+
+
+def _lessons(slots: Sequence[Slot], rows: int) -> tuple[list[str], Array, Array]:
+    """Labels' names, then for each row and name: if it is of each class, and if that is known."""
+    places = class_columns(slots)
+    names = {
+        column: name
+        for slot, columns in zip(slots, places, strict=True)
+        for column, value in zip(columns, slot.classes, strict=True)
+        if (name := _name(slot, value))
+    }
+    truth, taught = np.zeros((2, rows + len(names), places[-1][-1] + 1), bool)
+    for slot, columns in zip(slots, places, strict=True):
+        truth[list(slot.labels), [columns[label] for label in slot.labels.values()]] = True
+        taught[np.ix_(list(slot.labels), columns)] = True
+    truth[range(rows, len(truth)), list(names)] = True
+    # To other slots a name is of no class, which favours none and lets them share a solution.
+    taught[rows:] = True
+    return list(names.values()), truth, taught
+
+
+def _name(slot: Slot, value: object) -> str:
+    """A class in words, if it has any. That of a yes is its field's, or its label's in a set."""
+    if value is True:
+        last = slot.place[-1]
+        value = last[0] if isinstance(last, list) else last
+    if not (isinstance(value, str) and re.search(r"[^\W\d_]{3}", value)):
+        return ""
+    return re.sub(r"_+|(?<=[a-z])(?=[A-Z])", " ", value)
+
+
+def _ridge(points: Array, truth: Array, taught: Array, weights: Array, spread: float) -> Ridge:
+    from scipy.linalg import cho_factor, cho_solve
+
+    solved = np.zeros(truth.shape, np.float16)
+    same_rows = defaultdict(list)
+    for column, known in enumerate(taught.T):
+        if known.any():
+            same_rows[known.tobytes()].append(column)
+    for columns in same_rows.values():
+        at = np.flatnonzero(taught[:, columns[0]])
+        cells = np.ix_(at, np.array(columns))
+        with _ONE_AT_A_TIME:
+            kernel = _kernel(points[at], points[at], spread)
+            # The least ridge keeps it solvable where very heavy rows repeat.
+            kernel[np.diag_indices(len(at))] += (_RIDGE / weights[at]).clip(0.01)
+            # Transposed, it is the same matrix in the order that LAPACK can overwrite.
+            factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
+            solved[cells] = cho_solve(factor, truth[cells].astype(np.float32), check_finite=False)
+            del kernel, factor
+    sums = points.T @ (truth * weights[:, None])
+    centres = _rounded(sums / (np.linalg.norm(sums, axis=0) + 1e-9))
+    return Ridge(points.astype(np.int16), solved, centres.astype(np.int16), spread)
+
+
+def _kernel(vectors: Array, points: Array, spread: float) -> Array:
+    """A Gaussian kernel, made in place."""
+    kernel: Array = vectors @ points.T
+    kernel -= _ONE**2
+    kernel *= _SHARPNESS / (spread * _ONE**2)
+    np.exp(kernel, out=kernel)
+    return kernel
+
+
+def _vectors(encoder: Encoder, columns: list[str], rows: Sequence[InputRow]) -> Array:
+    texts = ["\n".join(row[name] for name in columns if row[name]) for row in rows]
+    return _rounded(encoder.vectors(texts))
+
+
+def _rounded(values: Array) -> Array:
+    return np.round(values * _ONE)
