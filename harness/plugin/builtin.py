@@ -1,7 +1,6 @@
 """The tests that every kit gets with no code of its own: pins, reports and the label gate."""
 
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import pytest
@@ -12,7 +11,7 @@ from harness.core.pack import KeyedPack
 from harness.data.generated import build_corpus, differences, read_manifest
 from harness.errors import InputError
 from harness.plugin.pinning import pin_differences
-from harness.plugin.state import PluginState
+from harness.plugin.state import STATE, PluginState
 from harness.run import pins
 from harness.run.messages import buy_again_command
 from harness.run.outcomes import accept_command, if_meant
@@ -29,81 +28,62 @@ def builtin_tests(state: PluginState, name: str, *, first: bool) -> dict[str, An
     if state.options.selection.wants("pins"):
         tests.append(_prompt_pins(state, name))
         if first:
-            tests += [_reply_pins(state), _reports(state)]
+            tests += [test_reply_pins, test_reports_are_current]
     if state.options.selection.wants("labels"):
         tests += [_label_gate(state, name), _rebuild(state, name)]
     return {test.__name__: test for test in tests if test}
 
 
-def _hold(
-    state: PluginState,
-    snapshot: SnapshotAssertion,
-    texts: Mapping[Path, str],
-    advice: Callable[[], str],
-) -> None:
-    if found := pin_differences(snapshot, state.project.root, texts):
-        _fail(*found, advice())
-
-
 def _prompt_pins(state: PluginState, name: str) -> Callable[..., None] | None:
     arms = [a for a in chosen_arms(state.project, state.options.selection, name) if a.needs_model]
-
-    def advice() -> str:
-        recorded = recorded_models(state.project, name)
-        stale = [model for model in recorded if state.evaluation.stale_cases(name, model)]
-        if stale:
-            return f"Replies are stale. Buy and accept: {buy_again_command(name, ','.join(stale))}"
-        return if_meant(name)
 
     @pytest.mark.pins
     @pytest.mark.parametrize("model_arm", arms, ids=[arm.name for arm in arms])
     def test_prompt_pins(model_arm: Arm, snapshot: SnapshotAssertion) -> None:
         texts = pins.prompt_pins(state.project, name, model_arm)
-        _hold(state, snapshot, texts, advice)
+        if found := pin_differences(snapshot, state.project.root, texts):
+            recorded = recorded_models(state.project, name)
+            if stale := ",".join(m for m in recorded if state.evaluation.stale_cases(name, m)):
+                _fail(
+                    *found, f"Replies are stale. Buy and accept: {buy_again_command(name, stale)}"
+                )
+            _fail(*found, if_meant(name))
 
     return test_prompt_pins if arms else None
 
 
-def _reply_pins(state: PluginState) -> Callable[..., None]:
-    project = state.project
-
-    def advice() -> str:
-        return (
-            "A line that is gone or changed is a lost or edited reply: restore its file.\n"
+# One test for all models, because a buying phase can add a model after collection.
+@pytest.mark.pins
+def test_reply_pins(pytestconfig: pytest.Config, snapshot: SnapshotAssertion) -> None:
+    state = pytestconfig.stash[STATE]
+    if not (folders := pins.recorded_folders(state.project)):
+        pytest.skip("no reply has been recorded")
+    try:
+        texts = {pins.cache_pin_path(f): pins.cache_pin(state.project, f) for f in folders}
+    except InputError as error:
+        _fail(state.shown(error))
+    if found := pin_differences(snapshot, state.project.root, texts):
+        _fail(
+            *found,
+            "A line that is gone or changed is a lost or edited reply: restore its file.",
             "If replies were only added, accept them: pytest -m pins -k test_reply_pins"
-            " --snapshot-update"
+            " --snapshot-update",
         )
 
-    # One test for all models, because a buying phase can add a model after collection.
-    @pytest.mark.pins
-    def test_reply_pins(snapshot: SnapshotAssertion) -> None:
-        folders = pins.recorded_folders(project)
-        if not folders:
-            pytest.skip("no reply has been recorded")
-        try:
-            texts = {pins.cache_pin_path(f): pins.cache_pin(project, f) for f in folders}
-        except InputError as error:
-            _fail(state.shown(error))
-        _hold(state, snapshot, texts, advice)
 
-    return test_reply_pins
+@pytest.mark.pins
+def test_reports_are_current(pytestconfig: pytest.Config) -> None:
+    from harness.run.accepting import out_of_date
 
-
-def _reports(state: PluginState) -> Callable[..., None]:
-    @pytest.mark.pins
-    def test_reports_are_current() -> None:
-        from harness.run.accepting import out_of_date
-
-        if state.options.accepting:
-            pytest.skip("the reports are rendered again when this run ends")
-        try:
-            found = list(out_of_date(state.evaluation, state.kits))
-        except InputError as error:
-            _fail(state.shown(error))
-        if found:
-            _fail("The committed reports are out of date.", *found, f"Run: {accept_command()}")
-
-    return test_reports_are_current
+    state = pytestconfig.stash[STATE]
+    if state.options.accepting:
+        pytest.skip("the reports are rendered again when this run ends")
+    try:
+        found = list(out_of_date(state.evaluation, state.kits))
+    except InputError as error:
+        _fail(state.shown(error))
+    if found:
+        _fail("The committed reports are out of date.", *found, f"Run: {accept_command()}")
 
 
 def _label_gate(state: PluginState, name: str) -> Callable[..., None] | None:

@@ -61,15 +61,12 @@ def add_options(parser: pytest.Parser) -> None:
 class Options:
     selection: Selection
     purchase: BuyOptions
-    run_paid: bool
+    # With --run-paid, or --estimate.
+    buying: bool
     estimate: bool
     only_stale: bool
     drop_stale: bool
     accepting: bool
-
-    @property
-    def buying(self) -> bool:
-        return self.run_paid or self.estimate
 
 
 def _names(given: list[str]) -> tuple[str, ...]:
@@ -78,6 +75,7 @@ def _names(given: list[str]) -> tuple[str, ...]:
 
 def read_options(config: pytest.Config) -> Options:
     given = config.option
+    buying = given.run_paid or given.estimate
     return Options(
         selection=Selection(
             kits=_names(given.kit),
@@ -87,7 +85,7 @@ def read_options(config: pytest.Config) -> Options:
             sample=given.sample_packs,
             # Where -m would deselect a marker anyway, its cases need not be built.
             markers=only_markers(given.markexpr),
-            recorded_models=not (given.run_paid or given.estimate),
+            recorded_models=not buying,
             variable_first=True,
         ),
         purchase=BuyOptions(
@@ -98,7 +96,7 @@ def read_options(config: pytest.Config) -> Options:
             until_decided=given.until_decided,
             batch_api=given.batch_api,
         ),
-        run_paid=given.run_paid,
+        buying=buying,
         estimate=given.estimate,
         only_stale=given.only_stale,
         drop_stale=given.drop_stale,

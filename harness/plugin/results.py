@@ -21,8 +21,7 @@ class Results:
         self.expected = "[]"
         self.rows: dict[CaseId, Row] = {}
         self.acceptable: list[Row] = []
-        # Stale cases that no call can mend, and that any accept therefore drops.
-        self.gone: set[CaseId] = set()
+        self.dropped: set[CaseId] = set()
         self.stubbed: Counter[str] = Counter()
         self.reports_checked = False
         self.shown: list[KitRun] = []
@@ -43,8 +42,8 @@ class Results:
         self.rows[row.id] = row
         if sent["harness_keep"]:
             self.acceptable.append(row)
-        if sent.get("harness_gone"):
-            self.gone.add(row.id)
+        if sent["harness_drop"]:
+            self.dropped.add(row.id)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         state = self.state
@@ -70,31 +69,38 @@ class Results:
                 f"stub: {self.stubbed.total()} cases were wired through, and "
                 f"{self.stubbed['crashed']} raised. The stub is no model, so nothing is scored."
             )
-        kits = sorted(state.collected)
+        if not (kits := sorted(state.collected)):
+            return
+        from harness.run import accepting
+
         # A kit that has rows shows its notices with its result.
         for kit in sorted(state.collected - {id.kit for id in self.rows}):
             state.notices += (state.shown(n.text) for n in state.project.corpus(kit).notices)
         errors = [error for kit in kits for error in state.project.corpus(kit).errors]
         for error in errors:
             state.complain(state.shown(error), 2)
-        accepting = state.options.accepting and (self.rows or self.reports_checked)
-        if accepting and errors:
+        to_accept = state.options.accepting and (self.rows or self.reports_checked)
+        if to_accept and errors:
             state.notices.append("No grade was accepted. Mend the files above first.")
-        elif accepting:
-            self._accept()
-        elif kits:
-            self._check_baseline()
+        elif to_accept:
+            accepting.accept(state.evaluation, self.acceptable, self.dropped, ran=self.rows)
+            gone = f", and dropped {len(self.dropped)} stale ones" if self.dropped else ""
+            state.notices.append(
+                f"Accepted {len(self.acceptable)} rows{gone}. Review snapshots/ and reports/."
+            )
+        elif cut_short := accepting.unfinished(state.project):
+            said = f"An accept of {', '.join(cut_short)} was cut short"
+            state.complain(f"{said}. Run: {accept_command()}", 1)
         if self.rows:
-            self._report()
-        if kits and state.options.selection.wants("paid") and not state.options.selection.models:
-            self._name_unchecked(kits)
-
-    def _check_baseline(self) -> None:
-        from harness.run.accepting import unfinished
-
-        if kits := unfinished(self.state.project):
-            cut_short = f"An accept of {', '.join(kits)} was cut short"
-            self.state.complain(f"{cut_short}. Run: {accept_command()}", 1)
+            self.shown = accepting.write_latest(state.evaluation, self.rows.values())
+            self._name_unmeasured()
+            state.notices.append(f"Report: {accepting.LATEST}/summary.md")
+        if state.options.selection.wants("paid") and not state.options.selection.models:
+            for name in accepting.undefined_models(state.project, kits):
+                state.notices.append(
+                    f"Not checked: the baseline has results of {name}, which is not defined here, "
+                    "so they may be stale. Define it under that name in harness.toml."
+                )
 
     def _explain_upgrade(self) -> None:
         state = self.state
@@ -119,31 +125,8 @@ class Results:
                     f"If the new data is meant, run: {accept_command(now.name)}"
                 )
 
-    def _name_unchecked(self, kits: list[str]) -> None:
-        from harness.run.accepting import undefined_models
-
-        for name in undefined_models(self.state.project, kits):
-            self.state.notices.append(
-                f"Not checked: the baseline has results of {name}, which is not defined here, so "
-                f"they may be stale. Define it under that name in harness.toml."
-            )
-
-    def _accept(self) -> None:
-        from harness.run.accepting import accept
-
-        stale = (row for row in self.rows.values() if row.status == "stale")
-        dropped = [row.id for row in stale if self.state.options.drop_stale or row.id in self.gone]
-        accept(self.state.evaluation, self.acceptable, dropped, ran=self.rows)
-        gone = f", and dropped {len(dropped)} stale ones" if dropped else ""
-        self.state.notices.append(
-            f"Accepted {len(self.acceptable)} rows{gone}. Review snapshots/ and reports/."
-        )
-
-    def _report(self) -> None:
-        from harness.run.accepting import LATEST, write_latest
-
+    def _name_unmeasured(self) -> None:
         state, rows = self.state, self.rows.values()
-        self.shown = write_latest(state.evaluation, rows)
         if missing := sum(row.status == "missing" for row in rows):
             state.notices.append(f"{missing} cases did not finish. The reports name them.")
         for name in state.options.selection.models:
@@ -154,7 +137,6 @@ class Results:
             if not heard and any(row.status == "unmeasured" for row in own):
                 advice = "no reply of it is recorded for these cases. Add --run-paid to buy them."
                 state.complain(f"Nothing was measured for --model {name}: {advice}", 1)
-        state.notices.append(f"Report: {LATEST}/summary.md")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         lines = []
@@ -162,7 +144,7 @@ class Results:
             from harness.report.terminal import terminal_lines
 
             kits = (run.info.name for run in self.shown)
-            accepted = history.load(self.state.evaluation.project.root, kits)
+            accepted = history.load(self.state.project.root, kits)
             lines = [*terminal_lines(self.shown, accepted), ""]
         if lines or self.state.notices:
             terminalreporter.write_sep("=", "pytest-floors")

@@ -96,9 +96,13 @@ def pytest_runtest_makereport(
         row, keep = _cut_short(state, case, item.stash.get(RECORDING, None), call, report)
     if row.detail:
         row = replace(row, detail=state.shown(row.detail))
-    vars(report).update(harness_row=row, harness_keep=keep, harness_stub=case.is_stub)
-    if row.status == "stale":
-        vars(report)["harness_gone"] = state.evaluation.replies(case).cannot_be_bought
+    # Any accept drops a stale row that no call can mend.
+    drop = row.status == "stale" and (
+        state.options.drop_stale or state.evaluation.replies(case).cannot_be_bought
+    )
+    vars(report).update(
+        harness_row=row, harness_keep=keep, harness_drop=drop, harness_stub=case.is_stub
+    )
     if getattr(item.config.option, "xmlpath", None):
         item.user_properties += _properties(row)
     return report
