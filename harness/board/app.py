@@ -14,7 +14,6 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from harness.board import label_page
 from harness.board.addresses import PICTURE, PLOT, Address, NotFound
 from harness.board.paid_calls import BoardBudget
-from harness.board.pictures import picture
 from harness.board.renderer import Renderer, encoded, static
 from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
 from harness.board.state import State, Watcher
@@ -86,8 +85,8 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
 
     @app.get(f"/kits/<kit>/{PICTURE}")
     def page_picture(kit: str) -> Response:
-        pack = recent_view(kit).corpus.pack(request.args.get("id", ""))
-        data, mimetype = picture(pack.document, request.args.get("page", ""))
+        id, page = request.args.get("id", ""), request.args.get("page", "")
+        data, mimetype = recent_view(kit).corpus.picture(id, page)
         return Response(data, mimetype=mimetype)
 
     @app.route("/kits/<kit>/try", methods=["GET", "POST"])

@@ -3,9 +3,14 @@
 from functools import cached_property
 
 from harness.board.addresses import NotFound
+from harness.core.bounded import bounded
+from harness.core.documents import PDF, page_png
+from harness.core.files import naming
 from harness.core.pack import KeyedPack
 from harness.data.corpus import Corpus
 from harness.project import Project
+
+_LONGER_SIDE = 1600
 
 
 class PackIndex:
@@ -28,3 +33,13 @@ class PackIndex:
         if probe and (id, probe) not in self._trials:
             raise NotFound(f"The pack {id} has no trial with the wording {probe!r}.")
         return self._trials[id, probe] if probe else self.by_id[id]
+
+    def picture(self, id: str, page: str) -> tuple[bytes, str]:
+        """A page, counted from 1, as a picture that runs nothing: its bytes and media type."""
+        document = self.pack(id).document
+        if document is None or page not in map(str, range(1, len(document.pages) + 1)):
+            raise NotFound("This pack has no such page.")
+        if document.media_type != PDF:
+            return document.data(), document.media_type
+        with naming(document.path):
+            return bounded(page_png, document.data(), int(page) - 1, _LONGER_SIDE), "image/png"

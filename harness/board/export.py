@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness.board.addresses import PICTURE, Address, NotFound
-from harness.board.pictures import picture
 from harness.board.renderer import Renderer, encoded
 from harness.board.state import State
 from harness.core.files import copy_file, write_atomic
@@ -36,8 +35,8 @@ def _crawl(state: State) -> Iterator[tuple[str, bytes]]:
         renderer = Renderer(state, partial(href, address), live=False)
         try:
             if address.page == PICTURE:
-                pack = state.view(address.kit).corpus.pack(address.get("id"))
-                yield files[address], picture(pack.document, address.get("page"))[0]
+                corpus = state.view(address.kit).corpus
+                yield files[address], corpus.picture(address.get("id"), address.get("page"))[0]
                 continue
             text = renderer.page(address)
         except (NotFound, InputError) as error:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from itertools import chain, count
 from typing import Any
 
 from harness.core.files import safe_name
@@ -35,12 +36,9 @@ class Nicknames:
     def _choose(self, model: ModelInfo) -> str:
         # A model with no nickname set goes by its name, which would hide nothing.
         own = model.nickname not in ("", model.name, model.id)
-        stem, number = model.nickname if own else "model", 1
-        nickname = stem if own else "model 1"
-        while nickname in self._by_name.values():
-            number += 1
-            nickname = f"{stem} {number}"
-        return nickname
+        stem, first = (model.nickname, model.nickname) if own else ("model", "model 1")
+        names = chain([first], (f"{stem} {number}" for number in count(2)))
+        return next(name for name in names if name not in self._by_name.values())
 
     def of(self, name: str) -> str:
         return self._by_name.get(name, name)

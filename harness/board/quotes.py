@@ -125,17 +125,12 @@ def quoted(text: str, quotes: Mapping[str, Sequence[str]]) -> Quoted:
 
 
 def _lines(text: str, spans: list[tuple[int, int, str]]) -> Iterator[TextLine]:
+    marked = {place for first, last, _ in spans for place in range(first, last)}
     start = 0
     for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
         end = start + len(line)
-        here = [(a - start, b - start, who) for a, b, who in spans if a < end and b > start]
-        pieces, done = [], 0
-        for first, last, _ in sorted(here):
-            first = max(first, done)
-            if last > first:
-                pieces += [(line[done:first], False), (line[first:last], True)]
-                done = last
-        pieces.append((line[done:], False))
-        by = tuple(dict.fromkeys(who for _, _, who in here))
-        yield TextLine(number, tuple(piece for piece in pieces if piece[0]), by)
+        runs = groupby(range(start, end), lambda place: place in marked)
+        pieces = tuple(("".join(text[place] for place in run), lit) for lit, run in runs)
+        by = dict.fromkeys(who for first, last, who in spans if first < end and last > start)
+        yield TextLine(number, pieces, tuple(by))
         start = end + 1
