@@ -9,11 +9,11 @@ import pytest
 from harness.core.arms import Arm
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
-from harness.plugin.graded import ArmAnswer, Graded, Recording
+from harness.plugin.graded import ArmAnswer, Graded
 from harness.plugin.state import CASE, STATE, PluginState
 from harness.run.cases import Case
 
-RECORDING = pytest.StashKey[Recording]()
+GRADED = pytest.StashKey[Graded]()
 _NO_CASE = "belongs in a test that takes `pack` and `arm`, under pytest.mark.kit(NAME)"
 
 
@@ -57,8 +57,8 @@ class CaseFixtures:
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         # An assertion can also fail during collection, before any test has run.
-        if hasattr(self, "_item") and RECORDING in self._item.stash:
-            self._item.stash[RECORDING].note_comparison(op, left, right)
+        if hasattr(self, "_item") and GRADED in self._item.stash:
+            self._item.stash[GRADED].note_comparison(op, left, right)
 
     def _case(self, fixture: str) -> Case:
         if (case := self._item.stash.get(CASE, None)) is None:
@@ -89,8 +89,8 @@ class CaseFixtures:
                 asked = case if pack is case.pack else replace(case, pack=pack)
                 checked = evaluation.check(asked, function)
             given = ArmAnswer(checked)
-            if RECORDING in stash:
-                stash[RECORDING].note_answer(given, checked)
+            if GRADED in stash:
+                stash[GRADED].note_answer(given, checked)
             elif checked.error:
                 raise checked.error
             return given
@@ -104,7 +104,7 @@ class CaseFixtures:
 
     def _graded(self) -> Graded:
         stash, evaluation = self._item.stash, self._item.config.stash[STATE].evaluation
-        return Graded(stash.setdefault(RECORDING, Recording(evaluation, self._case("graded"))))
+        return stash.setdefault(GRADED, Graded(evaluation, self._case("graded")))
 
 
 def register_arms(session: pytest.Session, kit: Kit) -> None:

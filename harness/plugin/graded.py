@@ -23,9 +23,9 @@ class ArmAnswer(dict[str, Any]):
         self.raw = checked.raw
 
 
-@dataclass
-class Recording:
-    """What one test has done so far. The test's side of it is `Graded`."""
+@dataclass(eq=False, repr=False)
+class Graded:
+    """Records a test's assertions. None stops the next: the outcome is set when the test ends."""
 
     evaluation: Evaluation
     case: Case
@@ -58,42 +58,33 @@ class Recording:
         raw_checks = row.raw_checks and row.raw_checks + own
         return replace(row, checks=row.checks + own, raw_checks=raw_checks)
 
-
-class Graded:
-    """Records assertions. None stops the next: the outcome is set when the test ends."""
-
-    def __init__(self, recording: Recording) -> None:
-        self._recording = recording
-
     def assert_fields(self, answer: Mapping[str, Any], key: Key | None) -> None:
         """Grade each of the kit's fields, before and after the station."""
-        recording, case = self._recording, self._recording.case
-        checked = next((c for given, c in recording.given if given is answer), recording.checked)
+        checked = next((c for given, c in self.given if given is answer), self.checked)
         if checked is None:
-            checked = recording.evaluation.check(case, lambda _: answer)
+            checked = self.evaluation.check(self.case, lambda _: answer)
         elif answer != checked.rechecked:
             # The test changed the answer, and what it hands over is what counts.
             checked = replace(checked, rechecked=jsonable(answer))
-        recording.checked = checked
-        recording.key = key if key is case.pack.key else jsonable(key)
+        self.checked = checked
+        self.key = key if key is self.case.pack.key else jsonable(key)
 
     @contextmanager
     def field(self, name: str) -> Iterator[None]:
         """Record the assertions in this block as one graded field."""
-        recording = self._recording
-        if name in recording.own or any(name == f.name for f in recording.case.kit.graded):
+        if name in self.own or any(name == f.name for f in self.case.kit.graded):
             raise ValueError(f"the field {name!r} is graded already; choose another name")
         if "[" in name:
             raise ValueError(f"the field {name!r} has a bracket, which marks a unit in a record")
-        recording.compared = None
+        self.compared = None
         try:
             yield
         except (AssertionError, KeyError) as error:
             # A KeyError is a field that the arm left out, as it does when its reply is unreadable.
-            got, expected = recording.compared or (f"{type(error).__name__}: {error}", "no failure")
-            recording.own[name] = Check(name, False, _plain(got), _plain(expected))
+            got, expected = self.compared or (f"{type(error).__name__}: {error}", "no failure")
+            self.own[name] = Check(name, False, _plain(got), _plain(expected))
         else:
-            recording.own[name] = Check(name, True)
+            self.own[name] = Check(name, True)
 
 
 def _plain(value: Any) -> Any:

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from harness.plugin.fixtures import RECORDING
-from harness.plugin.graded import Recording
+from harness.plugin.fixtures import GRADED
+from harness.plugin.graded import Graded
 from harness.plugin.state import CASE, STATE, PluginState
 from harness.records.rows import Row, dump_row
 from harness.run.cases import Case
@@ -84,16 +84,16 @@ def pytest_runtest_makereport(
         state.announced = True
         vars(report)["harness_kits"] = sorted(state.collected)
         vars(report)["harness_expected"] = _expected(item.session)
-    if call.when == "teardown" and RECORDING in item.stash:
-        del item.stash[RECORDING]  # pytest keeps every item to the end of the run.
+    if call.when == "teardown" and GRADED in item.stash:
+        del item.stash[GRADED]  # pytest keeps every item to the end of the run.
     if call.when == "teardown" or (case := item.stash.get(CASE, None)) is None:
         return report
     if (call.when == "setup" and report.passed) or not _records(item, case):
         return report
     if report.passed:
-        row, keep = _conclude(state, case, item.stash[RECORDING], report)
+        row, keep = _conclude(state, case, item.stash[GRADED], report)
     else:
-        row, keep = _cut_short(state, case, item.stash.get(RECORDING, None), call, report)
+        row, keep = _cut_short(state, case, item.stash.get(GRADED, None), call, report)
     if row.detail:
         row = replace(row, detail=state.shown(row.detail))
     # Any accept drops a stale row that no call can mend.
@@ -126,11 +126,11 @@ def _expected(session: pytest.Session) -> str:
 
 
 def _conclude(
-    state: PluginState, case: Case, recording: Recording, report: pytest.TestReport
+    state: PluginState, case: Case, graded: Graded, report: pytest.TestReport
 ) -> tuple[Row, bool]:
     """The row of a test that ran to its end, and whether a baseline may keep it."""
     try:
-        row = recording.row()
+        row = graded.row()
         if row is None:
             raise RuntimeError("the test never called arm(pack) or graded.assert_fields")
     except Exception as error:
@@ -140,7 +140,7 @@ def _conclude(
     if outcome.kind == "xfail":
         report.outcome, report.wasxfail = "skipped", outcome.message
     elif outcome.kind == "fail":
-        crash = recording.checked and recording.checked.error
+        crash = graded.checked and graded.checked.error
         report.outcome = "failed"
         report.longrepr = outcome.message + (f"\n\n{_traceback(crash)}" if crash else "")
     return row, True
@@ -170,7 +170,7 @@ def _outcome(state: PluginState, case: Case, row: Row) -> Outcome:
 def _cut_short(
     state: PluginState,
     case: Case,
-    recording: Recording | None,
+    graded: Graded | None,
     call: pytest.CallInfo[None],
     report: pytest.TestReport,
 ) -> tuple[Row, bool]:
@@ -183,7 +183,7 @@ def _cut_short(
     detail = f"the test raised {call.excinfo.typename}" if call.excinfo else "the test failed"
     crashed = CheckedOutput(status="crashed", detail=detail)
     try:
-        row = recording.row() if recording else None
+        row = graded.row() if graded else None
         if row is None or not row.checks:
             row = evaluation.grade(case, crashed, case.pack.key)
     except Exception:
