@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Self
 
 from harness.calls.buying import Buyer
 from harness.calls.cache import ReplyCache
@@ -18,7 +17,7 @@ from harness.run.options import BuyOptions, no_model
 from harness.run.replay import Replies, requests_of
 
 
-class CaseBuyer:
+class CaseBuyer(Buyer):
     """Buys what cases lack into the first cache of `replies`, in one round or several.
 
     A `spare` cache is not replayed from, so a reply in it is copied.
@@ -27,47 +26,33 @@ class CaseBuyer:
     def __init__(
         self, replies: Replies, models: Models, options: BuyOptions, spare: Sequence[ReplyCache]
     ) -> None:
-        self._replies, self._spare, self._caches = replies, spare, [*replies.caches, *spare]
-        self._models, self._options = models, options.within(models.limits)
-
-    def estimate(self, cases: Sequence[Case]) -> str:
-        again = self._options.retry_set_aside
-        return estimate(pending(cases), self._caches, retry_set_aside=again).describe()
-
-    def __enter__(self) -> Self:
-        options, models = self._options, self._models
-        self._buyer = Buyer(
-            self._caches,
+        self.replies, self.spare, self.caches = replies, spare, [*replies.caches, *spare]
+        self.options = options = options.within(models.limits)
+        super().__init__(
+            self.caches,
             replace(models.limits, max_usd=options.max_usd, max_calls=options.max_calls),
             # Every run of a project replays from the project's cache, and from that one last.
-            project=self._replies.caches[-1].root,
+            project=replies.caches[-1].root,
             concurrency=options.concurrency,
             retry_set_aside=options.retry_set_aside,
             progress=options.progress,
             batch=options.batch_api,
             models=models.by_name.values(),
             budget=options.budget,
-        ).__enter__()
-        return self
+        )
 
-    def __exit__(self, *_: object) -> None:
-        self._buyer.__exit__()
+    def estimate(self, cases: Sequence[Case]) -> str:
+        again = self.options.retry_set_aside
+        return estimate(pending(cases), self.caches, retry_set_aside=again).describe()
 
-    def one_at_a_time(self, cases: Sequence[Case]) -> bool:
-        given = self._options.concurrency
-        return all(case.model and (given or case.model.concurrency) == 1 for case in cases)
-
-    def expect(self, cases: Sequence[Case]) -> None:
-        self._buyer.expect(pending(cases))
-
-    def buy(self, cases: Sequence[Case]) -> Purchase:
+    def buy_for(self, cases: Sequence[Case]) -> Purchase:
         requests = list(pending(cases))
-        purchase = self._buyer.buy(requests)
+        purchase = self.buy(requests)
         for request in requests:
             names = request.model_id, *request.keys
-            if paid_for(self._spare, *names) and (found := paid_for(self._caches, *names)):
-                found.copy_to(self._caches[0])
-        self._replies.after_buying(purchase.failures)
+            if paid_for(self.spare, *names) and (found := paid_for(self.caches, *names)):
+                found.copy_to(self.caches[0])
+        self.replies.after_buying(purchase.failures)
         return purchase
 
 

@@ -88,16 +88,10 @@ class Evaluation:
             if options.until_decided:
                 from harness.run.until_decided import buy_until_decided
 
-                purchase = buy_until_decided(
-                    cases,
-                    buyer,
-                    self.project,
-                    self.store.caches[0],
-                    self._graded_alone,
-                    self.history,
-                )
+                grade = self._graded_alone
+                purchase = buy_until_decided(cases, buyer, self.project, grade, self.history)
             else:
-                purchase = buyer.buy(cases)
+                purchase = buyer.buy_for(cases)
         self._reviews.clear()
         self._batched.clear()
         self._answers.clear()

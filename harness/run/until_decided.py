@@ -7,7 +7,6 @@ from dataclasses import replace
 from harness.analysis.arms import gather
 from harness.analysis.bar import choose_bar
 from harness.analysis.sequential import buying_order, stops
-from harness.calls.cache import ReplyCache
 from harness.calls.purchase import Purchase
 from harness.core.flags import flag
 from harness.core.notices import Notice, note
@@ -35,7 +34,6 @@ def buy_until_decided(
     cases: Sequence[Case],
     buyer: CaseBuyer,
     project: Project,
-    cache: ReplyCache,
     grade: Grader,
     history: Callable[[str], Sequence[Entry]],
 ) -> Purchase:
@@ -45,12 +43,13 @@ def buy_until_decided(
         learns = case.arm.needs_fit and case.arm.shares
         if case.paid and not (case.pack.probe or case.repeat or case.is_stub or learns):
             by_kit[case.kit.name][case.group[1:]][case.pack.id] = case
-    purchase = buyer.buy([])
+    purchase = buyer.buy_for([])
     for name, arms in by_kit.items():
         if not purchase.stopped:
             free, clusters = _free_side(project, name, arms, grade)
             assert free.info.sequential
-            early_stop.write(cache, name, project.corpus(name).packs, free.info.sequential)
+            packs = project.corpus(name).packs
+            early_stop.write(buyer.caches[0], name, packs, free.info.sequential)
             purchase.warnings += _decide_kit(free, clusters, arms, buyer, grade, history(name))
     return purchase
 
@@ -86,17 +85,18 @@ def _decide_kit(
 ) -> list[Notice]:
     info, name, rows = free.info, free.info.name, list(free.rows)
     every = [cases[pack] for cases in arms.values() for cluster in clusters for pack in cluster]
-    buyer.expect(every)
+    buyer.expect(pending(every))
     asked: list[Case] = []
     stopped: dict[tuple[str, str], str] = {}
     # Where calls cannot overlap, a longer round saves no time, and only buys past the answer.
-    done, least = 0, 1 if buyer.one_at_a_time(every) else _ROUND
+    at_once = {c.model and (buyer.options.concurrency or c.model.concurrency) for c in every}
+    done, least = 0, 1 if at_once == {1} else _ROUND
     while done < len(clusters) and "win" not in stopped.values() and arms.keys() - stopped.keys():
         # A look costs more as the rows grow, so the rounds grow too.
         size = max(least, done // 20)
         packs = [pack for cluster in clusters[done : done + size] for pack in cluster]
         cases = [arms[arm][pack] for pack in packs for arm in arms if arm not in stopped]
-        if buyer.buy(cases).stopped:
+        if buyer.buy_for(cases).stopped:
             return []
         asked += cases
         done += size
