@@ -63,7 +63,6 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
             response.headers["Content-Security-Policy"] = PLOT_POLICY
         return response
 
-    @app.get("/board.css", defaults={"name": "board", "kind": "css"})
     @app.get("/<name>.<any(css, js):kind>")
     def asset(name: str, kind: str) -> Response:
         mimetype = "text/css" if kind == "css" else "text/javascript"

@@ -1,5 +1,6 @@
 """A kit's opening page: the report's first screen, at the project's stakes or the reader's own."""
 
+from dataclasses import replace
 from typing import Any
 
 from harness.analysis.arms import ArmResult
@@ -15,7 +16,6 @@ from harness.report.pages import first_screen
 from harness.report.plots.cascade import plot
 from harness.report.sections.arms import ranked
 from harness.report.sections.first_screen import options
-from harness.run.refresh import at_stakes
 
 _CONFUSIONS = 6
 
@@ -24,8 +24,9 @@ def decision(state: State, view: KitView, address: Address, live: bool) -> dict[
     analysis, given, mistake = view.analysis, stakes_form.typed(address), ""
     if given:
         try:
-            run = at_stakes(view.shown.run, stakes_form.read(given, view.info))
-            analysis = analyse(run, analysis.history)
+            # A cascade keeps the threshold that it learned at the project's stakes.
+            info = replace(view.info, stakes=stakes_form.read(given, view.info))
+            analysis = analyse(replace(view.shown.run, info=info), analysis.history)
         except StakesError as error:
             mistake = error.problem
         except InputError as error:

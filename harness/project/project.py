@@ -125,9 +125,6 @@ class Project:
             check_stakes(self.kit(name), stakes)
         return stakes
 
-    def margin(self, name: str) -> float:
-        return self.table(name).margin
-
     def table(self, name: str) -> KitTable:
         if name in self._tables:
             return self._tables[name]
@@ -166,10 +163,12 @@ class Project:
     def label_files(self, name: str) -> LabelFiles:
         return LabelFiles(self.root / LABELS / name)
 
-    def finished(self, name: str, corpus: Corpus) -> Corpus:
+    def read_corpus(self, name: str, dataset: Any, key: Path | None, train: Any) -> Corpus:
         """The kit's own packs as they are run: with the board's labels, less those left out."""
-        labelled = laid_over(self.kit(name), corpus, self.label_files(name))
-        notices = (*leak_warnings(self.kit(name), labelled), *labelled.notices)
+        kit = self.kit(name)
+        corpus = load_corpus(kit, dataset, key=key, train=train, hidden=kit.hidden_columns)
+        labelled = laid_over(kit, corpus, self.label_files(name))
+        notices = (*leak_warnings(kit, labelled), *labelled.notices)
         return replace(labelled, notices=notices).without(self.table(name).leave_out)
 
     def train_path(self, name: str) -> Path | None:
@@ -191,14 +190,8 @@ class Project:
             if not packs.exists():
                 mend = f"run `harness generate {name}`" if kit.generator else "put the packs there"
                 raise InputError(f"not found; {mend}, or set `packs` in {FILE}", file=packs)
-            corpus = load_corpus(
-                kit,
-                self.dataset(name),
-                key=self.named_key(name),
-                train=self.train_path(name),
-                hidden=kit.hidden_columns,
-            )
-            self._corpora[name] = self.finished(name, corpus)
+            files = self.dataset(name), self.named_key(name), self.train_path(name)
+            self._corpora[name] = self.read_corpus(name, *files)
         return self._corpora[name]
 
     def trials(self, name: str) -> tuple[Trial, ...]:

@@ -12,7 +12,7 @@ from harness.core.kit import Kit
 from harness.core.lean import seldom_collecting
 from harness.core.progress import with_progress
 from harness.core.stakes import Stakes
-from harness.data.corpus import Corpus, load_corpus
+from harness.data.corpus import Corpus
 from harness.data.dataset import as_dataset
 from harness.data.leaks import load_screened
 from harness.errors import InputError
@@ -116,8 +116,7 @@ def _use(
     else:
         data, key = as_dataset(data), None
     if kept:
-        corpus = load_corpus(kit, data, key=key, train=train, hidden=kit.hidden_columns)
-        corpus = project.finished(kit.name, corpus)
+        corpus = project.read_corpus(kit.name, data, key, train)
     else:
         _, corpus = load_screened(kit, data, chosen=data.inputs is not None, train=train)
     project.use(kit, corpus, stakes, margin)

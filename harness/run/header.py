@@ -59,7 +59,7 @@ def kit_info(
         rulebook_digest=digest(kit.rulebook),
         grading=asdict(project.grading),
         stakes=project.stakes(name),
-        margin=project.margin(name),
+        margin=project.table(name).margin,
         notices=(*project.corpus(name).notices, *_about_scans(packs)),
     )
     sampled = project.corpus(name).sampled

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from harness.core.notices import Notice, note, warning
-from harness.core.stakes import Stakes
 from harness.data.labels import seen
 from harness.errors import InputError
 from harness.records.header import KitInfo
@@ -87,8 +86,8 @@ def refresh(
         today = {arm.name: arm for arm in now.arms}
         info = replace(now, arms=tuple(today.get(arm.name, arm) for arm in info.arms))
 
-    run = KitRun(replace(info, margin=project.margin(name)), kept)
-    run = at_stakes(run, project.stakes(name))
+    info = replace(info, margin=project.table(name).margin, stakes=project.stakes(name))
+    run = KitRun(info, kept)
     with suppress(InputError):  # The record has an arm or a model that the project no longer has.
         run = evaluation.with_context(run)
     return Refreshed(
@@ -99,11 +98,6 @@ def refresh(
         outdated=frozenset(_stale(rows) - _stale(stored)),
         notices=tuple(notices),
     )
-
-
-def at_stakes(run: KitRun, stakes: Stakes | None) -> KitRun:
-    """The run as it is judged at other stakes. A cascade keeps the threshold that it learned."""
-    return KitRun(replace(run.info, stakes=stakes), run.rows)
 
 
 def replay(evaluation: Evaluation, rows: Sequence[Row]) -> list[Row]:

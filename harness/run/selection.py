@@ -97,23 +97,17 @@ def chosen_cases(project: Project, selection: Selection, name: str) -> list[Case
     probed = arms if wants("probes") and kit.probes else []
     asking = [arm for arm in (*clean, *probed) if arm.needs_model]
     models = chosen_models(project, selection, name) if asking else []
-    if asked := [*models, *bound_models(project, selection, asking)]:
-        refuse_shared_replies(asked, project.models.by_name.values())
-    ids = {pack.id for pack in packs} if probed else set()
-    planted = [pack for pack in project.probe_packs(name) if pack.id in ids] if probed else []
-    cases: list[Case] = []
-    for some, among, repeats in ((packs, clean, project.table(name).repeat), (planted, probed, {})):
-        cases += plan(
-            kit, some, among, models, repeats, bound=bound_models(project, selection, among)
-        )
+    # Arms may name models for themselves. Those run unless the selection names only others.
+    bound = [project.models.get(arm.model) for arm in asking if arm.model]
+    bound = [model for model in bound if not selection.models or model in models]
+    if models or bound:
+        refuse_shared_replies([*models, *bound], project.models.by_name.values())
+    cases = list(plan(kit, packs, clean, models, project.table(name).repeat, bound=bound))
+    if probed:
+        ids = {pack.id for pack in packs}
+        planted = [pack for pack in project.probe_packs(name) if pack.id in ids]
+        cases += plan(kit, planted, probed, models, {}, bound=bound)
     return cases
-
-
-def bound_models(project: Project, selection: Selection, arms: Sequence[Arm]) -> list[Model]:
-    """The models that arms name for themselves, unless the selection names only others."""
-    named = (project.models.get(arm.model) for arm in arms if arm.needs_model and arm.model)
-    chosen = [project.models.get(name) for name in selection.models]
-    return [model for model in named if not chosen or model in chosen]
 
 
 def paid_cases_by_arm(project: Project, name: str, model: str) -> Iterator[list[Case]]:
