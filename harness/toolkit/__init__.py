@@ -48,7 +48,18 @@ from harness.toolkit.cells import (
     or_dash,
     scaled,
 )
-from harness.toolkit.dates import FoundDate, find_dates, mask_dates
+from harness.toolkit.dates import (
+    DATE_STYLES,
+    FoundDate,
+    add_months,
+    find_dates,
+    mask_dates,
+    month_end,
+    months_between,
+    replace_spans,
+    spell_date,
+    spell_month,
+)
 from harness.toolkit.gates import (
     Block,
     Fields,
@@ -73,18 +84,9 @@ from harness.toolkit.money import (
     parse_int,
     same_cents,
 )
-from harness.toolkit.months import (
-    DATE_STYLES,
-    add_months,
-    month_end,
-    months_between,
-    spell_date,
-    spell_month,
-)
 from harness.toolkit.notes import read_notes
 from harness.toolkit.pools import Dealer, Deck, apportion, line_up
 from harness.toolkit.shapes import Row
-from harness.toolkit.spelling import replace_spans
 from harness.toolkit.tables import read_rows, unique
 from harness.values.dates import DATE_PATTERN, MONTH_NAMES, parse_date, parse_month
 from harness.values.numbers import format_scaled

@@ -1,13 +1,12 @@
-"""Find and mask dates and months in prose."""
+"""Dates and months: finding them in prose, spelling them, and counting months."""
 
 import re
-from collections.abc import Iterator
+from calendar import monthrange
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
 from harness.errors import InputError
-from harness.toolkit.months import month_end
-from harness.toolkit.spelling import replace_spans
 from harness.values.dates import (
     DAY_MONTH,
     FULL_DATE,
@@ -42,6 +41,17 @@ _HAS_YEAR = re.compile(YEAR)
 _LIKE_A_DATE = re.compile(
     r"(?<![\w/-])(?:\d{1,4}[-/.]\w+[-/.]\d+|\d\w* \w+\.?,? \d{4}|\w+\.? \d\w*,? \d{4})(?![\w/-])"
 )
+_DATE_FORMS = {
+    "iso": "{y:04d}-{m:02d}-{d:02d}",
+    "slashes": "{y:04d}/{m:02d}/{d:02d}",
+    "day-first": "{d} {name} {y}",
+    "month-first": "{name} {d}, {y}",
+    "ordinal": "{name} {d}{th}, {y}",
+    "short": "{d} {name:.3} {y}",
+    "dashed": "{d:02d}-{name:.3}-{y}",
+}
+_MONTH_FORMS = {"iso": "{y:04d}-{m:02d}", "long": "{name} {y}", "short": "{name:.3} {y}"}
+DATE_STYLES = tuple(_DATE_FORMS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,11 +101,7 @@ def _with_year(text: str, reference: date) -> date:
 
 
 def find_dates(
-    text: str,
-    reference: date | None = None,
-    *,
-    months: bool = True,
-    strict: bool = True,
+    text: str, reference: date | None = None, *, months: bool = True, strict: bool = True
 ) -> list[FoundDate]:
     """Every day and month in prose, in order.
 
@@ -139,3 +145,44 @@ def refuse_impossible_dates(text: str, line: int) -> None:
 def mask_dates(text: str, replacement: str = "DATE") -> str:
     """Replace every day and month."""
     return replace_spans(text, ((*match.span(), replacement) for match in _mentions(text)))
+
+
+def replace_spans(text: str, swaps: Iterable[tuple[int, int, str]]) -> str:
+    """Put a stand-in at each (start, end, stand-in). Of two that overlap, the earlier wins."""
+    pieces, position = [], 0
+    for start, end, stand_in in sorted(swaps):
+        if start >= position:
+            pieces += [text[position:start], stand_in]
+            position = end
+    return "".join(pieces) + text[position:]
+
+
+def spell_date(day: date, style: str = "iso") -> str:
+    """A date in one of `DATE_STYLES`. None of them is ambiguous."""
+    return _spell(_DATE_FORMS[style], day)
+
+
+def spell_month(month: date, style: str = "iso") -> str:
+    """A month in the style "iso", "long" or "short"."""
+    return _spell(_MONTH_FORMS[style], month)
+
+
+def _spell(form: str, day: date) -> str:
+    th = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}.get(day.day, "th")
+    return form.format(y=day.year, m=day.month, d=day.day, th=th, name=MONTH_NAMES[day.month - 1])
+
+
+def month_end(day: date) -> date:
+    """The last day of this day's month."""
+    return day.replace(day=monthrange(day.year, day.month)[1])
+
+
+def add_months(day: date, count: int) -> date:
+    """The same day `count` months on, or the last day of a month too short for it."""
+    year, month = divmod(day.year * 12 + day.month - 1 + count, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def months_between(first: date, second: date) -> int:
+    """Calendar months from the first day's month to the second's."""
+    return (second.year - first.year) * 12 + second.month - first.month

@@ -241,22 +241,19 @@ def one_of_each(
 def run_gate(check: Callable[[str, Fields], Iterable[str]], text: str, key: Fields) -> list[str]:
     """All that `check` finds, and the sweep of a generated pack. A failure becomes a line."""
     lines: list[str] = []
-    gave_up = False
     try:
         if "planted" in key:
             lines += [f"sweep: the pack holds this {found}" for found in sweep(text)]
         for line in check(text, key):
             lines.append(line)
     except _TooManyReadings:
-        gave_up = True
-    except InputError as error:
-        lines.append(f"pack: the gate cannot check it: {error}")
-    except Exception as error:  # A key row can hold anything.
-        lines.append(f"key: the gate cannot apply this row to the pack: {error!r}")
-    if gave_up:
         message = f"{key.get('id')} was only partly checked: its notes allow too many readings"
         try:
             warnings.warn(message, stacklevel=2)
         except UserWarning:  # The project has made warnings errors.
             lines.append(f"key: {message}")
+    except InputError as error:
+        lines.append(f"pack: the gate cannot check it: {error}")
+    except Exception as error:  # A key row can hold anything.
+        lines.append(f"key: the gate cannot apply this row to the pack: {error!r}")
     return lines

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harness.errors import InputError
 from harness.toolkit.dates import refuse_impossible_dates
-from harness.toolkit.spelling import hyphenate_ids
+from harness.values.text import DASHES
 
 TOP = "top"
 
@@ -18,6 +18,13 @@ _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _NUMBERING = re.compile(r"^(?:section )?[0-9]+ ")
 _END = re.compile(r"\W*end\s+of\s+(?:file|workpaper|pack|packet)\b\W*(?:\w\S*\s*)?", re.IGNORECASE)
 _DECORATION = " \t\f-=_*#~—–─═"
+_ID = re.compile(
+    rf"\b(?P<kind>[A-Za-z]{{1,8}})(?P<dash> ?[-{DASHES}]{{1,2}} ?)(?P<number>[0-9]+)"
+    r"(?P<cents>[.,][0-9]{2})?"
+)
+# Ids with more than letters and a number, such as WH-EAST and INV-26-001.
+_OTHER_ID = re.compile(rf"\b[A-Z]{{1,8}}([{DASHES}])(?:[A-Z]|[0-9]{{1,8}}\1[0-9]+(?![.,]?[0-9]))")
+_TYPED_DASH = re.compile(r"(?:--|- | -)[0-9]")
 
 
 class Line(NamedTuple):
@@ -46,16 +53,35 @@ class Section:
         return " ".join(" ".join(line.text for line in self.lines).split())
 
 
-def numbered(text: str) -> list[Line]:
+def _numbered(text: str) -> list[Line]:
     """Every line that says something. Blank lines and rules are counted, and left out.
 
     Any dash in an id becomes a hyphen, so that a note and a table spell the id alike.
     """
     return [
         Line(number, line.rstrip())
-        for number, line in enumerate(hyphenate_ids(text).split("\n"), 1)
+        for number, line in enumerate(_hyphenate_ids(text).split("\n"), 1)
         if _WORD.search(line)
     ]
+
+
+def _hyphenate_ids(text: str) -> str:
+    """The text with a plain hyphen in each id, whatever dash it was given. Prose keeps its own."""
+    if text.isascii() and not _TYPED_DASH.search(text):
+        return text
+    text = _OTHER_ID.sub(lambda id: id[0].replace(id[1], "-"), text)
+    printed = {
+        (id["kind"], id["number"])
+        for id in _ID.finditer(text)
+        if id["kind"].isupper() and len(id["dash"]) == 1 and not id["cents"]
+    }
+
+    def plain(id: re.Match[str]) -> str:
+        # Any other spelling could be prose or a slip, unless the id is printed elsewhere.
+        is_id = (id["kind"].upper(), id["number"]) in printed
+        return id[0].replace(id["dash"], "-", 1) if is_id else id[0]
+
+    return _ID.sub(plain, text)
 
 
 def split_sections(
@@ -71,7 +97,7 @@ def split_sections(
     empty section. A closing "END OF FILE" line belongs to no section. In the sections named in
     `headers`, a date that is not on the calendar is an error, whether or not it is read.
     """
-    lines = numbered(text)
+    lines = _numbered(text)
     if lines and len(lines[-1].text) < 200 and _END.fullmatch(lines[-1].text):
         lines.pop()
     names = {_heading_key(heading): name for name, heading in headings.items()}

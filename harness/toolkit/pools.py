@@ -92,11 +92,9 @@ def separability(real: Iterable[str], decoys: Iterable[str]) -> Separability:
         for side in sides
     )
     word = max(sorted(ours | theirs), key=lambda w: accuracy(ours[w], theirs[w]), default="")
-    real_sizes, decoy_sizes = (Counter(map(len, side)) for side in sides)
-    length, by_length, short_real, short_decoys = 0, 0.5, 0, 0
-    for size in sorted(real_sizes | decoy_sizes):
-        short_real += real_sizes[size]
-        short_decoys += decoy_sizes[size]
-        if (score := accuracy(short_real, short_decoys)) > by_length:
-            length, by_length = size, score
-    return Separability(word, accuracy(ours[word], theirs[word]), length, by_length)
+
+    def by_length(most: int) -> float:
+        return accuracy(*(sum(len(note) <= most for note in side) for side in sides))
+
+    length = max(sorted({len(note) for side in sides for note in side}), key=by_length)
+    return Separability(word, accuracy(ours[word], theirs[word]), length, by_length(length))

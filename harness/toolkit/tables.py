@@ -8,11 +8,10 @@ from typing import Any
 
 from harness.errors import InputError
 from harness.toolkit.cells import NOTE, REST, WORD
-from harness.toolkit.damaged import Stray, refuse_damaged_rows
 from harness.toolkit.layout import Line, Section
 from harness.toolkit.notes import MARKER, ends_sentence
 from harness.toolkit.shapes import Part, Row, cells_of, columns, mismatch, read_values, shape
-from harness.toolkit.slips import refuse_joined_rows, refuse_odd_values
+from harness.toolkit.slips import refuse_damaged_rows, refuse_joined_rows, refuse_odd_values
 from harness.values.text import fold_hyphens
 from harness.words import shown
 
@@ -36,7 +35,6 @@ class _Draft:
     """A row, and the lines between it and the next."""
 
     line: Line
-    indent: int
     match: re.Match[str]
     values: list[Any]
     below: list[Line] = field(default_factory=list)
@@ -55,7 +53,7 @@ def read_rows(
     firm = sum(isinstance(part, str) or not part.loose for part in parts)
     plain = shape(parts)
     drafts: list[_Draft] = []
-    strays: list[Stray] = []
+    strays: list[Line] = []
     tails: list[tuple[int, str]] = []  # Free text, in which a row could hide.
     in_prose = False  # The line above is not a bare row, and stops in mid-sentence.
     in_columns = False  # The last row was set out with column gaps.
@@ -64,11 +62,10 @@ def read_rows(
         folded = fold_hyphens(printed)
         match = shape(parts, spaced=True).match(folded) if _SPACED.search(folded) else None
         match = match or plain.match(folded)
-        indent = line.indent
-        deeper = bool(drafts) and indent > drafts[-1].indent
+        deeper = bool(drafts) and line.indent > drafts[-1].line.indent
         if match and not (firm <= 2 and _only_mentions(folded, firm, deeper, in_prose, in_columns)):
             values = read_values(parts, match, printed, line)
-            drafts.append(_Draft(line, indent, match, values))
+            drafts.append(_Draft(line, match, values))
             if parts[-1] in (REST, NOTE) and values[-1]:
                 tails.append((line.number, match[len(cells)]))
             in_columns = "\t" in folded
@@ -81,7 +78,7 @@ def read_rows(
         if drafts:
             drafts[-1].below.append(line)
         if firm <= 2 and parts[-1] is NOTE and not deeper and not MARKER.match(folded):
-            strays.append(Stray(line.number, folded[:1000], below_a_row=bool(drafts)))
+            strays.append(Line(line.number, folded[:1000]))
         in_prose = not ends_sentence(printed)
     known = {draft.match.string.split(maxsplit=1)[0].upper().rstrip(":,") for draft in drafts}
     if strays:
@@ -168,8 +165,6 @@ def _one_cell_off(parts: tuple[Part, ...]) -> list[tuple[Part, ...]]:
 
 def _finish(draft: _Draft, wraps: bool) -> Row:
     """Give a row its wrapped lines and its marked notes. Other lines below it are prose."""
-    if not draft.below:
-        return Row(tuple(draft.values), draft.line.number, draft.line.text.strip())
     own: list[str] = [draft.values[-1]] if wraps and draft.values[-1] else []
     notes: list[list[str]] = []
     wrapped: list[str] = []
@@ -193,7 +188,7 @@ def _finish(draft: _Draft, wraps: bool) -> Row:
 
 def _closes_table(text: str, indent: int, draft: _Draft) -> bool:
     """A printed total ends the note above it. Any other line could be more of that note."""
-    return indent <= draft.indent and text[0].isupper() and bool(_TOTAL.fullmatch(text))
+    return indent <= draft.line.indent and text[0].isupper() and bool(_TOTAL.fullmatch(text))
 
 
 def unique(rows: Iterable[Row], what: str = "id", *, cell: int = 0) -> None:
