@@ -1,6 +1,6 @@
 """Tell whether a given value is the key's, by its type at every depth."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
@@ -10,7 +10,6 @@ from typing import Any, Literal
 
 from harness.core.accepted import UNSCORED, alternatives
 from harness.core.files import digest
-from harness.core.matching import pair_up
 from harness.errors import InputError
 from harness.values.text import fold_hyphens, plain_characters
 from harness.values.tree import ValueType
@@ -18,6 +17,27 @@ from harness.values.tree import ValueType
 
 def is_unscored(expected: Any, kind: ValueType) -> bool:
     return bool(expected == UNSCORED and UNSCORED not in kind.choices)
+
+
+def pair_up(given: int, wanted: int, fits: Callable[[int, int], bool]) -> dict[int, int]:
+    """As many pairs as there can be, as a given member's place by a wanted one's."""
+    pairs: dict[int, int] = {}
+    free, unpaired = dict.fromkeys(range(wanted)), []
+    for g in range(given):
+        if (w := next((w for w in free if fits(g, w)), None)) is None:
+            unpaired.append(g)
+        else:
+            pairs[w] = g
+            del free[w]
+    # Under a tolerance one member can fit several, so the first fit may have to give way.
+    if free and any(fits(g, w) for g in unpaired for w in pairs):
+        from scipy.sparse import csgraph, csr_matrix
+
+        graph = csr_matrix([[fits(g, w) for w in range(wanted)] for g in range(given)])
+        partners = csgraph.maximum_bipartite_matching(graph, perm_type="row")
+        most = {w: int(g) for w, g in enumerate(partners) if g >= 0}
+        return max(pairs, most, key=len)
+    return pairs
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -88,20 +88,16 @@ def _damaged(encoding: str) -> InputError:
     return InputError(f"this file is binary, damaged or not {name}; {mend}")
 
 
-def read_text(
-    path: Path, limit: int = LIMIT, encoding: str | None = None, notices: list[Notice] | None = None
-) -> str:
-    """Read and decode a file of at most `limit` bytes. Every failure names the file."""
-    with reading(path) as size:
-        if size <= limit:
-            with path.open("rb", buffering=0 if size else -1) as stream:
-                # Asking for the whole limit at once would allocate it for every small file.
-                data = stream.read(size + 1)
-                if len(data) > size:  # A pipe does not know its size.
-                    data += stream.read(limit + 1 - len(data))
-            if len(data) <= limit:
-                return decode(data, encoding, path.name, notices)
-        raise InputError(f"the file is too large: the limit is {limit:,} bytes")
+def read_text(path: Path, encoding: str | None = None, notices: list[Notice] | None = None) -> str:
+    """Read and decode a file of at most LIMIT bytes. Every failure names the file."""
+    with naming(path), path.open("rb") as stream:
+        # Asking for the whole limit would allocate it for every small file. A pipe has no size.
+        data = stream.read(min(path.stat().st_size, LIMIT))
+        if stream.peek(1):
+            data += stream.read(LIMIT + 1 - len(data))
+        if len(data) > LIMIT:
+            raise InputError(f"the file is too large: the limit is {LIMIT:,} bytes")
+        return decode(data, encoding, path.name, notices)
 
 
 @contextmanager
@@ -109,8 +105,8 @@ def open_text(
     path: Path, encoding: str | None = None, notices: list[Notice] | None = None
 ) -> Iterator[TextIO]:
     """Open a file of any size as text that is decoded, but not cleaned."""
-    with reading(path):
-        if not path.is_file():
+    with naming(path):
+        if not stat.S_ISREG(path.stat().st_mode):
             raise InputError("a table must be an ordinary file; save it to disk first")
         with path.open("rb") as raw:
             _refuse_containers(raw.read(8))
@@ -132,13 +128,3 @@ def read_lines(stream: TextIO, limit: int = LIMIT) -> Iterator[str | None]:
         yield None
         while line and not line.endswith("\n"):
             line = stream.readline(limit)
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[int]:
-    """Gives the file's size, and puts its name on whatever goes wrong."""
-    with naming(path):
-        status = path.stat()
-        if stat.S_ISDIR(status.st_mode):
-            raise InputError("this is a folder, not a file")
-        yield status.st_size

@@ -42,6 +42,8 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise InputError("no such file", file=path) from None
+    except IsADirectoryError:
+        raise InputError("this is a folder, not a file", file=path) from None
     except OSError as error:
         raise InputError(f"the file cannot be read: {error.strerror}", file=path) from None
     except InputError as error:

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, partial
 from numbers import Real
 from typing import Any, NamedTuple
 
-from harness.core.accepted import UNSCORED, alternatives, first_accepted
+from harness.core.accepted import alternatives, first_accepted
 from harness.core.comparing import Leniency, is_unscored
 from harness.core.pack import Answer, Key, Pack
 from harness.core.quotes import quote_earns_credit
@@ -37,9 +37,6 @@ class Check(NamedTuple):
     @property
     def id(self) -> str:
         return f"{self.field}[{self.unit}]" if self.unit else self.field
-
-
-_SINGLE = frozenset({str, int, bool})
 
 
 class PartlyRight(Check):
@@ -127,17 +124,13 @@ class Field(Leniency):
         """The key's column that it reads."""
         return self.needs or self.name
 
-    @cached_property
+    @property
     def by_type(self) -> bool:
-        return self.grade in (None, _AsSet(self.name))
-
-    @cached_property
-    def _is_plain(self) -> bool:
-        return self.grade is None and not self.needs
+        return self.grade is None
 
     def of_type(self, kind: ValueType) -> "Field":
         """The same field, knowing the type of its values."""
-        if self.grade == _AsSet(self.name):
+        if self.kind.is_set:
             kind = ListOf(kind.item(), is_set=True)
         # A tolerance on a text field can only be meant for the number that it spells.
         spells_number = self.tolerant and kind.is_text and not kind.has_parts
@@ -146,16 +139,15 @@ class Field(Leniency):
     def checks(self, attempt: Attempt) -> list[Check]:
         """Grade this field of an answer. There is no check where the key does not score it."""
         name, answer, key = self.name, attempt.answer, attempt.key
-        got, expected = answer.get(name), key.get(name)
-        # The commonest check of all: the key's own number, truth or label.
-        same = type(got) in _SINGLE and type(expected) is type(got) and got == expected
-        if same and self._is_plain and got != UNSCORED:
-            return [_right(name, expected)]
         if self.column not in key or is_unscored(key[self.column], self.kind):
             return []
-        if self.grade is None or (self.kind.is_set and self.by_type):
-            ok = name in answer and self.same(answer[name], key[name], self.kind)
-            return [Check(name, ok, answer.get(name, ABSENT), key[name])]
+        if self.grade is None:
+            got, expected = answer.get(name), key[name]
+            # The commonest check of all: the key's own number, truth or label.
+            if type(got) in (str, int, bool) and type(expected) is type(got) and got == expected:
+                return [_right(name, expected)]
+            ok = name in answer and self.same(got, expected, self.kind)
+            return [Check(name, ok, answer.get(name, ABSENT), expected)]
         graded: Any = self.grade(attempt)
         if graded is None or isinstance(graded, str):
             raise TypeError(f"the grader of {name} must return checks or a credit, not {graded!r}")
@@ -258,24 +250,12 @@ def compare(
     ok: Any
     if accepted := alternatives(expected):
         # A grader may give a share of the credit, and the best reading counts.
-        credits = [same(got, one) or False for one in accepted]
-        ok = max(credits)
+        ok = max(same(got, one) or False for one in accepted)
     else:
         ok = same(got, expected)
     return Check(name, ok, got, expected, unit)
 
 
-@dataclass(frozen=True)
-class _AsSet:
-    """A grader that a kit knows, and so can give the type of the members."""
-
-    name: str
-
-    def __call__(self, attempt: Attempt) -> Check:
-        same = partial(Leniency().same, kind=ListOf(ANYTHING, is_set=True))
-        return compare(self.name, attempt.answer, attempt.key, same=same)
-
-
 def set_field(name: str) -> Field:
     """A list that is graded as a set."""
-    return Field(name, _AsSet(name))
+    return Field(name, kind=ListOf(ANYTHING, is_set=True))

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -26,16 +25,8 @@ _MOST_OPENINGS = 1000
 _DEEPEST = 50
 
 
-@dataclass(frozen=True)
-class ObjectSpan:
-    """An object, or a list of them. `end` is None where the text stops inside it."""
-
-    start: int
-    end: int | None
-
-
-def spans(text: str) -> Iterator[ObjectSpan]:
-    """The outermost objects, in order."""
+def spans(text: str) -> Iterator[tuple[int, int | None]]:
+    """The start and end of each outermost object, or list of them. One cut off has no end."""
     position = 0
     for _ in range(_MOST_OPENINGS):
         if not (opening := _OPENING.search(text, position)):
@@ -46,9 +37,9 @@ def spans(text: str) -> Iterator[ObjectSpan]:
         except (ValueError, RecursionError):
             end, whole = _closing(text, opening)
         if whole or end == len(text):
-            yield ObjectSpan(start, end if whole else None)
+            yield start, end if whole else None
         position = end
-    yield ObjectSpan(position, None)
+    yield position, None
 
 
 def _closing(text: str, opening: re.Match[str]) -> tuple[int, bool]:

@@ -9,7 +9,6 @@ from harness.values.text import DASHES
 
 # One character for one, so that folding moves no offset.
 _TYPOGRAPHY = str.maketrans("‘’‚‛′“”„‟″" + DASHES, "'''''" + '"""""' + "-" * len(DASHES))
-_LONG_SPACE = re.compile(r"\s{2,}")
 
 
 def fold(text: str) -> str:
@@ -21,28 +20,21 @@ _folded_pack = lru_cache(maxsize=8)(fold)
 
 
 @lru_cache(maxsize=8)
-def _shifts(text: str) -> tuple[list[int], list[int]]:
-    """The folded offsets at which white space was dropped, and how much in all by each."""
-    lead = len(text) - len(text.lstrip())
-    places, dropped = [0], [lead]
-    for run in _LONG_SPACE.finditer(text, lead):
-        dropped.append(dropped[-1] + len(run[0]) - 1)
-        places.append(run.end() - dropped[-1])
-    return places, dropped
+def _word_starts(text: str) -> list[int]:
+    return [word.start() for word in re.finditer(r"\S+", text)]
 
 
 def locate(text: str, quote: str) -> tuple[int, int] | None:
     """The start and end, in the original text, of the first place where the quote stands."""
-    wanted = fold(quote)
-    start = _folded_pack(text).find(wanted) if wanted else -1
-    if start < 0:
+    folded, wanted = _folded_pack(text), fold(quote)
+    if not wanted or (start := folded.find(wanted)) < 0:
         return None
-    places, dropped = _shifts(text)
-    first, last = (
-        offset + dropped[bisect_right(places, offset) - 1]
-        for offset in (start, start + len(wanted) - 1)
-    )
-    return first, last + 1
+
+    def unfolded(offset: int) -> int:
+        into_its_word = offset - (folded.rfind(" ", 0, offset) + 1)
+        return _word_starts(text)[folded.count(" ", 0, offset)] + into_its_word
+
+    return unfolded(start), unfolded(start + len(wanted) - 1) + 1
 
 
 def _starts(text: str, part: str) -> list[int]:

@@ -121,11 +121,11 @@ class Reader:
         def answer(pack: Pack[Any], replies: Sequence[str]) -> Output:
             readings, fallbacks, mended = {}, 0, 0
             for ask, reply in zip(self.asks(pack), replies, strict=True):
-                choice = ask.question.choice_in(reply)
+                choice, was_mended = ask.question._read(reply)
                 if choice is None:
                     choice = fallback(ask)
                     fallbacks += 1
-                elif ask.question._read(reply)[1]:
+                elif was_mended:
                     mended += 1
                 readings[ask.id] = choice
             fields = self.answer(pack, readings)

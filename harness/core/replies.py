@@ -136,23 +136,23 @@ def read_object(text: str, wanted: Wanted, tag: str = "answer") -> tuple[dict[st
 def _last_object(text: str, wanted: Wanted) -> tuple[dict[str, Any], bool]:
     """The last object, since a model may correct itself, but not one that prose only mentions."""
     best, best_is_firm, position = None, False, 0
-    for span in spans(text):
-        if span.end is None:
-            unquoted = re.match(r"[\[{\s]*(\w[\w ]*):", text[span.start :])
+    for start, end in spans(text):
+        if end is None:
+            unquoted = re.match(r"[\[{\s]*(\w[\w ]*):", text[start:])
             if unquoted and not wanted(unquoted[1]):
                 break
             raise Unreadable(_CUT_OFF)
         try:
-            value, mended = parsed(text[span.start : span.end]), False
+            value, mended = parsed(text[start:end]), False
         except ValueError:
-            value, mended = repaired(text[span.start : span.end]), True
+            value, mended = repaired(text[start:end]), True
         if found := _inside(value, wanted):
-            before = text[position : span.start]
+            before = text[position:start]
             on_its_own = not before.rpartition("\n")[2].strip().removeprefix("```json").strip("`")
             firm = on_its_own or bool(_SAYS_FINAL.search(before))
             if firm or not best_is_firm:
                 best, best_is_firm = (found, mended), firm
-        position = span.end
+        position = end
     if best is None:
         raise _NoObject(_NO_OBJECT)
     return best
@@ -183,10 +183,10 @@ def _final(text: str, tag: str) -> str:
         return text
     # A mark inside a JSON string is only text.
     quoted = []
-    for span in spans(text):
+    for start, end in spans(text):
         with suppress(ValueError):
-            parsed(text[span.start : span.end])
-            quoted.append(range(span.start, span.end or 0))
+            parsed(text[start:end])
+            quoted.append(range(start, end or 0))
     kept, position, depth = "", 0, 0
     for mark in marks:
         if any(mark.start() in inside for inside in quoted):

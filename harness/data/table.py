@@ -10,7 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from harness.core.decoding import open_text, read_lines, reading
+from harness.core.decoding import open_text, read_lines
+from harness.core.files import naming
 from harness.core.notices import Notice
 from harness.data.footers import without_totals
 from harness.data.frames import memory_rows, parquet_rows
@@ -115,7 +116,7 @@ def _file_rows(
     path: Path, encoding: str | None, expect: Collection[str], notices: list[Notice]
 ) -> Rows:
     suffix = path.suffix.lower()
-    with reading(path):
+    with naming(path):
         if suffix == ".parquet":
             yield from _without_comments(parquet_rows(path), expect)
         elif suffix in WORKBOOKS and _is_workbook(path):

@@ -12,8 +12,8 @@ from pydantic import AwareDatetime, BaseModel, create_model
 
 from harness import Attempt, Check, Field, Floor, InputError, Kit, Pack, compare, set_field
 from harness.core.accepted import first_accepted
+from harness.core.comparing import pair_up
 from harness.core.grading import Grading
-from harness.core.matching import pair_up
 
 
 class Line(BaseModel):
@@ -109,10 +109,9 @@ def test_an_option_touches_only_its_own_type():
     assert not checks(list[date], ["2026-01-02"], ["2026-01-03"], loose)[0].ok
 
 
-def test_a_set_field_knows_its_members_type_and_its_grader_stands_alone():
+def test_a_set_field_knows_its_members_type():
     assert checks(list[Decimal], ["2.0", "1", "1"], ["1", "2"], set_field("x"))[0].ok
-    inside = Field("x", lambda attempt: set_field("x").grade(attempt))
-    assert checks(list[int], [2, 1, 1], [1, 2], inside)[0].ok
+    assert checks(list[int], [2, 1, 1], [1, 2], set_field("x"))[0].ok
 
 
 def test_a_grader_that_returns_nothing_is_an_error_and_not_a_miss():

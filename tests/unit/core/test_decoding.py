@@ -1,7 +1,7 @@
 import pytest
 
 from harness import InputError
-from harness.core.decoding import decode, read_text
+from harness.core.decoding import LIMIT, decode, read_text
 
 TEXT = "Café “Zoë” pays €5\n\tsecond line\n"
 
@@ -55,20 +55,20 @@ def test_odd_spaces_and_split_accents_are_mended():
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "binary"),
         (b"\xef\xbb\xbfab\x81", "damaged"),
         (b"%PDF-1.7", "PDF"),
-        (b"x" * 101, "too large"),
+        pytest.param(b"x" * (LIMIT + 1), "too large", id="large"),
     ],
 )
 def test_bad_files_are_named(tmp_path, data, cause):
     path = tmp_path / "pack.txt"
     path.write_bytes(data)
     with pytest.raises(InputError, match=cause) as caught:
-        read_text(path, limit=100)
+        read_text(path)
     assert caught.value.file == path
 
 
 def test_paths_that_are_not_files(tmp_path):
-    (tmp_path / "a").write_text("x" * 100)
-    assert read_text(tmp_path / "a", limit=100) == "x" * 100
+    (tmp_path / "a").write_text("x" * LIMIT)
+    assert read_text(tmp_path / "a") == "x" * LIMIT
     for name, cause in [
         ("gone", "no such file"),
         (".", "folder"),
