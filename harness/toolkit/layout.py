@@ -53,7 +53,7 @@ class Section:
         return " ".join(" ".join(line.text for line in self.lines).split())
 
 
-def _numbered(text: str) -> list[Line]:
+def numbered(text: str) -> list[Line]:
     """Every line that says something. Blank lines and rules are counted, and left out.
 
     Any dash in an id becomes a hyphen, so that a note and a table spell the id alike.
@@ -97,7 +97,7 @@ def split_sections(
     empty section. A closing "END OF FILE" line belongs to no section. In the sections named in
     `headers`, a date that is not on the calendar is an error, whether or not it is read.
     """
-    lines = _numbered(text)
+    lines = numbered(text)
     if lines and len(lines[-1].text) < 200 and _END.fullmatch(lines[-1].text):
         lines.pop()
     names = {_heading_key(heading): name for name, heading in headings.items()}
