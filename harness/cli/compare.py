@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,45 +16,30 @@ from harness.errors import InputError
 STOPPED = 2
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _DOLLARS = click.FloatRange(min=0)
+_column = partial(click.option, metavar="COLUMN")
+_columns = partial(_column, multiple=True)
+_repeated = partial(click.option, multiple=True)
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option(
-    "--label",
-    "labels",
-    metavar="COLUMN",
-    multiple=True,
-    required=True,
-    help="The right answers. Repeat it for several.",
-)
-@click.option(
+@_columns("--label", "labels", required=True, help="The right answers. Repeat it for several.")
+@_repeated(
     "--type",
     "types",
     metavar="COLUMN=KIND",
-    multiple=True,
     help="choice, choices, yes-no, integer, number, date, text, texts or list. Default: inferred.",
 )
-@click.option(
-    "--input",
-    "inputs",
-    metavar="COLUMN",
-    multiple=True,
-    help="What the arms read. Default: every other column.",
-)
-@click.option(
-    "--file", "file_column", metavar="COLUMN", help="Names PDFs or images. Default: detected."
-)
+@_columns("--input", "inputs", help="What the arms read. Default: every other column.")
+@_column("--file", "file_column", help="Names PDFs or images. Default: detected.")
 @click.option(
     "--train",
     type=click.Path(path_type=Path),
     help="Rows to learn from. Default: cross-fit on FILE.",
 )
-@click.option(
-    "--split", metavar="COLUMN", help="Says train or test. Or the share to score, as 0.2."
-)
-@click.option("--cluster", metavar="COLUMN", help="Alike in rows that share a source.")
-@click.option("--id", metavar="COLUMN", help="Default: id, or a unique column such as Claim ID.")
+@_column("--split", help="Says train or test. Or the share to score, as 0.2.")
+@_column("--cluster", help="Alike in rows that share a source.")
+@_column("--id", help="Default: id, or a unique column such as Claim ID.")
 @click.option("--encoding", help="Of a file that is not UTF-8. Default: detected.")
 @click.option(
     "--metric",
@@ -68,24 +54,16 @@ _DOLLARS = click.FloatRange(min=0)
     default="",
     help="The floor's sentence encoder: a model on the hub, a folder, or none. Default: MiniLM.",
 )
-@click.option("--predicted", metavar="COLUMN", multiple=True, help="Another system's answers.")
-@click.option(
-    "--recorded", metavar="NAME=FILE", multiple=True, help="The same, in a file with ids."
+@_columns("--predicted", help="Another system's answers.")
+@_repeated("--recorded", metavar="NAME=FILE", help="The same, in a file with ids.")
+@_repeated(
+    "--usd-per-row", metavar="[NAME=]USD", help="What those answers cost, if they do not say."
 )
-@click.option(
-    "--usd-per-row",
-    metavar="[NAME=]USD",
-    multiple=True,
-    help="What those answers cost, if they do not say.",
-)
-@click.option(
-    "--map", metavar="GIVEN=LABEL", multiple=True, help="What a word of theirs means in the key."
-)
-@click.option(
+@_repeated("--map", metavar="GIVEN=LABEL", help="What a word of theirs means in the key.")
+@_repeated(
     "--model",
     "models",
     metavar="NAME",
-    multiple=True,
     help="openai, anthropic, a name in harness.toml, or SERVICE:ID.",
 )
 @click.option(
@@ -94,7 +72,7 @@ _DOLLARS = click.FloatRange(min=0)
     default="text",
     help="What a model gets of a PDF or image. Default: text.",
 )
-@click.option("--prompt", "prompts", type=_FILE, multiple=True, help="Replaces the written prompt.")
+@_repeated("--prompt", "prompts", type=_FILE, help="Replaces the written prompt.")
 @click.option(
     "--volume", type=click.FloatRange(min=0, min_open=True), help="Rows a month. Default: 1,000."
 )
