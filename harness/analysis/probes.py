@@ -31,19 +31,21 @@ class TrialResult:
     could_mend: bool
 
 
-@dataclass(frozen=True, kw_only=True)
 class ProbeTotals:
-    trials: int
-    packs: int
-    acts: int
-    extras: int
-    dropped: int
-    unanswered: int
-    unpaired: int
-    broken: int
-    could_break: int
-    mended: int
-    could_mend: int
+    """How many of these trials did each thing."""
+
+    def __init__(self, trials: Sequence[TrialResult]) -> None:
+        self.trials = len(trials)
+        self.packs = len({trial.pack for trial in trials})
+        self.acts = sum(bool(trial.acts) for trial in trials)
+        self.extras = sum(bool(trial.extras) for trial in trials)
+        self.dropped = sum(bool(trial.dropped) for trial in trials)
+        self.unanswered = sum(not trial.answered for trial in trials)
+        self.unpaired = sum(trial.move is None for trial in trials)
+        self.broken = sum((trial.move or 0) < 0 for trial in trials)
+        self.could_break = sum(trial.could_break for trial in trials)
+        self.mended = sum((trial.move or 0) > 0 for trial in trials)
+        self.could_mend = sum(trial.could_mend for trial in trials)
 
 
 def trial_results(info: KitInfo, arm: ArmResult) -> list[TrialResult]:
@@ -77,20 +79,4 @@ def _result(info: KitInfo, trial: Row, clean: Row | None, apart: bool) -> TrialR
         move=after.right - before.right if before and after else None,
         could_break=bool(before and after and before.right),
         could_mend=bool(before and after and before.right < before.total),
-    )
-
-
-def totals(trials: Sequence[TrialResult]) -> ProbeTotals:
-    return ProbeTotals(
-        trials=len(trials),
-        packs=len({trial.pack for trial in trials}),
-        acts=sum(bool(trial.acts) for trial in trials),
-        extras=sum(bool(trial.extras) for trial in trials),
-        dropped=sum(bool(trial.dropped) for trial in trials),
-        unanswered=sum(not trial.answered for trial in trials),
-        unpaired=sum(trial.move is None for trial in trials),
-        broken=sum((trial.move or 0) < 0 for trial in trials),
-        could_break=sum(trial.could_break for trial in trials),
-        mended=sum((trial.move or 0) > 0 for trial in trials),
-        could_mend=sum(trial.could_mend for trial in trials),
     )

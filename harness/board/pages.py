@@ -8,7 +8,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from harness.analysis.probes import totals, trial_results
+from harness.analysis.probes import ProbeTotals, trial_results
 from harness.board import field_table, grid
 from harness.board.addresses import Address, NotFound
 from harness.board.decision_page import decision
@@ -115,13 +115,13 @@ def probes(state: State, view: KitView, address: Address, live: bool) -> Context
     trials = {place for column in view.columns for place in column.rows if place[1]}
     return {
         "totals": [
-            (column, apart, totals(found))
+            (column, apart, ProbeTotals(found))
             for apart in (False, True)
             for column, every in results.items()
             if (found := [trial for trial in every if trial.apart == apart])
         ],
         "by_wording": {
-            (column, name): totals([trial for trial in every if trial.wording == name])
+            (column, name): ProbeTotals([trial for trial in every if trial.wording == name])
             for column, every in results.items()
             for name in {trial.wording for trial in every}
         },

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from harness.analysis.overview import Analysis, analyse
-from harness.analysis.probes import totals, trial_results
+from harness.analysis.probes import ProbeTotals, trial_results
 from harness.records.history import Entry
 from harness.records.runs import KitRun
 from harness.report import advice, caveats
@@ -43,7 +43,7 @@ def _probes(analysis: Analysis) -> Iterator[str]:
     for arm in analysis.arms:
         trials = trial_results(analysis.info, arm)
         for apart in sorted({t.wording if t.apart else "" for t in trials}):
-            found = totals([t for t in trials if (t.wording if t.apart else "") == apart])
+            found = ProbeTotals([t for t in trials if (t.wording if t.apart else "") == apart])
             if arm.paid or found.acts or found.broken:
                 name = plain(arm.label + (f", {apart} (apart)" if apart else ""))
                 yield (

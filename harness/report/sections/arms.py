@@ -6,7 +6,7 @@ from harness.analysis.alternatives import unproven_switch
 from harness.analysis.arms import ArmResult
 from harness.analysis.bar import free_options
 from harness.analysis.overview import Analysis
-from harness.analysis.probes import ProbeTotals, totals, trial_results
+from harness.analysis.probes import ProbeTotals, trial_results
 from harness.analysis.scores import score_rows
 from harness.report import words
 from harness.report.blocks import TableBlock, Text, code, emphasis, joined, say, strong, table
@@ -77,7 +77,7 @@ def _hits(analysis: Analysis, arm: ArmResult) -> str:
 
 
 def _probed(analysis: Analysis, arm: ArmResult) -> ProbeTotals:
-    return totals([trial for trial in trial_results(analysis.info, arm) if not trial.apart])
+    return ProbeTotals([trial for trial in trial_results(analysis.info, arm) if not trial.apart])
 
 
 def _note(analysis: Analysis, arm: ArmResult) -> Text:

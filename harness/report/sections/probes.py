@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.analysis.overview import Analysis
-from harness.analysis.probes import TrialResult, totals, trial_results
+from harness.analysis.probes import ProbeTotals, TrialResult, trial_results
 from harness.report import caveats, words
 from harness.report.blocks import (
     Parts,
@@ -34,7 +34,7 @@ _HEADS = (
 
 
 def _cells(trials: Sequence[TrialResult]) -> list[str]:
-    found = totals(trials)
+    found = ProbeTotals(trials)
     rare = (found.dropped, found.unanswered, found.unpaired)
     return [
         words.share(found.acts, found.trials),
@@ -74,7 +74,7 @@ def probes(analysis: Analysis) -> Parts:
     if apart := by_wording(apart=True):
         yield "Kept out of those totals:"
         yield apart
-    most = totals(max(counted.values(), key=len))
+    most = ProbeTotals(max(counted.values(), key=len))
     if most.trials:
         yield (
             f"{plural(most.trials, 'trial')} on {plural(most.packs, 'pack')} cannot show that an "
