@@ -87,11 +87,10 @@ def estimated_mean(values: Mapping[str, float], sample: Collection[str], rest: i
 def estimated_score(found: Mapping[str, Tally], sample: Collection[str], rest: int) -> Score | None:
     drawn = [int(found[pack].share) for pack in sample if pack in found]
     right, packs = sum(int(each.share) for each in found.values()), len(found) + rest
-    rate, ends = accuracy(
-        packs, len(found) - len(drawn), right - sum(drawn), len(drawn), sum(drawn)
-    )
-    if rate is None:
+    disputed = len(found) - len(drawn)
+    if not (estimate := accuracy(packs, disputed, right - sum(drawn), len(drawn), sum(drawn))):
         return None
+    rate, ends = estimate
     # The interval takes packs to be independent.
     clustered = any(each.cluster for each in found.values())
     return Score(rate, None if clustered else ends, packs, None, estimated=True)

@@ -14,19 +14,16 @@ def to_label(ids: Iterable[str], disputed: Collection[str], sample: int = 50) ->
 
 def accuracy(
     packs: int, disputed: int, right: int, sampled: int, sampled_right: int
-) -> tuple[float | None, Interval]:
+) -> tuple[float, Interval] | None:
     """Estimate the accuracy, and join two Wilson intervals for it (Zou and Donner 2008).
 
-    `right` counts the disputed packs that are right. With no sample there is no estimate, only
-    the range of what is possible.
+    `right` counts the disputed packs that are right. With no sample there is no estimate.
     """
     agreed = packs - disputed
-    if not packs:
-        return None, Interval(0.0, 1.0)
-    if sampled == agreed:
+    if packs and sampled == agreed:
         return (right + sampled_right) / packs, wilson(right + sampled_right, packs)
     if not sampled:
-        return None, Interval(right / packs, (right + agreed) / packs)
+        return None
     q = sampled_right / sampled
     p = (right + agreed * q) / packs
     weight = agreed * (agreed - sampled) / (packs * packs)

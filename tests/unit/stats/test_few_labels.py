@@ -12,8 +12,8 @@ def test_worked_examples(sampled, right, expected):
     assert (estimate, *interval) == pytest.approx(expected, abs=5e-5)
 
 
-def test_no_sample_gives_only_a_range():
-    assert accuracy(500, 75, 45, 0, 0) == (None, (0.09, 0.94))
+def test_no_sample_gives_no_estimate():
+    assert accuracy(500, 75, 45, 0, 0) is None
 
 
 def test_a_new_dispute_replaces_only_its_own_pack():
