@@ -3,10 +3,9 @@
 from harness.analysis.alternatives import frontier, near_ties
 from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
-from harness.report import words
 from harness.report.blocks import Parts, Plot, Text, code, listed, say, table
 from harness.report.plots.cascade import plot
-from harness.report.words import DASH, amount, file_stem
+from harness.report.words import DASH, amount, file_stem, percent
 from harness.words import dollars, plural
 
 
@@ -80,18 +79,11 @@ def cascades(analysis: Analysis) -> Parts:
             "earlier packs, so the first fifth are not scored. A curve is drawn from all packs, "
             "with hindsight, and flatters every point on it."
         )
-    rows = [
-        [
-            code(arm.label),
-            code(arm.info.first),
-            "sends none" if route.threshold is None else f"{route.threshold:.3g}",
-            words.percent(route.sent),
-            words.scored(arm.score),
-            words.per_thousand(arm),
-        ]
-        for arm, route in routed
-    ]
-    yield table(["Arm", "Floor", "Threshold", "Sent", "Score", "Cost per 1,000"], rows)
+    rows = []
+    for arm, route in routed:
+        threshold = "sends none" if route.threshold is None else f"{route.threshold:.3g}"
+        rows.append([code(arm.label), code(arm.info.first), threshold, percent(route.sent)])
+    yield table(["Arm", "Floor", "Threshold", "Sent"], rows)
     drawn = sorted(
         (two for two in routed if two[1].curve), key=lambda two: two[0] is not analysis.decision.arm
     )

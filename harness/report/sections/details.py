@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.analysis.overview import Analysis
-from harness.report import caveats, words
+from harness.report import caveats
 from harness.report.blocks import Block, Text, blocks, bullets, code, joined, say, section
 from harness.report.sections import (
     classes,
@@ -62,8 +62,6 @@ def _scope(analysis: Analysis) -> Iterator[Text]:
     yield f"The corpus has {plural(info.packs, 'pack')}."
     if info.refused:
         yield f"Code refuses {info.refused:,} of them before any arm runs, and no arm gets credit."
-    if 0 < info.keyed < info.packs and info.sampled is None:
-        yield f"Only {info.keyed:,} have a key, and only those are scored."
     graded = (row for arm in analysis.arms for row in arm.measured.values() if row.checks)
     wanted = set(info.fields)
     if thin := {row.pack for row in graded if not wanted <= {c.field for c in row.checks}}:
@@ -73,14 +71,8 @@ def _scope(analysis: Analysis) -> Iterator[Text]:
         )
     if bar and info.sampled is None:
         short = plural(sum(found.share < 1 for found in bar.headline.values()), "pack")
-        yield say(
-            "The headline is {}. The bar, which is the best free arm, is {}: it scores {}, "
-            "and falls short on {}.",
-            code(analysis.headline.title),
-            code(bar.label),
-            words.scored(bar.score),
-            short,
-        )
+        template = "The headline is {}. The bar, or best free arm, is {}. It falls short on {}."
+        yield say(template, code(analysis.headline.title), code(bar.label), short)
     if borrowed := sum(r.borrowed for a in analysis.arms for r in a.rows):
         yield (
             f"{plural(borrowed, 'row')} did not run this time, and came in so that there is a bar "

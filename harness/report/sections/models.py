@@ -39,7 +39,6 @@ def costs(analysis: Analysis) -> Parts:
 
 
 def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
-    statuses = [row.status for row in arm.measured.values()]
     longest, counted = cost.longest, cost.tokens > 0
     mended = sum(row.mended for row in arm.measured.values())
     projected = cost.projected is not None
@@ -59,9 +58,7 @@ def _figures(arm: ArmResult, cost: Cost) -> dict[str, str]:
             words.share(longest.output, longest.max_tokens) if longest and counted else ""
         ),
         "Replies cut off": words.share(cost.cut_off, cost.calls) if counted else "",
-        "Packs with an unreadable reply": words.share(statuses.count("unreadable"), cost.packs),
         "Replies mended into JSON": f"{mended:,}" if mended else "",
-        "Packs with a failed call": words.share(statuses.count("failed"), cost.packs),
     }
 
 

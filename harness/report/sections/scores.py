@@ -214,12 +214,7 @@ def fields(analysis: Analysis) -> Parts:
     )
     raw = {arm: field_scores(arm.measured.values(), raw=True) for arm in arms if restated(arm)}
     if raw:
-        yield "Raw and rechecked, for the arms whose grades the station changed:"
-        yield table(
-            ["Field", *((code(a.label), side) for a in raw for side in (" raw", " rechecked"))],
-            (
-                [label(n), *(words.fraction(s[a].get(n)) for a in raw for s in (raw, rechecked))]
-                for n in names
-                if n in declared
-            ),
-        )
+        yield "Before the station, for the arms whose grades it changed:"
+        kept = (name for name in names if name in declared)
+        rows = ([label(n), *(words.fraction(own.get(n)) for own in raw.values())] for n in kept)
+        yield table(["Field", *(code(arm.label) for arm in raw)], rows)

@@ -327,7 +327,7 @@ def test_with_no_key_there_are_answers_and_disagreements():
 def test_part_of_a_key_and_borrowed_rows_are_said():
     borrowed = [replace(r, borrowed=True) for r in BAR]
     shown = page(borrowed, packs=50, keyed=40, fields=("total", "other"), guardrails=("pay",))
-    assert "Only 40 have a key" in shown
+    assert "Only 40 of 50 documents are labelled" in shown
     assert "Some fields have no key on 40 packs" in shown
     assert shown.count("did not run this time") == 1
     assert "No hit on the kit's 1 guardrail in 40 answers" in shown
