@@ -137,7 +137,9 @@ def _ready(fitted: AutoFitted) -> AutoFitted:
 @cache
 def _code() -> str:
     parsers = [Path(module.__file__ or "") for module in (blanks, numbers)]
-    return source_digest([*sorted(Path(__file__).parent.glob("*.py")), *parsers])
+    here = Path(__file__).parent
+    own = [*here.glob("*.py"), *here.with_name("encoders").glob("*.py")]
+    return source_digest([*sorted(own), *parsers])
 
 
 def _split(training: Training) -> Split:
