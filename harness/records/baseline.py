@@ -5,22 +5,17 @@ Each model is described in its own folder, so that two branches can each add one
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from harness.core.files import safe_name, write_atomic
 from harness.errors import InputError
-from harness.records.formats import (
-    VERSION,
-    check_format,
-    dump_lines,
-    load_lines,
-    load_record,
-    read_stored,
-)
+from harness.records import formats
+from harness.records.formats import VERSION, Record, check_format, load_record, read_stored
 from harness.records.header import KitInfo, ModelInfo, dump_info, load_info
 from harness.records.rows import CaseId, Row, dump_row, load_row
 from harness.records.runs import KitRun
@@ -39,7 +34,7 @@ def _path(root: Path, kit: str, model: str, arm: str) -> Path:
 
 
 def _rows(text: str, file: str | Path) -> list[Row]:
-    return list(load_lines(text, "baseline", file, load_row))
+    return list(formats.load_lines(text, "baseline", file, load_row))
 
 
 def load_arm(root: Path, kit: str, model: str, arm: str) -> dict[CaseId, Row]:
@@ -84,26 +79,23 @@ def load_runs(root: Path, under: str = "") -> list[KitRun]:
     return parse_runs({path.relative_to(root).as_posix(): read_stored(path) for path in paths})
 
 
-@contextmanager
-def _reading(text: str, name: str, file: str | Path) -> Iterator[Any]:
+def _load(text: str, file: str | Path, part: str, load: Callable[[Any], Record]) -> Record:
+    """The header, or the model, that a file describes."""
     try:
         data = json.loads(text)
-        check_format(data, name, file)
-        yield data
+        check_format(data, f"baseline {part}", file)
+        return load(data[part])
     except (ValueError, TypeError, KeyError, AttributeError) as error:
-        line = getattr(error, "lineno", None)
-        cause = f"damaged {name}: {error}; `harness accept` writes it again"
-        raise InputError(cause, file=file, line=line) from None
+        cause = f"damaged baseline {part}: {error}; `harness accept` writes it again"
+        raise InputError(cause, file=file, line=getattr(error, "lineno", None)) from None
 
 
 def _info(text: str, file: str | Path) -> KitInfo:
-    with _reading(text, "baseline header", file) as data:
-        return load_info(data["header"])
+    return _load(text, file, "header", load_info)
 
 
 def _model(text: str, file: str | Path) -> ModelInfo:
-    with _reading(text, "baseline model", file) as data:
-        return load_record(ModelInfo, data["model"])
+    return _load(text, file, "model", partial(load_record, ModelInfo))
 
 
 def load_header(root: Path, kit: str) -> KitInfo | None:
@@ -169,6 +161,6 @@ def update(root: Path, rows: Iterable[Row], drop: Collection[CaseId] = ()) -> No
         merged = {**load_arm(root, *group), **changed}
         lines = [dump_row(kept) for id in sorted(merged) if (kept := merged[id]) is not None]
         if lines:
-            write_atomic(_path(root, *group), dump_lines("baseline", lines))
+            write_atomic(_path(root, *group), formats.dump_lines("baseline", lines))
         else:
             _path(root, *group).unlink(missing_ok=True)

@@ -30,9 +30,7 @@ def _parts(parts: Iterable[Part]) -> str:
 
 def _fixed(prompt: Prompt) -> str:
     settings = f"max_tokens: {prompt.max_tokens}\nstop: {list(prompt.stop)}\n"
-    schema = (
-        f"schema: {digest(prompt.schema and dict(prompt.schema), 8) if prompt.schema else None}\n"
-    )
+    schema = f"schema: {digest(dict(prompt.schema), 8) if prompt.schema else None}\n"
     fixed = _parts(part for part in prompt.parts if part.fixed)
     return f"{fixed}\n===== settings\n{settings}{schema}"
 
