@@ -6,7 +6,7 @@ import pytest
 from support.refunds import Refunds, right_reply
 
 # pytester forgets each module that an inner run imports, so these would be loaded again each time.
-LOADED_LATE = ("harness.run.case_buyer", "harness.run.accepting", "harness.report.changes")
+LOADED_LATE = ("harness.run.case_buyer", "harness.run.accepting", "harness.report.diff")
 LOADED_LATE += (
     "harness.report.terminal",
     "harness.calls.model_pool",
