@@ -15,7 +15,7 @@ from harness.calls.budget import INTERRUPTED, Budget
 from harness.calls.cache import ReplyCache
 from harness.calls.ledger import Ledger, ledger_trouble
 from harness.calls.obstacles import first_obstacle
-from harness.calls.outstanding import Outstanding
+from harness.calls.outstanding import batched_keys, outstanding
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.planning import plan
 from harness.calls.progress import Draw, progress_display
@@ -102,13 +102,13 @@ class Buyer:
         if purchase.stopped:
             return purchase
         asked = dict.fromkeys(request.model for request in new if isinstance(request, PendingCall))
-        models, outstanding = [*asked, *self.models], Outstanding(self.caches)
-        to_collect = any(batch.model_among(models) for batch in outstanding.all())
+        models = [*asked, *self.models]
+        to_collect = any(batch.model_among(models) for batch in outstanding(self.caches))
         if (planned.missing or to_collect) and (tracker := self._open()):
             tracker.begin_round(planned.set_aside_at)
             self._show()
             _run_to_the_end(self._buy_all(planned.missing, models, tracker), tracker)
-            purchase.in_batches = len(tracker.wanted & outstanding.request_keys())
+            purchase.in_batches = len(tracker.wanted & batched_keys(self.caches))
         return purchase
 
     async def _buy_all(

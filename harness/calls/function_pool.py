@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
-from harness.calls.attempt import attempt, buy_each
+from harness.calls.attempt import Outcome, attempt, buy_each
 from harness.calls.cache import Reply, Usage
 from harness.calls.errors import CallError
-from harness.calls.outcome import Outcome
 from harness.calls.pending import PendingFunction
 from harness.calls.tracker import PurchaseTracker
 from harness.errors import Unreadable

@@ -7,13 +7,12 @@ from datetime import UTC, datetime
 
 import tenacity
 
-from harness.calls.attempt import attempt, buy_each
+from harness.calls.attempt import Outcome, attempt, buy_each, outcome_of
 from harness.calls.cache import Reply
 from harness.calls.client import Client
 from harness.calls.errors import CallError
 from harness.calls.families import THINKING_ROOM, cacheable_characters
 from harness.calls.obstacles import cannot_fit
-from harness.calls.outcome import Outcome, outcome_of
 from harness.calls.pending import PendingCall
 from harness.calls.settings import Model
 from harness.calls.streaming import StreamedReply

@@ -5,10 +5,11 @@ The files lie beside the replies, so they go wherever the project goes.
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from harness.calls.cache import ReplyCache
 from harness.calls.settings import Model
@@ -29,10 +30,15 @@ class Batch(BaseModel):
     id: str | None = None
     # By key: each request's ceiling, and the most that it can cost.
     requests: dict[str, tuple[int, float | None]]
+    # The cache that has its record, and gets its replies.
+    folder: Path = Field(Path(), exclude=True)
 
     @property
-    def file_name(self) -> str:
-        return f"batch-{self.name}.json"
+    def path(self) -> Path:
+        return self.folder / f"batch-{self.name}.json"
+
+    def save(self) -> None:
+        write_atomic(self.path, self.model_dump_json() + "\n", durable=True)
 
     def model_among(self, models: Iterable[Model]) -> Model | None:
         """The model that it was sent to. No key ever goes to an address that only a file names."""
@@ -40,55 +46,32 @@ class Batch(BaseModel):
         return next((m for m in models if (m.model, m.provider, m.base_url) == mine), None)
 
 
-class Outstanding:
-    """The batches' records. Other runs write them too, so each question reads the folder again."""
-
-    def __init__(self, caches: Sequence[ReplyCache]) -> None:
-        self._caches = caches
-        self._homes: dict[str, ReplyCache] = {}
-        self._read: dict[Path, tuple[tuple[int, int], Batch]] = {}
-
-    def home(self, batch: Batch) -> ReplyCache:
-        """The cache that has its record, and gets its replies. That of a new batch is the first."""
-        return self._homes.get(batch.name, self._caches[0])
-
-    def path(self, batch: Batch) -> Path:
-        return self.home(batch).root / batch.file_name
-
-    def save(self, batch: Batch) -> None:
-        write_atomic(self.path(batch), batch.model_dump_json() + "\n", durable=True)
-
-    def remove(self, batch: Batch) -> None:
-        self.path(batch).unlink(missing_ok=True)
-
-    def all(self) -> list[Batch]:
-        batches = []
-        for cache in self._caches:
-            for batch in filter(None, map(self._load, sorted(cache.root.glob("batch-*.json")))):
-                self._homes[batch.name] = cache
-                batches.append(batch)
-        return batches
-
-    def request_keys(self) -> set[str]:
-        return {key for batch in self.all() for key in batch.requests}
-
-    def holds(self, key: str) -> bool:
-        return any(key in batch.requests for batch in self.all())
-
-    def _load(self, path: Path) -> Batch | None:
+def outstanding(caches: Sequence[ReplyCache]) -> list[Batch]:
+    """Other runs write the records too, so this lists the folders each time."""
+    batches = []
+    for path in (path for cache in caches for path in sorted(cache.root.glob("batch-*.json"))):
         try:
             status = path.stat()
-            stamp = status.st_mtime_ns, status.st_size
-            if path not in self._read or self._read[path][0] != stamp:
-                self._read[path] = stamp, Batch.model_validate_json(path.read_bytes())
-            if (batch := self._read[path][1]).file_name == path.name:
-                return batch
+            batches.append(_read(path, status.st_mtime_ns, status.st_size))
         except FileNotFoundError:
-            return None
-        except (ValidationError, OSError):
-            pass
-        raise InputError(
-            "is no record of a batch that this version can read; restore it, upgrade "
-            "pytest-floors, or delete it to buy its requests again",
-            file=path,
-        )
+            continue
+        except (ValueError, OSError):
+            raise InputError(
+                "is no record of a batch that this version can read; restore it, upgrade "
+                "pytest-floors, or delete it to buy its requests again",
+                file=path,
+            ) from None
+    return batches
+
+
+def batched_keys(caches: Sequence[ReplyCache]) -> set[str]:
+    return {key for batch in outstanding(caches) for key in batch.requests}
+
+
+@lru_cache(maxsize=256)  # A record may be megabytes, and is looked at before every call.
+def _read(path: Path, *_stamp: int) -> Batch:
+    batch = Batch.model_validate_json(path.read_bytes())
+    batch.folder = path.parent
+    if batch.path != path:
+        raise ValueError("the record of another batch")
+    return batch

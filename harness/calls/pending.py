@@ -66,13 +66,11 @@ class PendingFunction:
     is_pipeline: bool = False
     repeat: int = 0
 
+    max_usd = None
+
     @property
     def key(self) -> str:
         return self.keys[0]
-
-    @property
-    def max_usd(self) -> None:
-        return None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from harness.calls.cache import ReplyCache
-from harness.calls.outstanding import Outstanding
+from harness.calls.outstanding import batched_keys
 from harness.calls.pending import Pending, PendingCall
 from harness.calls.prices import in_batch
 from harness.calls.rescue import is_rescued
@@ -12,7 +12,7 @@ from harness.calls.servers import refuse_another_servers, server_of
 from harness.calls.stored import admitted, set_aside
 from harness.calls.tokens import fewest_tokens, most_tokens
 from harness.core.flags import flag
-from harness.core.notices import Notice, warning
+from harness.core.notices import Notice, note, warning
 from harness.words import dollars, plural
 
 
@@ -64,84 +64,51 @@ def outgrown_notice(count: int) -> Notice:
     return warning("outgrown_replies", text, count=count)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Estimate:
-    """What buying would take. `input_tokens` and each `max_` are upper bounds without retries."""
-
-    calls: int
-    cached: int
-    set_aside: int
-    min_input_tokens: int
-    input_tokens: int
-    max_output_tokens: int
-    max_usd: float | None
-    function_calls: int
-    unpriced: tuple[str, ...]
-    outgrown: int = 0
-    # With --batch-api. None if that is unknown, or if a paid model has no batch interface.
-    max_batch_usd: float | None = None
-    in_batches: int = 0
-    # Packs that a pipeline must run on. No other figure covers them.
-    pipeline_packs: int = 0
-
-    def describe(self) -> str:
-        lines = [f"{plural(self.calls, 'call')} to buy; {self.cached:,} already cached."]
-        if self.set_aside:
-            lines.append(
-                f"{self.set_aside:,} set aside, which only {flag('retry_set_aside')} buys again."
-            )
-        if self.in_batches:
-            lines.append(f"{self.in_batches:,} in batches already sent, which buying collects.")
-        if self.outgrown:
-            lines.append(outgrown_notice(self.outgrown).text)
-        if self.calls > self.function_calls:
-            lines.append(
-                f"Input: {self.min_input_tokens:,} to {self.input_tokens:,} tokens. "
-                f"Output: at most {self.max_output_tokens:,} tokens."
-            )
-        if self.function_calls:
-            lines.append(f"Tokens are unknown for {plural(self.function_calls, 'function call')}.")
-        if self.max_usd is None:
-            lines.append(f"Cost: unknown, as there is no price for {', '.join(self.unpriced)}.")
-        else:
-            lines.append(f"Cost: at most {dollars(self.max_usd)}, an upper bound without retries.")
-        if self.max_batch_usd:
-            lines.append(
-                f"With {flag('batch_api')}: at most {dollars(self.max_batch_usd)}, within a day."
-            )
-        if self.pipeline_packs:
-            if not self.calls:
-                lines = [f"{self.cached:,} already cached."]
-            lines.append(
-                f"Pipelines must run on {plural(self.pipeline_packs, 'pack')}. Their calls are "
-                f"not known until then: try {flag('limit')}, and set {flag('max_usd')}."
-            )
-        return "\n".join(lines)
-
-
 def estimate(
     requests: Iterable[Pending], caches: Sequence[ReplyCache], *, retry_set_aside: bool = False
-) -> Estimate:
-    planned = plan(requests, caches, retry_set_aside)
-    sent = Outstanding(caches).request_keys()
+) -> Notice:
+    """What buying would take at most, without retries. No figure covers a pipeline's calls."""
+    planned, sent = plan(requests, caches, retry_set_aside), batched_keys(caches)
     known = [request for request in planned.missing if not request.is_pipeline]
     unsent = [request for request in known if sent.isdisjoint(request.keys)]
     missing = [r for r in unsent if not is_rescued(caches, r.model_id, *r.keys)]
-    calls = [request for request in missing if isinstance(request, PendingCall)]
-    unpriced = sorted({request.model_id for request in missing if request.max_usd is None})
-    bound = None if unpriced else sum(call.max_usd or 0.0 for call in calls)
-    return Estimate(
-        calls=len(missing),
-        cached=planned.cached + len(unsent) - len(missing),
-        set_aside=len(planned.set_aside),
-        min_input_tokens=sum(fewest_tokens(call.prompt) for call in calls),
-        input_tokens=sum(most_tokens(call.prompt, call.model) for call in calls),
-        max_output_tokens=sum(call.max_tokens for call in calls),
-        max_usd=bound,
-        max_batch_usd=in_batch(bound) if all(c.batchable or c.model.local for c in calls) else None,
-        in_batches=len(known) - len(unsent),
-        pipeline_packs=len(planned.missing) - len(known),
-        function_calls=len(missing) - len(calls),
-        unpriced=tuple(unpriced),
-        outgrown=planned.outgrown,
-    )
+    cached = planned.cached + len(unsent) - len(missing)
+    lines = [f"{plural(len(missing), 'call')} to buy; {cached:,} already cached."]
+    if aside := len(planned.set_aside):
+        lines.append(f"{aside:,} set aside, which only {flag('retry_set_aside')} buys again.")
+    if in_batches := len(known) - len(unsent):
+        lines.append(f"{in_batches:,} in batches already sent, which buying collects.")
+    if planned.outgrown:
+        lines.append(outgrown_notice(planned.outgrown).text)
+    bounds = _bounds(missing)
+    lines.append(bounds.text)
+    if packs := len(planned.missing) - len(known):
+        if not missing:
+            lines = [f"{cached:,} already cached."]
+        lines.append(
+            f"Pipelines must run on {plural(packs, 'pack')}. Their calls are "
+            f"not known until then: try {flag('limit')}, and set {flag('max_usd')}."
+        )
+    counts = {"calls": len(missing), "cached": cached, "in_batches": in_batches}
+    return note("estimate", "\n".join(lines), **counts, **bounds.args)
+
+
+def _bounds(requests: Sequence[Pending]) -> Notice:
+    lines, usd, batch_usd = [], None, None
+    calls = [request for request in requests if isinstance(request, PendingCall)]
+    output = sum(call.max_tokens for call in calls)
+    if calls:
+        fewest = sum(fewest_tokens(call.prompt) for call in calls)
+        most = sum(most_tokens(call.prompt, call.model) for call in calls)
+        lines.append(f"Input: {fewest:,} to {most:,} tokens. Output: at most {output:,} tokens.")
+    if functions := len(requests) - len(calls):
+        lines.append(f"Tokens are unknown for {plural(functions, 'function call')}.")
+    if unpriced := sorted({request.model_id for request in requests if request.max_usd is None}):
+        lines.append(f"Cost: unknown, as there is no price for {', '.join(unpriced)}.")
+    else:
+        usd = sum(call.max_usd or 0.0 for call in calls)
+        lines.append(f"Cost: at most {dollars(usd)}, an upper bound without retries.")
+    if usd and all(call.batchable or call.model.local for call in calls):
+        batch_usd = in_batch(usd)
+        lines.append(f"With {flag('batch_api')}: at most {dollars(batch_usd)}, within a day.")
+    return note("bounds", "\n".join(lines), output_tokens=output, usd=usd, batch_usd=batch_usd)

@@ -25,10 +25,6 @@ class Rescuer:
         self._sheltered: list[Path] = []
         self._unsaved: list[str] = []
 
-    @property
-    def was_needed(self) -> bool:
-        return bool(self._sheltered or self._unsaved)
-
     def keep(self, cache: ReplyCache, reply: Reply, reason: str | None, error: OSError) -> Notice:
         """Shelter a reply, and return a notice that covers every such reply so far."""
         if shelter := _shelter(cache, reply, reason):

@@ -27,14 +27,14 @@ def most_in_message(text: str) -> int:
     return len(text.encode("utf-8", "backslashreplace")) + _MESSAGE_TOKENS
 
 
-def most_in_file(document: Document, model: Model | None) -> int:
+def most_in_file(document: Document, model: Model) -> int:
     """The most tokens in a file. A service reads a PDF as its text and a picture of each page."""
     pages, is_pdf = document.pages, document.media_type == PDF
-    if model and model.provider == "anthropic":
+    if model.provider == "anthropic":
         # It chooses the size at which it draws a page.
         patches = (_PICTURE_TOKENS if is_pdf else ceil(w / 28) * ceil(h / 28) for w, h in pages)
         pictures = sum(min(count, _PICTURE_TOKENS) for count in patches)
-    elif model and _DEAR_TILES in model.model:
+    elif _DEAR_TILES in model.model:
         pictures = _DEAR_TOKENS * len(pages)
     else:
         patches = (min(ceil(w / 32) * ceil(h / 32), 30_000) for w, h in pages)
@@ -43,7 +43,7 @@ def most_in_file(document: Document, model: Model | None) -> int:
     return pictures + most_in_message(document.text) + unseen_text
 
 
-def most_tokens(prompt: Prompt, model: Model | None = None) -> int:
+def most_tokens(prompt: Prompt, model: Model) -> int:
     files = sum(most_in_file(document, model) for document in prompt.documents)
     schema = len(json.dumps(dict(prompt.schema))) + _SCHEMA_TOKENS if prompt.schema else 0
     texts = sum(most_in_message(part.text) for part in prompt.parts)

@@ -10,7 +10,7 @@ from typing import TypeVar
 from harness.calls.budget import CAP_REACHED, Budget
 from harness.calls.cache import Reply, ReplyCache
 from harness.calls.ledger import Ledger, ledger_trouble
-from harness.calls.outstanding import Batch, Outstanding
+from harness.calls.outstanding import Batch, outstanding
 from harness.calls.pacing import Pacer
 from harness.calls.pending import BatchedCall, Pending, PendingCall
 from harness.calls.planning import last_set_aside
@@ -43,7 +43,6 @@ class PurchaseTracker:
         self.caches, self.cache = caches, caches[0]
         self.ledger = ledger
         self.purchase = purchase
-        self.outstanding = Outstanding(caches)
         # The requests of this round that have yet to be kept, found or failed.
         self.wanted: set[str] = set()
         self._set_aside_at: dict[str, int] = {}
@@ -53,7 +52,7 @@ class PurchaseTracker:
         # By model: the dearest call that passed its bound, as uncapped reasoning can.
         self._overruns: dict[str, float] = {}
         self._stopping = asyncio.Event()
-        self.rescuer = Rescuer()
+        self._rescuer = Rescuer()
 
     def begin_round(self, set_aside_at: dict[str, int]) -> None:
         self.wanted, self._set_aside_at = set(set_aside_at), set_aside_at
@@ -127,7 +126,8 @@ class PurchaseTracker:
     def still_missing(self, request: Pending) -> bool:
         """Whether a request is still to buy: another run may have sent it in the meantime."""
         # In this order: a batch's record goes only once its replies are stored.
-        if any(map(self.outstanding.holds, request.keys)) or self.find(request):
+        sent = any(key in batch.requests for batch in self.batches() for key in request.keys)
+        if sent or self.find(request):
             return False
         name = (request.model_id, request.key)
         if is_rescued(self.caches, *name):
@@ -141,9 +141,12 @@ class PurchaseTracker:
             return False
         return True
 
+    def batches(self) -> list[Batch]:
+        return outstanding(self.caches)
+
     def count_batch(self, batch: Batch) -> dict[str, int]:
         """Count a batch against this run's caps, and return each request's reservation."""
-        home = self.outstanding.home(batch)
+        home = ReplyCache(batch.folder)
         bounds = {key: usd for key, (_, usd) in batch.requests.items()}
         return self.ledger.hold_batch(
             batch.name, batch.model, bounds, lambda key: bool(home.get(batch.model, key))
@@ -178,7 +181,7 @@ class PurchaseTracker:
         # A batch may be another cache's, and hold replies that do not belong in this one.
         home = request.home if isinstance(request, BatchedCall) else self.cache
         await self._put(home, reply, reason)
-        if home is not self.cache and request.key in self.wanted:
+        if home.root != self.cache.root and request.key in self.wanted:
             await self._put(self.cache, reply, reason)
         if reason:
             self.fail(request, Stored(home, reply, reason).describe())
@@ -193,7 +196,7 @@ class PurchaseTracker:
             await self.wait_uncancelled(loop.run_in_executor(None, cache.put, reply, reason))
         except OSError as error:
             # The latest notice covers every rescued reply, so it replaces any other.
-            self.purchase.stopped = self.rescuer.keep(cache, reply, reason, error)
+            self.purchase.stopped = self._rescuer.keep(cache, reply, reason, error)
             self._stopping.set()
 
     def fail(self, request: Pending | BatchedCall, message: str) -> None:

@@ -17,19 +17,19 @@ import click
 @click.option("--cancel-batches", is_flag=True, help="Stop every batch that is outstanding.")
 def cost(names: tuple[str, ...], packs: int, calls: int | None, cancel_batches: bool) -> None:
     """Show spend so far, where each setting came from, and projections."""
-    from harness.calls.outstanding import Outstanding
+    from harness.calls.outstanding import outstanding
     from harness.cli.spending import sections
     from harness.project import Project
 
     project = Project.find()
-    outstanding = Outstanding([project.cache, project.own_cache])
+    batches = outstanding([project.cache, project.own_cache])
     if cancel_batches:
         from harness.calls.batches.collector import cancel_all
 
-        for outcome in cancel_all(outstanding, list(project.models.by_name.values())):
+        for outcome in cancel_all(batches, list(project.models.by_name.values())):
             click.echo(outcome)
         next_step = "The next buying run collects what had finished."
-        click.echo(next_step if outstanding.all() else "No batch is outstanding.")
+        click.echo(next_step if batches else "No batch is outstanding.")
         return
     named = [project.models.get(name) for name in dict.fromkeys(names)]
-    click.echo("\n\n".join(sections(project, outstanding.all(), named, packs, calls)))
+    click.echo("\n\n".join(sections(project, batches, named, packs, calls)))

@@ -43,11 +43,11 @@ def presets(
 
     `accepted` has the name and the id of each model in the baseline.
     """
-    from harness.calls.outstanding import Outstanding
+    from harness.calls.outstanding import outstanding
 
     def bought_from(model_id: str) -> bool:
         stored = any(safe_name(model_id) in cache.folders() for cache in caches)
-        return stored or any(batch.model == model_id for batch in Outstanding(caches).all())
+        return stored or any(batch.model == model_id for batch in outstanding(caches))
 
     found = dict(PRESETS)
     for name, former in _FORMER_PRESETS.items():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from harness.calls.buying import Buyer
 from harness.calls.cache import ReplyCache
-from harness.calls.outstanding import Outstanding
+from harness.calls.outstanding import outstanding
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.planning import estimate
 from harness.calls.purchase import Purchase
@@ -43,7 +43,7 @@ class CaseBuyer(Buyer):
 
     def estimate(self, cases: Sequence[Case]) -> str:
         again = self.options.retry_set_aside
-        return estimate(pending(cases), self.caches, retry_set_aside=again).describe()
+        return estimate(pending(cases), self.caches, retry_set_aside=again).text
 
     def buy_for(self, cases: Sequence[Case]) -> Purchase:
         requests = list(pending(cases))
@@ -83,6 +83,6 @@ def copy_replies(cases: Sequence[Case], caches: Sequence[ReplyCache], target: Re
     for request in requests:
         if found := paid_for(caches, request.model_id, *request.keys):
             found.copy_to(target)
-    for batch in Outstanding(caches).all():
+    for batch in outstanding(caches):
         if any(request.key in batch.requests for request in requests):
-            Outstanding([target]).save(batch)
+            batch.model_copy(update={"folder": target.root}).save()

@@ -1,8 +1,7 @@
 """The two batch interfaces, behind the same few operations."""
 
 import json
-from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Any
 
@@ -26,15 +25,8 @@ _STATUSES = {"api_error": 500, "overloaded_error": 529, "rate_limit_error": 429}
 _SKEW_SECONDS = 86_400
 
 Json = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class BatchResult:
-    """One request's outcome. With no `status` it never ran, as its batch expired or was stopped."""
-
-    custom_id: str
-    status: int | None = None
-    body: Any = None
+# By id: each request's status and body. None never ran, as its batch expired or was stopped.
+Results = dict[str, tuple[int, Any] | None]
 
 
 def has_ended(state: Json) -> bool:
@@ -92,7 +84,7 @@ class BatchApi:
                 return
             query["after_id" if self._anthropic else "after"] = page["data"][-1]["id"]
 
-    async def results(self, state: Json) -> list[BatchResult]:
+    async def results(self, state: Json) -> Results:
         # Not from results_url: the key goes only to the address in the settings.
         files = filter(None, (state.get("output_file_id"), state.get("error_file_id")))
         paths = [f"files/{file}/content" for file in files]
@@ -100,7 +92,8 @@ class BatchApi:
             paths.append(f"{self._path}/{state['id']}/results")
         bodies = [await self._send("GET", path) for path in paths]
         try:
-            return [result for body in bodies for result in _results(body)]
+            lines = [json.loads(text) for text in b"\n".join(bodies).splitlines() if text.strip()]
+            return {line["custom_id"]: _result(line) for line in lines}
         except MALFORMED:
             raise CallError("the batch's results came damaged", "retry") from None
 
@@ -130,16 +123,14 @@ class BatchApi:
         return response.content
 
 
-def _results(body: bytes) -> Iterator[BatchResult]:
-    for found in (json.loads(text) for text in body.split(b"\n") if text.strip()):
-        id, result = found["custom_id"], found.get("result") or {}
-        if response := found.get("response"):
-            yield BatchResult(id, response["status_code"], response["body"])
-        elif result.get("type") == "succeeded":
-            yield BatchResult(id, 200, result["message"])
-        elif error := result.get("error"):
-            yield BatchResult(id, _STATUSES.get(error["error"]["type"], 400), error)
-        elif found.get("error") and found["error"]["code"] not in _NEVER_RAN:
-            yield BatchResult(id, 400, found)
-        else:
-            yield BatchResult(id)
+def _result(line: Json) -> tuple[int, Any] | None:
+    result = line.get("result") or {}
+    if response := line.get("response"):
+        return response["status_code"], response["body"]
+    if result.get("type") == "succeeded":
+        return 200, result["message"]
+    if error := result.get("error"):
+        return _STATUSES.get(error["error"]["type"], 400), error
+    if line.get("error") and line["error"]["code"] not in _NEVER_RAN:
+        return 400, line
+    return None

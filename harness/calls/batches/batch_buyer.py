@@ -1,17 +1,21 @@
 """One round's batches: collect those of earlier runs, send new ones, and wait for both."""
 
+import asyncio
+import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 from harness.calls.attempt import claim
+from harness.calls.batches.api import LIMITS, BatchApi, request_line
 from harness.calls.batches.collector import Collector, Ending
-from harness.calls.batches.submitting import submit
 from harness.calls.errors import CallError
 from harness.calls.ledger import CapReached
-from harness.calls.obstacles import unusable
-from harness.calls.outstanding import Batch
+from harness.calls.obstacles import cannot_fit, unusable
+from harness.calls.outstanding import Batch, batched_keys
 from harness.calls.pending import PendingCall
+from harness.calls.prices import in_batch
 from harness.calls.settings import Model
 from harness.calls.tracker import FAILURES_IN_A_ROW, PurchaseTracker
 from harness.core.flags import flag
@@ -45,11 +49,11 @@ class BatchBuyer:
         """Count what is outstanding, and collect what has ended. What that lacks is bought anew."""
         tracker = self._tracker
         with self._stopping_for_disks():
-            for batch in tracker.outstanding.all():
+            for batch in tracker.batches():
                 async with claim(tracker, batch.name, wait=False) as claimed:
                     if claimed:
                         tracker.count_batch(batch)
-            for batch in tracker.outstanding.all():
+            for batch in tracker.batches():
                 await self._collect(batch)
 
     async def finish(self, calls: Sequence[PendingCall]) -> None:
@@ -58,7 +62,7 @@ class BatchBuyer:
         self._calls = {key: call for call in calls for key in call.keys}
         with self._stopping_for_disks():
             while tracker.wanted and not tracker.stopped:
-                sent = tracker.outstanding.request_keys()
+                sent = batched_keys(tracker.caches)
                 unsent = [c for c in calls if c.key in tracker.wanted and sent.isdisjoint(c.keys)]
                 if self._submits:
                     await self._submit(unsent)
@@ -81,7 +85,7 @@ class BatchBuyer:
                         self._judge(batch, ending)
 
     def _awaited(self) -> list[Batch]:
-        return [batch for batch in self._tracker.outstanding.all() if self._wanted_in(batch)]
+        return [batch for batch in self._tracker.batches() if self._wanted_in(batch)]
 
     def _wanted_in(self, batch: Batch) -> list[str]:
         def current(key: str) -> str:
@@ -98,7 +102,7 @@ class BatchBuyer:
                 if model.model in self._smaller and self._awaited():
                     break
                 try:
-                    if not (batch := await submit(left, most, tracker)):
+                    if not (batch := await _send_batch(left, most, tracker)):
                         break
                 except CapReached as cap:
                     # What is outstanding counts at its bound, and may leave room once it is in.
@@ -119,7 +123,7 @@ class BatchBuyer:
 
     async def _collect(self, batch: Batch) -> Ending | None:
         """Collect a batch if it has ended. One that holds nothing wanted never stops the run."""
-        tracker, path = self._tracker, self._tracker.outstanding.path(batch)
+        tracker, path = self._tracker, batch.path
         model = batch.model_among(self._models)
         wanted = bool(self._wanted_in(batch))
         give_up = f"To give that batch up and pay for its requests again, delete {path}."
@@ -185,3 +189,81 @@ class BatchBuyer:
             root = self._tracker.cache.root
             text = f"Cannot record a batch in {root} ({error.strerror or error})."
             self._tracker.stop(warning("batch_unrecorded", f"{text} Make room and run again."))
+
+
+async def _send_batch(
+    calls: Sequence[PendingCall], most: int, tracker: PurchaseTracker
+) -> Batch | None:
+    """One batch of up to `most` of one model's calls, or as many as caps and size limits allow.
+
+    It is reserved, then recorded, and only then sent. None if there is nothing to send now.
+    Raises CapReached if a cap allows not even one.
+    """
+    model, ledger = calls[0].model, tracker.ledger
+    batch = Batch(
+        name=uuid.uuid4().hex[:16],
+        model=model.model,
+        provider=model.provider,
+        base_url=model.base_url or "",
+        created=datetime.now(UTC),
+        requests={},
+        folder=tracker.cache.root,
+    )
+    ledger.claim(batch.name)
+    try:
+        if not (lines := _fill(batch, calls, most, tracker)):
+            return None
+        api = BatchApi(model)
+        body = await api.prepare(batch.name, lines)
+        await asyncio.sleep(0.01)  # A Ctrl-C that came meanwhile is heard here.
+        if tracker.stopped:
+            return None
+        batch.save()
+        reservations = tracker.count_batch(batch)
+        try:
+            batch.id = (await api.create(body))["id"]
+        except CallError as error:
+            # After anything but a plain refusal it may have arrived, and has to be looked for.
+            if error.charge == "unsent" or 300 <= error.status < 500:
+                for reservation in reservations.values():
+                    ledger.cancel(reservation)
+                batch.path.unlink(missing_ok=True)
+            raise
+        batch.save()
+        return batch
+    finally:
+        ledger.let_go()
+
+
+def _fill(
+    batch: Batch, calls: Sequence[PendingCall], most: int, tracker: PurchaseTracker
+) -> list[bytes]:
+    """Claim and reserve calls for a batch until it is full, and return their lines."""
+    most_requests, most_bytes = LIMITS[batch.provider]
+    lines: list[bytes] = []
+    room = most_bytes
+    for call in calls:
+        if len(lines) == min(most, most_requests) or tracker.stopped:
+            break
+        if not tracker.ledger.claim(call.key) or not tracker.still_missing(call):
+            continue
+        text = request_line(call, batch.name)
+        size = len(text) + 1
+        why = cannot_fit(call.model, call.prompt)
+        if size > most_bytes:
+            why = f"its {size:,} bytes are more than a batch may hold"
+        if why:
+            tracker.fail(call, why)
+            continue
+        bound = tracker.bound(call.model_id, in_batch(call.max_usd))
+        try:
+            if size > room or not tracker.ledger.reserve(call.model_id, call.key, bound, "unsent"):
+                break
+        except CapReached:
+            if not lines:
+                raise
+            break
+        room -= size
+        lines.append(text)
+        batch.requests[call.key] = (call.max_tokens, bound)
+    return lines

@@ -5,14 +5,16 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from harness.calls.attempt import claim, settle
-from harness.calls.batches.api import BatchApi, BatchResult, Json, has_ended
+from harness.calls.attempt import claim, outcome_of, settle
+from harness.calls.batches.api import BatchApi, Json, Results, has_ended
+from harness.calls.cache import ReplyCache
 from harness.calls.client import judge_ending
 from harness.calls.errors import CallError, misshapen, server_error, without_key
-from harness.calls.outcome import outcome_of
-from harness.calls.outstanding import Batch, Outstanding
+from harness.calls.outstanding import Batch
 from harness.calls.pending import BatchedCall
+from harness.calls.rescue import DISK_FULL
 from harness.calls.settings import Model
 from harness.calls.streaming import MALFORMED, StreamedReply
 from harness.calls.tracker import PurchaseTracker
@@ -41,7 +43,7 @@ class Collector:
         """Store a batch's replies if it has ended. None while it runs, or another run has it."""
         async with claim(self._tracker, name, wait=False) as claimed:
             # Another run may have collected it, or learnt its id, before the claim was had.
-            batch = next((b for b in self._tracker.outstanding.all() if b.name == name), None)
+            batch = next((b for b in self._tracker.batches() if b.name == name), None)
             return await self._collect(batch, model) if claimed and batch else None
 
     async def _collect(self, batch: Batch, model: Model) -> Ending | None:
@@ -50,21 +52,21 @@ class Collector:
             first_missed = self._missed_at.setdefault(batch.name, time.monotonic())
             if time.monotonic() - first_missed < GRACE_SECONDS:
                 return None
-            return await self._close(batch, model, [], Ending(arrived=False))
+            return await self._close(batch, model, {}, Ending(arrived=False))
         if not batch.id or not has_ended(state := await api.state(batch.id)):
             return None
         ending = Ending(rejection=without_key(_rejection(state), model))
         results = await api.results(state)
         counts = state.get("request_counts") or {}
         paid_for = counts.get("succeeded") or counts.get("completed") or 0
-        if sum(result.status is not None for result in results) < paid_for:
+        if sum(result is not None for result in results.values()) < paid_for:
             raise CallError("the batch's results came incomplete", "retry")
         return await self._close(batch, model, results, ending)
 
     async def _identify(self, batch: Batch, api: BatchApi) -> bool:
         """Look for a batch whose id never came back. False if the service has none like it."""
         possible = False
-        taken = {other.id for other in self._tracker.outstanding.all()}
+        taken = {other.id for other in self._tracker.batches()}
         async for state in api.lookalikes(batch):
             if state["id"] in taken or (batch.name, state["id"]) in self._ruled_out:
                 continue
@@ -73,27 +75,24 @@ class Collector:
             if not named and not has_ended(state):
                 possible = True
                 self._missed_at.pop(batch.name, None)
-            elif named or _are_of(batch, await api.results(state)):
+            elif named or any(id.startswith(batch.name) for id in await api.results(state)):
                 batch.id = state["id"]
-                self._tracker.outstanding.save(batch)
+                batch.save()
                 return True
             else:
                 self._ruled_out.add((batch.name, state["id"]))
         return possible
 
     async def _close(
-        self, batch: Batch, model: Model, results: list[BatchResult], ending: Ending
+        self, batch: Batch, model: Model, results: Results, ending: Ending
     ) -> Ending | None:
-        tracker = self._tracker
-        by_key = {result.custom_id.removeprefix(f"{batch.name}-"): result for result in results}
-        home = tracker.outstanding.home(batch)
+        tracker, home = self._tracker, ReplyCache(batch.folder)
         for key, reservation in tracker.count_batch(batch).items():
-            call = BatchedCall(model, key, *batch.requests[key], home=home)
-            result = by_key.get(key)
-            if result is None or result.status is None:
+            if not (result := results.get(f"{batch.name}-{key}")):
                 tracker.ledger.cancel(reservation)
                 continue
-            stream, failure = _read(model, result)
+            call = BatchedCall(model, key, *batch.requests[key], home=home)
+            stream, failure = _read(model, *result)
             other = home.get(model.model, key)
             if other and (not other.batch or other.text != stream.text):
                 failure = failure or CallError("another reply came while this one was in a batch")
@@ -101,14 +100,10 @@ class Collector:
             await settle(tracker, call, reservation, outcome)
             if outcome.failure and not outcome.reply:
                 ending.failures[key] = outcome.failure
-            if tracker.rescuer.was_needed:
+            if tracker.purchase.stopped and tracker.purchase.stopped.code == DISK_FULL:
                 return None  # The service keeps the rest until there is room.
-        tracker.outstanding.remove(batch)
+        batch.path.unlink(missing_ok=True)
         return ending
-
-
-def _are_of(batch: Batch, results: list[BatchResult]) -> bool:
-    return any(result.custom_id.startswith(batch.name) for result in results)
 
 
 def _rejection(state: Json) -> str:
@@ -119,19 +114,19 @@ def _rejection(state: Json) -> str:
     return f"{first.get('message') or 'no reason was given'} ({first.get('code')})"
 
 
-def _read(model: Model, result: BatchResult) -> tuple[StreamedReply, CallError | None]:
+def _read(model: Model, status: int, body: Any) -> tuple[StreamedReply, CallError | None]:
     stream = StreamedReply()
-    if result.status != 200:
-        failure = server_error(model, result.status or 0, {}, json.dumps(result.body))
+    if status != 200:
+        failure = server_error(model, status, {}, json.dumps(body))
         return stream, replace(failure, charge="refused")  # Only a success is billed.
     try:
-        stream.read(model.provider, result.body)
+        stream.read(model.provider, body)
     except MALFORMED:
         return stream, misshapen(model)
     return stream, judge_ending(stream)
 
 
-def cancel_all(outstanding: Outstanding, models: Sequence[Model]) -> list[str]:
+def cancel_all(batches: Sequence[Batch], models: Sequence[Model]) -> list[str]:
     """Ask the services to stop every batch, and say how each request to do so went."""
 
     async def cancel(batch: Batch) -> str:
@@ -145,4 +140,4 @@ def cancel_all(outstanding: Outstanding, models: Sequence[Model]) -> list[str]:
             return f"could not be cancelled: {error.message}"
         return "is being cancelled"
 
-    return [f"Batch {b.id or b.name} {asyncio.run(cancel(b))}." for b in outstanding.all()]
+    return [f"Batch {batch.id or batch.name} {asyncio.run(cancel(batch))}." for batch in batches]

@@ -12,14 +12,13 @@ from typing import Any
 
 import httpx
 
-from harness.calls.attempt import POLL_SECONDS, attempt, claim
+from harness.calls.attempt import POLL_SECONDS, Outcome, as_reply, attempt, claim
 from harness.calls.cache import Reply
 from harness.calls.client import refuses_stream_options
 from harness.calls.config import SECRET_HEADER
 from harness.calls.connections import NEVER_SENT, connect
 from harness.calls.errors import SHORTEST_REAL_KEY, CallError, gist, server_error
 from harness.calls.obstacles import unpriced
-from harness.calls.outcome import Outcome, as_reply, failed
 from harness.calls.prices import price_of_reply
 from harness.calls.recorder import wires
 from harness.calls.recorder.seen_call import SeenCall, call_key, model_at
@@ -96,14 +95,20 @@ class Forwarder:
             nth += 1
         sent = self.without_keys(wires.without_files(body))
         call = SeenCall(
-            model, wires.as_prompt(sent), keys=(key,), wire=wire, body=body, url=incoming.url
+            model,
+            wires.as_prompt(sent),
+            keys=(key,),
+            wire=wire,
+            body=body,
+            incoming=incoming,
+            sent=sent,
         )
         pack.replies[key] = None
         pack.trouble.pop(key, None)
         # Any other pack or run that is asking the same goes first.
         async with claim(self._tracker, key) as claimed:
             found = self._tracker.find(call) if claimed else self._turn_away(pack)
-            got = found or await self._buy(pack, incoming, call, sent)
+            got = found or await self._buy(pack, call)
         if isinstance(got, Outgoing):
             del pack.replies[key]
             return got
@@ -131,15 +136,13 @@ class Forwarder:
         pack.cut_short = True
         return error_reply(str(self._tracker.purchase.stopped))
 
-    async def _buy(
-        self, pack: PackCalls, incoming: Incoming, call: SeenCall, sent: str
-    ) -> Reply | Outgoing:
+    async def _buy(self, pack: PackCalls, call: SeenCall) -> Reply | Outgoing:
         tracker, model = self._tracker, call.model
         if why := unpriced(call, tracker.ledger.limits):
             tracker.stop(why)
         width = max(self._width, model.concurrency)
         async with self._turns.setdefault(call.model_id, asyncio.Semaphore(width)):
-            outcome = await attempt(tracker, call, lambda: self._forward(incoming, call, sent))
+            outcome = await attempt(tracker, call, lambda: self._forward(call))
         if outcome is None:
             return self._turn_away(pack)
         if outcome.failure is None:
@@ -157,8 +160,8 @@ class Forwarder:
             tracker.stop(warning(failure.code, text, model=model.name))
         return refusal or error_reply(pack.trouble[call.key], 502)
 
-    async def _forward(self, incoming: Incoming, call: SeenCall, sent: str) -> Outcome:
-        model = call.model
+    async def _forward(self, call: SeenCall) -> Outcome:
+        model, incoming = call.model, call.incoming
         added = call.additions(self._tracker.ledger.limits.on_dollars)
 
         async def send() -> httpx.Response:
@@ -176,21 +179,18 @@ class Forwarder:
                     response = await self._finished(incoming, response)
         except NEVER_SENT as error:
             why = f"cannot reach {model.base_url} ({error or type(error).__name__})"
-            return failed(call, CallError(why, "retry", "unsent"))
+            return _failed(call, CallError(why, "retry", "unsent"))
         except (httpx.HTTPError, TimeoutError, asyncio.CancelledError) as error:
-            return failed(call, CallError(f"was cut ({type(error).__name__})", "retry"))
-        raw, status = (
-            self.without_keys(response.content.decode(errors="replace")),
-            response.status_code,
-        )
+            return _failed(call, CallError(f"was cut ({type(error).__name__})", "retry"))
+        raw = self.without_keys(response.content.decode(errors="replace"))
+        status = response.status_code
         if not response.is_success:
             meaning = server_error(model, status, response.headers, raw)
             meaning = replace(meaning, message=f"got HTTP {status}: {gist(raw)}")
             refusal = Outgoing(status, response.headers, raw.encode())
-            return failed(call, _ErrorStatus(**vars(meaning), response=refusal))
+            return _failed(call, _ErrorStatus(**vars(meaning), response=refusal))
         if call.wire == wires.OTHER:
-            read = StreamedReply()
-            read.finish = "stop"
+            read = StreamedReply(finish="stop")
             kind = response.headers.get("content-type", "application/json")
             data = self.without_keys(response.content.decode("latin-1")).encode("latin-1")
             raw = f"{kind};base64,{b64encode(data).decode()}"
@@ -204,7 +204,7 @@ class Forwarder:
             as_reply(call, read, began, usd),
             text=self.without_keys(read.text),
             max_tokens=call.max_tokens if read.usage else 0,
-            sent=sent,
+            sent=call.sent,
             raw=raw,
             server=address_digest(incoming.url),
         )
@@ -228,11 +228,14 @@ class Forwarder:
         if (server := _server(incoming)) not in self._clients:
             self._clients[server] = connect(Model(name="", model="", base_url=server))
         return await self._clients[server].request(
-            incoming.method,
-            incoming.url,
-            headers=incoming.headers,
-            content=content,
+            incoming.method, incoming.url, headers=incoming.headers, content=content
         )
+
+
+def _failed(call: SeenCall, failure: CallError) -> Outcome:
+    """The outcome of a call that brought nothing back."""
+    free = call.model.local or failure.charge == "refused"
+    return Outcome(failure=failure, usd=0.0 if free else None)
 
 
 def _server(incoming: Incoming) -> str:

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from harness.calls.families import family
 from harness.calls.pending import PendingCall
 from harness.calls.prices import TIER_FIELDS, context_window, most_usd
+from harness.calls.recorder.server import Incoming
 from harness.calls.recorder.wires import CHAT, EMBEDDINGS, OTHER, RESPONSES
 from harness.calls.services import on_this_machine, origin, service_at, service_defaults
 from harness.calls.settings import Model
@@ -69,7 +70,9 @@ def call_key(wire: str, body: Mapping[str, Any], headers: Mapping[str, str], *nt
 class SeenCall(PendingCall):
     wire: str
     body: Mapping[str, Any]
-    url: str = field(repr=False)
+    incoming: Incoming
+    # The body as it is stored.
+    sent: str
 
     @cached_property
     def has_fees(self) -> bool:
@@ -123,7 +126,7 @@ class SeenCall(PendingCall):
             return "max_output_tokens"
         if "cap_field" in self.model.stated:
             return self.model.cap_field
-        if self.model.service == "ollama" or _OLD_AZURE.search(self.url):
+        if self.model.service == "ollama" or _OLD_AZURE.search(self.incoming.url):
             return "max_tokens"
         reasons = re.match(r"gpt-([5-9]|\d\d(?!-turbo))|o\d", family(self.model_id))
         return "max_completion_tokens" if reasons else self.model.cap_field

@@ -17,7 +17,7 @@ from harness.calls.buying import Buyer
 from harness.calls.cache import Reply, Usage
 from harness.calls.config import Price
 from harness.calls.ledger import spend
-from harness.calls.outstanding import Outstanding
+from harness.calls.outstanding import outstanding
 from harness.calls.planning import estimate
 from harness.calls.settings import Limits
 from harness.cli.cost import cost
@@ -96,8 +96,8 @@ def test_replies_land_under_the_same_keys_at_half_the_price(
     server.polls = 3
     calls = pending(model, 5)
     bound = estimate(calls, [cache])
-    assert bound.max_batch_usd == bound.max_usd / 2
-    assert "With --batch-api" in bound.describe()
+    assert bound.args["batch_usd"] == bound.args["usd"] / 2
+    assert "With --batch-api" in bound.text
     purchase = in_batch(calls)
     assert (purchase.bought, purchase.remaining, purchase.stopped) == (5, 0, None)
     assert purchase.usd == ledger().usd == pytest.approx(5 * EACH)
@@ -107,7 +107,7 @@ def test_replies_land_under_the_same_keys_at_half_the_price(
     ]
     assert (run(pending(model, 6)).cached, sizes(server), len(server.requests)) == (5, [5], 1)
     assert sum('"batch"' in path.read_text() for _, path in cache.files()) == 5
-    assert Outstanding([cache]).all() == []
+    assert outstanding([cache]) == []
 
 
 def test_failures_are_free_and_passing_ones_are_sent_again(
@@ -134,7 +134,7 @@ def test_a_cancelled_batch_gives_what_ran_and_the_rest_is_bought(
 ):
     server.polls = 99
     leave(calls := pending(model, 6))
-    assert cancel_all(Outstanding([cache]), [model]) == ["Batch batch_0 is being cancelled."]
+    assert cancel_all(outstanding([cache]), [model]) == ["Batch batch_0 is being cancelled."]
     purchase = run(calls)
     assert (purchase.bought, len(server.requests)) == (6, 3)
     assert purchase.usd == pytest.approx(9 * EACH)
@@ -144,7 +144,10 @@ def test_any_buying_run_collects_on_any_machine(
     server, model, pending, leave, run, cache, monkeypatch, tmp_path
 ):
     leave(calls := pending(model, 4))
-    assert (estimate(calls, [cache]).calls, estimate(calls, [cache]).in_batches) == (0, 4)
+    assert (
+        estimate(calls, [cache]).args["calls"],
+        estimate(calls, [cache]).args["in_batches"],
+    ) == (0, 4)
     monkeypatch.setenv("HARNESS_STATE_DIR", str(tmp_path / "elsewhere"))
     purchase = buy([], cache, Limits(), progress=False, models=[model])
     assert (purchase.bought, purchase.remaining, spend()[0].usd) == (4, 0, pytest.approx(4 * EACH))
@@ -248,7 +251,7 @@ def test_a_batch_that_is_refused_leaves_nothing(
 ):
     server.before = lambda step: step == "create" and refusal
     assert in_batch(pending(model, 2)).stopped.code == code
-    assert (spend(), Outstanding([cache]).all()) == ([], [])
+    assert (spend(), outstanding([cache])) == ([], [])
 
 
 def test_a_batch_that_cannot_be_collected_is_not_bought_again(
@@ -272,7 +275,7 @@ def test_a_batch_that_cannot_be_collected_is_not_bought_again(
 def test_only_some_services_have_batches(server, model, pending, in_batch, cache):
     calls = pending(replace(model, service="deepseek"))
     assert in_batch(calls).stopped.code == "no_batch_interface"
-    assert estimate(calls, [cache]).max_batch_usd is None
+    assert estimate(calls, [cache]).args["batch_usd"] is None
     assert in_batch(pending(replace(model, local=True))).bought == len(server.requests) == 1
 
 

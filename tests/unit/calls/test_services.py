@@ -225,7 +225,7 @@ def test_an_old_reply_is_bought_again_only_if_spoilt_and_asked_for(
     call = PendingCall(model, PROMPT, keys=request_keys(model, PROMPT))
     parts = {"text": "", "usage": Usage(9, 0, 0, 48), "latency_ms": 1, "date": "", "usd": 0.1}
     cache.put(Reply(key=call.keys[1], model="gpt-5", finish=finish, max_tokens=48, **parts), reason)
-    assert ("--retry-set-aside" in estimate([call], [cache]).describe()) == again
+    assert ("--retry-set-aside" in estimate([call], [cache]).text) == again
     assert run([call]).calls == 0
     assert [run([call], retry_set_aside=True).bought for _ in range(2)] == [again, 0]
 

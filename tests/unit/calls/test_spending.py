@@ -51,7 +51,7 @@ def test_a_daily_cap_spans_runs_and_ends_with_the_day(server, model, pending, ru
 
 def test_an_unknown_price(server, pending, run, cache):
     wanted = pending(server.model())
-    assert "Cost: unknown" in estimate(wanted, [cache]).describe()
+    assert "Cost: unknown" in estimate(wanted, [cache]).text
     assert run(wanted, max_usd=100).stopped.code == "unknown_price"
     assert not server.requests
     assert "cost unknown" in run(wanted).describe()
@@ -62,10 +62,10 @@ def test_the_estimate_bounds_the_worst_bill(server, model, pending, run, cache):
     wanted = pending(model, 3, rules="\u20ac" * 100, max_tokens=50)
     run(wanted[:1])
     bound = estimate([*wanted, *wanted], [cache])
-    assert (bound.calls, bound.cached, bound.max_output_tokens) == (2, 1, 100)
-    assert "2 calls to buy" in bound.describe()
+    assert (bound.args["calls"], bound.args["cached"], bound.args["output_tokens"]) == (2, 1, 100)
+    assert "2 calls to buy" in bound.text
     assert len(server.requests) == 1
-    assert run(wanted).usd <= bound.max_usd
+    assert run(wanted).usd <= bound.args["usd"]
 
 
 def test_off_peak_only(server, model, pending, run):
@@ -131,7 +131,7 @@ def test_a_full_disk_loses_nothing(
     [folder] = stopped.args["shelters"]
     assert (stopped.args["sheltered"], Path(folder).parent) == (2, tmp_path / shelter)
     assert run(wanted).stopped.code == "disk_full"
-    assert estimate(wanted, [cache]).calls == 4
+    assert estimate(wanted, [cache]).args["calls"] == 4
     full.clear()
     purchase = run(wanted)
     assert (purchase.recovered, purchase.bought, len(server.requests)) == (2, 4, 6)
@@ -178,7 +178,7 @@ def test_a_senseless_option_is_refused(model, pending, run, option):
 def test_a_function_of_ones_own(run, cache):
     calls = (lambda: 1 / 0, lambda: None, lambda: "answer", lambda: "past the cap")
     wanted = [PendingFunction("own", (str(n) * 24,), call) for n, call in enumerate(calls)]
-    assert estimate(wanted, [cache]).max_usd is None
+    assert estimate(wanted, [cache]).args["usd"] is None
     assert run(wanted, daily_usd=5).stopped.args == {"model_id": "own", "setting": "daily_usd"}
     purchase = run(wanted, max_calls=3)
     assert list(purchase.failures.values()) == [
