@@ -235,7 +235,8 @@ def test_the_detail_of_a_busy_run():
     shown = whole(render([busy()]))
     for expected in (
         "| `reader` | paid | 37/40 (92.5%) | 80.1 to 97.4% | 0/40 (0.0%) |",
-        "| `total` | 0/40 | 37/40 |",
+        "| `total` | 0/40 |",
+        "| 37/40 (80–97%) |",
         "| `x` (own) |",
         "| the call failed | 0 | 1 | 0 |",
         "| x | 1/40 (2 times) | 0/1 | 1/40 (2 times) |",
