@@ -7,6 +7,7 @@ import shutil
 import uuid
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from harness.project.settings import FILE, as_toml
 from harness.records.header import dump_info
 from harness.run.evaluation import Evaluation
 from harness.run.selection import Selection
-from harness.starter import kits
+from harness.starter import kits, workflows
 from harness.starter.comparison import Comparison
 from harness.starter.kept_data import copy_dataset, copy_log
 from harness.starter.kit_source import kit_source
@@ -97,6 +98,12 @@ def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
         tables.append(as_toml(["limits"], limits))
     write_atomic(folder / f"{module}.py", kit_source(replace(job.blueprint, recorded=recorded)))
     write_atomic(folder / FILE, fill("harness.toml.in") + "".join(f"\n{t}\n" for t in tables))
+    if any(pack.blind.has_ocr for pack in (*job.corpus.packs, *job.corpus.examples)):
+        # CI must read the scans with the engine that the baseline stands on.
+        required = workflows.requirements(workflows.installed_from())
+        write_atomic(
+            folder / workflows.REQUIREMENTS, f"{required}rapidocr=={version('rapidocr')}\n"
+        )
     evaluation.copy_to(Project(folder), evaluation.plan(name, Selection()))
 
 

@@ -130,6 +130,8 @@ def test_compare_reads_totals_from_crooked_pictures_as_from_text(real_ocr, monke
         run = CliRunner().invoke(main, ["compare", folder, "--label=total", "--format=json"])
         assert run.exit_code == 0
         scores.append(max(arm["score"] for arm in json.loads(run.stdout)["arms"]))
+    assert CliRunner().invoke(main, ["compare", folder, "--label=total", "--out=p"]).exit_code == 0
+    assert "\nrapidocr==3." in Path("p/requirements-floors.txt").read_text()
     # The folds differ, and one invoice is eight points.
     assert scores[1] >= scores[0] - 0.1 > 0.4
     for n in range(len(invoices)):
