@@ -17,8 +17,7 @@ _ENGLISH = 0.6
 def language_notices(encoder: Encoder, texts: Sequence[str]) -> list[Notice]:
     if encoder.digest != digest(SHA256):
         return []
-    sample = texts[:: 1 + len(texts) // 200]
-    words = [word for text in sample for word in re.findall(r"\b[^\W\d_]{3,}\b", text[:500])]
+    words = [word for text in texts for word in re.findall(r"\b[^\W\d_]{3,}\b", text[:500])]
     if not words or not isinstance(runtime := encoder.runtime(), OnnxRuntime):
         return []
     one_token = len(runtime.tokens("the"))

@@ -17,6 +17,7 @@ from harness.arms.encoders.encoder import Encoder, encoders_in
 from harness.arms.encoders.language import language_notices
 from harness.arms.fingerprint import source_digest
 from harness.arms.folds import Sample, Split
+from harness.arms.learned.choices import Choices
 from harness.arms.learned.curve import curve_samples, more_labels
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.model import AutoFitted, AutoLearner
@@ -89,12 +90,14 @@ class AutoFloor(Fittable):
         if self.name == "commonest" and any(fold.about != whole.about for fold in folds):
             about += " (another in some folds, so it may score under chance)"
         packs = [example.pack for example in samples[0].examples]
-        encoders = list(encoders_in(fits))
-        for encoder in encoders:
-            notices += language_notices(encoder, [pack.shown for pack in packs])
+        # Other languages are just where a fit tries the encoder and then leaves it out.
+        if stored.encoder and any(isinstance(part, Choices) for part in whole.parts):
+            rows = map(whole.columns.row, packs[:200])
+            texts = [row[name] for row in rows for name in whole.columns.named("text")]
+            notices += language_notices(stored.encoder, texts)
         return {
             "about": about,
-            "encoders": encoders,
+            "encoders": list(encoders_in(fits)),
             "rules": whole.rules,
             "notices": [*map(asdict, notices)],
             "rows_per_second": rows_per_second(whole, packs) if self.name == "learned" else None,
@@ -105,7 +108,7 @@ class _StoredFits:
     """One method's fits for one goal, each in a file that is named for its examples."""
 
     def __init__(self, method: str, goal: Goal, encoder: Encoder | None, folder: Path) -> None:
-        self._method, self._goal, self._encoder, self._folder = method, goal, encoder, folder
+        self._method, self._goal, self.encoder, self._folder = method, goal, encoder, folder
         self.prefix = f"{method}-{digest([_code(), goal.terms, repr(encoder)])}-"
 
     def path(self, name: str) -> Path:
@@ -117,7 +120,7 @@ class _StoredFits:
             return [AutoFitted.load(self.path(sample.digest)) for sample in samples]
         import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
 
-        learner = AutoLearner(self._method, self._goal, encoder=self._encoder)
+        learner = AutoLearner(self._method, self._goal, encoder=self.encoder)
 
         def fit(sample: Sample) -> Any:
             return load_or_make(self.path(sample.digest), lambda: learner.fit(sample.examples))

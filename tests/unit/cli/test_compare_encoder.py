@@ -4,8 +4,12 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Literal
 
 import pytest
+from pydantic import BaseModel
+
+from harness import Dataset, Kit, auto_floors, evaluate
 
 HELPDESK = Path(__file__).parents[3] / "examples" / "helpdesk.csv"
 COMPARE = "harness", "compare", str(HELPDESK), "--label", "queue", "--input", "text"
@@ -44,3 +48,17 @@ def test_a_project_keeps_the_choice_and_fails_once_without_its_encoder(tmp_path)
     assert status != 0
     assert " 1 error" in said.splitlines()[-1]
     assert "--encoder none" in said
+
+
+def test_other_languages_get_the_suggestion_even_where_no_fit_takes_the_encoder(
+    real_encoder, tmp_path
+):
+    class Ticket(BaseModel):
+        queue: Literal["a", "b"]
+
+    words = {"a": "regningen er forkert igen", "b": "pakken er aldrig kommet frem"}
+    rows = [f"{words[queue]} {number * 7919},{queue}" for number in range(20) for queue in words]
+    (data := tmp_path / "danish.csv").write_text("\n".join(["text,queue", *rows]), "utf-8")
+    kit = Kit(name="danish", answer=Ticket, arms=auto_floors())
+    notices = evaluate(kit, Dataset(data, inputs=["text"])).to_dict()["notices"]
+    assert "not-english" in [notice["code"] for notice in notices]
