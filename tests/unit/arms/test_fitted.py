@@ -110,6 +110,7 @@ def test_all_folds_share_features_and_each_pack_is_answered_once(tmp_path, monke
     blocks, answer = features._text_blocks, AutoFitted.answer
     monkeypatch.setattr(features, "_text_blocks", lambda *a: made.update(a[:1]) or blocks(*a))
     monkeypatch.setattr(AutoFitted, "answer", lambda s, p: batches.append(len(p)) or answer(s, p))
+    monkeypatch.setattr("harness.arms.learned.arm.rows_per_second", lambda *_: None)
     packs = rows(ticket, 45)
     crossed = fit("learned", TICKETS, tmp_path, packs)
     # There are six fits, and the two that run at once may both make a text's.

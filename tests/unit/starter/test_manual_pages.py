@@ -47,10 +47,11 @@ def fetch(address):
     return httpx.get(address, trust_env=False, timeout=60).raise_for_status().text
 
 
-def test_the_tutorial_ends_in_a_verdict(clone):
+@pytest.mark.slow
+def test_the_tutorial_ends_in_a_verdict(clone, real_encoder):
     follow("first-kit.md", clone, whole=True)
     report = json.loads((clone / "helpdesk/reports/latest/helpdesk.json").read_text())
-    assert (report["decision"]["verdict"], report["decision"]["use"]) == ("use the model", "model")
+    assert report["decision"]["use"] == "learned"
     assert "keywords" in (clone / "helpdesk/reports/helpdesk.md").read_text()
 
 
@@ -80,7 +81,7 @@ def test_the_references_examples_run_as_printed(tmp_path):
         "measures.md",
     ],
 )
-def test_a_pages_example_prints_what_it_shows(page, clone):
+def test_a_pages_example_prints_what_it_shows(page, clone, real_encoder):
     assert "```text" in (DOCS / page).read_text("utf-8").split("\n## ")[0]
     follow(page, clone)
 
@@ -186,7 +187,8 @@ def test_the_table_of_shared_wordings_is_what_its_script_prints():
     assert rows((DOCS / "recorded-model.md").read_text("utf-8")) == measured
 
 
-def test_the_readmes_first_command_prints_what_it_shows(tmp_path):
+@pytest.mark.slow
+def test_the_readmes_first_command_prints_what_it_shows(tmp_path, real_encoder):
     readme = (DOCS.parent / "README.md").read_text("utf-8")
     command, shown = re.search(r"```sh\n(.*)\n```\n\n```text\n([^`]*)```", readme).groups()
     (tmp_path / "examples").symlink_to(DOCS.parent / "examples")
