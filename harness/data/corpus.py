@@ -41,8 +41,6 @@ class Corpus:
 
     def without(self, ids: Collection[str]) -> "Corpus":
         gone = set(ids)
-        if not gone:
-            return self
         return replace(self, packs=tuple(pack for pack in self.packs if pack.id not in gone))
 
 
@@ -75,14 +73,12 @@ def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Cor
     examples, overlap = without_overlap([pack for pack in examples if pack.key], packs)
     packs, repeated = tie_duplicates(packs)
     notices += [*overlap, *repeated]
-    distinct = tuple({error.identity: error for error in errors}.values())
-    said = tuple(dict.fromkeys(notices))
     return Corpus(
-        tuple(packs),
-        distinct,
-        tuple(examples),
-        said,
-        listing.inputs,
+        packs=tuple(packs),
+        errors=tuple({error.identity: error for error in errors}.values()),
+        examples=tuple(examples),
+        notices=tuple(dict.fromkeys(notices)),
+        inputs=listing.inputs,
         id_column=dataset.id,
         separator=separator,
     )

@@ -22,8 +22,8 @@ def json_file_rows(stream: TextIO, *, by_line: bool) -> Rows:
     is_array = stream.read(2).lstrip("\ufeff").startswith("[")
     stream.seek(0)
     if by_line and not is_array:
-        return jsonl_rows(read_lines(stream))
-    return json_rows("".join(filter(None, read_lines(stream, sys.maxsize - 1))))
+        return _jsonl_rows(read_lines(stream))
+    return _json_rows("".join(filter(None, read_lines(stream, sys.maxsize - 1))))
 
 
 def holds_rows(path: Path, encoding: str | None) -> bool:
@@ -38,7 +38,7 @@ def holds_rows(path: Path, encoding: str | None) -> bool:
     return is_array or (first.startswith("{") and first.endswith("}") and second.startswith("{"))
 
 
-def jsonl_rows(lines: Iterable[str | None]) -> Rows:
+def _jsonl_rows(lines: Iterable[str | None]) -> Rows:
     for number, line in enumerate(lines, 1):
         if line is None:
             yield InputError(TOO_LARGE, line=number)
@@ -56,7 +56,7 @@ def _row(text: str, line: int) -> TableRow | InputError:
     return TableRow(line, values, line)
 
 
-def json_rows(text: str) -> Rows:
+def _json_rows(text: str) -> Rows:
     """The rows of JSON: an array, an object around one, pandas' columns, or jsonl."""
     if text.lstrip().startswith("["):
         return _array_rows(text)
@@ -64,10 +64,10 @@ def json_rows(text: str) -> Rows:
     with suppress(ValueError, RecursionError):
         whole = json.loads(text)
     if isinstance(whole, dict) and (rows := _rows_within(whole)):
-        return jsonl_rows(map(json.dumps, rows))
+        return _jsonl_rows(map(json.dumps, rows))
     if whole is not None and "\n" in text.strip():
         raise InputError(f"this JSON is no table; {_SHAPES}")
-    return jsonl_rows(text.split("\n"))
+    return _jsonl_rows(text.split("\n"))
 
 
 def _rows_within(whole: dict[str, Any]) -> list[Any]:

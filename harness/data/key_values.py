@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, create_model
 
-from harness.core.accepted import UNSCORED
+from harness.core.accepted import UNSCORED, alternatives
 from harness.core.kit import Kit
 from harness.errors import InputError
 from harness.values.annotations import record_of
@@ -103,11 +103,8 @@ class _KeyReader:
                 raise typed.faults[name]
             return typed.fields[name]
         if _is_any_of(value):
-            accepted = value["any_of"]
-            if not (isinstance(accepted, list) and accepted):
-                raise InputError(
-                    'any_of takes a list of one or more values: {"any_of": ["a", "b"]}'
-                )
+            if not (accepted := alternatives(value)):
+                raise InputError('any_of takes one or more values, as in {"any_of": ["a", "b"]}')
             return {"any_of": [v if v is None else self._field(model, name, v) for v in accepted]}
         members, faults = record_of(model).fields[name].members, []
         for kind in members:

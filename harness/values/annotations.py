@@ -46,9 +46,8 @@ def _bare_node(annotation: Any, seen: _Seen) -> ValueType:
     origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
     if origin in (Annotated, Required, NotRequired):
         return _bare_node(arguments[0], seen)
-    if alias := getattr(annotation, "__value__", None) or getattr(
-        annotation, "__supertype__", None
-    ):
+    alias = getattr(annotation, "__value__", None) or getattr(annotation, "__supertype__", None)
+    if alias:
         if annotation not in seen:
             seen[annotation] = ANYTHING
             seen[annotation] = _bare_node(alias, seen)
@@ -83,10 +82,8 @@ def _class_node(origin: type, inner: list[ValueType], arguments: tuple[Any, ...]
         return TupleOf(tuple(inner))
     if issubclass(origin, Mapping):
         return DictOf(first, second)
-    is_named_tuple = hasattr(origin, "_fields")
-    if issubclass(origin, Sequence | Set) and not (
-        issubclass(origin, str | bytes) or is_named_tuple
-    ):
+    is_list = issubclass(origin, Sequence | Set) and not issubclass(origin, str | bytes)
+    if is_list and not hasattr(origin, "_fields"):  # A named tuple is left to pydantic.
         return ListOf(first, is_set=issubclass(origin, Set))
     return Opaque()
 

@@ -61,11 +61,9 @@ def plain_number(text: str, options: ParseOptions, kind: type) -> str:
         # A spreadsheet's 1.23E+11 has lost digits, which only a float can spare.
         if kind is not float and int(exact.as_tuple().exponent) > 0:
             raise InputError(f"{shown(text)} may have lost digits; save the number in full")
-        return (
-            plain_number(f"{exact:f}", ParseOptions(decimal_mark="."), kind)
-            if whole
-            else f"{exact:f}"
-        )
+        if whole:
+            return plain_number(f"{exact:f}", ParseOptions(decimal_mark="."), kind)
+        return f"{exact:f}"
     if "%" in text:
         raise InputError(f"{shown(text)} is ambiguous; write the number without a percent sign")
     number = _digits(text)

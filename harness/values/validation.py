@@ -1,10 +1,10 @@
 """Put values through an answer type. A field that does not fit costs no other."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pydantic import BaseModel
 
 from harness.errors import InputError
 from harness.values.annotations import record_of
@@ -21,9 +21,6 @@ from harness.values.validators import (
     run_by_field,
     run_on_part,
 )
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel
 
 
 @dataclass(slots=True)

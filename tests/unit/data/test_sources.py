@@ -189,3 +189,13 @@ def test_a_title_that_names_a_column_is_not_taken_for_the_headings(saved, title)
     saved("id,is_urgent\nA,no\n", "gold.csv")
     corpus = load_corpus(KIT, saved(f"{title}\nid,body\nA,text\n"))
     assert [pack.doc for pack in corpus.packs] == [{"id": "A", "body": "text"}]
+
+
+@pytest.mark.parametrize("named", [{"labels": "is_urgent"}, {"inputs": "text"}])
+def test_a_key_file_stands_over_a_rows_label_where_columns_are_named(saved, named):
+    data = Dataset(saved("id,text,is_urgent\nA,Help,yes\nB,Hi,yes\n"), **named)
+    corpus = load_corpus(KIT, data, key=saved("id,is_urgent\nA,no\n", "key.csv"))
+    assert [(pack.text, pack.key) for pack in corpus.packs] == [
+        ("Help", {"id": "A", "is_urgent": False}),
+        ("Hi", None),
+    ]
