@@ -18,7 +18,7 @@ from harness.calls.ledger import CapReached
 from harness.calls.obstacles import outside_hours
 from harness.calls.pending import BatchedCall, Pending, PendingCall, PendingFunction
 from harness.calls.prices import price_of_reply
-from harness.calls.servers import server_of
+from harness.calls.stored import server_of
 from harness.calls.streaming import StreamedReply
 from harness.calls.tokens import most_tokens
 from harness.calls.tracker import PurchaseTracker

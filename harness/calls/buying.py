@@ -21,7 +21,6 @@ from harness.calls.planning import plan
 from harness.calls.progress import Draw, progress_display
 from harness.calls.purchase import Purchase
 from harness.calls.rescue import DISK_FULL, recover
-from harness.calls.servers import moved_notice
 from harness.calls.settings import Limits, Model
 from harness.calls.tracker import PurchaseTracker
 from harness.core.flags import flag
@@ -93,10 +92,9 @@ class Buyer:
         self._wanted += len(planned.missing)
         purchase.remaining += len(planned.missing)
         purchase.cached += planned.cached
-        purchase.outgrown += planned.outgrown
         purchase.failures |= planned.set_aside
-        moved = map(moved_notice, sorted(planned.moved))
-        purchase.warnings += [notice for notice in moved if notice not in purchase.warnings]
+        for notice in planned.warnings:
+            purchase.warn(notice)
         if not purchase.stopped:
             purchase.stopped = first_obstacle(planned.missing, self.limits, self.batch)
         if purchase.stopped:

@@ -12,7 +12,6 @@ THINKING_ROOM = 4096
 _FAMILY = re.compile(r"(?:^|[/.:])((?:gpt-|o\d|claude-|gemini-).*)")
 _OPENAI_REASONS = re.compile(r"o\d|gpt-(?!5-chat)([5-9]|[12]\d)")
 _OPENAI_ONE_EFFORT = re.compile(r"gpt-5\.[1-3]-chat")
-_OPENAI_RESPONSES_ONLY = re.compile(r"(o\d|gpt-).*-(pro|codex)\b")
 _OPENAI_CAN_STOP = re.compile(
     r"gpt-(?!6\.[12]-sol|5\.1-codex|5\.[1-3]-chat)(5\.\d|[6-9]|1\d)(?!.*-(pro|astra))"
 )
@@ -87,11 +86,6 @@ def reasoning_off(service: Service, provider: str, model_id: str) -> dict[str, A
         return {"reasoning_effort": effort}
     # An unknown server may refuse a field that it does not know; extra_body can add one.
     return {}
-
-
-def lacks_chat_interface(service: Service, model_id: str) -> bool:
-    """Whether only the Responses interface serves a model. A gateway may translate for it."""
-    return service == "openai" and bool(_OPENAI_RESPONSES_ONLY.match(family(model_id)))
 
 
 def bills_cache_writes(model_id: str) -> bool:

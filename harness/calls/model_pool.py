@@ -54,7 +54,7 @@ class ModelPool:
                 "which spoils copied ids and figures. To turn that off, `ollama create` a model "
                 "under a new name from a Modelfile with `PARAMETER repeat_penalty 1`."
             )
-            self._tracker.warn(warning("repeat_penalty", text, model=model.name))
+            purchase.warn(warning("repeat_penalty", text, model=model.name))
 
     async def _buy_in_turn(self, request: PendingCall) -> None:
         """Where a cached prefix saves money, its first request goes ahead and the others wait."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from harness.calls.families import lacks_chat_interface
 from harness.calls.pending import Pending, PendingCall, PendingFunction
 from harness.calls.prices import context_window, price_source
 from harness.calls.settings import Limits, Model
@@ -58,10 +57,6 @@ def unusable(model: Model) -> Notice | None:
     def needs(variable: str | None, text: str) -> Notice:
         return warning("variable_needed", text, model=model.name, variable=variable)
 
-    if lacks_chat_interface(model.service, model.model):
-        text = f"OpenAI serves {model.model} only through its Responses interface. "
-        text += "Choose another model, or call it from a Pipeline."
-        return warning("responses_only", text, model=model.name)
     key = model.key_variable
     if not model.base_url:
         text = f"Set HARNESS_BASE_URL to the server of {model.model}; the key goes nowhere else."

@@ -8,8 +8,13 @@ from harness.calls.outstanding import batched_keys
 from harness.calls.pending import Pending, PendingCall
 from harness.calls.prices import in_batch
 from harness.calls.rescue import is_rescued
-from harness.calls.servers import refuse_another_servers, server_of
-from harness.calls.stored import admitted, set_aside
+from harness.calls.stored import (
+    admitted,
+    moved_notice,
+    refuse_another_servers,
+    server_of,
+    set_aside,
+)
 from harness.calls.tokens import fewest_tokens, most_tokens
 from harness.core.flags import flag
 from harness.core.notices import Notice, note, warning
@@ -20,10 +25,8 @@ from harness.words import dollars, plural
 class Plan:
     missing: list[Pending] = field(default_factory=list)
     cached: int = 0
-    # Of those cached: how many were cut off at a ceiling that has since been raised.
-    outgrown: int = 0
-    # The models with cached replies from an address that they no longer have.
-    moved: set[str] = field(default_factory=set)
+    # What to say of the cached replies.
+    warnings: list[Notice] = field(default_factory=list)
     # By key: what to say of a request that is set aside.
     set_aside: dict[str, str] = field(default_factory=dict)
     # For each missing request: when it was last set aside, if ever.
@@ -31,37 +34,36 @@ class Plan:
 
 
 def plan(requests: Iterable[Pending], caches: Sequence[ReplyCache], retry_set_aside: bool) -> Plan:
-    planned = Plan()
+    planned, outgrown = Plan(), 0
     for key, request in {request.key: request for request in requests}.items():
         at = last_set_aside(caches, request)
         found = admitted(caches, request.model_id, *request.keys)
         if found and isinstance(request, PendingCall):
             refuse_another_servers(found.reply, request.model)
             if found.reply.server not in ("", server_of(request.model)):
-                planned.moved.add(request.model.name)
-        outgrown = found and isinstance(request, PendingCall) and request.outgrows(found.reply)
+                planned.warnings.append(moved_notice(request.model.name))
+            if request.outgrows(found.reply) and retry_set_aside:
+                found = None
+            elif request.outgrows(found.reply):
+                outgrown += 1
         # The calls that a pipeline has made are free the next time.
         again = retry_set_aside or request.is_pipeline
-        if found and not (outgrown and retry_set_aside):
+        if found:
             planned.cached += 1
-            if outgrown:
-                planned.outgrown += 1
         elif not again and (aside := set_aside(caches, request.model_id, *request.keys)):
             planned.set_aside[key] = aside.describe()
         else:
             planned.missing.append(request)
             planned.set_aside_at[key] = at
+    if outgrown:
+        text = f"{plural(outgrown, 'cached reply was', 'cached replies were')} cut off at a lower "
+        text += f"ceiling than today's; {flag('retry_set_aside')} buys such replies again."
+        planned.warnings.append(warning("outgrown_replies", text, count=outgrown))
     return planned
 
 
 def last_set_aside(caches: Sequence[ReplyCache], request: Pending) -> int:
     return max(cache.set_aside_at(request.model_id, request.key) for cache in caches)
-
-
-def outgrown_notice(count: int) -> Notice:
-    text = f"{plural(count, 'cached reply was', 'cached replies were')} cut off at a lower ceiling "
-    text += f"than today's; {flag('retry_set_aside')} buys such replies again."
-    return warning("outgrown_replies", text, count=count)
 
 
 def estimate(
@@ -78,8 +80,7 @@ def estimate(
         lines.append(f"{aside:,} set aside, which only {flag('retry_set_aside')} buys again.")
     if in_batches := len(known) - len(unsent):
         lines.append(f"{in_batches:,} in batches already sent, which buying collects.")
-    if planned.outgrown:
-        lines.append(outgrown_notice(planned.outgrown).text)
+    lines += dict.fromkeys(notice.text for notice in planned.warnings)
     bounds = _bounds(missing)
     lines.append(bounds.text)
     if packs := len(planned.missing) - len(known):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from harness.calls.planning import outgrown_notice
 from harness.core.notices import Notice
 from harness.words import dollars, plural
 
@@ -20,16 +19,18 @@ class Purchase:
     assumed_usd: float = 0.0
     failures: dict[str, str] = field(default_factory=dict)
     stopped: Notice | None = None
-    outgrown: int = 0
     in_batches: int = 0
     warnings: list[Notice] = field(default_factory=list)
 
     @property
     def notices(self) -> list[Notice]:
         """All that there is to say beside the figures. Why the run stopped comes last."""
-        outgrown = [outgrown_notice(self.outgrown)] if self.outgrown else []
-        stopped = [self.stopped] if self.stopped else []
-        return [*outgrown, *self.warnings, *stopped]
+        return [*self.warnings, self.stopped] if self.stopped else self.warnings
+
+    def warn(self, notice: Notice) -> None:
+        """Add a warning once, however many rounds the run buys in."""
+        if notice not in self.warnings:
+            self.warnings.append(notice)
 
     def describe(self, *, warnings: bool = True) -> str:
         """The receipt: a line of figures, and a line for each note and each warning."""

@@ -4,7 +4,6 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 from harness.calls.cache import Reply, ReplyCache, file_text, read_file
@@ -79,16 +78,11 @@ def recover(cache: ReplyCache) -> int:
 
 
 def _shelters(cache: ReplyCache) -> Iterator[ReplyCache]:
-    name = _shelter_name(cache.root.absolute())
+    name = f"pytest-floors-rescued-{digest(str(cache.root.resolve()))}"
     yield ReplyCache(state_dir() / name)
     # The temporary folder is often on another disk. With every disk full, there is none.
     with suppress(OSError):
         yield ReplyCache(Path(tempfile.gettempdir()) / name)
-
-
-@lru_cache(maxsize=16)  # It is asked for before every call.
-def _shelter_name(root: Path) -> str:
-    return f"pytest-floors-rescued-{digest(str(root.resolve()))}"
 
 
 def _is_ours(shelter: ReplyCache) -> bool:

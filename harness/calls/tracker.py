@@ -77,11 +77,6 @@ class PurchaseTracker:
         except sqlite3.Error as error:
             self.stop(ledger_trouble(error))
 
-    def warn(self, notice: Notice) -> None:
-        """Add a warning once, however many rounds the run buys in."""
-        if notice not in self.purchase.warnings:
-            self.purchase.warnings.append(notice)
-
     def in_a_row(self, name: str, what: str, happened: bool) -> int:
         """Note whether something happened to a model's latest call, and count the streak."""
         self._streaks[name, what] = self._streaks[name, what] + 1 if happened else 0

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Literal
 
 from harness.calls.cache import Reply, ReplyCache, Usage
-from harness.calls.servers import refuse_another_servers
 from harness.calls.stored import (
     OWN_FUNCTIONS,
     OWN_PIPELINES,
     admitted,
     calls_of,
     paid_for,
+    refuse_another_servers,
     set_aside,
 )
 from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply

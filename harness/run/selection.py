@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harness.arms.pipeline import Pipeline
-from harness.calls.servers import refuse_shared_replies
 from harness.calls.settings import Model
+from harness.calls.stored import refuse_shared_replies
 from harness.core.arms import Arm
 from harness.core.pack import KeyedPack
 from harness.data.corpus import sample

@@ -140,7 +140,7 @@ class BatchBuyer:
             if not wanted:
                 why = f"{gone} {give_up}" if error.status == 404 else error.message
                 text = f"Could not collect {path.name}: {why}"
-                tracker.warn(warning("batch_uncollected", text, record=str(path)))
+                tracker.purchase.warn(warning("batch_uncollected", text, record=str(path)))
             elif error.status == 404:
                 text = f"{gone} Check that the key is the one that sent it. {give_up}"
                 tracker.stop(warning("batch_gone", text, record=str(path)))

@@ -23,9 +23,8 @@ from harness.calls.prices import price_of_reply
 from harness.calls.recorder import wires
 from harness.calls.recorder.seen_call import SeenCall, call_key, model_at
 from harness.calls.recorder.server import Incoming, Outgoing, error_reply
-from harness.calls.servers import address_digest
 from harness.calls.settings import Model
-from harness.calls.stored import admitted
+from harness.calls.stored import address_digest, admitted
 from harness.calls.streaming import BROKEN_FINISHES, StreamedReply
 from harness.calls.tracker import PurchaseTracker
 from harness.core.files import digest

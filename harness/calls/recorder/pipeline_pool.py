@@ -59,10 +59,14 @@ class PipelinePool:
         if self._answered and self._name not in self._visible and not self._tracker.stopped:
             self._tracker.purchase.usd = None
             what = "made no call that could be seen; what it spends is not counted or capped"
-            self._tracker.warn(warning("calls_unseen", f"{self._name} {what}.", name=self._name))
+            self._tracker.purchase.warn(
+                warning("calls_unseen", f"{self._name} {what}.", name=self._name)
+            )
         if self._unnamed_calls and min(self._width, len(requests)) > 1:
             what = "ran one pack at a time: it calls from a thread, a process or without httpx"
-            self._tracker.warn(note("one_at_a_time", f"{self._name} {what}.", name=self._name))
+            self._tracker.purchase.warn(
+                note("one_at_a_time", f"{self._name} {what}.", name=self._name)
+            )
 
     async def _buy(self, request: PendingFunction) -> None:
         tracker = self._tracker

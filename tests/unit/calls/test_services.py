@@ -103,12 +103,10 @@ def test_an_unknown_model_that_may_reason_gets_room(load):
     assert load("x/new", service="openrouter", reasoning="default").extra_output_tokens == 4096
 
 
-@pytest.mark.parametrize("model_id", ["gpt-5.4-pro", "gpt-5.3-codex", "o3-pro"])
-def test_a_model_with_no_chat_interface_is_not_called(load, server, pending, run, model_id):
-    model = load(model_id, service="openai", base_url=server.url)
-    assert (run(pending(model)).stopped.code, server.requests) == ("responses_only", [])
+def test_a_model_with_no_chat_interface_stops_the_run_at_no_charge(load, server, pending, run):
     server.script(status(404, "This model is only supported in v1/responses"))
-    assert run(pending(load(model_id, base_url=server.url))).stopped.code == "responses_only"
+    purchase = run(pending(load("gpt-5.4-pro", base_url=server.url), 3), concurrency=1)
+    assert (purchase.stopped.code, purchase.usd, purchase.calls) == ("responses_only", 0, 1)
 
 
 @pytest.mark.parametrize("code", [400, 422])
