@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from math import prod
 from statistics import median
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.finders import Finder, Page, Span, page_text
 from harness.arms.learned.goal import Goal
+from harness.arms.learned.linear import Calibration
 from harness.arms.learned.slots import Found, Part, Place, Slot
 from harness.arms.learned.tagger import Lesson, Tagger, train
 from harness.arms.learned.tokens import clues
@@ -22,6 +24,8 @@ from harness.arms.store import Array, Stored
 _WORTH_GUESSING = 0.35
 # Where an unasked entry costs nothing, this still keeps out those that are plainly not there.
 _PLAUSIBLE = 0.002
+# Fewer held-out rows say too little to be worth a second tagger.
+_ENOUGH_TO_CALIBRATE = 15
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,16 @@ class CopiedSlot(Stored):
             return Found(self.place, value, min(chance, share))
         return Found(self.place, None, absent)
 
+    def is_right(self, page: Page, given: Any, expected: list[Any]) -> bool:
+        def plain(item: Any) -> str:
+            # An amount or a date is known by where it stands, however it is spelled.
+            spans = self.finder.kind != "text" and self.finder.locate(page, item)
+            return str(spans or item).casefold()
+
+        items = given if isinstance(given, list) else [given]
+        found = {plain(item) for item in items if item is not None}
+        return found == set(map(plain, expected)) or (self.lenient and not expected)
+
 
 @dataclass(frozen=True)
 class Extraction(Part):
@@ -74,6 +88,8 @@ class Extraction(Part):
     group: str
     slots: dict[str, list[int]]
     tagger: Tagger | None = None
+    # By field.
+    calibrations: dict[str, Calibration] = field(default_factory=dict)
 
     def lesson(self, page: Page, row: InputRow) -> Lesson:
         group = row.get(self.group, "")
@@ -85,13 +101,25 @@ class Extraction(Part):
         return Lesson(clues(page, group, list(finders.values())), slots, allowed)
 
     def answer_row(self, row: InputRow) -> Iterator[Found]:
-        if not (self.tagger and (page := Page(page_text(self.columns, row))).words):
-            yield from (Found(one.place, None, 0.5) for one in self.copied)
-            return
-        lesson = self.lesson(page, row)
-        chances = self.tagger.chances(lesson)
-        for at, number in enumerate(lesson.slots):
-            yield self.copied[number].pick(page, chances[..., at])
+        for name, found in self.by_field(Page(page_text(self.columns, row)), row).items():
+            chance = prod(one.chance for one in found)
+            if name in self.calibrations:
+                chance = self.calibrations[name].chance(chance)
+            # A field is calibrated as a whole, so its entries share the chance equally.
+            yield from (one._replace(chance=chance ** (1 / len(found))) for one in found)
+
+    def by_field(self, page: Page, row: InputRow) -> dict[str, list[Found]]:
+        """What it finds, with the tagger's own chances."""
+        if self.tagger and page.words:
+            lesson = self.lesson(page, row)
+            chances = self.tagger.chances(lesson)
+            picks = [self.copied[n].pick(page, chances[..., i]) for i, n in enumerate(lesson.slots)]
+        else:
+            picks = [Found(one.place, None, 0.5) for one in self.copied]
+        found = defaultdict(list)
+        for one in picks:
+            found[one.place[0]].append(one)
+        return found
 
     def describe(self) -> Iterator[tuple[Place, str]]:
         return ((one.place, "a tagger that copies from the text") for one in self.copied)
@@ -102,6 +130,7 @@ def fit_extraction(
     columns: Columns,
     rows: Sequence[InputRow],
     pages: Sequence[Page],
+    folds: Array,
     goal: Goal,
 ) -> Extraction:
     copied, rows, weights = [], rows[: len(pages)], slots[0][0].weights
@@ -112,7 +141,7 @@ def fit_extraction(
     groups = {name: _slots_by(name, slots, rows) for name in columns.named("category")}
     sizes = {n: sum(len(groups[n].get(row[n], slots)) for row in rows) for n in groups}
     group = min(sizes, key=sizes.__getitem__, default="")
-    untrained, lessons = Extraction(columns, copied, group, groups.get(group, {})), []
+    untrained, lessons = Extraction(columns, copied, group, groups.get(group, {})), {}
     for number, (page, row) in enumerate(zip(pages, rows, strict=True)):
         if not page.words:
             continue
@@ -131,11 +160,39 @@ def fit_extraction(
                     allowed[len(taught)] = whole.allowed[at]
                 taught.append(whole.slots[at])
         if taught:
-            lessons.append(Lesson(whole.clues, taught, allowed, values, float(weights[number])))
+            lessons[number] = Lesson(whole.clues, taught, allowed, values, float(weights[number]))
     # In a title, slots crowd each other. On a page, finding the one right place matters more.
     short = median(len(page.words) for page in pages) <= 60
     competing = (short and len(slots) > 4) or any(one.is_list for one in copied)
-    return replace(untrained, tagger=train(lessons, len(slots), competing) if lessons else None)
+    if not lessons:
+        return untrained
+    calibrations = {}
+    held = {n: (pages[n], row) for n, row in enumerate(rows) if folds[n] == 0}
+    rest = [lesson for number, lesson in lessons.items() if number not in held]
+    if min(len(held), len(rest)) >= _ENOUGH_TO_CALIBRATE:
+        trial = replace(untrained, tagger=train(rest, len(slots), competing))
+        calibrations = _calibrations(trial, [slot for slot, _ in slots], held)
+    tagger = train(list(lessons.values()), len(slots), competing)
+    return replace(untrained, tagger=tagger, calibrations=calibrations)
+
+
+def _calibrations(
+    trial: Extraction, slots: Sequence[Slot], held: dict[int, tuple[Page, InputRow]]
+) -> dict[str, Calibration]:
+    """For each field, from rows that the trial's tagger did not see."""
+    marks = defaultdict(list)
+    for number, (page, row) in held.items():
+        for name, found in trial.by_field(page, row).items():
+            given = {str(one.place): one.value for one in found}
+            right = [
+                copied.is_right(page, given.get(str(slot.place)), slot.items(number))
+                for slot, copied in zip(slots, trial.copied, strict=True)
+                if slot.place[0] == name and number in slot.values
+            ]
+            if right:
+                claimed = prod(one.chance for one in found)
+                marks[name].append((claimed, all(right), slots[0].weights[number]))
+    return {name: Calibration.of(*np.array(some).T) for name, some in marks.items()}
 
 
 def _slots_by(

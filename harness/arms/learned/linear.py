@@ -15,6 +15,7 @@ from harness.arms.store import Array, Stored
 _LIBLINEAR = Lock()
 # Where only the scales of scores are wanted, a fit on this many rows shows them.
 ENOUGH_TO_TUNE = 3000
+_USUAL_SCALE = 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,26 @@ class Linear(Stored):
         used = np.unique(rows.indices)
         scores = rows[:, used].astype(float) @ self.weights[used].astype(float)
         return _chances([scores, *others], self.scales, self.offsets)
+
+
+@dataclass(frozen=True)
+class Calibration(Stored):
+    """Turns what a model claims into how often such claims were right (Platt scaling)."""
+
+    scales: Array
+    offsets: Array
+
+    @classmethod
+    def of(cls, claimed: Array, right: Array, weights: Array) -> Calibration:
+        return cls(*_calibrate([_as_scores(claimed)], right.astype(int), weights, np.ones(2))[1:])
+
+    def chance(self, claimed: float) -> float:
+        return float(_chances([_as_scores(np.array([claimed]))], self.scales, self.offsets)[0, 1])
+
+
+def _as_scores(claimed: Array) -> Array:
+    """Scores of wrong and right which, at the usual scale, give these chances back."""
+    return np.log(np.column_stack([1 - claimed, claimed]).clip(1e-6)) / _USUAL_SCALE
 
 
 def fit_linear(
@@ -99,7 +120,7 @@ def _calibrate(
     inputs = np.array([*sources, np.broadcast_to(lean, sources[0].shape)])
     right, others = (np.arange(len(truth)), truth), len(sources) - 1
     # With few rows, it stays near these. Other scores that are useless pay for leaving theirs.
-    usual = np.array([2 if others else 3, *(10 / others for _ in range(others)), 0])
+    usual = np.array([2 if others else _USUAL_SCALE, *(10 / others for _ in range(others)), 0])
     variances = np.array([4, *(18 / others for _ in range(others)), 0.5])
 
     def loss(guess: Array) -> tuple[float, Array]:

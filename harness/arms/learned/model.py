@@ -121,11 +121,11 @@ class AutoLearner:
         constant, chosen, copied, filled = _by_method(slots, pages)
         parts: list[Part] = [_constants(constant, goal)]
         if self.method == "learned":
+            folds = np.array([example.fold for example in examples])
             if chosen:
-                folds = np.array([example.fold for example in examples])
                 parts.append(fit_choices(chosen, columns, rows, folds, goal, cache, self.encoder))
             if copied:
-                parts.append(fit_extraction(copied, columns, rows, pages, goal))
+                parts.append(fit_extraction(copied, columns, rows, pages, folds, goal))
         else:
             each = MOST_RULES / (len(chosen) + len(copied) or 1)
             if chosen:

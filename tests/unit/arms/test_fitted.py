@@ -96,6 +96,18 @@ def test_of_two_targets_for_a_pack_the_heavier_is_learned(method, heavier):
         assert given.answer.items() >= one.key[heavier].items()
 
 
+def test_a_copied_field_s_chance_allows_for_keys_that_are_not_on_the_page():
+    def make(rng):
+        name, code = word(rng), word(rng)
+        key = {"who": name if rng.random() < 0.7 else word(rng), "code": code}
+        return f"from {name} code {code} end", key
+
+    kit = kit_for({"who": str, "code": str})
+    value = fitted("learned", kit, [Example.labelled(one) for one in rows(make, 200)])
+    (given,) = value.answer([pack(0, "from gokuba code mitara end").blind])
+    assert given.chances == pytest.approx({"who": 0.7, "code": 1}, abs=0.13)
+
+
 def test_the_commonest_answer_goes_by_weight():
     examples = [Example(one.blind, {"queue": "billing"}) for one in rows(ticket, 3)]
     examples.append(Example(pack(9, "locked").blind, {"queue": "account"}, weight=9))
