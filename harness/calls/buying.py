@@ -113,7 +113,7 @@ class Buyer:
         self, requests: Sequence[Pending], models: Sequence[Model], tracker: PurchaseTracker
     ) -> None:
         from harness.calls.batches.batch_buyer import BatchBuyer
-        from harness.calls.function_pool import buy_functions
+        from harness.calls.functions import buy_functions
         from harness.calls.model_pool import ModelPool
 
         batches = BatchBuyer(tracker, models, submit=self.batch, say=self._say)

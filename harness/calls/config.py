@@ -182,7 +182,7 @@ _OPTIONAL: dict[str, Any] = {
     setting.name: (setting.type, None) for setting in fields(ModelSettings)
 }
 _OPTIONAL["temperature"] = (Amount | Literal["default"], None)
-_ModelTable = create_model("ModelTable", __base__=SettingsTable, **_OPTIONAL)
+_ModelTable = create_model("_ModelTable", __base__=SettingsTable, **_OPTIONAL)
 
 
 class LimitsTable(SettingsTable):

@@ -1,4 +1,4 @@
-"""HTTP connections to a model's server: its headers, its certificates and the proxy."""
+"""An HTTP client for a model's server: its headers, its certificates and the proxy."""
 
 import os
 import ssl

@@ -20,10 +20,8 @@ from harness.core.notices import Notice, warning
 from harness.core.state_dir import state_dir
 from harness.errors import InputError
 
-_ROUNDING = 1e-9
-
-
 VERSION = 1
+_ROUNDING = 1e-9
 _SCHEMA = (
     "CREATE TABLE runs (id INTEGER PRIMARY KEY, project TEXT NOT NULL, alive INTEGER NOT NULL)",
     "CREATE TABLE claims (project TEXT, key TEXT, run INTEGER, PRIMARY KEY (project, key))",
@@ -58,7 +56,7 @@ def ledger_path() -> Path:
     return state_dir() / "ledger.sqlite3"
 
 
-def open_ledger() -> sqlite3.Connection:
+def _open() -> sqlite3.Connection:
     path = ledger_path()
     path.parent.mkdir(parents=True, exist_ok=True)
     # SQLite does not wait its turn to change the journal mode, so set-up has a lock of its own.
@@ -103,7 +101,7 @@ class Ledger:
         self._before = replace(before) if before else Budget()
         self._project = _project_name(cache_root)
         self.limits = limits
-        self._db = open_ledger()
+        self._db = _open()
         with self._transaction():
             self._peers = self._bury_dead_runs(but=None)
             new = "INSERT INTO runs (project, alive) VALUES (?, 1)"
@@ -290,7 +288,7 @@ def spend(cache_root: Path | None = None, *, since: str = "") -> list[Spend]:
     if not ledger_path().exists():
         return []
     try:
-        with closing(open_ledger()) as db:
+        with closing(_open()) as db:
             rows = db.execute(
                 "SELECT model, count(*), total(usd), total(usd * assumed), sum(usd IS NULL) "
                 "FROM attempts JOIN runs ON runs.id = run "

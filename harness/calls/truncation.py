@@ -1,7 +1,7 @@
 """Prompts that do not fit. Hosted services refuse them, but Ollama cuts them and says nothing.
 
 No count made here matches every tokenizer. So a prompt is refused beforehand only if it cannot
-fit, and is otherwise judged here, afterwards, by the server's own count.
+fit, and is otherwise judged here, afterwards, by the server's own count and Ollama's own API.
 """
 
 import json

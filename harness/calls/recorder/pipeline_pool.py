@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from harness.calls.attempt import Outcome, buy_each
 from harness.calls.errors import CallError
-from harness.calls.function_pool import call_function, follow_up, function_reply
+from harness.calls.functions import call_function, follow_up, function_reply
 from harness.calls.pending import PendingFunction
 from harness.calls.recorder.forwarder import Forwarder, PackCalls
 from harness.calls.recorder.redirect import PACK, redirected
