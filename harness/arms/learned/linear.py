@@ -53,7 +53,8 @@ class Calibration(Stored):
 
 def _as_scores(claimed: Array) -> Array:
     """Scores of wrong and right which, at the usual scale, give these chances back."""
-    return np.log(np.column_stack([1 - claimed, claimed]).clip(1e-6)) / _USUAL_SCALE
+    scores: Array = np.log(np.column_stack([1 - claimed, claimed]).clip(1e-6)) / _USUAL_SCALE
+    return scores
 
 
 def fit_linear(
