@@ -86,6 +86,13 @@ _repeated = partial(click.option, multiple=True)
 )
 @buying_options
 @click.option("--until-decided", is_flag=True, help="Stop buying as soon as the answer is known.")
+@click.option(
+    "--teach",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Also buy answers to N unlabelled rows, for the floors to learn from.",
+)
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @click.option("--report", type=_FILE, help="The HTML report. Default: NAME-report.html.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Keep it as a project.")
@@ -125,6 +132,8 @@ def compare(
             raise InputError("--run-paid needs a model to ask, such as --model openai")
         # A new Project, since this one has read its models, and `prepare` may define more.
         project, asked = Project.find(), replace(asked, models=[default])
+    if asked.teach and (options.until_decided or not asked.models):
+        raise InputError("--teach needs a --model, and cannot stop early with --until-decided")
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError("the report is a web page; end its name with .html", file=report)
     if out:
@@ -143,9 +152,8 @@ def compare(
         return
     project.use(job.kit, job.corpus, job.stakes, asked.margin)
     evaluation = Evaluation(project, own=True)
-    result = run_whole(
-        evaluation, Selection(kits=(name,), only_keyed=True), options, run_paid=run_paid
-    )
+    selection = Selection(kits=(name,), only_keyed=True, teach=asked.teach)
+    result = run_whole(evaluation, selection, options, run_paid=run_paid)
     click.echo(json.dumps(result.to_dict(), indent=1) if form == "json" else str(result))
     if form == "json" and result.receipt:
         say(result.receipt)

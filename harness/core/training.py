@@ -21,6 +21,8 @@ class Training:
     packs: Sequence[KeyedPack]
     # The packs of a training file or split, which are never scored. There may be none.
     train: Sequence[KeyedPack] = ()
+    # By paid arm: the unlabelled packs that it answered, each with that answer as its key.
+    logs: Mapping[str, Sequence[KeyedPack]] = field(default_factory=dict)
     stakes: Stakes | None = None
     # The column that the packs' ids came from, where one was named.
     id_column: str | None = None
@@ -65,6 +67,8 @@ class Fittable(Arm):
     """An arm that answers nothing itself, and gives the arm that does."""
 
     needs_fit = True
+    # Whether it is given `Training.logs`.
+    learns_from_logs = False
 
     def prepare(self, training: Training) -> Fit:
         """The arm that answers the scored packs. A run asks for it once."""

@@ -21,6 +21,7 @@ from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
 from harness.run.result import Result
 from harness.run.selection import Selection, check_names
+from harness.run.teachers import teaching_cases
 
 _ERRORS_SHOWN = 3
 
@@ -135,6 +136,10 @@ def run_whole(
     cases = evaluation.plan(name, selection)
     evaluation.select(cases)
     paid = [case for case in cases if case.paid]
+    if selection.teach:
+        paid += teaching_cases(project, name, selection.models, selection.teach)
+    if evaluation.own:
+        evaluation.fits.teachers = selection.models
     # What is wrong with an arm's own files is said before anything is bought.
     evaluation.prepare(case for case in cases if not case.arm.shares)
     purchase = None

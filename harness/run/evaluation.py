@@ -54,7 +54,7 @@ class Evaluation:
         weak = proxy(self)  # With no cycle, the packs go when the evaluation does.
         self.fits = Fits(project, lambda cases: weak.graded(cases))
         self.store = Replies([project.own_cache, project.cache] if own else [project.cache])
-        self._own = own
+        self.own = own
         self._selected: dict[Group, list[Case]] = defaultdict(list)
         self.accepted_rows: dict[Group, dict[CaseId, Row]] = {}
         self._reviews: dict[Group, Review] = {}
@@ -82,7 +82,7 @@ class Evaluation:
 
     def buy(self, cases: Sequence[Case], options: BuyOptions) -> Purchase:
         """Buy what these cases lack. Nothing else here calls a model."""
-        if self._own:
+        if self.own:
             self.project.own_folder()
         with self._buyer(options) as buyer:
             if options.until_decided:
@@ -101,14 +101,14 @@ class Evaluation:
     def _buyer(self, options: BuyOptions) -> CaseBuyer:
         from harness.run.case_buyer import CaseBuyer
 
-        spare = [] if self._own else [self.project.own_cache]
+        spare = [] if self.own else [self.project.own_cache]
         return CaseBuyer(self.store, self.project.models, options, spare)
 
     def accepted(self, group: Group) -> dict[CaseId, Row]:
         """One arm's rows in the baseline."""
         if group not in self.accepted_rows:
             self.accepted_rows[group] = (
-                {} if self._own else baseline.load_arm(self.project.root, *group)
+                {} if self.own else baseline.load_arm(self.project.root, *group)
             )
         return self.accepted_rows[group]
 
@@ -267,7 +267,7 @@ class Evaluation:
         return KitRun(self.header(kit, ()), ())
 
     def history(self, kit: str) -> list[history.Entry]:
-        return [] if self._own else history.load_kit(self.project.root, kit)
+        return [] if self.own else history.load_kit(self.project.root, kit)
 
     def with_context(self, run: KitRun) -> KitRun:
         """A paid or probe run, with the free arms and clean answers that it is compared with."""

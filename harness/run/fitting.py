@@ -19,6 +19,7 @@ from harness.records import baseline
 from harness.records.runs import KitRun
 from harness.run.cases import Case, Group
 from harness.run.input_columns import save_input_columns
+from harness.run.teachers import logs_of, teaching_cases
 from harness.stats.cascade import HeldOut
 
 
@@ -28,6 +29,9 @@ class Fits:
         self._project, self._graded = project, graded
         self._fits: dict[Group, Fit | Exception] = {}
         self._runs: dict[Group, KitRun] = {}
+        self._logs: dict[str, dict[str, list[KeyedPack]]] = {}
+        # The models whose stored replies teach, where they are not those that the kit lists.
+        self.teachers: Sequence[str] = ()
 
     def of(self, kit: Kit, arm: Arm, model: Model | None = None) -> Arm:
         """The arm that answers the kit's own packs."""
@@ -66,8 +70,14 @@ class Fits:
         corpus = self._project.corpus(kit.name)
         if corpus.packs and corpus.errors:
             raise corpus.errors[0]
+        try:
+            training = self._training(kit, arm)
+        except InputError:  # The log that taught it is gone.
+            if restored := self._restored(kit, arm):
+                return restored
+            raise
         with exit_as_error():
-            fit = arm.ship(self._training(kit))
+            fit = arm.ship(training)
         _mark_latest(self._project, kit, fit)
         return fit.arm
 
@@ -79,12 +89,14 @@ class Fits:
         _mark_latest(project, kit, fit)
 
     def forget_replies(self) -> None:
-        """After buying, a cascade has more to learn from."""
+        """After buying, a cascade or a floor has more to learn from."""
         self._runs.clear()
+        taught = {kit for kit in self._logs if teaching_cases(self._project, kit, self.teachers)}
+        self._logs.clear()
         self._fits = {
             group: fit
             for group, fit in self._fits.items()
-            if not (isinstance(fit, Exception) or fit.routing)
+            if not (isinstance(fit, Exception) or fit.routing or group[0] in taught)
         }
 
     def _make(self, kit: Kit, arm: Arm, model: Model | None) -> Fit:
@@ -94,11 +106,11 @@ class Fits:
         if not isinstance(arm, Fittable):
             return Fit(arm, about=arm.about)
         with exit_as_error():
-            fit = arm.prepare(self._training(kit))
+            fit = arm.prepare(self._training(kit, arm))
         _mark_latest(self._project, kit, fit)
         return fit
 
-    def _training(self, kit: Kit) -> Training:
+    def _training(self, kit: Kit, arm: Fittable) -> Training:
         corpus = self._project.corpus(kit.name)
         if kit.name not in self._project.given_corpora:
             save_input_columns(self._project, kit.name)
@@ -106,12 +118,21 @@ class Fits:
             kit=kit,
             packs=[*map(_own, corpus.packs)],
             train=[*map(_own, corpus.examples)],
+            logs=self._logged(kit) if arm.learns_from_logs else {},
             stakes=self._project.stakes(kit.name),
             id_column=corpus.id_column,
             separator=corpus.separator,
             root=self._project.root,
             store=_store(self._project),
         )
+
+    def _logged(self, kit: Kit) -> dict[str, list[KeyedPack]]:
+        if kit.name not in self._logs:
+            cases = teaching_cases(self._project, kit.name, self.teachers)
+            for arm in {case.group: case.arm for case in cases}.values():
+                self.of(kit, arm)  # A log that cannot be read must not pass for an empty one.
+            self._logs[kit.name] = logs_of(cases, self._graded(cases).rows) if cases else {}
+        return self._logs[kit.name]
 
     def _held_out(self, kit: Kit, arm: Cascade, model: Model | None) -> HeldOut | None:
         from harness.analysis.handover import held_out

@@ -26,6 +26,8 @@ class Selection:
     limit: int | None = None
     sample: int | None = None
     only_keyed: bool = False
+    # On how many unlabelled packs a paid run also buys answers, for the floors to learn from.
+    teach: int = 0
     markers: frozenset[str] | None = None
     # With no model named, whether each model that has a baseline joins the default one.
     recorded_models: bool = False

@@ -45,6 +45,7 @@ class CompareOptions:
     models: Sequence[str] = ()
     prompts: Sequence[Path] = ()
     send: str = "text"
+    teach: int = 0
     volume: float | None = None
     error_cost: float | None = None
     false_positive_cost: float | None = None

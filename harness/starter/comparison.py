@@ -22,6 +22,7 @@ from harness.run.evaluate import refuse_errors
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
 from harness.run.selection import Selection
+from harness.run.teachers import teaching_cases
 from harness.starter.blueprint import Blueprint, arm_name
 from harness.starter.compare_options import (
     CompareOptions,
@@ -46,6 +47,8 @@ from harness.values.names import bare_name
 from harness.words import plural
 
 _PLAIN_ID = re.compile(r"[\w#./-]{1,64}")
+# With this many unlabelled rows, an estimate also prices answers to at most so many of them.
+_WORTH_TEACHING, _MOST_TAUGHT = 200, 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +96,13 @@ class Comparison:
         evaluation = Evaluation(project, own=True)
         cases = evaluation.plan(kit.name, Selection(only_keyed=True, markers=frozenset({"paid"})))
         flags = " ".join(f"--model {model}" for model in models)
-        return f"With {flags} --run-paid: {evaluation.estimate(cases, options)}"
+        lines = [f"With {flags} --run-paid: {evaluation.estimate(cases, options)}"]
+        unlabelled = sum(1 for pack in self.corpus.packs if not pack.key)
+        if self.options.teach or (self.options.models and unlabelled >= _WORTH_TEACHING):
+            count = min(unlabelled, self.options.teach or _MOST_TAUGHT)
+            more = evaluation.estimate(teaching_cases(project, kit.name, most=count), options)
+            lines.append(f"Besides, with --teach {count}, for the floors to learn from: {more}")
+        return "\n".join(lines)
 
 
 def prepare(project: Project, asked: CompareOptions) -> Comparison:
@@ -127,6 +136,8 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         file=asked.file_column,
     )
     dataset, corpus = _load(blueprint.kit(), dataset, table, asked, train)
+    if asked.teach and all(pack.key for pack in corpus.packs):
+        raise InputError("--teach needs rows that have no label", file=asked.file)
     if asked.send != "text" and not any(pack.file for pack in corpus.packs):
         raise InputError("--send needs PDFs or images; name their column with --file")
     left_out: list[str] = []
