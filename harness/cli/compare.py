@@ -59,6 +59,9 @@ _repeated = partial(click.option, multiple=True)
 @_repeated(
     "--usd-per-row", metavar="[NAME=]USD", help="What those answers cost, if they do not say."
 )
+@click.option(
+    "--current", metavar="NAME", help="The arm that runs today, or none. Default: a lone paid log."
+)
 @_repeated("--map", metavar="GIVEN=LABEL", help="What a word of theirs means in the key.")
 @_repeated(
     "--model",
@@ -151,6 +154,7 @@ def compare(
             click.echo("\n".join([*map(str, notices), cost]))
         return
     project.use(job.kit, job.corpus, job.stakes, asked.margin)
+    project.set_current(name, job.options.current)
     evaluation = Evaluation(project, own=True)
     selection = Selection(kits=(name,), only_keyed=True, teach=asked.teach)
     result = run_whole(evaluation, selection, options, run_paid=run_paid)

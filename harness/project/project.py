@@ -28,6 +28,7 @@ from harness.project.settings import FILE, KitTable, read_settings, read_toml
 from harness.project.stakes import check_stakes
 from harness.records import migrations
 from harness.records.baseline import known_models
+from harness.values.names import unknown_name
 
 # For what must stay out of git: replies about a user's own packs, and trained floors.
 OWN = ".harness"
@@ -104,6 +105,26 @@ class Project:
             self.given_corpora.add(kit.name)
         if stakes:
             self._stakes[kit.name] = stakes
+
+    def set_current(self, name: str, arm: str | None) -> None:
+        """Say which arm runs today. None keeps the settings'."""
+        if arm is not None:
+            self._tables[name] = self.table(name).model_copy(update={"current": arm})
+
+    def current(self, name: str) -> str:
+        """The arm that runs today: as stated, or else the incumbent, or else a lone paid log."""
+        stated = self.table(name).current
+        arms = [arm for arm in self.kit(name).arms if arm.role in ("rival", "incumbent")]
+        if stated is None:
+            incumbents = [arm for arm in arms if arm.role == "incumbent"]
+            logs = [arm for arm in arms if arm.paid and not arm.answers_new_packs]
+            found = [arm for arm in incumbents if arm.paid] or incumbents or logs
+            return found[0].name if len(found) == 1 else ""
+        # An arm that runs with several models is named as reports name it: "reader (openai)".
+        names = [*(arm.name for arm in arms), "none"]
+        if stated.partition(" (")[0] not in names:
+            raise InputError(f"current: {unknown_name(stated, names, 'arm')}")
+        return "" if stated == "none" else stated
 
     def define_models(self, tables: Mapping[str, Mapping[str, Any]]) -> None:
         """Add models, as `[models.NAME]` would. Call this before `models` is read."""

@@ -44,6 +44,7 @@ class KitTable(SettingsTable):
     leave_out: list[str] = Field(default_factory=list)
     stakes: StakesTable | None = None
     margin: float = Field(default=0.02, ge=0, lt=1)
+    current: str | None = None
 
 
 class GradingTable(SettingsTable):

@@ -106,6 +106,8 @@ class KitInfo:
     stakes: Stakes | None = None
     # Without stakes, the least gain on the headline that is worth paying for.
     margin: float = 0.02
+    # The arm that runs today, if any.
+    current: str = ""
     sequential: Sequential | None = None
     # Set while only disagreements and a random sample of the rest have a key: that sample.
     sampled: tuple[str, ...] | None = None

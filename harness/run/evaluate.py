@@ -35,6 +35,7 @@ def evaluate(
     models: str | Iterable[str] | Mapping[str, Mapping[str, Any]] = (),
     stakes: Stakes | None = None,
     margin: float | None = None,
+    current: str | None = None,
     arms: str | Iterable[str] = (),
     limit: int | None = None,
     sample_packs: int | None = None,
@@ -72,6 +73,7 @@ def evaluate(
     if not isinstance(job, Kit):
         raise InputError(f"evaluate takes a Kit or a kit's name, and not {type(kit).__name__}")
     own = _use(project, job, data, train, stakes, margin)
+    project.set_current(job.name, current)
     selection = Selection(
         kits=(job.name,),
         arms=_names(arms),
@@ -132,7 +134,8 @@ def run_whole(
     project, [name] = evaluation.project, selection.kits
     refuse_errors(project.corpus(name))
     check_names(project, selection)
-    project.stakes(name)  # A mistake in them is named before anything is bought.
+    project.stakes(name)  # A mistake in these two is named before anything is bought.
+    project.current(name)
     cases = evaluation.plan(name, selection)
     evaluation.select(cases)
     paid = [case for case in cases if case.paid]

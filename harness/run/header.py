@@ -60,6 +60,7 @@ def kit_info(
         grading=asdict(project.grading),
         stakes=project.stakes(name),
         margin=project.table(name).margin,
+        current=project.current(name),
         notices=(*project.corpus(name).notices, *_about_scans(packs)),
     )
     sampled = project.corpus(name).sampled

@@ -87,7 +87,7 @@ def refresh(
         info = replace(now, arms=tuple(today.get(arm.name, arm) for arm in info.arms))
 
     info = replace(info, margin=project.table(name).margin, stakes=project.stakes(name))
-    run = KitRun(info, kept)
+    run = KitRun(replace(info, current=project.current(name)), kept)
     with suppress(InputError):  # The record has an arm or a model that the project no longer has.
         run = evaluation.with_context(run)
     return Refreshed(

@@ -51,6 +51,7 @@ class CompareOptions:
     false_positive_cost: float | None = None
     false_negative_cost: float | None = None
     margin: float | None = None
+    current: str | None = None
 
 
 def column_or_share(given: str | None) -> str | float | None:
@@ -90,6 +91,15 @@ def recorded_answers(asked: CompareOptions) -> Mapping[str, str]:
     if len(dict(found)) < len(found):
         raise InputError("two sets of answers have the same name")
     return dict(found)
+
+
+def current_name(asked: CompareOptions) -> str | None:
+    """The arm that --current means. A log or a model may be spelled as its own option has it."""
+    if asked.current and asked.current in asked.models:
+        service, _, id = asked.current.partition(":")
+        return arm_name(id if id and service in SERVICES else asked.current)
+    logs = list(recorded_answers(asked))
+    return asked.current and (find_column(_log_name(asked.current), logs) or asked.current)
 
 
 def _log_name(text: str) -> str:

@@ -27,6 +27,7 @@ from harness.starter.blueprint import Blueprint, arm_name
 from harness.starter.compare_options import (
     CompareOptions,
     column_or_share,
+    current_name,
     headline_measure,
     log_prices,
     named_models,
@@ -152,7 +153,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
             left_out = given_away
             corpus = replace(corpus, notices=(*corpus.notices, *changes))
     return Comparison(
-        options=asked,
+        options=replace(asked, current=current_name(asked)),
         blueprint=blueprint,
         kit=blueprint.kit(),
         dataset=dataset,

@@ -87,6 +87,7 @@ def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
         **{part: getattr(job.dataset, part) for part in OPTIONS},
         "leave_out": list(job.left_out) or None,
         "margin": asked.margin,
+        "current": asked.current,
         "stakes": job.stakes and dump_info(job.stakes),
     }
     tables = [as_toml(("kits", name), table)]
