@@ -56,7 +56,9 @@ class Sample:
 
     @cached_property
     def digest(self) -> str:
-        taught = [(e.pack.shown, e.target, e.weight, e.cluster, e.fold) for e in self.examples]
+        taught = [
+            (e.pack.shown, e.target, e.weight, e.cluster, e.fold, e.teacher) for e in self.examples
+        ]
         # The text of a row with one column does not name it.
         doc = self.examples[0].pack.doc if self.examples else None
         return digest([taught, list(map(str, doc)) if isinstance(doc, dict) else None])
@@ -79,6 +81,28 @@ def _dealt(examples: Sequence[Example], groups: Sequence[int], *, is_part: bool)
     return Sample([replace(example, fold=folds[group]) for example, group in pairs], groups)
 
 
+def _with_log(labels: Sample, log: Sequence[Example], barred: Sequence[KeyedPack]) -> Sample:
+    """The labels in their folds, and each logged row in that of its cluster or duplicates.
+
+    A logged row is left out if those lie in several folds, or if one of them is `barred`.
+    """
+    log = sorted(log, key=lambda example: (digest(example.pack.shown), example.teacher))
+    count, examples = len(labels.examples), [*labels.examples, *log]
+    found = duplicate_groups([*barred, *(example.as_keyed() for example in examples)])
+    unusable, groups = set(found[: len(barred)]), found[len(barred) :]
+    folds: dict[int, int | None] = {}
+    for group, example in zip(groups[:count], labels.examples, strict=True):
+        if folds.setdefault(group, example.fold) != example.fold:
+            unusable.add(group)
+    dealt = _dealt(log, groups[count:], is_part=False)
+    examples, kept = list(labels.examples), groups[:count]
+    for group, example in zip(dealt.groups, dealt.examples, strict=True):
+        if group not in unusable:
+            examples.append(replace(example, fold=folds.get(group, example.fold)))
+            kept.append(group)
+    return Sample(examples, kept)
+
+
 class Split:
     """A run's training sample, and the fold that each pack's fit must leave out of it."""
 
@@ -90,8 +114,16 @@ class Split:
             labelled = [pack for pack in training.packs if pack.key]
         else:
             labelled, _ = without_overlap(labelled, training.packs)
-        self.sample = Sample.of([Example.labelled(pack) for pack in labelled])
-        scored = self.sample.examples if self.crossed else []
+        self.sample = self.labels = Sample.of([Example.labelled(pack) for pack in labelled])
+        if log := [
+            replace(Example.labelled(pack), source="log", teacher=teacher)
+            for teacher, packs in training.logs.items()
+            for pack in packs
+        ]:
+            barred = [] if self.crossed else [pack for pack in training.packs if pack.key]
+            self.sample = _with_log(self.labels, log, barred)
+        # A logged row may be answered too, and then by a fit that left it out.
+        scored = [e for e in self.sample.examples if self.crossed or e.source == "log"]
         self._fold_by_text = {example.pack.shown: example.fold for example in scored}
         self._text_by_id = {example.pack.id: example.pack.shown for example in scored}
         self.folds = sorted({example.fold for example in scored if example.fold is not None})

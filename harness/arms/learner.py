@@ -22,6 +22,8 @@ class Example:
     target: Answer
     _: KW_ONLY
     source: Literal["label", "log"] = "label"
+    # The arm whose log it is from.
+    teacher: str = ""
     # How many labels it counts for.
     weight: float = 1.0
     cluster: str = ""

@@ -27,12 +27,13 @@ from harness.arms.store import load_or_make
 from harness.core.arms import Arm, Role
 from harness.core.files import digest
 from harness.core.kit import Kit
-from harness.core.notices import Notice
+from harness.core.notices import Notice, note
 from harness.core.pack import require_text
 from harness.core.stakes import Stakes
 from harness.core.training import Fit, Fittable, Training
 from harness.errors import InputError
 from harness.values import blanks, numbers
+from harness.words import plural
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,15 @@ class AutoFloor(Fittable):
     # Empty for the default.
     encoder: str = "none"
 
+    learns_from_logs = True
+
     def prepare(self, training: Training) -> Fit:
         split, stored = _split(training), self._stored(training)
         samples = {fold: split.sample.without(fold) for fold in (None, *split.folds)}
         path = stored.path(digest(["summary", split.sample.digest, split.crossed]))
-        summary = load_or_make(path, lambda: self._fit_all(stored, list(samples.values())))
+        # Beside a training file, the folds serve only logged rows, which may never be asked.
+        needed = list(samples.values()) if split.crossed else [split.sample]
+        summary = load_or_make(path, lambda: self._fit_all(stored, needed, split.labels))
         for encoder in summary["encoders"]:
             encoder.runtime()
         weights = [stored.path(sample.digest) for sample in samples.values()]
@@ -80,13 +85,18 @@ class AutoFloor(Fittable):
     def _stored_in(self, folder: Path, goal: Goal) -> _StoredFits:
         return _StoredFits(self.name, goal, Encoder.named(self.encoder), folder)
 
-    def _fit_all(self, stored: _StoredFits, samples: list[Sample]) -> dict[str, Any]:
+    def _fit_all(
+        self, stored: _StoredFits, samples: list[Sample], labels: Sample
+    ) -> dict[str, Any]:
         """Store the fit on everything and then each fold's, and give what the report says."""
-        curve = curve_samples(samples[0]) if self.name == "learned" else []
+        curve = curve_samples(labels) if self.name == "learned" else []
         fits = stored.fits([*samples, *curve])
         whole, folds, on_curve = fits[0], fits[1 : len(samples)], fits[len(samples) :]
-        notices = [more_labels(samples[0], *on_curve)] if curve else []
+        # The curve is of labels alone, and says nothing of a floor that a log taught.
+        notices = [more_labels(labels, *on_curve)] if curve and not whole.taught else []
         about = whole.about or self.about
+        if self.name != "commonest" and len(samples[0].examples) > len(labels.examples):
+            notices.append(_learned_from(self.name, len(labels.examples), whole, folds))
         if self.name == "commonest" and any(fold.about != whole.about for fold in folds):
             about += " (another in some folds, so it may score under chance)"
         packs = [example.pack for example in samples[0].examples]
@@ -128,6 +138,19 @@ class _StoredFits:
         # Two at a time: scikit-learn solves one while Python makes the matrix of the next.
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"), ThreadPool(2) as pool:
             return pool.map(fit, samples, 1)
+
+
+def _learned_from(name: str, labels: int, whole: AutoFitted, folds: list[AutoFitted]) -> Notice:
+    sources = [plural(labels, "label")] if labels else []
+    for teacher, rows in whole.taught.items():
+        sources.append(f"{plural(rows, 'answer')} of {teacher} to unlabelled rows")
+    text = f"{name} learned from {' and '.join(sources)}"
+    if not whole.taught:
+        text += ", and not from logged answers, which did not help on them"
+    with_log = sum(1 for fold in folds if fold.taught)
+    if any(bool(fold.taught) != bool(whole.taught) for fold in folds):
+        text += f". Of the {len(folds)} fits that were graded, {with_log} used logged answers"
+    return note("learned-from", f"{text}.", arm=name, labels=labels, logged=whole.taught)
 
 
 def _ready(fitted: AutoFitted) -> AutoFitted:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,9 @@ from harness.arms.learned.features import Features, Terms
 from harness.arms.learned.forest import Forest, grow
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.likeness import Candidates
-from harness.arms.learned.linear import Linear, fit_linear
+from harness.arms.learned.linear import Linear, Pupil, fit_linear, fit_svm, usual_strength
 from harness.arms.learned.meaning import Meaning, class_columns, fit_meaning, readings
-from harness.arms.learned.slots import Found, Part, Place, Slot
+from harness.arms.learned.slots import Found, Origins, Part, Place, Slot
 from harness.arms.store import Array, Stored
 
 
@@ -70,7 +71,8 @@ class Choices(Part):
             return []
         sparse, dense = self.features.matrices(rows)
         sides = [self.features.terms.likeness.sides(row) for row in rows]
-        meant = [scores for meaning in self.meanings for scores in meaning.scores(rows)]
+        by_source = _by_source([meaning.scores(rows) for meaning in self.meanings])
+        meant = [scores for tables in by_source for scores in tables]
         by_slot = [choice.choose(sparse, dense, sides, meant) for choice in self.choices]
         return [list(found) for found in zip(*by_slot, strict=True)]
 
@@ -91,11 +93,16 @@ class Choices(Part):
             yield choice.place, method
 
 
+def _by_source(readings: Sequence[Array]) -> list[list[Array]]:
+    """For the labels and then each log, its tables of scores from all readings of the text."""
+    return [[*chain.from_iterable(tables)] for tables in zip(*readings, strict=True)]
+
+
 def fit_choices(
     slots: Sequence[Slot],
     columns: Columns,
     rows: Sequence[InputRow],
-    folds: Array,
+    origins: Origins,
     goal: Goal,
     cache: FeatureCache,
     encoder: Encoder | None,
@@ -108,25 +115,35 @@ def fit_choices(
     cells = features.category_columns(rows)
     dense = np.hstack([dense.astype(np.float32), sparse[:, cells].toarray() > 0])
     with_trees = len(slots) <= 8 and (len(features.mean) > 0 or len(columns.named("category")) > 1)
-    thorough = sparse.nnz * sum(sizes) < 15_000_000
+    thorough = sparse.getnnz(1)[origins.labelled].sum() * sum(sizes) < 15_000_000
     meanings: list[Meaning] = []
-    meant: list[Array] = []
+    held_out: list[Array] = []
     if encoder:
         for names in readings(list(terms.texts)):
-            meaning, held_out = fit_meaning(encoder, names, slots, rows, folds)
+            meaning, scores = fit_meaning(encoder, names, slots, rows, origins)
             meanings.append(meaning)
-            meant.extend(held_out)
+            held_out.append(scores)
+    meant = _by_source(held_out) or [[]] * (1 + len(origins.logs))
 
     def fit(slot: Slot, own: list[int]) -> Choice:
-        at, labels = np.array(list(slot.labels.items())).T
-        truth, weights = np.eye(len(slot.classes), dtype=np.float32)[labels], slot.weights[at]
-        is_binary = len(slot.classes) <= 2
+        taught, count = np.array(list(slot.labels.items())), len(slot.classes)
+        at, labels = taught[origins.labelled[taught[:, 0]]].T
+        others, *logged = ([table[np.ix_(at, own)] for table in tables] for tables in meant)
+        pupils = []
+        for (teacher, is_its), scores in zip(origins.logs.items(), logged, strict=True):
+            its, given = taught[is_its[taught[:, 0]]].T
+            svm = fit_svm(sparse[its], given, slot.weights[its], count, usual_strength(count))
+            pupils.append(Pupil(teacher, svm, scores))
+        truth, weights = np.eye(count, dtype=np.float32)[labels], slot.weights[at]
+        is_binary = count <= 2
         linear, held, chances = fit_linear(
             sparse if len(at) == len(rows) else sparse[at],
-            [scores[np.ix_(at, own)] for scores in meant],
+            others,
             labels,
             weights,
-            folds[at],
+            origins.folds[at],
+            sizes=slot.sizes,
+            pupils=pupils,
             thorough=thorough,
             every_row=with_trees or (is_binary and thorough),
         )

@@ -51,7 +51,7 @@ def more_labels(sample: Sample, *fits: Fitted) -> Notice:
     for start in reversed(range(0, len(fits), len(held))):
         one_size = slice(start, start + len(held))
         rows.append(round(fmean(len(each.examples) for each in samples[one_size])))
-        marks.append([*chain.from_iterable(map(_marks, fits[one_size], held))])
+        marks.append([*chain.from_iterable(map(marks_of, fits[one_size], held))])
     groups = [sample.groups[at] for at in chain(*places)]
     return curve_notice(rows, marks, groups, _constant_score([*chain(*held)]))
 
@@ -110,7 +110,7 @@ def _range(marks: Sequence[float], groups: Sequence[int]) -> Interval:
     return wilson_of_rate(score, min(size, len(marks)))
 
 
-def _marks(fitted: Fitted, examples: Sequence[Example]) -> list[float]:
+def marks_of(fitted: Fitted, examples: Sequence[Example]) -> list[float]:
     outcomes = answer_in_batches(fitted, [example.pack for example in examples])
     return [
         _share_right(answer_or_raise(outcome).answer, first_accepted(example.target))

@@ -15,7 +15,7 @@ from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.finders import Finder, Page, Span, page_text
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.linear import Calibration
-from harness.arms.learned.slots import Found, Part, Place, Slot
+from harness.arms.learned.slots import Found, Origins, Part, Place, Slot
 from harness.arms.learned.tagger import Lesson, Tagger, train
 from harness.arms.learned.tokens import clues
 from harness.arms.store import Array, Stored
@@ -130,7 +130,7 @@ def fit_extraction(
     columns: Columns,
     rows: Sequence[InputRow],
     pages: Sequence[Page],
-    folds: Array,
+    origins: Origins,
     goal: Goal,
 ) -> Extraction:
     copied, rows, weights = [], rows[: len(pages)], slots[0][0].weights
@@ -167,8 +167,11 @@ def fit_extraction(
     if not lessons:
         return untrained
     calibrations = {}
-    held = {n: (pages[n], row) for n, row in enumerate(rows) if folds[n] == 0}
+    held = {n: (pages[n], row) for n, row in enumerate(rows) if origins.folds[n] == 0}
     rest = [lesson for number, lesson in lessons.items() if number not in held]
+    labelled = {number: pair for number, pair in held.items() if origins.labelled[number]}
+    # To agree with a log is not to be right, so labels calibrate where there are enough.
+    held = labelled if len(labelled) >= _ENOUGH_TO_CALIBRATE else held
     if min(len(held), len(rest)) >= _ENOUGH_TO_CALIBRATE:
         trial = replace(untrained, tagger=train(rest, len(slots), competing))
         calibrations = _calibrations(trial, [slot for slot, _ in slots], held)

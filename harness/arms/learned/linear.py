@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,9 +21,11 @@ _USUAL_SCALE = 3
 @dataclass(frozen=True)
 class Linear(Stored):
     weights: Array
-    # Of its own scores, and then of the others, unless those did not help.
+    # Of its own scores, and then of the others and the pupils' others, as far as any helped.
     scales: Array
     offsets: Array
+    # The one whose log helped most, if any did. Its pupil's SVM is part of the weights.
+    teacher: str | None
 
     @property
     def takes_others(self) -> bool:
@@ -57,6 +59,14 @@ def _as_scores(claimed: Array) -> Array:
     return scores
 
 
+class Pupil(NamedTuple):
+    """What one teacher's log taught: an SVM, and other models' scores for the labelled rows."""
+
+    teacher: str
+    weights: Array
+    others: Sequence[Array]
+
+
 def fit_linear(
     rows: Any,
     others: Sequence[Array],
@@ -64,42 +74,61 @@ def fit_linear(
     weights: Array,
     folds: Array,
     *,
+    sizes: Array,
+    pupils: Sequence[Pupil],
     thorough: bool,
     every_row: bool,
 ) -> tuple[Linear, Array, Array]:
     """The model, the numbers of the rows that were held out, and their chances when they were.
 
-    `others` are other models' scores for each row, made without its fold.
+    `others` are other models' scores for each row, made without its fold. `sizes` are those of
+    the classes, some of which only a log may have.
     """
-    count, sizes = labels.max() + 1, np.bincount(labels, weights)
+    count = len(sizes)
+    # What may stand beside its own scores, and the number of the pupil that is among that.
+    choices: list[tuple[Sequence[Array], int | None]] = [(others, None)] if others else []
+    choices.append(([], None))
+    choices += [([*others, *p.others, rows @ p.weights], n) for n, p in enumerate(pupils)]
     tested = [fold for fold in np.unique(folds) if (folds != fold).any()]
     while not every_row and np.isin(folds, tested[:-1]).sum() >= 800:
         tested.pop()
     held, tried = np.flatnonzero(np.isin(folds, tested)), []
     strengths = [1.0, 0.3, 0.1]
     if not thorough:
-        strengths = [1.0] if count > 5 else [0.3]
+        strengths = [usual_strength(count)]
     for strength in strengths:
         scores = np.zeros((len(labels), count))
         for out in (folds == fold for fold in tested):
             rest = np.flatnonzero(~out)[: None if every_row else max(ENOUGH_TO_TUNE, 20 * count)]
-            found = _svm(rows[rest], labels[rest], weights[rest], count, strength)
+            found = fit_svm(rows[rest], labels[rest], weights[rest], count, strength)
             scores[out] = rows[out] @ found
-        for sources in ([scores, *others], [scores]) if others else ([scores],):
-            unseen = [source[held] for source in sources]
+        for sources, number in choices:
+            unseen = [source[held] for source in (scores, *sources)]
             loss, scales, offsets = _calibrate(unseen, labels[held], weights[held], sizes)
-            tried.append((loss, scales, offsets, strength, _chances(unseen, scales, offsets)))
-    _, scales, offsets, strength, chances = min(tried, key=lambda one: one[0])
-    table = _svm(rows, labels, weights, count, strength).astype(np.float16)
-    return Linear(table, scales, offsets), held, chances
+            chances = _chances(unseen, scales, offsets)
+            tried.append((loss, scales, offsets, strength, chances, number))
+    _, scales, offsets, strength, chances, number = min(tried, key=lambda one: one[0])
+    table, teacher = fit_svm(rows, labels, weights, count, strength), None
+    if number is not None and scales[1 + len(others) :].any():
+        teacher = pupils[number].teacher
+        own, logged, [of_svm] = np.split(scales, [1 + len(others), -1])
+        table += of_svm / own[0] * pupils[number].weights
+        scales = np.r_[own, np.zeros(number * len(others)), logged]
+    else:
+        scales = scales[: 1 + len(others)]
+    return Linear(table.astype(np.float16), scales, offsets, teacher), held, chances
 
 
-def _svm(rows: Any, labels: Array, weights: Array, count: int, strength: float) -> Array:
+def usual_strength(classes: int) -> float:
+    return 1.0 if classes > 5 else 0.3
+
+
+def fit_svm(rows: Any, labels: Array, weights: Array, count: int, strength: float) -> Array:
     from sklearn.svm import LinearSVC
 
     table, present = np.zeros((rows.shape[1], count), np.float32), np.unique(labels)
     table[-1] = -1
-    if len(present) == 1:
+    if len(present) < 2:
         table[-1, present] = 1
         return table
     svm = LinearSVC(

@@ -14,7 +14,7 @@ import numpy as np
 from harness.arms.encoders.encoder import Encoder
 from harness.arms.learned.columns import InputRow
 from harness.arms.learned.linear import ENOUGH_TO_TUNE
-from harness.arms.learned.slots import Slot
+from harness.arms.learned.slots import Origins, Slot
 from harness.arms.learner import BATCH_SIZE
 from harness.arms.store import Array, Stored
 
@@ -60,10 +60,12 @@ class Meaning(Stored):
     encoder: Encoder
     # They are read as one text.
     columns: list[str]
-    ridge: Ridge
+    # That of the labels, and then one for each log.
+    ridges: list[Ridge]
 
     def scores(self, rows: Sequence[InputRow]) -> Array:
-        return self.ridge.scores(_vectors(self.encoder, self.columns, rows))
+        vectors = _vectors(self.encoder, self.columns, rows)
+        return np.array([ridge.scores(vectors) for ridge in self.ridges])
 
 
 def readings(columns: list[str]) -> list[list[str]]:
@@ -84,9 +86,9 @@ def fit_meaning(
     columns: list[str],
     slots: Sequence[Slot],
     rows: Sequence[InputRow],
-    folds: Array,
+    origins: Origins,
 ) -> tuple[Meaning, Array]:
-    """The model, and each row's scores by one that did not see its fold."""
+    """The model, and each labelled row's scores by ridges that did not see its label."""
     vectors = _vectors(encoder, columns, rows)
     spread = max(0.02, 1 - float(((vectors.mean(0, dtype=float) / _ONE) ** 2).sum()))
     names, truth, taught = _lessons(slots, len(rows))
@@ -100,11 +102,16 @@ def fit_meaning(
         at = np.r_[some, len(rows) : len(vectors)]
         return _ridge(vectors[at], truth[at], taught[at], weights[at], spread)
 
-    held = np.zeros((2, len(rows), truth.shape[1]), np.float32)
-    for fold in np.unique(folds):
-        out = np.flatnonzero(folds == fold)
-        held[:, out] = fit(ranked[folds[ranked] != fold][:ENOUGH_TO_TUNE]).scores(vectors[out])
-    return Meaning(encoder, columns, fit(ranked[:MOST_POINTS])), held
+    folds, labelled, logs = origins
+    own, *logged = (ranked[taken[ranked]] for taken in (labelled, *logs.values()))
+    ridges = [fit(some[:MOST_POINTS]) for some in (own, *logged)]
+    held = np.zeros((len(ridges), 2, len(rows), truth.shape[1]), np.float32)
+    for fold in np.unique(folds[own]):
+        out = np.flatnonzero(labelled & (folds == fold))
+        held[0][:, out] = fit(own[folds[own] != fold][:ENOUGH_TO_TUNE]).scores(vectors[out])
+    for scores, ridge in zip(held[1:], ridges[1:], strict=True):
+        scores[:, own] = ridge.scores(vectors[own])
+    return Meaning(encoder, columns, ridges), held
 
 
 def _lessons(slots: Sequence[Slot], rows: int) -> tuple[list[str], Array, Array]:

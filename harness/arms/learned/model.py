@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
 
@@ -20,7 +21,8 @@ from harness.arms.learned.extraction import fit_extraction
 from harness.arms.learned.finders import LONGEST_PAGE, Finder, Page, finder_for, page_text
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.rules import fit_rules, shown
-from harness.arms.learned.slots import Found, Part, Place, Slot, put, slots_of
+from harness.arms.learned.slots import Found, Origins, Part, Place, Slot, put, slots_of
+from harness.arms.learned.trial import worth_learning
 from harness.arms.learner import Example
 from harness.arms.store import Stored
 from harness.core.arms import Confident
@@ -29,6 +31,8 @@ from harness.values.plain import VALIDATED
 
 MOST_RULES = 50
 MOST_CHARACTERS = 2_500_000
+# Fewer labels can neither judge a log nor calibrate, and are pooled with it.
+ENOUGH_TO_JUDGE = 30
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class AutoFitted(Stored):
     blank: dict[str, Any]
     # Sets of labels that no target left empty.
     filled: list[Place]
+    # By teacher, the number of logged answers that it learned from.
+    taught: dict[str, int] = field(default_factory=dict)
 
     def answer(self, packs: Sequence[Pack[Any]]) -> list[Confident]:
         """Each pack's answer, and the chances that all of it, and each field, is right."""
@@ -108,6 +114,30 @@ class AutoLearner:
     def fit(self, examples: Sequence[Example]) -> AutoFitted:
         if any(example.fold is None for example in examples):
             examples = Sample.of(examples).examples
+        labels = [example for example in examples if example.source == "label"]
+        log = [example for example in examples if example.source == "log"]
+        if not log or (labels and self.method == "commonest"):
+            return self._fit(labels)
+        if len(labels) < ENOUGH_TO_JUDGE:
+            pooled = self._fit([replace(e, source="label") for e in (*labels, *log)])
+            return replace(pooled, taught=_by_teacher(log))
+        # No label could judge what a log says of another field.
+        fields = {name for example in labels for name in example.target}
+        log = [replace(e, target={n: e.target[n] for n in e.target if n in fields}) for e in log]
+        alone = self._fit(labels)
+        if [type(part) for part in alone.parts] == [Constants, Choices]:
+            # Choices weigh each teacher against the labels themselves, in one fit.
+            both = self._fit([*labels, *log])
+            used = {
+                c.linear.teacher for p in both.parts if isinstance(p, Choices) for c in p.choices
+            }
+            log = [example for example in log if example.teacher in used]
+        else:
+            log = worth_learning(labels, log, self._fit)
+            both = self._fit([*labels, *log]) if log else alone
+        return replace(both, taught=_by_teacher(log)) if log else alone
+
+    def _fit(self, examples: Sequence[Example]) -> AutoFitted:
         goal, cache = self.goal, self.cache
         slots, blank = slots_of(goal.kit, examples)
         columns = Columns.of([example.pack for example in examples], goal.parsed)
@@ -121,11 +151,11 @@ class AutoLearner:
         constant, chosen, copied, filled = _by_method(slots, pages)
         parts: list[Part] = [_constants(constant, goal)]
         if self.method == "learned":
-            folds = np.array([example.fold for example in examples])
+            origins = Origins.of(examples)
             if chosen:
-                parts.append(fit_choices(chosen, columns, rows, folds, goal, cache, self.encoder))
+                parts.append(fit_choices(chosen, columns, rows, origins, goal, cache, self.encoder))
             if copied:
-                parts.append(fit_extraction(copied, columns, rows, pages, folds, goal))
+                parts.append(fit_extraction(copied, columns, rows, pages, origins, goal))
         else:
             each = MOST_RULES / (len(chosen) + len(copied) or 1)
             if chosen:
@@ -133,6 +163,10 @@ class AutoLearner:
             if copied:
                 parts.append(fit_cues(copied, columns, pages, goal, round(each * len(copied))))
         return AutoFitted(columns, parts, blank, filled)
+
+
+def _by_teacher(log: Sequence[Example]) -> dict[str, int]:
+    return dict(sorted(Counter(example.teacher for example in log).items()))
 
 
 def _by_method(

@@ -31,6 +31,22 @@ class Found(NamedTuple):
     chance: float
 
 
+class Origins(NamedTuple):
+    """Each training row's fold, whether it has a label, and the rows of each teacher's log."""
+
+    folds: Array
+    labelled: Array
+    logs: dict[str, Array]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Origins":
+        labelled = np.array([example.source == "label" for example in examples])
+        teachers = np.array([example.teacher for example in examples])
+        names = sorted(set(teachers[~labelled].tolist()))
+        logs = {name: ~labelled & (teachers == name) for name in names}
+        return cls(np.array([example.fold for example in examples]), labelled, logs)
+
+
 class Part(Stored):
     """What one method learned of some slots."""
 

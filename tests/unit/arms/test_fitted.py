@@ -86,9 +86,9 @@ def disputed(rng):
 @pytest.mark.parametrize("heavier", [0, 1])
 def test_of_two_targets_for_a_pack_the_heavier_is_learned(method, heavier):
     examples = [
-        Example(one.blind, target, source=source, weight=1 if side == heavier else 0.05)
+        Example(one.blind, target, weight=1 if side == heavier else 0.05)
         for one in rows(disputed, 40)
-        for side, (target, source) in enumerate(zip(one.key, ("label", "log"), strict=True))
+        for side, target in enumerate(one.key)
     ]
     value = fitted(method, kit_for({"fraud": bool, "who": str}), examples)
     new = rows(disputed, 10, seed=1)
