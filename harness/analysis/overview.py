@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from harness.analysis.agreement import Agreement
 from harness.analysis.arms import ArmResult, gather
 from harness.analysis.bar import choose_bar
 from harness.analysis.costs import model_info
@@ -40,7 +41,15 @@ class Analysis:
         return faults_of(self.arms)
 
     @cached_property
+    def agreement(self) -> Agreement | None:
+        """What a run with no labels found."""
+        terms = self.info.handover
+        return Agreement(self.info, terms, self.arms) if terms else None
+
+    @cached_property
     def decision(self) -> Decision:
+        if self.agreement:
+            return self.agreement.decision
         replaced = replaced_tries(self.info, self.arms, self.history)
         return decide(self.info, self.arms, self.faults, replaced)
 

@@ -63,6 +63,11 @@ class Cascade(Arm):
         arm = _Routed(self, first, then, routing.thresholds, None)
         return Fit(arm, about=self.about, notices=notices, routing=routing)
 
+    def fit_at(self, first: Arm, then: Arm, routing: Routing) -> Fit:
+        """With thresholds that were chosen by another rule."""
+        arm = _Routed(self, first, then, routing.thresholds, None)
+        return Fit(arm, about=self.about, routing=routing)
+
     def ship(self, first: Arm, then: Arm | None, threshold: float) -> Arm:
         """From its two arms as they are shipped. `then` is None where it is only a log."""
         return _Routed(self, first, then or _Elsewhere(self.then.name), {}, threshold)

@@ -23,7 +23,7 @@ _repeated = partial(click.option, multiple=True)
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@_columns("--label", "labels", required=True, help="The right answers. Repeat it for several.")
+@_columns("--label", "labels", help="The right answers, if you have any. Repeat it for several.")
 @_repeated(
     "--type",
     "types",
@@ -87,6 +87,11 @@ _repeated = partial(click.option, multiple=True)
     type=click.FloatRange(0, 1, max_open=True),
     help="With no costs, the least gain worth paying for. Default: 0.02.",
 )
+@click.option(
+    "--agreement",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="With no labels, the least share of all answers that must stay the same. Default: 0.95.",
+)
 @buying_options
 @click.option("--until-decided", is_flag=True, help="Stop buying as soon as the answer is known.")
 @click.option(
@@ -108,7 +113,7 @@ def compare(
     out: Path | None,
     **given: Any,
 ) -> None:
-    """Would free code do this job? FILE is a table with the right answers in it.
+    """Would free code do this job? FILE is a table with the right answers, or a model's.
 
     It trains free floors, sets them against any models or answers that you name, and says what to
     use. FILE is a CSV, TSV, workbook, JSON, jsonl or Parquet file, or a folder of documents with
@@ -121,6 +126,7 @@ def compare(
     from harness.run.selection import Selection
     from harness.starter.compare_options import CompareOptions
     from harness.starter.comparison import prepare
+    from harness.starter.disagreements import offer
     from harness.starter.kept_project import check_folder, keep
 
     def say(line: str) -> None:
@@ -130,6 +136,8 @@ def compare(
         **{f.name: given.pop(f.name) for f in fields(BuyOptions) if f.name in given}
     )
     project, asked = Project.find(), CompareOptions(**given)
+    if (run_paid or estimate) and not asked.labels:
+        raise InputError("with no --label there is nothing to buy; a model is judged on labels")
     if run_paid and not asked.models:
         if not (default := project.models.default):
             raise InputError("--run-paid needs a model to ask, such as --model openai")
@@ -153,7 +161,7 @@ def compare(
         else:
             click.echo("\n".join([*map(str, notices), cost]))
         return
-    project.use(job.kit, job.corpus, job.stakes, asked.margin)
+    project.use(job.kit, job.corpus, job.stakes, asked.margin, asked.volume)
     project.set_current(name, job.options.current)
     evaluation = Evaluation(project, own=True)
     selection = Selection(kits=(name,), only_keyed=True, teach=asked.teach)
@@ -166,11 +174,15 @@ def compare(
     only_floors = not (asked.models or job.blueprint.recorded)
     if not run_paid and (only_floors or none_bought):
         say(f"\n{job.estimate(project, options)}")
-    say(f"\nReport: {result.write_html(report or Path(f'{name}-report.html'))}")
+    page = result.write_html(report or Path(f"{name}-report.html"))
+    say(f"\nReport: {page}")
     if out:
         started = keep(job, evaluation, out)
         say(f"Project: {out}. Run `pytest` there; each xfail is a known miss.")
         command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
         say("\n".join([f"To answer new rows: {command} --format csv", *started.advice]))
+    sheet = page.with_name(f"{name}-disagreements.csv")
+    if job.corpus.agreement and (said := offer(job, evaluation, result.disagreements, sheet)):
+        say(said)
     if result.stopped:
         sys.exit(STOPPED)

@@ -62,6 +62,12 @@ class Fit:
     files: tuple[Path, ...] = ()
     weights: Path | None = None
 
+    @property
+    def stored_as(self) -> str:
+        """A name that changes with the learner and its examples. Empty if nothing is stored."""
+        file = self.weights or next(iter(self.files), None)
+        return file.name if file else ""
+
 
 class Fittable(Arm):
     """An arm that answers nothing itself, and gives the arm that does."""

@@ -15,6 +15,7 @@ from harness.core.progress import with_progress
 from harness.data.dataset import Dataset, as_dataset
 from harness.data.duplicates import tie_duplicates, without_overlap
 from harness.data.listing import Listing, list_packs
+from harness.data.log_key import set_aside
 from harness.data.rows import find_column, no_such_column
 from harness.data.sources import Source, read_source
 from harness.data.table import Table
@@ -38,6 +39,8 @@ class Corpus:
     # The column that the ids came from, where one was named.
     id_column: str | None = None
     separator: str = ""
+    # Set where the key is only a log: the least share of its answers that must stay the same.
+    agreement: float | None = None
 
     def without(self, ids: Collection[str]) -> "Corpus":
         gone = set(ids)
@@ -71,6 +74,8 @@ def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Cor
         examples += _read(kit, more, more.scored)
         errors, notices = errors + more.errors, notices + more.notices
     examples, overlap = without_overlap([pack for pack in examples if pack.key], packs)
+    if dataset.agreement:
+        packs, examples = set_aside(packs, examples)
     packs, repeated = tie_duplicates(packs)
     notices += [*overlap, *repeated]
     return Corpus(
@@ -81,6 +86,7 @@ def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Cor
         inputs=listing.inputs,
         id_column=dataset.id,
         separator=separator,
+        agreement=dataset.agreement,
     )
 
 
@@ -105,7 +111,7 @@ def _list_training(kit: Kit, train: Dataset, dataset: Dataset, scored: Listing) 
     """List training data as the dataset was listed, and give its packs the same columns."""
     if train.split is not None:
         raise InputError("training data has no `split`: all of it is for training")
-    options = ("labels", "inputs", "id", "cluster", "encoding", "file")
+    options = ("labels", "inputs", "id", "cluster", "encoding", "file", "agreement")
     taken = {name: getattr(dataset, name) for name in options if getattr(train, name) is None}
     train = replace(train, **taken)
     listing = list_packs(kit, train, for_training=True)

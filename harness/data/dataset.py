@@ -11,7 +11,7 @@ from harness.data.table import Table, path_of
 from harness.errors import InputError, OptionError
 
 # Those that harness.toml sets under the same names.
-OPTIONS = ("labels", "inputs", "id", "split", "cluster", "encoding")
+OPTIONS = ("labels", "inputs", "id", "split", "cluster", "encoding", "agreement")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,8 @@ class Dataset:
     file: str | bool | None = None
     # That of all its text files. By default each file's is detected.
     encoding: str | None = None
+    # Set where `labels` are only a log's answers: the least share of them that must stay the same.
+    agreement: float | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, str | PathLike):
@@ -68,6 +70,9 @@ class Dataset:
         is_share = isinstance(self.split, float) and 0 < self.split < 1
         if not (is_share or isinstance(self.split, str | None)):
             raise OptionError("split", "must be a column, or the share to score, between 0 and 1")
+        is_target = isinstance(self.agreement, float) and 0 < self.agreement < 1
+        if not (is_target or self.agreement is None):
+            raise OptionError("agreement", "must be a share between 0 and 1, such as 0.95")
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:

@@ -13,6 +13,7 @@ from harness.data.dataset import Dataset
 from harness.data.dataset_reader import DatasetReader, twin_id
 from harness.data.key_files import attach_key, key_files, no_key_notice, unused_key_notice
 from harness.data.keys import key_columns, type_keys
+from harness.data.log_key import type_logged
 from harness.data.sources import Source
 from harness.data.table import Table, path_of
 from harness.errors import InputError
@@ -85,7 +86,10 @@ def list_packs(
         if source.labels:
             source.labels.id = source.id
             labels.append(source.labels)
-    listing.errors += type_keys(kit, labels, key_path or path, listing.notices)
+    if dataset.agreement:
+        listing.errors += type_logged(kit, sources, key_path or path, listing.notices)
+    else:
+        listing.errors += type_keys(kit, labels, key_path or path, listing.notices)
     listing.errors.sort(key=lambda error: (error.file != key_path, error.line or 0))
 
     used = key_path.name if key_path else dataset.name

@@ -92,12 +92,18 @@ class Project:
         return ignore.parent
 
     def use(
-        self, kit: Kit, corpus: Corpus | None, stakes: Stakes | None, margin: float | None
+        self,
+        kit: Kit,
+        corpus: Corpus | None,
+        stakes: Stakes | None,
+        margin: float | None,
+        volume: float | None = None,
     ) -> None:
         """Take a kit from a caller, in place of any that has its name. None keeps the settings'."""
         table = self._tables.get(kit.name) or KitTable(module="")
+        given = {"margin": margin, "volume": volume}
         self._tables[kit.name] = table.model_copy(
-            update={} if margin is None else {"margin": margin}
+            update={name: value for name, value in given.items() if value is not None}
         )
         self._kits[kit.name] = kit
         if corpus:

@@ -38,12 +38,15 @@ class KitTable(SettingsTable):
     cluster: str | None = None
     file: str | Literal[False] | None = None
     encoding: str | None = None
+    agreement: float | None = None
     repeat: dict[str, PositiveInt] = Field(default_factory=dict)
     measures: list[str] | None = None
     models: list[str] = Field(default_factory=list)
     leave_out: list[str] = Field(default_factory=list)
     stakes: StakesTable | None = None
     margin: float = Field(default=0.02, ge=0, lt=1)
+    # Rows a month, where there are no stakes to say so.
+    volume: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     current: str | None = None
 
 

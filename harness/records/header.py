@@ -35,6 +35,22 @@ class Sequential:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Handover:
+    """The terms of a run with no labels, whose key is a log."""
+
+    # The least share of all answers that must stay the same.
+    agreement: float
+    # The arm that is judged, and its two stages.
+    chain: str
+    floor: str
+    log: str
+    learned_from: int
+    volume: float | None = None
+    # Names the fit that was tested. The promise holds for no other.
+    fit: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class ArmInfo:
     name: str
     # control, incumbent, rival or ceiling; or "paid", which is how a paid rival is spelled.
@@ -109,6 +125,7 @@ class KitInfo:
     # The arm that runs today, if any.
     current: str = ""
     sequential: Sequential | None = None
+    handover: Handover | None = None
     # Set while only disagreements and a random sample of the rest have a key: that sample.
     sampled: tuple[str, ...] | None = None
     # About the data and the arms, the most important first.

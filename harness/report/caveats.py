@@ -56,6 +56,8 @@ def from_header(analysis: Analysis, severity: Severity) -> list[Caveat]:
 
 def warnings(analysis: Analysis) -> list[Caveat]:
     """List what bears on how far the result can be trusted, the most serious first."""
+    if analysis.agreement:
+        return from_header(analysis, "warning")
     return [
         *from_header(analysis, "warning"),
         *_about_the_run(analysis),

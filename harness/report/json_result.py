@@ -9,29 +9,31 @@ from harness.analysis.overview import Analysis
 from harness.analysis.scores import Score, score_rows
 from harness.report import caveats
 from harness.report.renderers.terminal import bare
+from harness.report.sections import agreement
 from harness.report.verdict import why
 
 VERSION = 1
 
 
 def as_dict(analysis: Analysis) -> dict[str, Any]:
-    info, decision = analysis.info, analysis.decision
+    info, decision, found = analysis.info, analysis.decision, analysis.agreement
     foremost = [*caveats.warnings(analysis), *caveats.from_header(analysis, "note")]
     return {
         "version": VERSION,
         "kit": info.name,
         "packs": info.packs,
-        "measure": analysis.headline.name,
+        "measure": "agreement" if found else analysis.headline.name,
         "arms": [_arm(analysis, arm) for arm in analysis.arms if arm.measured],
         "decision": {
             "verdict": decision.verdict,
             "use": decision.use or None,
-            "why": bare(why(analysis)),
+            "why": bare(agreement.why(found) if found else why(analysis)),
             "best_free": analysis.bar.label if analysis.bar else None,
             "tries": decision.tries,
             "more_packs": decision.more_packs,
             "near_ties": [arm.label for arm in near_ties(analysis)],
             "frontier": [arm.label for arm in frontier(analysis)],
+            **agreement.figures(found),
         },
         "rows_per_second": {a.name: a.rows_per_second for a in info.arms if a.rows_per_second},
         "warnings": [notice.text for notice in foremost],

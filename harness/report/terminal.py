@@ -10,6 +10,7 @@ from harness.records.runs import KitRun
 from harness.report import advice, caveats
 from harness.report.blocks import Parts, blocks, bullets, code, say
 from harness.report.renderers.terminal import to_terminal
+from harness.report.sections import agreement
 from harness.report.sections.arms import ranked
 from harness.report.sections.first_screen import cautions, options
 from harness.report.verdict import verdict
@@ -27,6 +28,10 @@ def terminal_lines(
 
 def _kit(analysis: Analysis) -> Parts:
     info, arms = analysis.info, ranked(analysis)
+    if analysis.agreement:
+        yield f"{info.name}: {documents(info.packs)} set aside from the log"
+        yield from agreement.findings(analysis, analysis.agreement)
+        return
     scored = say(", scored by {}", code(analysis.headline.title)) if analysis.scored else ""
     yield f"{info.name}: {documents(info.packs)}", scored
     yield verdict(analysis)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from harness.core.flags import as_arguments
@@ -13,11 +14,12 @@ from harness.core.lean import seldom_collecting
 from harness.core.progress import with_progress
 from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus
-from harness.data.dataset import as_dataset
+from harness.data.dataset import Dataset, as_dataset
 from harness.data.leaks import load_screened
 from harness.errors import InputError
 from harness.project import Project
 from harness.run.evaluation import Evaluation
+from harness.run.handover import with_log_as_key
 from harness.run.options import BuyOptions
 from harness.run.result import Result
 from harness.run.selection import Selection, check_names
@@ -35,6 +37,7 @@ def evaluate(
     models: str | Iterable[str] | Mapping[str, Mapping[str, Any]] = (),
     stakes: Stakes | None = None,
     margin: float | None = None,
+    agreement: float | None = None,
     current: str | None = None,
     arms: str | Iterable[str] = (),
     limit: int | None = None,
@@ -54,6 +57,9 @@ def evaluate(
     may be a name, and `data` is by default that kit's own. `models` are names, or names with the
     settings that `[models.NAME]` would have. No model is called without `run_paid`.
 
+    With `agreement`, the data has a log's answers and no labels. The result is then the share that
+    the last floor can take, while at least that share of all answers stays the same.
+
     >>> from pydantic import BaseModel
     >>> from harness import Floor
     >>> class Ticket(BaseModel):
@@ -72,6 +78,12 @@ def evaluate(
     job = project.kit(kit) if isinstance(kit, str) else kit
     if not isinstance(job, Kit):
         raise InputError(f"evaluate takes a Kit or a kit's name, and not {type(kit).__name__}")
+    if agreement is not None:
+        if data is None:
+            raise InputError("`agreement` needs the log as `data`; a project sets its own")
+        data = replace(as_dataset(data), agreement=agreement)
+    if isinstance(data, Dataset) and data.agreement:
+        job, data = with_log_as_key(job, data)
     own = _use(project, job, data, train, stakes, margin)
     project.set_current(job.name, current)
     selection = Selection(

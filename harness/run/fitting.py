@@ -12,7 +12,7 @@ from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import copy_file, safe_name, write_atomic
 from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
-from harness.core.training import Fit, Fittable, Training
+from harness.core.training import Fit, Fittable, Routing, Training
 from harness.errors import InputError, NoEncoder
 from harness.project import Project
 from harness.records import baseline
@@ -61,7 +61,8 @@ class Fits:
         if isinstance(arm, Cascade):
             threshold = self._accepted_threshold(kit, arm, model)
             then = self.shipped(kit, arm.then, model) if arm.then.answers_new_packs else None
-            return arm.ship(self.shipped(kit, arm.first), then, threshold)
+            first = self._as_tested(kit, arm.first) or self.shipped(kit, arm.first)
+            return arm.ship(first, then, threshold)
         if not isinstance(arm, Fittable):
             return arm
         if self._data_is_gone(kit) and (restored := self._restored(kit, arm)):
@@ -102,6 +103,8 @@ class Fits:
     def _make(self, kit: Kit, arm: Arm, model: Model | None) -> Fit:
         if isinstance(arm, Cascade):
             first, then = self.of(kit, arm.first), self.of(kit, arm.then, model)
+            if target := self._project.corpus(kit.name).agreement:
+                return arm.fit_at(first, then, self._certified(kit, arm.first, target))
             return arm.fit(first, then, self._held_out(kit, arm, model))
         if not isinstance(arm, Fittable):
             return Fit(arm, about=arm.about)
@@ -144,6 +147,32 @@ class Fits:
         first, then = self._run(kit, packs, arm.first, None), self._run(kit, packs, arm.then, model)
         both = KitRun(then.info, (*first.rows, *then.rows))
         return held_out(both, arm.first.name, arm.then.name)
+
+    def _certified(self, kit: Kit, floor: Arm, target: float) -> Routing:
+        """With no labels there is one threshold, for the rows set aside and for new ones."""
+        from harness.analysis.agreement import certify_rows
+
+        packs = self._project.corpus(kit.name).packs
+        cut = certify_rows(self._run(kit, packs, floor, None).rows, target).chosen
+        thresholds = {pack.id: cut.threshold for pack in packs}
+        return Routing(floor.name, thresholds, cut.threshold, round(1 - cut.kept / len(packs), 4))
+
+    def _as_tested(self, kit: Kit, floor: Arm) -> Arm | None:
+        """The very fit that an accepted promise of agreement is about. None if there is none."""
+        info = baseline.load_header(self._project.root, kit.name)
+        if not (info and info.handover and isinstance(floor, Fittable)):
+            return None
+        weights = _store(self._project) / info.handover.fit
+        if weights.is_file() and (
+            kept := floor.restore(kit, self._project.stakes(kit.name), weights)
+        ):
+            return kept
+        if self.fit(kit, floor).stored_as != info.handover.fit:
+            cause = (
+                f"{floor.name} is no longer the fit that was tested: its log or code has changed"
+            )
+            raise InputError(f"{cause}; run `pytest`, and then `harness accept`")
+        return self.shipped(kit, floor)
 
     def _run(self, kit: Kit, packs: Sequence[KeyedPack], arm: Arm, model: Model | None) -> KitRun:
         if (group := _group(kit, arm, model)) not in self._runs:

@@ -16,6 +16,7 @@ from harness.project import Project
 from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Route
 from harness.records.rows import Row
 from harness.run.fitting import Fits
+from harness.run.handover import handover_of
 from harness.run.station import refusal
 from harness.words import first_few
 
@@ -60,6 +61,7 @@ def kit_info(
         grading=asdict(project.grading),
         stakes=project.stakes(name),
         margin=project.table(name).margin,
+        handover=handover_of(project, name),
         current=project.current(name),
         notices=(*project.corpus(name).notices, *_about_scans(packs)),
     )
@@ -111,6 +113,8 @@ def with_fits(
         with suppress(Exception):
             fitted = fits.fit(kit, kit.arm(name), project.models.get(model) if model else None)
             notices += fitted.notices
+            if info.handover and name == info.handover.floor:
+                info = replace(info, handover=replace(info.handover, fit=fitted.stored_as))
             arms[name] = replace(
                 arms[name],
                 about=fitted.about,

@@ -49,6 +49,11 @@ class Result:
         return self._run.rows
 
     @property
+    def disagreements(self) -> Sequence[Row]:
+        """With no labels, the rows on which the recommended arm differs from the log."""
+        return self._analysis.agreement.changed if self._analysis.agreement else []
+
+    @property
     def decision(self) -> Advice:
         decided = self.to_dict()["decision"]
         return Advice(decided["verdict"], decided["use"], decided["why"])

@@ -35,8 +35,8 @@ class Blueprint:
     name: str
     labels: Sequence[LabelColumn]
     measure: str
-    # By arm: a column of the data, or a file.
-    recorded: Mapping[str, str] = field(default_factory=dict)
+    # By arm: a column of the data, the column of each field, or a file.
+    recorded: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
     # By arm: dollars a row.
     prices: Mapping[str, float] = field(default_factory=dict)
     # What the logs' words mean in the key.

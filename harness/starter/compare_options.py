@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.calls.services import SERVICES
@@ -51,7 +51,35 @@ class CompareOptions:
     false_positive_cost: float | None = None
     false_negative_cost: float | None = None
     margin: float | None = None
+    agreement: float | None = None
     current: str | None = None
+
+
+def settle_agreement(asked: CompareOptions) -> CompareOptions:
+    """With no labels, `agreement` is set, and the log's columns stand in for them."""
+    if asked.labels:
+        if asked.agreement:
+            raise InputError("--agreement is for a log with no labels; leave it or --label out")
+        return asked
+    if not asked.predicted:
+        raise InputError(
+            "name the column of right answers with --label, or that of a model's with --predicted"
+        )
+    need_labels = {
+        "--recorded": asked.recorded or None,
+        "--model": asked.models or None,
+        "--map": asked.map or None,
+        "--metric": None if asked.metric == CompareOptions.metric else asked.metric,
+        "--positive": asked.positive,
+        "--margin": asked.margin,
+        "--error-cost": asked.error_cost,
+        "--false-positive-cost": asked.false_positive_cost,
+        "--false-negative-cost": asked.false_negative_cost,
+    }
+    for option, given in need_labels.items():
+        if given is not None:
+            raise InputError(f"{option} needs right answers; name their column with --label")
+    return replace(asked, labels=asked.predicted, agreement=asked.agreement or 0.95)
 
 
 def column_or_share(given: str | None) -> str | float | None:
@@ -75,6 +103,10 @@ def named_models(project: Project, names: Sequence[str]) -> list[str]:
 
 def recorded_answers(asked: CompareOptions) -> Mapping[str, str]:
     """By arm, the column or the file that holds its answers."""
+    if asked.agreement:
+        # Several columns are the fields of one log's answer.
+        name = _log_name(asked.predicted[0]) if len(asked.predicted) == 1 else "log"
+        return {name: asked.predicted[0]}
     for column in asked.predicted:
         if bare_name(column) in map(bare_name, asked.labels):
             raise InputError(f"{column} holds the right answers, so it cannot be --predicted too")
@@ -170,7 +202,7 @@ def headline_measure(asked: CompareOptions, labels: Sequence[LabelColumn]) -> st
 def stakes_of(asked: CompareOptions, labels: Sequence[LabelColumn]) -> Stakes | None:
     costs = asked.false_positive_cost, asked.false_negative_cost
     if costs == (None, None) and asked.error_cost is None:
-        if asked.volume:
+        if asked.volume and not asked.agreement:
             raise InputError("--volume needs the cost of a mistake, such as --error-cost 5")
         return None
     mistakes: dict[tuple[object, ...], float] = {}

@@ -1,7 +1,7 @@
 """From one labelled table to a kit and its corpus, with no project and no code."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from harness.data.dataset import Dataset
 from harness.data.key_files import key_files
 from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import load_screened
+from harness.data.log_key import is_failure
 from harness.data.rows import TableRow
 from harness.data.table import Table, read_table
 from harness.errors import InputError
@@ -33,6 +34,7 @@ from harness.starter.compare_options import (
     named_models,
     own_prompts,
     recorded_answers,
+    settle_agreement,
     stakes_of,
     word_map,
 )
@@ -73,7 +75,7 @@ class Comparison:
             reads += f" ({plural(files, 'PDF or image', 'PDFs or images')})"
         if len(corpus.inputs) > 1 and not self.options.inputs:
             reads += " (--input chooses among them)"
-        rows = f"{plural(keyed, 'row')} scored"
+        rows = f"{plural(keyed, 'row')} {'set aside' if corpus.agreement else 'scored'}"
         if corpus.examples:
             rows += f", and {len(corpus.examples):,} to learn from"
         else:
@@ -108,17 +110,23 @@ class Comparison:
 
 def prepare(project: Project, asked: CompareOptions) -> Comparison:
     """Read the table, infer its labels, and build the kit and the corpus."""
+    asked = settle_agreement(asked)
     table = _read(asked.file, asked, id=asked.id)
     train = _read(asked.train, asked) if asked.train else None
     columns = list(dict.fromkeys(map(table.column, asked.labels)))
     rows = [*table.rows, *(_spelled_as(columns, train) if train else ())]
     asked = replace(asked, id=asked.id or _id_column(asked, columns, rows))
-    labels = infer(columns, rows, asked.types)
+    failed = is_failure if asked.agreement else lambda _: False
+    answered = [row for row in rows if not any(failed(row.values.get(c)) for c in columns)]
+    labels = infer(columns, answered, asked.types)
+    recorded: dict[str, str | Mapping[str, str]] = dict(recorded_answers(asked))
+    if asked.agreement and len(labels) > 1:
+        recorded = {name: {label.field: label.column for label in labels} for name in recorded}
     blueprint = Blueprint(
         name=arm_name(asked.file.stem) or "job",
         labels=labels,
         measure=headline_measure(asked, labels),
-        recorded=recorded_answers(asked),
+        recorded=recorded,
         prices=log_prices(asked),
         map=word_map(asked, labels),
         models=named_models(project, asked.models),
@@ -135,6 +143,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         encoding=asked.encoding,
         split=column_or_share(asked.split),
         file=asked.file_column,
+        agreement=asked.agreement,
     )
     dataset, corpus = _load(blueprint.kit(), dataset, table, asked, train)
     if asked.teach and all(pack.key for pack in corpus.packs):
@@ -142,7 +151,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     if asked.send != "text" and not any(pack.file for pack in corpus.packs):
         raise InputError("--send needs PDFs or images; name their column with --file")
     left_out: list[str] = []
-    if not blueprint.prompts:
+    if not (blueprint.prompts or asked.agreement):
         file = examples_file(project.root / OWN / "examples", blueprint.name, corpus, labels)
         examples, given_away, changes = settle_examples(file, corpus, labels)
         worded = as_first_asked(file, labels)

@@ -75,7 +75,7 @@ def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
     hidden = job.kit.hidden_columns
     recorded = {
         arm: source
-        if source in hidden
+        if not isinstance(source, str) or source in hidden
         else inside(copy_log(job, Path(source), data / "recorded" / arm))
         for arm, source in job.blueprint.recorded.items()
     }
@@ -87,6 +87,7 @@ def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
         **{part: getattr(job.dataset, part) for part in OPTIONS},
         "leave_out": list(job.left_out) or None,
         "margin": asked.margin,
+        "volume": None if job.stakes else asked.volume,
         "current": asked.current,
         "stakes": job.stakes and dump_info(job.stakes),
     }

@@ -6,6 +6,7 @@ from harness.analysis.overview import Analysis
 from harness.report import caveats
 from harness.report.blocks import Block, Text, blocks, bullets, code, joined, say, section
 from harness.report.sections import (
+    agreement,
     classes,
     curve,
     decision,
@@ -21,6 +22,8 @@ from harness.report.words import plural
 
 
 def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, ...]:
+    if analysis.agreement:
+        return agreement.details(analysis.agreement)
     # Most counts of right answers would mislead on packs that were picked for being hard.
     fair = analysis.info.sampled is None
     noticed = [

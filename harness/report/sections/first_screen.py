@@ -29,6 +29,7 @@ from harness.report.blocks import (
 )
 from harness.report.plots.scores import plot
 from harness.report.renderers.markdown import to_markdown
+from harness.report.sections import agreement
 from harness.report.sections.arms import arm_table, ranked
 from harness.report.sections.speed import floor_speeds
 from harness.report.sections.triggers import which_documents
@@ -65,6 +66,8 @@ def first_screen(
     analysis: Analysis, among: Sequence[Analysis] = (), *, linked: bool = False
 ) -> tuple[Block, ...]:
     """Build the first screen to fit. `linked` says that the details are in a file beside it."""
+    if analysis.agreement:
+        return agreement.first_screen(analysis, analysis.agreement, linked=linked)
     stem, arms = file_stem(analysis.info.name), ranked(analysis)
     top: list[Part] = [
         Heading(plain(analysis.info.name), 1),

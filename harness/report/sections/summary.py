@@ -19,6 +19,7 @@ from harness.report.blocks import (
     strong,
     table,
 )
+from harness.report.sections import agreement
 from harness.report.sections.arms import cells
 from harness.report.sections.first_screen import cautions
 from harness.report.verdict import verdict
@@ -46,6 +47,9 @@ def _parts(analyses: Sequence[Analysis]) -> Parts:
         yield Paragraph(models, "aside")
     for analysis in analyses:
         yield Heading(_link(analysis))
+        if analysis.agreement:
+            yield from agreement.findings(analysis, analysis.agreement)
+            continue
         yield verdict(analysis)
         yield from cautions(analysis, warnings=2, notes=2)
         yield caveats.sentences(caveats.small_print(analysis))
@@ -62,7 +66,7 @@ def _row(analysis: Analysis) -> list[Text]:
         _link(analysis),
         decision.verdict,
         code(decision.use) or DASH,
-        words.plain(analysis.headline.title),
+        "agreement" if analysis.agreement else words.plain(analysis.headline.title),
         *(
             (code(a.label), " ", words.fraction(a.score)) if a else DASH
             for a in (analysis.bar, paid)

@@ -1,0 +1,97 @@
+"""With no labels: the share of a logged system's work that free code can take."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+from harness.analysis.arms import ArmResult
+from harness.analysis.decision import Decision
+from harness.records.header import Handover, KitInfo
+from harness.records.rows import Row
+from harness.stats.agreement import Certificate, Cut, Trial, certify, fewest_rows
+
+
+def differs(row: Row) -> bool:
+    return not all(check.ok for check in row.checks)
+
+
+def certify_rows(rows: Iterable[Row], target: float) -> Certificate:
+    """From a floor's graded rows, where the key is the log."""
+    return certify((Trial(r.confidence, differs(r), r.cluster) for r in rows if r.checks), target)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    info: KitInfo
+    terms: Handover
+    arms: Sequence[ArmResult]
+
+    def arm(self, name: str) -> ArmResult | None:
+        return next((arm for arm in self.arms if arm.name == name and arm.scored), None)
+
+    @cached_property
+    def certificate(self) -> Certificate | None:
+        """None unless the floor answered every row that was set aside."""
+        floor = self.arm(self.terms.floor)
+        if not (floor and floor.complete):
+            return None
+        return certify_rows(floor.measured.values(), self.terms.agreement)
+
+    @cached_property
+    def cut(self) -> Cut | None:
+        """What is promised. None where the rows cannot tell."""
+        found = self.certificate
+        return found.chosen if found and not found.is_too_short else None
+
+    def shares(self, cut: Cut) -> tuple[float, float]:
+        """Of the rows set aside: the share that is free, and the share that stays the same."""
+        assert self.certificate
+        return cut.kept / self.certificate.rows, 1 - cut.changed / self.certificate.rows
+
+    @property
+    def changed(self) -> list[Row]:
+        """The rows that the floor keeps and answers otherwise, the surest first."""
+        floor, cut = self.arm(self.terms.floor), self.cut
+        if not (floor and cut):
+            return []
+        rows = [row for row in floor.measured.values() if row.confidence is not None]
+        rows.sort(key=lambda row: (-(row.confidence or 0), row.pack))
+        return list(filter(differs, rows[: cut.kept]))
+
+    @property
+    def logged(self) -> int:
+        return self.info.keyed + self.terms.learned_from
+
+    @property
+    def rows_needed(self) -> int | None:
+        """For a log that is too short, the fewest rows like its own that could show the target."""
+        found = self.certificate
+        if not (found and found.is_too_short):
+            return None
+        # One more, since the share that is set aside is rounded.
+        return ceil(self.logged * (fewest_rows(found.target) + 1) / found.effective_rows)
+
+    @property
+    def volume(self) -> float:
+        return self.terms.volume or 1000
+
+    def bill(self, free_share: float) -> float | None:
+        """Dollars a month for the rows that are left to the logged system, if it has a price."""
+        log = self.arm(self.terms.log)
+        if log is None or log.price is None:
+            return None
+        return self.volume * log.price * (1 - free_share)
+
+    def saving(self, free_share: float) -> float | None:
+        today, then = self.bill(0), self.bill(free_share)
+        return None if today is None or then is None else today - then
+
+    @property
+    def decision(self) -> Decision:
+        log = self.arm(self.terms.log)
+        if self.cut is None:
+            return Decision(verdict="no verdict", arm=log)
+        if not self.cut.kept:
+            return Decision(verdict="use the model", arm=log)
+        return Decision(verdict="use the model for part", arm=self.arm(self.terms.chain))
