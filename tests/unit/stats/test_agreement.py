@@ -47,7 +47,7 @@ SIZES = {
 
 
 def false_promises(sizes_of, *, named):
-    """Of 1,000 logs. A cluster's confidence c is uniform, and it differs with chance (1 - c) / 3."""
+    """Of 1,000 logs. A cluster has a uniform confidence c, and differs with chance (1-c)/3."""
     rng, false, shares = np.random.default_rng(7), 0, []
     for _ in range(1000):
         sizes = sizes_of(rng).tolist()
