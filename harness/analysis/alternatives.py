@@ -1,6 +1,7 @@
-"""What a buyer weighs beside the verdict: near ties, the frontier, and what is paid for today."""
+"""What a buyer weighs beside the verdict: near ties, the frontier, and the paid systems' order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from math import comb
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import compare_worth
@@ -51,52 +52,25 @@ def near_ties(analysis: Analysis) -> list[ArmResult]:
     return sorted(others, key=lambda arm: (arm.price is None, arm.price or 0.0))
 
 
-@dataclass(frozen=True)
-class Replacement:
-    """Another arm in place of the paid incumbent."""
-
-    # The other arm's, against the incumbent. It is `better` if it is shown to be cheaper in all,
-    # or without stakes to lose less than the margin while it costs no more.
-    contest: Contest
-    # Dollars a pack: in calls, and with stakes in mistakes too. None where a price is unknown.
-    saved: float | None
-
-
-def replacement(analysis: Analysis) -> Replacement | None:
-    """Test the arm to use in the incumbent's place, or the best free one if they are the same."""
-    info, decision = analysis.info, analysis.decision
-    old = next((c.arm for c in decision.overall if c.arm.role == "incumbent"), None)
-    new = analysis.bar if decision.arm is old else decision.arm
-    if old is None or new is None or decision.obstacle == "broken":
-        return None
-    # A paid arm was picked from among the others, and that must be allowed for.
-    tries = max(1, decision.tries - 1) if new.paid else 1
-    if not (pairs := compare_worth(new, [old])):
-        return None
-    found = contest(pairs, ALPHA / tries)
-    if new.gaps or old.gaps:
-        found = filling_gaps(found, [old], ALPHA / tries, right=False)
-    if early := [c for c in decision.overall if c.stopped and c.arm in (new, old)]:
-        # To drop the incumbent for the free arm is already to show that it can be replaced.
-        shown = early[0].hopeless and (early[0].arm, early[0].against) == (old, new)
-        interval = found.comparison.anytime_interval(tries)
-        found = replace(found, interval=interval, bounds=None, stopped="win" if shown else "")
-    calls = None if old.price is None or new.price is None else old.price - new.price
-    if info.stakes:
-        # An incumbent of unknown price costs at least nothing.
-        least = None if new.price is None else new.price - (old.price or 0.0)
-        saved = None if calls is None else calls + found.gain
-    else:
-        # A dearer arm must be shown to be better, and not merely to be no worse.
-        least, saved = 0.0 if calls and calls < 0 else -info.margin, calls
-    return Replacement(replace(found, to_beat=least), saved)
-
-
-def unproven_switch(analysis: Analysis) -> Contest | None:
-    """The arm to use against a paid incumbent, if it is not yet shown that it can take over."""
-    found = None if analysis.decision.obstacle else replacement(analysis)
-    switch = found and found.contest
-    return switch if switch and switch.arm is analysis.decision.arm and not switch.better else None
+def among_the_paid(analysis: Analysis) -> list[Contest]:
+    """The leading paid system against each other one, allowing for every pair."""
+    stakes = analysis.info.stakes
+    systems = {
+        arm: -(arm.loss or 0.0) - (arm.price or 0.0) if stakes else arm.score.rate
+        for arm in _options(analysis)
+        if arm.score and arm.paid and not (arm.info.first or arm.info.shares)
+        if arm.price is not None or not stakes
+    }
+    if len(systems) < 2:
+        return []
+    top, *rest = sorted(systems, key=lambda arm: -systems[arm])
+    level, found = ALPHA / comb(len(systems), 2), []
+    for other in rest:
+        if pairs := compare_worth(top, [other]):
+            dearer = (top.price or 0.0) - (other.price or 0.0) if stakes else 0.0
+            worst = filling_gaps(contest(pairs, level), [other], level, right=False)
+            found.append(replace(worst, to_beat=dearer))
+    return found
 
 
 def mistakes_spared(analysis: Analysis, found: Contest) -> float:

@@ -11,6 +11,7 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.bar import choose_bar, free_options
 from harness.analysis.comparison import Comparison
 from harness.analysis.contests import Contest, contest
+from harness.analysis.current import challenge, named_current
 from harness.analysis.faults import Fault, with_right_answers
 from harness.analysis.multiple_testing import can_meet, contests
 from harness.records.header import KitInfo
@@ -35,6 +36,7 @@ Obstacle = Literal[
     "gaps",
     "uneven",
     "free text",
+    "which model",
 ]
 # A cascade that sends more than this is its model again, with more to go wrong.
 _NEARLY_ALL = 0.9
@@ -46,8 +48,9 @@ _SENTENCE = 30
 @dataclass(frozen=True, kw_only=True)
 class Decision:
     verdict: Verdict
-    # The arm to use: the best free one, unless a paid one is shown to be better.
+    # The arm to use, and the one that runs today.
     arm: ArmResult | None
+    current: ArmResult | None = None
     # Why there is no verdict, and for a broken run the faults that could decide it.
     obstacle: Obstacle = ""
     deciding: tuple[Fault, ...] = ()
@@ -58,6 +61,9 @@ class Decision:
     partial: tuple[ArmResult, ...] = ()
     # Prompts that were accepted on these packs, and then replaced.
     replaced: int = 0
+    # Other arms against the current one, and the one that takes over or else comes nearest.
+    challenges: tuple[Contest, ...] = ()
+    switch: Contest | None = None
 
     @property
     def use(self) -> str:
@@ -76,9 +82,12 @@ class Decision:
         """Roughly how many would settle a close call: by one arm's win, or by ruling all out."""
         if self.verdict != "too close to call":
             return None
-        left = [found for found in self.overall if _in_the_running(found) and not found.doubt]
-        lose = max(found.packs_to_lose() for found in left)
-        needed = min(lose, *(found.packs_to_win() for found in left))
+        left = [found for found in self.overall if _in_the_running(found)]
+        if self.switch and not self.switch.better and self.switch.against.paid:
+            left = [found for found in self.challenges if not found.hopeless]
+        left = [found for found in left if not found.doubt]
+        lose = max((found.packs_to_lose() for found in left), default=inf)
+        needed = min([lose, *(found.packs_to_win() for found in left)])
         return int(needed) if needed < inf else None
 
 
@@ -87,6 +96,7 @@ def decide(
 ) -> Decision:
     """Reach the verdict, or none if it would change had either side got its faulty packs right."""
     decision = _decide(info, arms, replaced)
+    fallback = decision.current or choose_bar(info, arms)
     judged = {found.arm for found in decision.contests}
     paid = [fault for fault in faults if fault.arm in judged]
     free = [fault for fault in faults if judged and fault.arm.is_free_option]
@@ -96,14 +106,18 @@ def decide(
             for arm in arms
         ]
         unpriced = any(f.arm.cost and not f.arm.cost.metered for f in side) and decision.obstacle
-        if unpriced or _decide(info, mended, replaced).verdict != decision.verdict:
-            bar, deciding = choose_bar(info, arms), tuple(side)
-            return replace(
-                decision, verdict="no verdict", arm=bar, obstacle="broken", deciding=deciding
-            )
+        if unpriced or _outcome(_decide(info, mended, replaced)) != _outcome(decision):
+            undecided = replace(decision, verdict="no verdict", arm=fallback, switch=None)
+            return replace(undecided, obstacle="broken", deciding=tuple(side))
     if _unmatched_text(info, arms):
-        return Decision(verdict="no verdict", arm=choose_bar(info, arms), obstacle="free text")
+        return Decision(
+            verdict="no verdict", arm=fallback, current=decision.current, obstacle="free text"
+        )
     return decision
+
+
+def _outcome(decision: Decision) -> tuple[Verdict, bool]:
+    return decision.verdict, decision.arm is decision.current
 
 
 def _unmatched_text(info: KitInfo, arms: Sequence[ArmResult]) -> bool:
@@ -139,6 +153,83 @@ def _words(value: object) -> list[str]:
 
 
 def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision:
+    decision, named = _against_free(info, arms, replaced), named_current(info, arms)
+    if len(named) > 1:
+        return Decision(verdict="no verdict", arm=None, obstacle="which model")
+    if named:
+        decision = replace(decision, current=named[0])
+        return (_from_paid if named[0].paid else _from_free)(decision, named[0], arms)
+    likeliest = decision.subject
+    if decision.verdict == "too close to call" and info.stakes and likeliest and likeliest.net > 0:
+        return replace(decision, arm=likeliest.arm)
+    return decision
+
+
+def _from_free(decision: Decision, current: ArmResult, arms: Sequence[ArmResult]) -> Decision:
+    """Free code that runs today stays, until another arm is shown to be better."""
+    best = decision.arm
+    # A paid arm that won has beaten every free one.
+    if best is None or best is current or best.paid:
+        return replace(decision, arm=best or current)
+    tries = max(1, len(free_options(arms)) - 1)
+    found = challenge(best, current, (), tries) if can_meet(current, best) else None
+    return replace(decision, arm=best if found and found.better else current, switch=found)
+
+
+def _from_paid(decision: Decision, current: ArmResult, arms: Sequence[ArmResult]) -> Decision:
+    """A paid arm that runs today stays, until another is shown to be able to take over."""
+    own = {found.arm: found for found in decision.overall}
+    bar = choose_bar(current.kit, arms)
+    if decision.obstacle or current not in own or bar is None:
+        obstacle = decision.obstacle or ("unlabelled" if current.waiting else "part of a run")
+        subject = decision.subject if decision.obstacle else None
+        return replace(
+            decision, verdict="no verdict", arm=current, obstacle=obstacle, subject=subject
+        )
+    # The bar was picked from among the free arms, so each of those is a try too.
+    tries = decision.tries - 1 + len(free_options(arms))
+    early = [found for found in decision.overall if found.stopped]
+    others = [arm for arm in own if arm is not current and not _is_its_model_again(arm)]
+    tested = (challenge(arm, current, early, tries) for arm in (bar, *others))
+    challenges = tuple(filter(None, tested))
+    switch = _successor(decision, challenges)
+    decision = replace(decision, challenges=challenges, switch=switch)
+    use = switch.arm if switch and switch.better else current
+    if not use.paid:
+        if decision.subject and decision.subject.slice:
+            return replace(decision, switch=None)
+        verdict = decision.verdict if decision.arm is bar else "too close to call"
+        return replace(decision, verdict=verdict, arm=use)
+    proven = use is not current or (own[use].better and not own[use].hopeless)
+    verdict = _to_use(own[use]) if proven else "too close to call"
+    return replace(decision, verdict=verdict, arm=use, subject=own[use])
+
+
+def _is_its_model_again(arm: ArmResult) -> bool:
+    return bool(arm.route and arm.route.sent > _NEARLY_ALL)
+
+
+def _successor(decision: Decision, challenges: Sequence[Contest]) -> Contest | None:
+    """The challenge of the arm that takes over, or with none, of the one that comes nearest."""
+    shown = [found for found in challenges if found.better]
+    if not shown:
+        priced = [found for found in challenges if found.to_beat is not None]
+        return min(priced, key=_rank, default=None)
+    if chosen := [found for found in shown if found.arm is decision.arm]:
+        return chosen[0]
+    if shown[0].arm.kit.stakes:
+        return min(shown, key=_rank)
+    return min(shown, key=lambda found: (_rank(found)[1], -found.gain))
+
+
+def _to_use(found: Contest) -> Verdict:
+    if found.slice or found.arm.info.first or found.arm.info.shares:
+        return "use the model for part"
+    return "use the model"
+
+
+def _against_free(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision:
+    """Whether any paid arm is shown to be worth more than the free ones."""
     bar = choose_bar(info, arms)
     paid = [arm for arm in arms if arm.contends and arm.scored]
     undecided = Decision(verdict="no verdict", arm=bar, partial=tuple(paid), replaced=replaced)
@@ -160,10 +251,7 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
         return replace(decision, verdict="keep the free code", subject=_best(overall))
     if winners := [each for each in left if each.better] or [c for c in found if c.better]:
         best = _best(winners)
-        verdict: Verdict = "use the model"
-        if best.slice or best.arm.info.first or best.arm.info.shares:
-            verdict = "use the model for part"
-        return replace(decision, verdict=verdict, arm=best.arm, subject=best)
+        return replace(decision, verdict=_to_use(best), arm=best.arm, subject=best)
     doubted, left = [c for c in left if c.doubt], [c for c in left if not c.doubt]
     if deciding := [each for each in doubted if each.outcome == "win" or not left]:
         subject = _best(deciding)

@@ -118,6 +118,8 @@ def _compared(kit: KitDiff, before: KitRun, after: KitRun) -> KitDiff:
         b = replace(b, measures=(kept,))
     if (a.stakes, a.margin) != (b.stakes, b.margin):
         changes["the stakes or the margin"] = ()
+    if a.current and b.current and a.current != b.current:
+        changes["the current arm, from and to"] = a.current, b.current
     if a.bar != b.bar:
         changes["the declared bar, from and to"] = a.bar, b.bar
     rescored = KitRun(replace(a, measures=b.measures), before.rows)

@@ -1,9 +1,9 @@
 """What goes with a verdict: the money, and what to do next."""
 
 from collections.abc import Iterator
-from math import ceil, inf
+from math import ceil
 
-from harness.analysis.alternatives import mistakes_spared, near_ties, replacement, unproven_switch
+from harness.analysis.alternatives import among_the_paid, mistakes_spared, near_ties
 from harness.analysis.contests import Contest
 from harness.analysis.misses import answers, disagreements
 from harness.analysis.overview import Analysis
@@ -24,16 +24,28 @@ _NEXT = {
     "gaps": "Add the missing answers, or leave those documents out of the data if that is fair.",
     "uneven": "Label a sample in which each source has the share that it has in real use.",
     "free text": "Grade a label or a fact in place of the text, or give the field its own grader.",
+    "which model": 'Say which model runs today, as in current = "reader (openai)".',
     "broken": "Mend the run as above. Until then its scores understate whatever broke.",
 }
 
 
 def money(analysis: Analysis) -> Text:
-    found = analysis.decision.subject
-    if found is None or analysis.decision.obstacle == "broken":
-        return ""
+    decision, found = analysis.decision, analysis.decision.subject
+    if found is None or decision.obstacle == "broken":
+        return _free_code_today(analysis)
     price = _at_most(found) if analysis.info.stakes else _break_even(analysis, found)
-    return joined([_incumbent(analysis), price, _not_the_top_score(analysis)])
+    if decision.switch and decision.switch.against.paid and not analysis.info.stakes:
+        price = _free_alone(analysis, decision.switch)
+    said = [_free_code_today(analysis), price, _not_the_top_score(analysis)]
+    return joined([*said, _among_the_paid(analysis)])
+
+
+def _free_alone(analysis: Analysis, switch: Contest) -> Text:
+    """Set the paid arm that runs today against free code, which the verdict may not name."""
+    found = next(each for each in analysis.decision.overall if each.arm is switch.against)
+    return say(
+        "Against free code alone ({}): {}", code(found.against.label), _break_even(analysis, found)
+    )
 
 
 def _not_the_top_score(analysis: Analysis) -> Text:
@@ -79,25 +91,24 @@ def _break_even(analysis: Analysis, found: Contest) -> Text:
     return costs, f". If these rates hold, it pays when one {mistake} costs you more than {usd}."
 
 
-def _incumbent(analysis: Analysis) -> Text:
-    if (found := replacement(analysis)) is None:
+def _free_code_today(analysis: Analysis) -> Text:
+    found = analysis.decision.switch
+    if found is None or found.against.paid or found.better:
         return ""
-    new, old = code(found.contest.arm.label), code(found.contest.against.label)
-    stakes, saved = analysis.info.stakes, found.saved
-    if found.contest.better:
-        said = say("{}, in use today, can be replaced by {}.", old, new)
-    elif analysis.decision.arm is found.contest.against:
-        return say("{}, in use today, should stay: free code cannot replace it.", old)
-    else:
-        said = say("It is not yet shown that {} can replace {}, in use today.", new, old)
-    if saved is None:
-        return said, " What that saves is not known, as a price is missing."
-    usd = amount(abs(saved) * (stakes.volume if stakes else 1000))
-    verb = "would save {}" if saved >= 0 else "would cost {} more"
-    per, packs = "a month" if stakes else "per 1,000 documents", len(found.contest.packs)
-    part = stakes and packs < len(found.contest.against.losses)
-    basis = f", going by the {documents(packs)} that both answered" if part else ""
-    return said, f" That {verb.format(usd)} {per}{basis}."
+    names = code(found.arm.label), code(found.against.label)
+    return say("{} is the best free option here, but is not shown to beat {}.", *names)
+
+
+def _among_the_paid(analysis: Analysis) -> Text:
+    if not (contests := among_the_paid(analysis)):
+        return ""
+    leads = "costs least in all" if analysis.info.stakes else "scores highest"
+    said = [say("Of the paid systems, {} {}.", code(contests[0].arm.label), leads)]
+    if beaten := [found.against.label for found in contests if found.better]:
+        said.append(say("It is shown to beat {}.", listed(beaten, 3)))
+    if close := [found.against.label for found in contests if not found.better]:
+        said.append(say("Its lead over {} may be chance.", listed(close, 3)))
+    return joined(said)
 
 
 def next_steps(analysis: Analysis) -> Iterator[Text]:
@@ -107,17 +118,16 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
         if decision.obstacle == "no key":
             yield _to_label(analysis)
     elif decision.verdict == "too close to call":
+        if decision.switch and decision.switch.better and decision.switch.against.paid:
+            yield say("Put {} into use, and check a sample of its answers.", code(decision.use))
         yield _to_settle(analysis)
     elif decision.verdict == "keep the free code":
         yield "Spend nothing on these models. Test again with a new model or prompt."
         if found := next((each for each in decision.contests if each.slice and each.better), None):
             names = code(found.arm.label), code(found.slice)
             yield say("{} does win on the {} documents, if you can pick those out.", *names)
-    elif switch := unproven_switch(analysis):
-        more = switch.packs_to_win()
-        some = f"about {_rounded(int(more))} more documents (a rough figure)" if more < inf else ""
-        verb = "run both on" if decision.subject and decision.subject.stopped else "label"
-        yield say("Before you switch, {} {}.", verb, some or "more documents")
+    elif decision.arm is decision.current:
+        yield "Change nothing. Test again with more labels, or a cheaper model."
     else:
         yield from _to_adopt(analysis)
     default_ran = any(arm.name == info.bar and arm.complete for arm in analysis.arms)
@@ -150,6 +160,8 @@ def _to_settle(analysis: Analysis) -> Text:
         return say(
             "Buying stopped before the answer was known. Resume {}.", code("--until-decided")
         )
+    if (switch := analysis.decision.switch) and switch.doubt:
+        return _NEXT[switch.doubt]
     if found.interval is None:
         return "Label more documents, from at least ten separate sources."
     if more is None and (packs := len(found.packs)) < _FEW:
@@ -186,7 +198,7 @@ def _to_adopt(analysis: Analysis) -> Iterator[Text]:
         asked = sum(bool(row.calls) for row in arm.measured.values())
         asks = f"{asked:,} of {documents(len(arm.measured))}"
         yield say("Put {} into use. It needed the model for {}.", name, asks)
-    elif arm.role != "incumbent":
+    else:
         yield say("Put {} into use, and check a sample of its first answers.", name)
     ties = near_ties(analysis) if arm.price and not analysis.info.stakes else []
     if other := next((a for a in ties if a.price and a.price < (arm.price or 0)), None):

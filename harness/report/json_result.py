@@ -28,6 +28,7 @@ def as_dict(analysis: Analysis) -> dict[str, Any]:
             "verdict": decision.verdict,
             "use": decision.use or None,
             "why": bare(agreement.why(found) if found else why(analysis)),
+            "current": decision.current.label if decision.current else info.current or None,
             "best_free": analysis.bar.label if analysis.bar else None,
             "tries": decision.tries,
             "more_packs": decision.more_packs,

@@ -1,9 +1,9 @@
 """The decision in plain words, for someone who knows the job and not the statistics."""
 
-from harness.analysis.alternatives import unproven_switch
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import compare
 from harness.analysis.contests import Contest
+from harness.analysis.current import calls_saved
 from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import Score
@@ -20,10 +20,10 @@ _FAULTS = {
 
 
 def verdict(analysis: Analysis) -> Paragraph:
-    name, named = analysis.decision.verdict, not unproven_switch(analysis)
+    name = analysis.decision.verdict
     title = strong("Verdict: no verdict yet." if name == "no verdict" else f"Verdict: {name}.")
     return Paragraph(
-        joined([title, action(analysis), why(analysis, named=named), _conclusion(analysis)]),
+        joined([title, action(analysis), why(analysis, named=True), _conclusion(analysis)]),
         "verdict",
     )
 
@@ -31,12 +31,14 @@ def verdict(analysis: Analysis) -> Paragraph:
 def action(analysis: Analysis) -> Text:
     decision = analysis.decision
     use, subject = code(decision.use), decision.subject
+    if decision.current and decision.arm is decision.current:
+        return say("Keep {}, which runs today.", use)
     if decision.verdict == "no verdict":
         return ""
-    if switch := unproven_switch(analysis):
-        return say("Keep {} for now, with a view to {}.", code(switch.against.label), use)
+    if decision.switch and decision.switch.against.paid:
+        return say("Replace {} with {}.", code(decision.switch.against.label), use)
     if decision.verdict == "too close to call":
-        return say("Run {} for now.", use)
+        return say("Run {} for now, though it is unproven.", use)
     if subject and subject.slice and analysis.bar:
         rest = code(analysis.bar.label)
         return say(
@@ -51,11 +53,51 @@ def why(analysis: Analysis, *, named: bool = False) -> Text:
     if decision.obstacle == "broken":
         faults = (fault_text(fault) for fault in decision.deciding[:2])
         return joined(["The run was broken in a way that could decide it.", *faults])
+    if decision.switch and decision.switch.against.paid:
+        return _replacing(analysis, decision.switch)
     if (found := decision.subject) is None:
         return _not_compared(analysis)
     who = _subject(analysis, found, named)
     facts = (_in_money if analysis.info.stakes else _in_points)(analysis, found, who)
     return joined([facts, _on_part(analysis, found), _undecided(analysis, found)])
+
+
+def _replacing(analysis: Analysis, found: Contest) -> Text:
+    """Say what could replace the paid arm that runs today, what that saves, and what it risks."""
+    who: Text = code(found.arm.label)
+    if not found.better:
+        who = say("Nothing is shown to be able to replace it. The nearest, {},", who)
+    old, stakes = code(found.against.label), analysis.info.stakes
+    if stakes:
+        facts = _in_money(analysis, found, who)
+    else:
+        facts = joined([_in_points(analysis, found, who), _risk(analysis, found), _saving(found)])
+    doubts = {
+        "gaps": "Missing answers could turn that.",
+        "uneven": "The big groups of related documents disagree with that.",
+    }
+    part: Text = ""
+    if len(found.packs) < len(found.against.worth):
+        part = say("That is on the {} that both it and {} have.", documents(len(found.packs)), old)
+    return joined([facts, doubts.get(found.doubt, ""), part])
+
+
+def _risk(analysis: Analysis, found: Contest) -> str:
+    if found.to_beat:
+        return f"A cheaper option may lose at most {100 * analysis.info.margin:g} points."
+    return "An option that is no cheaper must be shown to be better."
+
+
+def _saving(found: Contest) -> str:
+    if (saved := calls_saved(found)) is None:
+        return "What a switch would save is not known, as a price is missing."
+    usd = amount(1000 * abs(saved))
+    change = f"save {usd}" if saved >= 0 else f"cost {usd} more"
+    return f"A switch would {change} per 1,000 documents."
+
+
+def _other(found: Contest) -> Text:
+    return "" if found.against.paid else "the free ", code(found.against.label)
 
 
 def _on_part(analysis: Analysis, found: Contest) -> Text:
@@ -116,6 +158,8 @@ def _not_compared(analysis: Analysis) -> Text:
             "the scores say nothing of which option is better. What can be graded is labels, yes "
             "or no, numbers, dates, text that is copied from the document, and lists of those."
         )
+    if decision.obstacle == "which model":
+        return say("{} runs today, and was tried with several models.", code(analysis.info.current))
     if decision.obstacle == "unlabelled":
         return waiting(analysis)
     if decision.obstacle == "no floor":
@@ -123,8 +167,10 @@ def _not_compared(analysis: Analysis) -> Text:
     said: Text = "No paid option has been scored."
     if decision.obstacle == "part of a run":
         said = "No paid option has been compared with free code on all of the documents."
-        most = max(decision.partial, key=lambda arm: len(arm.measured))
-        if bar and bar.complete and len(most.measured) < len(bar.measured):
+        most = max(decision.partial, key=lambda arm: len(arm.measured), default=None)
+        if decision.contests:
+            said, most = "What runs today has not been scored in full.", decision.current
+        if most and bar and bar.complete and len(most.measured) < len(bar.measured):
             share = f"{len(most.measured):,} of {len(bar.measured):,}"
             said = say("{} {} has answers for only {}.", said, code(most.label), share)
     if bar is None or bar.score is None:
@@ -157,10 +203,10 @@ def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
 def _in_points(analysis: Analysis, found: Contest, who: Text) -> Text:
     if both := compare(found.arm, found.against, analysis.headline, found.packs):
         ours, theirs = (who, " ", _gets(analysis, both.a)), words.figure(both.b)
-        facts = say("{}, against {} for the free {}.", ours, theirs, code(found.against.label))
+        facts = say("{}, against {} for {}.", ours, theirs, _other(found))
     else:
         lead = f"{abs(100 * found.gain):.1f} points {'ahead of' if found.gain >= 0 else 'behind'}"
-        facts = say("{} is {} the free {}.", who, lead, code(found.against.label))
+        facts = say("{} is {} {}.", who, lead, _other(found))
     if found.interval is None:
         return facts, " There are too few separate documents to say how sure that is."
     low, high = (_points(end) for end in found.interval)
@@ -171,7 +217,8 @@ def _in_points(analysis: Analysis, found: Contest, who: Text) -> Text:
         span = f"{high} to {low} points behind"
     if found.stopped and not analysis.headline.right_or_wrong:
         span += " in its share of right answers"
-    return facts, f" {_allowing(analysis)}, the model is {span}, with 95% confidence."
+    it = "it" if found.against.paid else "the model"
+    return facts, f" {_allowing(analysis, found)}, {it} is {span}, with 95% confidence."
 
 
 def _points(gain: float) -> str:
@@ -187,13 +234,17 @@ def _in_money(analysis: Analysis, found: Contest, who: Text) -> Text:
     volume, price = stakes.volume, found.to_beat or 0.0
     if found.slice:
         volume *= len(found.packs) / len(found.arm.losses)
-    calls = "in mistakes alone" if found.to_beat is None else "in mistakes and calls together"
+    calls = "in mistakes and calls together"
+    if found.arm.price is None:
+        calls = "in mistakes alone"
+    elif found.against.price is None:
+        calls = "before what that one's calls cost"
     moves = "saves {} a month over" if found.net >= 0 else "costs {} a month more than"
     facts = say(
-        f"{{}} {moves} the free {{}}, {calls}.",
+        f"{{}} {moves} {{}}, {calls}.",
         who,
         amount(abs(volume * found.net)),
-        code(found.against.label),
+        _other(found),
     )
     low, high = (amount(abs(volume * (end - price))) for end in found.interval)
     span = f"between a loss of {low} and a saving of {high}"
@@ -201,10 +252,12 @@ def _in_money(analysis: Analysis, found: Contest, who: Text) -> Text:
         span = f"a saving of {low} to {high}"
     elif found.interval.high <= price:
         span = f"a loss of {high} to {low}"
-    return facts, f" {_allowing(analysis)}, that is {span}, with 95% confidence."
+    return facts, f" {_allowing(analysis, found)}, that is {span}, with 95% confidence."
 
 
-def _allowing(analysis: Analysis) -> str:
+def _allowing(analysis: Analysis, found: Contest) -> str:
+    if found.against.paid:
+        return "Allowing for chance and all the options tried"
     tries = analysis.decision.tries
     if tries > 1:
         return f"Allowing for chance and the {tries:,} paid options tried"
@@ -213,6 +266,9 @@ def _allowing(analysis: Analysis) -> str:
 
 def _conclusion(analysis: Analysis) -> str:
     decision, info = analysis.decision, analysis.info
+    if decision.switch and decision.switch.against.paid:
+        still_open = decision.verdict == "too close to call" and decision.switch.better
+        return "Whether a paid option would do better still is open." if still_open else ""
     if decision.verdict == "too close to call":
         return "That is too little evidence either to pay for it or to rule it out."
     if decision.verdict != "keep the free code":

@@ -71,6 +71,10 @@ class Answerer:
         if use.paid and (found := accepted.decision.subject) and found.slice:
             cause = f"{use.name} is recommended on the slice {found.slice} alone"
             raise InputError(f"{cause}, and a new pack does not say if it belongs; name an arm")
+        if not project.kit(kit).arm(use.name).answers_new_packs:
+            cause = f"the report says to use {use.name}, of which there is only a log here"
+            other = f", such as {accepted.bar.name}" if accepted.bar else ""
+            raise InputError(f"{cause}; go on asking that system itself, or name an arm{other}")
         return cls.named(project, kit, use.name, use.model or None)
 
     @property

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from harness.analysis.alternatives import unproven_switch
 from harness.analysis.arms import ArmResult
 from harness.analysis.bar import free_options
 from harness.analysis.overview import Analysis
@@ -12,7 +11,7 @@ from harness.report import words
 from harness.report.blocks import TableBlock, Text, code, emphasis, joined, say, strong, table
 from harness.report.words import plain
 
-_ROLES = {"control": "sanity check", "ceiling": "best case only", "incumbent": "in use today"}
+_ROLES = {"control": "sanity check", "ceiling": "best case only"}
 
 
 def named(arm: ArmResult) -> Text:
@@ -83,11 +82,12 @@ def _probed(analysis: Analysis, arm: ArmResult) -> ProbeTotals:
 def _note(analysis: Analysis, arm: ArmResult) -> Text:
     decision = analysis.decision
     mark: Text = "best free" if arm is analysis.bar else ""
-    if arm is decision.arm and not decision.obstacle and not unproven_switch(analysis):
+    if arm is decision.arm and not decision.obstacle:
         mark = strong("run this")
     if arm.is_free_option and arm not in free_options(analysis.arms):
         mark = "not shown to beat learned"
     role = "" if arm.role == "control" and mark else _ROLES.get(arm.role, "")
+    role = "in use today" if arm is decision.current else role
     some = f"tested on {len(arm.measured):,}" if arm.info.first or not arm.complete else ""
     some = "needs labels" if arm.waiting else some
     unanswered = sum(row.status != "answered" for row in arm.measured.values())

@@ -26,6 +26,9 @@ def comparisons(analysis: Analysis) -> Parts:
     unit = "Mistakes saved per 1,000" if info.stakes else "Gain, points"
     heads = ["Arm", "On", "Packs", "Against", unit, "95% interval", "Calls per 1,000", "Result"]
     yield table(heads, (_row(analysis, found) for found in decision.contests), 200)
+    if decision.challenges:
+        yield "Each other option in the place of what runs today, allowing for all that were tried."
+        yield table(heads, (_row(analysis, found) for found in decision.challenges), 200)
     ties, edge = ([arm.label for arm in arms] for arms in (near_ties(analysis), frontier(analysis)))
     if ties:
         tied = "Cannot be told from {}: {}. That is too little evidence, not equality."
@@ -45,6 +48,8 @@ def _row(analysis: Analysis, found: Contest) -> list[Text]:
     result = "better" if found.better else "open"
     if found.hopeless:
         result = "does not pay" if stakes else "short of the margin"
+    if found.against.paid and not found.doubt and result != "open":
+        result = "can replace it" if found.better else "cannot replace it"
     if found.doubt:
         result = "turns on missing answers" if found.doubt == "gaps" else "turns on large clusters"
     return [

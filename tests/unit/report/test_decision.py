@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.analysis.alternatives import frontier, near_ties, replacement
+from harness.analysis.alternatives import frontier, near_ties
 from harness.analysis.history import entries
 from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order, stops
@@ -317,42 +317,6 @@ def test_many_small_wins_do_not_outweigh_a_few_whole_losses():
     floor = [row("strict", n, [True] * 5 + [n >= 18]) for n in range(64)]
     model = [row("reader", n, [n < 63] * 6) for n in range(64)]
     assert outcome(floor, model, packs=64, measures=MONTHS)[0] == "too close to call"
-
-
-@pytest.mark.parametrize(
-    ("right", "safe", "words"),
-    [
-        (range(300), True, "can be replaced by strict. That would save $10 per 1,000"),
-        (range(20, 320), False, "not yet shown that strict can replace vendor"),
-        (range(400), False, "should stay"),
-    ],
-)
-def test_whether_a_paid_incumbent_can_be_replaced(right, safe, words):
-    arms = (*ARMS, ArmInfo(name="vendor", role="incumbent", paid=True))
-    groups = rows("strict", range(300), 400), priced("vendor", right, 400, usd=0.01)
-    analysis = analyse(run(*groups, packs=400, arms=arms))
-    assert replacement(analysis).contest.better == safe
-    assert words in to_terminal(first_screen(analysis))
-
-
-def test_a_switch_that_is_not_yet_safe_is_not_advised():
-    arms = (*ARMS, ArmInfo(name="vendor", role="incumbent", paid=True))
-    old, new = priced("vendor", range(40), usd=0.01), priced("whole", range(40), usd=0.001)
-    decision, said = judged(BAR, old, new, arms=arms)
-    assert (decision.verdict, decision.use) == ("use the model", "whole")
-    assert "Keep vendor for now" in said
-    assert "Before you switch, label about" in said
-    assert "run this" not in said
-
-
-def test_a_dearer_arm_must_be_shown_to_be_better_than_the_incumbent():
-    arms = (*ARMS, ArmInfo(name="vendor", role="incumbent", paid=True))
-    floor, old = rows("strict", range(300), 400), priced("vendor", range(398), 400, usd=0.01)
-    for usd, switch in ((0.001, True), (0.1, False)):
-        said = judged(floor, old, priced("whole", range(400), 400, usd=usd), packs=400, arms=arms)[
-            1
-        ]
-        assert ("Keep vendor for now" not in said) == switch
 
 
 def test_one_pack_does_not_show_that_two_arms_are_alike():

@@ -9,7 +9,7 @@ from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order
 from harness.records.header import ArmInfo, Sequential
 from harness.report.pages import as_dict, first_screen, to_terminal
-from support.runs import ARMS, F1, matches, notices_of, rows, run
+from support.runs import F1, matches, notices_of, rows, run
 from support.tickets import KEYWORDS, arms_of, keywords, kit, tickets
 
 DATA = tickets(300)
@@ -32,7 +32,9 @@ def log(right, lacks=(), name="log", usd=0.001, **options):
 
 
 def judged(*arms, measure="accuracy", stakes=None):
-    return evaluate(kit(*arms, measures=[measure]), DATA, stakes=stakes, progress=False)
+    return evaluate(
+        kit(*arms, measures=[measure]), DATA, stakes=stakes, current="none", progress=False
+    )
 
 
 @WAYS
@@ -165,19 +167,3 @@ def test_the_planned_size_counts_clusters_and_not_packs():
     model = [r for r in model if any(r.pack in cluster for cluster in order[:30])]
     decision = analyse(run(floor, model, packs=400, sequential=Sequential(planned=100))).decision
     assert (decision.subject.stopped, decision.subject.bounds) == ("win", None)
-
-
-def test_an_early_stop_gives_an_incumbent_no_test_for_a_fixed_size():
-    arms = (*ARMS, ArmInfo(name="vendor", role="incumbent", paid=True))
-    floor = rows("strict", range(200), 400)
-    bought = {pack for [pack] in buying_order({r.pack: "" for r in floor}, 0)[:40]}
-    misses = {int(pack[1:]) for pack in sorted(bought)[:6]}
-    old = rows("vendor", {*range(400)} - misses, 400)
-    new = [r for r in rows("whole", range(400), 400) if r.pack in bought]
-    kit = {"packs": 400, "arms": arms, "sequential": Sequential(planned=400)}
-    said = to_terminal(first_screen(analyse(run(floor, old, new, **kit))))
-    assert "Before you switch, run both on" in said
-    dropped = [r for r in rows("vendor", (), 400) if r.pack in bought]
-    assert "can be replaced by strict" in to_terminal(
-        first_screen(analyse(run(floor, dropped, **kit)))
-    )
