@@ -52,9 +52,3 @@ def _hurdle(new: ArmResult, old: ArmResult) -> float | None:
     else:
         cheaper = new.price < old.price * (1 - 1e-9) or (old.paid and not new.paid)
     return -new.kit.margin if cheaper else 0.0
-
-
-def calls_saved(found: Contest) -> float | None:
-    """Dollars a pack that the switch saves in calls. None where a price is unknown."""
-    new, old = found.arm.price, found.against.price
-    return None if new is None or old is None else old - new

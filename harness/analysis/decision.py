@@ -74,6 +74,11 @@ class Decision:
         return [found for found in self.contests if not found.slice]
 
     @property
+    def replacement(self) -> Contest | None:
+        """The switch, where what runs today is paid for. The verdict is then told against that."""
+        return self.switch if self.current and self.current.paid else None
+
+    @property
     def tries(self) -> int:
         return len(self.overall) + len(self.partial) + self.replaced
 
@@ -83,7 +88,7 @@ class Decision:
         if self.verdict != "too close to call":
             return None
         left = [found for found in self.overall if _in_the_running(found)]
-        if self.switch and not self.switch.better and self.switch.against.paid:
+        if self.replacement and not self.replacement.better:
             left = [found for found in self.challenges if not found.hopeless]
         left = [found for found in left if not found.doubt]
         lose = max((found.packs_to_lose() for found in left), default=inf)

@@ -1,7 +1,7 @@
 """What goes with a verdict: the money, and what to do next."""
 
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, inf
 
 from harness.analysis.alternatives import among_the_paid, mistakes_spared, near_ties
 from harness.analysis.contests import Contest
@@ -34,18 +34,24 @@ def money(analysis: Analysis) -> Text:
     if found is None or decision.obstacle == "broken":
         return _free_code_today(analysis)
     price = _at_most(found) if analysis.info.stakes else _break_even(analysis, found)
-    if decision.switch and decision.switch.against.paid and not analysis.info.stakes:
-        price = _free_alone(analysis, decision.switch)
+    if decision.replacement and not analysis.info.stakes:
+        price = _saving(analysis, decision.replacement)
     said = [_free_code_today(analysis), price, _not_the_top_score(analysis)]
     return joined([*said, _among_the_paid(analysis)])
 
 
-def _free_alone(analysis: Analysis, switch: Contest) -> Text:
-    """Set the paid arm that runs today against free code, which the verdict may not name."""
-    found = next(each for each in analysis.decision.overall if each.arm is switch.against)
-    return say(
-        "Against free code alone ({}): {}", code(found.against.label), _break_even(analysis, found)
-    )
+def _saving(analysis: Analysis, switch: Contest) -> Text:
+    """Say what a switch saves in calls, and when today's arm pays against free code alone."""
+    old, new = switch.against, switch.arm
+    own = next(each for each in analysis.decision.overall if each.arm is old)
+    if old.price is None or new.price is None:
+        return "What a switch saves is not known, as a price is missing."
+    usd = amount(1000 * abs(old.price - new.price))
+    change = f"save {usd}" if old.price >= new.price else f"cost {usd} more"
+    saves = say("A switch to {} would {} per 1,000 documents.", code(new.label), change)
+    if switch.better:
+        return saves
+    return saves, say(" Against the free {}, ", code(own.against.label)), _break_even(analysis, own)
 
 
 def _not_the_top_score(analysis: Analysis) -> Text:
@@ -118,7 +124,7 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
         if decision.obstacle == "no key":
             yield _to_label(analysis)
     elif decision.verdict == "too close to call":
-        if decision.switch and decision.switch.better and decision.switch.against.paid:
+        if decision.replacement and decision.replacement.better:
             yield say("Put {} into use, and check a sample of its answers.", code(decision.use))
         yield _to_settle(analysis)
     elif decision.verdict == "keep the free code":
@@ -127,7 +133,7 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
             names = code(found.arm.label), code(found.slice)
             yield say("{} does win on the {} documents, if you can pick those out.", *names)
     elif decision.arm is decision.current:
-        yield "Change nothing. Test again with more labels, or a cheaper model."
+        yield _to_replace(decision.replacement)
     else:
         yield from _to_adopt(analysis)
     default_ran = any(arm.name == info.bar and arm.complete for arm in analysis.arms)
@@ -136,6 +142,16 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
         yield say("The kit names {} as its default, but {} does better.", *names)
     if decision.contests and not info.stakes and not decision.obstacle:
         yield say("For an answer in dollars, set {}: volume, and a mistake's cost.", code("stakes"))
+
+
+def _to_replace(nearest: Contest | None) -> Text:
+    if nearest is None or (more := nearest.packs_to_win()) == inf:
+        return "Change nothing. Test again when there is another model or prompt to try."
+    return say(
+        "Change nothing yet. To show whether {} can take over, label about {} more documents.",
+        code(nearest.arm.label),
+        _rounded(int(more)),
+    )
 
 
 def _to_label(analysis: Analysis) -> Text:

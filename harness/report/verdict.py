@@ -3,7 +3,6 @@
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import compare
 from harness.analysis.contests import Contest
-from harness.analysis.current import calls_saved
 from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import Score
@@ -35,8 +34,8 @@ def action(analysis: Analysis) -> Text:
         return say("Keep {}, which runs today.", use)
     if decision.verdict == "no verdict":
         return ""
-    if decision.switch and decision.switch.against.paid:
-        return say("Replace {} with {}.", code(decision.switch.against.label), use)
+    if found := decision.replacement:
+        return say("Replace {} with {}.", code(found.against.label), use)
     if decision.verdict == "too close to call":
         return say("Run {} for now, though it is unproven.", use)
     if subject and subject.slice and analysis.bar:
@@ -53,8 +52,8 @@ def why(analysis: Analysis, *, named: bool = False) -> Text:
     if decision.obstacle == "broken":
         faults = (fault_text(fault) for fault in decision.deciding[:2])
         return joined(["The run was broken in a way that could decide it.", *faults])
-    if decision.switch and decision.switch.against.paid:
-        return _replacing(analysis, decision.switch)
+    if decision.replacement:
+        return _replacing(analysis, decision.replacement, named)
     if (found := decision.subject) is None:
         return _not_compared(analysis)
     who = _subject(analysis, found, named)
@@ -62,38 +61,30 @@ def why(analysis: Analysis, *, named: bool = False) -> Text:
     return joined([facts, _on_part(analysis, found), _undecided(analysis, found)])
 
 
-def _replacing(analysis: Analysis, found: Contest) -> Text:
-    """Say what could replace the paid arm that runs today, what that saves, and what it risks."""
-    who: Text = code(found.arm.label)
+def _replacing(analysis: Analysis, found: Contest, named: bool) -> Text:
+    """Say what could replace the paid arm that runs today, and what a switch risks."""
+    who: Text = "It" if named else code(found.arm.label)
     if not found.better:
-        who = say("Nothing is shown to be able to replace it. The nearest, {},", who)
-    old, stakes = code(found.against.label), analysis.info.stakes
-    if stakes:
-        facts = _in_money(analysis, found, who)
-    else:
-        facts = joined([_in_points(analysis, found, who), _risk(analysis, found), _saving(found)])
-    doubts = {
-        "gaps": "Missing answers could turn that.",
-        "uneven": "The big groups of related documents disagree with that.",
-    }
-    part: Text = ""
-    if len(found.packs) < len(found.against.worth):
-        part = say("That is on the {} that both it and {} have.", documents(len(found.packs)), old)
-    return joined([facts, doubts.get(found.doubt, ""), part])
+        who = say("No replacement is shown to be safe. The nearest, {},", code(found.arm.label))
+    facts = (_in_money if analysis.info.stakes else _in_points)(analysis, found, who)
+    part = f"That is on the {documents(len(found.packs))} that it was tested on."
+    whole = len(found.packs) == len(found.against.worth)
+    return joined([facts, _risk(analysis, found), "" if whole else part])
 
 
 def _risk(analysis: Analysis, found: Contest) -> str:
-    if found.to_beat:
-        return f"A cheaper option may lose at most {100 * analysis.info.margin:g} points."
-    return "An option that is no cheaper must be shown to be better."
-
-
-def _saving(found: Contest) -> str:
-    if (saved := calls_saved(found)) is None:
-        return "What a switch would save is not known, as a price is missing."
-    usd = amount(1000 * abs(saved))
-    change = f"save {usd}" if saved >= 0 else f"cost {usd} more"
-    return f"A switch would {change} per 1,000 documents."
+    if found.doubt == "gaps":
+        return "But missing answers could turn that."
+    if found.doubt == "uneven":
+        return "But the big groups of related documents disagree."
+    if analysis.info.stakes:
+        return ""
+    if not found.to_beat:
+        return "" if found.better else "It is no cheaper, so it must be shown to be ahead."
+    allowed = f"the {100 * analysis.info.margin:g} points allowed"
+    return (
+        f"So any loss is within {allowed}." if found.better else f"So it may lose over {allowed}."
+    )
 
 
 def _other(found: Contest) -> Text:
@@ -266,8 +257,8 @@ def _allowing(analysis: Analysis, found: Contest) -> str:
 
 def _conclusion(analysis: Analysis) -> str:
     decision, info = analysis.decision, analysis.info
-    if decision.switch and decision.switch.against.paid:
-        still_open = decision.verdict == "too close to call" and decision.switch.better
+    if decision.replacement:
+        still_open = decision.verdict == "too close to call" and decision.replacement.better
         return "Whether a paid option would do better still is open." if still_open else ""
     if decision.verdict == "too close to call":
         return "That is too little evidence either to pay for it or to rule it out."

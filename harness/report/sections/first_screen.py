@@ -150,8 +150,8 @@ def options(analysis: Analysis, arms: Sequence[ArmResult], limit: int = 60) -> P
         return arm_table(analysis, arms, ["Option", "Answered"], limit)
     decision = analysis.decision
     named = [decision.arm, analysis.bar, decision.subject and decision.subject.arm]
-    if decision.switch and decision.switch.against.paid:
-        named += [decision.switch.arm, decision.current]
+    if decision.replacement:
+        named += [decision.replacement.arm, decision.current]
     first = sorted(arms, key=lambda arm: arm not in named)
     heads = ["Option", "Score", "Likely range"]
     heads += ["Cost per 1,000"] if any(arm.paid for arm in arms) else []
