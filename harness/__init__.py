@@ -20,7 +20,7 @@ from harness.core.whole import whole_arm
 from harness.errors import HardRuleError, InputError, Unreadable
 
 if TYPE_CHECKING:
-    from harness.arms.cascade import Cascade
+    from harness.arms.chain import Cascade, Chain, Review
     from harness.arms.pipeline import Pipeline
     from harness.arms.recorded import Recorded
     from harness.arms.trained import Trained, auto_floors
@@ -31,11 +31,13 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that a kit or `harness --help` does not pay for them.
 _LATE = {
-    "Cascade": "harness.arms.cascade",
+    "Cascade": "harness.arms.chain",
+    "Chain": "harness.arms.chain",
     "Dataset": "harness.data.dataset",
     "Pipeline": "harness.arms.pipeline",
     "Recorded": "harness.arms.recorded",
     "Result": "harness.run.result",
+    "Review": "harness.arms.chain",
     "Trained": "harness.arms.trained",
     "auto_floors": "harness.arms.trained",
     "evaluate": "harness.run.evaluate",
@@ -46,6 +48,7 @@ __all__ = [
     "Ask",
     "Attempt",
     "Cascade",
+    "Chain",
     "Check",
     "Confident",
     "Dataset",
@@ -68,6 +71,7 @@ __all__ = [
     "Reader",
     "Recorded",
     "Result",
+    "Review",
     "Stakes",
     "Trained",
     "Trial",

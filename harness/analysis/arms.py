@@ -138,13 +138,23 @@ class ArmResult:
     @property
     def price(self) -> float | None:
         """Dollars a pack in calls. None is unknown."""
-        sends_none = self.route and not self.route.sent
+        sends_none = self.route and self.cost and not (self.route.sent or self.cost.calls)
         return self.cost.a_pack if self.cost and not sends_none else 0.0
 
     @property
     def route(self) -> Route | None:
         """What it learned, if it is a cascade that does."""
         return next((route for route in self.info.routes if route.model == self.model), None)
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """For a chain, the share of its packs that each stage answered."""
+        stages = self.route.stages if self.route and self.measured else ()
+        # The rows of an earlier release do not say, and had only two stages to choose from.
+        by = [
+            row.answered_by or stages[bool(row.calls)] for row in self.measured.values() if stages
+        ]
+        return {stage: by.count(stage) / len(by) for stage in stages}
 
     @cached_property
     def losses(self) -> Mapping[str, float]:

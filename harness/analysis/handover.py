@@ -1,29 +1,29 @@
-"""The table that a cascade is fitted from, out of the graded rows of its arms."""
+"""The table that a chain is fitted from, out of the graded rows of its stages."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from harness.analysis.arms import ArmResult, gather
-from harness.analysis.costs import cost_of
 from harness.analysis.measures import ratio_of
 from harness.analysis.sequential import buying_order
-from harness.records.header import KitInfo
+from harness.core.routing import Signal
+from harness.records.rows import Row
 from harness.records.runs import KitRun
-from harness.stats.cascade import HeldOut, Outcome
+from harness.stats.routing import HeldOut, Outcome
 
 
-def held_out(run: KitRun, first: str, then: str) -> HeldOut | None:
-    """The packs that both arms have a result for. None while the paid arm has no score."""
-    info, arms = run.info, {arm.name: arm for arm in gather(run)}
-    if len(arms) < 2 or not arms[then].scored:
+def held_out(run: KitRun, names: Sequence[str], signal: Callable[[Row], Signal]) -> HeldOut | None:
+    """The packs that every stage has a result for. None while a stage has no score."""
+    info, arms = run.info, {arm.name: arm for arm in gather(run) if arm.scored}
+    if not arms.keys() >= {*names}:
         return None
-    floor, paid = arms[first], arms[then]
-    both = floor.headline.keys() & paid.headline.keys() & paid.worth.keys()
-    both = set() if paid.waiting else both | paid.unlabelled.ties
-    # A failed call says nothing of when the model helps.
-    packs = {p: floor.measured[p].cluster for p in both if paid.measured[p].status != "failed"}
+    stages, last = [arms[name] for name in names], arms[names[-1]]
+    common = {p for p in last.worth if all(p in arm.headline and p in arm.worth for arm in stages)}
+    common = set() if any(arm.waiting for arm in stages[1:]) else common | last.unlabelled.ties
+    # A failed call at the end says nothing of when that stage helps.
+    packs = {p: last.measured[p].cluster for p in common if last.measured[p].status != "failed"}
     return HeldOut(
         clusters=buying_order(packs, 0),
-        arms={arm.name: _outcomes(info, arm, packs) for arm in (floor, paid)},
+        arms={arm.name: _outcomes(arm, packs, signal) for arm in stages},
         in_dollars=bool(info.stakes),
         # A score takes a full key.
         ratio=ratio_of(info.measures[0]) if info.sampled is None else None,
@@ -31,12 +31,14 @@ def held_out(run: KitRun, first: str, then: str) -> HeldOut | None:
     )
 
 
-def _outcomes(info: KitInfo, arm: ArmResult, packs: Iterable[str]) -> dict[str, Outcome]:
+def _outcomes(
+    arm: ArmResult, packs: Iterable[str], signal: Callable[[Row], Signal]
+) -> dict[str, Outcome]:
     return {
         pack: Outcome(
-            confidence=arm.measured[pack].confidence,
+            signal=signal(arm.measured[pack]),
             worth=arm.worth[pack],
-            usd=cost_of(info, arm.model, [arm.measured[pack]]).a_pack if arm.paid else 0.0,
+            usd=arm.cost_on([pack]).a_pack if arm.measured[pack].calls else 0.0,
             counts=arm.headline[pack].counts if pack in arm.headline else (),
         )
         for pack in packs

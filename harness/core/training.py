@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from math import inf
 from pathlib import Path
 
 from harness.core.arms import Arm
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
+from harness.core.routing import Routing
 from harness.core.stakes import Stakes
 
 
@@ -31,20 +31,6 @@ class Training:
     # The folder that relative paths start from, and one outside git in which to keep a fit.
     root: Path
     store: Path
-
-
-@dataclass(frozen=True)
-class Routing:
-    """The confidences of a cascade's first arm at or under which a pack is sent on."""
-
-    first: str
-    # For each pack that can be scored: learned without that pack.
-    thresholds: Mapping[str, float] = field(default_factory=dict)
-    # For new packs: learned on them all.
-    shipped: float = -inf
-    # The share of the scored packs that is sent, and the report's curve.
-    sent: float = 0.0
-    curve: tuple[tuple[float, float, float | None], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 from harness.core.grading import Measure
 from harness.core.notices import Notice
 from harness.core.probes import Wording
+from harness.core.routing import Gate
 from harness.core.stakes import Stakes
 from harness.records import migrations
 from harness.records.formats import load_record
@@ -14,11 +15,12 @@ from harness.records.formats import load_record
 
 @dataclass(frozen=True, kw_only=True)
 class Route:
-    """What a cascade learned with one model."""
+    """What a chain learned with one model."""
 
     model: str = ""
-    # Packs go to the model at or under this confidence. None sends only those that have none.
-    threshold: float | None = None
+    # The names of its stages, and for each but the last, what it passes on when shipped.
+    stages: tuple[str, ...] = ()
+    gates: tuple[Gate, ...] = ()
     # The share of the scored packs that the forward fit sent.
     sent: float = 0.0
     # For a range of thresholds: the share sent, the headline score, and dollars a pack if known.
@@ -59,7 +61,7 @@ class ArmInfo:
     shares: str = ""
     # Set for a paid arm with any other role.
     paid: bool = False
-    # For a cascade that learns its threshold: the floor that answers first, and what it learned.
+    # For a chain: the stage that answers first, and what it learned.
     first: str = ""
     routes: tuple[Route, ...] = ()
     # What a trained arm learned, such as its rules.

@@ -189,7 +189,17 @@ def header(stored: Mapping[str, Any]) -> dict[str, Any]:
         else notice
         for notice in stored.get("notices", ())
     ]
-    return {**stored, "notices": notices}
+    return {**stored, "notices": notices, "arms": list(map(_with_gates, stored.get("arms", ())))}
+
+
+def _with_gates(arm: Mapping[str, Any]) -> dict[str, Any]:
+    """Version 2's chains had two stages, and one threshold on the first one's confidence."""
+    routes = [dict(route) for route in arm.get("routes", ())]
+    for route in routes:
+        if "gates" not in route:
+            route["stages"] = [arm.get("first", ""), arm.get("shares", "")]
+            route["gates"] = [{"threshold": route.pop("threshold", None)}]
+    return {**arm, "routes": routes}
 
 
 def history_files(folder: Path) -> list[Path]:

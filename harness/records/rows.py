@@ -92,6 +92,10 @@ class Row:
     # Replies that were not valid JSON, and were mended.
     mended: int = 0
     confidence: float | None = None
+    # The chance that each field is right, which a baseline does not keep.
+    chances: Mapping[str, float] = NO_ITEMS
+    # In a chain, the stage whose answer this is.
+    answered_by: str = ""
     # By name: each prompt part's digest and characters, and each setting's digest.
     parts: Mapping[str, str] = NO_ITEMS
     part_sizes: Mapping[str, int] = NO_ITEMS
@@ -142,7 +146,9 @@ class Row:
         """The row as a baseline keeps it."""
         checks, raw = _lean(self.checks), _lean(self.before_station)
         raw_checks = None if raw == checks else raw
-        return replace(self, checks=checks, raw_checks=raw_checks, answer=None, raw=None)
+        return replace(
+            self, checks=checks, raw_checks=raw_checks, answer=None, raw=None, chances=NO_ITEMS
+        )
 
 
 def _lean(checks: Iterable[Check]) -> tuple[Check, ...]:

@@ -205,11 +205,9 @@ def _to_adopt(analysis: Analysis) -> Iterator[Text]:
             "Only the labels say which documents are {}. Write a rule that can tell.",
             code(found.slice),
         )
-    elif route := arm.route:
-        sends = f"It sends the model the {route.sent:.0%} of documents"
-        yield say(
-            "Put {} into use. {} that {} is least sure of.", name, sends, code(arm.info.first)
-        )
+    elif arm.shares:
+        parts = [say("{} answers {}", code(s), f"{share:.0%}") for s, share in arm.shares.items()]
+        yield say("Put {} into use. Of the documents, {}.", name, joined(parts, ", "))
     elif arm.info.shares:
         asked = sum(bool(row.calls) for row in arm.measured.values())
         asks = f"{asked:,} of {documents(len(arm.measured))}"

@@ -72,6 +72,7 @@ def _arm(analysis: Analysis, arm: ArmResult) -> dict[str, Any]:
         "monthly_call_usd": _times(volume, arm.price),
         "monthly_error_usd": _times(volume, arm.loss),
         "over_best_free": _gain(found, volume) if found else None,
+        **({"shares": arm.shares} if arm.shares else {}),
     }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from harness.arms.cascade import Unsure
+from harness.arms.chain import Unsure
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
 from harness.data.sources import Contents, Source
@@ -64,7 +64,7 @@ def _record(
 ) -> AnswerRecord | InputError:
     file = str(source.document or source.file)
     if isinstance(answer, Unsure):
-        return AnswerRecord(file, pack.id, {}, {"send_to": answerer.arm.shares})
+        return AnswerRecord(file, pack.id, {}, {"send_to": answerer.sends_to})
     if isinstance(answer, InputError):
         return source.fault(answer)
     try:
@@ -81,6 +81,8 @@ def _remarks(answerer: Answerer, pack: KeyedPack, checked: CheckedOutput) -> dic
     remarks: dict[str, Any] = {}
     if checked.misfits:
         remarks["misfits"] = [f"{name}: {why}" for name, why in checked.misfits.items()]
+    if checked.answered_by:
+        remarks["answered_by"] = checked.answered_by
     if checked.confidence is not None:
         remarks["confidence"] = checked.confidence
     if kit.evidence:
@@ -90,7 +92,7 @@ def _remarks(answerer: Answerer, pack: KeyedPack, checked: CheckedOutput) -> dic
         remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in hits]
         if kit.notes:
             remarks["acts_asked"] = list(acts_asked(kit, blind))
-    if answerer.arm.paid and not answerer.hands_over:
+    if answerer.paid_stages:
         due = [graded.name for graded in kit.graded if graded.name in kit.answer.model_fields]
         left_out = [name for name in due if name not in checked.rechecked]
         remarks["left_out"] = [] if checked.status == "refused" else left_out

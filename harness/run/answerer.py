@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from harness.arms.cascade import Cascade
+from harness.arms.chain import Elsewhere, Routed
 from harness.calls.settings import Model
-from harness.core.arms import AnswerFunction, Arm, answer_or_raise
-from harness.core.copies import own_copy
+from harness.core.arms import Arm
 from harness.core.kit import Kit
-from harness.core.pack import NEEDS_OCR, KeyedPack, Pack
+from harness.core.pack import NEEDS_OCR, KeyedPack
 from harness.errors import InputError
 from harness.project import Project
 from harness.records import baseline, history
@@ -21,6 +19,7 @@ from harness.run.evaluation import Evaluation
 from harness.run.input_columns import InputColumns, load_input_columns
 from harness.run.options import BuyOptions, no_model
 from harness.run.replay import CaseReplies
+from harness.run.stages import stage_model, walk
 from harness.run.station import CheckedOutput
 
 if TYPE_CHECKING:
@@ -78,16 +77,27 @@ class Answerer:
         return cls.named(project, kit, use.name, use.model or None)
 
     @property
-    def hands_over(self) -> bool:
-        """Whether it is a cascade whose paid arm is only a log."""
-        declared = self.kit.arm(self.arm.name)
-        return isinstance(declared, Cascade) and not declared.then.answers_new_packs
+    def stages(self) -> Sequence[Arm]:
+        return self.arm.stages if isinstance(self.arm, Routed) else [self.arm]
+
+    @property
+    def sends_to(self) -> str:
+        """The person or logged system at the end of a chain, which cannot be asked from here."""
+        return self.stages[-1].name if isinstance(self.stages[-1], Elsewhere) else ""
+
+    @property
+    def paid_stages(self) -> list[tuple[Arm, Model | None]]:
+        models = self.evaluation.project.models
+        return [(arm, stage_model(arm, self.model, models)) for arm in self.stages if arm.paid]
 
     def lacks_replies(self, pack: KeyedPack) -> bool:
         return self.evaluation.replies(self._case(pack)).state != "ready"
 
     def estimate(self, packs: Iterable[KeyedPack], options: BuyOptions) -> str:
-        return self.evaluation.estimate(list(map(self._case, packs)), options)
+        """In a chain it is a bound: a pack that reaches one paid stage may reach them all."""
+        lacking = [p for p in packs if not isinstance(self.arm, Routed) or self.lacks_replies(p)]
+        cases = [Case(self.kit, p, arm, model) for p in lacking for arm, model in self.paid_stages]
+        return self.evaluation.estimate(cases, options)
 
     def buy(self, packs: Iterable[KeyedPack], options: BuyOptions) -> "Purchase":
         return self.evaluation.buy(list(map(self._case, packs)), options)
@@ -98,21 +108,11 @@ class Answerer:
     def answer(self, packs: Sequence[KeyedPack]) -> list[CheckedOutput | InputError]:
         """Each pack's answer, or the reason why it has none. The arm gets them as one batch."""
         cases = list(map(self._case, packs))
-        found = list(map(self.evaluation.replies, cases))
-        # A kit that may refuse a pack must see it before the arm does.
-        batched = [n for n, one in enumerate(found) if one.is_readable and not self.kit.refuse]
-        outcomes = self.arm.run_batch(
-            [own_copy(packs[n].blind) for n in batched],
-            [found[n].texts for n in batched],
-        )
-        functions = list(map(self.evaluation.answering, cases, found))
-        for n, outcome in zip(batched, outcomes, strict=True):
-            functions[n] = partial(_replay_outcome, outcome)
-        return list(map(self._checked, cases, functions, found))
+        ask, models = self.evaluation.ask, self.evaluation.project.models
+        found = walk(self.arm, cases, models, ask) if isinstance(self.arm, Routed) else ask(cases)
+        return list(map(self._checked, found))
 
-    def _checked(
-        self, case: Case, function: AnswerFunction, found: CaseReplies
-    ) -> CheckedOutput | InputError:
+    def _checked(self, found: CaseReplies) -> CheckedOutput | InputError:
         if found.damaged:
             return InputError(found.detail)
         if found.state == "absent":
@@ -121,7 +121,8 @@ class Answerer:
         if found.state == "failed":
             again = "; --run-paid --retry-set-aside buys it again" if found.set_aside else ""
             return InputError(f"the call failed: {found.detail}{again}")
-        checked = self.evaluation.check(case, function, found)
+        checked = found.checked
+        assert checked
         if isinstance(checked.error, InputError):
             return checked.error
         if checked.status == "crashed":
@@ -130,11 +131,7 @@ class Answerer:
             return InputError(NEEDS_OCR)
         if checked.status == "unreadable":
             return InputError(f"the reply cannot be read: {checked.detail}")
-        return checked
-
-
-def _replay_outcome(outcome: Any, pack: Pack[Any]) -> Any:
-    return answer_or_raise(outcome)
+        return replace(checked, answered_by=found.stage.arm.name) if found.stage else checked
 
 
 def accepted_analysis(project: Project, kit: str) -> "Analysis | None":

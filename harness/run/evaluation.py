@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import proxy
 
-from harness.core.arms import AnswerFunction, Arm, answer_or_raise
+from harness.arms.chain import Routed
+from harness.core.arms import AnswerFunction, Arm, answer_or_error, answer_or_raise
 from harness.core.copies import own_copy
 from harness.core.pack import Key, Pack
 from harness.core.replies import CUT_OFF
@@ -29,6 +31,7 @@ from harness.run.replay import NOTHING, CaseReplies, Replies
 from harness.run.review import Review, review
 from harness.run.rows import empty_row, graded_row
 from harness.run.selection import Selection, chosen_cases, neighbours, paid_cases_by_arm
+from harness.run.stages import walk
 from harness.run.station import CheckedOutput, refusal, run_arm
 
 if TYPE_CHECKING:
@@ -40,6 +43,15 @@ _CUT_OFF = (
     "raise the arm's max_tokens, or the model's extra_output_tokens"
 )
 _FILTERED = "the service refused to finish the reply"
+
+
+def _replay_outcome(outcome: Any, pack: Pack[Any]) -> Any:
+    return answer_or_raise(outcome)
+
+
+def _is_refused(case: Case) -> bool:
+    """A kit that raises counts too: the station then gives that as this one case's crash."""
+    return answer_or_error(refusal, case.kit, case.pack.blind) is not None
 
 
 class Evaluation:
@@ -90,6 +102,8 @@ class Evaluation:
 
                 grade = self._graded_alone
                 purchase = buy_until_decided(cases, buyer, self.project, grade, self.history)
+            elif cases and isinstance(chain := cases[0].arm, Routed):
+                purchase = self._buy_by_stage(chain, cases, buyer)
             else:
                 purchase = buyer.buy_for(cases)
         self._reviews.clear()
@@ -97,6 +111,14 @@ class Evaluation:
         self._answers.clear()
         self.fits.forget_replies()
         return purchase
+
+    def _buy_by_stage(self, chain: Routed, cases: Sequence[Case], buyer: CaseBuyer) -> Purchase:
+        def buy_and_ask(asked: Sequence[Case]) -> list[CaseReplies]:
+            buyer.buy_for(asked)
+            return self.ask(asked)
+
+        walk(chain, cases, self.project.models, buy_and_ask)
+        return buyer.purchase
 
     def _buyer(self, options: BuyOptions) -> CaseBuyer:
         from harness.run.case_buyer import CaseBuyer
@@ -148,11 +170,27 @@ class Evaluation:
 
     def _fetch(self, case: Case) -> CaseReplies:
         try:
-            return self.store.fetch(case, self._fitted(case))
+            arm = self._fitted(case)
+            if isinstance(arm, Routed) and arm.gates(case.pack.blind) and not case.lacks_model:
+                return walk(arm, [case], self.project.models, self.ask)[0]
+            return self.store.fetch(case, arm)
         except InputError as error:
             return CaseReplies("failed", detail=str(error), damaged=True)
         except Exception as error:
             return CaseReplies(error=error)
+
+    def ask(self, cases: Sequence[Case]) -> list[CaseReplies]:
+        """One arm's replies, and its answers where those are ready. It gets them as one batch."""
+        found = {case: self._fetch(case) for case in cases}
+        functions = {case: self.answering(case, found[case]) for case in cases}
+        for case, outcome in self._outcomes(found).items():
+            functions[case] = partial(_replay_outcome, outcome)
+        return [
+            replace(own, checked=self.check(case, functions[case], own))
+            if own.state == "ready"
+            else own
+            for case, own in found.items()
+        ]
 
     def answering(self, case: Case, found: CaseReplies | None = None) -> AnswerFunction:
         """The case's arm as a function of the pack, with its replies behind it."""
@@ -166,7 +204,7 @@ class Evaluation:
             for reply in found.replies:
                 if reply.finish == "unreadable":
                     raise migrations.unreadable(reply.text)
-            return self._fitted(case).run(pack, found.texts)
+            return self._fitted(found.stage or case).run(pack, found.texts)
 
         return answer
 
@@ -190,27 +228,32 @@ class Evaluation:
     def answer(self, case: Case, found: CaseReplies | None = None) -> CheckedOutput:
         """The arm's own answer. A fitted arm is asked for all its selected cases at the first."""
         found = found or self.replies(case)
+        if found.checked:
+            return found.checked
         if case.arm.needs_fit and case not in self._answers and case.group not in self._batched:
             self._batched.add(case.group)
             self._answer_together(self._selected[case.group])
         if case not in self._answers:
             return self.check(case, self.answering(case, found), found)
-        outcome = self._answers.pop(case)
-        return self.check(case, lambda _: answer_or_raise(outcome), found)
+        return self.check(case, partial(_replay_outcome, self._answers.pop(case)), found)
 
     def _answer_together(self, cases: Iterable[Case]) -> None:
         """Ask each fitted arm once. A case that is left out is answered by itself, later."""
-        batches: dict[Group, dict[Case, list[str]]] = defaultdict(dict)
+        batches: dict[Group, dict[Case, CaseReplies]] = defaultdict(dict)
         for case in cases:
-            if not case.arm.needs_fit:
-                continue
-            found = self.replies(case)
-            if found.is_readable and refusal(case.kit, case.pack.blind) is None:
-                batches[case.group][case] = found.texts
+            if case.arm.needs_fit and not (found := self.replies(case)).stage:
+                batches[case.group][case] = found
         for batch in batches.values():
-            packs = [own_copy(case.pack.blind) for case in batch]
-            outcomes = self._fitted(next(iter(batch))).run_batch(packs, list(batch.values()))
-            self._answers.update(zip(batch, outcomes, strict=True))
+            self._answers.update(self._outcomes(batch))
+
+    def _outcomes(self, found: Mapping[Case, CaseReplies]) -> dict[Case, Any]:
+        """What one arm gives or raises, for those of its cases that it can be asked about."""
+        ready = [case for case, own in found.items() if own.is_readable and not _is_refused(case)]
+        if not ready:
+            return {}
+        packs = [own_copy(case.pack.blind) for case in ready]
+        outcomes = self._fitted(ready[0]).run_batch(packs, [found[case].texts for case in ready])
+        return dict(zip(ready, outcomes, strict=True))
 
     def run(self, case: Case, found: CaseReplies | None = None) -> Row:
         """The whole way from a case to its row. Whatever the arm does costs this one row."""

@@ -2,30 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from math import inf
+from functools import partial
 from pathlib import Path
 
-from harness.arms.cascade import Cascade
+from harness.arms.chain import Cascade, Chain, Elsewhere, Routed
 from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import copy_file, safe_name, write_atomic
 from harness.core.kit import Kit
+from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
-from harness.core.training import Fit, Fittable, Routing, Training
+from harness.core.routing import Gate, Routing
+from harness.core.training import Fit, Fittable, Training
 from harness.errors import InputError, NoEncoder
 from harness.project import Project
 from harness.records import baseline
 from harness.records.runs import KitRun
 from harness.run.cases import Case, Group
 from harness.run.input_columns import save_input_columns
+from harness.run.stages import signal, stage_model
 from harness.run.teachers import logs_of, teaching_cases
-from harness.stats.cascade import HeldOut
+from harness.stats.routing import HeldOut
 
 
 class Fits:
     def __init__(self, project: Project, graded: Callable[[Sequence[Case]], KitRun]) -> None:
-        """`graded` gives the rows of some cases, from which a cascade's table is made."""
+        """`graded` gives the rows of some cases, from which a chain's table is made."""
         self._project, self._graded = project, graded
         self._fits: dict[Group, Fit | Exception] = {}
         self._runs: dict[Group, KitRun] = {}
@@ -58,11 +61,8 @@ class Fits:
         if not arm.answers_new_packs:
             cause = f"{arm.name} is a record of answers made elsewhere, and cannot make more"
             raise InputError(f"{cause}; use that system itself, or name another arm")
-        if isinstance(arm, Cascade):
-            threshold = self._accepted_threshold(kit, arm, model)
-            then = self.shipped(kit, arm.then, model) if arm.then.answers_new_packs else None
-            first = self._as_tested(kit, arm.first) or self.shipped(kit, arm.first)
-            return arm.ship(first, then, threshold)
+        if isinstance(arm, Chain):
+            return self._shipped_chain(kit, arm, model)
         if not isinstance(arm, Fittable):
             return arm
         if self._data_is_gone(kit) and (restored := self._restored(kit, arm)):
@@ -90,7 +90,7 @@ class Fits:
         _mark_latest(project, kit, fit)
 
     def forget_replies(self) -> None:
-        """After buying, a cascade or a floor has more to learn from."""
+        """After buying, a chain or a floor has more to learn from."""
         self._runs.clear()
         taught = {kit for kit in self._logs if teaching_cases(self._project, kit, self.teachers)}
         self._logs.clear()
@@ -101,11 +101,14 @@ class Fits:
         }
 
     def _make(self, kit: Kit, arm: Arm, model: Model | None) -> Fit:
-        if isinstance(arm, Cascade):
-            first, then = self.of(kit, arm.first), self.of(kit, arm.then, model)
-            if target := self._project.corpus(kit.name).agreement:
-                return arm.fit_at(first, then, self._certified(kit, arm.first, target))
-            return arm.fit(first, then, self._held_out(kit, arm, model))
+        if isinstance(arm, Chain):
+            notices: tuple[Notice, ...] = ()
+            if isinstance(arm, Cascade) and (target := self._project.corpus(kit.name).agreement):
+                routing = self._certified(kit, arm.first, target)
+            else:
+                routing, notices = arm.learn(self._held_out(kit, arm, model))
+            routed = Routed(arm, arm.stages, self._project.stakes(kit.name), routing.by_pack)
+            return Fit(routed, about=arm.about, notices=notices, routing=routing)
         if not isinstance(arm, Fittable):
             return Fit(arm, about=arm.about)
         with exit_as_error():
@@ -137,16 +140,22 @@ class Fits:
             self._logs[kit.name] = logs_of(cases, self._graded(cases).rows) if cases else {}
         return self._logs[kit.name]
 
-    def _held_out(self, kit: Kit, arm: Cascade, model: Model | None) -> HeldOut | None:
+    def _held_out(self, kit: Kit, arm: Chain, model: Model | None) -> HeldOut | None:
         from harness.analysis.handover import held_out
 
         corpus = self._project.corpus(kit.name)
         packs = [pack for pack in corpus.packs if pack.key or corpus.sampled is not None]
         if not packs:
             return None
-        first, then = self._run(kit, packs, arm.first, None), self._run(kit, packs, arm.then, model)
-        both = KitRun(then.info, (*first.rows, *then.rows))
-        return held_out(both, arm.first.name, arm.then.name)
+        runs = []
+        for stage in arm.stages:
+            asked = stage_model(stage, model, self._project.models)
+            self.of(kit, stage, asked)  # A stage that cannot be fitted is the chain's error too.
+            runs.append(self._run(kit, packs, stage, asked))
+        info = replace(runs[0].info, models=tuple({m for run in runs for m in run.info.models}))
+        every = KitRun(info, tuple(row for run in runs for row in run.rows))
+        names = [stage.name for stage in arm.stages]
+        return held_out(every, names, partial(signal, kit, info.stakes))
 
     def _certified(self, kit: Kit, floor: Arm, target: float) -> Routing:
         """With no labels there is one threshold, for the rows set aside and for new ones."""
@@ -154,8 +163,9 @@ class Fits:
 
         packs = self._project.corpus(kit.name).packs
         cut = certify_rows(self._run(kit, packs, floor, None).rows, target).chosen
-        thresholds = {pack.id: cut.threshold for pack in packs}
-        return Routing(floor.name, thresholds, cut.threshold, round(1 - cut.kept / len(packs), 4))
+        gates = (Gate(cut.threshold),)
+        by_pack = {pack.id: gates for pack in packs}
+        return Routing(floor.name, by_pack, gates, round(1 - cut.kept / len(packs), 4))
 
     def _as_tested(self, kit: Kit, floor: Arm) -> Arm | None:
         """The very fit that an accepted promise of agreement is about. None if there is none."""
@@ -179,15 +189,24 @@ class Fits:
             self._runs[group] = self._graded([Case(kit, pack, arm, model) for pack in packs])
         return self._runs[group]
 
-    def _accepted_threshold(self, kit: Kit, arm: Arm, model: Model | None) -> float:
-        _, name, _ = _group(kit, arm, model)
+    def _shipped_chain(self, kit: Kit, chain: Chain, model: Model | None) -> Routed:
+        """With the gates that were accepted, and the stakes that they were learned at."""
+        _, name, _ = _group(kit, chain, model)
         info = baseline.load_header(self._project.root, kit.name)
-        arms = info.arms if info else ()
-        for route in (route for one in arms if one.name == arm.name for route in one.routes):
-            if route.model == name:
-                return -inf if route.threshold is None else route.threshold
-        mend = "buy its replies on the labelled packs, and run `harness accept`"
-        raise InputError(f"no threshold of {arm.name} has been accepted; {mend}")
+        routes = [r for a in (info.arms if info else ()) if a.name == chain.name for r in a.routes]
+        wanted = name, tuple(stage.name for stage in chain.stages)
+        route = next((route for route in routes if (route.model, route.stages) == wanted), None)
+        if not (info and route):
+            mend = "buy its replies on the labelled packs, and run `harness accept`"
+            raise InputError(f"no threshold of {chain.name} has been accepted; {mend}")
+        stages: list[Arm] = []
+        for stage in chain.stages:
+            if stage is chain.stages[-1] and not stage.answers_new_packs:
+                stages.append(Elsewhere(stage.name))
+            else:
+                asked = stage_model(stage, model, self._project.models)
+                stages.append(self._as_tested(kit, stage) or self.shipped(kit, stage, asked))
+        return Routed(chain, stages, info.stakes, {}, route.gates)
 
     def _data_is_gone(self, kit: Kit) -> bool:
         paths = self._project.packs_path(kit.name), self._project.train_path(kit.name)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from harness.arms.cascade import Cascade
+from harness.arms.chain import Cascade
 from harness.arms.recorded import Recorded
 from harness.core.kit import Kit
 from harness.data.columns import columns_of_labels

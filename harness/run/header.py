@@ -1,17 +1,16 @@
 """A kit's header, from its code and its corpus."""
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
+from harness.arms.chain import Routed
 from harness.arms.pipeline import Pipeline
 from harness.core.arms import role_of
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
-from harness.core.training import Routing
 from harness.project import Project
 from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Route
 from harness.records.rows import Row
@@ -121,17 +120,19 @@ def with_fits(
                 details=tuple(fitted.details),
                 rows_per_second=fitted.rows_per_second,
             )
-            if routing := fitted.routing:
+            if (routing := fitted.routing) and isinstance(fitted.arm, Routed):
                 routes = arms[name].routes
-                if routing.thresholds:
-                    routes += (_route(model, routing),)
+                if routing.by_pack:
+                    route = Route(
+                        model=model,
+                        stages=tuple(stage.name for stage in fitted.arm.stages),
+                        gates=routing.shipped,
+                        sent=routing.sent,
+                        curve=routing.curve,
+                    )
+                    routes += (route,)
                 arms[name] = replace(arms[name], first=routing.first, routes=routes)
     return replace(info, arms=tuple(arms.values()), notices=tuple(dict.fromkeys(notices)))
-
-
-def _route(model: str, routing: Routing) -> Route:
-    threshold = routing.shipped if math.isfinite(routing.shipped) else None
-    return Route(model=model, threshold=threshold, sent=routing.sent, curve=routing.curve)
 
 
 def unseen_notices(kit: Kit, rows: Sequence[Row]) -> Iterator[Notice]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from harness.arms.cascade import Unsure
+from harness.arms.chain import Unsure
 from harness.calls.budget import CAP_REACHED, INTERRUPTED
 from harness.core.kit import Kit
 from harness.core.notices import Notice
@@ -30,7 +30,7 @@ def load(
     `kit` is a kit of the project at or above the working folder, or the folder of a project that
     has one kit. A paid arm needs a cap, here or in `[limits]`, which holds for the function's
     whole life. Where there is no answer, the function raises `InputError` with the reason. A
-    cascade that was judged on a log needs `then`, your own function for what the floor passes on.
+    chain that ends in a log or a review needs `then`, your own function for what it passes on.
 
     >>> answer = load("tickets")  # doctest: +SKIP
     >>> answer("You charged me twice")  # doctest: +SKIP
@@ -42,11 +42,10 @@ def load(
     answerer = (
         Answerer.named(project, name, arm, model) if arm else Answerer.recommended(project, name)
     )
-    if answerer.hands_over and then is None:
-        chosen = answerer.arm
+    if answerer.sends_to and then is None:
         raise InputError(
-            f"{chosen.name} sends what it is unsure of to {chosen.shares}, of which there is only "
-            "a log here; pass then=, a function that asks that system"
+            f"{answerer.arm.name} sends what it is unsure of to {answerer.sends_to}, which cannot "
+            "be asked from here; pass then=, a function that asks it"
         )
     advice = "the buying stopped before it" if run_paid else "load it with run_paid=True"
     answerer = replace(answerer, advice=advice)
@@ -79,9 +78,7 @@ def load(
 
 
 def _can_spend(answerer: Answerer) -> bool:
-    is_local = answerer.model is not None and answerer.model.local
-    arm = answerer.kit.arm(answerer.arm.name)
-    return arm.paid and arm.answers_new_packs and not (is_local or answerer.hands_over)
+    return any(not (model and model.local) for _, model in answerer.paid_stages)
 
 
 def _raise_if_stopped(why: Notice | None) -> None:

@@ -22,7 +22,7 @@ from harness.core.prompt import Prompt
 from harness.core.replies import CUT_OFF
 from harness.records.migrations import function_keys, is_first_code, request_keys
 from harness.run.cases import Case
-from harness.run.station import refusal
+from harness.run.station import CheckedOutput, refusal
 
 _REMEMBERED = 20_000
 
@@ -60,8 +60,11 @@ class CaseReplies:
     damaged: bool = False
     # What the arm raised while it was fitted or made its requests. It is the case's crash.
     error: Exception | None = None
-    # The calls that a pipeline made on its way to its answer, or to its failure.
+    # The calls that a pipeline, or a chain's earlier stages, made on the way.
     inner: tuple[Reply, ...] = ()
+    # In a chain, the case of the stage whose replies these are, and its answer if they are ready.
+    stage: Case | None = None
+    checked: CheckedOutput | None = None
 
     @property
     def calls(self) -> tuple[Reply, ...]:

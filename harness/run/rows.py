@@ -4,7 +4,9 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
+from harness.arms.chain import Review
 from harness.calls.cache import Reply, reply_settings
+from harness.core.accepted import first_accepted
 from harness.core.arms import FunctionCall
 from harness.core.files import digest
 from harness.core.grading import Attempt, Grading
@@ -37,12 +39,24 @@ def graded_row(
     case: Case, checked: CheckedOutput, fetched: CaseReplies, grading: Grading, key: Key | None
 ) -> Row:
     kit, pack = case.kit, case.pack.blind
+    answering = fetched.stage or case
+    reviewed = isinstance(answering.arm, Review) and checked.status != "refused"
+    if reviewed:
+        right = first_accepted(
+            {n: v for n, v in (key or {}).items() if n in kit.answer.model_fields}
+        )
+        checked = CheckedOutput(raw=right, rechecked=right)
     if checked.status == "scan":
         require_text([case.pack])
     changed = checked.raw is not checked.rechecked and checked.raw != checked.rechecked
-    marks: dict[str, Any] = provenance(case, fetched) if fetched.requests else {}
+    marks: dict[str, Any] = {}
+    if fetched.requests or fetched.inner:
+        marks = provenance(case, fetched)
     if key and checked.status != "refused":
-        checks = marks["checks"] = grade(kit, pack, checked.rechecked, key, grading)
+        checks = grade(kit, pack, checked.rechecked, key, grading)
+        if reviewed:  # A key may have another shape than an answer.
+            checks = tuple(check._replace(ok=True) for check in checks)
+        marks["checks"] = checks
         counts = marks["counts"] = kit.counts(
             checks, Attempt(pack, checked.rechecked, key, grading)
         )
@@ -75,6 +89,8 @@ def graded_row(
         mended=checked.mended,
         misfits=checked.misfits,
         confidence=checked.confidence,
+        chances=checked.chances,
+        answered_by=fetched.stage.arm.name if fetched.stage else "",
         answer=checked.rechecked or None,
         raw=checked.raw if changed else None,
     )
@@ -87,6 +103,7 @@ def _short_digest(texts: tuple[str, ...]) -> str:
 
 def provenance(case: Case, replies: CaseReplies) -> dict[str, Any]:
     """The row's prompt parts, settings and replies, so that a later run can say what changed."""
+    case = replies.stage or case
     texts: dict[str, list[str]] = defaultdict(list)
     settings: dict[str, list[str]] = defaultdict(list)
     answered = {reply.key for reply in replies.replies}

@@ -35,6 +35,9 @@ class CheckedOutput:
     fallbacks: int = 0
     mended: int = 0
     confidence: float | None = None
+    chances: Mapping[str, float] = NO_ITEMS
+    # The stage of a shipped chain that gave it.
+    answered_by: str = ""
     # Why each of these fields does not fit its type. `raw` has its value as it came, and so has
     # `rechecked` unless the station worked the field out.
     misfits: Mapping[str, str] = NO_ITEMS
@@ -91,7 +94,7 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             fields = jsonable(refused)
             return CheckedOutput(status="refused", raw=fields, rechecked=fields)
         with exit_as_error():
-            given, confidence = _unwrapped(await_if_needed(arm(own_copy(pack.blind))))
+            given, confidence, chances = _unwrapped(await_if_needed(arm(own_copy(pack.blind))))
         answered = given if isinstance(given, Output) else Output(given)
         fitted = answer_fields(kit.answer, answered.fields, in_part=_has_own_code(kit))
         raw: Answer = fitted.fields
@@ -110,6 +113,7 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             fallbacks=answered.fallbacks,
             mended=answered.mended,
             confidence=confidence,
+            chances=chances,
         )
     except NoText as error:
         return CheckedOutput(status="scan", detail=str(error))
@@ -126,11 +130,12 @@ def _has_own_code(kit: Kit) -> bool:
     return bool(kit.station) or any(getattr(graded, "grade", None) for graded in kit.fields)
 
 
-def _unwrapped(given: Any) -> tuple[Any, float | None]:
+def _unwrapped(given: Any) -> tuple[Any, float | None, Mapping[str, float]]:
     if not isinstance(given, Confident):
-        return given, None
+        return given, None, NO_ITEMS
     confidence = math.nan if given.confidence is None else float(given.confidence)
-    return given.answer, confidence if math.isfinite(confidence) else None
+    chances = {name: float(chance) for name, chance in given.chances.items() if 0 <= chance <= 1}
+    return given.answer, confidence if math.isfinite(confidence) else None, chances or NO_ITEMS
 
 
 def _recheck(kit: Kit, pack: KeyedPack, raw: Answer) -> Answer:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from harness.arms.cascade import Cascade
+from harness.arms.chain import Cascade
 from harness.arms.recorded import Recorded
 from harness.arms.trained import auto_floors
 from harness.core.arms import Arm

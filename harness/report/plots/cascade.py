@@ -1,4 +1,4 @@
-"""A cascade's score and cost against the share of packs that it sends to the model."""
+"""A chain's score and cost against the share of packs that its first stage passes on."""
 
 from harness.analysis.arms import ArmResult
 from harness.records.header import Route
@@ -17,16 +17,17 @@ def plot(arm: ArmResult, route: Route) -> str:
         text(16, 48, "Score", "free tint head"),
         *grid(y, _LEFT, _RIGHT, percent=arm.measure.right_or_wrong),
         *(text(x(tick), _BOTTOM + 18, f"{tick:.0%}", anchor="middle") for tick in x.ticks),
-        text(x(0.5), _BOTTOM + 38, "Share sent to the model", "head", "middle"),
+        text(x(0.5), _BOTTOM + 38, "Share passed on", "head", "middle"),
         line([(x(route.sent), _TOP - 6), (x(route.sent), _BOTTOM)], "edge"),
         text(
             x(min(max(route.sent, 0.1), 0.75)), _TOP - 12, f"sent {route.sent:.0%}", anchor="middle"
         ),
         line(((x(sent), y(score)) for sent, score, _ in route.curve), "free line"),
     ]
-    if costs := [(sent, 1000 * usd) for sent, _, usd in route.curve if usd]:
+    costs = [(sent, 1000 * usd) for sent, _, usd in route.curve if usd is not None]
+    if any(cost for _, cost in costs):
         usd = Scale(round_ticks(0, max(cost for _, cost in costs)), _BOTTOM, _TOP)
         parts += [text(_RIGHT + 8, usd(tick) + 4, f"${tick:,g}") for tick in usd.ticks]
         parts.append(text(_RIGHT + 60, 48, "Cost per 1,000", "paid tint head", "end"))
-        parts.append(line(((x(sent), usd(cost)) for sent, cost in [(0, 0), *costs]), "paid line"))
+        parts.append(line(((x(sent), usd(cost)) for sent, cost in costs), "paid line"))
     return page(_RIGHT + 76, _BOTTOM + 54, f"{arm.label}: score against the share sent", parts)

@@ -1,8 +1,11 @@
-"""The sections behind the verdict: each comparison that it rests on, and each cascade's curve."""
+"""The sections behind the verdict: each comparison that it rests on, and each chain's curve."""
+
+from itertools import zip_longest
 
 from harness.analysis.alternatives import frontier, near_ties
 from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
+from harness.core.routing import Gate
 from harness.report.blocks import Parts, Plot, Text, code, listed, say, table
 from harness.report.plots.cascade import plot
 from harness.report.words import DASH, amount, file_stem, percent
@@ -76,19 +79,33 @@ def stakes(analysis: Analysis) -> Parts:
     yield table(["Field", "Key", "Given", "Cost"], rows)
 
 
-def cascades(analysis: Analysis) -> Parts:
+def _passes_on(gate: Gate) -> str:
+    reasons = []
+    if gate.threshold is not None and gate.by_risk:
+        reasons.append(f"mistakes expected to cost {dollars(abs(gate.threshold))} or more")
+    elif gate.threshold is not None:
+        reasons.append(f"a confidence of {gate.threshold:.3g} or less")
+    if gate.disputed:
+        reasons.append("a disagreement with earlier stages")
+    if gate.unanswered:
+        reasons.append("no readable answer")
+    return "; ".join(reasons) or "nothing"
+
+
+def chains(analysis: Analysis) -> Parts:
     routed = [(arm, arm.route) for arm in analysis.arms if arm.route and arm.score]
     if routed:
         yield (
-            "A cascade is scored forwards: each pack is sent or kept by a threshold learned on "
+            "A chain is scored forwards: each pack is passed on or kept by rules learned on "
             "earlier packs, so the first fifth are not scored. A curve is drawn from all packs, "
             "with hindsight, and flatters every point on it."
         )
-    rows = []
-    for arm, route in routed:
-        threshold = "sends none" if route.threshold is None else f"{route.threshold:.3g}"
-        rows.append([code(arm.label), code(arm.info.first), threshold, percent(route.sent)])
-    yield table(["Arm", "Floor", "Threshold", "Sent"], rows)
+    rows = [
+        [code(arm.label), code(stage), percent(arm.shares[stage]), _passes_on(gate) if gate else ""]
+        for arm, route in routed
+        for stage, gate in zip_longest(route.stages, route.gates)
+    ]
+    yield table(["Arm", "Stage", "Answered", "Passes on"], rows, 200)
     drawn = sorted(
         (two for two in routed if two[1].curve), key=lambda two: two[0] is not analysis.decision.arm
     )

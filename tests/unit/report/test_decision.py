@@ -7,6 +7,7 @@ from harness.analysis.history import entries
 from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order, stops
 from harness.core.grading import Check, Measure
+from harness.core.routing import Gate
 from harness.core.stakes import Stakes
 from harness.records.header import ArmInfo, ModelInfo, Projection, Route, Sequential
 from harness.report.pages import as_dict, first_screen, render, to_terminal
@@ -325,7 +326,11 @@ def test_one_pack_does_not_show_that_two_arms_are_alike():
 
 def learned(right, usd):
     route = Route(
-        model="m", threshold=0.6, sent=0.3, curve=((0, 0.7, 0), (0.3, 0.9, 0.003), (1, 0.9, 0.01))
+        model="m",
+        stages=("strict", "whole"),
+        gates=(Gate(0.6),),
+        sent=0.3,
+        curve=((0, 0.7, 0), (0.3, 0.9, 0.003), (1, 0.9, 0.01)),
     )
     info = ArmInfo(name="both", role="paid", first="strict", shares="whole", routes=(route,))
     scored = [

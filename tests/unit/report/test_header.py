@@ -3,13 +3,16 @@ import json
 import pytest
 
 from harness.core.notices import note
+from harness.core.routing import Gate
 from harness.core.stakes import Stakes
 from harness.records.header import ArmInfo, Route, Sequential, dump_info, load_info
 from support.runs import info
 
 
 def test_a_stored_header_equals_the_one_that_was_written():
-    route = Route(model="m", threshold=0.4, sent=0.3, curve=((0.0, 0.7, 0.0), (1.0, 0.9, None)))
+    route = Route(
+        model="m", gates=(Gate(0.4),), sent=0.3, curve=((0.0, 0.7, 0.0), (1.0, 0.9, None))
+    )
     header = info(
         stakes=Stakes(volume=50, wrong={"total": 5}, mistakes={("match", False, True): 40}),
         margin=0.05,

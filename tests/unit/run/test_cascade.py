@@ -63,6 +63,6 @@ def test_it_buys_nothing_beyond_the_models_own_replies():
     assert all(row.checks[0].ok for row in cascade_rows(result))
 
 
-def test_its_arms_must_be_free_and_then_paid():
-    with pytest.raises(InputError, match="a free arm, and then a paid one"):
+def test_its_last_stage_is_paid():
+    with pytest.raises(InputError, match="end in a paid arm"):
         Cascade("mix", WHOLE, WARY)

@@ -2,7 +2,8 @@ from math import inf
 
 import pytest
 
-from harness.stats.cascade import blocks, fit, is_sent
+from harness.core.routing import Gate, Signal
+from harness.stats.routing import blocks, fit
 
 CONFIDENCES = [0.3, 0.9, 0.1, 0.6, 0.2, 0.8, 0.4, 1, 0.5, 0.7]
 VALUES = [x - 0.1 for x in (1, 0, 1, -1, 0, 0, 1, 0, -1, 1)]
@@ -10,7 +11,9 @@ VALUES = [x - 0.1 for x in (1, 0, 1, -1, 0, 0, 1, 0, -1, 1)]
 
 def net(thresholds):
     scored = zip(CONFIDENCES, VALUES, thresholds, strict=True)
-    gains = [value * is_sent(sure, t) for sure, value, t in scored if t is not None]
+    gains = [
+        value * Gate(t).passes_on(Signal("", sure)) for sure, value, t in scored if t is not None
+    ]
     return sum(gains) / len(gains)
 
 
@@ -31,7 +34,7 @@ def test_a_tie_or_a_margin_sends_fewer():
 
 def test_a_pack_with_no_confidence_is_always_sent():
     assert fit([None, 0.5], [9, -1]) == -inf
-    assert is_sent(None, -inf)
+    assert Gate().passes_on(Signal())
 
 
 @pytest.mark.parametrize("packs", [0, 7, 33, 200])
