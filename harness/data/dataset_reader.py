@@ -86,7 +86,8 @@ class DatasetReader:
             self.notices,
             id=dataset.id,
             encoding=dataset.encoding,
-            expect=(*dataset.input_columns, *names_in(dataset), *labels),
+            expect=(*dataset.input_columns, *names_in(dataset)),
+            hints=labels,
             required=[name for name in (*self.required, dataset.file_column) if name],
         )
         try:

@@ -13,9 +13,11 @@ from typing import Any
 from harness.core.decoding import open_text, read_lines
 from harness.core.files import naming
 from harness.core.notices import Notice
+from harness.data.exports.formats import format_of
 from harness.data.footers import without_totals
 from harness.data.frames import memory_rows, parquet_rows
 from harness.data.json_rows import json_file_rows
+from harness.data.paths import with_paths
 from harness.data.rows import Rows, TableRow, find_column, is_comment, no_such_column
 from harness.data.sheets import csv_rows
 from harness.data.workbooks import workbook_rows
@@ -51,12 +53,17 @@ class Table:
 
 
 def read_table(
-    source: Any, *, id: str | None = None, encoding: str | None = None, expect: Collection[str] = ()
+    source: Any,
+    *,
+    id: str | None = None,
+    encoding: str | None = None,
+    expect: Collection[str] = (),
+    hints: Collection[str] = (),
 ) -> Table:
     """All of `table_rows` as one value. A table with no rows raises."""
     notices: list[Notice] = []
     file = path_of(source)
-    read = list(table_rows(source, notices, id=id, encoding=encoding, expect=expect))
+    read = list(table_rows(source, notices, id=id, encoding=encoding, expect=expect, hints=hints))
     rows = tuple(row for row in read if isinstance(row, TableRow))
     errors = tuple(row for row in read if isinstance(row, InputError))
     if not rows:
@@ -75,17 +82,29 @@ def table_rows(
     id: str | None = None,
     encoding: str | None = None,
     expect: Collection[str] = (),
+    hints: Collection[str] = (),
     required: Collection[str] = (),
 ) -> Rows:
     """Each row, or what is wrong with it. One bad row costs no other.
 
     A row's id is in the column `id` if there is one, or else in one that is called "id".
-    `expect` names columns that help to find the headings, and `required` those that must be there.
+    `expect` names the columns that are asked for, and `required` those that must be there. Either
+    may be a dotted path. `hints` only help to find the headings.
     """
     path = path_of(source)
-    rows = without_totals(_rows(source, encoding, (*expect, id or "id"), notices), notices)
+    rows = _rows(source, encoding, (*expect, *hints, id or "id"), notices)
+    asked = [*expect, *required, *filter(None, [id])]
+    rows = without_totals(_flat_rows(rows, path, asked, notices), notices)
     for row in _with_columns(_with_ids(rows, id), required):
         yield row.in_file(path) if isinstance(row, InputError) else row
+
+
+def is_export(path: Path, encoding: str | None) -> bool:
+    """Whether a file is a log as a tool exports it."""
+    if path.suffix.lower() in WORKBOOKS or not path.is_file():
+        return False
+    first = next((r for r in _rows(path, encoding, (), []) if isinstance(r, TableRow)), None)
+    return bool(first and format_of(first.values))
 
 
 def path_of(source: Any) -> Path | None:
@@ -110,6 +129,23 @@ def _rows(
             yield from _without_comments(memory_rows(source, expect), expect)
     except InputError as error:
         yield error
+
+
+def _flat_rows(rows: Rows, path: Path | None, asked: list[str], notices: list[Notice]) -> Rows:
+    """The rows of an export's calls, or else the rows as they are, with the paths asked for."""
+    for first in rows:
+        if isinstance(first, InputError):
+            yield first
+        elif form := format_of(first.values):
+            # It brings the price list with it, which no other table needs.
+            from harness.data.exports.export_rows import export_rows
+
+            try:
+                yield from export_rows(form, chain([first], rows), path, asked, notices)
+            except InputError as error:
+                yield error
+        else:
+            yield from with_paths(chain([first], rows), asked)
 
 
 def _file_rows(

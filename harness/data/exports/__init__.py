@@ -1,0 +1,1 @@
+"""Logs as tools export them, read as ordinary tables."""
