@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from os import PathLike
@@ -13,13 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.arms.key_words import KeyWords
+from harness.arms.log_rows import read_log, rows_by_pack
 from harness.core.arms import Arm, Confident, Output, RecordedReply, Role, answer_or_raise
 from harness.core.files import digest
 from harness.core.notices import Notice, note
 from harness.core.pack import Pack
 from harness.core.replies import CUT_OFF, read_reply
 from harness.core.training import Fit, Fittable, Training
-from harness.data.table import TABLES, Table, read_table
+from harness.data.table import TABLES
 from harness.errors import InputError, Unreadable
 from harness.values.annotations import record_of
 from harness.values.blanks import is_missing
@@ -45,9 +44,10 @@ Cells = Mapping[str, Any]
 class Recorded(Fittable):
     """Answers made elsewhere. It makes no call, and needs no `run_paid`.
 
-    `answers` is a table (a path, dicts or a data frame) with `id`, and the answer's fields or a raw
-    `reply`. It may also have `input_tokens`, `output_tokens`, `usd` and `confidence`. Or it is a
-    column of the dataset, or a mapping from each of those names to its column there.
+    `answers` is a table (a path, dicts or a data frame) with `id` or `text`, and the answer's
+    fields or a raw `reply`. It may also have `input_tokens`, `output_tokens`, `usd` and
+    `confidence`. Or it is a tool's export, a column of the dataset, or a mapping from each of those
+    names to its column there.
 
     Its cost is `usd`, or the tokens at the list price of `model`, or `usd_per_pack`. With none of
     these it is unknown, and with `usd_per_pack=0` the arm is free.
@@ -102,7 +102,7 @@ class Recorded(Fittable):
         named, fields = self.answers, training.kit.answer.model_fields
         if isinstance(named, str):
             named = {next(iter(fields)) if len(fields) == 1 else REPLY: named}
-        if unknown := named.keys() - {*fields, REPLY, *_FIGURES}:
+        if unknown := named.keys() - {*fields, *LOG_COLUMNS}:
             raise InputError(f"{min(unknown)} is not a field of the answer")
         cells = {pack.id: pack.hidden or {} for pack in training.packs}
         rows = {id: {n: row.get(c) for n, c in named.items()} for id, row in cells.items()}
@@ -112,7 +112,7 @@ class Recorded(Fittable):
         contract, source = training.kit.answer, self.answers
         if isinstance(source, str | PathLike):
             source = training.root / source if (training.root / source).exists() else Path(source)
-        table = read_log(source, contract, training.id_column)
+        table = read_log(source, LOG_COLUMNS, contract.model_fields, training.id_column)
         if table.errors:
             raise table.errors[0]
         names = {c: record_of(contract).field_for(c) or column_name(c) for c in table.columns}
@@ -121,41 +121,18 @@ class Recorded(Fittable):
             raise InputError(
                 f"no column is named {REPLY} or like a field ({wanted})", file=table.file
             )
-        if not table.rows[0].id:
-            cause = f"there is no `{training.id_column or 'id'}` column"
-            cause += "; give both tables one, or make this a column of the data"
-            raise InputError(cause, file=table.file)
-        known = {pack.id for pack in training.packs}
-        # A data frame writes whole numbers as 1.0 once a column has had a blank.
-        whole = {_whole(id): id for id in known}
-        ids = [
-            row.id if row.id in known else whole.get(_whole(row.id), row.id) for row in table.rows
-        ]
-        counts = Counter(id for id in ids if id in known)
-        if repeated := [id for id, times in counts.most_common(1) if times > 1]:
-            raise InputError(f"the id {repeated[0]} is repeated", file=table.file)
+        found = rows_by_pack(table, training.packs, contract.model_fields, training.id_column)
         rows: dict[str, Cells] = {
             id: {names[column]: cell for column, cell in row.values.items()}
-            for id, row in zip(ids, table.rows, strict=True)
-            if id in known
+            for id, row in found.items()
         }
-        if not rows:
-            example = f"its first is {ids[0]!r}, and the data's first is {training.packs[0].id!r}"
-            raise InputError(f"no id is that of a pack: {example}", file=table.file)
         notices = table.notices
-        if strays := len({*ids} - known - {pack.id for pack in training.train}):
+        taught = {pack.id for pack in training.train}
+        matched = {*map(id, found.values())}
+        if strays := sum(id(row) not in matched and row.id not in taught for row in table.rows):
             text = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
             notices += (note("log-rows-unmatched", text, arm=self.name, rows=strays),)
         return _Rows(rows, table.rows[0].separator, notices)
-
-
-def read_log(source: Any, contract: type[BaseModel], id_column: str | None) -> Table:
-    expect = (*contract.model_fields, REPLY)
-    try:
-        return read_table(source, id=id_column, expect=expect)
-    except InputError:
-        # The log may call the column `id`, whatever the data calls it.
-        return read_table(source, expect=expect)
 
 
 @dataclass(frozen=True)
@@ -175,10 +152,6 @@ class _Answer:
     reply: RecordedReply
     given: Output | Unreadable
     confidence: float | None
-
-
-def _whole(id: str) -> str:
-    return re.sub(r"^(-?\d+)\.0$", r"\1", id)
 
 
 def _key_words(training: Training, map: Mapping[Any, Any]) -> dict[str, KeyWords]:

@@ -15,7 +15,7 @@ from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import load_screened
 from harness.data.log_key import is_failure
 from harness.data.rows import TableRow
-from harness.data.table import Table, read_table
+from harness.data.table import Table, is_export, read_table
 from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import OWN
@@ -38,6 +38,7 @@ from harness.starter.compare_options import (
     stakes_of,
     word_map,
 )
+from harness.starter.exported import FIGURES, with_costs, with_export_defaults
 from harness.starter.label_columns import infer
 from harness.starter.prompt import (
     as_first_asked,
@@ -110,7 +111,8 @@ class Comparison:
 
 def prepare(project: Project, asked: CompareOptions) -> Comparison:
     """Read the table, infer its labels, and build the kit and the corpus."""
-    asked = settle_agreement(asked)
+    exported = is_export(asked.file, asked.encoding)
+    asked = settle_agreement(with_export_defaults(asked) if exported else asked)
     table = _read(asked.file, asked, id=asked.id)
     train = _read(asked.train, asked) if asked.train else None
     columns = list(dict.fromkeys(map(table.column, asked.labels)))
@@ -122,6 +124,8 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     recorded: dict[str, str | Mapping[str, str]] = dict(recorded_answers(asked))
     if asked.agreement and len(labels) > 1:
         recorded = {name: {label.field: label.column for label in labels} for name in recorded}
+    if exported:
+        recorded = {name: with_costs(source, labels) for name, source in recorded.items()}
     blueprint = Blueprint(
         name=arm_name(asked.file.stem) or "job",
         labels=labels,
@@ -184,7 +188,8 @@ def _read(path: Path, asked: CompareOptions, id: str | None = None) -> Table:
             cause = "a folder needs its labels in a gold.csv, with an `id` column"
             raise InputError(cause, file=path)
         path = found[0]
-    return read_table(path, id=id, encoding=asked.encoding, expect=_named_columns(asked))
+    named = [*_named_columns(asked), *(FIGURES if is_export(path, asked.encoding) else ())]
+    return read_table(path, id=id, encoding=asked.encoding, expect=named)
 
 
 def _load(

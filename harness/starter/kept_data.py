@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harness.arms.recorded import LOG_COLUMNS, read_log
+from harness.arms.log_rows import read_log, rows_by_pack
+from harness.arms.recorded import LOG_COLUMNS
 from harness.core.files import copy_file
 from harness.data.columns import names_in
 from harness.data.dataset_reader import files_of
@@ -38,9 +39,16 @@ def copy_dataset(job: Comparison, data: Path, folder: Path) -> tuple[Path, str |
 
 
 def copy_log(job: Comparison, log: Path, folder: Path) -> Path:
-    used = [*job.kit.answer.model_fields, *job.dataset.label_columns, *LOG_COLUMNS]
-    table = read_log(log, job.kit.answer, job.dataset.id)
-    return _write(table, job.dataset.id, used, folder / log.name, None)
+    """Copy the rows of a log that answer a pack, each under that pack's id."""
+    fields, packs = job.kit.answer.model_fields, [*job.corpus.packs, *job.corpus.examples]
+    table = read_log(log, LOG_COLUMNS, fields, job.dataset.id)
+    rows = tuple(
+        replace(row, values=row.values | {"id": id}, id_cell=None)
+        for id, row in rows_by_pack(table, packs, fields, job.dataset.id).items()
+    )
+    table = replace(table, columns=tuple(dict.fromkeys(("id", *table.columns))), rows=rows)
+    used = [*fields, *job.dataset.label_columns, *LOG_COLUMNS]
+    return _write(table, None, used, folder / log.name, None)
 
 
 def _write(

@@ -52,10 +52,10 @@ def _has(*names: str) -> Callable[[Record], bool]:
     return lambda row: all(find_column(name, row) for name in names)
 
 
-def _body(at: str) -> dict[str, Any]:
+def _body(at: str, or_output: str = "") -> dict[str, Any]:
     """The parts of a chat completion, or of a Response, that stands at a path."""
     parts = {
-        "output": "@.choices.0 @.output",
+        "output": f"@.choices.0 @.output {or_output}",
         "finish": "@.choices.0.finish_reason @.incomplete_details.reason",
         "input_tokens": "@.usage.prompt_tokens @.usage.input_tokens",
         "output_tokens": "@.usage.completion_tokens @.usage.output_tokens",
@@ -170,7 +170,7 @@ FORMATS = (
         time="startTime",
         model="response.model model",
         messages="messages",
-        **_body("response") | {"output": "response.choices.0 response.output response"},
+        **_body("response", or_output="response"),
         usd="response_cost",
         no_content="log again without LiteLLM's turn_off_message_logging",
     ),

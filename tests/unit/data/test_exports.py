@@ -1,4 +1,4 @@
-"""Logs as tools export them. exports/make.py says how its files were made; no reply is a model's."""
+"""Logs as tools export them. No reply here is a model's; see exports/make.py."""
 
 import csv
 import json
@@ -40,7 +40,9 @@ def test_what_the_real_packages_wrote(name):
     columns, notices = read(EXPORTS / f"{name}.jsonl")
     assert (columns["text"], columns["reply"]) == (TICKETS, QUEUES)
     assert columns["usd"] == [usd(176 + n, 1024, 30) for n in range(3)]
-    assert (notices["export-read"]["failed"], notices["export-read"]["retries"]) == (2, 1)
+    assert notices["export-read"]["failed"] == 2
+    # pydantic-ai's span of a failed call has no messages, so nothing ties it to the next.
+    assert notices["export-read"]["retries"] == (0 if name == "genai" else 1)
 
 
 def test_an_export_gives_only_the_document_unless_asked():
