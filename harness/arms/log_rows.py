@@ -36,7 +36,7 @@ def rows_by_pack(
             for id in by_text.keys() & by_id
             if _text(by_id[id], column) == _text(by_text[id], column)
         ]
-        if 2 * len(agreed) < len(by_text):
+        if 2 * len(agreed) < len(by_text) and 2 * len(by_text) > len(by_id):
             return by_text
     if by_id:
         return by_id

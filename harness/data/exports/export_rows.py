@@ -29,9 +29,7 @@ _PASSED_OVER = {
 def export_rows(
     form: Format, rows: Rows, file: Path | None, asked: Collection[str], notices: list[Notice]
 ) -> Rows:
-    """Each row has `id` and `text`. Its other columns are there only if they are `asked` for,
-    so that no arm reads a logged answer by default.
-    """
+    """Rows of `id` and `text`. Other columns must be `asked` for, so no arm sees a reply."""
     read = list(rows)
     yield from (row for row in read if isinstance(row, InputError))
     lines = [row for row in read if isinstance(row, TableRow)]

@@ -61,3 +61,6 @@ def test_texts_join_a_log_whose_ids_are_another_numbering(tmp_path):
     job = prepare(Project(tmp_path), CompareOptions(file=export(tmp_path), labels=["gold"]))
     log = read_table([{"id": f"g{n}", "text": text} for n, (text, _) in enumerate(ROWS[::-1])])
     assert rows_by_pack(log, job.corpus.packs, (), None)["g0"].id == "g79"
+    # One text that happens to match does not outweigh the ids.
+    log = read_table([{"id": f"g{n}", "text": ROWS[0][0] * n} for n in range(80)])
+    assert rows_by_pack(log, job.corpus.packs, (), None)["g0"].id == "g0"
