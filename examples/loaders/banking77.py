@@ -47,7 +47,24 @@ FILES = {
         f"{_OCATS}/raw/banking77/test.csv",
         "a11f6bc990121b19f55b8cba0d0f3dcf54fa8bb962b16ee3b97342b580bf74c3",
     ),
+    "gpt-4-dev": (
+        f"{_OCATS}/processed/banking77/dev.csv",
+        "4318d9f7890bb91c4fdd3ea4d713a40fa4f8c5fad96b2cc86c702738a62beed6",
+    ),
 }
+
+
+def _class_names() -> dict[str, str]:
+    """GPT-4's run has the test rows in their order, and numbers for the classes."""
+    test, run = (read_csv(fetch(*FILES[name])) for name in ("test", "gpt-4"))
+    return {theirs["label"]: ours["category"] for ours, theirs in zip(test, run, strict=True)}
+
+
+def logged_answers() -> list[dict]:
+    """All 4,081 questions that GPT-4 answered, with its answers and no labels."""
+    names = _class_names()
+    rows = [row for name in ("gpt-4", "gpt-4-dev") for row in read_csv(fetch(*FILES[name]))]
+    return [{"text": r["text"], "gpt": names.get(r["gpt-label"], r["gpt-label"])} for r in rows]
 
 
 def write_tables(folder: Path = OUT / "tickets") -> Path:
@@ -59,9 +76,7 @@ def write_tables(folder: Path = OUT / "tickets") -> Path:
         few = [{"text": text, "category": label} for text, label in pairs]
         write_table(folder / f"train-{size}.csv", few, "train")
 
-    # This run has the test rows in their order, and numbers for the classes.
-    test, run = (read_csv(fetch(*FILES[name])) for name in ("test", "gpt-4"))
-    names = {theirs["label"]: ours["category"] for ours, theirs in zip(test, run, strict=True)}
+    names, run = _class_names(), read_csv(fetch(*FILES["gpt-4"]))
     answers = [{"category": names.get(row["gpt-label"], row["gpt-label"])} for row in run]
     write_table(folder / "recorded" / "gpt-4.csv", answers)
 
