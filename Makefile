@@ -22,6 +22,7 @@ examples: .venv
 	$(BIN)/python examples/matching.py
 	$(BIN)/python examples/tickets.py
 	$(BIN)/python examples/few_labels.py
+	$(BIN)/python examples/no_labels.py
 
 lint: .venv
 	$(BIN)/ruff check .
