@@ -146,7 +146,7 @@ class ArmResult:
         """What it learned, if it is a cascade that does."""
         return next((route for route in self.info.routes if route.model == self.model), None)
 
-    @property
+    @cached_property
     def shares(self) -> dict[str, float]:
         """For a chain, the share of its packs that each stage answered."""
         stages = self.route.stages if self.route and self.measured else ()
@@ -155,6 +155,11 @@ class ArmResult:
             row.answered_by or stages[bool(row.calls)] for row in self.measured.values() if stages
         ]
         return {stage: by.count(stage) / len(by) for stage in stages}
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it is an optional chain that does just what a shorter one, or one arm, does."""
+        return self.info.optional and 0 in self.shares.values() and not self.kit.handover
 
     @cached_property
     def losses(self) -> Mapping[str, float]:
@@ -242,6 +247,7 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
     return tuple(
         _cascade(arm, results.get((arm.model, arm.info.shares)), keyed) if arm.info.first else arm
         for arm in results.values()
+        if not arm.is_idle
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from math import inf
 from typing import Any
 
@@ -41,7 +41,8 @@ class Review(Arm):
 class Chain(Arm):
     """Stages in a row. Each passes on what it doubts, cannot answer, or disagrees on.
 
-    Those choices are learned from the stages' own replies, so it costs nothing more to try.
+    Those choices are learned from the stages' own replies, so it costs nothing more to try. An
+    `optional` chain is left out of the results where one of its stages answers nothing.
 
     >>> from harness import Recorded
     >>> cheap, dear = Recorded("mini", "mini.csv"), Recorded("gpt", "gpt.csv")
@@ -51,10 +52,10 @@ class Chain(Arm):
 
     needs_fit = paid = True
 
-    def __init__(self, name: str, *stages: Arm, about: str = "") -> None:
+    def __init__(self, name: str, *stages: Arm, about: str = "", optional: bool = False) -> None:
         if mistake := _mistake(stages):
             raise InputError(f"the chain {name} {mistake}")
-        self.name, self.stages = name, stages
+        self.name, self.stages, self.optional = name, stages, optional
         names = ", then ".join(stage.name for stage in stages)
         self.about = about or f"{names}, each on what the one before passes on"
         self.shares = [stage.name for stage in stages if not isinstance(stage, Review)][-1]
@@ -95,12 +96,20 @@ class Chain(Arm):
         return learn_routing(table, self.stages), tuple(notices)
 
 
+@dataclass(eq=False)
 class Cascade(Chain):
     """A chain of two: `first`, and `then` for what `first` passes on."""
 
-    def __init__(self, name: str, first: Arm, then: Arm, *, about: str = "") -> None:
-        super().__init__(name, first, then, about=about)
-        self.first, self.then = first, then
+    name: str
+    first: Arm
+    then: Arm
+    _: KW_ONLY
+    about: str = ""
+    optional: bool = False
+
+    def __post_init__(self) -> None:
+        first, then, about = self.first, self.then, self.about
+        super().__init__(self.name, first, then, optional=self.optional)
         self.about = about or f"{first.name}, and {then.name} where {first.name} is unsure"
 
 

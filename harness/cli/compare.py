@@ -82,6 +82,7 @@ _repeated = partial(click.option, multiple=True)
 @click.option("--error-cost", type=_DOLLARS, help="Dollars for any wrong label.")
 @click.option("--false-positive-cost", type=_DOLLARS, help="Dollars for a wrong yes.")
 @click.option("--false-negative-cost", type=_DOLLARS, help="Dollars for a wrong no.")
+@click.option("--review-cost", type=_DOLLARS, help="Dollars for a person to do one row.")
 @click.option(
     "--margin",
     type=click.FloatRange(0, 1, max_open=True),

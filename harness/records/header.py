@@ -64,6 +64,8 @@ class ArmInfo:
     # For a chain: the stage that answers first, and what it learned.
     first: str = ""
     routes: tuple[Route, ...] = ()
+    # Whether the chain is left out where one of its stages answers nothing.
+    optional: bool = False
     # What a trained arm learned, such as its rules.
     details: tuple[str, ...] = ()
     # A timing is never stored, since a baseline and its reports must replay byte for byte.

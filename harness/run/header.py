@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
-from harness.arms.chain import Routed
+from harness.arms.chain import Chain, Routed
 from harness.arms.pipeline import Pipeline
 from harness.core.arms import role_of
 from harness.core.files import digest
@@ -43,6 +43,7 @@ def kit_info(
                 role=role_of(arm),
                 about=arm.about,
                 shares=arm.shares,
+                optional=isinstance(arm, Chain) and arm.optional,
                 paid=arm.paid and arm.role != "rival",
             )
             for arm in kit.arms

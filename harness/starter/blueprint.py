@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import permutations, product
 from typing import NamedTuple
 
-from harness.arms.chain import Cascade
+from harness.arms.chain import Cascade, Chain, Review
 from harness.arms.recorded import Recorded
 from harness.arms.trained import auto_floors
 from harness.core.arms import Arm
@@ -47,6 +47,8 @@ class Blueprint:
     send: str = "text"
     # Empty for the default.
     encoder: str = ""
+    # Dollars for a person to do one row.
+    review_cost: float | None = None
 
     @property
     def about(self) -> str:
@@ -70,8 +72,26 @@ class Blueprint:
         """A prompt with the line ends that it would have in source, so --out buys nothing."""
         return re.sub(r"\r\n?", "\n", self.prompts[name]).rstrip()
 
+    @property
+    def paid_names(self) -> list[str]:
+        return [*self.recorded, *(plan.name for plan in self.model_plans())]
+
+    def chains(self) -> list[tuple[str, ...]]:
+        """The stages of the few chains that are worth a try. A log that is free is in none."""
+        paid = [name for name in self.paid_names if self.prices.get(name) != 0]
+        chains: list[tuple[str, ...]] = [("learned", name) for name in paid]
+        if self.review_cost is not None:
+            before = [("learned",), *((name,) for name in paid), *chains]
+            chains += [(*stages, "review") for stages in before]
+        # The cheapest before the dearest. Of two that prices do not rank, either may be cheaper.
+        pairs = list(permutations(paid, 2)) if len(paid) == 2 else []
+        if self.prices.keys() >= {*paid} and len({self.prices[name] for name in paid}) > 1:
+            ranked = sorted(paid, key=self.prices.__getitem__)
+            pairs = [(ranked[0], ranked[-1])]
+        return [*chains, *pairs, *(("learned", *pair) for pair in pairs)]
+
     def kit(self) -> Kit:
-        names = [*self.recorded, *(plan.name for plan in self.model_plans())]
+        names = self.paid_names
         if len(set(names)) < len(names) or "" in names:
             raise InputError("each model, prompt and set of answers needs its own name, in a-z")
         answer = Record("Answer", {label.field: label.type for label in self.labels}).python_type
@@ -87,8 +107,15 @@ class Blueprint:
                 )
             )
         floors = auto_floors(encoder=self.encoder)
-        cascades = [Cascade(f"learned-then-{a.name}", floors[-1], a) for a in paid if a.paid]
-        arms = [*floors, *paid, *cascades]
+        stage = {arm.name: arm for arm in (floors[-1], *paid)}
+        if self.review_cost is not None:
+            if "review" in stage:
+                raise InputError("with --review-cost, `review` is a person; rename that log")
+            stage["review"] = Review(self.review_cost)
+        arms = [*floors, *paid]
+        for chain in self.chains():
+            kind = Cascade if len(chain) == 2 else Chain
+            arms.append(kind("-then-".join(chain), *(stage[n] for n in chain), optional=True))
         return Kit(
             name=self.name, about=self.about, answer=answer, arms=arms, measures=[self.measure]
         )

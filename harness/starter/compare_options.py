@@ -50,6 +50,7 @@ class CompareOptions:
     error_cost: float | None = None
     false_positive_cost: float | None = None
     false_negative_cost: float | None = None
+    review_cost: float | None = None
     margin: float | None = None
     agreement: float | None = None
     current: str | None = None
@@ -201,7 +202,11 @@ def headline_measure(asked: CompareOptions, labels: Sequence[LabelColumn]) -> st
 
 def stakes_of(asked: CompareOptions, labels: Sequence[LabelColumn]) -> Stakes | None:
     costs = asked.false_positive_cost, asked.false_negative_cost
+    if asked.review_cost is not None and asked.agreement:
+        raise InputError("--review-cost needs labels, to tell what a person would put right")
     if costs == (None, None) and asked.error_cost is None:
+        if asked.review_cost is not None:
+            raise InputError("--review-cost needs the cost of a mistake, such as --error-cost 5")
         if asked.volume and not asked.agreement:
             raise InputError("--volume needs the cost of a mistake, such as --error-cost 5")
         return None

@@ -28,8 +28,11 @@ kit = Kit(
 '''
 _PAID = """paid = [
 {}]
-# Each sends on only what the last floor is unsure of, and needs no more replies.
-cascades = [Cascade(f"learned-then-{{arm.name}}", floors[-1], arm) for arm in paid if arm.paid]
+"""
+_CHAINS = """stage = {{arm.name: arm for arm in [*floors{}]}}
+# Each stage passes on what it should not keep. They need no more replies.
+chains = [
+{}]
 """
 # Not `from datetime import date`, since a field is often named `date` itself.
 _IMPORTS = (
@@ -47,10 +50,14 @@ def kit_source(blueprint: Blueprint) -> str:
         text = blueprint.prompt_text(prompt).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
         head.append(f'{constant} = """\\\n{text}\n"""')
     paid = "".join(f"    {arm},\n" for arm in _paid_arms(blueprint, constants))
+    chains = blueprint.chains()
+    groups = [name for name, arms in (("paid", paid), ("chains", chains)) if arms]
     used = {
-        "Cascade": paid,
+        "Cascade": any(len(stages) == 2 for stages in chains),
+        "Chain": any(len(stages) > 2 for stages in chains),
         "Kit": True,
         "Recorded": blueprint.recorded,
+        "Review": blueprint.review_cost is not None,
         "auto_floors": True,
         "whole_arm": blueprint.models,
     }
@@ -63,9 +70,9 @@ def kit_source(blueprint: Blueprint) -> str:
         head="\n\n".join(filter(None, [standard, "from pydantic import BaseModel", ours, *head])),
         fields="".join(f"    {label.field}: {type_source(label.type)}\n" for label in labels),
         encoder=f"encoder={_literal(blueprint.encoder)}" if blueprint.encoder else "",
-        paid=_PAID.format(paid) if paid else "",
+        paid=(_PAID.format(paid) if paid else "") + _chains(blueprint),
         about=_literal(blueprint.about),
-        arms="[*floors, *paid, *cascades]" if paid else "floors",
+        arms=f"[*floors, *{', *'.join(groups)}]" if groups else "floors",
         measure=_literal(blueprint.measure),
     )
 
@@ -109,6 +116,18 @@ def _paid_arms(blueprint: Blueprint, constants: dict[str, str]) -> Iterable[str]
         options = f"name={_literal(name)}, model={_literal(model)}"
         options += f", max_tokens={blueprint.max_tokens}" + (", file=True" if file else "")
         yield f"whole_arm(Answer, {constants[prompt]}, {options})"
+
+
+def _chains(blueprint: Blueprint) -> str:
+    lines = ""
+    for stages in blueprint.chains():
+        kind = "Cascade" if len(stages) == 2 else "Chain"
+        arms = ", ".join(f"stage[{_literal(name)}]" for name in stages)
+        lines += f"    {kind}({_literal('-then-'.join(stages))}, {arms}, optional=True),\n"
+    more = ", *paid" if blueprint.paid_names else ""
+    if blueprint.review_cost is not None:
+        more += f", Review({blueprint.review_cost!r})"
+    return _CHAINS.format(more, lines) if lines else ""
 
 
 def _literal(value: object) -> str:
