@@ -137,6 +137,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         prompts=own_prompts(asked),
         send=asked.send,
         encoder=full_name(asked.encoder),
+        review_cost=asked.review_cost,
     )
     dataset = Dataset(
         asked.file,

@@ -153,7 +153,7 @@ def test_the_dear_model_is_asked_when_the_cheap_reply_cannot_be_read(tmp_path, m
         for row in cascade_rows(result):
             refund = int(row.pack[1:]) % 3 == 2
             assert (row.answered_by, len(row.calls)) == (("dear", 2) if refund else ("cheap", 1))
-        assert (len(cascade_rows(result)), result.decision.use) == (48, "mix")
+        assert (len(cascade_rows(result)), result.decision.use) == (48, "mix (dear)")
 
         monkeypatch.setattr("harness.records.baseline.load_header", lambda *_: result.run.info)
         answer = load(TWO_MODELS, "mix", max_calls=9)
