@@ -52,8 +52,7 @@ def reply_of(output: Any) -> Any:
     """A tool call's arguments, or else the text. JSON is given as its value."""
     output = unpacked(output)
     items = _listed(output)
-    marks = ("role", "message.role", "arguments", "summary", "tool_calls")
-    if not any(at_path(item, mark) is not None for item in items for mark in marks):
+    if not any(map(_is_from_a_model, items)):
         return None if output in _REDACTED else output
     if calls := list(_tool_calls(items)):
         return calls[0] if len(calls) == 1 else calls
@@ -80,6 +79,15 @@ def as_text(value: Any) -> str:
     if value is None or value in _REDACTED:
         return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _is_from_a_model(item: Any) -> bool:
+    """Whether it is a message or a part of one. A team may also log the answer's own object."""
+    return (
+        (at_path(item, "role") or at_path(item, "message.role")) in ("assistant", "model")
+        or at_path(item, "type") in ("function_call", "tool_use", *_REASONING)
+        or bool(at_path(item, "tool_calls"))
+    )
 
 
 def _listed(value: Any) -> list[Any]:

@@ -145,3 +145,17 @@ def test_a_path_takes_its_value_out_of_the_column_that_held_it():
         "turns.-2": "x",
         "turns.-1": "y",
     }
+
+
+def test_an_answers_own_object_is_not_taken_for_a_message():
+    answer = {"summary": "On nights", "role": "nurse"}
+    row = {"traceId": 1, "type": "GENERATION", "usageDetails": {}, "input": "a", "output": answer}
+    assert read([row])[0]["reply"] == [answer]
+
+
+def test_a_response_gives_its_text_and_not_its_reasoning():
+    said = {"type": "message", "role": "assistant", "content": [{"text": "tech"}]}
+    output = [{"type": "reasoning", "content": [{"text": "Hm"}]}, said]
+    response = {"status_code": 200, "body": {"output": output}}
+    columns, _ = read([{"custom_id": "a", "url": "", "body": {"input": "b"}, "response": response}])
+    assert (columns["text"], columns["reply"]) == (["b"], ["tech"])
