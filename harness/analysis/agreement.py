@@ -91,7 +91,8 @@ class Agreement:
     def decision(self) -> Decision:
         log = self.arm(self.terms.log)
         if self.cut is None:
-            return Decision(verdict="no verdict", arm=log)
+            return Decision(verdict="no verdict", arm=log, current=log)
         if not self.cut.kept:
-            return Decision(verdict="use the model", arm=log)
-        return Decision(verdict="use the model for part", arm=self.arm(self.terms.chain))
+            return Decision(verdict="use the model", arm=log, current=log)
+        chain = self.arm(self.terms.chain)
+        return Decision(verdict="use the model for part", arm=chain, current=log)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from harness.analysis.agreement import differs
 from harness.core.files import write_atomic
 from harness.core.pack import KeyedPack
 from harness.data.keys import type_keys
@@ -16,7 +17,7 @@ from harness.data.table import read_table
 from harness.errors import InputError
 from harness.records.rows import Row
 from harness.run.evaluation import Evaluation
-from harness.run.station import grade
+from harness.run.selection import Selection
 from harness.starter.comparison import Comparison
 from harness.values.blanks import is_missing
 from harness.values.plain import jsonable
@@ -84,15 +85,16 @@ def _tally(
     labels: Mapping[str, Mapping[str, Any]],
     file: Path,
 ) -> str:
-    packs, grading = {pack.id: pack for pack in job.corpus.packs}, evaluation.project.grading
+    planned = evaluation.plan(job.kit.name, Selection(arms=(changed[0].arm,))) if changed else []
+    cases = {case.pack.id: case for case in planned}
 
     def matches(row: Row, answer: Mapping[str, Any] | None) -> bool:
-        checks = grade(job.kit, packs[row.pack].blind, answer or {}, labels[row.pack], grading)
-        return all(check.ok for check in checks)
+        checked = evaluation.check(cases[row.pack], lambda _: answer)
+        return not differs(evaluation.grade(cases[row.pack], checked, labels[row.pack]))
 
     labelled = [row for row in changed if row.pack in labels]
     free = sum(matches(row, row.answer) for row in labelled)
-    logged = sum(matches(row, packs[row.pack].key) for row in labelled)
+    logged = sum(matches(row, cases[row.pack].pack.key) for row in labelled)
     return (
         f"Your labels: {file} settles {len(labelled):,} of the {plural(len(changed), 'answer')} "
         f"that would change. Free code matches {free:,}, and the log {logged:,}."
