@@ -120,5 +120,25 @@ def inspect(count: str) -> None:
     assert log.results.completed_samples == int(count)
 
 
+def tracer_router() -> None:
+    """Fit on the log in the working folder, and print what it does with each fresh row."""
+    import numpy as np
+    from tracer.api import fit, load_router
+    from tracer.config import FitConfig
+    from tracer.fit.pipeline import apply_stage
+    from tracer.policy.artifacts import load_pipeline
+
+    # Its own notes advise against boosted trees where there are many classes.
+    config = FitConfig(
+        target_teacher_agreement=0.95, frontier_targets=(0.95,), skip_candidates=("gbt",)
+    )
+    fit("traces.jsonl", "tracer", np.load("log.npy"), config)
+    fresh, fitted = np.load("fresh.npy"), load_pipeline(Path("tracer"))
+    taken = load_router("tracer").predict_batch(fresh)["labels"]
+    classes, _, scores = apply_stage(fitted["pipeline"]["stages"][0], fresh)
+    guesses = [fitted["label_space"][int(number)] for number in classes]
+    print(json.dumps([taken, guesses, scores.tolist()]))
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])

@@ -211,13 +211,19 @@ SECTIONS = {
 
 
 def main() -> None:
-    lines = []
+    lines, names = [], sys.argv[1:] or [*SECTIONS, "routers"]
     with tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or SECTIONS:
+        for name in names:
+            if name == "routers":  # It measures no time, and so has a table of its own.
+                import routers
+
+                print(routers.table(Path(scratch) / name, PEERS), end="\n\n")
+                continue
             for found in SECTIONS[name](Path(scratch)):
                 print(time.strftime("%H:%M:%S"), *found, sep=" | ", file=sys.stderr)
                 lines.append(found)
-    print(tabulate(lines, ["Work", "pytest-floors", "Beside", "Ratio"], "github"))
+    if lines:
+        print(tabulate(lines, ["Work", "pytest-floors", "Beside", "Ratio"], "github"))
 
 
 if __name__ == "__main__":
