@@ -49,15 +49,15 @@ class Agreement:
         assert self.certificate
         return cut.kept / self.certificate.rows, 1 - cut.changed / self.certificate.rows
 
+    def kept(self, cut: Cut) -> list[Row]:
+        """The floor's rows that are over the cut, the surest first."""
+        floor = self.arm(self.terms.floor)
+        rows = [r for r in floor.measured.values() if r.confidence is not None] if floor else []
+        return sorted(rows, key=lambda row: (-(row.confidence or 0), row.pack))[: cut.kept]
+
     @property
     def changed(self) -> list[Row]:
-        """The rows that the floor keeps and answers otherwise, the surest first."""
-        floor, cut = self.arm(self.terms.floor), self.cut
-        if not (floor and cut):
-            return []
-        rows = [row for row in floor.measured.values() if row.confidence is not None]
-        rows.sort(key=lambda row: (-(row.confidence or 0), row.pack))
-        return list(filter(differs, rows[: cut.kept]))
+        return list(filter(differs, self.kept(self.cut))) if self.cut else []
 
     @property
     def logged(self) -> int:
@@ -76,16 +76,19 @@ class Agreement:
     def volume(self) -> float:
         return self.terms.volume or 1000
 
-    def bill(self, free_share: float) -> float | None:
-        """Dollars a month for the rows that are left to the logged system, if it has a price."""
+    @property
+    def bill(self) -> float | None:
+        """Dollars a month for the logged system today, if it has a price."""
         log = self.arm(self.terms.log)
-        if log is None or log.price is None:
-            return None
-        return self.volume * log.price * (1 - free_share)
+        return None if log is None or log.price is None else self.volume * log.price
 
-    def saving(self, free_share: float) -> float | None:
-        today, then = self.bill(0), self.bill(free_share)
-        return None if today is None or then is None else today - then
+    def saving(self, cut: Cut) -> float | None:
+        """By the kept rows' own prices, since the easy rows are often the short and cheap ones."""
+        log = self.arm(self.terms.log)
+        if not (log and self.bill):
+            return self.bill
+        kept = [row.pack for row in self.kept(cut) if row.pack in log.measured]
+        return self.volume * (log.cost_on(kept).a_pack or 0) * len(kept) / len(log.measured)
 
     @property
     def decision(self) -> Decision:

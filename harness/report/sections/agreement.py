@@ -27,7 +27,7 @@ from harness.report.blocks import (
 )
 from harness.report.plots.agreement import TITLE, curve, plot
 from harness.report.words import amount, file_stem, percent, plain, plural, rate
-from harness.stats.agreement import RISK
+from harness.stats.agreement import RISK, Cut
 
 _OTHER_TARGETS = (0.99, 0.98, 0.95, 0.9, 0.8)
 
@@ -73,7 +73,7 @@ def findings(analysis: Analysis, found: Agreement) -> Parts:
     for warning in caveats.from_header(analysis, "warning"):
         yield Paragraph((strong("Warning."), " ", warning.marked), "warning")
     if found.cut and found.cut.kept:
-        yield _money(found, found.shares(found.cut)[0])
+        yield _money(found, found.cut)
     yield say(
         "{} There are no labels here: where {} makes a mistake, free code that agrees makes it "
         "too. The promise holds for new rows that are like the log's.",
@@ -82,17 +82,17 @@ def findings(analysis: Analysis, found: Agreement) -> Parts:
     )
 
 
-def _money(found: Agreement, free: float) -> Text:
-    today, then, log = found.bill(0), found.bill(free), code(found.terms.log)
-    if today is None or then is None:
+def _money(found: Agreement, cut: Cut) -> Text:
+    today, saving, log = found.bill, found.saving(cut), code(found.terms.log)
+    if today is None or saving is None:
         return say("To see what that saves, give the price of {} and the rows a month.", log)
     return say(
         "That saves {} {}: {} costs {} today, and {} for the rows that are left to it.",
-        amount(today - then),
+        amount(saving),
         f"a month on {found.volume:,.0f} rows" if found.terms.volume else "on every 1,000 rows",
         log,
         amount(today),
-        amount(then),
+        amount(today - saving),
     )
 
 
@@ -139,7 +139,7 @@ def _targets(found: Agreement) -> Part:
     rows, count = [], found.certificate.rows
     for target in sorted({*_OTHER_TARGETS, found.terms.agreement}, reverse=True):
         cut = found.certificate.loosest(target)
-        saving = found.saving(cut.kept / count)
+        saving = found.saving(cut)
         name = f"{target:g}"
         rows.append(
             [
@@ -174,7 +174,7 @@ def figures(found: Agreement | None) -> dict[str, Any]:
     if found is None:
         return {"free_share": None, "agreement": None}
     free, same = found.shares(found.cut) if found.cut else (None, None)
-    saving = None if free is None or not found.terms.volume else found.saving(free)
+    saving = found.saving(found.cut) if found.cut and found.terms.volume else None
     return {
         "free_share": free,
         "agreement": same,
