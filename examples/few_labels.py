@@ -20,7 +20,7 @@ def run(tables: Path, train: str, *models: str) -> Result:
     floors = auto_floors()
     cascades = [Cascade(f"learned-then-{arm.name}", floors[-1], arm) for arm in published]
     kit = Kit(name="topics", answer=Topic, arms=[*floors, *published, *cascades])
-    return evaluate(kit, tables / "test.csv", train=tables / f"{train}.csv")
+    return evaluate(kit, tables / "test.csv", train=tables / f"{train}.csv", current="none")
 
 
 if __name__ == "__main__":

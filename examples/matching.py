@@ -25,7 +25,9 @@ def run(tables: Path, stakes: Stakes | None) -> Result:
         arms=[*auto_floors(), *published],
         measures=["f1", "precision", "recall"],
     )
-    return evaluate(kit, tables / "test.csv", train=tables / "train.csv", stakes=stakes)
+    return evaluate(
+        kit, tables / "test.csv", train=tables / "train.csv", stakes=stakes, current="none"
+    )
 
 
 if __name__ == "__main__":

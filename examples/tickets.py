@@ -23,7 +23,7 @@ def run(tables: Path, data: str, *published: Recorded) -> Result:
         arms=[*auto_floors(), *published],
         measures=["accuracy", "macro-f1"],
     )
-    return evaluate(kit, tables / data, train=tables / "train.csv")
+    return evaluate(kit, tables / data, train=tables / "train.csv", current="none")
 
 
 def run_gpt(tables: Path) -> Result:

@@ -40,8 +40,10 @@ def challenge(
 
 def _hurdle(new: ArmResult, old: ArmResult) -> float | None:
     """The gain that the new arm must show. It is under nought where that arm is cheaper."""
-    # At any price, an arm that asks the current one about only some packs costs less than it.
-    asks_less = (new.info.shares, new.model) == (old.name, old.model)
+    # At any price, an arm that pays only the current one, and for only some packs, costs less.
+    stages = new.route.stages if new.route else ()
+    payees = {new.info.shares, *(a.name for a in new.kit.arms if a.name in stages and a.is_paid)}
+    asks_less = payees == {old.name} and new.model == old.model
     if new.kit.stakes:
         if new.price is None:
             return 0.0 if asks_less else None

@@ -36,8 +36,7 @@ def money(analysis: Analysis) -> Text:
     price = _at_most(found) if analysis.info.stakes else _break_even(analysis, found)
     if decision.replacement and not analysis.info.stakes:
         price = _saving(analysis, decision.replacement)
-    said = [_free_code_today(analysis), price, _not_the_top_score(analysis)]
-    return joined([*said, _among_the_paid(analysis)])
+    return joined([_free_code_today(analysis), price, _not_the_top_score(analysis)])
 
 
 def _saving(analysis: Analysis, switch: Contest) -> Text:
@@ -105,7 +104,7 @@ def _free_code_today(analysis: Analysis) -> Text:
     return say("{} is the best free option here, but is not shown to beat {}.", *names)
 
 
-def _among_the_paid(analysis: Analysis) -> Text:
+def paid_systems(analysis: Analysis) -> Text:
     if not (contests := among_the_paid(analysis)):
         return ""
     leads = "costs least in all" if analysis.info.stakes else "scores highest"

@@ -37,6 +37,7 @@ def _kit(analysis: Analysis) -> Parts:
     yield verdict(analysis)
     yield from cautions(analysis, warnings=5, notes=5)
     yield advice.money(analysis)
+    yield advice.paid_systems(analysis)
     yield options(analysis, arms)
     yield caveats.sentences(caveats.small_print(analysis))
     yield from _probes(analysis)

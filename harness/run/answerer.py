@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from harness.calls.purchase import Purchase
 
 
+class OnlyALog(InputError):
+    """The recommended system is known here only by its log."""
+
+
 @dataclass(frozen=True)
 class Answerer:
     """It answers packs that have no key. Only `buy` calls a model."""
@@ -73,7 +77,7 @@ class Answerer:
         if not project.kit(kit).arm(use.name).answers_new_packs:
             cause = f"the report says to use {use.name}, of which there is only a log here"
             other = f", such as {accepted.bar.name}" if accepted.bar else ""
-            raise InputError(f"{cause}; go on asking that system itself, or name an arm{other}")
+            raise OnlyALog(f"{cause}; go on asking that system itself, or name an arm{other}")
         return cls.named(project, kit, use.name, use.model or None)
 
     @property

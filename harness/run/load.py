@@ -11,7 +11,7 @@ from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.data.new_packs import Given, pack_maker
 from harness.errors import InputError
-from harness.run.answerer import Answerer, find_kit
+from harness.run.answerer import Answerer, OnlyALog, find_kit
 from harness.run.options import BuyOptions
 
 
@@ -31,6 +31,7 @@ def load(
     has one kit. A paid arm needs a cap, here or in `[limits]`, which holds for the function's
     whole life. Where there is no answer, the function raises `InputError` with the reason. A
     chain that ends in a log or a review needs `then`, your own function for what it passes on.
+    Where the choice is the logged system itself, `then` gets everything.
 
     >>> answer = load("tickets")  # doctest: +SKIP
     >>> answer("You charged me twice")  # doctest: +SKIP
@@ -39,9 +40,15 @@ def load(
     project, name = find_kit(kit)
     if arm is None and model is not None:
         raise InputError("name the arm that is to use this model")
-    answerer = (
-        Answerer.named(project, name, arm, model) if arm else Answerer.recommended(project, name)
-    )
+    try:
+        if arm:
+            answerer = Answerer.named(project, name, arm, model)
+        else:
+            answerer = Answerer.recommended(project, name)
+    except OnlyALog:
+        if then is None:
+            raise
+        return then
     if answerer.sends_to and then is None:
         raise InputError(
             f"{answerer.arm.name} sends what it is unsure of to {answerer.sends_to}, which cannot "

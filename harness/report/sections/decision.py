@@ -6,6 +6,7 @@ from harness.analysis.alternatives import frontier, near_ties
 from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
 from harness.core.routing import Gate
+from harness.report.advice import paid_systems
 from harness.report.blocks import Parts, Plot, Text, code, listed, say, table
 from harness.report.plots.cascade import plot
 from harness.report.words import DASH, amount, file_stem, percent
@@ -32,6 +33,7 @@ def comparisons(analysis: Analysis) -> Parts:
     if decision.challenges:
         yield "Each other option in the place of what runs today, allowing for all that were tried."
         yield table(heads, (_row(analysis, found) for found in decision.challenges), 200)
+    yield paid_systems(analysis)
     ties, edge = ([arm.label for arm in arms] for arms in (near_ties(analysis), frontier(analysis)))
     if ties:
         tied = "Cannot be told from {}: {}. That is too little evidence, not equality."

@@ -37,6 +37,8 @@ from harness.report.verdict import verdict
 from harness.report.words import amount, documents, file_stem, plain, plural
 
 _WORDS = 400
+# With fewer rows than this, how the paid systems compare is left to the details.
+_ROOMY = 8
 # Of the small print, whose last part says which models are behind the page.
 _ALL, _MODELS, _METHOD, _NONE = slice(None), slice(-1, None), slice(-1), slice(0)
 
@@ -74,7 +76,7 @@ def first_screen(
         Paragraph(job(analysis), "aside"),
         verdict(analysis),
     ]
-    money = advice.money(analysis)
+    money, systems = advice.money(analysis), advice.paid_systems(analysis)
     svg = plot(analysis)
     picture = svg and Plot(svg, "Each option's score against its cost", f"{stem}.svg")
     steps = section("What to do next", [bullets(advice.next_steps(analysis))])
@@ -94,6 +96,7 @@ def first_screen(
                 *cautions(analysis, size.warnings, size.notes),
                 money,
                 options(analysis, arms, size.rows),
+                systems if size.rows >= _ROOMY else "",
                 picture,
                 *section("Telling mistakes", [bullets(mistakes[: size.mistakes])]),
                 *steps,

@@ -4,11 +4,13 @@ import random
 from dataclasses import replace
 
 import pytest
+from click.testing import CliRunner
 
-from harness import Floor, Recorded, Stakes, evaluate
+from harness import Floor, Recorded, Stakes, evaluate, load
 from harness.analysis.alternatives import among_the_paid
 from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order
+from harness.cli import main
 from harness.errors import InputError
 from harness.records.header import ArmInfo, Sequential
 from harness.report.pages import as_dict, first_screen, to_terminal
@@ -158,3 +160,19 @@ def test_a_wrong_step_down_is_rare(stakes):
     wrong = sum(steps_down() for _ in range(runs))
     # At a true 2.5%, more than 16 of 400 comes less than once in 40.
     assert 0 < wrong <= 16
+
+
+@pytest.mark.slow
+def test_a_kept_project_keeps_its_current_log_and_load_hands_everything_to_it(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    lines = [f"{t['text'].replace(',', '')},{t['queue']},{t['queue']},billing" for t in tickets(40)]
+    (tmp_path / "job.csv").write_text("\n".join(["text,queue,Old Model,other", *lines]))
+    logs = ["--predicted", "Old Model", "--predicted", "other", "--current", "Old Model"]
+    done = CliRunner().invoke(main, ["compare", "job.csv", "--label", "queue", *logs, "--out", "p"])
+    assert done.exit_code == 0, done.output
+    assert 'current = "old-model"' in (tmp_path / "p" / "harness.toml").read_text()
+    with pytest.raises(InputError, match="only a log"):
+        load("p")
+    assert load("p", then=lambda _: {"queue": "asked"})("Hello") == {"queue": "asked"}
