@@ -140,6 +140,7 @@ CHEAP, DEAR = (
 TWO_MODELS = kit(KEYWORDS, CHEAP, DEAR, Chain("mix", CHEAP, DEAR))
 
 
+@pytest.mark.slow
 def test_the_dear_model_is_asked_when_the_cheap_reply_cannot_be_read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Loopback(garbling) as server:
@@ -155,7 +156,7 @@ def test_the_dear_model_is_asked_when_the_cheap_reply_cannot_be_read(tmp_path, m
             assert (row.answered_by, len(row.calls)) == (("dear", 2) if refund else ("cheap", 1))
         assert (len(cascade_rows(result)), result.decision.use) == (48, "mix (dear)")
 
-        monkeypatch.setattr("harness.records.baseline.load_header", lambda *_: result.run.info)
+        monkeypatch.setattr("harness.records.baseline.load_header", lambda *_: result._run.info)
         answer = load(TWO_MODELS, "mix", max_calls=9)
         assert [answer("a crash"), answer("a refund")] == [
             {"queue": "technical"},
