@@ -334,7 +334,9 @@ def learned(right, usd):
     )
     info = ArmInfo(name="both", role="paid", first="strict", shares="whole", routes=(route,))
     scored = [
-        replace(r, model="m") for n, r in enumerate(priced("both", right, 200, usd=usd)) if n % 5
+        replace(r, model="m", answered_by="whole" if n % 5 == 1 else "strict")
+        for n, r in enumerate(priced("both", right, 200, usd=usd))
+        if n % 5
     ]
     return scored, {"packs": 200, "arms": (*ARMS, info)}
 
@@ -345,7 +347,7 @@ def test_a_learned_cascade_takes_part_on_the_packs_that_it_is_scored_on():
     decision, said = judged(floor, model, cascade, **kit)
     assert (decision.verdict, decision.use) == ("use the model for part", "both")
     assert (len(decision.subject.packs), decision.tries) == (160, 2)
-    assert "the 30% of documents that strict is least sure of" in said
+    assert "strict answers 75%, whole answers 25%" in said
     assert "toy.cascade-1.svg" in render([run(floor, model, cascade, **kit)])
     assert outcome(floor, model, learned(range(170), usd=0.003)[0], **kit)[1] == "whole"
 
