@@ -105,7 +105,7 @@ def test_each_verdict_opens_its_kit(page, decided):
         "use": "use the model. Run paid.",
         "part": "use the model for part. Run both.",
         "keep": "keep the free code. Run guess.",
-        "close": "too close to call. Run guess for now.",
+        "close": "too close to call. Run guess for now, though it is unproven.",
         "none": "no verdict yet.",
         "models": "use the model. Run whole (large).",
     }.items():
