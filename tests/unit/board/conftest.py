@@ -268,7 +268,8 @@ def queues(tmp_path_factory):
     rows = (f"T{n:03},ticket {n},{'other' if n % 2 else 'billing'}\n" for n in range(120))
     (root / "tickets.csv").write_text("id,text,queue\n" + "".join(rows))
     kits = ("use", "keep", "close", "part", "none", "models")
-    tables = [f'[kits.{kit}]\nmodule = "queue_kits"\npacks = "tickets.csv"\n' for kit in kits]
+    settings = 'module = "queue_kits"\npacks = "tickets.csv"\ncurrent = "none"\n'
+    tables = [f"[kits.{kit}]\n{settings}" for kit in kits]
     for name in ("large", "small"):
         tables.append(f'[models.{name}]\nmodel = "{name}-1"\nbase_url = "http://127.0.0.1:9/v1"\n')
     (root / "harness.toml").write_text("".join(tables))
