@@ -258,7 +258,7 @@ def _cascade(arm: ArmResult, then: ArmResult | None, keyed: set[str]) -> ArmResu
         return replace(arm, complete=whole and not arm.waiting, gaps=frozenset())
     # Where the results chose the moment to stop, a test for a fixed size does not hold.
     fair = then.comparable and not (then.stopped_early or arm.waiting)
-    fair = fair and len(arm.measured) >= len(then.measured) / 2
+    fair = fair and len(arm.measured) >= len(keyed & then.measured.keys()) / 2
     failed = (pack for pack, row in then.measured.items() if row.status == "failed" and row.checks)
     gaps = then.gaps.union(failed) if fair else frozenset()
     return replace(arm, complete=fair and then.complete, gaps=gaps)
