@@ -27,7 +27,7 @@ def held_out(run: KitRun, names: Sequence[str], signal: Callable[[Row], Signal])
         in_dollars=bool(info.stakes),
         # A score takes a full key.
         ratio=ratio_of(info.measures[0]) if info.sampled is None else None,
-        margin=0.0 if info.stakes else info.margin,
+        margin=info.margin,
     )
 
 
@@ -40,6 +40,7 @@ def _outcomes(
             worth=arm.worth[pack],
             usd=arm.cost_on([pack]).a_pack if arm.measured[pack].calls else 0.0,
             counts=arm.headline[pack].counts if pack in arm.headline else (),
+            calls=int(arm.paid),
         )
         for pack in packs
     }

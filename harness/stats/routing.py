@@ -30,6 +30,8 @@ class Outcome(NamedTuple):
     # What the answer cost to get. None if that is not known.
     usd: float | None
     counts: jackknife.Cluster = ()
+    # How many paid stages were asked.
+    calls: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,19 +45,19 @@ class HeldOut:
     in_dollars: bool
     # How counts make the headline score. None where there is no such score.
     ratio: jackknife.Ratio | None = None
-    # What may be given up on each pack in order to send fewer.
+    # The least gain that is worth a call on every pack. Without stakes, it is a call's cost.
     margin: float = 0.0
 
 
-def fit(confidences: Sequence[float | None], values: Sequence[float], margin: float = 0.0) -> float:
-    """The lowest threshold that is within `margin` a pack of the best. -inf keeps the floor."""
+def fit(confidences: Sequence[float | None], values: Sequence[float]) -> float:
+    """The lowest threshold with the largest sum of values. -inf keeps the floor."""
     at: dict[float, list[float]] = defaultdict(list, {-inf: []})
     for confidence, value in zip(confidences, values, strict=True):
         if confidence is not None:
             at[confidence].append(value)
     thresholds = sorted(at)
     totals = list(accumulate(fsum(at[threshold]) for threshold in thresholds))
-    enough = max(totals) - margin * len(values) - 1e-9
+    enough = max(totals) - 1e-9
     return next(t for t, total in zip(thresholds, totals, strict=True) if total >= enough)
 
 
@@ -108,7 +110,6 @@ def _gate(
     others = [_from(0, gates, row) for row in rows if _stop(0, gates, row) < place]
     signals = [(row[place].signal, [one.signal for one in row[:place]]) for row in here]
     pairs = [(row[place], _from(place + 1, gates, row)) for row in here]
-    margin = table.margin / len(gates) * len(rows)
 
     def fitted(gate: Gate) -> tuple[float, Gate]:
         """The most that this gate can gain, and the gate with its threshold."""
@@ -120,9 +121,9 @@ def _gate(
         gains = _gains(table, [pairs[n] for n in order], still)
         given, values = fsum(gains[: len(forced)]), gains[len(forced) :]
         sureness = [_rank(gate, signals[n][0]) for n in order[len(forced) :]]
-        best, lowest = fit(sureness, values), fit(sureness, values, margin / max(len(values), 1))
+        best = fit(sureness, values)
         gained = given + fsum(v for sure, v in zip(sureness, values, strict=True) if sure <= best)
-        return round(gained, 9), replace(gate, threshold=None if lowest == -inf else lowest)
+        return round(gained, 9), replace(gate, threshold=None if best == -inf else best)
 
     # A model seldom gives a confidence, so its lack of one says nothing.
     plain = Gate(by_risk=any(seen.risk is not None for seen, _ in signals), unrated=not paid)
@@ -150,8 +151,10 @@ def _stop(start: int, gates: Sequence[Gate], row: Stages) -> int:
 def _from(start: int, gates: Sequence[Gate], row: Stages) -> Outcome:
     """How a pack ends once it has reached `start`, at the cost of every stage from there on."""
     stop = _stop(start, gates, row)
-    prices = [one.usd for one in row[start : stop + 1]]
-    return row[stop]._replace(usd=None if None in prices else fsum(filter(None, prices)))
+    asked = row[start : stop + 1]
+    prices = [one.usd for one in asked]
+    usd = None if None in prices else fsum(filter(None, prices))
+    return row[stop]._replace(usd=usd, calls=sum(one.calls for one in asked))
 
 
 def _gains(
@@ -161,9 +164,11 @@ def _gains(
     if table.in_dollars:
         return [sent.worth - kept.worth - (sent.usd or 0.0) for kept, sent in pairs]
     if table.ratio is None:
-        return [sent.worth - kept.worth for kept, sent in pairs]
-    count = len(pairs) + len(still)
-    return [step * count for step in _score_steps(table.ratio, pairs, still)[1:]]
+        gains = [sent.worth - kept.worth for kept, sent in pairs]
+    else:
+        count = len(pairs) + len(still)
+        gains = [step * count for step in _score_steps(table.ratio, pairs, still)[1:]]
+    return [gain - table.margin * sent.calls for gain, (_, sent) in zip(gains, pairs, strict=True)]
 
 
 def _curve(

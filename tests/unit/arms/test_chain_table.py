@@ -1,5 +1,7 @@
 """A chain is fitted from a table, with no evaluation."""
 
+from dataclasses import replace
+
 import pytest
 
 from harness import Cascade, Chain, Floor, InputError, PaidFunction, Review, Stakes
@@ -18,7 +20,7 @@ def table(count, usd=0.5, sure=True):
     first = {
         id: Outcome(Signal("", n / 10 if sure else None), -(n <= 2), 0) for id, n in tenths.items()
     }
-    then = dict.fromkeys(tenths, Outcome(Signal(), 0, usd))
+    then = dict.fromkeys(tenths, Outcome(Signal(), 0, usd, calls=1))
     arms = {"first": first, "then": then}
     return HeldOut(clusters=[[id] for id in tenths], arms=arms, in_dollars=True)
 
@@ -27,6 +29,12 @@ def test_it_sends_what_is_cheaper_to_send():
     routing, _ = MIX.learn(table(50))
     assert (routing.shipped, routing.sent, len(routing.by_pack)) == ((Gate(0.2),), 0.4, 40)
     assert MIX.learn(table(50, usd=2))[0].sent == 0
+
+
+@pytest.mark.parametrize(("margin", "threshold"), [(0.02, 0.2), (0.9, 0.2), (1.1, None)])
+def test_without_stakes_a_call_costs_the_margin(margin, threshold):
+    routing, _ = MIX.learn(replace(table(50), in_dollars=False, margin=margin))
+    assert routing.shipped == (Gate(threshold),)
 
 
 def test_it_says_why_it_learned_nothing():

@@ -26,9 +26,8 @@ def test_the_worked_example():
     assert net([0.4] * 10) == pytest.approx(0.26)
 
 
-def test_a_tie_or_a_margin_sends_fewer():
+def test_a_tie_sends_fewer():
     assert fit([0.1, 0.2, 0.3], [0.3, -0.1, 0.1]) == 0.1
-    assert fit(CONFIDENCES, VALUES, margin=0.1) == 0.3
     assert fit([0.5, 0.5], [1, -1]) == fit([], []) == -inf
 
 
