@@ -180,8 +180,12 @@ def compare(
     if out:
         started = keep(job, evaluation, out)
         say(f"Project: {out}. Run `pytest` there; each xfail is a known miss.")
-        command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
-        say("\n".join([f"To answer new rows: {command} --format csv", *started.advice]))
+        # A log cannot answer a new row.
+        if result.decision.use and result.decision.use not in job.blueprint.recorded:
+            command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
+            say(f"To answer new rows: {command} --format csv")
+        for advice in started.advice:
+            say(advice)
     sheet = page.with_name(f"{name}-disagreements.csv")
     if job.corpus.agreement and (said := offer(job, evaluation, result.disagreements, sheet)):
         say(said)

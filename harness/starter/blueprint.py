@@ -88,7 +88,9 @@ class Blueprint:
         if self.prices.keys() >= {*paid} and len({self.prices[name] for name in paid}) > 1:
             ranked = sorted(paid, key=self.prices.__getitem__)
             pairs = [(ranked[0], ranked[-1])]
-        return [*chains, *pairs, *(("learned", *pair) for pair in pairs)]
+        chains += [*pairs, *(("learned", *pair) for pair in pairs)]
+        # A log gives no answer to a new row, so no later stage could be run on what it passes on.
+        return [stages for stages in chains if self.recorded.keys().isdisjoint(stages[:-1])]
 
     def kit(self) -> Kit:
         names = self.paid_names

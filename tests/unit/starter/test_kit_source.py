@@ -117,6 +117,20 @@ def test_with_nothing_paid_there_is_no_cascade(options):
     assert not any(arm[1].startswith("learned-then") for arm in built["arms"])
 
 
+def test_a_log_is_only_ever_the_last_stage_so_that_every_chain_can_ship():
+    _, comparison = prepared(["urgent"], models=["openai"])
+    blueprint = replace(comparison.blueprint, review_cost=1.0)
+    assert set(blueprint.chains()) == {
+        ("learned", "old"),
+        ("learned", "openai"),
+        ("learned", "review"),
+        ("openai", "old"),
+        ("openai", "review"),
+        ("learned", "openai", "old"),
+        ("learned", "openai", "review"),
+    }
+
+
 def test_prompts_that_would_share_a_name_in_source_are_refused():
     prompts = [Path("a-b.txt"), Path("a_b.txt")]
     for path in prompts:
