@@ -75,27 +75,32 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
     rows = list(rows)
     every = [call for row in rows for call in row.calls]
     calls = list({call.key: call for call in every}.values())
-    sent, output = _tokens(calls, *_INPUT), _tokens(calls, "output")
     described = model_info(info, model)
     local = bool(described and described.local)
     prices = [call.usd for call in calls if call.usd is not None]
     # A user's own function spends out of sight, and so does a call that failed.
     seen = bool(calls) or bool(model and rows and all(r.status != "failed" for r in rows))
     usd = fsum(prices) if seen and len(prices) == len(calls) else None
+    # Before a local model, a chain may have stages that were paid for.
+    charged = {call for row in rows if row.answered_by for call in row.calls if call.usd != 0}
+    if local and not charged:
+        usd = 0.0
     projected = None
-    if local and info.projection and seen:
-        projected = (sent * info.projection.input + output * info.projection.output) / 1e6
+    if local and (rate := info.projection) and seen and usd is not None:
+        free = [call for call in calls if call not in charged]
+        listed = _tokens(free, *_INPUT) * rate.input + _tokens(free, "output") * rate.output
+        projected = usd + listed / 1e6
     return Cost(
         packs=len(rows),
         metered=sum(bool(row.calls) or row.status != "failed" for row in rows),
         calls=len(calls),
-        input=sent,
+        input=_tokens(calls, *_INPUT),
         cached=_tokens(calls, "cached"),
-        output=output,
+        output=_tokens(calls, "output"),
         tokens_unshared=_tokens(every, *_INPUT, "output"),
-        usd=0.0 if local else usd,
+        usd=usd,
         projected=projected,
-        local=local,
+        local=local and not charged,
         latencies_ms=[call.latency_ms for call in calls if call.latency_ms],
         longest=max(calls, key=lambda call: (call.output, -call.max_tokens), default=None),
         cut_off=sum(call.finish in CUT_OFF for call in calls),
