@@ -113,3 +113,15 @@ def test_the_project_opens_whole_and_is_green_after_one_accept(folder, server):
 def test_its_winner_answers_a_new_row(folder):
     ask = "import harness; print(harness.load('kept', 'learned')('My password is locked'))"
     assert "'access'" in succeeds(run_python(folder, "-c", ask))
+
+
+def test_its_accepted_cascade_ships_and_pays_only_for_what_it_passes_on(folder, server):
+    ask = """
+import harness
+answer = harness.load("kept", "learned-then-fake", max_calls=2)
+print([answer(f"About the {word} of order 12")["queue"] for word in ("password", "matter")])
+"""
+    calls = len(server.requests)
+    assert "['access', 'billing']" in succeeds(run_python(folder, "-c", ask))
+    [sent] = server.requests[calls:]
+    assert "matter of order 12" in sent.body["messages"][-1]["content"]

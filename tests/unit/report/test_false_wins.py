@@ -5,11 +5,15 @@ from dataclasses import replace
 
 import pytest
 
+from harness import Floor, PaidFunction
+from harness.analysis.handover import held_out
 from harness.analysis.overview import analyse
 from harness.analysis.sequential import buying_order, stops
+from harness.core.routing import Signal
 from harness.core.stakes import Stakes
-from harness.records.header import ArmInfo, Sequential
+from harness.records.header import ArmInfo, Route, Sequential
 from harness.records.runs import KitRun
+from harness.stats.routing import learn_routing
 from support.runs import call, info, row
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unmeasured")]
@@ -69,6 +73,40 @@ def until_decided(run):
     return so_far
 
 
+def seen(row):
+    """There are two answers, so arms agree when both are right or both wrong."""
+    return Signal(str(row.checks[0].ok), row.confidence)
+
+
+def through(stages, gates):
+    """A chain's row, from its stages' rows for one pack."""
+    stop = 0
+    while stop < len(gates) and gates[stop].passes_on(seen(stages[stop]), map(seen, stages[:stop])):
+        stop += 1
+    calls = tuple(call for one in stages[: stop + 1] for call in one.calls)
+    return replace(stages[stop], model="m0", calls=calls, answered_by=stages[stop].arm)
+
+
+def with_chains(run, rng):
+    """The run, with the four chains that are tried for two models. Confidence is noise."""
+    rows = [replace(r, confidence=rng.random()) for r in run.rows]
+    by_arm, arms = {(r.arm, r.pack): r for r in rows}, [*run.info.arms]
+    table = held_out(replace(run, rows=tuple(rows)), [arm.name for arm in arms], seen)
+    floor, cheap, dear = (
+        Floor("strict", dict),
+        *(PaidFunction(name, dict, version="1") for name in ("p0", "p1")),
+    )
+    for stages in ((floor, cheap), (floor, dear), (cheap, dear), (floor, cheap, dear)):
+        names, routing = tuple(stage.name for stage in stages), learn_routing(table, stages)
+        name = "-then-".join(names)
+        route = Route(model="m0", stages=names, gates=routing.shipped, sent=routing.sent)
+        ends = {"first": names[0], "shares": names[-1]}
+        arms.append(ArmInfo(name=name, role="paid", optional=True, routes=(route,), **ends))
+        for pack, gates in routing.by_pack.items():
+            rows.append(replace(through([by_arm[n, pack] for n in names], gates), arm=name))
+    return KitRun(replace(run.info, arms=tuple(arms)), tuple(rows))
+
+
 def false_wins(draw, runs):
     rng = random.Random(7)
     verdicts = [analyse(draw(rng)).decision.verdict for _ in range(runs)]
@@ -82,6 +120,18 @@ def test_fifty_equal_arms():
 
 def test_equal_arms_in_money():
     assert false_wins(world(2, 3, 64, stakes=Stakes(wrong=5)), 100) <= 0.05
+
+
+@pytest.mark.parametrize("stakes", [None, Stakes(wrong=5)])
+def test_equal_arms_with_chains_among_the_tries(stakes):
+    draw = world(1, 2, 100, stakes=stakes)
+    assert false_wins(lambda rng: with_chains(draw(rng), rng), 30) <= 0.05
+
+
+def test_chains_are_judged_too():
+    rng = random.Random(7)
+    run = with_chains(world(1, 2, 100)(rng, lead=0.2), rng)
+    assert any(arm.route and arm.complete for arm in analyse(run).arms)
 
 
 def test_equal_arms_on_packs_that_share_a_template():

@@ -1,5 +1,3 @@
-import random
-
 import pytest
 from pydantic import BaseModel
 
@@ -188,29 +186,3 @@ def test_an_optional_chain_that_sends_nothing_or_everything_is_not_listed():
     for wrong, listed in ((1, []), (3, ["wary-mix"])):
         result = evaluate(kit(WARY, KEYWORDS, paid, *chains), data, stakes=Stakes(wrong=wrong))
         assert [name for name in arms_of(result) if name.endswith("mix")] == listed
-
-
-def wins_by_chance(seed):
-    """Whether a paid arm is recommended, where all are as good as the floor and err apart."""
-    rng, data = random.Random(seed), tickets(100)
-
-    def guesses():
-        other = {"billing": "technical", "technical": "billing"}
-        return {t["id"]: t["queue"] if rng.random() < 0.5 else other[t["queue"]] for t in data}
-
-    own = {id: Confident({"queue": queue}, rng.random()) for id, queue in guesses().items()}
-    floor = Floor("floor", lambda pack: own[pack.id])
-    a, b = (
-        Recorded(name, [{"id": id, "queue": q} for id, q in guesses().items()], usd_per_pack=1e-6)
-        for name in "ab"
-    )
-    stages = [(floor, a), (floor, b), (a, b), (floor, a, b)]
-    chains = [Chain(f"mix-{n}", *each, optional=True) for n, each in enumerate(stages)]
-    result = evaluate(kit(floor, a, b, *chains), data, stakes=Stakes(wrong=5))
-    return result.decision.verdict.startswith("use")
-
-
-@pytest.mark.slow
-def test_false_wins_stay_rare_with_chains_among_the_tries():
-    # At 2.5%, more than 4 in 60 has a chance under 2%.
-    assert sum(map(wins_by_chance, range(60))) <= 4
