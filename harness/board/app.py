@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from harness.board import label_page
-from harness.board.addresses import PICTURE, PLOT, Address, NotFound
+from harness.board.addresses import ONLY_A_LOG, PICTURE, PLOT, Address, NotFound
 from harness.board.paid_calls import BoardBudget
 from harness.board.renderer import Renderer, encoded, static
 from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
@@ -54,6 +54,9 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
         # Floors cost nothing, so a text is still tried, and only asking the model is refused.
         if g.expired and request.endpoint != "attempt":
             return render("expired", {"form": request.form}, 403)
+        kit = (request.view_args or {}).get("kit", "")
+        if request.endpoint in ("label", "attempt") and g.state.has_only_a_log(kit):
+            raise NotFound(ONLY_A_LOG)
         return None
 
     @app.after_request

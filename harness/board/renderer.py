@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 
 from harness.analysis.costs import cost_of
 from harness.board import pages
-from harness.board.addresses import PLOT, Address, NotFound
+from harness.board.addresses import ONLY_A_LOG, PLOT, Address, NotFound
 from harness.board.quotes import KEY
 from harness.board.state import State
 from harness.core.quotes import locate
@@ -22,6 +22,7 @@ from harness.report import caveats, verdict, words
 from harness.report.plots import canvas
 from harness.report.plots.scores import plot
 from harness.report.renderers.terminal import bare
+from harness.report.sections import agreement
 from harness.report.sections.arms import ranked
 
 # An export runs no script at all. No page loads anything from another host.
@@ -66,6 +67,7 @@ def _templates() -> Environment:
     environment.filters.update(kind=lambda block: type(block).__name__)
     environment.globals.update(words=words, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
     environment.globals.update(caveats=caveats, verdict=verdict, ranked=ranked, locate=locate)
+    environment.globals.update(agreement=agreement)
     return environment
 
 
@@ -94,6 +96,10 @@ class Renderer:
         if address == Address():
             return self.template("overview", pages.overview(self.state))
         view = self.state.view(address.kit)
+        if self.state.has_only_a_log(view.name):
+            if address.page:
+                raise NotFound(ONLY_A_LOG)
+            return self.template("agreement", {"view": view})
         if address.page == PLOT and (picture := plot(view.analysis)):
             return picture
         if (name := pages.page_at(view, address)) not in pages.KIT_PAGES:

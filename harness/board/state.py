@@ -218,6 +218,10 @@ class State:
         # A local server's placeholder, such as "none", is a common word and no secret.
         return [key for model in models for key in model.secrets if len(key) >= 8]
 
+    def has_only_a_log(self, kit: str) -> bool:
+        """Whether a log stands in for the key, so that no answer can be called right or wrong."""
+        return kit in self.project.kit_names and bool(self.project.table(kit).agreement)
+
     def view(self, name: str) -> KitView:
         if name not in self.project.kit_names:
             raise NotFound(f"This project has no kit named {name!r}.")

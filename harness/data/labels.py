@@ -147,7 +147,8 @@ def _parsed(line: bytes) -> Label:
 def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
     """The corpus with its labels. A later label of a field stands over an earlier, or the key."""
     given = [found for found in files.placed() if found[0].answer]
-    if not given:
+    # Where the key is a log's answers, a label in it would change what agreement means.
+    if not given or corpus.agreement:
         return corpus
     packs, errors = {pack.id: pack for pack in corpus.packs}, [*corpus.errors]
     rows: dict[Path, list[TableRow]] = defaultdict(list)
