@@ -1,11 +1,11 @@
 """With no labels, a log's answers stand in for the key, and some of its rows are set aside."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
-from typing import Any
 
 from harness.core.files import digest
 from harness.core.kit import Kit
@@ -13,22 +13,38 @@ from harness.core.notices import Notice, warning
 from harness.core.pack import KeyedPack
 from harness.data.duplicates import duplicate_groups
 from harness.data.keys import type_keys
+from harness.data.rows import TableRow
 from harness.data.sources import Source
 from harness.errors import InputError
 from harness.words import first_few, plural
 
 SET_ASIDE = 0.3
-# What a script writes in place of an answer. A bare "error" may well be a class.
+# What a script writes in place of an answer.
 _FAILURE = re.compile(
     r"\W*([\w.]*(error|exception)|failed|timeout)\s*(:|code\b|\(?[45]\d\d\b)"
     r"|\W*(request timed out|rate limit (reached|exceeded)|traceback \(most recent)"
     r"|[<\[(#](error|failed|timeout)[>\])!]$",
     re.IGNORECASE,
 )
+_BARE_FAILURE = re.compile(r"error|exception|failed|timeout", re.IGNORECASE)
 
 
-def is_failure(cell: Any) -> bool:
-    return isinstance(cell, str) and bool(_FAILURE.match(cell[:200]))
+def failed_rows(rows: Sequence[TableRow], columns: Iterable[str]) -> set[int]:
+    """The places of the rows in which one of these columns has a failed call."""
+    failed: set[int] = set()
+    for column in columns:
+        cells = [str(row.values.get(column) or "").strip()[:200] for row in rows]
+        bare = set(filter(_BARE_FAILURE.fullmatch, cells))
+        errors = set(filter(_FAILURE.match, cells))
+        # A bare word that is written as most answers are is a class, as ERROR is beside INFO.
+        styles = Counter(_style(cell) for cell in cells if cell and cell not in bare)
+        errors |= {word for word in bare if 2 * styles[_style(word)] <= styles.total()}
+        failed |= {place for place, cell in enumerate(cells) if cell in errors}
+    return failed
+
+
+def _style(cell: str) -> tuple[bool, ...]:
+    return cell.isupper(), cell.islower(), any(map(str.isdigit, cell))
 
 
 def type_logged(
@@ -36,9 +52,8 @@ def type_logged(
 ) -> list[InputError]:
     """Type the log's answers as a key. One that failed, or does not fit, costs only its row."""
     rows = [source.labels for source in sources if source.labels]
-    for row in rows:
-        if any(map(is_failure, row.values.values())):
-            row.values = {}
+    for place in failed_rows(rows, {name for row in rows for name in row.values}):
+        rows[place].values = {}
     errors = type_keys(kit, [row for row in rows if row.values], file, notices)
     unfit = {error.line for error in errors}
     if 2 * len(unfit) > len(rows) or not unfit <= {row.line for row in rows}:

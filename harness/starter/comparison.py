@@ -13,7 +13,7 @@ from harness.data.dataset import Dataset
 from harness.data.key_files import key_files
 from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import load_screened
-from harness.data.log_key import is_failure
+from harness.data.log_key import failed_rows
 from harness.data.rows import TableRow
 from harness.data.table import Table, is_export, read_table
 from harness.errors import InputError
@@ -118,8 +118,8 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     columns = list(dict.fromkeys(map(table.column, asked.labels)))
     rows = [*table.rows, *(_spelled_as(columns, train) if train else ())]
     asked = replace(asked, id=asked.id or _id_column(asked, columns, rows))
-    failed = is_failure if asked.agreement else lambda _: False
-    answered = [row for row in rows if not any(failed(row.values.get(c)) for c in columns)]
+    failed = failed_rows(rows, columns) if asked.agreement else set()
+    answered = [row for place, row in enumerate(rows) if place not in failed]
     labels = infer(columns, answered, asked.types)
     recorded: dict[str, str | Mapping[str, str]] = dict(recorded_answers(asked))
     if asked.agreement and len(labels) > 1:

@@ -16,7 +16,10 @@ from pydantic import BaseModel
 
 import harness
 from harness import Confident, Dataset, Floor, InputError, Kit, Recorded, Stakes, Trained
+from harness.board.app import create_app
+from harness.board.export import export
 from harness.cli.compare import compare
+from harness.data.labels import Label, seen
 from harness.project import Project
 
 WORDS = {"billing": "refund", "account": "password", "shipping": "parcel"}
@@ -100,6 +103,37 @@ def test_failed_and_blank_answers_are_counted_and_named():
         rows[place]["gpt"] = answer
     notices = {n["code"]: n["args"] for n in evaluate(rows).to_dict()["notices"]}
     assert notices["log-answers-missing"] == {"rows": 3, "first": ["t3", "t5", "t8"]}
+
+
+@pytest.mark.parametrize(("case", "failed"), [(str.lower, 3), (str.title, 3), (str.upper, 2)])
+def test_a_bare_error_is_a_failed_call_unless_it_is_written_like_the_classes(case, failed):
+    rows = [{**row, "gpt": case(row["gpt"])} for row in log(60)]
+    for place, answer in enumerate(("error: timeout", "Traceback (most recent call", "ERROR")):
+        rows[place]["gpt"] = answer
+    write("log.csv", rows)
+    notices = json.loads(run("--predicted=gpt", "--format=json").stdout)["notices"]
+    assert [n["args"]["rows"] for n in notices if n["code"] == "log-answers-missing"] == [failed]
+
+
+@pytest.mark.slow
+def test_the_board_shows_agreement_and_no_label_replaces_the_log():
+    write("log.csv", [{"id": f"t{n}", **row} for n, row in enumerate(log(300))])
+    run("--predicted=gpt", "--agreement=0.85", "--out=kept")
+    root = Path("kept").resolve()
+    client = create_app(root).test_client()
+    assert export(root, Path("site")) == 2
+    pages = [client.get(url).text for url in ("/", "/kits/log/")]
+    for page in (*pages, *(file.read_text("utf-8") for file in Path("site").rglob("*.html"))):
+        assert "Free code can take" in page
+        assert not re.findall(r"(?i)\b(?:accuracy|right|wrong)\b", page)
+    for page in ("label", "label?review=1", "try", "packs", "history", "plot.svg"):
+        assert client.get(f"/kits/log/{page}").status_code == 404
+
+    pack = Project(root).corpus("log").packs[0]
+    other = {"gpt": min(WORDS.keys() - {pack.key["gpt"]})}
+    label = Label(pack=pack.id, seen=seen(pack), why="review", answer=other)
+    Project(root).label_files("log").add(label)
+    assert Project(root).corpus("log").packs[0].key == pack.key
 
 
 def test_no_cluster_or_duplicate_is_both_learned_from_and_tested_on():
