@@ -1,5 +1,6 @@
 """Take work from GPT-4 with nothing but its log, and then check the promise on fresh rows."""
 
+import json
 import random
 import shutil
 import subprocess
@@ -10,9 +11,8 @@ from statistics import median
 from loaders import banking77
 from loaders.files import OUT, write_table
 
-import harness
-
 FRESH, SHUFFLES = 1000, 5
+HARNESS = [sys.executable, "-m", "harness"]
 
 
 def run(folder: Path, rows: list[dict], seed: int) -> tuple[float, float]:
@@ -21,13 +21,15 @@ def run(folder: Path, rows: list[dict], seed: int) -> tuple[float, float]:
     fresh, log = rows[:FRESH], rows[FRESH:]
     shutil.rmtree(folder / "router", ignore_errors=True)
     write_table(folder / "log.csv", log, "log")
-    command = ["compare", "log.csv", "--predicted", "gpt", "--out", "router"]
-    subprocess.run([sys.executable, "-m", "harness", *command], cwd=folder, check=True)
+    write_table(folder / "fresh.csv", [{"text": row["text"]} for row in fresh])
+    compare = ["compare", "log.csv", "--predicted", "gpt", "--out", "router"]
+    subprocess.run([*HARNESS, *compare], cwd=folder, check=True)
+    answer = ["answer", "router", "fresh.csv", "--recommended", "--format", "jsonl"]
+    lines = subprocess.check_output([*HARNESS, *answer], cwd=folder).splitlines()
 
-    # In place of a call to GPT-4, whose answers to these rows are known already.
-    answer = harness.load(folder / "router", then=lambda text: {"gpt": None})
-    given = [(answer(row["text"])["gpt"], row["gpt"]) for row in fresh]
-    same = [free == logged for free, logged in given if free is not None]
+    # A row that is passed on has no answer here, and would get GPT-4's.
+    answers = [json.loads(line).get("gpt") for line in lines]
+    same = [free == row["gpt"] for free, row in zip(answers, fresh, strict=True) if free]
     return len(same) / FRESH, 1 - same.count(False) / FRESH
 
 
