@@ -27,6 +27,8 @@ _MOST_SHOWN = 12
 # With fewer rows to a value, a field that lists no choices is free text.
 _ROWS_A_WORD = 3
 _ROWS_TO_TELL = 5
+# In a longer list, a word that is no label is a slip of the system's, and is graded as one.
+_FEW_LABELS = 20
 # A log's copy of the key may be from before a few labels were corrected.
 _NEARLY_ALL = 0.95
 
@@ -62,7 +64,9 @@ class KeyWords:
         for id, word in outside:
             beside[str(word)].update(map(self._spelling, self._words(self.key.get(id))))
         unsaid = self._used.keys() - {self._spelling(word) for _, word in said}
-        renamed = any(self._stands_for(labels, unsaid) for labels in beside.values())
+        renamed = len(self._used) <= _FEW_LABELS and any(
+            self._stands_for(labels, unsaid) for labels in beside.values()
+        )
         if 2 * len(outside) <= len(said) and not renamed:
             return
         share = f"{len(outside):,} of {len(said):,}"

@@ -362,7 +362,7 @@ def test_a_project_ships_its_floor_and_its_cascade_with_the_data_gone():
         with pytest.raises(harness.InputError, match="sender"):
             route({"Note": "refund"})
         loaded = [route(row | {"Unused": "crash"})["queue"] for row in new]
-        sys.modules.pop("tickets_kit")
+        sys.modules.pop("tickets_kit", None)
         done = shell(f"harness answer {folder} new.csv --arm learned --format csv", Path.cwd())
         return loaded, done.returncode, done.stdout
 

@@ -283,7 +283,7 @@ def test_load_opens_no_file_for_a_string_where_packs_are_texts():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("given", ["data/files", "lists/list.csv"])
-def test_compare_sets_text_against_file_and_keeps_the_files(given, server, monkeypatch):
+def test_compare_sets_text_against_file_and_keeps_the_files(given, server, monkeypatch, real_ocr):
     Path("lists").mkdir()
     table = Path("data/list.csv").read_text().replace("files/", "../data/files/")
     Path("lists/list.csv").write_text(table)
