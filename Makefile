@@ -10,7 +10,8 @@ floors: .venv
 
 test: lint
 	$(BIN)/coverage erase
-	$(BIN)/coverage run -m pytest -q -n 2 --dist worksteal -m "not slow"
+	$(BIN)/pytest -q -n 2 --dist worksteal tests/evals
+	$(BIN)/coverage run -m pytest -q -n 2 --dist worksteal -m "not slow" tests/unit
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 

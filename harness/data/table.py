@@ -45,6 +45,11 @@ class Table:
     errors: tuple[InputError, ...] = ()
     notices: tuple[Notice, ...] = ()
 
+    @property
+    def is_export(self) -> bool:
+        """Whether its rows are the calls of a log, as a tool exports it."""
+        return any(notice.code == "export-read" for notice in self.notices)
+
     def column(self, name: str) -> str:
         """The table's own spelling of a column's name."""
         if (found := find_column(name, self.columns)) is None:
@@ -97,14 +102,6 @@ def table_rows(
     rows = without_totals(_flat_rows(rows, path, asked, notices), notices)
     for row in _with_columns(_with_ids(rows, id), required):
         yield row.in_file(path) if isinstance(row, InputError) else row
-
-
-def is_export(path: Path, encoding: str | None) -> bool:
-    """Whether a file is a log as a tool exports it."""
-    if path.suffix.lower() in WORKBOOKS or not path.is_file():
-        return False
-    first = next((r for r in _rows(path, encoding, (), []) if isinstance(r, TableRow)), None)
-    return bool(first and format_of(first.values))
 
 
 def path_of(source: Any) -> Path | None:

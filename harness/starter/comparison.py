@@ -15,7 +15,7 @@ from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import load_screened
 from harness.data.log_key import failed_rows
 from harness.data.rows import TableRow
-from harness.data.table import Table, is_export, read_table
+from harness.data.table import Table, read_table
 from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import OWN
@@ -111,10 +111,14 @@ class Comparison:
 
 def prepare(project: Project, asked: CompareOptions) -> Comparison:
     """Read the table, infer its labels, and build the kit and the corpus."""
-    exported = is_export(asked.file, asked.encoding)
-    asked = settle_agreement(with_export_defaults(asked) if exported else asked)
     table = _read(asked.file, asked, id=asked.id)
-    train = _read(asked.train, asked) if asked.train else None
+    figures: Sequence[str] = ()
+    if table.is_export:
+        # An export gives only the columns that are asked for.
+        asked, figures = with_export_defaults(asked), FIGURES
+        table = _read(asked.file, asked, figures, asked.id)
+    asked = settle_agreement(asked)
+    train = _read(asked.train, asked, figures) if asked.train else None
     columns = list(dict.fromkeys(map(table.column, asked.labels)))
     rows = [*table.rows, *(_spelled_as(columns, train) if train else ())]
     asked = replace(asked, id=asked.id or _id_column(asked, columns, rows))
@@ -124,7 +128,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     recorded: dict[str, str | Mapping[str, str]] = dict(recorded_answers(asked))
     if asked.agreement and len(labels) > 1:
         recorded = {name: {label.field: label.column for label in labels} for name in recorded}
-    if exported:
+    if table.is_export:
         recorded = {name: with_costs(source, labels) for name, source in recorded.items()}
     blueprint = Blueprint(
         name=arm_name(asked.file.stem) or "job",
@@ -182,14 +186,16 @@ def _named_columns(asked: CompareOptions) -> list[str]:
     return [*asked.labels, *asked.inputs, *asked.predicted, *filter(None, single)]
 
 
-def _read(path: Path, asked: CompareOptions, id: str | None = None) -> Table:
+def _read(
+    path: Path, asked: CompareOptions, figures: Sequence[str] = (), id: str | None = None
+) -> Table:
     """The table that holds the labels: the file itself, or a folder's key."""
     if path.is_dir():
         if not (found := key_files(path)):
             cause = "a folder needs its labels in a gold.csv, with an `id` column"
             raise InputError(cause, file=path)
         path = found[0]
-    named = [*_named_columns(asked), *(FIGURES if is_export(path, asked.encoding) else ())]
+    named = [*_named_columns(asked), *figures]
     return read_table(path, id=id, encoding=asked.encoding, expect=named)
 
 

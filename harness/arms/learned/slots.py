@@ -40,7 +40,7 @@ class Origins(NamedTuple):
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Origins":
-        labelled = np.array([example.source == "label" for example in examples])
+        labelled = np.array([example.source == "label" for example in examples], bool)
         teachers = np.array([example.teacher for example in examples])
         names = sorted(set(teachers[~labelled].tolist()))
         logs = {name: ~labelled & (teachers == name) for name in names}

@@ -98,7 +98,8 @@ def test_answers_made_elsewhere_are_priced_by_their_mistakes():
     )
     assert found["arms"]["gpt"]["monthly_error_usd"] == 20_000
     assert found["arms"]["gpt"]["score"] == pytest.approx(2 / 3, abs=1e-4)
-    assert {"log", "learned-then-log", "learned-then-gpt"} < found["arms"].keys()
+    # A chain to `gpt`, which always gives one label, would send it nothing.
+    assert [name for name in found["arms"] if "-then-" in name] == ["learned-then-log"]
     assert "Reads   text\n" in found["said"]
 
 

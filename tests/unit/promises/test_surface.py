@@ -1,6 +1,7 @@
 """A program that was written against a release must keep working."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,11 @@ from support import surface
 
 RELEASES = sorted(Path(__file__).parent.glob("surface-v*.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+
+
+@cache
+def listed_now(part):
+    return set(surface.LISTS[part]())
 
 
 def breaks(was, now):
@@ -54,4 +60,4 @@ def test_names_members_and_arguments_stand(release):
 @each_release
 @pytest.mark.parametrize("part", surface.LISTS)
 def test_kits_commands_routes_options_markers_and_fixtures_stand(release, part):
-    assert set(json.loads(release.read_text())[part]) <= set(surface.LISTS[part]())
+    assert set(json.loads(release.read_text())[part]) <= listed_now(part)
