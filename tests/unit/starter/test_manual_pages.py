@@ -200,7 +200,7 @@ def test_the_readmes_first_command_prints_what_it_shows(tmp_path, real_encoder):
 def test_the_readmes_public_figures_are_those_of_their_page():
     section = (DOCS.parent / "README.md").read_text("utf-8").split("\n## ")[1]
     figures = re.findall(r"(?<= )\d+\.\d+%?", section)
-    assert len(figures) == 9
+    assert len(figures) == 12
     assert [f for f in figures if f not in (DOCS / "public-data.md").read_text("utf-8")] == []
 
 
