@@ -145,7 +145,7 @@ def test_nothing_is_bought_or_rewritten_and_one_accept_is_the_upgrade(root, serv
     assert (len(server.requests), (root / "vendor-calls").read_text()) == (calls, "x" * 6)
 
     edit(root / "bills.py", '"queue": "billing", "ref"', '"queue": "technical", "ref"')
-    run = run_pytest(root, "-k", "typed")
+    run = run_pytest(root, "-k", "typed", "-rN")
     assert (run.returncode, run.stdout.count(UPGRADE_STEP)) == (1, 0)
 
 
@@ -159,7 +159,7 @@ def test_a_broken_floor_fails_however_it_spells_its_wrong_value(root):
     spellings = '[99, "99", " 99 ", 99.0, "ninety-nine", None][read(p)["days"]]'
     broken = f'Floor("typed", lambda p: read(p) | {{"days": {spellings}}})'
     edit(root / "bills.py", 'Floor("typed", read)', broken)
-    run = run_pytest(root, "-k", "typed")
+    run = run_pytest(root, "-k", "typed", "-rN")
     assert run.stdout.count("  days: got") == 6, run.stdout
     assert (run.returncode, run.stdout.count(UPGRADE_STEP)) == (1, 1)
 
