@@ -293,9 +293,10 @@ def test_compare_sets_text_against_file_and_keeps_the_files(given, server, monke
     run = CliRunner().invoke(main, ["compare", given, *options.split()], catch_exceptions=False)
     found = json.loads(run.stdout)
     scores = {arm["name"]: arm["score"] for arm in found["arms"]}
-    assert (scores["gpt-4o"], scores["gpt-4o-file"], len(server.requests)) == (0.25, 0.5, 6)
+    assert (scores["gpt-4o"], scores["gpt-4o-file"], len(server.requests)) == (0.5, 0.5, 8)
+    assert sum("base64" in json.dumps(request.body) for request in server.requests) == 4
     shutil.rmtree("data")
     again = shell("pytest -q", "kept")
-    assert (again.returncode, len(server.requests)) == (0, 6), again.stdout
+    assert (again.returncode, len(server.requests)) == (0, 8), again.stdout
     [latest] = Path("kept/reports/latest").glob(f"{found['kit']}.json")
     assert json.loads(latest.read_text())["arms"] == found["arms"]
