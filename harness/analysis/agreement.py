@@ -16,9 +16,14 @@ def differs(row: Row) -> bool:
     return not all(check.ok for check in row.checks)
 
 
+def _sureness(row: Row) -> float | None:
+    """None for a row that is passed on at any threshold."""
+    return None if row.unfamiliar else row.confidence
+
+
 def certify_rows(rows: Iterable[Row], target: float) -> Certificate:
     """From a floor's graded rows, where the key is the log."""
-    return certify((Trial(r.confidence, differs(r), r.cluster) for r in rows if r.checks), target)
+    return certify((Trial(_sureness(r), differs(r), r.cluster) for r in rows if r.checks), target)
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class Agreement:
     def kept(self, cut: Cut) -> list[Row]:
         """The floor's rows that are over the cut, the surest first."""
         floor = self.arm(self.terms.floor)
-        rows = [r for r in floor.measured.values() if r.confidence is not None] if floor else []
+        rows = [r for r in floor.measured.values() if _sureness(r) is not None] if floor else []
         return sorted(rows, key=lambda row: (-(row.confidence or 0), row.pack))[: cut.kept]
 
     @property

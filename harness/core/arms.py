@@ -33,6 +33,8 @@ class Confident:
     confidence: float | None
     # The chance that each field is right, where the arm knows it.
     chances: Mapping[str, float] = field(default_factory=dict)
+    # The row is unlike those that the arm learned from, so a chain passes it on.
+    unfamiliar: bool = False
 
 
 @dataclass(slots=True)
@@ -205,8 +207,8 @@ def dump_answer(given: Any) -> str:
     try:
         if isinstance(given, Confident):
             stored = [_CONFIDENT, storable(given.answer), jsonable(given.confidence)]
-            if given.chances:
-                stored.append(jsonable(dict(given.chances)))
+            if given.chances or given.unfamiliar:
+                stored += [jsonable(dict(given.chances)), bool(given.unfamiliar)]
             return json.dumps(stored)
         return json.dumps(storable(given))
     except ValueError:

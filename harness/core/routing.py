@@ -16,6 +16,7 @@ class Signal(NamedTuple):
     confidence: float | None = None
     # The dollars that its mistakes are expected to cost, where each field's chance is known.
     risk: float | None = None
+    unfamiliar: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Gate:
     def passes_on(self, signal: Signal, earlier: Iterable[Signal] = ()) -> bool:
         if signal.answer is None:
             return self.unanswered
+        # No gate can learn this from its rows, in which every class is a known one.
+        if signal.unfamiliar:
+            return True
         if self.disputed and is_disputed(signal, earlier):
             return True
         if (sureness := self.sureness(signal)) is None:

@@ -94,6 +94,8 @@ class Row:
     confidence: float | None = None
     # The chance that each field is right, which a baseline does not keep.
     chances: Mapping[str, float] = NO_ITEMS
+    # The arm that answered took the pack to be unlike those that it learned from.
+    unfamiliar: bool = False
     # In a chain, the stage whose answer this is.
     answered_by: str = ""
     # By name: each prompt part's digest and characters, and each setting's digest.

@@ -31,7 +31,7 @@ def changes(was: Row, now: Row) -> set[Change]:
         found.add("replies")
     if was.result != now.result:
         found.add("result")
-    if was.confidence != now.confidence:
+    if (was.confidence, was.unfamiliar) != (now.confidence, now.unfamiliar):
         found.add("confidence")
     return found
 

@@ -90,6 +90,7 @@ def graded_row(
         misfits=checked.misfits,
         confidence=checked.confidence,
         chances=checked.chances,
+        unfamiliar=checked.unfamiliar,
         answered_by=fetched.stage.arm.name if fetched.stage else "",
         answer=checked.rechecked or None,
         raw=checked.raw if changed else None,

@@ -40,7 +40,7 @@ def signal(kit: Kit, stakes: Stakes | None, given: Row | CheckedOutput | None) -
     if stakes and given.chances:
         priced = {f.name for f in kit.graded if not f.secondary} | stakes.fields
         at_risk = risk(stakes, answer, {n: p for n, p in given.chances.items() if n in priced})
-    return Signal(digest(spellings(kit, answer)), given.confidence, at_risk)
+    return Signal(digest(spellings(kit, answer)), given.confidence, at_risk, given.unfamiliar)
 
 
 def walk(chain: Routed, cases: Sequence[Case], models: Models, ask: Ask) -> list[CaseReplies]:

@@ -36,6 +36,7 @@ class CheckedOutput:
     mended: int = 0
     confidence: float | None = None
     chances: Mapping[str, float] = NO_ITEMS
+    unfamiliar: bool = False
     # The stage of a shipped chain that gave it.
     answered_by: str = ""
     # Why each of these fields does not fit its type. `raw` has its value as it came, and so has
@@ -94,7 +95,8 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             fields = jsonable(refused)
             return CheckedOutput(status="refused", raw=fields, rechecked=fields)
         with exit_as_error():
-            given, confidence, chances = _unwrapped(await_if_needed(arm(own_copy(pack.blind))))
+            returned = await_if_needed(arm(own_copy(pack.blind)))
+            given, confidence, chances = _unwrapped(returned)
         answered = given if isinstance(given, Output) else Output(given)
         fitted = answer_fields(kit.answer, answered.fields, in_part=_has_own_code(kit))
         raw: Answer = fitted.fields
@@ -114,6 +116,7 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
             mended=answered.mended,
             confidence=confidence,
             chances=chances,
+            unfamiliar=isinstance(returned, Confident) and bool(returned.unfamiliar),
         )
     except NoText as error:
         return CheckedOutput(status="scan", detail=str(error))

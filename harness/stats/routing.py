@@ -136,7 +136,7 @@ def _gate(
 
 def _rank(gate: Gate, signal: Signal) -> float:
     sureness = gate.sureness(signal)
-    return -inf if sureness is None else sureness
+    return -inf if sureness is None or signal.unfamiliar else sureness
 
 
 def _stop(start: int, gates: Sequence[Gate], row: Stages) -> int:
