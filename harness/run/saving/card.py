@@ -1,0 +1,85 @@
+"""What was measured of a shipped arm, and what may be held against it. It quotes no row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harness.analysis.arms import ArmResult
+from harness.analysis.overview import Analysis
+from harness.records.rows import Row
+from harness.stats.intervals import wilson
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """Every share is of all rows, and None is not measured."""
+
+    kit: str
+    arm: str
+    model: str = ""
+    # The report's verdict, where this is the arm that it recommends.
+    verdict: str = ""
+    rows: int = 0
+    # With no labels, the measure is "agreement", and the score is agreement with the log.
+    measure: str = ""
+    score: float | None = None
+    interval: tuple[float, float] | None = None
+    agreement_promised: float | None = None
+    free_share: float | None = None
+    usd_per_row: float | None = None
+    unfamiliar_share: float | None = None
+    # The highest shares that are promised, at 95% confidence: of rows that a free stage keeps and
+    # answers unlike the next stage, that it keeps and gets wrong by a label, and that it marks.
+    max_disagreement: float | None = None
+    max_wrong: float | None = None
+    max_unfamiliar: float | None = None
+
+
+def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
+    """The card of an arm, with one model if it asks one. An arm that has no score gets no figure."""
+    scored = {arm.name: arm for arm in analysis.scored if arm.model in ("", model)}
+    if (arm := scored.get(name)) is None:
+        return Card(kit=analysis.info.name, arm=name, model=model)
+    names = arm.route.stages if arm.route else (name,)
+    free = [scored[n] for n in names if n in scored and not scored[n].paid]
+    then = next((scored[n] for n in names if n in scored and scored[n].paid), None)
+    rows = [row for row in arm.measured.values() if row.checks]
+    kept = [row for row in rows if (row.answered_by or name) in {stage.name for stage in free}]
+    marks = [row.unfamiliar for stage in free[:1] for row in stage.measured.values()]
+    promised = analysis.agreement and analysis.agreement.cut and then
+    target = analysis.info.handover.agreement if analysis.info.handover and promised else None
+    # A key that holds mostly disagreements, or a log, shows no rate of mistakes.
+    has_labels = analysis.info.sampled is None and not analysis.info.handover
+    wrong = [row for row in kept if not all(check.ok for check in row.checks)]
+    differing = _ceiling(_differing(kept, then), rows) if free and then else None
+    if not has_labels and not analysis.info.handover:
+        differing = None
+    return Card(
+        kit=analysis.info.name,
+        arm=name,
+        model=model,
+        verdict=analysis.decision.verdict if analysis.decision.arm is arm else "",
+        rows=len(rows),
+        measure="agreement" if analysis.info.handover else analysis.headline.name,
+        score=arm.score.rate if arm.score else None,
+        interval=arm.score.interval if arm.score else None,
+        agreement_promised=target,
+        free_share=sum(arm.shares.get(stage.name, 1.0) for stage in free),
+        usd_per_row=arm.price,
+        unfamiliar_share=sum(marks) / len(marks) if marks else None,
+        max_disagreement=round(1 - target, 9) if target else differing,
+        max_wrong=_ceiling(len(wrong), rows) if free and has_labels else None,
+        max_unfamiliar=_ceiling(sum(marks), marks) if marks else None,
+    )
+
+
+def _ceiling(count: int, among: Sequence[object]) -> float:
+    return wilson(count, len(among))[1]
+
+
+def _differing(kept: Sequence[Row], then: ArmResult) -> int:
+    """Two answers are alike if they miss alike. A baseline keeps the values of misses only."""
+
+    def misses(row: Row) -> dict[str, object]:
+        return {check.id: check.got for check in row.checks if not check.ok}
+
+    return sum(misses(row) != misses(then.measured.get(row.pack, row)) for row in kept)
