@@ -35,7 +35,7 @@ class Card:
 
 
 def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
-    """The card of an arm, with one model if it asks one. An arm that has no score gets no figure."""
+    """The card of an arm, with one model if it asks one. With no score, it has no figure."""
     scored = {arm.name: arm for arm in analysis.scored if arm.model in ("", model)}
     if (arm := scored.get(name)) is None:
         return Card(kit=analysis.info.name, arm=name, model=model)
