@@ -39,6 +39,8 @@ class DatasetReader:
     has_key_file: bool = False
     # The kit's own packs are whole files, so it has no use for a file's bare name.
     wants_files: bool = False
+    # To keep ids apart takes memory for each row, and rows that are only answered do not need it.
+    distinct_ids: bool = True
     # The use of each set of columns that a row has had so far.
     uses: dict[tuple[str, ...], ColumnUses] = field(default_factory=dict, init=False)
     # The column that names files, once the first rows have been read.
@@ -89,6 +91,7 @@ class DatasetReader:
             expect=(*dataset.input_columns, *names_in(dataset)),
             hints=labels,
             required=[name for name in (*self.required, dataset.file_column) if name],
+            distinct_ids=self.distinct_ids,
         )
         try:
             self.file_column = dataset.file_column
@@ -101,7 +104,7 @@ class DatasetReader:
                     yield row
                     continue
                 source = self.row_source(row, dataset.path)
-                if not row.id:
+                if self.distinct_ids and not row.id:
                     twins[source.id] += 1
                     source.id = twin_id(source.id, twins[source.id])
                 yield source

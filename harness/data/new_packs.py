@@ -92,6 +92,7 @@ def sources(
         required=(*like.input_columns, *required),
         hidden=kit.hidden_columns,
         wants_files=bool(like.path and not like.path.suffix),
+        distinct_ids=False,
     )
     if path.suffix.lower() == ".json" and not holds_rows(path, like.encoding):
         yield reader.file_source(path)

@@ -89,6 +89,7 @@ def table_rows(
     expect: Collection[str] = (),
     hints: Collection[str] = (),
     required: Collection[str] = (),
+    distinct_ids: bool = True,
 ) -> Rows:
     """Each row, or what is wrong with it. One bad row costs no other.
 
@@ -100,7 +101,7 @@ def table_rows(
     rows = _rows(source, encoding, (*expect, *hints, id or "id"), notices)
     asked = [*expect, *required, *filter(None, [id])]
     rows = without_totals(_flat_rows(rows, path, asked, notices), notices)
-    for row in _with_columns(_with_ids(rows, id), required):
+    for row in _with_columns(_with_ids(rows, id, distinct_ids), required):
         yield row.in_file(path) if isinstance(row, InputError) else row
 
 
@@ -195,7 +196,7 @@ def _with_columns(rows: Rows, required: Iterable[str]) -> Rows:
         yield from chain(held, rows)
 
 
-def _with_ids(rows: Rows, named: str | None) -> Rows:
+def _with_ids(rows: Rows, named: str | None, distinct: bool) -> Rows:
     """The rows with their ids. The first row settles whether the table has any."""
     first_lines: dict[str, int] = {}
     has_ids = None
@@ -207,7 +208,7 @@ def _with_ids(rows: Rows, named: str | None) -> Rows:
         if has_ids is None:
             has_ids = bool(column)
         if has_ids:
-            yield _identified(row, column, first_lines)
+            yield _identified(row, column, first_lines if distinct else {})
         elif column:
             yield InputError("this row has an id, and the first row has none", line=row.line)
         else:
