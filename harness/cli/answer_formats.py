@@ -11,11 +11,10 @@ from itertools import islice
 from typing import Any, TextIO
 
 from harness.core.printing import one_line, printable
+from harness.data.sheets import FORMULA
 from harness.run.answer_records import AnswerRecord
 from harness.words import written
 
-_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
-_NEGATIVE = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?")
 _PARTS_A_LIST = re.compile(r"[;,|\n]")
 _PAGE = 50
 
@@ -36,8 +35,7 @@ def csv_cell(value: Any) -> str:
         text = ("\n" if any(map(_PARTS_A_LIST.search, items)) else "; ").join(items)
     else:
         text = "" if value is None else written(value)
-    runs = _FORMULA.match(text) and not _NEGATIVE.fullmatch(text)
-    return printable(f"'{text}" if runs else text)
+    return printable(f"'{text}" if FORMULA.match(text) else text)
 
 
 def write_csv(records: Iterable[AnswerRecord], out: TextIO) -> None:

@@ -24,7 +24,8 @@ _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 # How a CSV tells a spreadsheet that a cell is text, such as an id with leading zeros.
 _KEPT_AS_TEXT = re.compile(r'="((?:[^"]|"")*+)"')
-_FORMULA = re.compile(r"[=@]|[-+].*[A-Za-z]", re.DOTALL)
+# A cell that a spreadsheet may run. A plain negative number is none.
+FORMULA = re.compile(r"(?!-[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?\Z)\s*[-=+@－＝＋＠]")
 _MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|head|meta|style|body|table)\b|MIME-V)", re.I)
 _NO_SEPARATOR = "\x1f"
 
@@ -172,7 +173,7 @@ def _cell(text: str) -> str:
 
 def kept_as_text(cell: str) -> str:
     """A cell for a CSV, which reads back the same and which no spreadsheet takes for a formula."""
-    if not _FORMULA.match(cell):
+    if not FORMULA.match(cell):
         return cell
     return '="{}"'.format(cell.replace('"', '""'))
 

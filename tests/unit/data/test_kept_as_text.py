@@ -9,7 +9,10 @@ from harness.data.table import read_table
 
 @pytest.mark.parametrize(
     ("cell", "wrapped"),
-    [('=HYPERLINK("x")', True), ("@home", True), ("-SUM(A1)", True), ("-1.5", False), ("a", False)],
+    [
+        *((cell, True) for cell in ('=HYPERLINK("x")', "@home", "-SUM(A1)", "-2+3", "+49 30")),
+        *((cell, False) for cell in ("-1.5", "a")),
+    ],
 )
 def test_a_kept_cell_is_no_formula_and_reads_back(cell, wrapped, tmp_path):
     with Path(tmp_path, "kept.csv").open("w", newline="") as file:
