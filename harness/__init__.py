@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from harness.arms.trained import Trained, auto_floors
     from harness.data.dataset import Dataset
     from harness.run.evaluate import evaluate
-    from harness.run.load import load
     from harness.run.result import Result
+    from harness.serving.load import load
+    from harness.serving.predictor import Prediction, Predictor
 
 # Imported on first use, so that a kit or `harness --help` does not pay for them.
 _LATE = {
@@ -35,13 +36,15 @@ _LATE = {
     "Chain": "harness.arms.chain",
     "Dataset": "harness.data.dataset",
     "Pipeline": "harness.arms.pipeline",
+    "Prediction": "harness.serving.predictor",
+    "Predictor": "harness.serving.predictor",
     "Recorded": "harness.arms.recorded",
     "Result": "harness.run.result",
     "Review": "harness.arms.chain",
     "Trained": "harness.arms.trained",
     "auto_floors": "harness.arms.trained",
     "evaluate": "harness.run.evaluate",
-    "load": "harness.run.load",
+    "load": "harness.serving.load",
 }
 
 __all__ = [
@@ -66,6 +69,8 @@ __all__ = [
     "PaidFunction",
     "Part",
     "Pipeline",
+    "Prediction",
+    "Predictor",
     "Prompt",
     "Question",
     "Reader",

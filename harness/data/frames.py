@@ -15,17 +15,23 @@ _FLOAT_32 = ("float32", "float", "float[pyarrow]")
 
 
 def memory_rows(source: Any, expect: Collection[str]) -> Rows:
-    """The rows of dicts, or of a frame, which is known by its methods so as to import nothing."""
+    """The rows of dicts, or of a frame."""
+    cells = frame_cells(source, expect)
+    return _rows(source, "") if cells is None else _rows(cells, FRAME)
+
+
+def frame_cells(source: Any, expect: Collection[str]) -> Iterable[dict[str, Any]] | None:
+    """Each row of a frame, which is known by its methods so as to import nothing."""
     if hasattr(source, "itertuples"):
         named = [name for name in source.index.names if name not in (None, *source.columns)]
         frame = source.reset_index(named) if named else source
         names = numbered([str(name) for name in frame.columns], expect)
-        return _frame_rows(names, frame.dtypes, frame.itertuples(index=False, name=None))
+        return _named(names, frame.dtypes, frame.itertuples(index=False, name=None))
     if hasattr(source, "iter_rows"):
-        return _frame_rows(source.columns, source.dtypes, source.iter_rows())
+        return _named(source.columns, source.dtypes, source.iter_rows())
     if hasattr(source, "to_pylist"):
-        return _frame_rows(source.schema.names, source.schema.types, _arrow_cells([source]))
-    return _rows(source, "")
+        return _named(source.schema.names, source.schema.types, _arrow_cells([source]))
+    return None
 
 
 def parquet_rows(path: Path) -> Rows:
@@ -39,7 +45,8 @@ def parquet_rows(path: Path) -> Rows:
             # pandas stores an index that has no name as a column.
             names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
             types = [file.schema_arrow.field(name).type for name in names]
-            yield from _frame_rows(names, types, _arrow_cells(file.iter_batches(4096, None, names)))
+            cells = _arrow_cells(file.iter_batches(4096, None, names))
+            yield from _rows(_named(names, types, cells), FRAME)
     except ArrowException as error:
         raise InputError(f"this is no Parquet file, or it is damaged: {error}") from None
 
@@ -56,14 +63,16 @@ def _arrow_cells(batches: Iterable[Any]) -> Iterable[tuple[Any, ...]]:
         yield from zip(*(column.to_pylist() for column in columns), strict=True)
 
 
-def _frame_rows(names: Collection[Any], types: Iterable[Any], cells: Iterable[Any]) -> Rows:
+def _named(
+    names: Collection[Any], types: Iterable[Any], cells: Iterable[Any]
+) -> Iterable[dict[str, Any]]:
     narrow = [n for n, kind in zip(names, types, strict=True) if str(kind).lower() in _FLOAT_32]
 
     def named(row: Any) -> dict[str, Any]:
         values = dict(zip(names, row, strict=True))
         return values | {name: _as_printed(values[name]) for name in narrow}
 
-    return _rows(map(named, cells), FRAME)
+    return map(named, cells)
 
 
 def _as_printed(value: Any) -> Any:

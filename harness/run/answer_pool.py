@@ -86,7 +86,7 @@ def _in_workers(
     from multiprocessing import get_context
 
     # Each imports the kit for itself. A fork would share the connections that it had opened.
-    names = answerer.evaluation.project.root, answerer.kit.name, answerer.arm.name
+    names = answerer.project.root, answerer.kit.name, answerer.arm.name
     pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start, names)
     try:
         waiting = deque(pool.submit(_answer, batch) for batch in islice(batches, 3 * jobs))

@@ -88,7 +88,7 @@ def _remarks(answerer: Answerer, pack: KeyedPack, checked: CheckedOutput) -> dic
     if kit.evidence:
         remarks["evidence"] = [*dict.fromkeys(map(str, kit.evidence(blind, checked.fitting)))]
     if kit.guardrails:
-        hits = guard(kit, blind, checked, None, answerer.evaluation.project.grading)
+        hits = guard(kit, blind, checked, None, answerer.project.grading)
         remarks["guardrail_hits"] = [f"{hit.guardrail}: {hit.evidence}" for hit in hits]
         if kit.notes:
             remarks["acts_asked"] = list(acts_asked(kit, blind))

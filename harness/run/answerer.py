@@ -1,12 +1,12 @@
 """One arm of one kit, made ready to answer new packs for `harness answer` and `harness.load`."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harness.arms.chain import Elsewhere, Routed
+from harness.arms.chain import Elsewhere, Routed, Unsure
 from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.kit import Kit
@@ -30,12 +30,44 @@ if TYPE_CHECKING:
 class OnlyALog(InputError):
     """The recommended system is known here only by its log."""
 
+    arm = ""
+
+
+class NoReply(InputError):
+    """A pack needs a reply that is not stored, and was not bought."""
+
+
+@dataclass(frozen=True)
+class Traced:
+    """One pack's way through the stages: where it stopped, and with what."""
+
+    result: CheckedOutput | InputError
+    stage: str = ""
+    # The answers of the stages that passed it on, by name.
+    passed: Mapping[str, CheckedOutput] = field(default_factory=dict)
+    # What its replies cost when they were bought. None is unknown.
+    usd: float | None = 0.0
+
+    @property
+    def send_to(self) -> str:
+        """The stage that must answer it, and was not asked."""
+        return self.stage if isinstance(self.result, Unsure | NoReply) else ""
+
+    @property
+    def unfamiliar(self) -> bool:
+        seen = [*self.passed.values(), self.result]
+        return any(isinstance(one, CheckedOutput) and one.unfamiliar for one in seen)
+
+
+# Buys what one stage's cases lack, into the evaluation, and says why it stopped short, if it did.
+Buy = Callable[[Evaluation, Sequence[Case]], str]
+
 
 @dataclass(frozen=True)
 class Answerer:
-    """It answers packs that have no key. Only `buy` calls a model."""
+    """It answers packs that have no key. It remembers nothing, so threads can share it."""
 
-    evaluation: Evaluation
+    project: Project
     kit: Kit
     arm: Arm
     model: Model | None
@@ -63,7 +95,7 @@ class Answerer:
         columns = load_input_columns(project, kit)
         if not chosen.needs_fit:
             columns = InputColumns(columns.names)
-        return cls(evaluation, job, shipped, asked, columns)
+        return cls(project, job, shipped, asked, columns)
 
     @classmethod
     def recommended(cls, project: Project, kit: str) -> "Answerer":
@@ -77,7 +109,9 @@ class Answerer:
         if not project.kit(kit).arm(use.name).answers_new_packs:
             cause = f"the report says to use {use.name}, of which there is only a log here"
             other = f", such as {accepted.bar.name}" if accepted.bar else ""
-            raise OnlyALog(f"{cause}; go on asking that system itself, or name an arm{other}")
+            error = OnlyALog(f"{cause}; go on asking that system itself, or name an arm{other}")
+            error.arm = use.name
+            raise error
         return cls.named(project, kit, use.name, use.model or None)
 
     @property
@@ -91,37 +125,62 @@ class Answerer:
 
     @property
     def paid_stages(self) -> list[tuple[Arm, Model | None]]:
-        models = self.evaluation.project.models
-        return [(arm, stage_model(arm, self.model, models)) for arm in self.stages if arm.paid]
-
-    def lacks_replies(self, pack: KeyedPack) -> bool:
-        return self.evaluation.replies(self._case(pack)).state != "ready"
+        paid = [arm for arm in self.stages if arm.paid]
+        return [(arm, stage_model(arm, self.model, self.project.models)) for arm in paid]
 
     def estimate(self, packs: Iterable[KeyedPack], options: BuyOptions) -> str:
         """In a chain it is a bound: a pack that reaches one paid stage may reach them all."""
-        lacking = [p for p in packs if not isinstance(self.arm, Routed) or self.lacks_replies(p)]
-        cases = [Case(self.kit, p, arm, model) for p in lacking for arm, model in self.paid_stages]
-        return self.evaluation.estimate(cases, options)
+        packs = list(packs)
+        if isinstance(self.arm, Routed):
+            results = zip(packs, self.answer(packs), strict=True)
+            packs = [pack for pack, result in results if isinstance(result, NoReply)]
+        cases = [Case(self.kit, p, arm, model) for p in packs for arm, model in self.paid_stages]
+        return self._evaluation().estimate(cases, options)
 
     def buy(self, packs: Iterable[KeyedPack], options: BuyOptions) -> "Purchase":
-        return self.evaluation.buy(list(map(self._case, packs)), options)
-
-    def _case(self, pack: KeyedPack) -> Case:
-        return Case(self.kit, pack, self.arm, self.model)
+        cases = [Case(self.kit, pack, self.arm, self.model) for pack in packs]
+        return self._evaluation().buy(cases, options)
 
     def answer(self, packs: Sequence[KeyedPack]) -> list[CheckedOutput | InputError]:
-        """Each pack's answer, or the reason why it has none. The arm gets them as one batch."""
-        cases = list(map(self._case, packs))
-        ask, models = self.evaluation.ask, self.evaluation.project.models
-        found = walk(self.arm, cases, models, ask) if isinstance(self.arm, Routed) else ask(cases)
-        return list(map(self._checked, found))
+        """Each pack's answer, or the reason why it has none. Nothing is bought."""
+        return [traced.result for traced in self.trace(packs)]
+
+    def trace(
+        self, packs: Sequence[KeyedPack], buy: Buy | None = None, stage: Arm | None = None
+    ) -> list[Traced]:
+        """Take packs through the stages, or to one `stage` alone. Each is asked for one batch."""
+        evaluation, stopped = self._evaluation(), ""
+
+        def ask(cases: Sequence[Case]) -> list[CaseReplies]:
+            nonlocal stopped
+            if buy and cases and cases[0].paid:
+                stopped = buy(evaluation, cases) or stopped
+            return evaluation.ask(cases)
+
+        arm, models = stage or self.arm, self.project.models
+        model = stage_model(stage, self.model, models) if stage else self.model
+        cases = [Case(self.kit, pack, arm, model) for pack in packs]
+        found = walk(arm, cases, models, ask) if isinstance(arm, Routed) else ask(cases)
+        return [
+            Traced(
+                InputError(stopped) if stopped and one.state == "absent" else self._checked(one),
+                one.stage.arm.name if one.stage else arm.name,
+                one.passed,
+                _cost(one),
+            )
+            for one in found
+        ]
+
+    def _evaluation(self) -> Evaluation:
+        """A new one for each batch, since it keeps the replies and failures that it meets."""
+        return Evaluation(self.project, own=True)
 
     def _checked(self, found: CaseReplies) -> CheckedOutput | InputError:
         if found.damaged:
             return InputError(found.detail)
         if found.state == "absent":
             who = f"{self.arm.name} on {self.model.name}" if self.model else self.arm.name
-            return InputError(f"no reply of {who} is stored for this pack; {self.advice}")
+            return NoReply(f"no reply of {who} is stored for this pack; {self.advice}")
         if found.state == "failed":
             again = "; --run-paid --retry-set-aside buys it again" if found.set_aside else ""
             return InputError(f"the call failed: {found.detail}{again}")
@@ -136,6 +195,11 @@ class Answerer:
         if checked.status == "unreadable":
             return InputError(f"the reply cannot be read: {checked.detail}")
         return replace(checked, answered_by=found.stage.arm.name) if found.stage else checked
+
+
+def _cost(found: CaseReplies) -> float | None:
+    prices = [reply.usd for reply in found.calls]
+    return None if None in prices else sum(filter(None, prices), 0.0)
 
 
 def accepted_analysis(project: Project, kit: str) -> "Analysis | None":

@@ -18,6 +18,7 @@ from harness.calls.stored import (
 from harness.core.arms import Arm, FunctionCall, Planned, RecordedReply
 from harness.core.copies import exit_as_error, own_copy
 from harness.core.files import digest
+from harness.core.lean import NO_ITEMS
 from harness.core.prompt import Prompt
 from harness.core.replies import CUT_OFF
 from harness.records.migrations import function_keys, is_first_code, request_keys
@@ -65,6 +66,8 @@ class CaseReplies:
     # In a chain, the case of the stage whose replies these are, and its answer if they are ready.
     stage: Case | None = None
     checked: CheckedOutput | None = None
+    # The answers of the stages that passed it on, by name.
+    passed: Mapping[str, CheckedOutput] = NO_ITEMS
 
     @property
     def calls(self) -> tuple[Reply, ...]:

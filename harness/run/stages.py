@@ -55,7 +55,12 @@ def walk(chain: Routed, cases: Sequence[Case], models: Models, ask: Ask) -> list
         asked = [replace(case, arm=stage, model=model) for case in going]
         passed_on = []
         for case, own, found in zip(going, asked, ask(asked), strict=True):
-            reached[case] = replace(found, stage=own, inner=(*reached[case].calls, *found.inner))
+            before = reached[case]
+            passed = before.passed
+            if before.stage and before.checked:
+                passed = {**passed, before.stage.arm.name: before.checked}
+            inner = (*before.calls, *found.inner)
+            reached[case] = replace(found, stage=own, inner=inner, passed=passed)
             if stage is chain.stages[-1] or not _is_settled(found):
                 continue
             seen = signal(case.kit, chain.stakes, found.checked)

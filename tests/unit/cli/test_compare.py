@@ -299,8 +299,7 @@ def test_from_a_log_to_a_project_that_ships_its_cascade_and_takes_new_rows():
         ("N-1", "billing", ""),
         ("N-2", "", "today"),
     ]
-    with pytest.raises(harness.InputError, match="then="):
-        harness.load("kept")
+    assert [one.send_to for one in harness.load("kept").predict(new)] == [None, "today"]
     route = harness.load("kept", then=lambda given: {"queue": f"asked about {given}"})
     assert route(new[0]) == {"queue": "billing"}
     assert route("hello") == {"queue": "asked about hello"}

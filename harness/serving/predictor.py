@@ -1,0 +1,252 @@
+"""A shipped arm in a user's program: one row, a list or a frame in, and predictions out."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, fields, replace
+from itertools import islice, pairwise
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from harness.arms.chain import Elsewhere, Unsure
+from harness.calls.budget import CAP_REACHED, INTERRUPTED
+from harness.core.awaiting import await_if_needed
+from harness.core.pack import KeyedPack
+from harness.data.new_packs import Given, pack_maker
+from harness.errors import InputError
+from harness.run.answerer import Answerer, Traced
+from harness.run.cases import Case
+from harness.run.evaluation import Evaluation
+from harness.run.options import BuyOptions
+from harness.serving.frames import frame_like, frame_rows
+
+if TYPE_CHECKING:
+    from harness.calls.purchase import Purchase
+
+Then = Callable[[Any], Any]
+
+# So many rows are held as packs at a time.
+_BATCH = 2_000
+# Runs of the user's own code at once. A model has its own setting.
+_CONCURRENCY = 8
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What became of one row. `answer` is None where it was passed on, or failed."""
+
+    answer: dict[str, Any] | None = None
+    confidence: float | None = None
+    # The arm, or the stage of a chain, that gave the answer.
+    answered_by: str | None = None
+    # The row is unlike those that a learned floor learned from.
+    unfamiliar: bool = False
+    # The stage that must answer it, and was not asked.
+    send_to: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Served:
+    """A row as it was given and read, its way through the stages, and its prediction."""
+
+    given: Any
+    pack: KeyedPack | None
+    traced: Traced
+    prediction: Prediction
+    # Why it has no answer, as a call on this row alone raises it.
+    failure: Exception | None = None
+
+
+# Gets each batch, and a function that sends some of its rows to their next stage.
+Log = Callable[[Sequence[Served], Callable[[Sequence[Served]], list[Served]]], None]
+
+
+class Predictor:
+    """What `load` returns. Call it on one row, or give `predict` many. Threads can share it."""
+
+    def __init__(
+        self,
+        answerer: Answerer,
+        buying: BuyOptions | None = None,
+        *,
+        run_paid: bool = False,
+        then: Then | None = None,
+        log: Log | None = None,
+        on_purchase: "Callable[[Purchase], None] | None" = None,
+    ) -> None:
+        """With `on_purchase`, which gets each receipt, Ctrl-C and warnings are its to report."""
+        self.answerer = answerer
+        self._buying = buying or BuyOptions(progress=False)
+        self._run_paid, self._then, self._log = run_paid, then, log
+        self._on_purchase = on_purchase or _interrupt_or_warn
+        kit, columns = answerer.kit, answerer.columns
+        dataset = answerer.project.dataset(kit.name)
+        self._make_pack = pack_maker(kit, dataset, columns.names, columns.spellings)
+
+    def __repr__(self) -> str:
+        return f"<Predictor: {self.answerer.arm.name} of {self.answerer.kit.name}>"
+
+    def __call__(self, row: Given) -> dict[str, Any]:
+        """One row's answer. Where it has none, this raises `InputError` with the reason."""
+        if not _is_one_row(row):
+            kind = type(row).__name__
+            raise InputError(f"a call takes one text, dict or path, not {kind}; for many, .predict")
+        [served] = self.serve([row], [self._read(row)])
+        if served.failure:
+            raise served.failure
+        return served.prediction.answer  # type: ignore[return-value]
+
+    def predict(self, rows: Any) -> Any:
+        """A `Prediction` for each row of a list. For a frame, a frame with those as columns."""
+        if (cells := frame_rows(rows)) is not None:
+            predictions = self._predict(cells)
+            names = [part.name for part in fields(Prediction)]
+            columns = {name: [getattr(one, name) for one in predictions] for name in names}
+            return frame_like(rows, columns)
+        if isinstance(rows, str | bytes | PathLike | Mapping) or not isinstance(rows, Iterable):
+            raise InputError(
+                f"predict takes a list or a frame, not {type(rows).__name__}; "
+                "put one row in a list, or call the predictor on it"
+            )
+        return self._predict(rows)
+
+    def _predict(self, rows: Iterable[Any]) -> list[Prediction]:
+        predictions: list[Prediction] = []
+        rows = iter(rows)
+        while batch := list(islice(rows, _BATCH)):
+            served = self.serve(batch, list(map(self._read, batch)))
+            predictions += [one.prediction for one in served]
+        return predictions
+
+    def _read(self, row: Any) -> KeyedPack | InputError:
+        if isinstance(row, InputError):
+            return row
+        if not _is_one_row(row):
+            return InputError(f"a row is a text, a dict or a path, not {type(row).__name__}")
+        try:
+            return self._make_pack(row)
+        except InputError as error:
+            return error
+        except Exception as error:
+            return InputError(f"the row cannot be read: {type(error).__name__}: {error}")
+
+    def serve(self, rows: Sequence[Any], packs: Sequence[KeyedPack | InputError]) -> list[Served]:
+        """Answer and log one batch: the rows as `then` is to get them, and each as it was read."""
+        buy = self._buy if self._run_paid else None
+        traces = iter(self.answerer.trace([p for p in packs if isinstance(p, KeyedPack)], buy))
+        served = []
+        for row, pack in zip(rows, packs, strict=True):
+            if isinstance(pack, KeyedPack):
+                served.append(_served(row, pack, next(traces)))
+            elif isinstance(arm := self.answerer.arm, Elsewhere):  # It alone need read the row.
+                served.append(_served(row, None, Traced(Unsure(str(pack)), arm.name)))
+            else:
+                served.append(_served(row, None, Traced(pack)))
+        served = self._with_then(served)
+        if self._log:
+            self._log(served, self.ask_next)
+        return served
+
+    def ask_next(self, served: Sequence[Served]) -> list[Served]:
+        """Send answered rows to the stage after the one that answered. The last has none."""
+        stages, buy = self.answerer.stages, self._buy if self._run_paid else None
+        asked = list(served)
+        for stage, following in pairwise(stages):
+            packs = {
+                place: one.pack
+                for place, one in enumerate(served)
+                if one.pack and one.traced.stage == stage.name
+            }
+            traces = self.answerer.trace(list(packs.values()), buy, following)
+            for (place, pack), traced in zip(packs.items(), traces, strict=True):
+                asked[place] = _served(served[place].given, pack, traced)
+        return self._with_then(asked)
+
+    def _buy(self, evaluation: Evaluation, cases: Sequence[Case]) -> str:
+        options = self._buying
+        if not (options.concurrency or cases[0].model or options.progress):
+            options = replace(options, concurrency=_CONCURRENCY)
+        purchase = evaluation.buy(cases, options)
+        self._on_purchase(purchase)
+        if not (why := purchase.stopped):
+            return ""
+        is_own_cap = why.code == CAP_REACHED and why.args["setting"] in ("max_usd", "max_calls")
+        if is_own_cap and not options.progress:
+            name = why.args["setting"]
+            return (
+                f"this predictor's next call would pass its cap, {name} = {why.args['cap']}. "
+                f"Load it again, with a higher {name} if need be"
+            )
+        return why.text
+
+    def _with_then(self, served: list[Served]) -> list[Served]:
+        """The rows again, with `then`'s answer to each that is for a log or a person."""
+        places = [n for n, one in enumerate(served) if isinstance(one.failure, Unsure)]
+        if not (self._then and places):
+            return served
+        width = min(self._buying.concurrency or _CONCURRENCY, len(places))
+        if width == 1:
+            answered = [_ask(self._then, served[place]) for place in places]
+        else:
+            threads = ThreadPoolExecutor(width)
+            try:
+                asking = [
+                    threads.submit(copy_context().run, _ask, self._then, served[place])
+                    for place in places
+                ]
+                answered = [one.result() for one in asking]
+            finally:
+                threads.shutdown(cancel_futures=True)
+        by_place = dict(zip(places, answered, strict=True))
+        return [by_place.get(place, one) for place, one in enumerate(served)]
+
+
+def _is_one_row(given: Any) -> bool:
+    """A pandas Series is a row if its index names columns, as in `frame.apply(..., axis=1)`."""
+    if isinstance(given, str | PathLike | Mapping):
+        return True
+    if hasattr(given, "itertuples") or not hasattr(given, "keys"):
+        return False
+    return all(isinstance(name, str) for name in given.keys())  # noqa: SIM118
+
+
+def _served(given: Any, pack: KeyedPack | None, traced: Traced) -> Served:
+    result, unfamiliar = traced.result, traced.unfamiliar
+    if not isinstance(result, InputError):
+        if not (unfit := result.rechecked.keys() - result.fitting.keys()):
+            answer = dict(result.rechecked)
+            prediction = Prediction(answer, result.confidence, traced.stage, unfamiliar)
+            return Served(given, pack, traced, prediction)
+        field = min(unfit)
+        result = InputError(f"the answer's {field} does not fit: {result.misfits.get(field)}")
+    if traced.send_to:
+        prediction = Prediction(unfamiliar=unfamiliar, send_to=traced.send_to)
+    else:
+        prediction = Prediction(unfamiliar=unfamiliar, error=str(result))
+    if isinstance(result, Unsure):
+        result = Unsure(
+            f"this row is for {traced.stage}, which cannot be asked from here; "
+            "load with then=, a function that asks it, or use .predict, which gives send_to"
+        )
+    return Served(given, pack, traced, prediction, result)
+
+
+def _ask(then: Then, served: Served) -> Served:
+    passed_on = served.prediction
+    try:
+        answer = await_if_needed(then(served.given))
+    except Exception as error:
+        why = f"then raised {type(error).__name__}: {error}"
+        return replace(served, prediction=replace(passed_on, error=why), failure=error)
+    prediction = Prediction(answer, None, passed_on.send_to, passed_on.unfamiliar)
+    return replace(served, prediction=prediction, failure=None)
+
+
+def _interrupt_or_warn(purchase: "Purchase") -> None:
+    if purchase.stopped and purchase.stopped.code == INTERRUPTED:
+        raise KeyboardInterrupt
+    for notice in purchase.warnings:
+        if notice.severity == "warning":
+            warnings.warn(notice.text, stacklevel=2)
