@@ -142,11 +142,9 @@ async def _reserve_in_turn(tracker: PurchaseTracker, request: Pending) -> int | 
             bound = tracker.bound(request.model_id, request.max_usd)
             if model and (closed := outside_hours(model)):
                 tracker.stop(closed)
-            elif model and (wait := tracker.pacer(model).wait(model, tokens)) > 0:
+            elif model and (wait := tracker.pacer(model).start(model, tokens)):
                 await tracker.pause(wait)
             elif reservation := tracker.ledger.reserve(request.model_id, request.key, bound):
-                if model:
-                    tracker.pacer(model).start(model, tokens)
                 return reservation
             else:
                 await tracker.pause(POLL_SECONDS)

@@ -1,8 +1,10 @@
 """What several purchases have spent between them, so that one pair of caps holds over all."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from threading import RLock
 
+from harness.calls.pacing import Pacer
 from harness.core.flags import flag
 from harness.core.notices import Notice, warning
 from harness.words import dollars
@@ -17,15 +19,23 @@ DEFAULT_CALLS = 1_000
 
 @dataclass
 class Budget:
-    """The spend so far, added as each attempt ends. An unknown cost counts at its bound."""
+    """The spend of the purchases that have ended. The ledger counts those that are under way."""
 
     usd: float = 0.0
     calls: int = 0
     unpriced_calls: int = 0
     # The pipelines that have made a call which the recorder saw.
     visible_pipelines: set[str] = field(default_factory=set)
-    # A purchase holds it throughout, or two threads could each spend all that is left.
+    # By address and model id.
+    pacers: dict[tuple[str | None, str], Pacer] = field(default_factory=dict)
+    # Held as a purchase begins and as it ends, so that any other counts it exactly once.
     lock: RLock = field(default_factory=RLock, repr=False, compare=False)
+
+    def add(self, costs: Sequence[float | None]) -> None:
+        """Count some calls. A cost of None is unknown."""
+        self.usd += sum(filter(None, costs))
+        self.calls += len(costs)
+        self.unpriced_calls += costs.count(None)
 
     def used_up(self, max_usd: float | None, max_calls: int | None) -> Notice | None:
         """The cap that leaves no room for another call, if one does. Free calls fit $0."""

@@ -72,7 +72,6 @@ class Buyer:
             except OSError as error:
                 text = f"Cannot move rescued replies into {cache.root} ({error.strerror or error})."
                 self.purchase.stopped = warning(DISK_FULL, f"{text} Make room and run again.")
-        self._held.enter_context(self.budget.lock)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -153,9 +152,7 @@ class Buyer:
                 return None
             self._held.callback(ledger.close)
             self._draw = self._held.enter_context(progress_display()) if self.progress else None
-            self._tracker = PurchaseTracker(
-                self.caches, ledger, self.purchase, self.budget, self._show
-            )
+            self._tracker = PurchaseTracker(self.caches, ledger, self.purchase, self._show)
         return self._tracker
 
     def _show(self) -> None:

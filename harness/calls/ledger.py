@@ -96,24 +96,29 @@ def ledger_trouble(error: Exception) -> Notice:
 class Ledger:
     """One run's hold on the ledger."""
 
-    def __init__(self, cache_root: Path, limits: Limits, before: Budget | None = None) -> None:
-        """What was spent `before` this run counts towards `max_usd` and `max_calls`."""
-        self._before = replace(before) if before else Budget()
+    def __init__(self, cache_root: Path, limits: Limits, budget: Budget | None = None) -> None:
+        """What the `budget` has spent before this run counts towards `max_usd` and `max_calls`."""
+        self.limits, self.budget = limits, budget or Budget()
+        # Of each call that this run has made. They go into the budget when it ends.
+        self.costs: list[float | None] = []
         self._project = _project_name(cache_root)
-        self.limits = limits
         self._db = _open()
-        with self._transaction():
-            self._peers = self._bury_dead_runs(but=None)
+        with self.budget.lock, self._transaction():
+            self._before = replace(self.budget)
+            peers = ", ".join(map(str, self._bury_dead_runs(but=None)))
             new = "INSERT INTO runs (project, alive) VALUES (?, 1)"
             self._run = self._db.execute(new, [self._project]).lastrowid or 0
+            self._overlapping = f"(run >= {self._run} OR run IN ({peers}))"
             self._lock = _run_lock(self._run)
             self._lock.acquire()
 
     def close(self) -> None:
-        with suppress(sqlite3.Error, OSError), self._transaction():
+        with self.budget.lock:
+            self.budget.add(self.costs)
+            with suppress(sqlite3.Error, OSError), self._transaction():
+                self._lock.release()
+                self._bury(self._run)
             self._lock.release()
-            self._bury(self._run)
-        self._lock.release()
         self._db.close()
 
     def claim(self, key: str) -> bool:
@@ -191,17 +196,15 @@ class Ledger:
         return added.lastrowid or 0
 
     def _unpriced_calls(self) -> int:
-        """The calls of an unknown price, in this run and before it."""
-        count = "SELECT count(*) FROM attempts WHERE run = ? AND usd IS NULL"
-        return self._before.unpriced_calls + int(self._db.execute(count, [self._run]).fetchone()[0])
+        count = f"SELECT count(*) FROM attempts WHERE {self._overlapping} AND usd IS NULL"
+        return self._before.unpriced_calls + int(self._db.execute(count).fetchone()[0])
 
     def _fits(self, bound: float | None, today: str) -> bool:
         default, usd = self.limits.is_unset, bound or 0.0
         if default and bound is None and self._unpriced_calls() >= DEFAULT_CALLS:
             raise CapReached(cap_reached("max_calls", DEFAULT_CALLS, default=True))
         limits = Limits(max_usd=DEFAULT_USD) if default else self.limits
-        peers = ", ".join(map(str, self._peers))
-        overlapping = f"(run >= {self._run} OR run IN ({peers})) AND (project = ? OR NOT free)"
+        overlapping = f"{self._overlapping} AND (project = ? OR NOT free)"
         scopes = (
             ("max", limits.max_calls, limits.max_usd, overlapping, self._project),
             ("daily", limits.daily_calls, limits.daily_usd, "day >= ?", today),

@@ -3,11 +3,11 @@
 import math
 import re
 import time
-from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from threading import RLock
 
 from harness.calls.settings import Model
 
@@ -24,30 +24,30 @@ class Pacer:
 
     def __init__(self) -> None:
         self._quiet_until = 0.0
-        self._sent: deque[tuple[float, int]] = deque()
-        self._tokens = 0
+        # When each call of the last minute started, and its tokens.
+        self._sent: list[tuple[float, int]] = []
+        # Purchases in several threads may share it.
+        self._lock = RLock()
 
     def hold(self, seconds: float) -> None:
-        self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)
+        with self._lock:
+            self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)
 
-    def wait(self, model: Model, tokens: int) -> float:
-        """The seconds until a call of so many tokens may start, as far as is known now."""
-        now = time.monotonic()
-        while self._sent and self._sent[0][0] <= now - MINUTE:
-            self._tokens -= self._sent.popleft()[1]
-        start = self._quiet_until
-        limit = model.tokens_per_minute
-        if self._sent and limit and self._tokens + tokens > limit:
-            start = max(start, self._sent[0][0] + MINUTE)
-        return start - now
-
-    def start(self, model: Model, tokens: int) -> None:
-        if model.requests_per_minute:
-            self.hold(MINUTE / model.requests_per_minute)
-        if model.tokens_per_minute:
-            self.hold(MINUTE * min(tokens / model.tokens_per_minute, 1))
-            self._sent.append((time.monotonic(), tokens))
-            self._tokens += tokens
+    def start(self, model: Model, tokens: int) -> float:
+        """Count a call of so many tokens as started and give 0, or else the seconds to wait."""
+        with self._lock:
+            now, turn, limit = time.monotonic(), self._quiet_until, model.tokens_per_minute
+            self._sent = [(at, count) for at, count in self._sent if at > now - MINUTE]
+            if self._sent and limit and sum(count for _, count in self._sent) + tokens > limit:
+                turn = max(turn, self._sent[0][0] + MINUTE)
+            if turn > now:
+                return turn - now
+            if model.requests_per_minute:
+                self.hold(MINUTE / model.requests_per_minute)
+            if limit:
+                self.hold(MINUTE * min(tokens / limit, 1))
+                self._sent.append((now, tokens))
+            return 0.0
 
 
 def wait_asked_for(status: int, headers: Mapping[str, str], body: str) -> float:

@@ -2,12 +2,12 @@
 
 import asyncio
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from harness.calls.budget import CAP_REACHED, Budget
+from harness.calls.budget import CAP_REACHED
 from harness.calls.cache import Reply, ReplyCache
 from harness.calls.ledger import Ledger, ledger_trouble
 from harness.calls.outstanding import Batch, outstanding
@@ -36,10 +36,9 @@ class PurchaseTracker:
         caches: Sequence[ReplyCache],
         ledger: Ledger,
         purchase: Purchase,
-        budget: Budget,
         show: Callable[[], None],
     ) -> None:
-        self.budget = budget
+        self.budget = ledger.budget
         self.caches, self.cache = caches, caches[0]
         self.ledger = ledger
         self.purchase = purchase
@@ -47,7 +46,6 @@ class PurchaseTracker:
         self.wanted: set[str] = set()
         self._set_aside_at: dict[str, int] = {}
         self._show = show
-        self._pacers: dict[tuple[str | None, str], Pacer] = defaultdict(Pacer)
         self._streaks: Counter[tuple[str, str]] = Counter()
         # By model: the dearest call that passed its bound, as uncapped reasoning can.
         self._overruns: dict[str, float] = {}
@@ -90,7 +88,7 @@ class PurchaseTracker:
             self.stop(warning("failures_in_a_row", text, name=name))
 
     def pacer(self, model: Model) -> Pacer:
-        return self._pacers[model.base_url, model.model]
+        return self.budget.pacers.setdefault((model.base_url, model.model), Pacer())
 
     async def pause(self, seconds: float) -> None:
         with suppress(TimeoutError):
@@ -163,10 +161,7 @@ class PurchaseTracker:
             self._overruns[request.model_id] = usd
         purchase.calls += 1
         purchase.usd = None if usd is None or purchase.usd is None else purchase.usd + usd
-        self.budget.calls += 1
-        self.budget.usd += usd or 0.0
-        if usd is None:
-            self.budget.unpriced_calls += 1
+        self.ledger.costs.append(usd)
         self._show()
 
     async def keep(

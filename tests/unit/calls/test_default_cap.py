@@ -26,3 +26,12 @@ def test_the_default_cap_holds_only_where_there_is_no_other(cache, limits, befor
             ledger.settle(ledger.reserve("m", str(made), usd), "admitted", usd)
             made += 1
     assert made == allowed
+
+
+def test_overlapping_runs_share_the_default_cap_on_unpriced_calls(cache):
+    budget = Budget(unpriced_calls=999)
+    first, second = (Ledger(cache.root, Limits(), budget) for _ in range(2))
+    with closing(first), closing(second):
+        assert first.reserve("m", "a", None)
+        with pytest.raises(CapReached):
+            second.reserve("m", "b", None)

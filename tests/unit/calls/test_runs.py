@@ -34,9 +34,8 @@ def test_no_minute_passes_a_limit(model, monkeypatch, limit, most):
     model, pacer, starts, now = replace(model, **limit), pacing.Pacer(), [], 1000.0
     monkeypatch.setattr(pacing.time, "monotonic", lambda: now)
     for _ in range(30):
-        while (wait := pacer.wait(model, 300)) > 0:
+        while (wait := pacer.start(model, 300)) > 0:
             now += wait + 1e-6
-        pacer.start(model, 300)
         starts.append(now)
     assert max(sum(first <= at <= first + 60 for at in starts) for first in starts) == most
 
@@ -44,9 +43,14 @@ def test_no_minute_passes_a_limit(model, monkeypatch, limit, most):
 def test_all_workers_share_a_limit(server, model, pending, run, monkeypatch):
     paced = pending(replace(model, requests_per_minute=600), 4)
     started, start = [], pacing.Pacer.start
-    monkeypatch.setattr(
-        pacing.Pacer, "start", lambda *a: (started.append(pacing.time.monotonic()), start(*a))
-    )
+
+    def noting(*call):
+        now = pacing.time.monotonic()
+        if not (wait := start(*call)):
+            started.append(now)
+        return wait
+
+    monkeypatch.setattr(pacing.Pacer, "start", noting)
     assert run(paced).bought == 4
     assert started[-1] - started[0] >= 0.3
 
@@ -114,8 +118,20 @@ def test_a_budget_holds_caps_over_purchases_at_once(server, model, pending, cach
     with ThreadPoolExecutor(5) as threads:
         stops = list(threads.map(purchase, pending(model, 5, max_tokens=100)))
     assert (budget.calls, budget.usd, len(server.requests)) == (3, pytest.approx(0.36), 3)
-    named = {"setting": setting, "cap": cap, "shared": False}
-    assert [stop.args for stop in stops if stop] == [named] * 2
+    assert [(s.args["setting"], s.args["cap"]) for s in stops if s] == [(setting, cap)] * 2
+
+
+def test_purchases_of_one_budget_overlap_and_count_each_call_once(server, model, pending, cache):
+    # No call is answered until four are under way.
+    server.respond = lambda body: server.wait_for(4) or '{"fine": true}'
+    budget, limits = Budget(), Limits(max_calls=15)
+
+    def purchase(call):
+        return buy([call], cache, limits, budget=budget, progress=False).bought
+
+    with ThreadPoolExecutor(6) as threads:
+        bought = sum(threads.map(purchase, pending(model, 24)))
+    assert bought == budget.calls == len(server.requests) == 15
 
 
 def test_a_call_that_breaks_off_counts_at_its_bound(model, pending, cache, monkeypatch, ledger):
