@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -18,7 +19,7 @@ from typing import Any
 
 from harness.core.files import digest
 
-PLAIN = (type(None), bool, int, float, complex, str, bytes)
+_PLAIN = (type(None), bool, int, float, complex, str, bytes)
 _INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
 _READS = re.compile(r"open|read_\w+|load\w*")
 _WRITES = re.compile(r"write\w*|dump|save\w*|to_(csv|json|parquet|pickle)")
@@ -36,7 +37,7 @@ def source_digest(files: Iterable[Path]) -> str:
 
 def fingerprint(value: Any) -> str:
     """A digest of a user's function and all that it refers to. It needs no source file."""
-    return digest(_outline(value, {}))
+    return digest(list(Walk().words(value)))
 
 
 def is_library(module: str | None) -> bool:
@@ -52,52 +53,77 @@ def is_library(module: str | None) -> bool:
     return False
 
 
-def _outline(value: Any, seen: dict[int, Any]) -> Any:
-    if type(value) in PLAIN:
-        return repr(value)
-    if isinstance(value, set | frozenset):  # Their order changes with the hash seed.
-        return sorted(digest(_outline(item, dict(seen))) for item in value)
-    if id(value) in seen:
-        return ["again", list(seen).index(id(value))]
-    seen[id(value)] = value
-    return [type(value).__name__, *(_outline(part, seen) for part in _parts(value))]
+@dataclass
+class Walk:
+    """Spells out a value, and all of the user's code and data that it leads to."""
 
+    # By id, each value's place in the walk. The value is held, so that no id is used twice.
+    seen: dict[int, tuple[int, Any]] = field(default_factory=dict)
 
-def _parts(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | tuple):
-        yield from value
-    elif isinstance(value, Mapping):
-        yield from (part for item in value.items() for part in item)
-    elif isinstance(value, CodeType):
-        yield from (value.co_code, value.co_names, *value.co_consts)
-    elif isinstance(value, FunctionType):
-        yield from _function(value)
-    elif isinstance(value, MethodType):
-        yield from (value.__func__, value.__self__)
-    elif isinstance(value, partial):
-        yield from (value.func, value.args, value.keywords)
-    elif isinstance(value, ModuleType):
-        yield value.__name__
-    elif isinstance(value, type):
-        yield value.__qualname__
-        if not is_library(value.__module__):
-            yield from value.__bases__
+    def words(self, value: Any) -> Iterator[str]:
+        if isinstance(value, _PLAIN):
+            yield repr(value)
+            return
+        if id(value) not in self.seen:
+            self.seen[id(value)] = len(self.seen), value
+            for part in self._parts(value):
+                yield from self.words(part)
+        yield from self.marks(value)
+
+    def _parts(self, value: Any) -> Iterable[Any]:
+        if isinstance(value, list | tuple):
+            return value
+        if isinstance(value, set | frozenset):  # Their order changes with the hash seed.
+            walks = (replace(self, seen=dict(self.seen)).words(item) for item in value)
+            return sorted(digest(list(words)) for words in walks)
+        if isinstance(value, Mapping):
+            return [*value, *self.variables(value)]
+        if isinstance(value, CodeType):
+            return value.co_code, value.co_names, value.co_consts
+        if isinstance(value, FunctionType):
+            return self.function(value)
+        if isinstance(value, MethodType):
+            return value.__func__, value.__self__
+        if isinstance(value, partial):
+            return value.func, value.args, value.keywords
+        if isinstance(value, type) and not is_library(value.__module__):
+            own = {
+                name: member
+                for name, member in vars(value).items()
+                if isinstance(member, FunctionType) or not name.startswith(("__", "_abc", "model_"))
+            }
+            return [value.__bases__, *self.variables(own)]
+        if isinstance(value, type | ModuleType):
+            return ()
+        if not is_library(type(value).__module__) and hasattr(value, "__dict__"):
+            return [type(value), *self.variables(vars(value))]
+        wrapped = [getattr(value, n) for n in ("__wrapped__", "fget", "func") if n in dir(value)]
+        return wrapped or self.opaque(value)
+
+    def marks(self, value: Any) -> Iterator[str]:
+        """What tells [[1], 2] from [[1, 2]], and one library's class or module from another."""
+        yield str(self.seen[id(value)][0])
+        yield (value if isinstance(value, type | ModuleType) else type(value)).__name__
+        if isinstance(value, type):
             yield repr(getattr(value, "model_fields", None))
-            for name, member in vars(value).items():
-                if isinstance(member, FunctionType) or not name.startswith(
-                    ("__", "_abc", "model_")
-                ):
-                    yield from (name, member)
-    elif not is_library(type(value).__module__) and hasattr(value, "__dict__"):
-        yield from (type(value), vars(value))
-    elif inner := [getattr(value, n) for n in ("__wrapped__", "fget", "func") if n in dir(value)]:
-        yield from inner
-    else:
-        # An array, a pattern, an estimator. The bytes are hashed, and never loaded.
+
+    def variables(self, values: Mapping[Any, Any]) -> Iterable[Any]:
+        return values.items()
+
+    def function(self, function: FunctionType) -> Iterator[Any]:
+        yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
+        yield getattr(function, "__wrapped__", None)
+        if is_library(function.__globals__.get("__name__")):
+            yield from closure(function).values()
+        else:
+            yield from (*referred_to(function).values(), *files_read(function))
+
+    def opaque(self, value: Any) -> Iterable[Any]:
+        """An array, a pattern, an estimator. The bytes are hashed, and never loaded."""
         pickler = _Pickler(written := io.BytesIO())
         with suppress(Exception):
             pickler.dump(value)
-        yield from (hashlib.sha256(written.getvalue()).hexdigest(), *pickler.code)
+        return hashlib.sha256(written.getvalue()).hexdigest(), *pickler.code
 
 
 class _Pickler(pickle.Pickler):
@@ -112,15 +138,6 @@ class _Pickler(pickle.Pickler):
             self.code.append(obj)
             return obj.__qualname__
         return None
-
-
-def _function(function: FunctionType) -> Iterator[Any]:
-    yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
-    yield getattr(function, "__wrapped__", None)
-    if is_library(function.__globals__.get("__name__")):
-        yield from closure(function).values()
-    else:
-        yield from (*referred_to(function).values(), *files_read(function))
 
 
 def closure(function: FunctionType) -> dict[str, Any]:

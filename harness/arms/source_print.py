@@ -9,11 +9,12 @@ import ast
 import linecache
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache, partial
-from types import CodeType, FunctionType, MethodType
+from dataclasses import dataclass, field
+from functools import lru_cache
+from types import CodeType, FunctionType
 from typing import Any
 
-from harness.arms.fingerprint import PLAIN, closure, files_read, is_library, referred_to
+from harness.arms.fingerprint import Walk, closure, files_read, is_library, referred_to
 from harness.core.files import digest
 
 _ADDRESS = re.compile(r"(\w+://|/|[A-Za-z]:\\)\S*")
@@ -28,72 +29,42 @@ _SIMPLE = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr
 
 def source_print(function: Any) -> str:
     # The first walk finds which variables the code changes, and the second leaves them out.
-    changed: set[str] = set()
-    list(_Walk(changed).value(function))
-    return digest(list(_Walk(changed).value(function)))
+    first = _SourceWalk()
+    list(first.words(function))
+    return digest(list(_SourceWalk(changed=first.changed).words(function)))
 
 
-class _Walk:
-    def __init__(self, changed: set[str]) -> None:
-        self._changed = changed
-        self._seen: dict[int, Any] = {}
+@dataclass
+class _SourceWalk(Walk):
+    changed: set[str] = field(default_factory=set)
 
-    def value(self, value: Any) -> Iterator[str]:
-        if isinstance(value, PLAIN):
-            if not (isinstance(value, str) and _ADDRESS.fullmatch(value)):
-                yield repr(value)
-        elif id(value) not in self._seen:
-            self._seen[id(value)] = value
-            yield from self._inside(value)
+    def words(self, value: Any) -> Iterator[str]:
+        if not (isinstance(value, str) and _ADDRESS.fullmatch(value)):
+            yield from super().words(value)
 
-    def _named(self, values: Iterable[tuple[Any, Any]]) -> Iterator[str]:
-        for name, value in values:
+    def marks(self, value: Any) -> Iterator[str]:
+        """None, since Pythons differ in what they put in a class."""
+        yield from ()
+
+    def opaque(self, value: Any) -> Iterable[Any]:
+        return [type(value)]
+
+    def variables(self, values: Mapping[Any, Any]) -> Iterator[Any]:
+        for name, value in values.items():
             is_secret = isinstance(value, str) and _SECRET_NAME.search(str(name))
-            if not (is_secret or name in self._changed):
-                yield from self.value(value)
+            if not (is_secret or name in self.changed):
+                yield value
 
-    def _inside(self, value: Any) -> Iterator[str]:
-        if isinstance(value, set | frozenset):
-            yield from sorted(repr(item) for item in value if isinstance(item, PLAIN))
-        elif isinstance(value, list | tuple):
-            for item in value:
-                yield from self.value(item)
-        elif isinstance(value, Mapping):
-            yield from self.value(list(value))
-            yield from self._named(value.items())
-        elif isinstance(value, FunctionType):
-            yield from self._function(value)
-        elif isinstance(value, MethodType):
-            yield from self.value([value.__func__, value.__self__])
-        elif isinstance(value, partial):
-            yield from self.value([value.func, value.args, value.keywords])
-        elif isinstance(value, property):
-            yield from self.value(value.fget)
-        elif isinstance(value, type):
-            if not is_library(value.__module__):
-                yield from self.value(value.__bases__)
-                own = vars(value).items()
-                yield from self._named(
-                    (name, member)
-                    for name, member in own
-                    if isinstance(member, FunctionType) or not name.startswith(("__", "model_"))
-                )
-        elif not is_library(type(value).__module__):
-            yield from self.value(type(value))
-            yield from self._named(getattr(value, "__dict__", {}).items())
-        elif "__wrapped__" in dir(value):
-            yield from self.value(value.__wrapped__)
-
-    def _function(self, function: FunctionType) -> Iterator[str]:
+    def function(self, function: FunctionType) -> Iterator[Any]:
         code, variables = function.__code__, function.__globals__
         if is_library(variables.get("__name__")) or code.co_qualname.startswith("__create_fn__"):
             # A library's decorator holds the user's function.
-            yield from self.value([item for item in closure(function).values() if callable(item)])
+            yield from filter(callable, closure(function).values())
             return
         nodes, module = _source(code, id(code))
         if not nodes:  # It was typed at a prompt, or built from text.
-            yield from _bytecode(code)
-        self._changed.update(name for node in nodes for name in _changed_by(node))
+            yield code
+        self.changed.update(name for node in nodes for name in _changed_by(node))
         known = referred_to(function)
         names = sorted(known)
         for name in names:  # It grows, by the names that each statement uses.
@@ -101,11 +72,11 @@ class _Walk:
                 if statement not in nodes:
                     nodes = [*nodes, statement]
                     names += sorted(_names(statement) - set(names))
-        yield from (word for node in nodes for word in _words(node))
+        yield digest(list(_syntax(nodes)))
         yield from files_read(function)
-        yield from self.value([function.__defaults__, function.__kwdefaults__])
+        yield from (function.__defaults__, function.__kwdefaults__)
         known = {name: variables[name] for name in names if name in variables} | known
-        yield from self._named((n, known[n]) for n in sorted(known) if not n.startswith("__"))
+        yield from self.variables({n: known[n] for n in sorted(known) if not n.startswith("__")})
 
 
 @lru_cache(maxsize=4096)
@@ -174,24 +145,15 @@ def _changed_by(function: ast.AST) -> Iterator[str]:
             yield name
 
 
-def _words(node: Any) -> Iterator[str]:
+def _syntax(node: Any) -> Iterator[str]:
     """The syntax less comments and layout. Unlike `ast.dump`, it is the same on each Python."""
     if isinstance(node, list):
-        yield from (word for item in node for word in _words(item))
+        yield from (word for item in node for word in _syntax(item))
     elif isinstance(node, ast.AST):
         yield type(node).__name__
         for name, part in ast.iter_fields(node):
             if part is not None and part != []:
-                yield from (name, *_words(part))
+                yield from (name, *_syntax(part))
         yield ")"
     else:
         yield repr(node)
-
-
-def _bytecode(code: CodeType) -> Iterator[str]:
-    yield from (code.co_code.hex(), *code.co_names)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _bytecode(constant)
-        else:
-            yield from _Walk(set()).value(constant)
