@@ -11,7 +11,7 @@ from typing import Any
 from pypdfium2 import PdfFormEnv, raw
 
 from harness.core.layout import Span
-from harness.core.pdf_letters import Box, Letter, letters_on, measured
+from harness.core.pdf_letters import Box, Letter, letters_on, measured, overlap
 
 _TYPE_SIZE, _PASSWORD = 10, 1 << 13
 
@@ -50,10 +50,13 @@ class Entry:
 
 
 def filled_in(pdf: Any, number: int) -> tuple[list[Letter], list[Entry]]:
-    """A page's letters with those that its fields draw, and the entries that they fail to draw."""
+    """A page's letters with those that its fields draw, and the entries that they fail to draw.
+
+    A field's own drawing comes first: requests that were stored hold its letters in their places.
+    """
     with closing(pdf[number]) as page:
         printed = letters_on(page)
-        entries = list(_entries(page))
+        entries = [entry for entry in _entries(page) if entry.text.strip()]
         # Flattening takes a page that inherits its size to be US Letter.
         page.set_mediabox(*page.get_bbox())
         if raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY) != raw.FLATTEN_SUCCESS:
@@ -97,10 +100,8 @@ def _entries(page: Any) -> Iterator[Entry]:
         note = raw.FPDFPage_GetAnnot(page, at)
         if raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW):
             raw.FPDFAnnot_SetFlags(note, raw.FPDF_ANNOT_FLAG_HIDDEN)
-        elif (entry := _entry(page, note)) and entry.text.strip():
-            (left, bottom, right, top), box = page.get_bbox(), entry.box
-            if box[0] < right and left < box[2] and box[1] < top and bottom < box[3]:
-                yield entry
+        elif (entry := _entry(page, note)) and overlap(entry.box, page.get_bbox()):
+            yield entry
         raw.FPDFPage_CloseAnnot(note)
 
 

@@ -32,7 +32,7 @@ class Letter(Span):
 def letters_on(page: Any) -> list[Letter]:
     """In PDFium's order, without those that are cropped away or that only repeat others."""
     words: list[list[Letter]] = []
-    for letter in _straightened(_uncropped(page)):
+    for letter in _uncropped(page):
         if not words or _starts_word(letter, words[-1][-1]):
             words.append([])
         words[-1].append(letter)
@@ -44,24 +44,6 @@ def letters_on(page: Any) -> list[Letter]:
         for letter in word:
             printed[letter.text, int(letter.left // 16), int(letter.y // 16)].append(letter)
     return [letter for word in words for letter in word]
-
-
-def _straightened(letters: Iterator[Letter]) -> Iterator[Letter]:
-    """Letters that follow a curve, as on a round stamp, go on as the first of them began."""
-    last, last_degrees, curved = None, 0, False
-    for letter in letters:
-        bend = abs((letter.degrees - last_degrees + 180) % 360 - 180)
-        last_degrees = letter.degrees
-        gap = math.inf
-        if last:
-            gap = math.dist(letter.middle, last.middle) - (letter.pitch + last.pitch) / 2
-        curved = gap < letter.size and bend <= 30 and (curved or bend > 0)
-        if last and curved:
-            letter.after_space = letter.after_space or gap > letter.size / 5
-            letter.left, letter.right = last.right, last.right + letter.pitch
-            letter.degrees, letter.y = last.degrees, last.y
-        yield letter
-        last = letter
 
 
 def _starts_word(letter: Letter, last: Letter) -> bool:
@@ -100,10 +82,8 @@ def _uncropped(page: Any) -> Iterator[Letter]:
             continue
         raw.FPDFText_GetLooseCharBox(handle, at, box)
         source = _address(raw.FPDFText_GetTextObject(handle, at))
-        left, bottom, right, top = windows.get(source) or page.get_bbox()
-        if max(box.left, left) > min(box.right, right):
-            continue
-        if max(box.bottom, bottom) > min(box.top, top):
+        edges = box.left, box.bottom, box.right, box.top
+        if not overlap(edges, windows.get(source) or page.get_bbox()):
             continue
         raw.FPDFText_GetCharOrigin(handle, at, x, y)
         raw.FPDFText_GetMatrix(handle, at, matrix)
@@ -112,10 +92,14 @@ def _uncropped(page: Any) -> Iterator[Letter]:
         degrees = round(math.degrees(math.atan2(matrix.b * size, matrix.a * size))) % 360
         if (degrees + _CROOKED) % 90 <= 2 * _CROOKED:
             degrees = round(degrees / 90) % 4 * 90
-        place = measured((box.left, box.bottom, box.right, box.top), x.value, y.value, degrees)
+        place = measured(edges, x.value, y.value, degrees)
         middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
         yield Letter(letter, *place, degrees, middle, abs(size), spaced, source)
         spaced = False
+
+
+def overlap(a: Box, b: Box) -> bool:
+    return max(a[0], b[0]) <= min(a[2], b[2]) and max(a[1], b[1]) <= min(a[3], b[3])
 
 
 def measured(box: Box, x: float, y: float, degrees: int) -> tuple[float, float, float, float]:

@@ -3,13 +3,13 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 from unicodedata import bidirectional
 
-from bidi import get_display
 from pypdfium2 import raw
 
 from harness.core.layout import Span, grid_of, in_lines, set_out
@@ -19,6 +19,8 @@ from harness.core.pdf_letters import Letter
 # A scanner's stamp or a page number, on a page that is mostly a picture, is not the page's text.
 _STAMP = 60
 _LEFTWARD = {"L": False, "R": True, "AL": True}
+# Unicode's directional classes: letters, European and Arabic digits, and the signs in a number.
+_KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "0", "AN": "A", "CS": ".", "ES": "+", "ET": "$"}
 _OPENING, _CLOSING = str.maketrans(")]}", "([{"), str.maketrans("([{", ")]}")
 
 
@@ -94,10 +96,29 @@ def _as_read(seen: str, mirrored: bool) -> str:
     if not any(leftward):
         return seen
     from_right = leftward[0] if leftward[0] == leftward[-1] else mirrored
-    read = str(get_display(seen, base_dir="R" if from_right else "L"))
+    if from_right:
+        read = _from_the_right(seen)
+    else:
+        read = _each_run(seen, "[RA](?:[^L]*[RA])?", _from_the_right)
     # Files differ in whether they name a bracket by its shape or its sense, so its place decides.
     read = re.sub(r"(?<!\S)[)\]}](?=\w)", lambda found: found[0].translate(_OPENING), read)
     return re.sub(r"(?<=\S)[(\[{](?![\w(\[{])", lambda found: found[0].translate(_CLOSING), read)
+
+
+def _from_the_right(seen: str) -> str:
+    """Text turned round, but for its numbers and its runs of left-to-right words."""
+    # Among Arabic letters, a sign or a hyphen is no part of a number.
+    number = r"0+(?:\.0+)*" if "AL" in map(bidirectional, seen) else r"\$*0+(?:[.+]0+)*\$*"
+    unturned = rf"L(?:[^RA]*(?:L|0\$*))?|A+(?:\.A+)*|{number}"
+    return _each_run(seen, unturned, lambda run: run[::-1])[::-1]
+
+
+def _each_run(text: str, pattern: str, change: Callable[[str], str]) -> str:
+    """Change each run of characters whose `_KINDS` fit a pattern."""
+    kinds = "".join(_KINDS.get(bidirectional(character), " ") for character in text)
+    for run in re.finditer(pattern, kinds):
+        text = text[: run.start()] + change(text[run.start() : run.end()]) + text[run.end() :]
+    return text
 
 
 def _is_picture(page: Any, text: str) -> bool:

@@ -1,7 +1,5 @@
 """A PDF's text is what a person sees on the page."""
 
-from math import cos, sin
-
 import pytest
 
 from harness.core.documents import parse
@@ -37,6 +35,7 @@ def form(field, look="", catalog=FIELDS + ">>"):
         ("/FT/Tx/Ff 4096/V(1 High St\\rLeeds)", "", "1 High St Leeds"),
         ("/FT/Tx/V<FEFF5C717530>", "", "山田"),
         ("/FT/Tx/V(Ada)/F 2", "", ""),
+        ("/FT/Tx/V(0.15)/AA<</F<</S/JavaScript/JS(f)>>>>", "", "0.15"),
         ("/FT/Ch/Ff 131072/V(de)/Opt[[(fr)(France)][(de)(Germany)]]", "", "Germany"),
         ("/FT/Ch/V(b)/Opt[(a)(b)(c)]", "", "b"),
         ("/FT/Btn/V/Yes/AS/Yes/AP<</N<</Yes 4 0 R>>>>", "2 6 m 5 2 l 9 9 l S", "[x]"),
@@ -47,6 +46,13 @@ def form(field, look="", catalog=FIELDS + ">>"):
 )
 def test_a_form_keeps_its_values_and_ticks(field, look, read, catalog):
     assert form(f"/Subtype/Widget{field}", look, catalog) == f"Name: {read}".strip()
+
+
+@pytest.mark.parametrize(
+    "note", ["/Subtype/Stamp", "/Subtype/Widget/FT/Tx/V(0.15)/AA<</F<</S/JavaScript/JS(f)>>>>"]
+)
+def test_a_stamp_or_a_formatted_value_is_read_as_it_is_drawn(note):
+    assert form(f"{note}/AP<</N 4 0 R>>", placed(0, 2, "15%")) == "Name: 15%"
 
 
 @pytest.mark.parametrize("look", ["", "/AP<</N 4 0 R>>"])
@@ -82,15 +88,6 @@ def test_a_part_of_a_word_that_is_printed_twice_is_read_once():
     assert text(part + BODY + whole) == text(whole + BODY + part) == text(whole + BODY)
 
 
-def test_a_round_stamp_is_read_whole():
-    stamp = ""
-    for n, letter in enumerate("PAID IN FULL"):
-        x, y = cos(2.1 - n / 8), sin(2.1 - n / 8)
-        matrix = f"{y:.4f} {-x:.4f} {x:.4f} {y:.4f}"
-        stamp += placed(300 + 60 * x, 400 + 60 * y, letter, size=12, matrix=matrix)
-    assert text(BODY + stamp) == text(BODY) + "\nPAID IN FULL\n"
-
-
 def test_different_figures_in_one_place_are_both_whole():
     both = text(placed(40, 720, "100.00") + BODY + placed(40, 720, "900.00"))
     assert both.split()[:2] == ["100.00", "900.00"]
@@ -121,6 +118,7 @@ def hebrew(*cells):
         ("םילקש 1250.40 םולשתל", "לתשלום 1250.40 שקלים"),
         ("םויה ACME LTD םלש", "שלם ACME LTD היום"),
         (".INV-209 (רוקמ) תינובשח", "חשבונית (מקור) INV-209."),
+        ("םויה 17% 2026-03-14 םלש", "שלם 2026-03-14 17% היום"),
         ("THE NAME IS ןהכ השמ TODAY", "THE NAME IS משה כהן TODAY"),
     ],
 )
