@@ -13,7 +13,7 @@ from harness.values.annotations import record_of
 from harness.values.options import FROM_AN_ARM
 from harness.values.plain import VALIDATED, jsonable, tidy
 from harness.values.validation import TypedFields, validate
-from harness.values.validators import Refused, has_own_rules, run_by_field
+from harness.values.validators import has_own_rules, plain_validator
 
 
 def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = False) -> TypedFields:
@@ -23,17 +23,15 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
     """
     if isinstance(given, Offered):
         return _reply_fields(contract, given)
-    if not isinstance(given, Mapping | BaseModel):
+    if not isinstance(given, (dict, BaseModel, Mapping)):  # The abstract check is slow.
         if not isinstance(converted := jsonable(given), dict):
             raise TypeError(f"an arm must return a dict or {contract.__name__}, not {given!r}")
         given = converted
     # A generator can be read only once.
     values = {n: list(v) if hasattr(v, "__next__") else v for n, v in dict(given).items()}
-    was_validated = values.pop(VALIDATED, False) or isinstance(given, contract)
-    if was_validated and has_own_rules(contract):
+    was_validated = values.pop(VALIDATED, False)
+    if has_own_rules(contract) and (was_validated or isinstance(given, contract)):
         return TypedFields(tidy(jsonable(values)))
-    if (plain := _already_typed(contract, values)) is not None:
-        return TypedFields(plain)
     typed = _typed(contract, values, keep_undeclared=True)
     if in_part:
         for name in [n for n, fault in typed.faults.items() if fault.code == "missing-field"]:
@@ -44,34 +42,30 @@ def answer_fields(contract: type[BaseModel], given: Any, *, in_part: bool = Fals
 
 def _already_typed(contract: type[BaseModel], values: dict[Any, Any]) -> dict[str, Any] | None:
     """The values as JSON, if pydantic gives them back as they are. Most are, and this is quick."""
-    record = record_of(contract)
-    # A set comes back in any order.
-    if has_own_rules(contract) or record.holds_a_set:
+    if not (validator := plain_validator(contract)):
         return None
     try:
         plain: dict[str, Any] = jsonable(values)
-        declared = {name: plain[name] for name in record.fields if name in plain}
-        checked = run_by_field(contract, declared)
-        if any(isinstance(value, Refused) for value in checked.values()):
-            return None
-        given, typed = to_json(declared), to_json(checked, by_alias=False)
-    except ValueError:
+        checked = validator.validate_python(plain, strict=False, by_name=True)
+        given, typed = to_json(plain), to_json(plain | checked, by_alias=False)
+    except Exception:  # A default's factory may raise anything.
         return None
     # Text that is not printable ASCII may need cleaning.
     if given != typed or not given.isascii() or b"\\" in given:
         return None
-    for name, info in contract.model_fields.items():
-        if name not in plain:
-            if not info.is_required() or any(record.field_for(given) == name for given in plain):
-                return None
-        elif plain[name] is None and values.get(name) is not None:
-            return None  # A NaN, which JSON has turned into null.
+    if len(checked) < len(plain):
+        # A name that it passed over may be a field's alias, or its name in another case.
+        record = record_of(contract)
+        if any(record.field_for(name) for name in plain if name not in checked):
+            return None
     return plain
 
 
 def _typed(
     contract: type[BaseModel], values: dict[Any, Any], *, keep_undeclared: bool
 ) -> TypedFields:
+    if (plain := _already_typed(contract, values)) is not None:
+        return TypedFields(plain)
     record, named = record_of(contract), {}
     for given, value in values.items():
         name = record.field_for(str(given))

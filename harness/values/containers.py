@@ -190,10 +190,6 @@ class Record(Container):
     def names(self) -> frozenset[str] | None:
         return frozenset(self.fields) if self.fields and not self.allows_extra else None
 
-    @cached_property
-    def holds_a_set(self) -> bool:
-        return any(kind.is_set for kind in self.walk())
-
     def field_for(self, given: str) -> str | None:
         """The field that a name stands for: its own or an alias, in any case and spacing."""
         if given in self.fields:

@@ -20,18 +20,18 @@ def jsonable(value: Any) -> Any:
     """Plain JSON values. Sets are sorted, so that no hash seed shows in a record."""
     if type(value) in _PLAIN:
         return value
+    if isinstance(value, dict):
+        return {n if type(n) is str else _name(n): jsonable(item) for n, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return list(map(jsonable, value))
     if type(value) is float:
         # JSON has no NaN, which is pandas' missing value, and no infinity.
         if math.isnan(value):
             return None
         return value if math.isfinite(value) else str(value)
-    if isinstance(value, (list, tuple)):
-        return [jsonable(item) for item in value]
-    if isinstance(value, (dict, Mapping)):  # dict first: the abstract check is slow.
-        return {_name(name): jsonable(item) for name, item in value.items()}
     if isinstance(value, set | frozenset):
         return sorted((jsonable(item) for item in value), key=json.dumps)
-    if hasattr(value, "model_dump"):
+    if hasattr(value, "model_dump") or isinstance(value, Mapping):
         return jsonable(dict(value))
     if type(value).__module__.partition(".")[0] in ("numpy", "pandas"):
         return jsonable(_from_numpy(value))
@@ -41,7 +41,7 @@ def jsonable(value: Any) -> Any:
 
 
 def _name(name: Any) -> str:
-    return name if type(name) is str else str(name.value if isinstance(name, Enum) else name)
+    return str(name.value if isinstance(name, Enum) else name)
 
 
 def _from_numpy(value: Any) -> Any:

@@ -13,14 +13,7 @@ from harness.values.misfits import Misfit, as_misfit
 from harness.values.numbers import has_two_readings
 from harness.values.options import ParseOptions
 from harness.values.plain import jsonable
-from harness.values.validators import (
-    Refused,
-    has_own_rules,
-    reads_raw,
-    run_all,
-    run_by_field,
-    run_on_part,
-)
+from harness.values.validators import has_own_rules, reads_raw, run_all, run_by_field, run_on_part
 
 
 @dataclass(slots=True)
@@ -77,8 +70,8 @@ def validate(
             fields = run_all(model, values)
         elif has_own_rules(model):
             fields |= run_on_part(model, {name: values[name] for name in fields})
-    if isinstance(fields, Refused):
-        return TypedFields({}, dict.fromkeys(given, as_misfit(fields.error)))
+    if isinstance(fields, Exception):
+        return TypedFields({}, dict.fromkeys(given, as_misfit(fields)))
     plain = {name: jsonable(value) for name, value in fields.items()}
     if keep_undeclared:
         plain = {name: _with_undeclared(value, values.get(name)) for name, value in plain.items()}
@@ -90,14 +83,14 @@ def _each_field(
 ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Misfit]]:
     """Validate field by field: the spellings that were used, what passed, and what did not."""
     results = run_by_field(model, values)
-    refused = {name: result for name, result in results.items() if isinstance(result, Refused)}
+    refused = {name: result for name, result in results.items() if isinstance(result, Exception)}
     if retries := {n: fallbacks[n] for n in refused if fallbacks[n] is not values[n]}:
         values = values | retries
         results = run_by_field(model, values)
     passed, refusals = {}, {}
     for name, result in results.items():
-        if isinstance(result, Refused):
-            refusals[name] = as_misfit(refused.get(name, result).error)
+        if isinstance(result, Exception):
+            refusals[name] = as_misfit(refused.get(name, result))
         else:
             passed[name] = result
     return values, passed, refusals

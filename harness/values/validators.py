@@ -1,11 +1,13 @@
-"""What a model's own validators are, and how to run them on part of an answer."""
+"""What a model's own validators are, and how to run them on part of an answer.
+
+Where a validator refuses a value, what it raised stands in the value's place, and the rest go on.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -17,13 +19,6 @@ if TYPE_CHECKING:
 
 _RULE = re.compile(r"str_|post_init$|custom_init$")
 _BEFORE_TYPING = ("function-before", "function-wrap", "function-plain")
-
-
-@dataclass(frozen=True)
-class Refused:
-    """Stands in a field for a value that a validator refused, so that the others go on."""
-
-    error: Exception
 
 
 class _Absent:
@@ -62,26 +57,34 @@ def adapter(model: type[BaseModel], name: str) -> TypeAdapter[Any]:
     return TypeAdapter(record_of(model).fields[name].annotation)
 
 
-def run_all(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any] | Refused:
+@cache
+def plain_validator(model: type[BaseModel]) -> SchemaValidator | None:
+    """What checks the fields of a model that has no rules of its own, and no set to sort."""
+    if has_own_rules(model) or any(kind.is_set for kind in record_of(model).walk()):
+        return None
+    return _validator(model, catch=False)
+
+
+def run_all(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any] | Exception:
     """The values after all of the model's validation."""
     try:
         return dict(model.model_validate(dict(values), strict=False, by_name=True))
     except Exception as error:  # A validator may raise anything.
-        return Refused(error)
+        return error
 
 
 def run_by_field(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
-    """Each value after its own field's validators, or `Refused`. No model validator runs."""
-    results = _field_validator(model).validate_python(dict(values), strict=False, by_name=True)
+    """Each value after its own field's validators, or an error. No model validator runs."""
+    results = _validator(model, catch=True).validate_python(values, strict=False, by_name=True)
     follows_a_gap = False
     for name in record_of(model).fields:
         result = results.get(name)
-        crashed = isinstance(result, Refused) and not isinstance(result.error, ValueError)
+        crashed = isinstance(result, Exception) and not isinstance(result, ValueError)
         if crashed and follows_a_gap:
             # Its validator looked for an earlier field that is not there.
             with suppress(ValueError):
                 results[name] = adapter(model, name).validate_python(values[name], by_name=True)
-        if name not in results or isinstance(results[name], Refused):
+        if name not in results or isinstance(results[name], Exception):
             follows_a_gap = True
     return dict(results)
 
@@ -89,9 +92,9 @@ def run_by_field(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str,
 def run_on_part(model: type[BaseModel], values: Mapping[str, Any]) -> dict[str, Any]:
     """Some fields after the model's validators too. Empty if those need a field that is absent."""
     results = run_all(_without_required(model), values)
-    if isinstance(results, Refused):
+    if isinstance(results, Exception):
         return {}
-    return {name: results[name] for name in values if not isinstance(results[name], Refused)}
+    return {name: results[name] for name in values if not isinstance(results[name], Exception)}
 
 
 def _rules_in(schema: Any) -> set[str]:
@@ -110,7 +113,7 @@ def _catch(value: Any, handler: Callable[[Any], Any]) -> Any:
     try:
         return handler(value)
     except Exception as error:
-        return Refused(error)
+        return error
 
 
 def _inner_schema(model: type[BaseModel]) -> tuple[Any, Any, list[Any]]:
@@ -130,16 +133,17 @@ def _inner_schema(model: type[BaseModel]) -> tuple[Any, Any, list[Any]]:
 
 
 @cache
-def _field_validator(model: type[BaseModel]) -> SchemaValidator:
+def _validator(model: type[BaseModel], *, catch: bool) -> SchemaValidator:
+    """Checks any of the model's fields in a dict. Without `catch`, it adds defaults, and raises."""
     from pydantic_core import SchemaValidator, core_schema
 
     inner, config, definitions = _inner_schema(model)
-    fields = {
-        name: core_schema.typed_dict_field(
-            core_schema.no_info_wrap_validator_function(_catch, field["schema"]), required=False
-        )
-        for name, field in inner["fields"].items()
-    }
+    fields = {}
+    for name, field in inner["fields"].items():
+        own = field["schema"]
+        if catch:
+            own = core_schema.no_info_wrap_validator_function(_catch, own)
+        fields[name] = core_schema.typed_dict_field(own, required=False)
     schema = core_schema.typed_dict_schema(fields, config=config)
     return SchemaValidator(core_schema.definitions_schema(schema, definitions), config)
 
