@@ -4,8 +4,8 @@ import asyncio
 import concurrent.futures
 import contextvars
 import uuid
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 from harness.calls.attempt import Outcome, buy_each
@@ -13,7 +13,8 @@ from harness.calls.errors import CallError
 from harness.calls.functions import call_function, follow_up, function_reply
 from harness.calls.pending import PendingFunction
 from harness.calls.recorder.forwarder import Forwarder, PackCalls
-from harness.calls.recorder.redirect import PACK, redirected
+from harness.calls.recorder.redirect import PACK, hook_scopes, redirected, variables_for
+from harness.calls.recorder.scope import SCOPE, Scope
 from harness.calls.recorder.server import Incoming, Outgoing, RecorderServer, error_reply
 from harness.calls.recorder.watch import Watch
 from harness.calls.recorder.wires import model_call
@@ -29,11 +30,19 @@ class PipelinePool:
 
     A call from another thread, process or HTTP library names no pack, and belongs to the only one
     that is running. So the first pack runs alone, and packs overlap only until such a call is seen.
+    A `shipped` one runs inside a user's program, whose own calls are left alone.
     """
 
     def __init__(
-        self, name: str, tracker: PurchaseTracker, models: Sequence[Model], width: int
+        self,
+        name: str,
+        tracker: PurchaseTracker,
+        models: Sequence[Model],
+        width: int,
+        *,
+        shipped: bool = False,
     ) -> None:
+        self._shipped = shipped
         self._name, self._tracker, self._width = name, tracker, width
         self._forwarder = Forwarder(tracker, models, width)
         self._running: dict[str, PackCalls] = {}
@@ -48,9 +57,7 @@ class PipelinePool:
         self._loop, self._context = asyncio.get_running_loop(), contextvars.copy_context()
         try:
             with (
-                closing(RecorderServer(self._from_thread)) as server,
-                redirected(server),
-                self._watch.beside(server.server_port),
+                self._recording() as self._server,
                 concurrent.futures.ThreadPoolExecutor(self._width) as self._threads,
             ):
                 await buy_each(self._tracker, requests, self._width, self._buy)
@@ -67,6 +74,17 @@ class PipelinePool:
             self._tracker.purchase.warn(
                 note("one_at_a_time", f"{self._name} {what}.", name=self._name)
             )
+
+    @contextmanager
+    def _recording(self) -> Iterator[RecorderServer]:
+        with closing(RecorderServer(self._from_thread)) as server:
+            self._watch.begin(server.server_port)
+            if self._shipped:
+                hook_scopes()
+                yield server
+            else:
+                with redirected(server), self._watch.everywhere():
+                    yield server
 
     async def _buy(self, request: PendingFunction) -> None:
         tracker = self._tracker
@@ -95,7 +113,11 @@ class PipelinePool:
 
     async def _run_on(self, request: PendingFunction, pack: PackCalls) -> Outcome:
         name, context = uuid.uuid4().hex, contextvars.copy_context()
-        context.run(PACK.set, name)
+        if self._shipped:
+            scope = Scope(self._server, variables_for(self._server), self._watch.hear, name)
+            context.run(SCOPE.set, scope)
+        else:
+            context.run(PACK.set, name)
         async with self._room:
             await self._room.wait_for(self._has_room)
             if self._tracker.stopped:

@@ -17,7 +17,8 @@ from functools import cache, wraps
 from typing import Any
 
 from harness.calls.connections import DIRECT
-from harness.calls.recorder.server import PACK_HEADER, RecorderServer
+from harness.calls.recorder.scope import current_scope, hook_environment, hook_threads
+from harness.calls.recorder.server import ORIGINS, PACK_HEADER, RecorderServer
 from harness.calls.recorder.wires import is_paid_path, model_call
 
 VARIABLES = (
@@ -28,25 +29,37 @@ PACK: ContextVar[str] = ContextVar("pack", default="")
 
 # A turned call gets a transport of its own, as the caller's may lead to a proxy.
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-_ONE_AT_A_TIME = threading.Lock()
+_ONE_AT_A_TIME, _HOOKING = threading.Lock(), threading.Lock()
 _serving: list[RecorderServer] = []
-# The real server behind each address that a variable has held: a client may outlive its recorder.
-_real: dict[str, str] = {}
 _ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+/(\w+)")
+
+
+def variables_for(server: RecorderServer) -> dict[str, str]:
+    """The environment variables that lead a new client to the recorder."""
+    # One that is unset stays so: setting it would override the code's own default, or .env.
+    urls = {name: os.environ.get(name, "").strip().rstrip("/") for name in VARIABLES}
+    changed = {name: server.address(url) for name, url in urls.items() if "://" in url}
+    if changed:
+        for name in ("no_proxy", "NO_PROXY"):
+            direct = os.environ.get(name) or os.environ.get(name.swapcase()) or "localhost"
+            changed[name] = direct if direct == "*" else f"{direct},127.0.0.1"
+    return changed
+
+
+def hook_scopes() -> None:
+    """From now on, turn the calls that are made inside a scope."""
+    with _HOOKING:
+        _hook_transports()
+        _hook_scopes()
 
 
 @contextmanager
 def redirected(server: RecorderServer) -> Iterator[None]:
-    _hook_transports()
+    """Turn the calls of every thread."""
+    with _HOOKING:
+        _hook_transports()
     with _ONE_AT_A_TIME:
-        # One that is unset stays so: setting it would override the code's own default, or .env.
-        urls = {name: os.environ.get(name, "").strip().rstrip("/") for name in VARIABLES}
-        changed = {name: server.address(url) for name, url in urls.items() if "://" in url}
-        _real.update(server.origins)
-        if changed:
-            for name in ("no_proxy", "NO_PROXY"):
-                direct = os.environ.get(name) or os.environ.get(name.swapcase())
-                changed[name] = direct if direct == "*" else f"{direct or 'localhost'},127.0.0.1"
+        changed = variables_for(server)
         before = {name: os.environ.get(name) for name in changed}
         os.environ.update(changed)
         _serving.append(server)
@@ -66,22 +79,31 @@ def _turned(library: Any, request: Any) -> Any:
     if DIRECT.keys() <= request.extensions.keys():
         return None
     asked = url = str(request.url)
-    if (address := _ADDRESS.match(url)) and address[1] in _real:
-        url = _real[address[1]] + url[address.end() :]
+    # A client may outlive its recorder, or be shared with code outside the pipeline.
+    if (address := _ADDRESS.match(url)) and address[1] in ORIGINS:
+        url = ORIGINS[address[1]] + url[address.end() :]
     headers = {name: value for name, value in request.headers.items() if name != "host"}
     extensions = request.extensions | DIRECT
+    scope = current_scope()
+    server = scope.server if scope else next(iter(_serving), None)
     with suppress(library.RequestNotRead):
-        if _serving and is_paid_path(request.url.path) and isinstance(request.stream, Iterable):
+        if server and is_paid_path(request.url.path) and isinstance(request.stream, Iterable):
             request.read()  # A form is a stream until then.
-        if _serving and model_call(request.url.path, request.content):
+        if server and model_call(request.url.path, request.content):
             # The wait for a turn under a cap or a rate limit is not the service's slowness.
-            url, extensions = _serving[0].address(url), DIRECT
-            headers[PACK_HEADER] = PACK.get()
+            url, extensions = server.address(url), DIRECT
+            headers[PACK_HEADER] = scope.pack if scope else PACK.get()
     if url == asked and extensions is not DIRECT:
         return None
     turned = library.Request(request.method, url, headers=headers, extensions=extensions)
     turned.stream = request.stream
     return turned
+
+
+@cache
+def _hook_scopes() -> None:
+    hook_threads()
+    hook_environment()
 
 
 @cache

@@ -15,6 +15,9 @@ _OF_ONE_HOP = {
     *("host", "connection", "keep-alive", "transfer-encoding", "expect", "upgrade"),
     *("content-length", "content-encoding", "accept-encoding", "proxy-authorization", PACK_HEADER),
 }
+# Each real server's secret, and the other way round. They last as long as the process.
+_SECRETS: dict[str, str] = {}
+ORIGINS: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,11 @@ class RecorderServer(ThreadingHTTPServer):
     def __init__(self, answer: Callable[[Incoming], Outgoing]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.answer = answer
-        self._secrets: dict[str, str] = {}
-        self.origins: dict[str, str] = {}
+        self.is_open = True
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def close(self) -> None:
+        self.is_open = False
         self.shutdown()
         self.server_close()
 
@@ -58,8 +61,8 @@ class RecorderServer(ThreadingHTTPServer):
         """What stands for a URL. Its first step is a secret, which names the real server."""
         parts = urlsplit(url)
         origin = f"{parts.scheme}://{parts.netloc}"
-        secret = self._secrets.setdefault(origin, secrets.token_hex(16))
-        self.origins[secret] = origin
+        secret = _SECRETS.setdefault(origin, secrets.token_hex(16))
+        ORIGINS[secret] = origin
         return f"http://127.0.0.1:{self.server_port}/{secret}{url[len(origin) :]}"
 
 
@@ -83,7 +86,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self) -> Outgoing:
         secret, _, path = self.path[1:].partition("/")
-        if (origin := self.server.origins.get(secret)) is None:
+        if (origin := ORIGINS.get(secret)) is None:
             return error_reply("this recorder answers only the run that started it", 403)
         headers = {name.lower(): value for name, value in self.headers.items()}
         length = headers.get("content-length", "0")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from harness.calls.recorder.scope import current_scope
 from harness.calls.recorder.wires import is_paid_path
 
 _STARTS_A_PROGRAM = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork")
@@ -25,12 +26,14 @@ class Watch:
         # The host of a model's call that was stopped before it was sent.
         self.refused = ""
 
-    @contextmanager
-    def beside(self, recorder_port: int) -> Iterator[None]:
-        """Watch every thread but this one, in which the recorder makes its own connections."""
+    def begin(self, recorder_port: int) -> None:
+        """Never watch this thread, in which the recorder makes its own connections."""
         _add_hook()
         self._ports.add(recorder_port)
         self._own_thread = threading.get_ident()
+
+    @contextmanager
+    def everywhere(self) -> Iterator[None]:
         _watching.append(self)
         try:
             yield
@@ -62,6 +65,8 @@ class Watch:
 @cache
 def _add_hook() -> None:
     def hook(event: str, args: tuple[Any, ...]) -> None:
+        if scope := current_scope():
+            scope.hear(event, args)
         for watch in _watching:
             watch.hear(event, args)
 
