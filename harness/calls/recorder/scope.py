@@ -45,7 +45,8 @@ def _within(scope: Scope | None, work: Callable[..., Any], /, *args: Any, **name
 
 
 def hook_threads() -> None:
-    start, submit = threading.Thread.start, ThreadPoolExecutor.submit
+    start = threading.Thread.start
+    submit: Any = ThreadPoolExecutor.submit
 
     @wraps(start)
     def start_in_scope(self: Any) -> None:
@@ -59,7 +60,7 @@ def hook_threads() -> None:
         return _within(None, submit, self, partial(_within, current_scope(), work), *args, **named)
 
     threading.Thread.start = start_in_scope  # type: ignore[method-assign]
-    ThreadPoolExecutor.submit = submit_in_scope  # type: ignore[method-assign,assignment]
+    ThreadPoolExecutor.submit = submit_in_scope  # type: ignore[method-assign]
 
 
 def hook_environment() -> None:
