@@ -45,12 +45,18 @@ class OptionError(InputError):
 class NoEncoder(InputError):
     """A sentence encoder cannot be had. The run stops, since a weaker floor flatters a model."""
 
+    # The message without its advice.
+    problem = ""
+
     @classmethod
     def because(cls, name: str, cause: str) -> "NoEncoder":
-        return cls(
-            f"cannot use the encoder {name}: {cause}. Name a copy with `--encoder FOLDER`, or take "
-            "a weaker floor with `--encoder none`; in a kit, `auto_floors(encoder=...)`"
+        problem = f"cannot use the encoder {name}: {cause}"
+        error = cls(
+            f"{problem}. Name a copy with `--encoder FOLDER`, or take a weaker floor with "
+            "`--encoder none`; in a kit, `auto_floors(encoder=...)`"
         )
+        error.problem = problem
+        return error
 
 
 class Unreadable(Exception):

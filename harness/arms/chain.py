@@ -138,11 +138,11 @@ class Routed(Arm):
     ) -> None:
         self.name, self.about, self.shares = chain.name, chain.about, chain.shares
         self.needs_model, self.model = chain.needs_model, chain.model
-        self.stages, self.stakes, self._by_pack, self._shipped = stages, stakes, by_pack, shipped
+        self.stages, self.stakes, self._by_pack, self.shipped = stages, stakes, by_pack, shipped
 
     def gates(self, pack: Pack[Any]) -> Sequence[Gate]:
         """Empty for a pack that only trained the gates, or has no reply to learn from."""
-        return self._by_pack.get(pack.id, self._shipped)
+        return self._by_pack.get(pack.id, self.shipped)
 
     def plan(self, pack: Pack[Any]) -> Sequence[Planned]:
         """It has no reply of its own. `run.stages` asks those stages that a pack reaches."""

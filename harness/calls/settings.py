@@ -129,6 +129,15 @@ def load_models(
     return Models(models, chosen.name if chosen else default, limits, chosen is not None)
 
 
+def model_from(file: Path, name: str, table: Mapping[str, Any]) -> Model:
+    """The model of one table alone, with no preset. Its key may be in a .env beside `file`."""
+    entries: Mapping[str, SettingsTable] = checked(
+        ModelTables, file, {"models": {name: table}}
+    ).models
+    own = {setting: value for setting, value in entries[name] if value is not None}
+    return _from_table(file, name, own, Variables(file.with_name(".env"), os.environ), {})
+
+
 def _from_table(
     file: Path, name: str, own: dict[str, Any], variables: Variables, presets: Presets
 ) -> Model:

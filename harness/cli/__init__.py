@@ -15,6 +15,7 @@ from harness.cli.diff import diff
 from harness.cli.generate import generate
 from harness.cli.init import init
 from harness.cli.prune import prune
+from harness.cli.save import save
 from harness.errors import InputError
 
 MISTAKE = 2
@@ -37,7 +38,7 @@ class _Group(click.Group):
 
 
 @click.group(
-    cls=_Group, commands=[accept, answer, board, compare, cost, diff, generate, init, prune]
+    cls=_Group, commands=[accept, answer, board, compare, cost, diff, generate, init, prune, save]
 )
 @click.version_option(package_name="pytest-floors")
 def main() -> None:

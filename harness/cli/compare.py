@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from harness.cli.buy_options import buying_options
+from harness.cli.save import next_commands, saving_options
 from harness.errors import InputError
 
 STOPPED = 2
@@ -105,6 +106,14 @@ _repeated = partial(click.option, multiple=True)
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @click.option("--report", type=_FILE, help="The HTML report. Default: NAME-report.html.")
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Keep it as a project.")
+@click.option(
+    "--save",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Save the recommended arm as a folder that needs no project and no data.",
+)
+@click.option("--save-arm", metavar="NAME", help="The arm to save in its place.")
+@saving_options
 def compare(
     *,
     run_paid: bool,
@@ -112,6 +121,10 @@ def compare(
     form: str,
     report: Path | None,
     out: Path | None,
+    save: Path | None,
+    save_arm: str | None,
+    with_encoder: bool,
+    with_examples: bool,
     **given: Any,
 ) -> None:
     """Would free code do this job? FILE is a table with the right answers, or a model's.
@@ -124,6 +137,8 @@ def compare(
     from harness.run.evaluate import run_whole
     from harness.run.evaluation import Evaluation
     from harness.run.options import BuyOptions
+    from harness.run.saving.choosing import check_arm
+    from harness.run.saving.manifest import read_manifest
     from harness.run.selection import Selection
     from harness.starter.compare_options import CompareOptions
     from harness.starter.comparison import prepare
@@ -136,7 +151,7 @@ def compare(
     options = BuyOptions(
         **{f.name: given.pop(f.name) for f in fields(BuyOptions) if f.name in given}
     )
-    project, asked = Project.find(), CompareOptions(**given)
+    project, asked = Project.find(), CompareOptions(**given, examples=with_examples or not save)
     if (run_paid or estimate) and not asked.labels:
         raise InputError("with no --label there is nothing to buy; a model is judged on labels")
     if run_paid and not asked.models:
@@ -150,8 +165,14 @@ def compare(
         raise InputError("the report is a web page; end its name with .html", file=report)
     if out:
         check_folder(out, report)
+    if save:
+        _check_save(save, out, report)
+    elif save_arm or with_encoder or with_examples:
+        raise InputError("--save-arm, --with-encoder and --with-examples need --save DIR")
     job = prepare(project, asked)
     name = job.kit.name
+    if save_arm:
+        check_arm(job.kit.arm(save_arm))
     say("\n".join([*job.describe(), ""]))
     if estimate:
         cost = job.estimate(project, options)
@@ -166,7 +187,7 @@ def compare(
     project.set_current(name, job.options.current)
     evaluation = Evaluation(project, own=True)
     selection = Selection(kits=(name,), only_keyed=True, teach=asked.teach)
-    result = run_whole(evaluation, selection, options, run_paid=run_paid)
+    result = run_whole(evaluation, job.dataset, selection, options, run_paid=run_paid)
     click.echo(json.dumps(result.to_dict(), indent=1) if form == "json" else str(result))
     if form == "json" and result.receipt:
         say(result.receipt)
@@ -180,14 +201,32 @@ def compare(
     if out:
         started = keep(job, evaluation, out)
         say(f"Project: {out}. Run `pytest` there; each xfail is a known miss.")
-        # A log cannot answer a new row.
-        if result.decision.use and result.decision.use not in job.blueprint.recorded:
-            command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
-            say(f"To answer new rows: {command} --format csv")
         for advice in started.advice:
             say(advice)
     sheet = page.with_name(f"{name}-disagreements.csv")
     if job.corpus.agreement and (said := offer(job, evaluation, result.disagreements, sheet)):
         say(said)
     if result.stopped:
+        if save:
+            say(f"{save} was not saved, since the buying stopped early.")
         sys.exit(STOPPED)
+    if save:
+        result.save(save, save_arm, with_encoder=with_encoder, with_examples=with_examples)
+        say(next_commands(read_manifest(save), save))
+    # A log cannot answer a new row.
+    elif (use := result.decision.use) and use not in job.blueprint.recorded:
+        if out:
+            command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
+            say(f"To answer new rows: {command} --format csv")
+            say(f"To ship {use}: {shlex.join(['harness', 'save', str(out), 'DIR'])}")
+        else:
+            say(f"To ship {use}, run this again with --save DIR")
+
+
+def _check_save(save: Path, out: Path | None, report: Path | None) -> None:
+    from harness.run.saving.writing import check_target
+
+    check_target(save)
+    for other in filter(None, (out, report)):
+        if other.resolve().is_relative_to(save.resolve()):
+            raise InputError("--out and --report must be outside the folder of --save", file=other)

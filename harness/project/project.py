@@ -36,10 +36,11 @@ LABELS = "labels"
 
 
 class Project:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, table: dict[str, Any] | None = None) -> None:
+        """`table` stands in for the folder's harness.toml."""
         self.root = root
         self.file = root / FILE
-        self._table = read_toml(self.file)
+        self._table = read_toml(self.file) if table is None else table
         self.settings = read_settings(self.file, self._table)
         self.grading = Grading(**dict(self.settings.grading or {}))
         self.cache = ReplyCache(root / "snapshots" / "replies")

@@ -22,6 +22,7 @@ from harness.run.evaluation import Evaluation
 from harness.run.handover import with_log_as_key
 from harness.run.options import BuyOptions
 from harness.run.result import Result
+from harness.run.saving.choosing import Graded
 from harness.run.selection import Selection, check_names
 from harness.run.teachers import teaching_cases
 
@@ -84,7 +85,7 @@ def evaluate(
         data = replace(as_dataset(data), agreement=agreement)
     if isinstance(data, Dataset) and data.agreement:
         job, data = with_log_as_key(job, data)
-    own = _use(project, job, data, train, stakes, margin)
+    own, dataset = _use(project, job, data, train, stakes, margin)
     project.set_current(job.name, current)
     selection = Selection(
         kits=(job.name,),
@@ -104,7 +105,8 @@ def evaluate(
             batch_api=batch_api,
             progress=progress,
         )
-        result = run_whole(Evaluation(project, own=own), selection, options, run_paid=run_paid)
+        evaluation = Evaluation(project, own=own)
+        result = run_whole(evaluation, dataset, selection, options, run_paid=run_paid)
     if result.stopped:
         warnings.warn(result.stopped, stacklevel=3)
     return result
@@ -116,8 +118,8 @@ def _names(given: str | Iterable[str]) -> tuple[str, ...]:
 
 def _use(
     project: Project, kit: Kit, data: Any, train: Any, stakes: Stakes | None, margin: float | None
-) -> bool:
-    """Give the project this kit. True if the packs are not those that the project keeps for it."""
+) -> tuple[bool, Dataset]:
+    """Give the project this kit. Returns whether the packs are a caller's, and their dataset."""
     listed = kit.name in project.settings.kits
     if data is None and not listed:
         raise InputError(f"give evaluate the data: no project here has packs for {kit.name}")
@@ -133,14 +135,19 @@ def _use(
     if kept:
         corpus = project.read_corpus(kit.name, data, key, train)
     else:
-        _, corpus = load_screened(kit, data, chosen=data.inputs is not None, train=train)
+        data, corpus = load_screened(kit, data, chosen=data.inputs is not None, train=train)
     project.use(kit, corpus, stakes, margin)
-    return not kept
+    return not kept, as_dataset(data)
 
 
 @seldom_collecting()
 def run_whole(
-    evaluation: Evaluation, selection: Selection, options: BuyOptions, *, run_paid: bool
+    evaluation: Evaluation,
+    dataset: Dataset,
+    selection: Selection,
+    options: BuyOptions,
+    *,
+    run_paid: bool,
 ) -> Result:
     """Plan, buy, run and report on the one kit of the selection."""
     project, [name] = evaluation.project, selection.kits
@@ -170,7 +177,8 @@ def run_whole(
     rows = list(with_progress(ran, live=live, total=len(cases)) if options.progress else ran)
     del cases, paid
     [run] = evaluation.gather(rows) or [evaluation.empty_run(name)]
-    return Result(evaluation.with_context(run), evaluation.history(name), purchase)
+    run = evaluation.with_context(run)
+    return Result(run, evaluation.history(name), purchase, Graded.of(evaluation, name, dataset))
 
 
 def refuse_errors(corpus: Corpus) -> None:

@@ -82,6 +82,11 @@ class Fits:
         _mark_latest(self._project, kit, fit)
         return fit.arm
 
+    def weights(self, kit: Kit) -> dict[str, Path]:
+        """By arm, the file of each fit so far that could be shipped."""
+        fits = {arm: fit for (name, _, arm), fit in self._fits.items() if name == kit.name}
+        return {arm: f.weights for arm, f in fits.items() if isinstance(f, Fit) and f.weights}
+
     def copy_to(self, project: Project, kit: Kit, arm: Arm, model: Model | None = None) -> None:
         """Give another project the files of an arm's fit."""
         fit = self.fit(kit, arm, model)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.core.files import safe_name, write_atomic
+from harness.data.corpus import Corpus
 from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import OWN
@@ -19,13 +20,16 @@ class InputColumns(NamedTuple):
     spellings: Mapping[str, Spelling] = {}
 
 
-def save_input_columns(project: Project, kit: str) -> None:
-    corpus = project.corpus(kit)
+def input_columns(corpus: Corpus) -> InputColumns:
     rows = [pack.doc for pack in corpus.packs if type(pack.doc) is dict]
     required = [name for name in corpus.inputs if rows and all(name in row for row in rows)]
     found = {name: spelling_of([row.get(name) for row in rows]) for name in corpus.inputs}
     spellings = {name: spelling for name, spelling in found.items() if spelling}
-    text = json.dumps({"names": corpus.inputs, "required": required, "spellings": spellings}) + "\n"
+    return InputColumns(corpus.inputs, tuple(required), spellings)
+
+
+def save_input_columns(project: Project, kit: str) -> None:
+    text = json.dumps(input_columns(project.corpus(kit))._asdict()) + "\n"
     file = _file(project, kit)
     if not file.is_file() or file.read_text("utf-8") != text:
         write_atomic(file, text)

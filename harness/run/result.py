@@ -16,6 +16,8 @@ from harness.records.rows import Row
 from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report import pages
 from harness.report.words import file_stem
+from harness.run.saving.choosing import Graded
+from harness.run.saving.writing import write_folder
 
 
 class Advice(NamedTuple):
@@ -28,11 +30,14 @@ class Advice(NamedTuple):
 class Result:
     """One evaluation's result. It prints as the first screen, and shows as HTML in a notebook."""
 
-    def __init__(self, run: KitRun, history: Sequence[Entry], purchase: Purchase | None) -> None:
+    def __init__(
+        self, run: KitRun, history: Sequence[Entry], purchase: Purchase | None, graded: Graded
+    ) -> None:
         bought = purchase.notices if purchase else []
         warnings = [notice for notice in bought if notice.severity == "warning"]
         self._run = KitRun(replace(run.info, notices=(*warnings, *run.info.notices)), run.rows)
         self._history = {run.info.name: history}
+        self._graded = graded
         self._footer = purchase.describe(warnings=False) if purchase else ""
         # What was bought and what it cost, and why buying stopped early if it did.
         self.receipt = purchase.describe() if purchase else ""
@@ -86,6 +91,24 @@ class Result:
         """Write the whole report as one file that needs no other."""
         write_atomic(Path(file), pages.html_page(self._analysis))
         return Path(file)
+
+    def save(
+        self,
+        folder: str | PathLike[str],
+        arm: str | None = None,
+        *,
+        with_encoder: bool = False,
+        with_examples: bool = False,
+    ) -> Path:
+        """Save the recommended arm, or a named one, as a folder that `harness.load` opens.
+
+        `with_encoder` puts the sentence encoder inside. A prompt that quotes rows of the data is
+        saved only `with_examples`.
+        """
+        path = Path(folder).expanduser()
+        bundle = self._graded.bundle(self._analysis, arm, with_examples=with_examples)
+        write_folder(bundle, path, with_encoder=with_encoder)
+        return path
 
     def __repr__(self) -> str:
         screen = pages.to_terminal(pages.first_screen(self._analysis)).rstrip()

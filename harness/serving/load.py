@@ -9,6 +9,7 @@ from harness.errors import InputError
 from harness.run.answerer import Answerer, OnlyALog, find_kit
 from harness.run.input_columns import InputColumns
 from harness.run.options import BuyOptions
+from harness.serving.folder import is_saved_folder, open_folder
 from harness.serving.predictor import Predictor, Then
 
 
@@ -51,6 +52,8 @@ def load(
 def _open(
     kit: Kit | str | PathLike[str], arm: str | None, model: str | None, *, has_then: bool
 ) -> Answerer:
+    if not isinstance(kit, Kit) and is_saved_folder(kit):
+        return open_folder(kit, arm, model)
     project, name = find_kit(kit)
     if arm:
         return Answerer.named(project, name, arm, model)

@@ -54,6 +54,8 @@ class CompareOptions:
     margin: float | None = None
     agreement: float | None = None
     current: str | None = None
+    # Whether a prompt that is written for the first time may quote rows.
+    examples: bool = True
 
 
 def settle_agreement(asked: CompareOptions) -> CompareOptions:

@@ -162,7 +162,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     left_out: list[str] = []
     if not (blueprint.prompts or asked.agreement):
         file = examples_file(project.root / OWN / "examples", blueprint.name, corpus, labels)
-        examples, given_away, changes = settle_examples(file, corpus, labels)
+        examples, given_away, changes = settle_examples(file, corpus, labels, wanted=asked.examples)
         worded = as_first_asked(file, labels)
         blueprint = replace(blueprint, prompts={"": write_prompt(worded, examples)})
         if blueprint.models:

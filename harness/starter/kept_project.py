@@ -1,10 +1,6 @@
 """`harness compare --out`: a comparison as an ordinary project, with all that it has paid for."""
 
-import glob
-import os
 import re
-import shutil
-import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib.metadata import version
@@ -13,6 +9,7 @@ from typing import Any
 
 from harness.calls.settings import Model
 from harness.core.files import write_atomic
+from harness.core.folders import check_replaceable, drafting
 from harness.data.dataset import OPTIONS
 from harness.errors import InputError
 from harness.project import Project
@@ -33,34 +30,15 @@ def check_folder(folder: Path, report: Path | None) -> None:
     place = folder.resolve()
     if place.exists() and (not place.is_dir() or any(place.iterdir())):
         raise InputError("--out needs a new or empty folder", file=folder)
-    if place == Path.cwd().resolve() or os.path.ismount(place):
-        cause = f"--out cannot replace this folder; name one inside it, such as {folder / 'evals'}"
-        raise InputError(cause, file=folder)
     if report and report.resolve().is_relative_to(place):
         raise InputError("--report must be outside the folder of --out", file=report)
-    above = next(parent for parent in place.parents if parent.exists())
-    if not (above.is_dir() and os.access(above, os.W_OK)):
-        raise InputError("--out cannot make a folder here", file=above)
+    check_replaceable(folder, "--out")
 
 
 def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
-    """Write the project beside its folder, and move it there once it is whole."""
-    place = folder.resolve()
-    prefix = f".{place.name}.unfinished-"
-    for killed in place.parent.glob(glob.escape(prefix) + "*"):
-        shutil.rmtree(killed, ignore_errors=True)
-    draft = place.with_name(prefix + uuid.uuid4().hex[:8])
-    draft.mkdir(parents=True)
-    try:
+    with drafting(folder, lambda: check_folder(folder, None)) as draft:
         _write(job, evaluation, draft)
-        started = start(draft, job.kit.name, kept_as=place.name)
-        if place.exists():
-            shutil.copymode(place, draft)
-            place.rmdir()
-        draft.rename(place)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    return started
+        return start(draft, job.kit.name, kept_as=folder.resolve().name)
 
 
 def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:

@@ -13,6 +13,7 @@ from harness.core.accepted import UNSCORED, first_accepted
 from harness.core.files import digest, write_atomic
 from harness.core.notices import Notice, warning
 from harness.core.pack import KeyedPack
+from harness.core.whole import EXAMPLES_HEADING
 from harness.data.corpus import Corpus
 from harness.starter.label_columns import LabelColumn
 from harness.values.scalars import Boolean
@@ -77,7 +78,7 @@ def examples_file(folder: Path, name: str, corpus: Corpus, labels: Sequence[Labe
 
 
 def settle_examples(
-    file: Path, corpus: Corpus, labels: Sequence[LabelColumn]
+    file: Path, corpus: Corpus, labels: Sequence[LabelColumn], *, wanted: bool = True
 ) -> tuple[list[PromptExample], list[str], list[Notice]]:
     """The prompt's examples, the packs that they give away, and what to say of them.
 
@@ -86,7 +87,7 @@ def settle_examples(
     pool = corpus.examples or corpus.packs
     if (stored := _load(file)) is None:
         # An example from the scored rows is one row less to score.
-        examples = _choose(pool, labels, len(corpus.examples) or len(pool) // 10)
+        examples = _choose(pool, labels, len(corpus.examples) or len(pool) // 10) if wanted else []
     else:
         examples = _with_current_labels(stored, pool, labels)
     texts, notices = {pack.text for pack in pool}, []
@@ -160,7 +161,7 @@ def write_prompt(labels: Sequence[LabelColumn], examples: Sequence[PromptExample
         f"Record:\n{text.strip()}\nAnswer: {json.dumps(answer, ensure_ascii=False)}"
         for text, answer in examples
     )
-    return "\n\n".join([task, "Follow these examples, which are correct.", *shown]) + "\n"
+    return "\n\n".join([task, EXAMPLES_HEADING, *shown]) + "\n"
 
 
 def _asked(label: LabelColumn) -> str:

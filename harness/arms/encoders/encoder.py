@@ -6,11 +6,12 @@ import os
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -92,6 +93,19 @@ def encoders_in(fit: object) -> set[Encoder]:
     if isinstance(fit, list | tuple):
         return {encoder for part in fit for encoder in encoders_in(part)}
     return set()
+
+
+def with_encoder_at(fit: Any, name: str) -> Any:
+    """A stored value that looks for its encoder under another name."""
+    if isinstance(fit, Encoder):
+        return replace(fit, name=name)
+    if not encoders_in(fit):
+        return fit
+    if isinstance(fit, list | tuple):
+        return [with_encoder_at(part, name) for part in fit]
+    return replace(
+        fit, **{f.name: with_encoder_at(getattr(fit, f.name), name) for f in fields(fit)}
+    )
 
 
 def full_name(name: str) -> str:

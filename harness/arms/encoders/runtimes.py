@@ -13,6 +13,7 @@ import numpy as np
 
 from harness.arms.encoders.files import TOKENIZER, WEIGHTS, refuse_telemetry
 from harness.arms.store import Array
+from harness.core.files import copy_file
 
 # In characters: about the 128 tokens that small encoders are trained on.
 WINDOW = 500
@@ -29,7 +30,7 @@ class OnnxRuntime:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self.digest = digest
+        self.digest, self._folder = digest, folder
         settings = json.loads((folder / TOKENIZER).read_bytes())
         settings["padding"] = None
         settings["truncation"] = {
@@ -47,6 +48,10 @@ class OnnxRuntime:
         self._session = onnxruntime.InferenceSession(
             str(folder / WEIGHTS), options, providers=["CPUExecutionProvider"]
         )
+
+    def copy_to(self, folder: Path) -> None:
+        for name in (TOKENIZER, WEIGHTS):
+            copy_file(self._folder / name, folder / name)
 
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text).ids)
@@ -99,6 +104,9 @@ class TorchRuntime:
         for tensor in self._model.state_dict().values():
             weights.update(tensor.float().contiguous().numpy())
         self.digest = weights.hexdigest()[:16]
+
+    def copy_to(self, folder: Path) -> None:
+        self._model.save(str(folder), create_model_card=False)
 
     def encode(self, texts: Sequence[str]) -> Array:
         # In torch, even a batch with no padding moves a vector's last digits.
