@@ -32,6 +32,17 @@ class Purchase:
         if notice not in self.warnings:
             self.warnings.append(notice)
 
+    def add(self, other: "Purchase") -> None:
+        """Count a later purchase of the same run."""
+        for figure in ("bought", "cached", "recovered", "remaining", "calls", "in_batches"):
+            setattr(self, figure, getattr(self, figure) + getattr(other, figure))
+        self.usd = None if self.usd is None or other.usd is None else self.usd + other.usd
+        self.assumed_usd += other.assumed_usd
+        self.failures |= other.failures
+        self.stopped = self.stopped or other.stopped
+        for notice in other.warnings:
+            self.warn(notice)
+
     def describe(self, *, warnings: bool = True) -> str:
         """The receipt: a line of figures, and a line for each note and each warning."""
         cost = dollars(self.usd)

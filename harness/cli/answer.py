@@ -7,6 +7,8 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,7 +21,11 @@ from harness.errors import InputError
 from harness.words import plural
 
 if TYPE_CHECKING:
+    from harness.calls.purchase import Purchase
+    from harness.run.answer_records import AnswerRecord
     from harness.run.answerer import Answerer
+    from harness.run.options import BuyOptions
+    from harness.serving.predictor import Predictor
 
 Item = TypeVar("Item")
 SOME_FAILED = 2
@@ -34,17 +40,26 @@ SOME_FAILED = 2
     "--format",
     "form",
     type=click.Choice(["table", "csv", "jsonl"]),
-    default="table",
-    show_default=True,
+    help="Default: csv for a saved folder, or else table.",
 )
 @click.option("--model", help="A model's name, for an arm that calls one. Default: the project's.")
+@click.option("--id", metavar="COLUMN", help="A table's column that tells its rows apart.")
 @click.option("--file", metavar="COLUMN", help="A table's column that names PDFs or images.")
+@click.option("--encoding", metavar="NAME", help="That of FILES, where it is not detected.")
+@click.option(
+    "--import",
+    "modules",
+    metavar="MODULE",
+    multiple=True,
+    help="Your own module, where a saved folder names one.",
+)
 @click.option(
     "--jobs",
     type=click.IntRange(min=1),
-    help="Processes for a long run of a floor. Default: one a core, up to 8. "
-    "Give 1 if the floor keeps state from pack to pack.",
+    help="Processes for a long run of the free stages. Default for an untrained floor: one a core, "
+    "up to 8. Give 1 if it keeps state from pack to pack.",
 )
+@click.option("--dask", metavar="ADDRESS", help="Run the free stages on this scheduler's workers.")
 @buying_options
 def answer(
     kit: str,
@@ -52,70 +67,158 @@ def answer(
     *,
     arm: str | None,
     recommended: bool,
-    form: str,
+    form: str | None,
     model: str | None,
+    id: str | None,
     file: str | None,
+    encoding: str | None,
+    modules: tuple[str, ...],
     jobs: int | None,
+    dask: str | None,
     run_paid: bool,
     estimate: bool,
     **buying: Any,
 ) -> None:
     """Answer your own packs.
 
-    KIT is a kit's name, or the folder of a project with one kit. FILES are text files, PDFs,
-    images, folders of them, or tables with one pack a row. A pack that cannot be answered gets one
-    line on standard error, and the exit status is 2.
+    KIT is a saved folder, a kit's name, or the folder of a project with one kit. FILES are text
+    files, PDFs, images, folders of them, or tables with one pack a row. A pack that cannot be
+    answered gets one line on standard error, and the exit status is 2.
     """
-    from harness.cli.answer_formats import WRITERS
-    from harness.core.progress import with_progress
+    from harness.calls.purchase import Purchase
     from harness.data.new_packs import read_files
-    from harness.run.answer_pool import answer_all
     from harness.run.answer_records import parse
-    from harness.run.answerer import Answerer, find_kit
     from harness.run.options import BuyOptions
+    from harness.serving import batches
 
-    project, kit = find_kit(kit)
     if recommended and (arm or model):
         raise InputError("--recommended chooses the arm and the model; leave out --arm and --model")
-    if recommended:
-        answerer = Answerer.recommended(project, kit)
-    else:
-        answerer = Answerer.named(project, kit, arm, model)
+    if dask is not None and jobs:
+        raise InputError("--dask uses the cluster's workers; leave out --jobs")
+    answerer = _open(kit, arm, model, modules, recommended=recommended)
+    is_saved = False
+    if not (recommended or is_saved):
         _check_options(answerer, model, run_paid or estimate)
     options = BuyOptions(**buying)
     if answerer.model and answerer.model.is_stub:
         _say("The stub checks the wiring. These are not a model's answers.")
     notices: list[Notice] = []
     counts = Counter[str]()
-    like = replace(project.dataset(kit), file=file) if file else project.dataset(kit)
-    _, required, spellings = answerer.columns
-    given = read_files(answerer.kit, files, like, notices, required, spellings)
+    named = {"id": id, "file": file, "encoding": encoding}
+    changes: dict[str, Any] = {option: value for option, value in named.items() if value}
+    like = replace(answerer.project.dataset(answerer.kit.name), **changes)
+    required = (*answerer.columns.required, *filter(None, [id]))
+    given = read_files(answerer.kit, files, like, notices, required, answerer.columns.spellings)
     if estimate:
         packs = _without_errors((parse(answerer.kit, one) for one in given), counts)
         click.echo(f"Estimate: {answerer.estimate(packs, options)}")
     else:
-        if run_paid:
-            given = list(given)
-            parsed = (parse(answerer.kit, one) for one in given)
-            readable = (pack for pack in parsed if not isinstance(pack, InputError))
-            _say(answerer.buy(readable, options).describe())
-            answerer = replace(answerer, advice="the buying stopped before it")
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(
-                encoding=None if form == "table" else "utf-8", errors="backslashreplace"
-            )
-        # CSV is written at the end. Other rows, on a terminal, are their own progress.
-        live = sys.stderr.isatty() and (form == "csv" or not sys.stdout.isatty())
-        records = with_progress(answer_all(answerer, given, jobs), live=live)
-        WRITERS[form](_without_errors(records, counts), sys.stdout)
-        sys.stdout.flush()
+        receipt = Purchase()
+        predictor = _predictor(answerer, options, run_paid, receipt)
+        finished = partial(batches.finished, predictor, logs=False, at_once=options.batch_api)
+        jobs = jobs or batches.usual_jobs(answerer)
+        if dask is not None:
+            done = finished(batches.on_cluster(answerer, modules, given, dask))
+        elif jobs > 1:
+            model = answerer.model.name if answerer.model else None
+            reopen = partial(_open, kit, answerer.arm.name, model, modules)
+            done = finished(batches.on_cores(answerer, reopen, given, jobs))
+        else:
+            done = batches.here(predictor, given, at_once=options.batch_api)
+        records = (one.record for _, answered in done for one in answered)
+        try:
+            _write(records, form or ("csv" if is_saved else "table"), answerer, counts, run_paid)
+        finally:
+            if run_paid:
+                print(receipt.describe(), file=sys.stderr)
         if counts.total() > 1:
-            errors = f", {plural(counts['errors'], 'error')}" if counts["errors"] else ""
-            _say(f"{counts['good']:,} answered{errors}")
+            _say(_summary(counts))
     for notice in notices:
         _say(notice.text)
     if counts["errors"]:
         sys.exit(SOME_FAILED)
+
+
+def _open(
+    kit: str,
+    arm: str | None,
+    model: str | None,
+    modules: tuple[str, ...],
+    *,
+    recommended: bool = False,
+) -> Answerer:
+    from harness.run.answerer import Answerer, find_kit
+
+    if modules:
+        sys.path.insert(0, str(Path.cwd()))
+    for module in modules:
+        try:
+            import_module(module)
+        except Exception as error:
+            raise InputError(f"cannot import {module}: {type(error).__name__}: {error}") from None
+    if recommended:
+        return Answerer.recommended(*find_kit(kit))
+    return Answerer.named(*find_kit(kit), arm, model)
+
+
+def _predictor(
+    answerer: Answerer, options: BuyOptions, run_paid: bool, receipt: Purchase
+) -> Predictor:
+    from harness.calls.budget import INTERRUPTED
+    from harness.serving.predictor import Predictor
+
+    def note(purchase: Purchase) -> None:
+        receipt.add(purchase)
+        if purchase.stopped and purchase.stopped.code == INTERRUPTED:
+            raise KeyboardInterrupt
+        if purchase.stopped:  # Else each later batch would run into the same trouble.
+            predictor.stop_buying()
+
+    if run_paid:
+        answerer = replace(answerer, advice="the buying stopped before it")
+    predictor = Predictor(answerer, options, run_paid=run_paid, on_purchase=note)
+    return predictor
+
+
+def _write(
+    results: Iterable[AnswerRecord | InputError],
+    form: str,
+    answerer: Answerer,
+    counts: Counter[str],
+    buys: bool,
+) -> None:
+    from harness.cli.answer_formats import write_csv, write_jsonl, write_table
+    from harness.core.progress import with_progress
+    from harness.run.answer_records import with_every_column
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = None if form == "table" else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    # Rows on a terminal are their own progress, and a purchase has its own bar.
+    live = sys.stderr.isatty() and not (sys.stdout.isatty() or buys)
+    records = _counted(_without_errors(with_progress(results, live=live), counts), counts)
+    if form == "csv":
+        write_csv(records, sys.stdout, partial(with_every_column, answerer))
+    elif form == "jsonl":
+        write_jsonl(records, sys.stdout)
+    else:
+        write_table(records, sys.stdout)
+    sys.stdout.flush()
+
+
+def _counted(records: Iterable[AnswerRecord], counts: Counter[str]) -> Iterator[AnswerRecord]:
+    for record in records:
+        counts["passed on" if "send_to" in record.remarks else "answered"] += 1
+        yield record
+
+
+def _summary(counts: Counter[str]) -> str:
+    facts = [f"{counts['answered']:,} answered"]
+    if counts["passed on"]:
+        facts.append(f"{counts['passed on']:,} passed on")
+    if counts["errors"]:
+        facts.append(plural(counts["errors"], "error"))
+    return ", ".join(facts)
 
 
 def _say(message: str) -> None:
@@ -123,13 +226,12 @@ def _say(message: str) -> None:
 
 
 def _without_errors(results: Iterable[Item | InputError], counts: Counter[str]) -> Iterator[Item]:
-    """Pass on the good results, print each error as it comes, and count both."""
+    """Pass on the good results, print each error as it comes, and count those."""
     for result in results:
         if isinstance(result, InputError):
             counts["errors"] += 1
             _say(str(result))
         else:
-            counts["good"] += 1
             yield result
 
 

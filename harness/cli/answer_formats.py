@@ -6,8 +6,8 @@ import re
 import shutil
 import tempfile
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Any, TextIO
 
 from harness.core.printing import one_line, printable
@@ -38,9 +38,20 @@ def csv_cell(value: Any) -> str:
     return printable(f"'{text}" if FORMULA.match(text) else text)
 
 
-def write_csv(records: Iterable[AnswerRecord], out: TextIO) -> None:
-    """Write one row a pack. The last may bring a new column, so rows wait on disk till then."""
-    groups: tuple[dict[str, None], ...] = ({}, {}, {})
+def write_csv(
+    records: Iterable[AnswerRecord],
+    out: TextIO,
+    widest: Callable[[AnswerRecord], AnswerRecord | None] = lambda first: None,
+) -> None:
+    """Write one row a pack. Unless `widest` knows every column, rows wait on disk till the last."""
+    records = iter(records)
+    if not (first := next(records, None)):
+        return
+    records = chain([first], records)
+    if heading := widest(first):
+        _write_rows(heading.row(), (record.row() for record in records), out)
+        return
+    groups: tuple[dict[str, None], ...] = ({}, {}, {}, {})
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         try:
             for record in records:
@@ -48,13 +59,14 @@ def write_csv(records: Iterable[AnswerRecord], out: TextIO) -> None:
                     group.update(dict.fromkeys(part))
                 waiting.write(json.dumps(record.row()) + "\n")
         finally:  # An interrupted run still gives what it has.
-            names = list({**groups[0], **groups[1], **groups[2]})
-            writer = csv.writer(out, lineterminator="\n")
-            if names:
-                writer.writerow(map(csv_cell, names))
             waiting.seek(0)
-            for row in map(json.loads, waiting):
-                writer.writerow([csv_cell(row.get(name)) for name in names])
+            _write_rows(dict.fromkeys(chain(*groups)), map(json.loads, waiting), out)
+
+
+def _write_rows(names: Collection[str], rows: Iterable[dict[str, Any]], out: TextIO) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(map(csv_cell, names))
+    writer.writerows([csv_cell(row.get(name)) for name in names] for row in rows)
 
 
 def write_table(records: Iterable[AnswerRecord], out: TextIO) -> None:
@@ -73,13 +85,15 @@ def write_table(records: Iterable[AnswerRecord], out: TextIO) -> None:
 
 
 def _title(record: AnswerRecord) -> str:
+    if record.inputs:  # Its id is only a digest of these.
+        return f"{record.file}:{record.line}"
     without_suffix = record.file.rpartition(".")[0]
     is_whole_file = without_suffix.endswith(record.id) or record.file.endswith(record.id)
     return record.file if is_whole_file else f"{record.file}: {record.id}"
 
 
 def _shown_fields(record: AnswerRecord) -> dict[str, Any]:
-    _, answer, remarks = record.parts()
+    _, answer, remarks, _ = record.parts()
     return {**answer, **{name: value for name, value in remarks.items() if value}}
 
 
@@ -164,10 +178,3 @@ def _wrapped(lead: str, text: str, width: int) -> Iterator[str]:
     lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
     for number, line in enumerate(lines or [""]):
         yield ((" " * len(lead) if number else lead) + line).rstrip()
-
-
-WRITERS: dict[str, Callable[[Iterable[AnswerRecord], TextIO], None]] = {
-    "table": write_table,
-    "csv": write_csv,
-    "jsonl": write_jsonl,
-}

@@ -45,7 +45,9 @@ def read_files(
             try:
                 if isinstance(source, InputError):
                     raise source
-                yield read_source(kit, _respelled(source, spellings, proven), notices)
+                contents = read_source(kit, _respelled(source, spellings, proven), notices)
+                contents.source = source  # Its cells are as the user wrote them.
+                yield contents
             except InputError as error:
                 # A fault in a table's headings is one fault, however many rows it costs.
                 if error.identity != last_error:

@@ -1,19 +1,21 @@
 """The rows that `harness answer` gives: each pack's answer, and what a reader should check."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from harness.arms.chain import Unsure
+from harness.arms.chain import Routed, Unsure
 from harness.core.kit import Kit
 from harness.core.pack import Answer, KeyedPack
 from harness.data.sources import Contents, Source
 from harness.errors import InputError
-from harness.run.answerer import Answerer
+from harness.run.answerer import Answerer, Traced
 from harness.run.station import CheckedOutput, acts_asked, guard
 
 # A pack as it was read, or why it could not be.
 Given = Contents | InputError
+
+_OWN_COLUMNS = {"file", "line", "confidence", "answered_by", "unfamiliar", "send_to", "misfits"}
 
 
 @dataclass(frozen=True)
@@ -24,18 +26,26 @@ class AnswerRecord:
     id: str
     answer: Answer
     remarks: Mapping[str, Any]
+    # The names of the answer type, which a row that was passed on does not show.
+    fields: Collection[str] = ()
+    # Of a table's row: its line, and where it has no id, the input cells to join it by.
+    line: int | None = None
+    inputs: Mapping[str, Any] = field(default_factory=dict)
 
-    def parts(self) -> tuple[Answer, Answer, Answer]:
-        """The row's three groups of columns. An answer field keeps its name in a clash."""
-        place, remarks = (
-            {f"pack_{name}" if name in self.answer else name: v for name, v in ours.items()}
-            for ours in ({"file": self.file, "id": self.id}, self.remarks)
+    def parts(self) -> tuple[Answer, Answer, Answer, Answer]:
+        """The row's groups of columns. An answer field keeps its name in a clash."""
+        taken = {*self.fields, *self.answer}
+        line: dict[str, Any] = {"line": self.line} if self.line else {}
+        place, remarks, line = (
+            {f"pack_{name}" if name in taken else name: value for name, value in ours.items()}
+            for ours in ({"file": self.file, "id": self.id}, self.remarks, line)
         )
-        return place, self.answer, remarks
+        taken.update(_OWN_COLUMNS, remarks)
+        inputs = {f"input_{n}" if n in taken else n: cell for n, cell in self.inputs.items()}
+        return place, self.answer, remarks, line | inputs
 
     def row(self) -> dict[str, Any]:
-        place, answer, remarks = self.parts()
-        return {**place, **answer, **remarks}
+        return {name: value for part in self.parts() for name, value in part.items()}
 
 
 def parse(kit: Kit, given: Given) -> KeyedPack | InputError:
@@ -45,34 +55,40 @@ def parse(kit: Kit, given: Given) -> KeyedPack | InputError:
         return error
 
 
-def answer_batch(answerer: Answerer, batch: Sequence[Given]) -> list[AnswerRecord | InputError]:
-    """The row of each pack. Whatever goes wrong costs one pack."""
-    packs = [parse(answerer.kit, given) for given in batch]
-    answers = iter(answerer.answer([pack for pack in packs if not isinstance(pack, InputError)]))
-    records: list[AnswerRecord | InputError] = []
-    for given, pack in zip(batch, packs, strict=True):
-        if isinstance(pack, InputError):
-            records.append(pack)
-        else:
-            assert isinstance(given, Contents)
-            records.append(_record(answerer, given.source, pack, next(answers)))
-    return records
-
-
-def _record(
-    answerer: Answerer, source: Source, pack: KeyedPack, answer: CheckedOutput | InputError
+def record_of(
+    answerer: Answerer, source: Source, pack: KeyedPack, traced: Traced
 ) -> AnswerRecord | InputError:
-    file = str(source.document or source.file)
-    if isinstance(answer, Unsure):
-        return AnswerRecord(file, pack.id, {}, {"send_to": answerer.sends_to})
-    if isinstance(answer, InputError):
-        return source.fault(answer)
-    try:
-        return AnswerRecord(file, pack.id, {**answer.rechecked}, _remarks(answerer, pack, answer))
-    except InputError as error:
-        return source.fault(error)
-    except Exception as error:
-        return source.fault(InputError(f"the kit raised {type(error).__name__}: {error}"))
+    result = traced.result
+    if isinstance(result, Unsure):
+        answer, remarks = {}, dict[str, Any](send_to=traced.send_to)
+    elif isinstance(result, InputError):
+        return source.fault(result)
+    else:
+        try:
+            answer, remarks = {**result.rechecked}, _remarks(answerer, pack, result)
+        except InputError as error:
+            return source.fault(error)
+        except Exception as error:
+            return source.fault(InputError(f"the kit raised {type(error).__name__}: {error}"))
+    if answerer.is_learned:
+        remarks["unfamiliar"] = traced.unfamiliar
+    file, fields = str(source.document or source.file), tuple(answerer.kit.answer.model_fields)
+    inputs = {} if source.has_own_id else source.cells or {}
+    return AnswerRecord(file, pack.id, answer, remarks, fields, source.line, inputs)
+
+
+def with_every_column(answerer: Answerer, record: AnswerRecord) -> AnswerRecord | None:
+    """A record with all the columns that a learned arm's rows can have, if those can be known."""
+    kit = answerer.kit
+    if not answerer.is_learned or kit.station or kit.refuse or kit.evidence or kit.guardrails:
+        return None
+    remarks = ["confidence", "unfamiliar"]
+    if isinstance(answerer.arm, Routed):
+        remarks += ["answered_by", "send_to"]
+    if answerer.paid_stages:
+        remarks += ["left_out", "overridden", "unread_replies"]
+    answer = dict.fromkeys(record.fields)
+    return replace(record, answer=answer, remarks=dict.fromkeys([*remarks, "misfits"]), line=1)
 
 
 def _remarks(answerer: Answerer, pack: KeyedPack, checked: CheckedOutput) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from harness.arms.chain import Elsewhere, Routed, Unsure
 from harness.calls.settings import Model
-from harness.core.arms import Arm
+from harness.core.arms import Arm, BatchArm
 from harness.core.kit import Kit
 from harness.core.pack import NEEDS_OCR, KeyedPack
 from harness.errors import InputError
@@ -117,6 +117,10 @@ class Answerer:
     @property
     def stages(self) -> Sequence[Arm]:
         return self.arm.stages if isinstance(self.arm, Routed) else [self.arm]
+
+    @property
+    def is_learned(self) -> bool:
+        return isinstance(self.arm, BatchArm | Routed) or self.kit.arm(self.arm.name).needs_fit
 
     @property
     def sends_to(self) -> str:

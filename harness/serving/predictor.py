@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, fields, replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -88,6 +88,9 @@ class Predictor:
     def __repr__(self) -> str:
         return f"<Predictor: {self.answerer.arm.name} of {self.answerer.kit.name}>"
 
+    def stop_buying(self) -> None:
+        self._run_paid = False
+
     def __call__(self, row: Given) -> dict[str, Any]:
         """One row's answer. Where it has none, this raises `InputError` with the reason."""
         if not _is_one_row(row):
@@ -132,14 +135,24 @@ class Predictor:
         except Exception as error:
             return InputError(f"the row cannot be read: {type(error).__name__}: {error}")
 
-    def serve(self, rows: Sequence[Any], packs: Sequence[KeyedPack | InputError]) -> list[Served]:
-        """Answer and log one batch: the rows as `then` is to get them, and each as it was read."""
+    def serve(
+        self,
+        rows: Sequence[Any],
+        packs: Sequence[KeyedPack | InputError],
+        known: Sequence[Traced | None] = (),
+    ) -> list[Served]:
+        """Answer and log one batch: the rows as `then` is to get them, and each as it was read.
+
+        A pack whose way is `known`, from a worker's copy, is not answered again.
+        """
         buy = self._buy if self._run_paid else None
-        traces = iter(self.answerer.trace([p for p in packs if isinstance(p, KeyedPack)], buy))
+        pairs = list(zip_longest(packs, known))
+        new = [pack for pack, traced in pairs if isinstance(pack, KeyedPack) and not traced]
+        traces = iter(self.answerer.trace(new, buy))
         served = []
-        for row, pack in zip(rows, packs, strict=True):
+        for row, (pack, traced) in zip(rows, pairs, strict=True):
             if isinstance(pack, KeyedPack):
-                served.append(_served(row, pack, next(traces)))
+                served.append(_served(row, pack, traced or next(traces)))
             elif isinstance(arm := self.answerer.arm, Elsewhere):  # It alone need read the row.
                 served.append(_served(row, None, Traced(Unsure(str(pack)), arm.name)))
             else:

@@ -213,7 +213,7 @@ def test_one_cap_holds_over_all_the_files(project, server):
     files = [f"{PACKS}/R{number}.txt" for number in (1, 2, 3)]
     result = whole(*files, "gone.txt", "--run-paid", "--max-calls", "2")
     assert (result.exit_code, len(server.requests), len(rows(result))) == (2, 2, 2)
-    assert result.stderr.count("the buying stopped before it") == 1
+    assert result.stderr.count("R3.txt: Reached the cap") == 1
 
 
 def test_a_failed_call_and_an_unreadable_reply_are_told_apart(project, server):

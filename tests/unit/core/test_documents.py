@@ -12,8 +12,9 @@ from harness.core.documents import MOST_BYTES, parse, read_document
 from harness.data.new_packs import read_files
 from harness.errors import InputError
 from harness.project import Project
-from harness.run.answer_records import answer_batch
 from harness.run.answerer import Answerer
+from harness.serving.batches import answer_batch
+from harness.serving.predictor import Predictor
 from support.printing import PICTURE, pdf, placed, png, printed, stream
 
 ROOT = Path(__file__).parents[3]
@@ -51,7 +52,8 @@ def test_a_kits_floor_gives_the_same_answers_from_its_packs_in_print(kit, tmp_pa
 
     def answers(paths):
         packs = read_files(answerer.kit, paths, project.dataset(kit), [], (), {})
-        return [(record.id, record.answer) for record in answer_batch(answerer, list(packs))]
+        answered = answer_batch(Predictor(answerer), list(packs))
+        return [(record.id, record.answer) for record, _ in answered]
 
     assert answers([tmp_path]) == answers(texts)
     assert len(texts) == 4
