@@ -139,12 +139,11 @@ async def _reserve_in_turn(tracker: PurchaseTracker, request: Pending) -> int | 
         tokens = most_tokens(request.prompt, model) // 3 + request.max_tokens
     try:
         while not tracker.stopped:
-            bound = tracker.bound(request.model_id, request.max_usd)
             if model and (closed := outside_hours(model)):
                 tracker.stop(closed)
             elif model and (wait := tracker.pacer(model).start(model, tokens)):
                 await tracker.pause(wait)
-            elif reservation := tracker.ledger.reserve(request.model_id, request.key, bound):
+            elif reservation := tracker.reserve(request):
                 return reservation
             else:
                 await tracker.pause(POLL_SECONDS)

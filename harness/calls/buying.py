@@ -5,7 +5,7 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Collection, Coroutine, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -15,18 +15,17 @@ from harness.calls.budget import INTERRUPTED, Budget
 from harness.calls.cache import ReplyCache
 from harness.calls.ledger import Ledger, ledger_trouble
 from harness.calls.obstacles import first_obstacle
-from harness.calls.outstanding import batched_keys, outstanding
+from harness.calls.outstanding import outstanding
 from harness.calls.pending import Pending, PendingCall, PendingFunction
-from harness.calls.planning import plan
-from harness.calls.progress import Draw, progress_display
+from harness.calls.planning import Plan, plan
 from harness.calls.purchase import Purchase
 from harness.calls.rescue import DISK_FULL, recover
 from harness.calls.settings import Limits, Model
 from harness.calls.tracker import PurchaseTracker
 from harness.core.flags import flag
 from harness.core.notices import warning
+from harness.core.progress import with_progress
 from harness.errors import InputError
-from harness.words import dollars
 
 _CTRL_C = warning(
     INTERRUPTED, "Interrupted. Every reply that arrived is kept; run again to buy the rest."
@@ -35,7 +34,7 @@ _CTRL_C = warning(
 
 @dataclass
 class Buyer:
-    """One run, which may buy in several rounds under the same caps, limits and progress bar.
+    """One run, which may buy in several rounds under the same caps and limits.
 
     It buys into the first of `caches`, and pays for nothing that another holds. Runs that name the
     same `project` share their claims, and between rounds a run has none. Batches that earlier runs
@@ -60,10 +59,7 @@ class Buyer:
             raise InputError("a cap on dollars or calls must be a number of 0 or more")
         self.purchase = Purchase()
         self._seen: set[str] = set()
-        self._wanted = self._expected = 0
-        self._held = ExitStack()
         self._tracker: PurchaseTracker | None = None
-        self._draw: Draw | None = None
 
     def __enter__(self) -> Self:
         for cache in self.caches:
@@ -75,12 +71,8 @@ class Buyer:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._held.close()
-
-    def expect(self, requests: Iterable[Pending]) -> None:
-        """Name all that the coming rounds may buy, so that the progress bar has one total."""
-        missing = plan(requests, self.caches, self.retry_set_aside).missing
-        self._expected = self._wanted + len(missing)
+        if self._tracker:
+            self._tracker.ledger.close()
 
     def buy(self, requests: Iterable[Pending]) -> Purchase:
         """Buy one round, and return the whole run's purchase so far. A request counts once."""
@@ -88,12 +80,11 @@ class Buyer:
         new = [request for request in requests if request.key not in self._seen]
         self._seen.update(request.key for request in new)
         planned = plan(new, self.caches, self.retry_set_aside)
-        self._wanted += len(planned.missing)
         purchase.remaining += len(planned.missing)
         purchase.cached += planned.cached
         purchase.failures |= planned.set_aside
-        for notice in planned.warnings:
-            purchase.warn(notice)
+        if planned.outgrown:
+            purchase.warn(planned.outgrown_notice)
         if not purchase.stopped:
             purchase.stopped = first_obstacle(planned.missing, self.limits, self.batch)
         if purchase.stopped:
@@ -101,12 +92,28 @@ class Buyer:
         asked = dict.fromkeys(request.model for request in new if isinstance(request, PendingCall))
         models = [*asked, *self.models]
         to_collect = any(batch.model_among(models) for batch in outstanding(self.caches))
-        if (planned.missing or to_collect) and (tracker := self._open()):
-            tracker.begin_round(planned.set_aside_at)
-            self._show()
-            _run_to_the_end(self._buy_all(planned.missing, models, tracker), tracker)
-            purchase.in_batches = len(tracker.wanted & batched_keys(self.caches))
+        if planned.missing or to_collect:
+            self._buy_round(planned, models)
         return purchase
+
+    def _buy_round(self, planned: Plan, models: Sequence[Model]) -> None:
+        if self._tracker is None:
+            try:
+                ledger = Ledger(self.project or self.caches[0].root, self.limits, self.budget)
+            except (sqlite3.Error, OSError) as error:
+                self.purchase.stopped = ledger_trouble(error)
+                return
+            self._tracker = PurchaseTracker(self.caches, ledger, self.purchase)
+        tracker, total = self._tracker, len(planned.missing)
+        steps = range(total if self.progress else 0)
+        tracker.begin_round(
+            planned.set_aside_at,
+            with_progress(steps, live=sys.stderr.isatty(), total=total, doing="Buying"),
+        )
+        try:
+            _run_to_the_end(self._buy_all(planned.missing, models, tracker), tracker)
+        finally:
+            tracker.end_round()
 
     async def _buy_all(
         self, requests: Sequence[Pending], models: Sequence[Model], tracker: PurchaseTracker
@@ -115,7 +122,7 @@ class Buyer:
         from harness.calls.functions import buy_functions
         from harness.calls.model_pool import ModelPool
 
-        batches = BatchBuyer(tracker, models, submit=self.batch, say=self._say)
+        batches = BatchBuyer(tracker, models, submit=self.batch, quiet=not self.progress)
         await batches.catch_up()
         requests = [request for request in requests if request.key in tracker.wanted]
         calls = [request for request in requests if isinstance(request, PendingCall)]
@@ -137,28 +144,6 @@ class Buyer:
             packs = [request for request in own if request.is_pipeline and request.name == name]
             await PipelinePool(name, tracker, list(self.models), width).run(packs)
         await batches.finish(calls)
-
-    def _say(self, message: str) -> None:
-        if self.progress:
-            print(message, file=sys.stderr)
-
-    def _open(self) -> PurchaseTracker | None:
-        """Open the ledger and the progress bar, the first time that there is something to buy."""
-        if self._tracker is None:
-            try:
-                ledger = Ledger(self.project or self.caches[0].root, self.limits, self.budget)
-            except (sqlite3.Error, OSError) as error:
-                self.purchase.stopped = ledger_trouble(error)
-                return None
-            self._held.callback(ledger.close)
-            self._draw = self._held.enter_context(progress_display()) if self.progress else None
-            self._tracker = PurchaseTracker(self.caches, ledger, self.purchase, self._show)
-        return self._tracker
-
-    def _show(self) -> None:
-        if self._draw:
-            done = self._wanted - self.purchase.remaining
-            self._draw(done, max(self._wanted, self._expected, 1), dollars(self.purchase.usd))
 
 
 def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -> None:

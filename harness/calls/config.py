@@ -152,6 +152,7 @@ class ModelSettings:
     service: Service = "compatible"
     provider: Literal["openai", "anthropic"] = "openai"
     base_url: Annotated[str, AfterValidator(check_url)] | None = None
+    server_id: str = ""
     key_variable: Annotated[str, AfterValidator(_check_variable)] | None = None
     headers: Headers = field(default_factory=dict, repr=False, hash=False)
     description: str = ""

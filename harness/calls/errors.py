@@ -87,7 +87,7 @@ def unreachable(model: Model, error: Exception) -> CallError:
         start = "Add its authority to the system's certificates or to SSL_CERT_FILE"
     message = (
         f"Cannot reach the model {model.name} at {model.base_url} ({cause}). "
-        f"{start}, or set {_where(model, 'base_url')}, or choose another {flag('models')}."
+        f"{start}, or set {model.where('base_url')}, or choose another {flag('models')}."
     )
     return CallError(message, "retry", "unsent", code="unreachable")
 
@@ -139,10 +139,10 @@ def _reason_to_stop(model: Model, status: int, body: str, wait: float) -> Notice
     if _NO_CHAT.search(body):
         text = f"It has no chat interface for {model.model}; call that from a Pipeline."
         return warning("responses_only", text)
-    url = _where(model, "base_url")
+    url = model.where("base_url")
     if status in (404, 405) or _NO_MODEL.search(body):
         pull = f"run `ollama pull {model.model}`, or " if model.service == "ollama" else ""
-        advice = f"{pull}check {_where(model, 'model')} and {url}"
+        advice = f"{pull}check {model.where('model')} and {url}"
         return warning("unknown_model", f"It does not know the model {model.model}; {advice}.")
     if 300 <= status < 400:
         return warning("redirect", f"Redirects are not followed; set {url} to the final address.")
@@ -153,18 +153,12 @@ def _reason_to_stop(model: Model, status: int, body: str, wait: float) -> Notice
 
 def _key_advice(model: Model, status: int) -> str:
     if not model.api_key:
-        variable = "HARNESS_API_KEY" if model.from_variables else _where(model, "key_variable")
+        variable = "HARNESS_API_KEY" if model.from_variables else model.where("key_variable")
         return f"It wants a key, and none belongs to this URL; set {variable}."
     source = model.sources.get("api_key", model.key_variable)
     if status == 403:
         return f"Check that the key ({source}) may use {model.model} from here."
     return f"The key was refused; check {source}."
-
-
-def _where(model: Model, setting: str) -> str:
-    if model.from_variables:
-        return f"HARNESS_{setting.upper()}"
-    return f"{setting} under [models.{model.name}] in harness.toml"
 
 
 def gist(body: str) -> str:

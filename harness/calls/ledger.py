@@ -6,7 +6,7 @@ of however the run dies.
 """
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -15,6 +15,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from harness.calls.budget import DEFAULT_CALLS, DEFAULT_USD, Budget, cap_reached
+from harness.calls.cache import ReplyCache
+from harness.calls.outstanding import Batch
 from harness.calls.settings import Limits
 from harness.core.notices import Notice, warning
 from harness.core.state_dir import state_dir
@@ -153,29 +155,24 @@ class Ledger:
             self._bury_dead_runs(but=self._run)
             return None
 
-    def hold_batch(
-        self,
-        name: str,
-        model_id: str,
-        bounds: Mapping[str, float | None],
-        stored: Callable[[str], bool],
-    ) -> dict[str, int]:
+    def hold_batch(self, batch: Batch) -> dict[str, int]:
         """The attempts of a batch's unsettled requests, which now count for this run and day.
 
         The ledger lacks those that another machine sent, and they are added whatever the caps.
         """
-        outcome, now = f"batch {name}", _now()
+        outcome, now = f"batch {batch.name}", _now()
+        home = ReplyCache(batch.folder)
         with self._transaction():
             held = "SELECT key, id FROM attempts WHERE outcome = ? OR (outcome, run) = (?, ?)"
             found = dict(self._db.execute(held, (outcome, "unsent", self._run)).fetchall())
-            attempts = {key: found[key] for key in bounds if key in found}
+            attempts = {key: found[key] for key in batch.requests if key in found}
             self._db.executemany(
                 "UPDATE attempts SET run = ?, at = ?, outcome = ? WHERE id = ?",
                 [(self._run, now, outcome, attempt) for attempt in attempts.values()],
             )
-            for key, usd in bounds.items():
-                if key not in attempts and not stored(key):
-                    attempts[key] = self._add(now, model_id, key, usd, outcome)
+            for key, (_, usd) in batch.requests.items():
+                if key not in attempts and not home.get(batch.model, key):
+                    attempts[key] = self._add(now, batch.model, key, usd, outcome)
         return attempts
 
     def settle(self, attempt: int, outcome: str, usd: float | None) -> None:

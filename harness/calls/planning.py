@@ -8,13 +8,7 @@ from harness.calls.outstanding import batched_keys
 from harness.calls.pending import Pending, PendingCall
 from harness.calls.prices import in_batch
 from harness.calls.rescue import is_rescued
-from harness.calls.stored import (
-    admitted,
-    moved_notice,
-    refuse_another_servers,
-    server_of,
-    set_aside,
-)
+from harness.calls.stored import admitted, refuse_another_servers, set_aside
 from harness.calls.tokens import fewest_tokens, most_tokens
 from harness.core.flags import flag
 from harness.core.notices import Notice, note, warning
@@ -25,27 +19,32 @@ from harness.words import dollars, plural
 class Plan:
     missing: list[Pending] = field(default_factory=list)
     cached: int = 0
-    # What to say of the cached replies.
-    warnings: list[Notice] = field(default_factory=list)
+    # The cached replies that were cut off at a lower ceiling than today's.
+    outgrown: int = 0
     # By key: what to say of a request that is set aside.
     set_aside: dict[str, str] = field(default_factory=dict)
     # For each missing request: when it was last set aside, if ever.
     set_aside_at: dict[str, int] = field(default_factory=dict)
 
+    @property
+    def outgrown_notice(self) -> Notice:
+        count = plural(self.outgrown, "cached reply was", "cached replies were")
+        text = f"{count} cut off at a lower ceiling than today's; "
+        text += f"{flag('retry_set_aside')} buys such replies again."
+        return warning("outgrown_replies", text, count=self.outgrown)
+
 
 def plan(requests: Iterable[Pending], caches: Sequence[ReplyCache], retry_set_aside: bool) -> Plan:
-    planned, outgrown = Plan(), 0
+    planned = Plan()
     for key, request in {request.key: request for request in requests}.items():
         at = last_set_aside(caches, request)
         found = admitted(caches, request.model_id, *request.keys)
         if found and isinstance(request, PendingCall):
             refuse_another_servers(found.reply, request.model)
-            if found.reply.server not in ("", server_of(request.model)):
-                planned.warnings.append(moved_notice(request.model.name))
             if request.outgrows(found.reply) and retry_set_aside:
                 found = None
             elif request.outgrows(found.reply):
-                outgrown += 1
+                planned.outgrown += 1
         # The calls that a pipeline has made are free the next time.
         again = retry_set_aside or request.is_pipeline
         if found:
@@ -55,10 +54,6 @@ def plan(requests: Iterable[Pending], caches: Sequence[ReplyCache], retry_set_as
         else:
             planned.missing.append(request)
             planned.set_aside_at[key] = at
-    if outgrown:
-        text = f"{plural(outgrown, 'cached reply was', 'cached replies were')} cut off at a lower "
-        text += f"ceiling than today's; {flag('retry_set_aside')} buys such replies again."
-        planned.warnings.append(warning("outgrown_replies", text, count=outgrown))
     return planned
 
 
@@ -80,7 +75,8 @@ def estimate(
         lines.append(f"{aside:,} set aside, which only {flag('retry_set_aside')} buys again.")
     if in_batches := len(known) - len(unsent):
         lines.append(f"{in_batches:,} in batches already sent, which buying collects.")
-    lines += dict.fromkeys(notice.text for notice in planned.warnings)
+    if planned.outgrown:
+        lines.append(planned.outgrown_notice.text)
     bounds = _bounds(missing)
     lines.append(bounds.text)
     if packs := len(planned.missing) - len(known):

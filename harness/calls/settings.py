@@ -43,6 +43,12 @@ class Model(ModelSettings):
     def from_variables(self) -> bool:
         return "HARNESS_" in self.sources.get("model", "")
 
+    def where(self, setting: str) -> str:
+        """Where the user sets one of its settings."""
+        if self.from_variables:
+            return f"HARNESS_{setting.upper()}"
+        return f"{setting} under [models.{self.name}] in harness.toml"
+
     @property
     def secrets(self) -> list[str]:
         """Its key, and what its headers take from variables."""
@@ -175,6 +181,7 @@ def _from_variables(variables: Variables, known: Mapping[str, Model]) -> Model |
     if provider not in ("openai", "anthropic"):
         raise variables.mistake("HARNESS_PROVIDER", "must be openai or anthropic, the wire shape")
     given: dict[str, Any] = {"model": model_id, "provider": provider}
+    given["server_id"] = variables.get("HARNESS_SERVER_ID")
     if url:
         given["base_url"] = url
     else:
@@ -184,7 +191,7 @@ def _from_variables(variables: Variables, known: Mapping[str, Model]) -> Model |
         given["key_variable"] = "HARNESS_API_KEY"
     sources = {
         setting: variables.source(variable)
-        for setting in ("model", "provider", "base_url")
+        for setting in ("model", "provider", "base_url", "server_id")
         if variables.get(variable := f"HARNESS_{setting.upper()}")
     }
     return _build(safe_name(model_id), given, sources, variables)

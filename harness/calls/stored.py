@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import product
 
 from harness.calls.cache import Reply, ReplyCache, read_file, request_key
+from harness.calls.services import on_this_machine
 from harness.calls.settings import Model
 from harness.core.files import digest
 from harness.core.flags import flag
-from harness.core.notices import Notice, warning
 from harness.core.pack import NO_TEXT
 from harness.core.prompt import Part, Prompt
 from harness.errors import InputError
@@ -19,6 +19,7 @@ from harness.errors import InputError
 # Where the answers of users' own code are kept, in place of a model's id.
 OWN_FUNCTIONS = "own-functions"
 OWN_PIPELINES = "own-pipelines"
+_LOOPBACK = "local-"
 _MEND = "give it another model id, or a setting of its own such as `seed = 1` or `extra_body`"
 
 
@@ -94,7 +95,9 @@ def address_digest(url: str) -> str:
 
 
 def server_of(model: Model) -> str:
-    return address_digest(model.base_url or "")
+    """What a reply keeps of its server."""
+    url = model.base_url or ""
+    return model.server_id or (_LOOPBACK if on_this_machine(url) else "") + address_digest(url)
 
 
 def refuse_shared_replies(chosen: Sequence[Model], known: Iterable[Model]) -> None:
@@ -107,22 +110,23 @@ def refuse_shared_replies(chosen: Sequence[Model], known: Iterable[Model]) -> No
     for one, other in product(chosen, [*chosen, *tables]):
         elsewhere = server_of(one) != server_of(other)
         if elsewhere and request_key(one, prompt) == request_key(other, prompt):
-            raise _clash(one.name, other)
+            raise InputError(
+                f"the models {one.name} and {other.name} have the id {one.model} on two servers, "
+                f"so they would share replies. To ask {other.name} for its own, {_MEND}"
+            )
 
 
 def refuse_another_servers(reply: Reply, model: Model) -> None:
-    """Raise if another model bought this reply elsewhere. A model may be renamed, or move."""
-    if reply.bought_as not in ("", model.name) and reply.server != server_of(model):
-        raise _clash(reply.bought_as, model)
-
-
-def _clash(first: str, model: Model) -> InputError:
-    return InputError(
-        f"the models {first} and {model.name} have the id {model.model} on two servers, so they "
-        f"would share replies. To ask {model.name} for its own, {_MEND}"
+    """Raise if the reply came from another server, where this id may mean another model."""
+    # HARNESS_MODEL with no key names no server, as when CI replays what a private one gave.
+    unnamed = model.from_variables and "base_url" not in model.stated and not model.api_key
+    if not reply.server or unnamed or reply.server == (server := server_of(model)):
+        return
+    both_here = reply.server.startswith(_LOOPBACK) and server.startswith(_LOOPBACK)
+    if both_here and reply.bought_as == model.name:
+        return  # A server on this machine often comes back on another port.
+    raise InputError(
+        f"the id {model.model} is on two servers: its stored replies came from another address "
+        f"than {model.name} has now. If the same model has moved, set "
+        f'{model.where("server_id")} to "{reply.server}". If this is another one, {_MEND}'
     )
-
-
-def moved_notice(name: str) -> Notice:
-    text = f"Stored replies of {name} came from another address. If this is another model, {_MEND}."
-    return warning("server_moved", text, model=name)

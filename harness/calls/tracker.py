@@ -3,17 +3,18 @@
 import asyncio
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from harness.calls.budget import CAP_REACHED
 from harness.calls.cache import Reply, ReplyCache
 from harness.calls.ledger import Ledger, ledger_trouble
-from harness.calls.outstanding import Batch, outstanding
+from harness.calls.outstanding import batched_keys, outstanding
 from harness.calls.pacing import Pacer
 from harness.calls.pending import BatchedCall, Pending, PendingCall
 from harness.calls.planning import last_set_aside
+from harness.calls.prices import in_batch
 from harness.calls.purchase import Purchase
 from harness.calls.rescue import DISK_FULL, Rescuer, is_rescued
 from harness.calls.settings import Model
@@ -31,13 +32,7 @@ Result = TypeVar("Result")
 class PurchaseTracker:
     """What all the workers of a run share. It is used only from the event loop's thread."""
 
-    def __init__(
-        self,
-        caches: Sequence[ReplyCache],
-        ledger: Ledger,
-        purchase: Purchase,
-        show: Callable[[], None],
-    ) -> None:
+    def __init__(self, caches: Sequence[ReplyCache], ledger: Ledger, purchase: Purchase) -> None:
         self.budget = ledger.budget
         self.caches, self.cache = caches, caches[0]
         self.ledger = ledger
@@ -45,17 +40,24 @@ class PurchaseTracker:
         # The requests of this round that have yet to be kept, found or failed.
         self.wanted: set[str] = set()
         self._set_aside_at: dict[str, int] = {}
-        self._show = show
+        # It takes a step as each of those is done.
+        self._progress: Iterator[int] = iter(())
         self._streaks: Counter[tuple[str, str]] = Counter()
         # By model: the dearest call that passed its bound, as uncapped reasoning can.
         self._overruns: dict[str, float] = {}
         self._stopping = asyncio.Event()
         self._rescuer = Rescuer()
 
-    def begin_round(self, set_aside_at: dict[str, int]) -> None:
+    def begin_round(self, set_aside_at: dict[str, int], progress: Iterator[int]) -> None:
         self.wanted, self._set_aside_at = set(set_aside_at), set_aside_at
+        self._progress = progress
+        next(progress, None)
         # Each round has its own event loop, and an event belongs to one.
         self._stopping = asyncio.Event()
+
+    def end_round(self) -> None:
+        self._progress = iter(())  # Dropping the last reference takes an unfinished bar down.
+        self.purchase.in_batches = len(self.wanted & batched_keys(self.caches))
 
     @property
     def stopped(self) -> bool:
@@ -119,7 +121,8 @@ class PurchaseTracker:
     def still_missing(self, request: Pending) -> bool:
         """Whether a request is still to buy: another run may have sent it in the meantime."""
         # In this order: a batch's record goes only once its replies are stored.
-        sent = any(key in batch.requests for batch in self.batches() for key in request.keys)
+        batches = outstanding(self.caches)
+        sent = any(key in batch.requests for batch in batches for key in request.keys)
         if sent or self.find(request):
             return False
         name = (request.model_id, request.key)
@@ -134,22 +137,17 @@ class PurchaseTracker:
             return False
         return True
 
-    def batches(self) -> list[Batch]:
-        return outstanding(self.caches)
-
-    def count_batch(self, batch: Batch) -> dict[str, int]:
-        """Count a batch against this run's caps, and return each request's reservation."""
-        home = ReplyCache(batch.folder)
-        bounds = {key: usd for key, (_, usd) in batch.requests.items()}
-        return self.ledger.hold_batch(
-            batch.name, batch.model, bounds, lambda key: bool(home.get(batch.model, key))
+    def reserve(self, request: Pending, *, batch: bool = False) -> int | None:
+        """Reserve a request at its bound. None if that may fit once other calls have settled."""
+        outcome = "unsent" if batch else "open"
+        return self.ledger.reserve(
+            request.model_id, request.key, self.bound(request, batch), outcome
         )
 
-    def bound(self, model_id: str, max_usd: float | None) -> float | None:
-        """What to reserve: no less than a call that has passed its bound did cost."""
-        if not max_usd:
-            return max_usd
-        return max(max_usd, self._overruns.get(model_id, 0))
+    def bound(self, request: Pending, batch: bool) -> float | None:
+        """The most that a request can cost: no less than one that has passed its bound did."""
+        usd = in_batch(request.max_usd) if batch else request.max_usd
+        return usd and max(usd, self._overruns.get(request.model_id, 0))
 
     def count_call(self, request: Pending | BatchedCall, usd: float | None) -> None:
         """Add one attempt to the purchase and the budget. With no `usd`, it counts at its bound."""
@@ -162,7 +160,6 @@ class PurchaseTracker:
         purchase.calls += 1
         purchase.usd = None if usd is None or purchase.usd is None else purchase.usd + usd
         self.ledger.costs.append(usd)
-        self._show()
 
     async def keep(
         self, request: Pending | BatchedCall, reply: Reply, reason: str | None = None
@@ -198,4 +195,4 @@ class PurchaseTracker:
         if key in self.wanted:
             self.wanted.remove(key)
             self.purchase.remaining -= 1
-        self._show()
+            next(self._progress, None)

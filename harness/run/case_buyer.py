@@ -35,7 +35,8 @@ class CaseBuyer(Buyer):
             project=replies.caches[-1].root,
             concurrency=options.concurrency,
             retry_set_aside=options.retry_set_aside,
-            progress=options.progress,
+            # Rounds are too short to show, and --until-decided counts them instead.
+            progress=options.progress and not options.until_decided,
             batch=options.batch_api,
             models=models.by_name.values(),
             budget=options.budget,

@@ -1,7 +1,8 @@
 """--until-decided: buy in a seeded order, and stop as soon as the answer is known."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from harness.analysis.arms import gather
@@ -10,6 +11,7 @@ from harness.analysis.sequential import buying_order, stops
 from harness.calls.purchase import Purchase
 from harness.core.flags import flag
 from harness.core.notices import Notice, note
+from harness.core.progress import with_progress
 from harness.errors import InputError
 from harness.project import Project
 from harness.records.header import KitInfo, Sequential
@@ -85,26 +87,35 @@ def _decide_kit(
 ) -> list[Notice]:
     info, name, rows = free.info, free.info.name, list(free.rows)
     every = [cases[pack] for cases in arms.values() for cluster in clusters for pack in cluster]
-    buyer.expect(pending(every))
     asked: list[Case] = []
     stopped: dict[tuple[str, str], str] = {}
     # Where calls cannot overlap, a longer round saves no time, and only buys past the answer.
     at_once = {c.model and (buyer.options.concurrency or c.model.concurrency) for c in every}
-    done, least = 0, 1 if at_once == {1} else _ROUND
-    while done < len(clusters) and "win" not in stopped.values() and arms.keys() - stopped.keys():
-        # A look costs more as the rows grow, so the rounds grow too.
-        size = max(least, done // 20)
-        packs = [pack for cluster in clusters[done : done + size] for pack in cluster]
+    rounds = list(_rounds(clusters, 1 if at_once == {1} else _ROUND))
+    shown = with_progress(
+        rounds, live=sys.stderr.isatty(), total=len(rounds), doing="Buying rounds"
+    )
+    for packs in shown if buyer.options.progress else rounds:
         cases = [arms[arm][pack] for pack in packs for arm in arms if arm not in stopped]
         if buyer.buy_for(cases).stopped:
             return []
         asked += cases
-        done += size
         rows += grade(cases)
         stopped = stops(KitRun(info, tuple(rows)), history)
+        if "win" in stopped.values() or arms.keys() <= stopped.keys():
+            break
     outcome = _outcome(KitRun(info, tuple(rows)), stopped)
     saving = _saving(info, _count_calls(every), _count_calls(asked))
     return [note("until_decided", f"{name}: {outcome}. {saving}", kit=name)]
+
+
+def _rounds(clusters: Sequence[Sequence[str]], least: int) -> Iterator[list[str]]:
+    """The packs of each round. A look costs more as the rows grow, so the rounds grow too."""
+    done = 0
+    while done < len(clusters):
+        size = max(least, done // 20)
+        yield [pack for cluster in clusters[done : done + size] for pack in cluster]
+        done += size
 
 
 def _outcome(run: KitRun, stopped: Mapping[tuple[str, str], str]) -> str:

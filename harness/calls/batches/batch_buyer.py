@@ -1,9 +1,10 @@
 """One round's batches: collect those of earlier runs, send new ones, and wait for both."""
 
 import asyncio
+import sys
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -13,9 +14,8 @@ from harness.calls.batches.collector import Collector, Ending
 from harness.calls.errors import CallError
 from harness.calls.ledger import CapReached
 from harness.calls.obstacles import cannot_fit, unusable
-from harness.calls.outstanding import Batch, batched_keys
+from harness.calls.outstanding import Batch, batched_keys, outstanding
 from harness.calls.pending import PendingCall
-from harness.calls.prices import in_batch
 from harness.calls.settings import Model
 from harness.calls.tracker import FAILURES_IN_A_ROW, PurchaseTracker
 from harness.core.flags import flag
@@ -24,19 +24,17 @@ from harness.words import plural
 
 FIRST_POLL_SECONDS = 1.0
 _LONGEST_POLL_SECONDS = 60.0
-_WAITING = "That can take a day. Ctrl-C leaves it running, and a later buying run collects it."
+_WAITING = (
+    "Waiting for a batch of {} to {}. That can take a day. "
+    "Ctrl-C leaves it running, and a later buying run collects it."
+)
 
 
 class BatchBuyer:
     def __init__(
-        self,
-        tracker: PurchaseTracker,
-        models: Sequence[Model],
-        *,
-        submit: bool,
-        say: Callable[[str], None],
+        self, tracker: PurchaseTracker, models: Sequence[Model], *, submit: bool, quiet: bool
     ) -> None:
-        self._tracker, self._models, self._submits, self._say = tracker, models, submit, say
+        self._tracker, self._models, self._submits, self._quiet = tracker, models, submit, quiet
         self._collector = Collector(tracker)
         self._tries: Counter[str] = Counter()
         self._announced: set[str] = set()
@@ -49,11 +47,11 @@ class BatchBuyer:
         """Count what is outstanding, and collect what has ended. What that lacks is bought anew."""
         tracker = self._tracker
         with self._stopping_for_disks():
-            for batch in tracker.batches():
+            for batch in outstanding(tracker.caches):
                 async with claim(tracker, batch.name, wait=False) as claimed:
                     if claimed:
-                        tracker.count_batch(batch)
-            for batch in tracker.batches():
+                        tracker.ledger.hold_batch(batch)
+            for batch in outstanding(tracker.caches):
                 await self._collect(batch)
 
     async def finish(self, calls: Sequence[PendingCall]) -> None:
@@ -75,7 +73,8 @@ class BatchBuyer:
                     if batch.name not in self._announced:
                         self._announced.add(batch.name)
                         count, seconds = plural(len(batch.requests), "request"), FIRST_POLL_SECONDS
-                        self._say(f"Waiting for a batch of {count} to {batch.model}. {_WAITING}")
+                        if not self._quiet:
+                            print(_WAITING.format(count, batch.model), file=sys.stderr)
                 await tracker.pause(seconds if tracker.wanted else 0)
                 seconds = min(seconds * 1.3, _LONGEST_POLL_SECONDS)
                 # All are collected before any is judged, as a judgement may stop the run.
@@ -85,7 +84,7 @@ class BatchBuyer:
                         self._judge(batch, ending)
 
     def _awaited(self) -> list[Batch]:
-        return [batch for batch in self._tracker.batches() if self._wanted_in(batch)]
+        return [batch for batch in outstanding(self._tracker.caches) if self._wanted_in(batch)]
 
     def _wanted_in(self, batch: Batch) -> list[str]:
         def current(key: str) -> str:
@@ -219,7 +218,7 @@ async def _send_batch(
         if tracker.stopped:
             return None
         batch.save()
-        reservations = tracker.count_batch(batch)
+        reservations = tracker.ledger.hold_batch(batch)
         try:
             batch.id = (await api.create(body))["id"]
         except CallError as error:
@@ -255,9 +254,8 @@ def _fill(
         if why:
             tracker.fail(call, why)
             continue
-        bound = tracker.bound(call.model_id, in_batch(call.max_usd))
         try:
-            if size > room or not tracker.ledger.reserve(call.model_id, call.key, bound, "unsent"):
+            if size > room or not tracker.reserve(call, batch=True):
                 break
         except CapReached:
             if not lines:
@@ -265,5 +263,5 @@ def _fill(
             break
         room -= size
         lines.append(text)
-        batch.requests[call.key] = (call.max_tokens, bound)
+        batch.requests[call.key] = (call.max_tokens, tracker.bound(call, batch=True))
     return lines

@@ -12,7 +12,7 @@ from harness.calls.batches.api import BatchApi, Json, Results, has_ended
 from harness.calls.cache import ReplyCache
 from harness.calls.client import judge_ending
 from harness.calls.errors import CallError, misshapen, server_error, without_key
-from harness.calls.outstanding import Batch
+from harness.calls.outstanding import Batch, outstanding
 from harness.calls.pending import BatchedCall
 from harness.calls.rescue import DISK_FULL
 from harness.calls.settings import Model
@@ -43,7 +43,7 @@ class Collector:
         """Store a batch's replies if it has ended. None while it runs, or another run has it."""
         async with claim(self._tracker, name, wait=False) as claimed:
             # Another run may have collected it, or learnt its id, before the claim was had.
-            batch = next((b for b in self._tracker.batches() if b.name == name), None)
+            batch = next((b for b in outstanding(self._tracker.caches) if b.name == name), None)
             return await self._collect(batch, model) if claimed and batch else None
 
     async def _collect(self, batch: Batch, model: Model) -> Ending | None:
@@ -66,7 +66,7 @@ class Collector:
     async def _identify(self, batch: Batch, api: BatchApi) -> bool:
         """Look for a batch whose id never came back. False if the service has none like it."""
         possible = False
-        taken = {other.id for other in self._tracker.batches()}
+        taken = {other.id for other in outstanding(self._tracker.caches)}
         async for state in api.lookalikes(batch):
             if state["id"] in taken or (batch.name, state["id"]) in self._ruled_out:
                 continue
@@ -87,7 +87,7 @@ class Collector:
         self, batch: Batch, model: Model, results: Results, ending: Ending
     ) -> Ending | None:
         tracker, home = self._tracker, ReplyCache(batch.folder)
-        for key, reservation in tracker.count_batch(batch).items():
+        for key, reservation in tracker.ledger.hold_batch(batch).items():
             if not (result := results.get(f"{batch.name}-{key}")):
                 tracker.ledger.cancel(reservation)
                 continue

@@ -1,7 +1,6 @@
 """What holds over a whole run: its pace, its rounds, and its reasons to give up."""
 
 import asyncio
-import io
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -97,14 +96,13 @@ def test_an_unreadable_answer_is_kept_and_ten_in_a_row_stop_the_run(run, cache):
     }
 
 
-def test_rounds_share_their_caps_and_their_progress(server, model, pending, cache, capsys):
+def test_rounds_share_their_caps(server, model, pending, cache):
     wanted = pending(model, 8)
     with Buyer([cache], Limits(max_calls=5)) as buyer:
         bought = [buyer.buy(wanted[:end]).bought for end in (2, 4, 6, 8)]
     assert bought == [2, 4, 5, 5]
     assert (buyer.purchase.cached, buyer.purchase.remaining, len(server.requests)) == (0, 3, 5)
     assert buyer.purchase.stopped.args == {"setting": "max_calls", "cap": 5, "shared": False}
-    assert capsys.readouterr().err.splitlines()[-1] == "Buying 5/6, spent $0.60"
 
 
 @pytest.mark.parametrize(("setting", "cap"), [("max_calls", 3), ("max_usd", 0.6)])
@@ -148,15 +146,11 @@ def test_an_open_run_holds_up_no_other(model, pending, cache, run):
         assert run(pending(model, 3)).bought == 2
 
 
-def test_buying_in_a_notebook(model, pending, run, monkeypatch):
-    cell = type("OutStream", (io.StringIO,), {"__module__": "ipykernel.iostream"})()
-    monkeypatch.setattr("sys.stdout", cell)
-
+def test_buying_in_a_notebook(model, pending, run):
     async def in_a_running_loop():
         return run(pending(model, 2), progress=True)
 
     assert asyncio.run(in_a_running_loop()).bought == 2
-    assert cell.getvalue().endswith("\rBuying 2/2, spent $0.24\r\n")
 
 
 def test_a_reservation_does_no_more_work_after_many(cache):

@@ -84,23 +84,29 @@ def test_requests_are_grouped_by_prefix(server, model, pending, run):
     assert [request.text[0] for request in server.requests] == list("AABB")
 
 
-def test_one_call_warms_a_long_prefix_for_the_rest(server, model, pending, run, capsys):
+def test_one_call_warms_a_long_prefix_for_the_rest(server, model, pending, run):
     def respond(body):
         if len(server.requests) > 1:
             server.wait_for(3)  # Which never happens if the rest go one at a time.
         return '{"fine": true}'
 
     server.latency, server.respond = 0.1, respond
-    run(pending(model, 7, "rule " * 500), concurrency=3, progress=True, max_calls=7)
+    run(pending(model, 7, "rule " * 500), concurrency=3, max_calls=7)
     assert server.requests[1].at - server.requests[0].at >= 0.1
     assert (len(server.requests), server.most_at_once <= 3) == (7, True)
-    assert "7/7, spent $0.84" in capsys.readouterr().err
 
 
-def test_a_terminal_gets_a_bar(model, pending, run, capsys, monkeypatch):
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    run(pending(model, 2), progress=True)
-    assert "$0.24" in capsys.readouterr().err
+@pytest.mark.parametrize(("terminal", "shown"), [(True, "3/5"), (False, "Buying: 3 of 5")])
+def test_progress_is_shown_and_taken_down(
+    model, pending, run, capsys, monkeypatch, terminal, shown
+):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setattr("harness.core.progress._BEFORE_BAR", 0)
+    monkeypatch.setattr("harness.core.progress._BETWEEN_LINES", 0)
+    stderr = sys.stderr
+    run(pending(model, 5), progress=True, max_calls=3)
+    assert sys.stderr is stderr
+    assert shown in capsys.readouterr().err
 
 
 @pytest.fixture

@@ -50,11 +50,14 @@ def test_it_chooses_its_own_packs():
     assert server.requests == []
 
 
-def test_the_progress_has_one_total_and_the_receipt_names_arms_as_the_report_does(capsys):
+def test_the_progress_has_one_total_and_the_receipt_names_arms_as_the_report_does(
+    capsys, monkeypatch
+):
+    monkeypatch.setattr("harness.core.progress._BETWEEN_LINES", 0)
     with Loopback(right_reply) as server:
         options = {"models": models(server), "run_paid": True, "until_decided": True}
         receipt = evaluate(kit(), tickets(100), **options).receipt
-    assert set(re.findall(r"Buying \d+/(\d+)", capsys.readouterr().err)) == {"100"}
+    assert set(re.findall(r"Buying.*: \d+ of (\d+)", capsys.readouterr().err)) == {"10"}
     assert "tickets: whole won." in receipt
 
 
