@@ -15,13 +15,17 @@ from harness.values.text import folded
 
 
 def read_log(
-    source: Any, columns: Collection[str], fields: Collection[str], id_column: str | None
+    source: Any,
+    columns: Collection[str],
+    fields: Collection[str],
+    id_column: str | None,
+    model: str,
 ) -> Table:
     try:
-        return read_table(source, id=id_column, expect=columns, hints=fields)
+        return read_table(source, id=id_column, expect=columns, hints=fields, model=model)
     except InputError:
         # The log may call the column `id`, whatever the data calls it.
-        return read_table(source, expect=columns, hints=fields)
+        return read_table(source, expect=columns, hints=fields, model=model)
 
 
 def rows_by_pack(

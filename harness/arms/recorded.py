@@ -1,17 +1,20 @@
 """An arm whose answers were made elsewhere: in a log, a spreadsheet or a paper's files."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pydantic import BaseModel
 
 from harness.arms.key_words import KeyWords
 from harness.arms.log_rows import read_log, rows_by_pack
+from harness.calls.cache import Usage
+from harness.calls.prices import project
+from harness.calls.settings import Model
 from harness.core.arms import Arm, Confident, Output, RecordedReply, Role, answer_or_raise
 from harness.core.files import digest
 from harness.core.notices import Notice, note
@@ -29,15 +32,24 @@ from harness.values.plain import jsonable
 from harness.values.table_locale import disambiguate, table_options
 from harness.words import plural, shown
 
-if TYPE_CHECKING:
-    from pydantic import BaseModel
-
 REPLY = "reply"
 _FIGURES = ("input_tokens", "output_tokens", "usd", "confidence")
 _FINISHES = ("finish_reason", "stop_reason")
 # The columns of a log that are read, beside its ids and the answer's fields.
 LOG_COLUMNS = (REPLY, *_FIGURES, *_FINISHES)
 Cells = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """A log's cells by pack id, and the separator by which its numbers are read."""
+
+    cells: Mapping[str, Cells]
+    separator: str
+    notices: tuple[Notice, ...] = ()
+
+    def column(self, name: str) -> dict[str, Any]:
+        return {id: row[name] for id, row in self.cells.items() if not is_missing(row.get(name))}
 
 
 @dataclass(eq=False)
@@ -50,7 +62,8 @@ class Recorded(Fittable):
     names to its column there.
 
     Its cost is `usd`, or the tokens at the list price of `model`, or `usd_per_pack`. With none of
-    these it is unknown, and with `usd_per_pack=0` the arm is free.
+    these it is unknown, and with `usd_per_pack=0` the arm is free. Where several models answered in
+    an export, `model`, or else the arm's name, chooses one.
 
     `map` says what its words mean in the key, as in `{"polite": 1, "rude": 0}`.
 
@@ -112,7 +125,8 @@ class Recorded(Fittable):
         contract, source = training.kit.answer, self.answers
         if isinstance(source, str | PathLike):
             source = training.root / source if (training.root / source).exists() else Path(source)
-        table = read_log(source, LOG_COLUMNS, contract.model_fields, training.id_column)
+        model = self.model or self.name
+        table = read_log(source, LOG_COLUMNS, contract.model_fields, training.id_column, model)
         if table.errors:
             raise table.errors[0]
         names = {c: record_of(contract).field_for(c) or column_name(c) for c in table.columns}
@@ -133,18 +147,6 @@ class Recorded(Fittable):
             text = f"{plural(strays, 'row')} of {self.name} match no document, and are left out."
             notices += (note("log-rows-unmatched", text, arm=self.name, rows=strays),)
         return _Rows(rows, table.rows[0].separator, notices)
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """A log's cells by pack id, and the separator by which its numbers are read."""
-
-    cells: Mapping[str, Cells]
-    separator: str
-    notices: tuple[Notice, ...] = ()
-
-    def column(self, name: str) -> dict[str, Any]:
-        return {id: row[name] for id, row in self.cells.items() if not is_missing(row.get(name))}
 
 
 @dataclass(frozen=True)
@@ -235,7 +237,8 @@ def _read(
     figures = [None if n in declared else _figure(id, cells, n, options) for n in _FIGURES]
     sent, written, usd, confidence = figures
     if usd is None and arm.model and sent is not None and written is not None:
-        usd = _at_list_price(arm.model, int(sent), int(written))
+        usage = Usage(fresh=int(sent), output=int(written))
+        usd = project(usage, Model(name=arm.model, model=arm.model))
     meanings = sorted(f"{given}={label}" for given, label in arm.map.items())
     reply = RecordedReply(
         arm=arm.name,
@@ -253,14 +256,6 @@ def _read(
         return _Answer(reply, read_reply(contract, text, words=list(arm.map)), confidence)
     except Unreadable as error:
         return _Answer(reply, error, None)
-
-
-def _at_list_price(model: str, sent: int, written: int) -> float | None:
-    from harness.calls.cache import Usage
-    from harness.calls.prices import project
-    from harness.calls.settings import Model
-
-    return project(Usage(fresh=sent, output=written), Model(name=model, model=model))
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,6 +20,7 @@ from harness.data.rows import find_column, no_such_column
 from harness.data.sources import Source, read_source
 from harness.data.table import Table
 from harness.errors import InputError
+from harness.words import plural
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,14 @@ def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Cor
     examples, overlap = without_overlap([pack for pack in examples if pack.key], packs)
     if dataset.agreement:
         packs, examples = set_aside(packs, examples)
+    elif shared := {p.cluster for p in examples} & {p.cluster for p in packs} - {""}:
+        cause = (
+            f"the training rows share {plural(len(shared), 'cluster')} with the scored ones, such "
+            f"as {min(shared)}, which inflates a trained floor's score. Score a share of one file, "
+            "as in --split 0.2 or `split = 0.2`; or, if new documents will have these same "
+            f"sources, clear {dataset.cluster} in the training rows"
+        )
+        errors = [*errors, InputError(cause, file=dataset.path)]
     packs, repeated = tie_duplicates(packs)
     notices += [*overlap, *repeated]
     return Corpus(

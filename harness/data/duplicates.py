@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from zlib import crc32
 
-from harness.core.notices import Notice, note, warning
+from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
 from harness.words import plural
 
@@ -122,14 +122,6 @@ def without_overlap(
     """The training packs that give no scored pack's key away, and what to say of the others."""
     scored = {hash(tuple(_words(pack.text))) for pack in packs} if examples else set()
     kept = [pack for pack in examples if hash(tuple(_words(pack.text))) not in scored]
-    notices = []
-    if lost := len(examples) - len(kept):
-        text = f"Left out of training, since the same text is scored: {plural(lost, 'document')}."
-        notices.append(note("scored-text-in-training", text, documents=lost))
-    if shared := {pack.cluster for pack in kept} & {pack.cluster for pack in packs} - {""}:
-        text = (
-            f"The training data and the scored documents share {plural(len(shared), 'cluster')}, "
-            "so what is trained on it may do worse on new sources than it does here."
-        )
-        notices.append(warning("clusters-shared-with-training", text, clusters=len(shared)))
-    return kept, notices
+    lost = len(examples) - len(kept)
+    text = f"Left out of training, since the same text is scored: {plural(lost, 'document')}."
+    return kept, [note("scored-text-in-training", text, documents=lost)] if lost else []

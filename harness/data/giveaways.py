@@ -64,15 +64,12 @@ def giveaways(
         field: [_label(key.get(field, UNSCORED)) for _, key in some]
         for field in dict.fromkeys(graded.column for graded in kit.graded)
     }
-    for column in columns:
+    for column in [name for name in columns if name != document]:
         cells = [row.get(column) for row, _ in some]
         found: dict[Reason | None, str] = {}
         for field, keys in labels.items():
             read = zip(_read_as(kinds.get(field), cells), keys, strict=True)
             pairs = [(cell, label) for cell, label in read if label is not None]
-            if column == document:
-                found.setdefault("explains" if _decides(pairs) else None, field)
-                continue
             names = (*LABEL_NAMES, field, *label_columns)
             found.setdefault(_reason(column, cells, pairs, names, column in texts), field)
             if _numbers_rows(column, cells, keys, step):

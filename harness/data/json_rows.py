@@ -2,13 +2,13 @@
 
 import json
 import re
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
-from harness.core.decoding import open_text, read_lines
+from harness.core.decoding import LIMIT, read_lines
 from harness.data.rows import TOO_LARGE, Rows, TableRow
 from harness.errors import InputError
 from harness.values.literals import parse_json
@@ -17,36 +17,32 @@ _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _SHAPES = "write an array of objects, one a row, or jsonl"
 
 
-def json_file_rows(stream: TextIO, *, by_line: bool) -> Rows:
-    """The rows of an open file. With `by_line` it is jsonl, unless it opens an array."""
-    is_array = stream.read(2).lstrip("\ufeff").startswith("[")
-    stream.seek(0)
-    if by_line and not is_array:
-        return _jsonl_rows(read_lines(stream))
-    return _json_rows("".join(filter(None, read_lines(stream, sys.maxsize - 1))))
+def json_file_rows(lines: Iterator[str], *, by_line: bool) -> Rows:
+    """The rows of a file's lines. With `by_line` it is jsonl, unless it opens an array."""
+    first = next(lines, "")
+    if by_line and not first.startswith("["):
+        return _jsonl_rows(chain([first], lines))
+    return _json_rows(first + "".join(lines))
 
 
 def holds_rows(path: Path, encoding: str | None) -> bool:
     """Whether a .json file is a table: an array of objects, or an object on each line."""
+    lines = filter(None, map(str.strip, read_lines(path, encoding)))
     try:
-        with open_text(path, encoding) as stream:
-            lines = (line.strip() for line in read_lines(stream) if line and line.strip())
-            first, second = next(lines, "[{"), next(lines, "")
+        first, second = next(lines, "[{"), next(lines, "")
     except InputError:
         return False
     is_array = "".join((first[:99] + second[:99]).split()).startswith("[{")
     return is_array or (first.startswith("{") and first.endswith("}") and second.startswith("{"))
 
 
-def _jsonl_rows(lines: Iterable[str | None]) -> Rows:
-    for number, line in enumerate(lines, 1):
-        if line is None:
-            yield InputError(TOO_LARGE, line=number)
-        elif line.strip():
-            yield _row(line.strip(), number)
+def _jsonl_rows(lines: Iterable[str]) -> Rows:
+    return (_row(line.strip(), number) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def _row(text: str, line: int) -> TableRow | InputError:
+    if len(text) > LIMIT:
+        return InputError(TOO_LARGE, line=line)
     try:
         values = parse_json(text)
     except InputError as error:

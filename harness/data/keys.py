@@ -1,9 +1,9 @@
 """The key: the right answers, one row a pack, each value in its field's type."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +23,6 @@ from harness.values.options import ParseOptions
 from harness.values.scalars import Integer, Text
 from harness.values.table_locale import options_for_rows
 from harness.values.tree import ANYTHING, ValueType
-from harness.values.validators import has_own_rules
 from harness.words import plural
 
 # What a key may say about a pack, beside its answer.
@@ -35,11 +34,7 @@ ABOUT_THE_PACK: dict[str, ValueType] = {
     "readings": DictOf(Text(), Text()),
 }
 _EMPTY = ("", UNSCORED, None)
-_DIGITS = re.compile(r"[0-9]{1,18}")
-_AMOUNT = re.compile(r"(?:0|[1-9][0-9]{0,14})\.[0-9]{1,2}")
 _REMEMBERED = 30_000
-# A row's cells, each with its heading.
-_Cells = list[tuple[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -99,24 +94,21 @@ def type_keys(
     answers = {heading: column for heading, column in columns.items() if column.is_answer}
     graded, doubts = {column.name for column in answers.values()}, []
     blank_is_unlabelled = options.in_cell and not all(kinds[h].can_be_empty for h in answers)
-    read = _row_reader(kit, columns, options)
+    # Labels repeat, and typing one is slow.
+    remembered: dict[str, _Typed] = {}
     for row in rows:
         given = (_in_cell(column, row.values.get(heading)) for heading, column in answers.items())
         if blank_is_unlabelled and all(cell in _EMPTY for cell in given):
             row.values = {}
             continue
-        cells = [(heading, cell) for heading, cell in row.values.items() if heading in columns]
-        faults = []
-        if len(graded) < len(answers):
-            names = [columns[heading].name for heading, _ in cells]
-            faults += [f"{name} is given twice" for name in sorted(graded) if names.count(name) > 1]
-        key: dict[str, Any] = {"id": row.id}
-        for typed in read(cells):
-            key |= typed.values
-            faults += typed.faults
-            doubts += [f"line {row.line}: {doubt}" for doubt in typed.doubts]
-        errors += [InputError(fault, file=file, line=row.line) for fault in faults]
-        row.values = {} if graded.isdisjoint(key) else key
+        cells = {heading: cell for heading, cell in row.values.items() if heading in columns}
+        if (typed := remembered.get(spelled := repr(cells))) is None:
+            typed = _typed(kit, [(columns[name], cell) for name, cell in cells.items()], options)
+            if len(remembered) < _REMEMBERED:
+                remembered[spelled] = typed
+        doubts += [f"line {row.line}: {doubt}" for doubt in typed.doubts]
+        errors += [InputError(fault, file=file, line=row.line) for fault in typed.faults]
+        row.values = {} if graded.isdisjoint(typed.values) else {"id": row.id, **typed.values}
     if doubts:
         text = (
             f"The answer type's own rules refuse {plural(len(doubts), 'value')} of the key, "
@@ -124,40 +116,6 @@ def type_keys(
         )
         notices.append(note("key-refused-by-type", text, values=len(doubts)))
     return errors
-
-
-def _row_reader(
-    kit: Kit, columns: dict[str, KeyColumn], options: ParseOptions
-) -> Callable[[_Cells], list[_Typed]]:
-    """A function that types a row's cells. Labels repeat, so it remembers what it has typed."""
-    remembered: dict[str, _Typed] = {}
-
-    def typed(cells: _Cells) -> _Typed:
-        if (found := remembered.get(spelled := repr(cells))) is None:
-            found = _typed(kit, [(columns[heading], cell) for heading, cell in cells], options)
-            if len(remembered) < _REMEMBERED:
-                remembered[spelled] = found
-        return found
-
-    def typed_alone(heading: str, cell: Any) -> _Typed:
-        column = columns[heading]
-        if (number := _evident_number(column.kind, cell)) is not None:
-            return _Typed({column.name: number}, [], [])
-        return typed([(heading, cell)])
-
-    # Validators may weigh one field against another, and then need the row whole.
-    if any(has_own_rules(model) for model in (kit.answer, kit.key) if model):
-        return lambda cells: [typed(cells)]
-    return lambda cells: [typed_alone(*cell) for cell in cells]
-
-
-def _evident_number(kind: ValueType, cell: Any) -> int | str | None:
-    """Figures seldom repeat, and most need no reading, which is 20 times slower. Else None."""
-    if kind.declared is int and type(cell) in (int, str) and _DIGITS.fullmatch(str(cell)):
-        return int(cell)
-    if kind.declared is Decimal and type(cell) is str and _AMOUNT.fullmatch(cell):
-        return cell
-    return None
 
 
 def _match_columns(
@@ -193,7 +151,9 @@ def _in_cell(column: KeyColumn, value: Any) -> Any:
 
 
 def _typed(kit: Kit, cells: list[tuple[KeyColumn, Any]], options: ParseOptions) -> _Typed:
-    given, declared, faults = {}, {}, []
+    given, declared = {}, {}
+    names = Counter(column.name for column, _ in cells if column.is_answer)
+    faults = [f"{name} is given twice" for name, times in names.items() if times > 1]
     for column, value in cells:
         if options.in_cell:
             value = _in_cell(column, value)

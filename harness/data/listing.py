@@ -1,7 +1,7 @@
 """A dataset's packs before any is parsed: each with its id, its key and its side of the split."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,8 +12,9 @@ from harness.data.columns import names_in
 from harness.data.dataset import Dataset
 from harness.data.dataset_reader import DatasetReader, twin_id
 from harness.data.key_files import attach_key, key_files, no_key_notice, unused_key_notice
-from harness.data.keys import key_columns, type_keys
+from harness.data.keys import key_column_named, key_columns, type_keys
 from harness.data.log_key import type_logged
+from harness.data.rows import find_column
 from harness.data.sources import Source
 from harness.data.table import Table, path_of
 from harness.errors import InputError
@@ -89,6 +90,7 @@ def list_packs(
     if dataset.agreement:
         listing.errors += type_logged(kit, sources, key_path or path, listing.notices)
     else:
+        listing.errors += _error_labels(kit, dataset, key_path or path, listing.notices)
         listing.errors += type_keys(kit, labels, key_path or path, listing.notices)
     listing.errors.sort(key=lambda error: (error.file != key_path, error.line or 0))
 
@@ -101,6 +103,19 @@ def list_packs(
         listing.notices.append(no_key_notice(kit, dataset, is_table=sources[0].cells is not None))
     _split(_distinct(sources, listing) if has_ids else sources, dataset, listing)
     return listing
+
+
+def _error_labels(
+    kit: Kit, dataset: Dataset, file: Path | None, notices: list[Notice]
+) -> Iterator[InputError]:
+    """A workbook's error reads as an empty cell, which as a label would mean "none"."""
+    for found in (notice.args for notice in notices if notice.code == "error-cells"):
+        column, named = found["column"], dataset.label_columns
+        is_label = find_column(column, named) if named else key_column_named(kit, column)
+        if is_label and file and found["file"] == file.name:
+            cause = f"the label in {found['first']} is an error such as #N/A or #REF!"
+            mend = "mend its formula, clear it if it means none, or write ? to leave it ungraded"
+            yield InputError(f"{cause}; {mend}", file=file)
 
 
 def _without_own_labels(row: Source | InputError, dataset: Dataset) -> Source | InputError:

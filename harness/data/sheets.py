@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
@@ -30,9 +30,8 @@ _MARKUP = re.compile(r"\s*(?:<(?:!doctype|\?xml|html|head|meta|style|body|table)
 _NO_SEPARATOR = "\x1f"
 
 
-def csv_rows(source: Iterable[str | None], expect: Collection[str], notices: list[Notice]) -> Rows:
+def csv_rows(lines: Iterator[str], expect: Collection[str], notices: list[Notice]) -> Rows:
     csv.field_size_limit(max(LIMIT, csv.field_size_limit()))
-    lines = _whole_lines(source)
     head = list(islice(lines, TITLE_LINES))
     if _MARKUP.match("".join(head)):
         cause = "this is a web page (HTML) or XML, whatever its name"
@@ -42,14 +41,6 @@ def csv_rows(source: Iterable[str | None], expect: Collection[str], notices: lis
     is_lone = separator not in head[above] and not head[above].count('"') % 2
     split = _split(chain(head[above:], lines), above, _NO_SEPARATOR if is_lone else separator)
     return sheet_rows(split, separator, expect, notices)
-
-
-def _whole_lines(lines: Iterable[str | None]) -> Iterator[str]:
-    for number, line in enumerate(lines, 1):
-        if line is None:
-            # It may open a quoted cell, so the lines after it cannot be trusted to be rows.
-            raise InputError(f"{TOO_LARGE}; no later row was read", line=number)
-        yield line
 
 
 def _find_header(head: list[str], expect: Collection[str]) -> tuple[int, str]:

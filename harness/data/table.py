@@ -1,7 +1,8 @@
 """The one way to read a table: a file of one of several kinds, dicts, or a data frame."""
 
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from heapq import merge
@@ -10,9 +11,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from harness.core.decoding import open_text, read_lines
+from harness.core.decoding import read_lines
 from harness.core.files import naming
 from harness.core.notices import Notice
+from harness.data.exports.export_rows import export_rows
 from harness.data.exports.formats import format_of
 from harness.data.footers import without_totals
 from harness.data.frames import memory_rows, parquet_rows
@@ -20,7 +22,7 @@ from harness.data.json_rows import json_file_rows
 from harness.data.paths import with_paths
 from harness.data.rows import Rows, TableRow, find_column, is_comment, no_such_column
 from harness.data.sheets import csv_rows
-from harness.data.workbooks import workbook_rows
+from harness.data.workbooks import is_workbook, workbook_rows
 from harness.errors import InputError
 from harness.values.names import column_name
 
@@ -28,8 +30,6 @@ JSON = (".jsonl", ".ndjson", ".json")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SHEETS = (".csv", ".tsv", *WORKBOOKS)
 TABLES = (*SHEETS, *JSON, ".parquet")
-# How a zip file and an old office file begin. Many an export that is named .xls is text.
-_WORKBOOK_MARKS = (b"PK", b"\xd0\xcf")
 
 
 @dataclass(frozen=True)
@@ -57,18 +57,10 @@ class Table:
         return found
 
 
-def read_table(
-    source: Any,
-    *,
-    id: str | None = None,
-    encoding: str | None = None,
-    expect: Collection[str] = (),
-    hints: Collection[str] = (),
-) -> Table:
-    """All of `table_rows` as one value. A table with no rows raises."""
+def read_table(source: Any, *, id: str | None = None, **options: Any) -> Table:
+    """All of `table_rows` as one value, with the same options. A table with no rows raises."""
     notices: list[Notice] = []
-    file = path_of(source)
-    read = list(table_rows(source, notices, id=id, encoding=encoding, expect=expect, hints=hints))
+    file, read = path_of(source), list(table_rows(source, notices, id=id, **options))
     rows = tuple(row for row in read if isinstance(row, TableRow))
     errors = tuple(row for row in read if isinstance(row, InputError))
     if not rows:
@@ -89,20 +81,25 @@ def table_rows(
     expect: Collection[str] = (),
     hints: Collection[str] = (),
     required: Collection[str] = (),
+    model: str = "",
     distinct_ids: bool = True,
 ) -> Rows:
     """Each row, or what is wrong with it. One bad row costs no other.
 
     A row's id is in the column `id` if there is one, or else in one that is called "id".
     `expect` names the columns that are asked for, and `required` those that must be there. Either
-    may be a dotted path. `hints` only help to find the headings.
+    may be a dotted path. `hints` only help to find the headings. `model` chooses among the
+    models of an export.
     """
-    path = path_of(source)
-    rows = _rows(source, encoding, (*expect, *hints, id or "id"), notices)
-    asked = [*expect, *required, *filter(None, [id])]
-    rows = without_totals(_flat_rows(rows, path, asked, notices), notices)
-    for row in _with_columns(_with_ids(rows, id, distinct_ids), required):
-        yield row.in_file(path) if isinstance(row, InputError) else row
+    path, asked = path_of(source), [*expect, *required, *filter(None, [id])]
+    try:
+        with naming(path) if path else nullcontext():
+            rows = _rows(source, encoding, (*expect, *hints, id or "id"), notices)
+            rows = without_totals(_flat_rows(rows, path, asked, model, notices), notices)
+            for row in _with_columns(_with_ids(rows, id, distinct_ids), required):
+                yield row.in_file(path) if isinstance(row, InputError) else row
+    except InputError as error:  # A fault that ends the file is the last.
+        yield error
 
 
 def path_of(source: Any) -> Path | None:
@@ -114,61 +111,36 @@ def path_of(source: Any) -> Path | None:
 def _rows(
     source: Any, encoding: str | None, expect: Collection[str], notices: list[Notice]
 ) -> Rows:
-    """The rows as they stand. A fault that ends the file is the last."""
-    try:
-        if isinstance(source, Table):
-            notices += source.notices
-            # The caller may change these.
-            copies: Rows = (replace(row, values=dict(row.values)) for row in source.rows)
-            yield from merge(copies, source.errors, key=lambda row: row.line or sys.maxsize)
-        elif path := path_of(source):
-            yield from _file_rows(path, encoding, expect, notices)
-        else:
-            yield from _without_comments(memory_rows(source, expect), expect)
-    except InputError as error:
-        yield error
+    """The rows as they stand, by the reader for their kind of table."""
+    if isinstance(source, Table):
+        notices += source.notices
+        # The caller may change these.
+        copies: Rows = (replace(row, values=dict(row.values)) for row in source.rows)
+        return merge(copies, source.errors, key=lambda row: row.line or sys.maxsize)
+    if not (path := path_of(source)):
+        return _without_comments(memory_rows(source, expect), expect)
+    suffix = path.suffix.lower()
+    if suffix == ".parquet":
+        return _without_comments(parquet_rows(path), expect)
+    if suffix in WORKBOOKS and is_workbook(path):
+        return workbook_rows(path, expect, notices)
+    lines = read_lines(path, encoding, notices)
+    if suffix in JSON:
+        return _without_comments(json_file_rows(lines, by_line=suffix != ".json"), expect)
+    return csv_rows(lines, expect, notices)
 
 
-def _flat_rows(rows: Rows, path: Path | None, asked: list[str], notices: list[Notice]) -> Rows:
+def _flat_rows(
+    rows: Rows, path: Path | None, asked: list[str], model: str, notices: list[Notice]
+) -> Rows:
     """The rows of an export's calls, or else the rows as they are, with the paths asked for."""
     for first in rows:
         if isinstance(first, InputError):
             yield first
         elif form := format_of(first.values):
-            # It brings the price list with it, which no other table needs.
-            from harness.data.exports.export_rows import export_rows
-
-            try:
-                yield from export_rows(form, chain([first], rows), path, asked, notices)
-            except InputError as error:
-                yield error
+            yield from export_rows(form, chain([first], rows), path, asked, model, notices)
         else:
             yield from with_paths(chain([first], rows), asked)
-
-
-def _file_rows(
-    path: Path, encoding: str | None, expect: Collection[str], notices: list[Notice]
-) -> Rows:
-    suffix = path.suffix.lower()
-    with naming(path):
-        if suffix == ".parquet":
-            yield from _without_comments(parquet_rows(path), expect)
-        elif suffix in WORKBOOKS and _is_workbook(path):
-            yield from workbook_rows(path, expect, notices)
-        else:
-            with open_text(path, encoding, notices) as stream:
-                if suffix in JSON:
-                    rows = json_file_rows(stream, by_line=suffix != ".json")
-                    yield from _without_comments(rows, expect)
-                else:
-                    yield from csv_rows(read_lines(stream), expect, notices)
-
-
-def _is_workbook(path: Path) -> bool:
-    with path.open("rb") as stream:
-        start = stream.read(100)
-    is_text = path.suffix.lower() == ".xls" or b"<" in start
-    return start.startswith(_WORKBOOK_MARKS) or not is_text
 
 
 def _without_comments(rows: Rows, expect: Collection[str]) -> Rows:
@@ -178,22 +150,22 @@ def _without_comments(rows: Rows, expect: Collection[str]) -> Rows:
         yield row
 
 
-def _with_columns(rows: Rows, required: Iterable[str]) -> Rows:
+def _with_columns(rows: Rows, required: Collection[str]) -> Rows:
     """The rows, once each required column has been seen. A JSON row may lack some."""
     missing, held = list(required), []
     seen: dict[str, Any] = {}
-    while missing and (row := next(rows, None)):
+    for row in rows:
         held.append(row)
         if isinstance(row, TableRow) and not row.values.keys() <= seen.keys():
             seen |= row.values
             missing = [name for name in missing if not find_column(name, seen)]
             if missing and row.in_cell:
-                yield InputError(no_such_column(missing[0], seen), line=row.header)
-                return
+                raise InputError(no_such_column(missing[0], seen), line=row.header)
+        if not missing:
+            break
     if missing and seen:
-        yield InputError(no_such_column(missing[0], seen))
-    else:
-        yield from chain(held, rows)
+        raise InputError(no_such_column(missing[0], seen))
+    return chain(held, rows)
 
 
 def _with_ids(rows: Rows, named: str | None, distinct: bool) -> Rows:

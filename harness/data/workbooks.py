@@ -1,9 +1,9 @@
 """The one sheet of a workbook that holds the table, with its cells as a person sees them."""
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -22,7 +22,7 @@ MOST_CELLS = 20_000_000
 _MOST_SECONDS = 20
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
-_ERROR_CELL = re.compile(rb'<c r="(\w+)"[^>]* t="e"')
+_ERROR_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"')
 # A formula that gave empty text has the type "str".
 _NO_RESULT = re.compile(
     rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
@@ -32,6 +32,14 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 Grid = list[list[str]]
 # The row and column of its first cell, and of its last.
 Merged = tuple[tuple[int, int], tuple[int, int]]
+
+
+def is_workbook(path: Path) -> bool:
+    """Many an export that is named .xls is text, or a web page."""
+    with path.open("rb") as stream:
+        start = stream.read(100)
+    is_text = path.suffix.lower() == ".xls" or b"<" in start
+    return start.startswith((b"PK", b"\xd0\xcf")) or not is_text
 
 
 def workbook_rows(path: Path, expect: Collection[str], notices: list[Notice]) -> Rows:
@@ -46,13 +54,11 @@ def _read(path: Path, expect: Collection[str]) -> tuple[list[Line], list[Notice]
 
     found, notices = [], []
     try:
-        parts = _xml_parts(path)
-        xml = _xlsx_sheets(parts)
-        vast = {name for name, part in xml.items() if _cells_spanned(parts[part]) > MOST_CELLS}
-        stream = _cut_short(parts, [xml[n] for n in vast]) if vast else BytesIO(path.read_bytes())
-        with CalamineWorkbook.from_filelike(stream) as book:
+        xml = _xlsx_sheets(path)
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             for about in book.sheets_metadata:
                 if about.visible == SheetVisibleEnum.Visible:
+                    _check_size(about.name, xml.get(about.name, b""))
                     sheet = book.get_sheet_by_name(about.name)
                     head = _grid(sheet, TITLE_LINES)
                     if header := min(heading_rows([*enumerate(head)], expect), default=None):
@@ -63,18 +69,18 @@ def _read(path: Path, expect: Collection[str]) -> tuple[list[Line], list[Notice]
     if not found:
         raise InputError("the workbook is empty")
     header, sheet = min(found, key=lambda pair: pair[0].unknown)
-    if sheet.name in vast:
-        raise InputError(
-            f"the sheet {sheet.name!r} is too large: the limit is {MOST_CELLS:,} cells, empty ones "
-            "included; delete any stray cell far below or beside the table"
-        )
     if len(found) > 1:
         text = f"{path.name} has {len(found)} sheets, and only {sheet.name!r} was read."
         notices.append(note("one-sheet-read", text, sheet=sheet.name))
-    if sheet.name in xml:
-        notices += _check_formulas(parts[xml[sheet.name]], path)
     grid, merged = _grid(sheet), sheet.merged_cell_ranges or _ods_merged(path, sheet.name)
     above = _fill_merged(grid, merged, header.above)
+    own = xml.get(sheet.name, b"")
+    if formula := _NO_RESULT.search(own):
+        raise InputError(
+            f"the formula in {formula[1].decode()} has never been calculated; "
+            "open the workbook in a spreadsheet, and save it"
+        )
+    notices += _error_cells(own, grid[above], path)
     # One empty row tells as much as a million.
     kept = (at for at in range(above, len(grid)) if any(grid[at]) or any(grid[at - 1]))
     return [Line(at + 1, grid[at]) for at in kept], notices
@@ -103,63 +109,49 @@ def _fill_merged(grid: Grid, merged: list[Merged], above: int) -> int:
     return above
 
 
-def _check_formulas(xml: bytes, path: Path) -> list[Notice]:
-    """calamine gives an error, and a formula with no result, as empty. The XML tells them apart."""
-    if formula := _NO_RESULT.search(xml):
-        raise InputError(
-            f"the formula in {formula[1].decode()} has never been calculated; "
-            "open the workbook in a spreadsheet, and save it"
-        )
-    if not (faulty := [at.decode() for at in _ERROR_CELL.findall(xml)]):
-        return []
-    text = (
-        f"{path.name} has an error such as #DIV/0! in {plural(len(faulty), 'cell')}, "
-        f"first at {faulty[0]}. Each was read as empty."
-    )
-    return [warning("error-cells", text, count=len(faulty), first=faulty[0])]
+def _error_cells(xml: bytes, headings: Sequence[str], path: Path) -> Iterator[Notice]:
+    """calamine gives an error such as #REF! as an empty cell. The XML tells them apart."""
+    columns = defaultdict(list)
+    for letters, row in _ERROR_CELL.findall(xml):
+        columns[dict(enumerate(headings, 1)).get(_number(letters))].append((letters + row).decode())
+    for column, cells in columns.items():
+        if column:
+            text = (
+                f"The column {column} of {path.name} has an error such as #N/A in "
+                f"{plural(len(cells), 'cell')}, first at {cells[0]}. Each was read as empty."
+            )
+            yield warning("error-cells", text, file=path.name, column=column, first=cells[0])
 
 
-def _xml_parts(path: Path) -> dict[str, bytes]:
-    if not is_zipfile(path):
-        return {}
-    with ZipFile(path) as book:
-        return {name: book.read(name) for name in book.namelist() if name.endswith(("xml", "rels"))}
-
-
-def _xlsx_sheets(parts: dict[str, bytes]) -> dict[str, str]:
-    """The part that holds each sheet, by the sheet's name. Other kinds of workbook give none."""
-    with suppress(KeyError):
-        links = ElementTree.fromstring(parts["xl/_rels/workbook.xml.rels"])
+def _xlsx_sheets(path: Path) -> dict[str, bytes]:
+    """The XML of each sheet, by the sheet's name. Other kinds of workbook give none."""
+    with suppress(KeyError, BadZipFile), ZipFile(path) as book:
+        links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
         targets = {link.attrib["Id"]: link.attrib["Target"].removeprefix("/xl/") for link in links}
         return {
-            sheet.attrib["name"]: f"xl/{targets[link]}"
-            for sheet in ElementTree.fromstring(parts["xl/workbook.xml"]).iterfind(".//{*}sheet")
+            sheet.attrib["name"]: book.read(f"xl/{targets[link]}")
+            for sheet in ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(
+                ".//{*}sheet"
+            )
             for name, link in sheet.items()
-            if name.endswith("}id") and f"xl/{targets.get(link)}" in parts
+            if name.endswith("}id") and f"xl/{targets.get(link)}" in book.namelist()
         }
     return {}
 
 
-def _cells_spanned(xml: bytes) -> int:
-    """How many cells calamine would make of a sheet: it fills the whole rectangle."""
-    letters, rows = set(), 0
-    for cell in _FILLED_CELL.finditer(xml):
-        letters.add(cell[1])
-        rows = int(cell[2])
-    columns = (sum((c - 64) * 26**n for n, c in enumerate(reversed(name))) for name in letters)
-    return rows * max(columns, default=0)
+def _check_size(sheet: str, xml: bytes) -> None:
+    """calamine fills the whole rectangle that a sheet's cells span."""
+    last_rows = {cell[1]: cell[2] for cell in _FILLED_CELL.finditer(xml)}
+    if last_rows and max(map(_number, last_rows)) * max(map(int, last_rows.values())) > MOST_CELLS:
+        raise InputError(
+            f"the sheet {sheet!r} is too large: the limit is {MOST_CELLS:,} cells, empty ones "
+            "included; delete any stray cell far below or beside its table"
+        )
 
 
-def _cut_short(parts: dict[str, bytes], sheets: list[str]) -> BytesIO:
-    """The workbook with only the first rows of these sheets, which show if one is the table."""
-    with ZipFile(stream := BytesIO(), "w") as book:
-        for name, xml in parts.items():
-            rows = re.finditer(rb'<(\w+:|)row r="(\d+)"', xml if name in sheets else b"")
-            if cut := next((row for row in rows if int(row[2]) > TITLE_LINES), None):
-                xml = xml[: cut.start()] + b"</%bsheetData></%bworksheet>" % (cut[1], cut[1])
-            book.writestr(name, xml)
-    stream.seek(0)
-    return stream
+def _number(letters: bytes) -> int:
+    """A column's number: 1 for A, and 27 for AA."""
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _ods_merged(path: Path, sheet: str) -> list[Merged]:
@@ -168,9 +160,10 @@ def _ods_merged(path: Path, sheet: str) -> list[Merged]:
     def count(element: ElementTree.Element, what: str) -> int:
         return int(element.get(f"{_ODS}number-{what}", 1))
 
-    if path.suffix.lower() != ".ods" or not (xml := _xml_parts(path).get("content.xml")):
+    if path.suffix.lower() != ".ods" or not is_zipfile(path):
         return []
-    tables = ElementTree.fromstring(xml).iter(f"{_ODS}table")
+    with ZipFile(path) as book:
+        tables = ElementTree.fromstring(book.read("content.xml")).iter(f"{_ODS}table")
     table = next(table for table in tables if table.get(f"{_ODS}name") == sheet)
     merged, top = [], 0
     for row in table.iter(f"{_ODS}table-row"):

@@ -38,10 +38,10 @@ def copy_dataset(job: Comparison, data: Path, folder: Path) -> tuple[Path, str |
     return written.parent if data.is_dir() else written, column
 
 
-def copy_log(job: Comparison, log: Path, folder: Path) -> Path:
+def copy_log(job: Comparison, arm: str, log: Path, folder: Path) -> Path:
     """Copy the rows of a log that answer a pack, each under that pack's id."""
     fields, packs = job.kit.answer.model_fields, [*job.corpus.packs, *job.corpus.examples]
-    table = read_log(log, LOG_COLUMNS, fields, job.dataset.id)
+    table = read_log(log, LOG_COLUMNS, fields, job.dataset.id, arm)
     rows = tuple(
         replace(row, values=row.values | {"id": id}, id_cell=None)
         for id, row in rows_by_pack(table, packs, fields, job.dataset.id).items()

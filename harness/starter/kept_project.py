@@ -54,7 +54,7 @@ def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
     recorded = {
         arm: source
         if not isinstance(source, str) or source in hidden
-        else inside(copy_log(job, Path(source), data / "recorded" / arm))
+        else inside(copy_log(job, arm, Path(source), data / "recorded" / arm))
         for arm, source in job.blueprint.recorded.items()
     }
     table = {

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from harness.core.decoding import open_text
+from harness.core.decoding import read_lines
 from harness.core.notices import Notice, note
 from harness.data.exports.formats import batch_failed, is_batch_line
 from harness.data.json_rows import json_file_rows
@@ -46,8 +46,9 @@ def joined(lines: Sequence[TableRow], file: Path | None, notices: list[Notice]) 
 def _batches_beside(file: Path | None) -> Iterator[tuple[str, list[TableRow]]]:
     others = sorted(file.parent.glob("*.jsonl")) if file else []
     for other in (other for other in others if other != file):
-        with suppress(InputError, OSError), open_text(other, None) as stream:
-            rows = (r for r in json_file_rows(stream, by_line=True) if isinstance(r, TableRow))
+        with suppress(InputError):
+            read = json_file_rows(read_lines(other), by_line=True)
+            rows = (row for row in read if isinstance(row, TableRow))
             if lines := list(takewhile(lambda row: is_batch_line(row.values), rows)):
                 yield other.name, lines
 

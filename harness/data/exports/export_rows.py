@@ -22,12 +22,18 @@ _PASSED_OVER = {
     "other": ("record that is no model call", "records that are no model calls"),
     "repeated": ("call that is exported twice", "calls that are exported twice"),
     "failed": ("failed call", "failed calls"),
+    "model": ("call to another model", "calls to other models"),
     "empty": ("call with no request or no reply", "calls with no request or no reply"),
 }
 
 
 def export_rows(
-    form: Format, rows: Rows, file: Path | None, asked: Collection[str], notices: list[Notice]
+    form: Format,
+    rows: Rows,
+    file: Path | None,
+    asked: Collection[str],
+    model: str,
+    notices: list[Notice],
 ) -> Rows:
     """Rows of `id` and `text`. Other columns must be `asked` for, so no arm sees a reply."""
     read = list(rows)
@@ -46,7 +52,11 @@ def export_rows(
         raise InputError(f"this is {form.name}, and {_why_empty(form, calls)}")
     passed["empty"] = sum(not call.failed for call in calls) - len(kept)
     kept, texts, other_prompts = _documents(kept)
-    notices += [_summary(form, len(kept), retries, +passed), *other_prompts, *_doubts(kept)]
+    if any(name.partition(".")[0] == "reply" for name in asked):
+        chosen = _one_model(kept, model)
+        passed["model"] = len(kept) - len(chosen)
+        kept, texts = [kept[at] for at in chosen], [texts[at] for at in chosen]
+    notices += [_summary(form, len(kept), retries, +passed), *other_prompts, *_unpriced(kept)]
     for call, text, reply in zip(kept, texts, _unwrapped([c.reply for c in kept]), strict=True):
         values = {"id": call.id} if call.id is not None else {}
         values |= {} if by_id_alone else {"text": text}
@@ -140,6 +150,19 @@ def _documents(calls: list[Call]) -> tuple[list[Call], list[str], list[Notice]]:
     return kept, without_template([last_turn(call.request) for call in kept]), notices
 
 
+def _one_model(calls: list[Call], model: str) -> Sequence[int]:
+    """The places of the calls whose replies are one system's."""
+    models = sorted({call.model for call in calls} - {""})
+    if len(models) < 2:
+        return range(len(calls))
+    if not (chosen := find_column(model, models)):
+        raise InputError(
+            f"several models answered here ({first_few(models, 4)}). Choose one with --recorded "
+            f"{models[0]}=FILE or a Recorded arm's `model`, or export each by itself"
+        )
+    return [place for place, call in enumerate(calls) if call.model == chosen]
+
+
 def _unwrapped(replies: list[Any]) -> list[Any]:
     """Where every object has the same one field, as {"queue": "tech"}, its value is the answer."""
     names = {name for reply in replies if isinstance(reply, dict) for name in reply}
@@ -190,10 +213,7 @@ def _summary(form: Format, rows: int, retries: int, passed: Counter[str]) -> Not
     return note("export-read", f"{text}.", format=form.name, rows=rows, retries=retries, **passed)
 
 
-def _doubts(calls: Sequence[Call]) -> Iterator[Notice]:
-    if len(models := sorted({call.model for call in calls} - {""})) > 1:
-        text = f"The answers of several models are taken as one system's: {first_few(models, 4)}."
-        yield warning("export-several-models", text, models=models)
+def _unpriced(calls: Sequence[Call]) -> Iterator[Notice]:
     if unpriced := sorted({c.model for c in calls if c.usd is None and c.usage.input} - {""}):
         text = f"There is no list price for {first_few(unpriced, 4)}."
         yield note("export-no-price", text, models=unpriced)

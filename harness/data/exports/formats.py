@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from harness.data.exports.spans import spans_in
 from harness.data.paths import at_path, unpacked
 from harness.data.rows import find_column
 from harness.values.names import bare_name
@@ -91,6 +90,36 @@ def _chat(row: Record) -> list[Record]:
     return [row | {"request": messages[:-1], "response": messages[-1]}]
 
 
+def _spans(row: Record) -> Iterable[Record]:
+    """The spans of OTLP JSON, each with its attributes as nested objects."""
+    for resource in row.get("resourceSpans", [row]):
+        for scope in resource.get("scopeSpans", ()):
+            for span in scope.get("spans", ()):
+                yield _nested(span.get("attributes", ())) | span
+
+
+def _nested(attributes: Any) -> Record:
+    """`llm.model_name` becomes {"llm": {"model_name": ...}}, where a dotted path finds it."""
+    top: Record = {}
+    for attribute in attributes:
+        *steps, name = attribute["key"].split(".")
+        place = top
+        for step in steps:
+            if not isinstance(place.get(step), dict):
+                place[step] = {}
+            place = place[step]
+        place.setdefault(name, _value(attribute.get("value", {})))
+    return top
+
+
+def _value(typed: Record) -> Any:
+    if "arrayValue" in typed:
+        return [_value(item) for item in typed["arrayValue"].get("values", ())]
+    if "kvlistValue" in typed:
+        return _nested(typed["kvlistValue"].get("values", ()))
+    return int(typed["intValue"]) if "intValue" in typed else next(iter(typed.values()), None)
+
+
 def _is_model_span(span: Record) -> bool:
     operation = first(span, "gen_ai.operation.name llm.request.type")
     is_genai = operation in ("chat", "generate_content", "text_completion")
@@ -135,7 +164,7 @@ FORMATS = (
     Format(
         name="OpenTelemetry spans",
         recognises=lambda row: bool(row.keys() & {"resourceSpans", "scopeSpans", "resourceLogs"}),
-        records=spans_in,
+        records=_spans,
         is_call=_is_model_span,
         failed=lambda span: first(span, "status.code") in (2, "STATUS_CODE_ERROR"),
         id="spanId",

@@ -65,14 +65,10 @@ def without_template(texts: Sequence[str]) -> list[str]:
     """Each text without the opening and the closing that all of them share."""
     if len(set(texts)) < 2:
         return list(texts)
-    opening = _OPENING.match(_shared_start(texts))
+    opening = _OPENING.match(commonprefix(texts))  # noqa: RUF071 - these are no paths.
     rests = [text[opening.end() if opening else 0 :] for text in texts]
-    closing = _CLOSING.search(_shared_start([text[::-1] for text in rests])[::-1])
+    closing = _CLOSING.search(commonprefix([text[::-1] for text in rests])[::-1])  # noqa: RUF071
     return [text.removesuffix(closing[0] if closing else "").strip() for text in rests]
-
-
-def _shared_start(texts: Sequence[str]) -> str:
-    return commonprefix(list(texts))  # noqa: RUF071 - these are no paths.
 
 
 def as_text(value: Any) -> str:

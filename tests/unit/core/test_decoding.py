@@ -22,10 +22,10 @@ def test_every_way_of_saving_gives_the_same_text(encoding):
 @pytest.mark.parametrize(
     "text",
     [
-        *("é", "BMW,é", "+AGE- ~{ok~}", '<meta charset="windows-1251">é', "plain\x1a"),
-        *("a\x1b[0m\n" * 9, "a.\0\0\n" * 20, "page\n" * 99 + "\f", "x" * 300_000 + "é"),
+        *("é", "BMW,é", "+AGE- ~{ok~}", '<meta charset="windows-1251">é', "plain" * 99 + "\x1a"),
+        *("page\n" * 99 + "\f", "x" * 300_000 + "é"),
     ],
-    ids=range(9),
+    ids=range(7),
 )
 def test_valid_utf_8_is_read_as_utf_8_with_no_notice(text):
     notices = []
@@ -35,11 +35,16 @@ def test_valid_utf_8_is_read_as_utf_8_with_no_notice(text):
 
 def test_files_of_one_encoding_share_a_notice():
     notices = []
-    for name in "abcde":
-        decode(TEXT.encode("cp1252"), None, name, notices)
-    [notice] = notices
-    assert (notice.code, notice.severity) == ("encoding-guessed", "warning")
-    assert notice.args == {"encoding": "cp1252", "files": ["a", "b", "c"], "count": 5}
+    for _ in range(5):
+        decode(TEXT.encode("cp1252"), None, notices)
+    assert [(n.code, n.args) for n in notices] == [("encoding-guessed", {"encoding": "cp1252"})]
+
+
+@pytest.mark.parametrize("line", [b"a\x1b[0m\n", b"a\0\0\n"])
+def test_text_that_looks_binary_needs_its_encoding(line):
+    with pytest.raises(InputError, match="`encoding`"):
+        decode(line * 9)
+    assert decode(line * 9, "utf-8") == "a\n" * 9
 
 
 def test_odd_spaces_and_split_accents_are_mended():
@@ -55,6 +60,7 @@ def test_odd_spaces_and_split_accents_are_mended():
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "binary"),
         (b"\xef\xbb\xbfab\x81", "damaged"),
         (b"%PDF-1.7", "PDF"),
+        (b"{\\rtf1 a}", "rich text"),
         pytest.param(b"x" * (LIMIT + 1), "too large", id="large"),
     ],
 )

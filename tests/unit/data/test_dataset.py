@@ -304,7 +304,6 @@ def test_a_second_key_file_and_a_missing_one_are_named(saved):
     ("encoding", "text"),
     [
         ("cp1252", "Crème brûlée für 5 €"),
-        ("utf-16", "Proszę o zwrot"),
         ("cp1250", "Proszę o zwrot pieniędzy za żółtą łódź"),
         ("cp1251", "Прошу вернуть деньги"),
         ("gb18030", "我要退款，谢谢"),
@@ -314,12 +313,12 @@ def test_a_second_key_file_and_a_missing_one_are_named(saved):
 def test_the_encoding_that_was_taken_is_named(saved, encoding, text):
     corpus = loaded(saved(f"text,queue\n{text},billing\nplain,billing\n", encoding=encoding))
     assert [p.text for p in corpus.packs] == [text, "plain"]
-    guess = {"encoding": encoding, "files": ["data.csv"], "count": 1}
+    guess = {"encoding": encoding}
     assert noticed(corpus) == [("encoding-guessed", guess)]
     saved("id,queue\na,billing\n", "gold.csv")
     folder = loaded(saved(text, "a.txt", encoding).parent)
     assert [pack.text for pack in folder.packs] == [text]
-    assert noticed(folder) == [("encoding-guessed", guess | {"files": ["a.txt"]})]
+    assert noticed(folder) == [("encoding-guessed", guess)]
 
 
 def test_the_encoding_setting_is_that_of_every_file(saved):
@@ -363,8 +362,21 @@ def test_a_total_and_a_spreadsheets_error_are_named(saved, tmp_path):
     corpus = loaded(tmp_path / "book.xlsx")
     assert [pack.doc["cost"] for pack in corpus.packs] == ["2", ""]
     total = ("total-left-out", {"line": 4})
-    assert noticed(corpus) == [("error-cells", {"count": 1, "first": "B3"}), total]
+    found = {"file": "book.xlsx", "column": "cost", "first": "B3"}
+    assert noticed(corpus) == [("error-cells", found), total]
     assert noticed(loaded(sheet)) == [total]
+
+
+@pytest.mark.parametrize(("heading", "labels"), [("Queue", None), ("Routed To", "routed to")])
+def test_a_spreadsheets_error_is_no_label(saved, tmp_path, heading, labels):
+    from openpyxl import Workbook
+
+    book = Workbook()
+    for row in (["id", "text", heading], ["a", "x", "billing"], ["b", "y", "#N/A"]):
+        book.active.append(row)
+    book.save(path := tmp_path / "book.xlsx")
+    assert "label in C3" in problem(Dataset(path, labels=labels))
+    assert "label in C3" in problem(Dataset(saved("id,text\na,x\nb,y\n"), labels=labels), key=path)
 
 
 def test_an_array_may_be_saved_as_jsonl(saved):

@@ -73,4 +73,10 @@ def test_a_training_pack_that_is_scored_too_is_left_out():
         "scored-text-in-training",
         {"documents": 1},
     )
-    assert (found.notices[1].severity, found.notices[1].args) == ("warning", {"clusters": 1})
+
+
+def test_a_cluster_may_not_be_both_trained_on_and_scored():
+    [error] = corpus(TEXTS[:2], "ab", train=rows(TEXTS[4:], "bz")).errors
+    assert "--split" in error.cause
+    assert not corpus(TEXTS[:2], "ab", train=rows(TEXTS[4:], "yz")).errors
+    assert not corpus(TEXTS[:2], "ab", train=rows(TEXTS[4:])).errors

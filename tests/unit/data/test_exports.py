@@ -125,6 +125,14 @@ def test_a_retry_in_one_trace_has_the_first_request_the_last_reply_and_both_cost
     assert columns == {"text": ["a", "b"], "reply": ["tech", "billing"], "usd": [2, 1]}
 
 
+def test_the_replies_of_several_models_are_not_one_systems():
+    rows = [{"model": m, "messages": chat(t, m)} for t in TICKETS for m in ("gpt-4.1", "o3")]
+    with pytest.raises(InputError, match="--recorded"):
+        read(rows)
+    table = read_table(rows, expect=["reply"], model="gpt-4-1")
+    assert [row.values for row in table.rows] == [{"text": t, "reply": "gpt-4.1"} for t in TICKETS]
+
+
 def test_the_document_is_what_varies_and_another_job_is_passed_over():
     example = chat("Hello", "tech")
     rows = [{"messages": [*example, *chat(f"<t>{t}</t> Why?", "tech")[1:]]} for t in TICKETS]

@@ -89,7 +89,7 @@ def test_a_line_separator_inside_json_ends_no_row(saved):
         ("A,1", "the id A is repeated; it first stands on line 2"),
         ("B,1,x", "column 3 holds 'x', and has no heading"),
         ('B,"1"2', "quotation mark"),
-        ("B,\x07x", "U+0007"),
+        pytest.param("B,\x07" + "x" * 200, "U+0007", id="bell"),
     ],
 )
 def test_a_bad_csv_row_costs_only_itself(saved, row, cause):
@@ -126,7 +126,7 @@ def test_a_bad_jsonl_row_costs_only_itself(saved, line, cause):
         ("", "the file is empty"),
         ("id,text,Text\nA,1,2\n", "1: the name 'text' is given twice"),
         ('id,text\nA,"open\nB,1\n', "2: a quotation mark is out of place; no later row was read"),
-        (b"PK\x03\x04", "office file"),
+        (b"PK\x03\x04", "zip"),
         (b"\xef\xbb\xbfid,text\n\xff", "damaged"),
         pytest.param(f"id,text\nA,{'x' * LIMIT}\n", "2: this row is too large", id="large"),
         pytest.param(

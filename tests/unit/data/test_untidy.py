@@ -105,9 +105,9 @@ def test_merged_cells_count_in_each_row_and_column(book):
     assert cells(table) == [["1", "a", "b"], ["2", "a", "c"], ["3", "d", "d"]]
 
 
-def test_only_the_sheet_that_is_read_can_be_too_large_or_faulty(book):
+def test_only_the_sheet_that_is_read_can_be_faulty_and_none_too_large(book):
     rows = [["text", "queue"], ["a", "b"]]
-    table = book([["Notes", "#REF!", "=1+1"], "BZ1048576"], rows, expect=["queue"])
+    table = book([["Notes", "#REF!", "=1+1"]], rows, expect=["queue"])
     assert cells(table) == [["a", "b"]]
     assert [notice.code for notice in table.notices] == ["one-sheet-read"]
     with pytest.raises(InputError, match="20,000,000 cells"):

@@ -97,13 +97,14 @@ def answer(name, text):
 @pytest.mark.parametrize("name", KITS)
 def test_the_answer_does_not_depend_on_how_a_pack_was_saved(name, how):
     for pack in PROJECT.corpus(name).packs[:PACKS]:
-        saved = decode(SAVED[how](pack.text))
+        # So many control characters look binary, unless the encoding is named.
+        saved = decode(SAVED[how](pack.text), "utf-8" if how == "colour codes" else None)
         assert answer(name, saved) == answer(name, pack.text), pack.id
 
 
 def test_a_control_character_is_refused_at_its_line():
     with pytest.raises(InputError, match=r"line 2: .*U\+0007"):
-        decode(b"one\ntw\x07o")
+        decode(b"one\ntw\x07o", "utf-8")
 
 
 def test_a_note_with_too_many_dates_to_weigh_is_refused():
