@@ -34,7 +34,7 @@ class Client:
         self._tls = certificates(model)
         # Each call under way has a client to itself, as one shared pool costs its size squared.
         self._idle: list[httpx.AsyncClient] = []
-        self.ollama = Ollama(model) if model.service == "ollama" else None
+        self._ollama = Ollama(model) if model.service == "ollama" else None
 
     async def close(self) -> None:
         for http in self._idle:
@@ -140,8 +140,8 @@ class Client:
     async def _judge_length(self, prompt: Prompt, stream: StreamedReply) -> CallError | None:
         if stream.usage is None:
             return None
-        if self.ollama:
-            cut = await self.ollama.truncation(prompt, stream.usage)
+        if self._ollama:
+            cut = await self._ollama.truncation(prompt, stream.usage)
         else:
             cut = was_cut(prompt, stream.usage, self._model.context_tokens)
         return CallError(cut, of_this_request=True) if cut else None

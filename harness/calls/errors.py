@@ -103,7 +103,7 @@ def server_error(model: Model, status: int, headers: Mapping[str, str], body: st
     failure = partial(CallError, charge=charge, status=status)
     if _FILTERED.search(body.lower()) or (status == 403 and _FLAGGED.search(body.lower())):
         return failure(said, of_this_request=True, filtered=True)
-    wait = wait_asked_for(status, headers, body)
+    wait = wait_asked_for(headers, body)
     if why := _reason_to_stop(model, status, body.lower(), wait):
         return failure(f"{model.base_url} answered with {said}. {why.text}", "stop", code=why.code)
     if status != 429 and _TOO_LONG.search(body.lower()):

@@ -39,22 +39,8 @@ class ModelPool:
         grouped = [request for group in groups.values() for request in group]
         try:
             await buy_each(self._tracker, grouped, self._width, self._buy_in_turn)
-            await self._warn_of_penalty()
         finally:
             await self._client.close()
-
-    async def _warn_of_penalty(self) -> None:
-        model, purchase, ollama = self._model, self._tracker.purchase, self._client.ollama
-        if not ollama or model.temperature != 0 or not purchase.bought:
-            return
-        first = self._tracker.in_a_row(model.name, "asked about its penalty", True) == 1
-        if first and await ollama.penalises_repeats():
-            text = (
-                f"Ollama may penalise repeated tokens in {model.model} even at temperature 0, "
-                "which spoils copied ids and figures. To turn that off, `ollama create` a model "
-                "under a new name from a Modelfile with `PARAMETER repeat_penalty 1`."
-            )
-            purchase.warn(warning("repeat_penalty", text, model=model.name))
 
     async def _buy_in_turn(self, request: PendingCall) -> None:
         """Where a cached prefix saves money, its first request goes ahead and the others wait."""

@@ -13,10 +13,10 @@ from harness.calls.settings import Model
 
 # A second more than a minute, as calls do not all take equally long to reach the server.
 MINUTE = 61.0
-_DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|h|m|s|$)")
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|h|m|s)")
 # Gemini's RetryInfo, or the same in words.
 _DELAY = re.compile(r"(?:retry_?delay\W+|(?:retry|try again) in )((?:[\d.]+(?:ms|[hms]))+)\b")
-_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
 class Pacer:
@@ -50,42 +50,18 @@ class Pacer:
             return 0.0
 
 
-def wait_asked_for(status: int, headers: Mapping[str, str], body: str) -> float:
-    in_body = max(map(_seconds, _DELAY.findall(body.lower())), default=0.0)
-    return retry_after(headers) or in_body or (_limit_reset(headers) if status == 429 else 0.0)
-
-
-def retry_after(headers: Mapping[str, str]) -> float:
-    """The seconds that the server asks for, given as milliseconds, seconds or a date."""
+def wait_asked_for(headers: Mapping[str, str], body: str) -> float:
+    """The seconds that the server asks for: as milliseconds, seconds or a date, or in the body."""
     for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         with suppress(KeyError, ValueError):
-            if math.isfinite(seconds := float(headers[name]) * scale):
-                return max(seconds, 0.0)
+            if 0 < (seconds := float(headers[name]) * scale) < math.inf:
+                return seconds
     with suppress(KeyError, ValueError):
         until = parsedate_to_datetime(headers["retry-after"])
         until = until.replace(tzinfo=until.tzinfo or UTC)
         return max((until - datetime.now(UTC)).total_seconds(), 0.0)
-    return 0.0
+    return max(map(_seconds, _DELAY.findall(body.lower())), default=0.0)
 
 
 def _seconds(duration: str) -> float:
     return sum(float(n) * _SECONDS[unit] for n, unit in _DURATION.findall(duration))
-
-
-def _limit_reset(headers: Mapping[str, str]) -> float:
-    """The seconds until a limit that is used up is whole again, from either maker's headers."""
-    used_up: list[float] = []
-    others = [0.0]
-    for name, value in headers.items():
-        if "ratelimit" not in name or "reset" not in name:
-            continue
-        try:
-            seconds = (datetime.fromisoformat(value) - datetime.now(UTC)).total_seconds()
-        except (ValueError, TypeError):
-            seconds = _seconds(value)
-        if seconds > 1e9:  # A Unix time, in seconds or milliseconds.
-            seconds = (seconds / 1000 if seconds > 1e12 else seconds) - time.time()
-        spent = headers.get(name.replace("reset", "remaining")) == "0"
-        (used_up if spent else others).append(max(seconds, 0.0))
-    # Where no limit is plainly the cause, a minute makes room in any that is by the minute.
-    return max(used_up, default=min(max(others), 60.0))

@@ -5,9 +5,7 @@ fit, and is otherwise judged here, afterwards, by the server's own count and Oll
 """
 
 import json
-import re
 from contextlib import suppress
-from typing import Any
 
 import httpx
 
@@ -22,7 +20,6 @@ from harness.core.prompt import Prompt
 
 # Below this, a low count is a server that counts badly: no context window is so small.
 _SMALLEST_WINDOW = 1000
-_FIRST_WITH_NO_PENALTY = [0, 32, 10]
 
 
 def was_cut(prompt: Prompt, usage: Usage, window: int | None) -> str | None:
@@ -44,54 +41,43 @@ class Ollama:
     """What only Ollama's own API can tell."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._api = model, f"{server_root(model)}/api"
         self._window: int | None = None
 
     async def truncation(self, prompt: Prompt, usage: Usage) -> str | None:
-        self._window = self._window or await self.window()
+        self._window = self._window or await self._loaded_window()
         window = self._window or self._model.context_tokens
         if cut := was_cut(prompt, usage, window):
             return cut
         # It drops early messages to make room, so one may be lost if there is no room for it.
         early = [turn["content"] for turn in prompt.messages()[:-1] if turn["role"] != "system"]
         if window and any(usage.input + most_in_message(text) > window for text in early):
-            return await self.ask_if_cut(prompt)
+            return await self._ask_if_cut(prompt)
         return None
 
-    async def window(self) -> int | None:
+    async def _loaded_window(self) -> int | None:
         """The context that the model is loaded with, which harness.toml may have wrong."""
-        names = {self._model.model.lower(), f"{self._model.model.lower()}:latest"}
+        name = self._model.model.lower()
         with suppress(httpx.HTTPError, *MALFORMED):
-            for loaded in (await self._ask("GET", "ps")).json()["models"]:
-                if loaded["name"].lower() in names:
+            async with connect(self._model) as http:
+                response = await http.get(f"{self._api}/ps", timeout=CONNECT_SECONDS)
+            for loaded in response.json()["models"]:
+                if loaded["name"].lower() in (name, f"{name}:latest"):
                     return int(loaded["context_length"])
         return None
 
-    async def penalises_repeats(self) -> bool:
-        """Whether a penalty applies, by the model's file or else by this version's default."""
-        with suppress(httpx.HTTPError, *MALFORMED):
-            parameters = (await self._ask("POST", "show")).json().get("parameters") or ""
-            if own := re.search(r"repeat_penalty\s+(\S+)", parameters):
-                return float(own[1]) != 1
-            version = re.findall(r"\d+", (await self._ask("GET", "version")).json()["version"])
-            return list(map(int, version)) < _FIRST_WITH_NO_PENALTY
-        return True
-
-    async def ask_if_cut(self, prompt: Prompt) -> str | None:
+    async def _ask_if_cut(self, prompt: Prompt) -> str | None:
         """Find out if a prompt was cut, by sending it again with truncation forbidden."""
+        model = self._model
         briefly = {"stream": False, "truncate": False, "options": {"num_predict": 1}}
+        body = json.dumps({"model": model.model, "messages": prompt.messages(), **briefly})
         with suppress(httpx.HTTPError):
-            response = await self._ask("POST", "chat", messages=prompt.messages(), **briefly)
+            async with connect(model) as http:
+                response = await http.post(
+                    f"{self._api}/chat", content=body, headers=JSON, timeout=model.deadline_seconds
+                )
             if response.is_success:
                 return None
             if "context" in response.text:
                 return "the prompt was truncated: the server dropped its early messages"
         return "the prompt nearly fills the context, and may have been truncated"
-
-    async def _ask(self, method: str, path: str, **fields: Any) -> httpx.Response:
-        model = self._model
-        url = f"{server_root(model)}/api/{path}"
-        body = json.dumps({"model": model.model, **fields}) if method == "POST" else None
-        seconds = model.deadline_seconds if path == "chat" else CONNECT_SECONDS
-        async with connect(model) as http:
-            return await http.request(method, url, content=body, headers=JSON, timeout=seconds)

@@ -2,7 +2,6 @@
 
 import ssl
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -288,20 +287,6 @@ def test_a_refused_parameter_names_its_setting(load, complaint, setting):
     assert not failure.filtered
 
 
-def test_a_429_waits_for_the_limit_that_ran_out(load):
-    def wait(**headers):
-        named = {name.replace("_", "-"): value for name, value in headers.items()}
-        return server_error(load(), 429, named, "slow down").retry_after
-
-    resets = {"x_ratelimit_reset_requests": "1.5s", "x_ratelimit_reset_tokens": "1m20ms"}
-    assert wait(**resets, x_ratelimit_remaining_requests="0") == 1.5
-    assert wait(**resets, x_ratelimit_remaining_tokens="0") == 60.02
-    assert (wait(**resets), wait(**resets, retry_after="2"), wait()) == (60, 2, 0)
-    soon = datetime.now(UTC) + timedelta(seconds=50)
-    assert 20 < wait(anthropic_ratelimit_tokens_reset=soon.isoformat()) <= 50
-    assert 20 < wait(x_ratelimit_reset=str(int(soon.timestamp() * 1000))) <= 50
-
-
 def over_quota(quota, delay):
     details = [{"violations": [{"quotaId": f"GenerateRequests{quota}"}]}, {"retryDelay": delay}]
     return status(429, [{"error": {"message": "You exceeded your quota", "details": details}}])
@@ -319,15 +304,3 @@ def test_a_limit_that_lets_others_through_fails_no_request(server, pending, run)
     server.latency = 0.1  # Both are sent before either hears of the limit.
     purchase = run(pending(server.model(attempts=2), 2))
     assert (purchase.bought, purchase.failures) == (2, {})
-
-
-@pytest.mark.parametrize(
-    ("penalty", "version", "warnings"),
-    [("1", "0.24.0", 0), ("1.1", "0.33.0", 1), (None, "0.32.9", 1), (None, "0.33.0-rc2", 0)],
-)
-def test_ollamas_repeat_penalty_is_warned_of(server, pending, run, penalty, version, warnings):
-    parameters = {"parameters": f"repeat_penalty   {penalty}\nnum_ctx 9"} if penalty else {}
-    server.pages["/api/show"] = status(200, parameters)
-    server.pages["/api/version"] = status(200, {"version": version})
-    purchase = run(pending(server.model(service="ollama", local=True), 2))
-    assert [notice.code for notice in purchase.warnings] == ["repeat_penalty"] * warnings

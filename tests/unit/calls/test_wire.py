@@ -7,7 +7,7 @@ import pytest
 
 from harness.calls.cache import Usage
 from harness.calls.families import reasoning_off
-from harness.calls.pacing import retry_after
+from harness.calls.pacing import wait_asked_for
 from harness.calls.settings import load_models
 from harness.calls.streaming import StreamedReply
 from harness.calls.wire_request import request_body, request_url
@@ -96,6 +96,10 @@ def test_a_long_list_of_like_rows_is_no_runaway():
 
 def test_retry_after_in_each_form():
     soon = format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)
+
+    def retry_after(headers):
+        return wait_asked_for(headers, "")
+
     assert retry_after({"retry-after": soon}) == pytest.approx(3600, abs=60)
     assert retry_after({"retry-after-ms": "250", "retry-after": "9"}) == 0.25
     assert [retry_after({"retry-after": v}) for v in ("1.5", "-1", "nan", "x")] == [1.5, 0, 0, 0]
