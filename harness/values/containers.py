@@ -60,18 +60,14 @@ class ListOf(Container):
     def _items(self, value: Any, options: ParseOptions) -> list[Any]:
         member = self.member
         if isinstance(value, str):
+            text = value.strip()
             # Among free texts, NA is more often a place than a blank.
-            is_item = member.labels_like(value) or (
-                member.is_text and value.strip().lower() == "na"
-            )
+            is_item = member.labels_like(text) or (member.is_text and text.lower() == "na")
             if is_blank(value) and not is_item:
                 return []
-            return split_list(
-                value.strip(),
-                inner=member.inner_comma,
-                ambiguous=member.ambiguous_comma,
-                is_label=member.labels_like,
-            )
+            comma = "|".join(filter(None, (one.inner_comma for one in member.members)))
+            unsure = "|".join(filter(None, (one.ambiguous_comma for one in member.members)))
+            return split_list(text, inner=comma, ambiguous=unsure, is_label=member.labels_like)
         may_wrap = isinstance(value, dict) or (options.wrapped and isinstance(value, list))
         if may_wrap and len(value) == 1:
             [(name, inner)] = value.items() if isinstance(value, dict) else [("", value[0])]

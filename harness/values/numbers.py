@@ -67,25 +67,17 @@ def plain_number(text: str, options: ParseOptions, kind: type) -> str:
     if "%" in text:
         raise InputError(f"{shown(text)} is ambiguous; write the number without a percent sign")
     number = _digits(text)
+    mark = _decimal_mark(number)
     if either := _EITHER.fullmatch(number):
-        mark, usual = either[1], options.usual_mark
-        if options.decimal_mark:
-            groups = mark != options.decimal_mark
-        elif whole and usual == _OTHER[mark]:
-            groups = True
-        elif not whole and usual == mark == ".":
-            groups = False
-        else:
-            thousands, fraction = number.replace(mark, ""), number.replace(mark, ".")
+        mark = options.decimal_mark or options.usual_mark
+        # A merely usual mark settles only 1.234 as a fraction, and thousands in a whole number.
+        is_settled = mark == _OTHER[either[1]] if whole else mark == either[1] == "."
+        if not (options.decimal_mark or is_settled):
+            thousands, fraction = number.replace(either[1], ""), number.replace(either[1], ".")
             raise InputError(f"{shown(text)} is ambiguous; write {thousands} or {fraction}0")
-        if groups:
-            number, places = number.replace(mark, ""), 0
-        else:
-            number, places = number.replace(mark, "."), 3
-    else:
-        mark = _decimal_mark(number)
-        decimals = re.search(rf"[{mark}]([0-9]*)", number) if mark else None
-        places = len(decimals[1]) if decimals else 0
+        number, mark = number.replace(_OTHER[mark], "").replace(mark, "."), "."
+    decimals = re.search(rf"[{mark}]([0-9]*)", number) if mark else None
+    places = len(decimals[1]) if decimals else 0
     value = parse_scaled(re.sub(r"(?<=[-+(−]) +| +(?=[-)])", "", number[:200]), places)
     if whole and value % 10**places:
         raise InputError(f"{shown(text)} is not a whole number")

@@ -178,13 +178,6 @@ def _true_of_any_member(trait: str) -> Any:
     return cached_property(lambda union: any(getattr(one, trait) for one in union.members))
 
 
-def _pattern_of_any_member(trait: str) -> Any:
-    def pattern(union: Either) -> str:
-        return "|".join(filter(None, (getattr(one, trait) for one in union.members)))
-
-    return cached_property(pattern)
-
-
 @dataclass(frozen=True)
 class Either(ValueType):
     """A value of any of several types, or null if it is `nullable`."""
@@ -200,8 +193,6 @@ class Either(ValueType):
     is_tuple = _true_of_any_member("is_tuple")
     has_parts = _true_of_any_member("has_parts")
     known = _true_of_any_member("known")
-    inner_comma = _pattern_of_any_member("inner_comma")
-    ambiguous_comma = _pattern_of_any_member("ambiguous_comma")
 
     @cached_property
     def can_be_empty(self) -> bool:  # type: ignore[override]
