@@ -16,6 +16,7 @@ from harness.cli.generate import generate
 from harness.cli.init import init
 from harness.cli.prune import prune
 from harness.cli.save import save
+from harness.cli.watch import watch
 from harness.errors import InputError
 
 MISTAKE = 2
@@ -38,7 +39,8 @@ class _Group(click.Group):
 
 
 @click.group(
-    cls=_Group, commands=[accept, answer, board, compare, cost, diff, generate, init, prune, save]
+    cls=_Group,
+    commands=[accept, answer, board, compare, cost, diff, generate, init, prune, save, watch],
 )
 @click.version_option(package_name="pytest-floors")
 def main() -> None:

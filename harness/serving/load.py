@@ -9,6 +9,7 @@ from harness.errors import InputError
 from harness.run.answerer import Answerer, OnlyALog, find_kit
 from harness.run.input_columns import InputColumns
 from harness.run.options import BuyOptions
+from harness.serving.audit import AUDIT, Logger
 from harness.serving.folder import is_saved_folder, open_folder
 from harness.serving.predictor import Predictor, Then
 
@@ -23,13 +24,17 @@ def load(
     max_usd: float | None = None,
     max_calls: int | None = None,
     concurrency: int | None = None,
+    log: str | PathLike[str] | None = None,
+    audit: float = AUDIT,
 ) -> Predictor:
     """An arm that answers texts, files and rows. By default, the accepted report's choice.
 
     `kit` is a saved folder, a kit of the project at or above the working folder, or the folder of
     a project that has one kit. A paid arm needs a cap, here or in `[limits]`, which holds for the
     predictor's whole life. `then` is your own function for what a chain passes on to a log or a
-    review. Where the choice is the logged system itself, `then` gets everything.
+    review. Where the choice is the logged system itself, `then` gets everything. With `log`, each
+    row is recorded in that file for `harness watch`, and the share `audit` of them is also sent to
+    the next stage.
 
     >>> answer = load("tickets")  # doctest: +SKIP
     >>> answer("You charged me twice")  # doctest: +SKIP
@@ -46,7 +51,8 @@ def load(
             "set one under [limits] in harness.toml. With run_paid=False it gives stored answers"
         )
     answerer = replace(answerer, advice="load it with run_paid=True")
-    return Predictor(answerer, buying, run_paid=run_paid, then=then)
+    logger = None if log is None else Logger(log, audit, answerer, kit)
+    return Predictor(answerer, buying, run_paid=run_paid, then=then, log=logger)
 
 
 def _open(

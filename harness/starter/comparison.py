@@ -24,6 +24,7 @@ from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
 from harness.run.selection import Selection
 from harness.run.teachers import teaching_cases
+from harness.serving.log import is_log
 from harness.starter.blueprint import Blueprint, arm_name
 from harness.starter.compare_options import (
     CompareOptions,
@@ -39,6 +40,7 @@ from harness.starter.compare_options import (
     word_map,
 )
 from harness.starter.exported import FIGURES, with_costs, with_export_defaults
+from harness.starter.from_log import from_log
 from harness.starter.label_columns import infer
 from harness.starter.prompt import (
     as_first_asked,
@@ -111,6 +113,10 @@ class Comparison:
 
 def prepare(project: Project, asked: CompareOptions) -> Comparison:
     """Read the table, infer its labels, and build the kit and the corpus."""
+    notices = []
+    if is_log(asked.file):
+        asked, how = from_log(project, asked)
+        notices.append(how)
     table = _read(asked.file, asked, id=asked.id)
     figures: Sequence[str] = ()
     if table.is_export:
@@ -155,6 +161,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         agreement=asked.agreement,
     )
     dataset, corpus = _load(blueprint.kit(), dataset, table, asked, train)
+    corpus = replace(corpus, notices=(*notices, *corpus.notices))
     if asked.teach and all(pack.key for pack in corpus.packs):
         raise InputError("--teach needs rows that have no label", file=asked.file)
     if asked.send != "text" and not any(pack.file for pack in corpus.packs):

@@ -32,6 +32,12 @@ class Card:
     max_disagreement: float | None = None
     max_wrong: float | None = None
     max_unfamiliar: float | None = None
+    # The first stage that is not free, and its price a row.
+    next_stage: str = ""
+    next_usd: float | None = None
+    # Rows a month, and the cost of a mistake where all cost the same.
+    volume: float | None = None
+    error_cost: float | None = None
 
 
 def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
@@ -53,6 +59,8 @@ def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
     differing = _ceiling(_differing(kept, then), rows) if free and then else None
     if not has_labels and not analysis.info.handover:
         differing = None
+    terms, stakes = analysis.info.handover or analysis.info.stakes, analysis.info.stakes
+    cost = stakes.wrong if stakes and not stakes.mistakes else None
     return Card(
         kit=analysis.info.name,
         arm=name,
@@ -69,6 +77,10 @@ def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
         max_disagreement=round(1 - target, 9) if target else differing,
         max_wrong=_ceiling(len(wrong), rows) if free and has_labels else None,
         max_unfamiliar=_ceiling(sum(marks), marks) if marks else None,
+        next_stage=then.name if then else "",
+        next_usd=then.price if then else None,
+        volume=terms.volume if terms else None,
+        error_cost=cost if isinstance(cost, int | float) else None,
     )
 
 
