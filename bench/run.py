@@ -198,6 +198,16 @@ def buying(scratch: Path) -> Iterator[Line]:
     yield work, f"{extra:.2f} s", "the ideal: 4 s", f"{extra / 4:.2f}×"
 
 
+def predict(scratch: Path) -> Iterator[Line]:
+    import predicting
+
+    folder = scratch / "predict"
+    yield from predicting.free(folder, predicting.saved(folder))
+    [loading] = race(Job([sys.executable, "-c", predicting.LOAD], folder))
+    yield "`load` of that folder, in a new process", str(loading), "", ""
+    yield predicting.paid(folder)
+
+
 def start_up(scratch: Path) -> Iterator[Line]:
     bare = Job([sys.executable, "-c", "import click"], scratch)
     ours, theirs = race(Job([BIN / "harness", "--help"], scratch), bare)
@@ -206,7 +216,7 @@ def start_up(scratch: Path) -> Iterator[Line]:
 
 SECTIONS = {
     section.__name__: section
-    for section in (kits, trivial, evaluate, answer, compare, decision, buying, start_up)
+    for section in (kits, trivial, evaluate, answer, predict, compare, decision, buying, start_up)
 }
 
 
