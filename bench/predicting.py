@@ -15,9 +15,11 @@ from projects import ROOT
 
 import harness
 
-sys.path[:0] = [str(ROOT / "examples"), str(ROOT / "tests/unit")]
+sys.path.insert(0, str(ROOT / "examples"))
+sys.path.insert(0, str(ROOT / "tests/unit"))
 from loaders import banking77
 from loaders.files import write_table
+
 from support import tickets
 from support.loopback import Loopback
 

@@ -51,6 +51,8 @@ class Buyer:
     batch: bool = False
     models: Collection[Model] = ()
     budget: Budget = field(default_factory=Budget)
+    # It buys inside a user's program, whose own calls a pipeline's recorder must leave alone.
+    shipped: bool = False
 
     def __post_init__(self) -> None:
         if self.concurrency is not None and self.concurrency < 1:
@@ -137,12 +139,13 @@ class Buyer:
             for model, group in by_model.items():
                 tasks.create_task(ModelPool(model, tracker, self.concurrency).run(group))
             tasks.create_task(buy_functions(functions, tracker, width))
-        # One at a time, and after all else: the recorder redirects the whole process.
+        # One at a time, and after all else: the recorder may redirect the whole process.
         for name in dict.fromkeys(request.name for request in own if request.is_pipeline):
             from harness.calls.recorder.pipeline_pool import PipelinePool
 
             packs = [request for request in own if request.is_pipeline and request.name == name]
-            await PipelinePool(name, tracker, list(self.models), width).run(packs)
+            pool = PipelinePool(name, tracker, list(self.models), width, shipped=self.shipped)
+            await pool.run(packs)
         await batches.finish(calls)
 
 

@@ -124,7 +124,9 @@ class Evaluation:
         from harness.run.case_buyer import CaseBuyer
 
         spare = [] if self.own else [self.project.own_cache]
-        return CaseBuyer(self.store, self.project.models, options, spare)
+        buyer = CaseBuyer(self.store, self.project.models, options, spare)
+        buyer.shipped = self.own
+        return buyer
 
     def accepted(self, group: Group) -> dict[CaseId, Row]:
         """One arm's rows in the baseline."""

@@ -13,6 +13,9 @@ from harness.serving.audit import AUDIT, Logger
 from harness.serving.folder import is_saved_folder, open_folder
 from harness.serving.predictor import Predictor, Then
 
+# Runs of a paid function, a pipeline or `then` at once, in one batch.
+_CONCURRENCY = 8
+
 
 def load(
     kit: Kit | str | PathLike[str],
@@ -52,7 +55,9 @@ def load(
         )
     answerer = replace(answerer, advice="load it with run_paid=True")
     logger = None if log is None else Logger(log, audit, answerer, kit)
-    return Predictor(answerer, buying, run_paid=run_paid, then=then, log=logger)
+    return Predictor(
+        answerer, buying, run_paid=run_paid, then=then, log=logger, own_concurrency=_CONCURRENCY
+    )
 
 
 def _open(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, fields, replace
+from importlib import import_module
 from itertools import islice, pairwise, zip_longest
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -13,12 +14,15 @@ from harness.arms.chain import Elsewhere, Unsure
 from harness.calls.budget import CAP_REACHED, INTERRUPTED
 from harness.core.awaiting import await_if_needed
 from harness.core.pack import KeyedPack
+from harness.data.columns import TEXT
 from harness.data.new_packs import Given, pack_maker
 from harness.errors import InputError
 from harness.run.answerer import Answerer, Traced
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
 from harness.run.options import BuyOptions
+from harness.run.saving.bundle import Bundle, bundle_of
+from harness.serving.folder import open_bundle
 from harness.serving.frames import frame_like, frame_rows
 
 if TYPE_CHECKING:
@@ -28,8 +32,6 @@ Then = Callable[[Any], Any]
 
 # So many rows are held as packs at a time.
 _BATCH = 2_000
-# Runs of the user's own code at once. A model has its own setting.
-_CONCURRENCY = 8
 
 
 @dataclass(frozen=True)
@@ -74,19 +76,31 @@ class Predictor:
         run_paid: bool = False,
         then: Then | None = None,
         log: Log | None = None,
-        on_purchase: "Callable[[Purchase], None] | None" = None,
+        on_purchase: "Callable[[Purchase], str | None] | None" = None,
+        own_concurrency: int = 1,
     ) -> None:
-        """With `on_purchase`, which gets each receipt, Ctrl-C and warnings are its to report."""
+        """`on_purchase` gets each receipt, and may word why the buying stopped.
+
+        `own_concurrency` is for the user's own code, since a model has a setting of its own.
+        """
         self.answerer = answerer
         self._buying = buying or BuyOptions(progress=False)
         self._run_paid, self._then, self._log = run_paid, then, log
-        self._on_purchase = on_purchase or _interrupt_or_warn
+        self._on_purchase = on_purchase or _report
+        self._own_concurrency = self._buying.concurrency or own_concurrency
+        # Why nothing more may be bought: a pipeline has spent where no cap could hold it.
+        self._barred = ""
         kit, columns = answerer.kit, answerer.columns
         dataset = answerer.project.dataset(kit.name)
         self._make_pack = pack_maker(kit, dataset, columns.names, columns.spellings)
 
     def __repr__(self) -> str:
         return f"<Predictor: {self.answerer.arm.name} of {self.answerer.kit.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy needs no file. No cap could follow it, so it has no buying, `then` or log."""
+        bundle = bundle_of(self.answerer)
+        return _copy, (bundle.manifest.kit.module, bundle)
 
     def stop_buying(self) -> None:
         self._run_paid = False
@@ -103,6 +117,8 @@ class Predictor:
 
     def predict(self, rows: Any) -> Any:
         """A `Prediction` for each row of a list. For a frame, a frame with those as columns."""
+        if self._is_a_row_of_cells(rows):
+            rows = dict(rows)
         if (cells := frame_rows(rows)) is not None:
             predictions = self._predict(cells)
             names = [part.name for part in fields(Prediction)]
@@ -114,6 +130,12 @@ class Predictor:
                 "put one row in a list, or call the predictor on it"
             )
         return self._predict(rows)
+
+    def _is_a_row_of_cells(self, given: Any) -> bool:
+        """Whether a pandas Series is one row of a frame, and not a column of texts."""
+        if not (hasattr(given, "to_frame") and hasattr(given, "keys")):
+            return False
+        return any(name in given for name in self.answerer.columns.names or [TEXT])
 
     def _predict(self, rows: Iterable[Any]) -> list[Prediction]:
         predictions: list[Prediction] = []
@@ -178,28 +200,23 @@ class Predictor:
         return self._with_then(asked)
 
     def _buy(self, evaluation: Evaluation, cases: Sequence[Case]) -> str:
+        if self._barred:
+            return self._barred
         options = self._buying
-        if not (options.concurrency or cases[0].model or options.progress):
-            options = replace(options, concurrency=_CONCURRENCY)
+        if not cases[0].model:
+            options = replace(options, concurrency=self._own_concurrency)
         purchase = evaluation.buy(cases, options)
-        self._on_purchase(purchase)
-        if not (why := purchase.stopped):
-            return ""
-        is_own_cap = why.code == CAP_REACHED and why.args["setting"] in ("max_usd", "max_calls")
-        if is_own_cap and not options.progress:
-            name = why.args["setting"]
-            return (
-                f"this predictor's next call would pass its cap, {name} = {why.args['cap']}. "
-                f"Load it again, with a higher {name} if need be"
-            )
-        return why.text
+        why = purchase.stopped
+        if why and why.code == "calls_unseen":
+            self._barred = why.text
+        return self._on_purchase(purchase) or (why.text if why else "")
 
     def _with_then(self, served: list[Served]) -> list[Served]:
         """The rows again, with `then`'s answer to each that is for a log or a person."""
         places = [n for n, one in enumerate(served) if isinstance(one.failure, Unsure)]
         if not (self._then and places):
             return served
-        width = min(self._buying.concurrency or _CONCURRENCY, len(places))
+        width = min(self._own_concurrency, len(places))
         if width == 1:
             answered = [_ask(self._then, served[place]) for place in places]
         else:
@@ -257,9 +274,23 @@ def _ask(then: Then, served: Served) -> Served:
     return replace(served, prediction=prediction, failure=None)
 
 
-def _interrupt_or_warn(purchase: "Purchase") -> None:
-    if purchase.stopped and purchase.stopped.code == INTERRUPTED:
+def _report(purchase: "Purchase") -> str | None:
+    """Tell a program what a command would print."""
+    why = purchase.stopped
+    if why and why.code == INTERRUPTED:
         raise KeyboardInterrupt
     for notice in purchase.warnings:
         if notice.severity == "warning":
             warnings.warn(notice.text, stacklevel=2)
+    if why and why.code == CAP_REACHED and (name := why.args["setting"]).startswith("max_"):
+        return (
+            f"this predictor's next call would pass its cap, {name} = {why.args['cap']}. "
+            f"Load it again, with a higher {name} if need be"
+        )
+    return None
+
+
+def _copy(module: str, bundle: Bundle) -> Predictor:
+    if module:
+        import_module(module)  # As pickle does for any function.
+    return Predictor(replace(open_bundle(bundle), advice="a pickled copy never spends"))

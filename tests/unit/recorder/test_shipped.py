@@ -13,9 +13,12 @@ import pytest
 import harness
 from support import tickets
 
+# At the cap, the call that a thread makes is refused.
+pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+
 
 def chat(text):
-    return {"model": "fake-1", "messages": [{"role": "user", "content": text}], "max_tokens": 9}
+    return {"model": "fake-1", "messages": [{"role": "user", "content": f"read: {text}"}]}
 
 
 def by_httpx(text):

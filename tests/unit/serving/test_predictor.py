@@ -87,7 +87,7 @@ def test_a_pandas_frame_keeps_its_index_and_its_blank_rows():
     assert (list(predicted), list(predicted.index)) == (COLUMNS, [9, 2, 2, 5])
     assert list(predicted["answer"]) == [BILLING, None, None, TECHNICAL]
     assert list(predicted["error"].notna()) == [False, True, True, False]
-    assert "blank" in predicted["error"].iloc[1]
+    assert "empty" in predicted["error"].iloc[1]
     assert floor().predict(frame["text"]).equals(predicted)
     assert floor().predict(frame[:0]).dtypes.equals(predicted.dtypes)
 
@@ -144,7 +144,9 @@ def test_a_row_for_a_person_is_sent_on_or_given_to_then(server):
         together.wait()
         return {"queue": {"a refund": "billing"}[row]}
 
-    asked, failed = chain(Elsewhere("review"), then=then).predict(["a refund", "no refund"])
+    asked, failed = chain(Elsewhere("review"), then=then, own_concurrency=2).predict(
+        ["a refund", "no refund"]
+    )
     assert asked == Prediction(BILLING, answered_by="review")
     assert (failed.answer, failed.send_to, "KeyError" in failed.error) == (None, "review", True)
 
