@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, fields, replace
 from importlib import import_module
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, zip_longest
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from harness.arms.chain import Elsewhere, Unsure
 from harness.calls.budget import CAP_REACHED, INTERRUPTED
+from harness.core.arms import Arm
 from harness.core.awaiting import await_if_needed
 from harness.core.pack import KeyedPack
 from harness.data.columns import TEXT
@@ -185,19 +186,14 @@ class Predictor:
         return served
 
     def ask_next(self, served: Sequence[Served]) -> list[Served]:
-        """Send answered rows to the stage after the one that answered. The last has none."""
-        stages, buy = self.answerer.stages, self._buy if self._run_paid else None
-        asked = list(served)
-        for stage, following in pairwise(stages):
-            packs = {
-                place: one.pack
-                for place, one in enumerate(served)
-                if one.pack and one.traced.stage == stage.name
-            }
-            traces = self.answerer.trace(list(packs.values()), buy, following)
-            for (place, pack), traced in zip(packs.items(), traces, strict=True):
-                asked[place] = _served(served[place].given, pack, traced)
-        return self._with_then(asked)
+        """Send rows that free code kept to the first stage that is not free, or else to `then`."""
+        packs = [one.pack for one in served if one.pack]
+        if stage := next((s for s in self.answerer.stages if not is_free(s)), None):
+            traces = self.answerer.trace(packs, self._buy if self._run_paid else None, stage)
+        else:
+            traces = [Traced(Unsure("there is no next stage"), "then")] * len(packs)
+        asked = zip(served, traces, strict=True)
+        return self._with_then([_served(one.given, one.pack, traced) for one, traced in asked])
 
     def _buy(self, evaluation: Evaluation, cases: Sequence[Case]) -> str:
         if self._barred:
@@ -231,6 +227,10 @@ class Predictor:
                 threads.shutdown(cancel_futures=True)
         by_place = dict(zip(places, answered, strict=True))
         return [by_place.get(place, one) for place, one in enumerate(served)]
+
+
+def is_free(stage: Arm) -> bool:
+    return not (stage.paid or isinstance(stage, Elsewhere))
 
 
 def _is_one_row(given: Any) -> bool:
