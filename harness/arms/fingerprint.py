@@ -21,6 +21,8 @@ from harness.core.files import digest
 
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)
 _INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
+# What Python, abc, Enum and pydantic put in a class. It differs between their versions.
+_BOOKKEEPING = re.compile(r"__|_abc|_\w+_$|model_")
 _READS = re.compile(r"open|read_\w+|load\w*")
 _WRITES = re.compile(r"write\w*|dump|save\w*|to_(csv|json|parquet|pickle)")
 
@@ -90,7 +92,7 @@ class Walk:
             own = {
                 name: member
                 for name, member in vars(value).items()
-                if isinstance(member, FunctionType) or not name.startswith(("__", "_abc", "model_"))
+                if isinstance(member, FunctionType) or not _BOOKKEEPING.match(name)
             }
             return [value.__bases__, *self.variables(own)]
         if isinstance(value, type | ModuleType):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import urllib.request
+from enum import Enum
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
@@ -196,6 +197,12 @@ def test_only_an_edit_changes_a_pipelines_digest(serve, tmp_path, old, new, same
     first("a text")
     assert source_print(first) == before
     assert (source_print(loaded(tmp_path, SOURCE.replace(old, new), "next.py")) == before) == same
+
+
+def test_an_enum_counts_by_its_values_and_not_by_what_this_python_adds():
+    one, newer, edited = (Enum("Side", {"A": value}) for value in "aab")
+    newer._added_later_ = ["a"]
+    assert source_print(one) == source_print(newer) != source_print(edited)
 
 
 @pytest.mark.parametrize("digest", [source_print, fingerprint])
