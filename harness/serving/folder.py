@@ -7,7 +7,7 @@ from os.path import isfile
 from pathlib import Path
 
 from harness.arms.chain import Chain, Elsewhere, Routed
-from harness.calls.settings import Models
+from harness.calls.settings import Limits, Models
 from harness.core.arms import Arm
 from harness.core.files import safe_name
 from harness.core.kit import Kit
@@ -71,12 +71,12 @@ def open_bundle(bundle: Bundle) -> Answerer:
         stakes = Stakes(**manifest.stakes) if manifest.stakes else None
         arm = Routed(Chain(card.arm, *stages[:-1], last), stages, stakes, {}, manifest.gates)
     kit = replace(kit, arms=[arm, Absent("not-saved", manifest.reading.hidden)], bar="")
-    project = _project(manifest, kit)
+    project = _project(manifest, kit, stages)
     model = project.models.get(card.model) if card.model else None
     return Answerer(project, kit, arm, model, manifest.reading.columns)
 
 
-def _project(manifest: Manifest, kit: Kit) -> Project:
+def _project(manifest: Manifest, kit: Kit, stages: list[Arm]) -> Project:
     """One whose data is gone. Its replies are kept by the ledger, and never in what is shared.
 
     Keys and caps are those of the working folder: a saved one cannot allow itself to spend.
@@ -85,9 +85,11 @@ def _project(manifest: Manifest, kit: Kit) -> Project:
     table = {"module": manifest.kit.module, "packs": f"data{reading.suffix}", **reading.options}
     project = Project(state_dir() / "saved" / safe_name(kit.name), {"kits": {kit.name: table}})
     project.use(kit, None, None, None)
-    here = Project.find()
-    models = {name: opened_model(name, saved, here) for name, saved in manifest.models.items()}
-    project.models = Models(models, None, here.models.limits)
+    project.models = Models({}, None, Limits())
+    if any(arm.paid for arm in stages):
+        here = Project.find()
+        saved = {name: opened_model(name, model, here) for name, model in manifest.models.items()}
+        project.models = replace(here.models, by_name={**here.models.by_name, **saved})
     return project
 
 

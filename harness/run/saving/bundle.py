@@ -95,18 +95,21 @@ def _stage(kit: Kit, arm: Arm, model: Model | None, has_weights: bool) -> Stage:
     return replace(stage, kind="weights") if has_weights else stage
 
 
-def reading_of(kit: Kit, dataset: Dataset, columns: InputColumns) -> Reading:
-    """It holds all that would otherwise be learned from a look at the data's first rows."""
+def reading_of(kit: Kit, dataset: Dataset, columns: InputColumns, *, look: bool = True) -> Reading:
+    """A `look` at the first rows finds the columns, if they are not given, and that of files."""
     reader = DatasetReader(kit, dataset, hidden=kit.hidden_columns)
-    first = next((source for source in reader.sources() if isinstance(source, Source)), None)
+    sources = reader.sources() if look else iter(())
+    first = next((source for source in sources if isinstance(source, Source)), None)
     if first and first.cells and not columns.names:
         columns = columns._replace(names=tuple(name for name in first.cells if name != "id"))
     options = {name: getattr(dataset, name) for name in OPTIONS}
     options["file"] = reader.file_column or dataset.file
     # Rows that came in memory have typed cells, as JSON rows do.
     suffix = dataset.path.suffix if dataset.path else ".jsonl"
+    if dataset.is_folder:
+        suffix = ".pdf" if first and first.document else ""
     return Reading(
-        suffix="" if dataset.is_folder else suffix,
+        suffix=suffix,
         options={name: _listed(value) for name, value in options.items() if value is not None},
         columns=columns,
         hidden=kit.hidden_columns,

@@ -42,8 +42,10 @@ class Card:
 
 def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
     """The card of an arm, with one model if it asks one. With no score, it has no figure."""
-    scored = {arm.name: arm for arm in analysis.scored if arm.model in ("", model)}
-    if (arm := scored.get(name)) is None:
+    # A stage may name a model of its own, so those with the arm's model only come first.
+    ordered = sorted(analysis.scored, key=lambda arm: arm.model == model)
+    scored = {arm.name: arm for arm in ordered}
+    if (arm := scored.get(name)) is None or arm.model != model:
         return Card(kit=analysis.info.name, arm=name, model=model)
     names = arm.route.stages if arm.route else (name,)
     free = [scored[n] for n in names if n in scored and not scored[n].paid]
@@ -56,9 +58,7 @@ def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
     # A key that holds mostly disagreements, or a log, shows no rate of mistakes.
     has_labels = analysis.info.sampled is None and not analysis.info.handover
     wrong = [row for row in kept if not all(check.ok for check in row.checks)]
-    differing = _ceiling(_differing(kept, then), rows) if free and then else None
-    if not has_labels and not analysis.info.handover:
-        differing = None
+    differing = _ceiling(_differing(kept, then), rows) if free and then and has_labels else None
     terms, stakes = analysis.info.handover or analysis.info.stakes, analysis.info.stakes
     cost = stakes.wrong if stakes and not stakes.mistakes else None
     return Card(

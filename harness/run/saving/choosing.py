@@ -16,7 +16,9 @@ from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.project import Project
 from harness.run.answerer import Answerer, accepted_analysis
+from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
+from harness.run.freshness import changes
 from harness.run.input_columns import InputColumns, input_columns
 from harness.run.saving.bundle import Bundle, bundle_of, bundled, needs_its_data, reading_of
 from harness.run.saving.card import Card, card_of
@@ -45,7 +47,7 @@ class Graded:
         kit, corpus = project.kit(name), project.corpus(name)
         weights = evaluation.fits.weights(kit)
         columns = input_columns(corpus) if weights else InputColumns(corpus.inputs)
-        reading = reading_of(kit, dataset, columns)
+        reading = reading_of(kit, dataset, columns, look=any(pack.file for pack in corpus.packs))
         return cls(kit, reading, project.models, weights, _quoting(kit, corpus))
 
     def bundle(self, analysis: Analysis, name: str | None, *, with_examples: bool) -> Bundle:
@@ -82,25 +84,41 @@ def from_project(
     project: Project, kit: str, arm: str | None, model: str | None, *, with_examples: bool
 ) -> Bundle:
     """The accepted report's choice, or an arm by name."""
-    accepted = accepted_analysis(project, kit)
+    job, accepted = project.kit(kit), accepted_analysis(project, kit)
+    if model and not arm:
+        raise InputError("name the arm that is to use this model")
     if not arm:
-        if model or not accepted:
-            mend = (
-                "name the arm that is to use it" if model else "run `harness accept`, or name one"
+        if not accepted:
+            raise InputError(
+                f"{kit} has no accepted report; run `harness accept`, or name an --arm"
             )
-            raise InputError(f"no accepted report of {kit} recommends such an arm; {mend}")
-        arm, model = _chosen(project.kit(kit), accepted, None)
-    corpus = project.corpus(kit) if project.packs_path(kit).exists() else None
+        arm, model = _chosen(job, accepted, None)
+    check_arm(job.arm(arm))
     answerer = Answerer.named(project, kit, arm, model)
     model = answerer.model.name if answerer.model else ""
     card = card_of(accepted, arm, model) if accepted else Card(kit=kit, arm=arm, model=model)
     bundle = bundle_of(answerer, card)
-    if accepted and corpus and bundle.fits:
-        now, then = Evaluation(project).header(kit, ()), accepted.info
-        if (now.corpus_digest, now.key_digest) != (then.corpus_digest, then.key_digest):
-            cause = f"the data has changed since {arm} was measured"
+    has_data = project.packs_path(kit).exists()
+    # A promise of agreement ships the very fit that was tested, whatever became of the data.
+    if has_data and card.score is not None and not card.agreement_promised:
+        for floor in bundle.fits:
+            _check_as_accepted(project, job, arms_of(job)[floor])
+    if with_examples:
+        return bundle
+    return _unless_quoting(bundle, _quoting(job, project.corpus(kit) if has_data else None))
+
+
+def _check_as_accepted(project: Project, kit: Kit, floor: Arm) -> None:
+    """A floor is fitted on today's data, so the card and the gates may be those of another fit."""
+    evaluation = Evaluation(project)
+    accepted = evaluation.accepted((kit.name, "", floor.name))
+    if not accepted:
+        return
+    cases = [Case(kit, pack, floor, None) for pack in project.corpus(kit.name).packs if pack.key]
+    for row in evaluation.run_batch(cases):
+        if row.id not in accepted or changes(accepted[row.id], row):
+            cause = f"{floor.name} no longer answers as it did when it was accepted"
             raise InputError(f"{cause}; run `pytest`, and then `harness accept`")
-    return bundle if with_examples else _unless_quoting(bundle, _quoting(answerer.kit, corpus))
 
 
 def check_arm(arm: Arm) -> None:

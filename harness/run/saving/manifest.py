@@ -43,7 +43,7 @@ class Stage:
 class Reading:
     """How the kit's own rows were read, which is how new ones are."""
 
-    # That of the data's file. Empty for a folder of packs.
+    # That of the data's file. For a folder of packs, ".pdf" if they are documents, and else empty.
     suffix: str = ""
     # A `Dataset`'s.
     options: Mapping[str, Any] = field(default_factory=dict)
