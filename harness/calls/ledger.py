@@ -11,6 +11,8 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from threading import RLock
+from weakref import WeakValueDictionary
 
 from filelock import FileLock, Timeout
 
@@ -52,6 +54,10 @@ _TOTALS = (
     f"CREATE TRIGGER settled AFTER UPDATE ON attempts BEGIN {_TAKE_AWAY}; {_ADD}; END",
     f"CREATE TRIGGER cancelled AFTER DELETE ON attempts BEGIN {_TAKE_AWAY}; END",
 )
+# This process's threads queue here, since SQLite and lock files wait by sleeping.
+_TURN = RLock()
+# The locks of this process's runs, by their files. They need no probing.
+_OWN_LOCKS: WeakValueDictionary[Path, FileLock] = WeakValueDictionary()
 
 
 def ledger_path() -> Path:
@@ -62,7 +68,7 @@ def _open() -> sqlite3.Connection:
     path = ledger_path()
     path.parent.mkdir(parents=True, exist_ok=True)
     # SQLite does not wait its turn to change the journal mode, so set-up has a lock of its own.
-    with FileLock(path.with_suffix(".lock")):
+    with _TURN, FileLock(path.with_suffix(".lock")):
         db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
         try:
             version = db.execute("PRAGMA user_version").fetchone()[0]
@@ -74,6 +80,8 @@ def _open() -> sqlite3.Connection:
                 db.executescript(f"BEGIN; {'; '.join(_SCHEMA)}; COMMIT")
             if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'totals'").fetchall():
                 db.executescript(f"BEGIN IMMEDIATE; {'; '.join(_TOTALS)}; COMMIT")
+            # A predictor makes a run for each request.
+            db.execute("CREATE INDEX IF NOT EXISTS living_runs ON runs (alive) WHERE alive")
         except BaseException as error:
             db.close()
             if type(error) is sqlite3.DatabaseError:
@@ -113,6 +121,7 @@ class Ledger:
             self._overlapping = f"(run >= {self._run} OR run IN ({peers}))"
             self._lock = _run_lock(self._run)
             self._lock.acquire()
+            _OWN_LOCKS[_lock_file(self._run)] = self._lock
 
     def close(self) -> None:
         with self.budget.lock:
@@ -134,7 +143,7 @@ class Ledger:
             return bool(self._db.execute(take, row).rowcount)
 
     def release(self, key: str) -> None:
-        self._db.execute("DELETE FROM claims WHERE project = ? AND key = ?", (self._project, key))
+        self._write("DELETE FROM claims WHERE project = ? AND key = ?", (self._project, key))
 
     def let_go(self) -> None:
         """Release every claim of this run, and forget what it reserved and did not send."""
@@ -177,14 +186,18 @@ class Ledger:
 
     def settle(self, attempt: int, outcome: str, usd: float | None) -> None:
         """Close an attempt. With no price, what was reserved stays counted."""
-        self._db.execute(
+        self._write(
             "UPDATE attempts SET outcome = ?, usd = coalesce(?, usd), assumed = ? WHERE id = ?",
             (outcome, usd, usd is None, attempt),
         )
 
     def cancel(self, attempt: int) -> None:
         """Forget an attempt that never left this machine."""
-        self._db.execute("DELETE FROM attempts WHERE id = ?", [attempt])
+        self._write("DELETE FROM attempts WHERE id = ?", (attempt,))
+
+    def _write(self, statement: str, values: tuple[object, ...]) -> None:
+        with _TURN:
+            self._db.execute(statement, values)
 
     def _add(self, at: str, model_id: str, key: str, usd: float | None, outcome: str) -> int:
         columns = "run, at, model, key, free, usd, outcome"
@@ -232,10 +245,7 @@ class Ledger:
         living = []
         others = self._db.execute("SELECT id FROM runs WHERE alive AND id IS NOT ?", [but])
         for (run,) in others.fetchall():
-            try:
-                with _run_lock(run).acquire(blocking=False):
-                    pass
-            except Timeout:
+            if _is_alive(run):
                 living.append(run)
             else:
                 self._bury(run)
@@ -251,21 +261,36 @@ class Ledger:
         self._db.execute(
             "UPDATE attempts SET outcome = 'abandoned' WHERE run = ? AND outcome = 'open'", [run]
         )
-        Path(_run_lock(run).lock_file).unlink(missing_ok=True)
+        _lock_file(run).unlink(missing_ok=True)
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
-            yield
+        with _TURN:
+            self._db.execute("BEGIN IMMEDIATE")
+            with self._db:
+                yield
 
 
 def _now() -> str:
     return datetime.now(UTC).isoformat("T", "seconds")
 
 
+def _lock_file(run: int) -> Path:
+    return state_dir() / f"run-{run}.lock"
+
+
 def _run_lock(run: int) -> FileLock:
-    return FileLock(state_dir() / f"run-{run}.lock", thread_local=False)
+    return FileLock(_lock_file(run), thread_local=False)
+
+
+def _is_alive(run: int) -> bool:
+    if (own := _OWN_LOCKS.get(_lock_file(run))) and own.is_locked:
+        return True
+    try:
+        with _run_lock(run).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def _project_name(cache_root: Path) -> str:

@@ -8,7 +8,8 @@ from support.loopback import Loopback
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     with Loopback(tickets.right_reply) as fake:
         for name, value in fake.environ(model="gpt-4o-mini").items():
             monkeypatch.setenv(name, value)
@@ -38,8 +39,7 @@ def test_ctrl_c_reaches_the_program_and_the_reply_is_kept(server):
     assert (answer("a charge"), len(server.requests)) == ({"queue": "billing"}, 1)
 
 
-def test_an_arm_that_can_spend_is_refused_until_it_has_a_cap(server, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_an_arm_that_can_spend_is_refused_until_it_has_a_cap(server, tmp_path):
     with pytest.raises(harness.InputError, match="max_usd"):
         harness.load(tickets.kit(), "whole")
     harness.load(tickets.kit(), "whole", run_paid=False)

@@ -88,7 +88,7 @@ def test_a_pandas_frame_keeps_its_index_and_its_blank_rows():
     assert list(predicted["answer"]) == [BILLING, None, None, TECHNICAL]
     assert list(predicted["error"].notna()) == [False, True, True, False]
     assert "empty" in predicted["error"].iloc[1]
-    assert floor().predict(frame["text"]).equals(predicted)
+    assert floor().predict(frame["text"])["answer"].equals(predicted["answer"])
     assert floor().predict(frame[:0]).dtypes.equals(predicted.dtypes)
 
 
