@@ -12,7 +12,7 @@ from typing import Any
 from harness.arms.chain import Elsewhere
 from harness.arms.learner import FittedArm
 from harness.core.arms import Arm
-from harness.core.pack import Answer, KeyedPack
+from harness.core.pack import Answer
 from harness.data.columns import TEXT
 from harness.errors import InputError
 from harness.run.answerer import Answerer
@@ -58,12 +58,10 @@ class Logger:
     ) -> None:
         try:
             time = datetime.now(UTC).isoformat(timespec="seconds")
-            # A row that could not be read says nothing of the arm.
-            read = [one for one in served if one.pack]
-            entries = [self._entry(one, one.pack, time) for one in read if one.pack]
+            entries = [self._entry(one, time) for one in served]
             places = [n for n, entry in enumerate(entries) if entry.audited and entry.is_free]
             try:
-                again = ask_next([read[place] for place in places]) if places else []
+                again = ask_next([served[place] for place in places]) if places else []
                 for place, one in zip(places, again, strict=True):
                     entries[place] = self._with_audit(entries[place], one)
             finally:
@@ -73,12 +71,14 @@ class Logger:
             text = "%s: a batch of %d was answered, but its log or audit failed: %s"
             logging.getLogger("harness").warning(text, self._file, len(served), error)
 
-    def _entry(self, served: Served, pack: KeyedPack, time: str) -> Entry:
-        prediction = served.prediction
+    def _entry(self, served: Served, time: str) -> Entry:
+        pack, prediction, saved = served.pack, served.prediction, self._shipped.saved
+        if pack is None:
+            return Entry(saved=saved, time=time, inputs={}, error=prediction.error or "")
         is_row = isinstance(pack.doc, Mapping) and not (self._kit.parse or pack.document)
         cells = jsonable(pack.doc) if is_row else {TEXT: pack.text}
         entry = Entry(
-            saved=self._shipped.saved,
+            saved=saved,
             time=time,
             inputs={name: cell for name, cell in cells.items() if name != "id"},
             id=pack.id if "id" in cells or pack.document else "",

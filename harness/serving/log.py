@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from harness.core.files import digest, naming
 from harness.core.pack import Answer
+from harness.core.printing import one_line
 from harness.errors import InputError
 from harness.records.formats import VERSION, check_format, compact, load_record
 from harness.values.plain import jsonable
@@ -50,6 +51,7 @@ class Entry:
 
     saved: str
     time: str
+    # Empty for a row that could not be read, which says nothing of the arm.
     inputs: Mapping[str, Any]
     # The row's own, if it came with one.
     id: str = ""
@@ -97,6 +99,7 @@ class Log:
     # By saved version.
     shipped: dict[str, Shipped] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
+    unread: list[Entry] = field(default_factory=list)
     returned: dict[tuple[str, Against], Answer] = field(default_factory=dict)
     torn_lines: int = 0
 
@@ -155,10 +158,14 @@ def read_log(file: Path) -> Log:
             match record := _record(stored, file, number):
                 case Shipped():
                     log.shipped[record.saved] = record
+                case Entry() if not record.inputs:
+                    log.unread.append(record)
                 case Entry():
                     log.entries.append(record)
                 case Returned():
                     log.returned[record.key, record.against] = record.values
+    if log.unread and not log.entries:
+        raise InputError(f"no row could be read: {one_line(log.unread[-1].error)}", file=file)
     if not log.entries:
         raise InputError("no row has been logged here yet", file=file)
     return log

@@ -36,6 +36,7 @@ def as_json(found: Watch) -> dict[str, Any]:
         "alarms": list(found.alarms),
         "rows": len(found.entries),
         "rows_of_other_versions": len(found.log.entries) - len(found.entries),
+        "unread": len(found.log.unread),
         "torn_lines": found.log.torn_lines,
         "failed": sum(1 for entry in found.entries if entry.error),
         "audited": sum(entry.audited for entry in found.entries),
@@ -106,6 +107,9 @@ def _remarks(found: Watch) -> Parts:
         )
     if failed := [entry for entry in found.entries if entry.error]:
         yield f"Failed: {plural(len(failed), 'row')}. The last: {plain(failed[-1].error, 200)}"
+    if unread := found.log.unread:
+        last = plain(unread[-1].error, 200)
+        yield f"Left out: {plural(len(unread), 'row')} that could not be read. The last: {last}"
     if others := len(found.log.entries) - len(found.entries):
         yield f"Left out: {plural(others, 'row')} that another saved version answered."
     if torn := found.log.torn_lines:

@@ -21,6 +21,7 @@ from harness.words import plural
 
 SPLIT = "audit_split"
 _OWNER_ONLY = 0o700
+_ENOUGH_TO_SCORE = 200
 # Those of the saved options that need labels, and those that hold with none.
 _WITH_LABELS = ("error_cost", "review_cost")
 _WITHOUT_LABELS = ("agreement", "volume")
@@ -44,8 +45,9 @@ def from_log(project: Project, asked: CompareOptions) -> tuple[CompareOptions, N
             "`harness watch DIR FILE --sheet rows.csv` lists those that wait",
             file=asked.file,
         )
-    # The passed-on rows may lack the easy classes altogether, so half of the audit teaches too.
-    scored = {id(e) for e in sample if asked.train or int(digest(["scored", e.key]), 16) % 2}
+    if not asked.train:
+        sample = _to_score(sample, log, "label" if has_labels else "answer")
+    scored = set(map(id, sample))
     rows = _rows(log, shipped, scored, has_labels)
     folder = project.own_folder() / "logs"
     folder.mkdir(mode=_OWNER_ONLY, exist_ok=True)
@@ -76,6 +78,19 @@ def _fair_sample(log: Log, against: Against) -> list[Entry]:
         for total, entries in answered
         for entry in sorted(entries, key=lambda e: digest([e.key, e.time]))[: round(share * total)]
     ]
+
+
+def _to_score(sample: list[Entry], log: Log, against: Against) -> list[Entry]:
+    """Half of the audit teaches, since the rows that were passed on may lack the easy classes.
+
+    More of a small audit is scored, as long as half of all the answered rows are left to teach.
+    """
+    answered = sum(1 for entry in log.entries if log.second(entry, against))
+    if against == "label" and answered == len(sample):
+        # With nothing else to learn from, they are cross-fitted.
+        return sample
+    count = max(len(sample) // 2, min(_ENOUGH_TO_SCORE, answered // 2))
+    return sorted(sample, key=lambda entry: digest(["scored", entry.key]))[:count]
 
 
 def _rows(log: Log, shipped: Shipped, scored: set[int], has_labels: bool) -> list[dict[str, Any]]:
