@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from harness.core.stakes import Stakes, spelled
 
+# The share of held-out rows that a learned floor may take to be like none of its classes.
+UNFAMILIAR_SHARE = 0.07
+
 
 class Signal(NamedTuple):
     """All that a gate knows of one stage's answer. None of it comes from a key."""

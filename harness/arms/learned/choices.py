@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from harness.arms.encoders.encoder import Encoder
 from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.columns import Columns, InputRow
+from harness.arms.learned.familiar import least_familiar
 from harness.arms.learned.features import Features, Terms
 from harness.arms.learned.forest import Forest, grow
 from harness.arms.learned.goal import Goal
@@ -20,6 +20,7 @@ from harness.arms.learned.linear import Linear, Pupil, fit_linear, fit_svm, usua
 from harness.arms.learned.meaning import Meaning, class_columns, fit_meaning, readings
 from harness.arms.learned.slots import Found, Origins, Part, Place, Slot
 from harness.arms.store import Array, Stored
+from harness.core.routing import UNFAMILIAR_SHARE
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,16 @@ class Choice(Stored):
     linear: Linear
     trees: Trees | None
     costs: Array
+    # A row whose `_closeness` is under this is like none of the classes.
+    least_close: float | None
 
     def choose(
-        self, sparse: Any, dense: Array, sides: Sequence[list[str]], meant: list[Array]
+        self, sparse: Any, dense: Array, sides: Sequence[list[str]], read: list[Array]
     ) -> list[Found]:
-        chances = self.linear.chances(sparse, [scores[:, self.columns] for scores in meant])
+        others = [table[:, self.columns] for tables in _by_source(read) for table in tables]
+        scores = self.linear.scores(sparse, others)
+        chances = self.linear.chances(scores)
+        closeness = _closeness(self.linear, scores, read, self.columns)
         if trees := self.trees:
             inputs = [dense, sparse[:, trees.cells].toarray() > 0, chances]
             if trees.candidates:
@@ -53,11 +59,23 @@ class Choice(Stored):
                 inputs.append([list(trees.candidates.measures(*pair)) for pair in pairs])
             chances += trees.share * (trees.forest.chances(np.hstack(inputs)) - chances)
         found = []
-        for row in chances:
+        for row, close in zip(chances, closeness.tolist(), strict=True):
             # No matrix product: its sums could vary with the batch.
             best = int((row[:, None] * self.costs).sum(0).argmin())
-            found.append(Found(self.place, self.classes[best], float(row[best])))
+            unfamiliar = self.least_close is not None and close < self.least_close
+            found.append(Found(self.place, self.classes[best], float(row[best]), unfamiliar))
         return found
+
+
+def _closeness(linear: Linear, scores: Array, read: Sequence[Array], own: list[int]) -> Array:
+    """How well each row fits its best class. Chances hide that, since they must add up to 1."""
+    if linear.takes_others and read:
+        # By the reading of all the text, and the labels or log that the row is closest to.
+        table = read[0][:, 2][..., own].max(0).astype(float)
+    else:
+        table = scores - linear.scales[0] * linear.weights[-1].astype(float)  # Less the intercepts.
+    # The scores of two classes mirror each other, and tell only doubt. Their mean drops that.
+    return np.asarray(table.max(1) if len(own) > 2 else table.mean(1))
 
 
 @dataclass(frozen=True)
@@ -71,9 +89,8 @@ class Choices(Part):
             return []
         sparse, dense = self.features.matrices(rows)
         sides = [self.features.terms.likeness.sides(row) for row in rows]
-        by_source = _by_source([meaning.scores(rows) for meaning in self.meanings])
-        meant = [scores for tables in by_source for scores in tables]
-        by_slot = [choice.choose(sparse, dense, sides, meant) for choice in self.choices]
+        read = [meaning.scores(rows) for meaning in self.meanings]
+        by_slot = [choice.choose(sparse, dense, sides, read) for choice in self.choices]
         return [list(found) for found in zip(*by_slot, strict=True)]
 
     def describe(self) -> Iterator[tuple[Place, str]]:
@@ -95,7 +112,8 @@ class Choices(Part):
 
 def _by_source(readings: Sequence[Array]) -> list[list[Array]]:
     """For the labels and then each log, its tables of scores from all readings of the text."""
-    return [[*chain.from_iterable(tables)] for tables in zip(*readings, strict=True)]
+    by_source = zip(*readings, strict=True)
+    return [[table for tables in source for table in tables[:2]] for source in by_source]
 
 
 def fit_choices(
@@ -130,13 +148,13 @@ def fit_choices(
         at, labels = taught[origins.labelled[taught[:, 0]]].T
         others, *logged = ([table[np.ix_(at, own)] for table in tables] for tables in meant)
         pupils = []
-        for (teacher, is_its), scores in zip(origins.logs.items(), logged, strict=True):
+        for (teacher, is_its), its_scores in zip(origins.logs.items(), logged, strict=True):
             its, given = taught[is_its[taught[:, 0]]].T
             svm = fit_svm(sparse[its], given, slot.weights[its], count, usual_strength(count))
-            pupils.append(Pupil(teacher, svm, scores))
+            pupils.append(Pupil(teacher, svm, its_scores))
         truth, weights = np.eye(count, dtype=np.float32)[labels], slot.weights[at]
         is_binary = count <= 2
-        linear, held, chances = fit_linear(
+        linear, held, scores = fit_linear(
             sparse if len(at) == len(rows) else sparse[at],
             others,
             labels,
@@ -147,7 +165,7 @@ def fit_choices(
             thorough=thorough,
             every_row=with_trees or (is_binary and thorough),
         )
-        trees = None
+        trees, chances = None, linear.chances(scores)
         if with_trees and len(held) >= 30:
             inputs, candidates = [dense[at], chances], None
             if terms.likeness.pairs and is_binary:
@@ -161,7 +179,12 @@ def fit_choices(
             if share:
                 trees = Trees(forest, cells, candidates, share)
         costs = _best_costs(slot, goal, truth[held], chances, weights[held])
-        return Choice(slot.place, slot.classes, own, linear, trees, costs.astype(np.float32))
+        least = None
+        # One slot is enough to tell. Scores of amounts or likeness say nothing of a topic.
+        if slot is slots[sizes.index(max(sizes))] and terms.texts and not terms.likeness.pairs:
+            unseen = [tables[:, :, at[held]] for tables in held_out[:1]]
+            least = least_familiar(_closeness(linear, scores, unseen, own), UNFAMILIAR_SHARE, 0.75)
+        return Choice(slot.place, slot.classes, own, linear, trees, costs.astype(np.float32), least)
 
     choices = list(map(fit, slots, class_columns(slots)))
     # A fit that the encoder did not help has no need of it.

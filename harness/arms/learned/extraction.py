@@ -17,6 +17,7 @@ from harness.arms.learned.goal import Goal
 from harness.arms.learned.linear import Calibration
 from harness.arms.learned.slots import Found, Origins, Part, Place, Slot
 from harness.arms.learned.tagger import Lesson, Tagger, train
+from harness.arms.learned.text import hashed
 from harness.arms.learned.tokens import clues
 from harness.arms.store import Array, Stored
 
@@ -84,7 +85,7 @@ class CopiedSlot(Stored):
 class Extraction(Part):
     columns: Columns
     copied: list[CopiedSlot]
-    # The column of categories that says most about which slots a row has, and the slots of each.
+    # The column of categories that says most about which slots a row has, and those by its hash.
     group: str
     slots: dict[str, list[int]]
     tagger: Tagger | None = None
@@ -93,7 +94,7 @@ class Extraction(Part):
 
     def lesson(self, page: Page, row: InputRow) -> Lesson:
         group = row.get(self.group, "")
-        slots = self.slots.get(group) or list(range(len(self.copied)))
+        slots = self.slots.get(hashed(group)) or list(range(len(self.copied)))
         typed = {at: self.copied[n].finder for at, n in enumerate(slots)}
         typed = {at: finder for at, finder in typed.items() if finder.kind != "text"}
         allowed = {at: list(finder.readings(page)) for at, finder in typed.items()}
@@ -139,7 +140,7 @@ def fit_extraction(
         lenient = goal.ignores_extras(slot)
         copied.append(CopiedSlot(slot.place, finder, slot.is_list, always, lenient, by_f1))
     groups = {name: _slots_by(name, slots, rows) for name in columns.named("category")}
-    sizes = {n: sum(len(groups[n].get(row[n], slots)) for row in rows) for n in groups}
+    sizes = {n: sum(len(groups[n].get(hashed(row[n]), slots)) for row in rows) for n in groups}
     group = min(sizes, key=sizes.__getitem__, default="")
     untrained, lessons = Extraction(columns, copied, group, groups.get(group, {})), {}
     for number, (page, row) in enumerate(zip(pages, rows, strict=True)):
@@ -207,5 +208,5 @@ def _slots_by(
         has = {rows[row][column] for row in slot.values if slot.items(row)}
         for name, size in sizes.items():
             if size >= 30 and (name in has or len(slot.place) == 1):
-                found[name].append(number)
+                found[hashed(name)].append(number)
     return found

@@ -6,8 +6,6 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from hashlib import blake2b
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -17,7 +15,7 @@ from scipy.sparse import csr_matrix, hstack, vstack
 from harness.arms.learned.cache import NO_CACHE, FeatureCache
 from harness.arms.learned.columns import Columns, InputRow, are_sides
 from harness.arms.learned.likeness import Likeness
-from harness.arms.learned.text import pieces, words
+from harness.arms.learned.text import hashed, pieces, words
 from harness.arms.learner import BATCH_SIZE
 from harness.arms.store import Array, Stored
 
@@ -35,14 +33,11 @@ class Block(NamedTuple):
     counts: Array
 
 
-@lru_cache(maxsize=65536)
-def _hash(term: str) -> bytes:
-    return blake2b(term.encode(errors="surrogatepass"), digest_size=8).digest()
-
-
 def _block(kind: str, terms: Iterable[str], column: str = "") -> Block:
     counts = Counter(terms)
-    hashes = np.frombuffer(b"".join(map(_hash, [f"{kind} {column}", *counts])), "<i8")
+    hashes = np.frombuffer(
+        bytes.fromhex("".join(map(hashed, [f"{kind} {column}", *counts]))), "<i8"
+    )
     # The first hash keeps a term apart from the same one in another block.
     return Block(_LENGTHS[kind], hashes[1:] ^ hashes[0], np.fromiter(counts.values(), np.int32))
 
@@ -68,7 +63,7 @@ class Terms(Stored):
     likeness: Likeness
     # The columns that are read as text, and whether each is short enough to read closely.
     texts: dict[str, bool]
-    # The deciles of each column of numbers.
+    # The deciles of each column of numbers, rounded so that none is an account number, say.
     cuts: dict[str, list[float]]
 
     @classmethod
@@ -77,7 +72,8 @@ class Terms(Stored):
         for name in columns.named("number"):
             values = (columns.number(row, name) for row in rows)
             found = sorted(value for value in values if value is not None)
-            cuts[name] = sorted({found[len(found) * tenth // 10] for tenth in range(1, 10)})
+            deciles = (found[len(found) * tenth // 10] for tenth in range(1, 10))
+            cuts[name] = sorted({float(f"{decile:.4g}") for decile in deciles})
         pairs = columns.pairs(rows) if paired else []
         # A subject and a body may look like a pair, and must still be read for what they say.
         sides = {name for pair in pairs if are_sides(*pair) for name in pair}

@@ -15,7 +15,7 @@ from typing import Any
 
 from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.slots import Slot
-from harness.arms.learned.text import TOKEN, clipped
+from harness.arms.learned.text import TOKEN, clipped, hashed
 from harness.arms.store import Stored
 from harness.errors import InputError
 from harness.values.dates import MONTH_NAMES
@@ -109,7 +109,7 @@ class Finder(Stored):
     # "text"; "date", whose style is the order of its parts; or "number", by its decimal mark.
     kind: str
     style: str = ""
-    # The keys' own spelling of texts and months, where the pages have another.
+    # The keys' own spelling of months, and of texts by their hash, where the pages have another.
     spellings: dict[str, Any] = field(default_factory=dict)
     # For numbers that keys write as text, a format.
     written: str | None = None
@@ -137,7 +137,7 @@ class Finder(Stored):
     def value(self, page: Page, span: Span) -> Any:
         if self.kind == "text":
             quote = page.quote(span)
-            return self.spellings.get(quote, _CASES[self.style](quote))
+            return self.spellings.get(hashed(quote), _CASES[self.style](quote))
         found = self.readings(page)[span]
         if self.kind == "date":
             return found
@@ -221,5 +221,7 @@ def _spelling(finder: Finder, known: Sequence[tuple[Page, Any]]) -> Finder:
         seen.update((value if value in quotes else quote, value) for quote in quotes[:1])
     case = max(_CASES, key=lambda c: sum(n for (a, b), n in seen.items() if _CASES[c](a) == b))
     usual = dict(pair for pair, _ in reversed(seen.most_common()))
-    odd = {quote: value for quote, value in usual.items() if _CASES[case](quote) != value}
+    # A value that only one row has may be a person's name, and is unlikely to come again.
+    rows = Counter(value for _, value in seen.elements())
+    odd = {hashed(q): v for q, v in usual.items() if _CASES[case](q) != v and rows[v] > 1}
     return replace(finder, style=case, spellings=odd)

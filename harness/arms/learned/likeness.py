@@ -13,7 +13,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from harness.arms.learned.columns import Columns, InputRow
-from harness.arms.learned.text import pieces, words
+from harness.arms.learned.text import hashed, pieces, words
 from harness.arms.store import Stored
 
 _RATIOS = (fuzz.ratio, fuzz.partial_ratio, fuzz.token_set_ratio, fuzz.token_sort_ratio)
@@ -47,7 +47,7 @@ def _parts(cell: str) -> _Parts:
 class Likeness(Stored):
     pairs: list[list[str]]
     columns: Columns
-    # The squared inverse document frequency of each word and trigram, and of an unknown one.
+    # The squared inverse document frequency of each word and trigram, by its hash, and of others.
     weights: dict[str, float]
     rarest: float
 
@@ -59,7 +59,8 @@ class Likeness(Stored):
         seen = Counter(
             term for side in sides for term in _parts(side).words | _parts(side).trigrams
         )
-        weights = {t: (log(len(sides) / seen[t]) + 0.1) ** 2 for t in sorted(seen) if seen[t] > 1}
+        common = sorted((hashed(term), count) for term, count in seen.items() if count > 1)
+        weights = {term: (log(len(sides) / count) + 0.1) ** 2 for term, count in common}
         return cls(pairs, columns, weights, (log(len(sides) or 1) + 0.1) ** 2)
 
     def sides(self, row: InputRow) -> list[str]:
@@ -105,11 +106,11 @@ class Likeness(Stored):
         yield from (ratio(a.spaced, b.spaced) / 100 for ratio in _RATIOS)
 
     def _weights(self, terms: Iterable[str]) -> list[float]:
-        return [self.weights.get(term, self.rarest) for term in terms]
+        return [self.weights.get(hashed(term), self.rarest) for term in terms]
 
 
 def _name(side: str) -> str:
-    return " ".join(side[:150].casefold().split())
+    return hashed(" ".join(side[:150].casefold().split()))
 
 
 def _sides(pairs: list[list[str]], row: InputRow) -> list[str]:
@@ -120,7 +121,7 @@ def _sides(pairs: list[list[str]], row: InputRow) -> list[str]:
 class Candidates(Stored):
     """The other pairs that each thing is in. One that has a better match seldom has a second."""
 
-    # For each side and thing: the other thing, their likeness, and if they have the rarer label.
+    # By side and thing's hash: the other's hash, their likeness, and if they have the rarer label.
     known: list[dict[str, list[tuple[str, float, bool]]]]
 
     @classmethod
@@ -148,4 +149,3 @@ class Candidates(Stored):
             yield min(len(others), 5)
             yield max((other[1] - likeness for other in others), default=-1)
             yield max((other[1] - likeness for other in matches), default=-1)
-            yield max((fuzz.token_sort_ratio(that, other[0]) for other in matches), default=-1)

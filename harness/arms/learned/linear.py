@@ -31,11 +31,15 @@ class Linear(Stored):
     def takes_others(self) -> bool:
         return len(self.scales) > 1
 
-    def chances(self, rows: Any, others: Sequence[Array]) -> Array:
+    def scores(self, rows: Any, others: Sequence[Array]) -> Array:
+        """Its own and the others', weighed together, before any offset for a class's size."""
         # A sparse product sums each row by itself, whatever the batch or the number of threads.
         used = np.unique(rows.indices)
         scores = rows[:, used].astype(float) @ self.weights[used].astype(float)
-        return _chances([scores, *others], self.scales, self.offsets)
+        return _weighed([scores, *others], self.scales)
+
+    def chances(self, scores: Array) -> Array:
+        return _softmax(scores + self.offsets)
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,8 @@ class Calibration(Stored):
         return cls(*_calibrate([_as_scores(claimed)], right.astype(int), weights, np.ones(2))[1:])
 
     def chance(self, claimed: float) -> float:
-        return float(_chances([_as_scores(np.array([claimed]))], self.scales, self.offsets)[0, 1])
+        scores = _weighed([_as_scores(np.array([claimed]))], self.scales)
+        return float(_softmax(scores + self.offsets)[0, 1])
 
 
 def _as_scores(claimed: Array) -> Array:
@@ -79,7 +84,7 @@ def fit_linear(
     thorough: bool,
     every_row: bool,
 ) -> tuple[Linear, Array, Array]:
-    """The model, the numbers of the rows that were held out, and their chances when they were.
+    """The model, the numbers of the rows that were held out, and their scores when they were.
 
     `others` are other models' scores for each row, made without its fold. `sizes` are those of
     the classes, some of which only a log may have.
@@ -105,9 +110,8 @@ def fit_linear(
         for sources, number in choices:
             unseen = [source[held] for source in (scores, *sources)]
             loss, scales, offsets = _calibrate(unseen, labels[held], weights[held], sizes)
-            chances = _chances(unseen, scales, offsets)
-            tried.append((loss, scales, offsets, strength, chances, number))
-    _, scales, offsets, strength, chances, number = min(tried, key=lambda one: one[0])
+            tried.append((loss, scales, offsets, strength, _weighed(unseen, scales), number))
+    _, scales, offsets, strength, weighed, number = min(tried, key=lambda one: one[0])
     table, teacher = fit_svm(rows, labels, weights, count, strength), None
     if number is not None and scales[1 + len(others) :].any():
         teacher = pupils[number].teacher
@@ -116,7 +120,7 @@ def fit_linear(
         scales = np.r_[own, np.zeros(number * len(others)), logged]
     else:
         scales = scales[: 1 + len(others)]
-    return Linear(table.astype(np.float16), scales, offsets, teacher), held, chances
+    return Linear(table.astype(np.float16), scales, offsets, teacher), held, weighed
 
 
 def usual_strength(classes: int) -> float:
@@ -166,9 +170,8 @@ def _calibrate(
     return float(best.fun), best.x[:-1], best.x[-1] * lean
 
 
-def _chances(sources: Sequence[Array], scales: Array, offsets: Array) -> Array:
-    scaled = (scale * scores for scale, scores in zip(scales, sources, strict=False))
-    return _softmax(sum(scaled, offsets))
+def _weighed(sources: Sequence[Array], scales: Array) -> Array:
+    return np.asarray(sum(scale * scores for scale, scores in zip(scales, sources, strict=False)))
 
 
 def _softmax(scores: Array) -> Array:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Lock
 
 import numpy as np
 
@@ -18,20 +17,21 @@ from harness.arms.learned.slots import Origins, Slot
 from harness.arms.learner import BATCH_SIZE
 from harness.arms.store import Array, Stored
 
-MOST_POINTS = 10_000
+MOST_ROWS, MOST_POINTS = 10_000, 2000
 MOST_COLUMNS = 4
 # Vectors and kernels are rounded to whole numbers on this scale. Their sums are then exact, so a
 # matrix product gives a row the same scores in any batch.
 _ONE = 2048
 _SHARPNESS, _RIDGE = 1.5, 0.1
-# The largest kernel takes 400 MB.
-_ONE_AT_A_TIME = Lock()
+# How many rows a point is a blend of.
+_BLENDED = 10
 
 
 @dataclass(frozen=True)
 class Ridge(Stored):
     """Kernel ridge regression, and each class's mean direction, which is steadier on few rows."""
 
+    # The kernel is taken to these blends of rows, since a row's own vector gives its text away.
     points: Array
     # Both have a column for each class of each slot.
     weights: Array
@@ -44,14 +44,17 @@ class Ridge(Stored):
         return self.points.astype(np.float32), self.weights.astype(float)
 
     def scores(self, vectors: Array) -> Array:
-        """Two tables of rows by classes: the kernel's, and the centres'."""
+        """Tables of rows by classes: the kernel's scores, the centres', and closeness."""
         points, weights = self._floats
-        found = np.zeros((2, len(vectors), weights.shape[1]), np.float32)
+        found = np.zeros((3, len(vectors), weights.shape[1]), np.float32)
         for start in range(0, len(vectors), BATCH_SIZE):
             batch = slice(start, start + BATCH_SIZE)
-            kernel = _rounded(_kernel(vectors[batch], points, self.spread))
-            found[0, batch] = kernel @ weights / _ONE
+            kernel = _kernel(vectors[batch], points, self.spread)
+            found[0, batch] = _rounded(kernel) @ weights / _ONE
             found[1, batch] = vectors[batch] @ self.centres / (_ONE**2 * self.spread)
+            # 1 on a point, and 0 as far from the nearest as two rows usually are from each other.
+            nearness = 1 + np.log(kernel.max(1, keepdims=True, initial=1e-9)) / _SHARPNESS
+            found[2, batch] = found[0, batch] + nearness
         return found
 
 
@@ -104,8 +107,8 @@ def fit_meaning(
 
     folds, labelled, logs = origins
     own, *logged = (ranked[taken[ranked]] for taken in (labelled, *logs.values()))
-    ridges = [fit(some[:MOST_POINTS]) for some in (own, *logged)]
-    held = np.zeros((len(ridges), 2, len(rows), truth.shape[1]), np.float32)
+    ridges = [fit(some[:MOST_ROWS]) for some in (own, *logged)]
+    held = np.zeros((len(ridges), 3, len(rows), truth.shape[1]), np.float32)
     for fold in np.unique(folds[own]):
         out = np.flatnonzero(labelled & (folds == fold))
         held[0][:, out] = fit(own[folds[own] != fold][:ENOUGH_TO_TUNE]).scores(vectors[out])
@@ -143,28 +146,37 @@ def _name(slot: Slot, value: object) -> str:
     return re.sub(r"_+|(?<=[a-z])(?=[A-Z])", " ", value)
 
 
-def _ridge(points: Array, truth: Array, taught: Array, weights: Array, spread: float) -> Ridge:
+def _ridge(vectors: Array, truth: Array, taught: Array, weights: Array, spread: float) -> Ridge:
     from scipy.linalg import cho_factor, cho_solve
 
-    solved = np.zeros(truth.shape, np.float16)
+    points = _blends(vectors)
+    # The last term keeps it solvable where points are nearly the same.
+    penalty = _RIDGE * _kernel(points, points, spread) + 1e-3 * np.eye(len(points))
+    solved = np.zeros((len(points), truth.shape[1]), np.float16)
     same_rows = defaultdict(list)
     for column, known in enumerate(taught.T):
         if known.any():
             same_rows[known.tobytes()].append(column)
     for columns in same_rows.values():
         at = np.flatnonzero(taught[:, columns[0]])
-        cells = np.ix_(at, np.array(columns))
-        with _ONE_AT_A_TIME:
-            kernel = _kernel(points[at], points[at], spread)
-            # The least ridge keeps it solvable where very heavy rows repeat.
-            kernel[np.diag_indices(len(at))] += (_RIDGE / weights[at]).clip(0.01)
-            # Transposed, it is the same matrix in the order that LAPACK can overwrite.
-            factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
-            solved[cells] = cho_solve(factor, truth[cells].astype(np.float32), check_finite=False)
-            del kernel, factor
-    sums = points.T @ (truth * weights[:, None])
+        roots = np.sqrt(weights[at])[:, None]
+        kernel = _rounded(_kernel(vectors[at], points, spread)) * (roots / _ONE)
+        factor = cho_factor(kernel.T @ kernel + penalty, overwrite_a=True, check_finite=False)
+        solved[:, columns] = cho_solve(factor, kernel.T @ (truth[at][:, columns] * roots))
+    sums = vectors.T @ (truth * weights[:, None])
     centres = _rounded(sums / (np.linalg.norm(sums, axis=0) + 1e-9))
     return Ridge(points.astype(np.int16), solved, centres.astype(np.int16), spread)
+
+
+def _blends(vectors: Array) -> Array:
+    """For some of the vectors, a mean of the distinct ones that are nearest, at random weights."""
+    random, distinct = np.random.default_rng(0), np.unique(vectors, axis=0)
+    sums = np.zeros((min(len(distinct), MOST_POINTS), vectors.shape[1]), np.float32)
+    seeds = random.permutation(distinct)[: len(sums)]
+    for total, cosines in zip(sums, seeds @ distinct.T, strict=True):
+        nearest = np.argpartition(-cosines, min(_BLENDED, len(distinct)) - 1)[:_BLENDED]
+        total += random.uniform(0.5, 1.5, len(nearest)) @ distinct[nearest]
+    return _rounded(sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9))
 
 
 def _kernel(vectors: Array, points: Array, spread: float) -> Array:

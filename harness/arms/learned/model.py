@@ -18,6 +18,7 @@ from harness.arms.learned.choices import Choices, fit_choices
 from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.cues import fit_cues
 from harness.arms.learned.extraction import fit_extraction
+from harness.arms.learned.familiar import Familiar, fit_familiar
 from harness.arms.learned.finders import LONGEST_PAGE, Finder, Page, finder_for, page_text
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.rules import fit_rules, shown
@@ -40,10 +41,10 @@ class Constants(Part):
     values: list[Found]
 
     def answer_row(self, row: InputRow) -> Iterator[Found]:
-        return (Found(place, deepcopy(value), chance) for place, value, chance in self.values)
+        return (Found(place, deepcopy(value), chance) for place, value, chance, _ in self.values)
 
     def describe(self) -> Iterator[tuple[Place, str]]:
-        for place, value, _ in self.values:
+        for place, value, *_ in self.values:
             if len(place) == 1:
                 yield place, f"always {shown(value)[:60]}"
             elif value:
@@ -59,6 +60,7 @@ class AutoFitted(Stored):
     blank: dict[str, Any]
     # Sets of labels that no target left empty.
     filled: list[Place]
+    familiar: Familiar | None = None
     # By teacher, the number of logged answers that it learned from.
     taught: dict[str, int] = field(default_factory=dict)
 
@@ -66,9 +68,10 @@ class AutoFitted(Stored):
         """Each pack's answer, and the chances that all of it, and each field, is right."""
         rows = [self.columns.row(pack) for pack in packs]
         by_row = zip(*(part.answer(rows) for part in self.parts), strict=True)
-        return [self._assembled([one for found in parts for one in found]) for parts in by_row]
+        found = ([one for some in parts for one in some] for parts in by_row)
+        return list(map(self._assembled, rows, found))
 
-    def _assembled(self, found: list[Found]) -> Confident:
+    def _assembled(self, row: InputRow, found: list[Found]) -> Confident:
         answer = deepcopy(self.blank)
         for place in self.filled:
             labels = [one for one in found if one.place[:-1] == place]
@@ -78,7 +81,7 @@ class AutoFitted(Stored):
                 guesses = any(isinstance(part, Choices) for part in self.parts)
                 found.append(Found(likeliest.place, guesses, 1 - likeliest.chance))
         chances: dict[str, float] = {}
-        for place, value, chance in found:
+        for place, value, chance, _ in found:
             put(answer, place, value)
             chances[place[0]] = chances.get(place[0], 1.0) * chance
         if answer:
@@ -86,7 +89,9 @@ class AutoFitted(Stored):
             answer[VALIDATED] = True
         whole = prod(chances.values()) if chances else 0.0
         by_field = {name: float(f"{chance:.6g}") for name, chance in chances.items()}
-        return Confident(answer, float(f"{whole:.6g}"), by_field)
+        known = self.familiar is None or self.familiar.knows(row)
+        unfamiliar = not known or any(one.unfamiliar for one in found)
+        return Confident(answer, float(f"{whole:.6g}"), by_field, unfamiliar)
 
     @property
     def about(self) -> str:
@@ -150,8 +155,8 @@ class AutoLearner:
         pages = [cache.get(Page, page_text(columns, row)) for row in sampled]
         constant, chosen, copied, filled = _by_method(slots, pages)
         parts: list[Part] = [_constants(constant, goal)]
+        origins = Origins.of(examples)
         if self.method == "learned":
-            origins = Origins.of(examples)
             if chosen:
                 parts.append(fit_choices(chosen, columns, rows, origins, goal, cache, self.encoder))
             if copied:
@@ -162,7 +167,8 @@ class AutoLearner:
                 parts.append(fit_rules(chosen, columns, rows, goal, max(1, int(each)), cache))
             if copied:
                 parts.append(fit_cues(copied, columns, pages, goal, round(each * len(copied))))
-        return AutoFitted(columns, parts, blank, filled)
+        familiar = fit_familiar(columns, rows, len(sampled), origins.folds, chosen)
+        return AutoFitted(columns, parts, blank, filled, familiar)
 
 
 def _by_teacher(log: Sequence[Example]) -> dict[str, int]:

@@ -29,6 +29,8 @@ class Found(NamedTuple):
     value: Any
     # How likely it is to be right.
     chance: float
+    # The row is like none of the slot's classes.
+    unfamiliar: bool = False
 
 
 class Origins(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from hashlib import blake2b
 
 # Scripts that put no spaces between words are read a character at a time.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -17,6 +18,12 @@ _WORD = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTERS}|\S")
 def clipped(text: str, most: int) -> str:
     """The start and the end of a long page, which is where it says what it is."""
     return text if len(text) <= most else f"{text[: most * 3 // 4]}\n{text[-most // 4 :]}"
+
+
+@lru_cache(maxsize=65536)
+def hashed(text: str) -> str:
+    """What a fit keeps in place of a word or a cell."""
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
 @lru_cache(maxsize=4096)

@@ -89,7 +89,7 @@ def test_a_label_s_name_is_an_example():
 
 
 def test_past_the_limit_the_heaviest_rows_are_kept(monkeypatch):
-    monkeypatch.setattr(meaning, "MOST_POINTS", 30)
+    monkeypatch.setattr(meaning, "MOST_ROWS", 30)
     logged = [Example(one.blind, {"queue": "billing"}, weight=0.01) for one in rows(synonym, 90, 2)]
     assert marks(fitted([*logged, *rows(synonym, 30)]), rows(synonym, 40, seed=1))[0] == 1
 
