@@ -204,6 +204,16 @@ def small_print(analysis: Analysis) -> Iterator[Caveat]:
     if mended := sum(row.mended for arm in own for row in arm.measured.values()):
         said = f"{plural(mended, 'reply', 'replies')} had to be mended into valid JSON."
         yield _note("replies-mended", said, replies=mended)
+    firsts = {arm.info.first for arm in analysis.arms}
+    for arm in analysis.arms:
+        marked = sum(row.unfamiliar for row in arm.measured.values())
+        if marked and (arm is analysis.bar or arm.name in firsts):
+            said = say(
+                "To {}, {} unlike what it learned from. A chain passes such rows on.",
+                code(arm.label),
+                f"{marked:,} of {documents(len(arm.measured))} {'was' if marked == 1 else 'were'}",
+            )
+            yield _note("unfamiliar-rows", said, arm=arm.label, packs=marked)
     yield from unfinished(row for arm in analysis.arms for row in arm.rows)
 
 

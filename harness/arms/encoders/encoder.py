@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -20,6 +21,7 @@ from harness.arms.encoders.kept import KEEPING, keep_vectors, read_vectors
 from harness.arms.encoders.runtimes import OnnxRuntime, TorchRuntime
 from harness.arms.store import Array, Stored
 from harness.core.files import digest
+from harness.core.progress import with_progress
 from harness.errors import NoEncoder
 
 MOST_WINDOWS = 16
@@ -72,7 +74,10 @@ class Encoder(Stored):
         return f"{self.digest}-1"
 
     def _encode(self, texts: list[str]) -> Iterator[dict[str, bytes]]:
-        for step in _steps_with_progress(sorted(texts, key=len)):
+        left = with_progress(
+            sorted(texts, key=len), live=sys.stderr.isatty(), total=len(texts), doing="Encoding"
+        )
+        while step := list(islice(left, _STEP)):
             runtime = self.runtime()
             by_text = {text: windows(text, runtime.window) for text in step}
             every = list(dict.fromkeys(window for some in by_text.values() for window in some))
@@ -135,21 +140,6 @@ def _unit(vector: Array) -> Array:
     # BLAS would add in an order that depends on the vector's place in memory.
     unit: Array = vector / (np.sqrt(np.square(vector).sum()) or 1)
     return unit
-
-
-def _steps_with_progress(texts: list[str]) -> Iterator[list[str]]:
-    steps = [texts[start : start + _STEP] for start in range(0, len(texts), _STEP)]
-    if len(steps) <= 1:
-        yield from steps
-        return
-    from tqdm import tqdm
-
-    every = 0.2 if sys.stderr.isatty() else 10
-    bar = tqdm(desc="Encoding", total=len(texts), delay=every, mininterval=every, leave=False)
-    with bar:
-        for step in steps:
-            yield step
-            bar.update(len(step))
 
 
 def _loaded(name: str) -> OnnxRuntime | TorchRuntime:
