@@ -58,7 +58,7 @@ def next_commands(manifest: Manifest, folder: Path) -> str:
     named = shlex.quote(str(folder))
     lines = [
         f"Saved {manifest.card.arm} in {folder}. Its card is {folder / CARD}.",
-        f"To answer new rows: {answer_command(manifest, named)} --format csv --log answered.jsonl",
+        f"To answer new rows: {answer_command(manifest, named)} --log answered.jsonl",
         f"To see if it is still right: harness watch {named} answered.jsonl",
     ]
     return "\n".join(lines)

@@ -93,7 +93,7 @@ def sources(
         notices,
         required=(*like.input_columns, *required),
         hidden=kit.hidden_columns,
-        wants_files=bool(like.path and not like.path.suffix),
+        wants_files=bool(like.path and (not like.path.suffix or is_document(like.path.name))),
         distinct_ids=False,
     )
     if path.suffix.lower() == ".json" and not holds_rows(path, like.encoding):

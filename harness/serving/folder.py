@@ -71,12 +71,12 @@ def open_bundle(bundle: Bundle) -> Answerer:
         stakes = Stakes(**manifest.stakes) if manifest.stakes else None
         arm = Routed(Chain(card.arm, *stages[:-1], last), stages, stakes, {}, manifest.gates)
     kit = replace(kit, arms=[arm, Absent("not-saved", manifest.reading.hidden)], bar="")
-    project = _project(manifest, kit, stages)
+    project = _project(manifest, kit)
     model = project.models.get(card.model) if card.model else None
     return Answerer(project, kit, arm, model, manifest.reading.columns)
 
 
-def _project(manifest: Manifest, kit: Kit, stages: list[Arm]) -> Project:
+def _project(manifest: Manifest, kit: Kit) -> Project:
     """One whose data is gone. Its replies are kept by the ledger, and never in what is shared.
 
     Keys and caps are those of the working folder: a saved one cannot allow itself to spend.
@@ -86,7 +86,7 @@ def _project(manifest: Manifest, kit: Kit, stages: list[Arm]) -> Project:
     project = Project(state_dir() / "saved" / safe_name(kit.name), {"kits": {kit.name: table}})
     project.use(kit, None, None, None)
     project.models = Models({}, None, Limits())
-    if any(arm.paid for arm in stages):
+    if any(stage.paid for stage in manifest.stages):
         here = Project.find()
         saved = {name: opened_model(name, model, here) for name, model in manifest.models.items()}
         project.models = replace(here.models, by_name={**here.models.by_name, **saved})

@@ -88,7 +88,7 @@ def _weights(arm: Arm) -> AutoFitted | None:
 def _stage(kit: Kit, arm: Arm, model: Model | None, has_weights: bool) -> Stage:
     if isinstance(arm, Elsewhere):
         return Stage(name=arm.name, kind="elsewhere")
-    stage = Stage(name=arm.name, kind="code", model=model.name if model else "")
+    stage = Stage(name=arm.name, kind="code", paid=arm.paid, model=model.name if model else "")
     if (call := WholeCall.of(arm)) and call.contract is kit.answer:
         stage = replace(stage, kind="prompt", parts=dict(call.parts), tag=call.tag)
         return replace(stage, file=call.file, max_tokens=call.max_tokens)

@@ -30,8 +30,9 @@ def answer_command(manifest: Manifest, folder: str) -> str:
     words = ["harness answer", folder, "NEW.csv"]
     if (module := manifest.kit.module) and module not in shipped_kits().values():
         words.append(f"--import {module}")
-    if manifest.models:
-        words.append("--run-paid --max-usd 1")
+    # It is the one cap that also holds where a call's price is unknown.
+    if any(stage.paid for stage in manifest.stages):
+        words.append("--run-paid --max-calls 1000")
     return " ".join(words)
 
 
@@ -60,7 +61,7 @@ def _measured(card: Card) -> Iterator[str]:
     yield f"{card.measure}: {card.score:.1%}{interval}, on {plural(card.rows, 'row')}"
     yield f"verdict: {card.verdict}" if card.verdict else "it is not the recommended arm"
     if card.usd_per_row != 0:
-        yield f"calls, for 1,000 rows: {dollars(card.usd_per_row and 1000 * card.usd_per_row)}"
+        yield f"cost of 1,000 rows: {dollars(card.usd_per_row and 1000 * card.usd_per_row)}"
     shares = {
         "answered free: {:.1%}": card.free_share,
         "unfamiliar: {:.1%}": card.unfamiliar_share,

@@ -70,8 +70,10 @@ def _schema(kit: Kit) -> str:
 
 
 def _code_print(kit: Kit, own: Sequence[Arm]) -> str:
-    held = [*(getattr(kit, part) for part in _CODE), *(vars(arm).get("answer", arm) for arm in own)]
-    return source_print([*held, *(vars(arm).get("requests") for arm in own)])
+    functions = [
+        getattr(arm, part, None) for arm in own for part in ("answer", "requests", "__class__")
+    ]
+    return source_print([*functions, *(getattr(kit, part) for part in _CODE)])
 
 
 def _module_of(kit: Kit, own: Sequence[Arm]) -> str:

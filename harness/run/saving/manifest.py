@@ -27,6 +27,7 @@ class Stage:
     name: str
     # A learned floor; a `whole_arm`; an arm in the kit's module; a log or a person.
     kind: Literal["weights", "prompt", "code", "elsewhere"]
+    paid: bool = False
     model: str = ""
     # For a prompt, the other arguments of `whole_arm`.
     parts: Mapping[str, str] = field(default_factory=dict)
