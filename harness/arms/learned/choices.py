@@ -182,8 +182,8 @@ def fit_choices(
         least = None
         # One slot is enough to tell. Scores of amounts or likeness say nothing of a topic.
         if slot is slots[sizes.index(max(sizes))] and terms.texts and not terms.likeness.pairs:
-            unseen = [tables[:, :, at[held]] for tables in held_out[:1]]
-            least = least_familiar(_closeness(linear, scores, unseen, own), UNFAMILIAR_SHARE, 0.75)
+            read = [tables[:, :, at[held]] for tables in held_out[:1]]
+            least = least_familiar(_closeness(linear, scores, read, own), UNFAMILIAR_SHARE, 0.75)
         return Choice(slot.place, slot.classes, own, linear, trees, costs.astype(np.float32), least)
 
     choices = list(map(fit, slots, class_columns(slots)))

@@ -116,7 +116,7 @@ def _bears_on(slots: Sequence[Slot], cells: Sequence[object]) -> bool:
     for slot in slots:
         values, places = np.unique([str(cells[row]) for row in slot.labels], return_inverse=True)
         table = np.zeros((len(values), len(slot.classes)))
-        np.add.at(table, (places, list(slot.labels.values())), 1)
+        np.add.at(table, (places, np.array(list(slot.labels.values()))), 1)
         expected = np.outer(table.sum(1), table.sum(0)) / table.sum()
         freedom = (len(values) - 1) * (len(slot.classes) - 1)
         chi_squared = ((table - expected) ** 2 / expected).sum()

@@ -56,7 +56,8 @@ class Rules(Part):
     def answer_row(self, row: InputRow) -> Iterator[Found]:
         known = facts(self.terms, row)
         for place, rules in self.lists:
-            yield next(Found(place, *then) for asked, *then in rules if known.issuperset(asked))
+            _, value, chance = next(rule for rule in rules if known.issuperset(rule[0]))
+            yield Found(place, value, chance)
 
     def describe(self) -> Iterator[tuple[Place, str]]:
         return ((place, "keyword rules") for place, _ in self.lists)
