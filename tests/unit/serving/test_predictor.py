@@ -1,8 +1,15 @@
 import asyncio
 import gc
+import pickle
+import re
+import runpy
+import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +21,7 @@ from harness.core.routing import Gate
 from harness.run.options import BuyOptions
 from support import tickets
 from support.loopback import Loopback
+from support.manual import DOCS
 
 BILLING, TECHNICAL = {"queue": "billing"}, {"queue": "technical"}
 COLUMNS = ["answer", "confidence", "answered_by", "unfamiliar", "send_to", "error"]
@@ -198,3 +206,35 @@ def test_it_keeps_nothing_of_the_rows_that_it_has_answered(server):
     gc.collect()
     packs = [one for one in gc.get_objects() if type(one) is KeyedPack]
     assert not [pack for pack in packs if pack.text.startswith("a kept ")]
+
+
+def test_a_copy_never_spends_and_needs_no_file_or_heavy_library(server, tmp_path):
+    kit = tickets.kit(*harness.auto_floors(), tickets.WHOLE)
+    copies = [harness.load(kit, "whole", max_calls=5, then=lambda row: BILLING)]
+    result = harness.evaluate(kit, tickets.tickets(), arms="learned")
+    copies.append(harness.load(result.save("router", "learned")))
+    pickled = pickle.dumps(copies)
+    shutil.rmtree("router")
+    code = """
+import pickle, sys
+paid, free = (copy.predict(["a charge"])[0] for copy in pickle.load(sys.stdin.buffer))
+heavy = {"pytest", "flask", "sklearn", "httpx", "pandas"} & sys.modules.keys()
+print(paid.send_to, free.answer["queue"], *heavy)
+"""
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    said = subprocess.check_output([sys.executable, "-c", code], input=pickled, cwd=elsewhere)
+    assert (said.split(), server.requests) == ([b"whole", b"billing"], [])
+
+
+def test_the_manual_s_web_service_answers():
+    result = harness.evaluate(
+        tickets.kit(*harness.auto_floors()), tickets.tickets(), arms="learned"
+    )
+    result.save("router", "learned")
+    page = (DOCS / "shipping.md").read_text("utf-8")
+    Path("service.py").write_text(re.search(r"`service.py`:\s+```python\n(.*?)```", page, re.S)[1])
+    client = runpy.run_path("service.py")["app"].test_client()
+    good, bad = client.post("/predict", json=["ticket 99 crash", {"wrong": None}]).json
+    assert (good["answer"], good["answered_by"], bad["answer"]) == (TECHNICAL, "learned", None)
+    assert "text" in bad["error"]
+    assert client.post("/predict", json="a crash").status_code == 400
