@@ -5,6 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from os.path import isfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.arms.chain import Chain, Elsewhere, Routed
 from harness.calls.settings import Limits, Models
@@ -29,6 +30,9 @@ from harness.run.saving.manifest import (
     read_manifest,
 )
 from harness.run.saving.models import opened_model
+
+if TYPE_CHECKING:
+    from harness.arms.learned.model import AutoFitted
 
 
 def is_saved_folder(path: str | PathLike[str]) -> bool:
@@ -108,16 +112,26 @@ def _arm(bundle: Bundle, kit: Kit, stage: Stage) -> Arm:
             tag=stage.tag,
             model=stage.model,
         )
-    from harness.arms.encoders.encoder import encoders_in
+    return _learned(stage.name, bundle.fits[stage.name])
+
+
+def _learned(name: str, fit: "AutoFitted") -> Arm:
+    from harness.arms.encoders.encoder import Encoder, encoders_in, with_encoder_at
+    from harness.arms.encoders.files import DEFAULT
     from harness.arms.learner import FittedArm
 
+    for encoder in encoders_in(fit):
+        # A pickled copy may be on a machine that lacks the folder which held its encoder.
+        is_default = replace(encoder, name=DEFAULT) == Encoder.named(DEFAULT)
+        if is_default and not Path(encoder.name).is_dir():
+            fit = with_encoder_at(fit, DEFAULT)
     try:
-        for encoder in encoders_in(bundle.fits[stage.name]):
+        for encoder in encoders_in(fit):
             encoder.runtime()
     except NoEncoder as error:
         mend = "Save it again --with-encoder, on a machine that has the one it was graded with"
         raise NoEncoder(f"{error.problem}. {mend}") from error
-    return FittedArm(stage.name, bundle.fits[stage.name])
+    return FittedArm(name, fit)
 
 
 def _encoder_name(manifest: Manifest, folder: Path) -> str:

@@ -154,9 +154,12 @@ def test_with_its_encoder_inside_it_needs_no_home_and_no_network(real_encoder, t
     graded = [[row.answer, row.confidence] for row in result.rows]
     assert json.loads(answer_all("inside").stdout) == graded
     assert "--with-encoder" in answer_all("outside").stderr
-    Path("inside/encoder/tokenizer.json").write_text("{}")
+    copy = pickle.dumps(load("inside"))
+    Path("inside").rename("moved")
+    assert pickle.loads(copy)(test[0]["text"]) == graded[0][0]
+    Path("moved/encoder/tokenizer.json").write_text("{}")
     with pytest.raises(InputError, match=r"tokenizer\.json.*digest"):
-        load("inside")
+        load("moved")
 
 
 @pytest.mark.slow
