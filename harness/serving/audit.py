@@ -9,7 +9,6 @@ from pathlib import Path
 from random import SystemRandom
 from typing import Any
 
-from harness.arms.chain import Elsewhere
 from harness.arms.learner import FittedArm
 from harness.core.arms import Arm
 from harness.core.pack import Answer
@@ -17,7 +16,7 @@ from harness.data.columns import TEXT
 from harness.errors import InputError
 from harness.run.answerer import Answerer
 from harness.serving.log import Entry, append, is_log
-from harness.serving.predictor import Served
+from harness.serving.predictor import Served, is_free
 from harness.serving.promise import promise_of
 from harness.serving.returns import typed
 from harness.values.annotations import record_of
@@ -40,7 +39,7 @@ class Logger:
             raise InputError(f"`audit` is a share of all rows, from 0 to 1, and not {audit!r}")
         self._file, self._audit = Path(file).expanduser().absolute(), audit
         promise = promise_of(source, answerer)
-        free = [s for s in answerer.stages if not (s.paid or isinstance(s, Elsewhere))]
+        free = list(filter(is_free, answerer.stages))
         self._kit, self._free_stages = answerer.kit, [stage.name for stage in free]
         self._shipped = promise.shipped(promise.encoder or _encoder(free))
         try:

@@ -12,10 +12,10 @@ from harness.words import dollars, plural, written
 
 _EXAMPLES = 5
 _ALARMS = {
-    "passed_on": "free code keeps fewer rows",
-    "unfamiliar": "more rows are unfamiliar",
-    "changed": "more free answers differ from the next stage's",
-    "wrong": "more free answers differ from the labels",
+    "passed_on": "free code answers too few rows",
+    "unfamiliar": "too many rows are unlike those that it learned from",
+    "changed": "too many free answers differ from {next_stage}'s",
+    "wrong": "too many free answers differ from the labels",
 }
 
 
@@ -49,30 +49,34 @@ def as_json(found: Watch) -> dict[str, Any]:
 
 
 def _page(found: Watch) -> Parts:
-    entries, costs = found.entries, (found.usd_per_row, found.card.usd_per_row)
+    entries, next_stage = found.entries, plain(found.card.next_stage) or "the next stage"
     for name, entry in found.alarms.items():
-        row = _place(found, entry)
-        yield f"ALARM at row {row:,} ({entry.time}): {_ALARMS[name]} than promised."
+        cause = _ALARMS[name].format(next_stage=next_stage)
+        yield f"ALARM at row {_place(found, entry):,} ({_when(entry)}): {cause}."
     if not found.alarms:
         is_checked = found.changed.rows or found.wrong.rows
         yield "No alarm." if is_checked else "No alarm, but no free answer has been checked."
     yield (
-        f"{found.card.arm} was given {plural(len(entries), 'row')} from {entries[0].time} to "
-        f"{entries[-1].time}, and {sum(entry.audited for entry in entries):,} were audited."
+        f"{found.card.arm} was given {plural(len(entries), 'row')}, from {_when(entries[0])} to "
+        f"{_when(entries[-1])}. A random {sum(entry.audited for entry in entries):,} are the audit."
     )
-    yield table(
-        ["Of all rows", "Now", "When graded", "Promised", "Stands on"],
+    lines = [
+        _line("Answered by free code", found.passed_on, "row", is_good=True),
+        _line(f"Same answer as {next_stage}", found.changed, "checked free answer", is_good=True),
+        _line("Wrong free answer", found.wrong, "labelled free answer"),
+        _line("Unfamiliar", found.unfamiliar, "row"),
         [
-            _line("Kept free", found.passed_on, "row", is_good=True),
-            _line("Same as the next stage", found.changed, "checked free answer", is_good=True),
-            _line("Free and wrong by a label", found.wrong, "labelled free answer"),
-            _line("Unfamiliar", found.unfamiliar, "row"),
-            ["Cost of 1,000", *map(_thousand, costs), "", ""],
+            "Cost of 1,000 rows",
+            *map(_thousand, (found.usd_per_row, found.card.usd_per_row)),
+            "",
+            "",
         ],
-    )
+    ]
+    headings = ["Of all rows", "In the log", "When graded", "Promised", "Measured on"]
+    yield table(headings, [line for line in lines if line])
     yield from _remarks(found)
-    yield from _differences(found, found.changed, "answer", "Next stage")
-    yield from _differences(found, found.wrong, "label", "Label")
+    yield from _differences(found, found.changed, "answer", next_stage)
+    yield from _differences(found, found.wrong, "label", "the label")
     if rows := found.unfamiliar.flagged[-_EXAMPLES:]:
         yield Heading("The latest unfamiliar rows")
         yield table(
@@ -82,11 +86,13 @@ def _page(found: Watch) -> Parts:
 
 
 def _line(name: str, gauge: Gauge, unit: str, *, is_good: bool = False) -> list[str]:
-    """With `is_good`, it shows the rest of the rows, whose share should stay high."""
+    """Empty if neither measured nor promised. With `is_good`, it shows the rest of the rows."""
 
     def shown(share: float) -> str:
         return percent(1 - share if is_good else share)
 
+    if gauge.share is None and gauge.limit is None:
+        return []
     bound = "at least" if is_good else "at most"
     return [
         name,
@@ -98,8 +104,10 @@ def _line(name: str, gauge: Gauge, unit: str, *, is_good: bool = False) -> list[
 
 
 def _remarks(found: Watch) -> Parts:
-    if found.changed.rows:
-        yield f"The audit's cost, besides: {dollars(found.audit_usd)}."
+    if found.changed.rows and found.audit_usd is not None:
+        yield f"The audit cost another {dollars(found.audit_usd)} in all."
+    if found.alarms:
+        yield f"To train again, run `harness compare {found.log.file} --save NEW_FOLDER`."
     if waiting := len(found.waiting):
         yield (
             f"No answer or label yet: {plural(waiting, 'audited row')}. Write them out with "
@@ -116,15 +124,20 @@ def _remarks(found: Watch) -> Parts:
         yield f"Left out: {plural(torn, 'unfinished line')}."
 
 
-def _differences(found: Watch, gauge: Gauge, against: Against, heading: str) -> Parts:
+def _differences(found: Watch, gauge: Gauge, against: Against, source: str) -> Parts:
     if rows := gauge.flagged[-_EXAMPLES:]:
-        yield Heading(f"The latest of {plural(len(gauge.flagged), 'difference')}")
+        yield Heading(f"The latest of {plural(len(gauge.flagged), 'difference')} from {source}")
         cells = ([e.inputs, e.free_answer, found.log.second(e, against)] for e in rows)
-        yield table(["Row", "Free answer", heading], [list(map(_shown, row)) for row in cells])
+        headings = ["Row", "Free answer", f"By {source}"]
+        yield table(headings, [list(map(_shown, row)) for row in cells])
 
 
 def _place(found: Watch, entry: Entry) -> int:
     return next(place for place, one in enumerate(found.entries, 1) if one is entry)
+
+
+def _when(entry: Entry) -> str:
+    return f"{entry.time[:16].replace('T', ' ')} UTC"
 
 
 def _thousand(usd: float | None) -> str:
