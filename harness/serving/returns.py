@@ -124,10 +124,12 @@ def _keys(log: Log, table: Table, rows: Sequence[TableRow]) -> list[str | None]:
     for row in rows:
         found = by_inputs.get(said(row.values, columns))
         if not found and has_ids:
-            if len(by_id[row.id]) > 1:
+            # A data frame with a gap in a column of whole numbers writes 7 as 7.0.
+            with_id = by_id[row.id] or by_id[row.id.removesuffix(".0")]
+            if len(with_id) > 1:
                 cause = f"several logged rows have the id {row.id}; give {', '.join(names)} too"
                 raise InputError(cause, line=row.line)
-            found = min(by_id[row.id], default=None)
+            found = min(with_id, default=None)
         keys.append(found)
     return keys
 

@@ -181,7 +181,7 @@ def test_a_floor_alone_is_held_to_its_labels_and_trains_again_from_them(saved):
     found = watch(saved / "alone", "--labels", "labels.csv")
     assert (found["wrong"]["share"], found["wrong"]["rows"], found["usd_per_row"]) == (0, 80, 0)
     assert "rows scored" in run("compare", "log.jsonl").output
-    write("labels.csv", [{"id": row["id"], "gpt": "other"} for row in rows[:20]])
+    write("labels.csv", [{"id": float(row["id"]), "gpt": "other"} for row in rows[:20]])
     assert watch(saved / "alone", "--labels", "labels.csv", status=1)["alarms"] == ["wrong"]
 
 
