@@ -8,7 +8,15 @@ from harness.core.folders import check_replaceable, drafting
 from harness.errors import InputError
 from harness.run.saving.bundle import Bundle
 from harness.run.saving.card_page import card_page
-from harness.run.saving.manifest import CARD, ENCODER, MANIFEST, WEIGHTS, Manifest, write_manifest
+from harness.run.saving.manifest import (
+    CARD,
+    ENCODER,
+    MANIFEST,
+    WEIGHTS,
+    Manifest,
+    read_manifest,
+    write_manifest,
+)
 from harness.words import first_few
 
 
@@ -20,9 +28,20 @@ def check_target(folder: Path) -> None:
     found = {path.name for path in folder.glob("*")} - {".DS_Store"}
     if found and MANIFEST not in found:
         raise InputError("this is no saved folder; save to a new or empty one", file=folder)
-    if others := sorted(found - {MANIFEST, CARD, WEIGHTS, ENCODER}):
+    if others := sorted(found - {MANIFEST, CARD, WEIGHTS, ENCODER}) or _added_files(folder):
         cause = f"saving again would delete {first_few(others, 3)}; move that, or save elsewhere"
         raise InputError(cause, file=folder)
+
+
+def _added_files(folder: Path) -> list[str]:
+    """Those that the user put among the weights, or with the encoder."""
+    try:
+        saved = read_manifest(folder).files
+    except InputError:
+        return []  # There is none, or it is damaged, and saving again is how that is mended.
+    paths = [*folder.glob(f"{WEIGHTS}/**/*"), *folder.glob(f"{ENCODER}/**/*")]
+    files = [path for path in paths if path.is_file() and path.name != ".DS_Store"]
+    return sorted({path.relative_to(folder).as_posix() for path in files} - saved.keys())
 
 
 def write_folder(bundle: Bundle, folder: Path, *, with_encoder: bool = False) -> Manifest:

@@ -325,6 +325,16 @@ def test_a_bad_place_is_refused_before_the_data_is_read():
     assert Path("notes/mine.txt").read_text() == "mine"
 
 
+@pytest.mark.parametrize("added", ["weights/mine.npz", "encoder/mine/model.onnx"])
+def test_saving_again_deletes_no_file_that_was_put_inside(server, added):
+    shutil.copytree(STORED, "out")
+    Path("out", added).parent.mkdir(parents=True, exist_ok=True)
+    Path("out", added).write_text("mine")
+    with pytest.raises(InputError, match=added):
+        saved_prompt(server)
+    assert Path("out", added).read_text() == "mine"
+
+
 def test_a_save_that_fails_leaves_the_last_one_whole(server, monkeypatch):
     shutil.copytree(STORED, "out")
     with monkeypatch.context() as patch:
