@@ -132,6 +132,9 @@ def pack_maker(
 
     def from_row(given: Any) -> KeyedPack:
         values = plain_row(dict(given) if hasattr(given, "keys") else given)
+        # A prediction is known by its place, so its row needs no id.
+        if (at := find_column(dataset.id or "id", values)) and values[at] in (None, ""):
+            del values[at]
         # A number that comes as one has a decimal point, whatever the training rows have.
         floats = [name for name, value in values.items() if isinstance(value, float)]
         proven = {n: proven_by([], ".") for n in spellings or () if find_column(n, floats)}

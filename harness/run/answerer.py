@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
+from os.path import isdir, isfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harness.arms.chain import Elsewhere, Routed, Unsure
+from harness.arms.chain import Routed, Unsure
 from harness.calls.settings import Model
 from harness.core.arms import Arm, BatchArm
 from harness.core.kit import Kit
 from harness.core.pack import NEEDS_OCR, KeyedPack
 from harness.errors import InputError
 from harness.project import Project
+from harness.project.loading import shipped_kits
 from harness.records import baseline, history
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
@@ -24,7 +26,6 @@ from harness.run.station import CheckedOutput
 
 if TYPE_CHECKING:
     from harness.analysis.overview import Analysis
-    from harness.calls.purchase import Purchase
 
 
 class OnlyALog(InputError):
@@ -123,11 +124,6 @@ class Answerer:
         return isinstance(self.arm, BatchArm | Routed) or self.kit.arm(self.arm.name).needs_fit
 
     @property
-    def sends_to(self) -> str:
-        """The person or logged system at the end of a chain, which cannot be asked from here."""
-        return self.stages[-1].name if isinstance(self.stages[-1], Elsewhere) else ""
-
-    @property
     def paid_stages(self) -> list[tuple[Arm, Model | None]]:
         paid = [arm for arm in self.stages if arm.paid]
         return [(arm, stage_model(arm, self.model, self.project.models)) for arm in paid]
@@ -136,18 +132,10 @@ class Answerer:
         """In a chain it is a bound: a pack that reaches one paid stage may reach them all."""
         packs = list(packs)
         if isinstance(self.arm, Routed):
-            results = zip(packs, self.answer(packs), strict=True)
-            packs = [pack for pack, result in results if isinstance(result, NoReply)]
+            traces = zip(packs, self.trace(packs), strict=True)
+            packs = [pack for pack, traced in traces if isinstance(traced.result, NoReply)]
         cases = [Case(self.kit, p, arm, model) for p in packs for arm, model in self.paid_stages]
         return self._evaluation().estimate(cases, options)
-
-    def buy(self, packs: Iterable[KeyedPack], options: BuyOptions) -> "Purchase":
-        cases = [Case(self.kit, pack, self.arm, self.model) for pack in packs]
-        return self._evaluation().buy(cases, options)
-
-    def answer(self, packs: Sequence[KeyedPack]) -> list[CheckedOutput | InputError]:
-        """Each pack's answer, or the reason why it has none. Nothing is bought."""
-        return [traced.result for traced in self.trace(packs)]
 
     def trace(
         self, packs: Sequence[KeyedPack], buy: Buy | None = None, stage: Arm | None = None
@@ -223,8 +211,17 @@ def find_kit(kit: Kit | str | PathLike[str]) -> tuple[Project, str]:
         project.use(kit, None, None, None)
         return project, kit.name
     project = Project.find()
-    if isinstance(kit, str) and (kit in project.kit_names or not Path(kit).is_dir()):
+    if isinstance(kit, str) and kit in project.kit_names:
         return project, kit
+    # Unlike Path's methods, these never raise for a name that is no path.
+    if not isdir(kit):  # noqa: PTH112
+        if isinstance(kit, str) and kit in shipped_kits():
+            return project, kit
+        if isfile(kit):  # noqa: PTH113
+            raise InputError("this is a file; name a kit or a folder", file=kit)
+        known = ", ".join(sorted({*project.kit_names, *shipped_kits()}))
+        cause = f"no kit is named {str(kit)!r}, and no folder either"
+        raise InputError(f"{cause}; the kits are {known}")
     project = Project(Path(kit).resolve())
     if len(project.kit_names) != 1:
         kits = ", ".join(project.kit_names) or "none"

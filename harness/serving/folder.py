@@ -120,16 +120,17 @@ def _learned(name: str, fit: "AutoFitted") -> Arm:
     from harness.arms.encoders.files import DEFAULT
     from harness.arms.learner import FittedArm
 
+    mend = "Save it again --with-encoder, on a machine that has the one it was graded with"
     for encoder in encoders_in(fit):
         # A pickled copy may be on a machine that lacks the folder which held its encoder.
-        is_default = replace(encoder, name=DEFAULT) == Encoder.named(DEFAULT)
-        if is_default and not Path(encoder.name).is_dir():
-            fit = with_encoder_at(fit, DEFAULT)
+        if (folder := Path(encoder.name)).is_absolute() and not folder.is_dir():
+            mend = f"This copy was pickled with its encoder at {folder}: put it there"
+            if replace(encoder, name=DEFAULT) == Encoder.named(DEFAULT):
+                fit = with_encoder_at(fit, DEFAULT)
     try:
         for encoder in encoders_in(fit):
             encoder.runtime()
     except NoEncoder as error:
-        mend = "Save it again --with-encoder, on a machine that has the one it was graded with"
         raise NoEncoder(f"{error.problem}. {mend}") from error
     return FittedArm(name, fit)
 

@@ -43,6 +43,8 @@ def load(
     >>> answer("You charged me twice")  # doctest: +SKIP
     {'queue': 'billing'}
     """
+    if then is not None and not callable(then):
+        raise InputError(f"then is a function that takes a row, not {type(then).__name__}")
     buying = BuyOptions(
         max_usd=max_usd, max_calls=max_calls, concurrency=concurrency, progress=False
     )

@@ -109,6 +109,35 @@ def test_a_polars_frame_gives_one():
     assert floor().predict(frame[:0]).drop("answer").schema == predicted.drop("answer").schema
 
 
+def test_polars_changes_no_answer_to_make_a_column(server):
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame({"text": ["a charge", "a refund"]})
+    for given in ("billing", {"queue": 7}):
+        predictor = chain(Elsewhere("log"), then=lambda row, given=given: given)
+        assert predictor.predict(frame)["answer"].to_list() == [BILLING, given]
+
+
+def test_arrow_columns_keep_their_types_when_they_are_empty():
+    pyarrow = pytest.importorskip("pyarrow")
+    good, bad = (floor().predict(pyarrow.table({"text": [t]})) for t in ("a charge", "boom"))
+    assert good.column_names == COLUMNS
+    assert good.drop_columns("answer").schema == bad.drop_columns("answer").schema
+
+
+def test_a_row_needs_no_id():
+    rows = [{"id": blank, "text": "a charge"} for blank in (None, "", float("nan"))]
+    assert [one.answer for one in floor().predict(rows)] == [BILLING] * 3
+
+
+def test_load_names_what_is_wrong_with_its_arguments():
+    Path("file").touch()
+    for place, said in [("typo", "no folder"), (Path("typo"), "no folder"), ("file", "a file")]:
+        with pytest.raises(harness.InputError, match=said):
+            harness.load(place)
+    with pytest.raises(harness.InputError, match="then"):
+        harness.load(tickets.kit(FLOOR), "keywords", then="gpt")
+
+
 def test_typed_cells_are_read_as_the_training_file_s_were(tmp_path):
     import pandas
 
