@@ -90,13 +90,14 @@ def answer(
     from harness.run.answer_records import parse
     from harness.run.options import BuyOptions
     from harness.serving import batches
+    from harness.serving.folder import is_saved_folder
 
     if recommended and (arm or model):
         raise InputError("--recommended chooses the arm and the model; leave out --arm and --model")
     if dask is not None and jobs:
         raise InputError("--dask uses the cluster's workers; leave out --jobs")
     answerer = _open(kit, arm, model, modules, recommended=recommended)
-    is_saved = False
+    is_saved = is_saved_folder(kit)
     if not (recommended or is_saved):
         _check_options(answerer, model, run_paid or estimate)
     options = BuyOptions(**buying)
@@ -118,7 +119,7 @@ def answer(
         finished = partial(batches.finished, predictor, logs=False, at_once=options.batch_api)
         jobs = jobs or batches.usual_jobs(answerer)
         if dask is not None:
-            done = finished(batches.on_cluster(answerer, modules, given, dask))
+            done = finished(batches.on_cluster(answerer, given, dask))
         elif jobs > 1:
             model = answerer.model.name if answerer.model else None
             reopen = partial(_open, kit, answerer.arm.name, model, modules)
@@ -148,6 +149,7 @@ def _open(
     recommended: bool = False,
 ) -> Answerer:
     from harness.run.answerer import Answerer, find_kit
+    from harness.serving.folder import is_saved_folder, open_folder
 
     if modules:
         sys.path.insert(0, str(Path.cwd()))
@@ -156,6 +158,8 @@ def _open(
             import_module(module)
         except Exception as error:
             raise InputError(f"cannot import {module}: {type(error).__name__}: {error}") from None
+    if is_saved_folder(kit):
+        return open_folder(kit, arm, model)
     if recommended:
         return Answerer.recommended(*find_kit(kit))
     return Answerer.named(*find_kit(kit), arm, model)

@@ -18,7 +18,9 @@ from harness.data.sources import Contents
 from harness.errors import InputError
 from harness.run.answer_records import AnswerRecord, Given, parse, record_of
 from harness.run.answerer import Answerer, NoReply, Traced
+from harness.run.saving.bundle import bundle_of
 from harness.serving.cluster import in_processes, on_dask
+from harness.serving.folder import open_bundle
 from harness.serving.predictor import Predictor
 
 # These bound the memory that waiting packs take.
@@ -79,10 +81,8 @@ def on_cores(
             return
 
 
-def on_cluster(
-    answerer: Answerer, modules: Sequence[str], packs: Iterable[Given], address: str
-) -> Batches:
-    prepare = partial(_unpickled, pickle.dumps(Predictor(answerer)), modules)
+def on_cluster(answerer: Answerer, packs: Iterable[Given], address: str) -> Batches:
+    prepare = partial(_unbundled, pickle.dumps(bundle_of(answerer)))
     return on_dask(address, prepare, _batches(packs, _BATCH_PACKS))
 
 
@@ -125,10 +125,11 @@ def _reopened(reopen: Callable[[], Answerer]) -> Callable[[Any], list[Answered]]
     return partial(answer_batch, Predictor(reopen()))
 
 
-def _unpickled(predictor: bytes, modules: Sequence[str]) -> Callable[[Any], list[Answered]]:
-    for module in modules:
+def _unbundled(pickled: bytes) -> Callable[[Any], list[Answered]]:
+    bundle = pickle.loads(pickled)
+    if module := bundle.manifest.kit.module:  # The user has imported it, to get this far.
         import_module(module)
-    return partial(answer_batch, pickle.loads(predictor))
+    return partial(answer_batch, Predictor(open_bundle(bundle)))
 
 
 def _batches(packs: Iterable[Given], size: int) -> Iterator[list[Given]]:
