@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from harness.run.answer_records import AnswerRecord
     from harness.run.answerer import Answerer
     from harness.run.options import BuyOptions
-    from harness.serving.predictor import Predictor
+    from harness.serving.predictor import Log, Predictor
 
 Item = TypeVar("Item")
 SOME_FAILED = 2
@@ -60,6 +60,12 @@ SOME_FAILED = 2
     "up to 8. Give 1 if it keeps state from pack to pack.",
 )
 @click.option("--dask", metavar="ADDRESS", help="Run the free stages on this scheduler's workers.")
+@click.option("--log", metavar="FILE", help="Add each row and its answer, for `harness watch`.")
+@click.option(
+    "--audit",
+    type=click.FloatRange(0, 1),
+    help="With --log, the share of rows that also go to the next stage. Default: 0.05.",
+)
 @buying_options
 def answer(
     kit: str,
@@ -75,6 +81,8 @@ def answer(
     modules: tuple[str, ...],
     jobs: int | None,
     dask: str | None,
+    log: str | None,
+    audit: float | None,
     run_paid: bool,
     estimate: bool,
     **buying: Any,
@@ -96,6 +104,8 @@ def answer(
         raise InputError("--recommended chooses the arm and the model; leave out --arm and --model")
     if dask is not None and jobs:
         raise InputError("--dask uses the cluster's workers; leave out --jobs")
+    if audit is not None and log is None:
+        raise InputError("an audit is kept in a log; add --log FILE")
     answerer = _open(kit, arm, model, modules, recommended=recommended)
     is_saved = is_saved_folder(kit)
     if not (recommended or is_saved):
@@ -115,8 +125,11 @@ def answer(
         click.echo(f"Estimate: {answerer.estimate(packs, options)}")
     else:
         receipt = Purchase()
-        predictor = _predictor(answerer, options, run_paid, receipt)
-        finished = partial(batches.finished, predictor, logs=False, at_once=options.batch_api)
+        logger = None if log is None else _logger(log, audit, answerer, kit)
+        predictor = _predictor(answerer, options, run_paid, receipt, logger)
+        finished = partial(
+            batches.finished, predictor, logs=log is not None, at_once=options.batch_api
+        )
         jobs = jobs or batches.usual_jobs(answerer)
         if dask is not None:
             done = finished(batches.on_cluster(answerer, given, dask))
@@ -165,8 +178,14 @@ def _open(
     return Answerer.named(*find_kit(kit), arm, model)
 
 
+def _logger(file: str, audit: float | None, answerer: Answerer, kit: str) -> Log:
+    from harness.serving.audit import AUDIT, Logger
+
+    return Logger(file, AUDIT if audit is None else audit, answerer, kit)
+
+
 def _predictor(
-    answerer: Answerer, options: BuyOptions, run_paid: bool, receipt: Purchase
+    answerer: Answerer, options: BuyOptions, run_paid: bool, receipt: Purchase, log: Log | None
 ) -> Predictor:
     from harness.calls.budget import INTERRUPTED
     from harness.serving.predictor import Predictor
@@ -180,7 +199,7 @@ def _predictor(
 
     if run_paid:
         answerer = replace(answerer, advice="the buying stopped before it")
-    predictor = Predictor(answerer, options, run_paid=run_paid, on_purchase=note)
+    predictor = Predictor(answerer, options, run_paid=run_paid, log=log, on_purchase=note)
     return predictor
 
 
