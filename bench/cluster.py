@@ -58,7 +58,10 @@ def measure(folder: Path, rows: int) -> list[object]:
     table, answers = folder / "new.csv", folder / "answers.csv"
     write(table, rows, seed=1)
     shape = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
-    with LocalCluster(**shape, dashboard_address=None) as cluster, answers.open("w") as out:
+    with (
+        LocalCluster(**shape, dashboard_address="127.0.0.1:0") as cluster,
+        answers.open("w") as out,
+    ):
         command = [*HARNESS, "answer", "router", table.name, "--dask", cluster.scheduler_address]
         start, run = time.monotonic(), subprocess.Popen(command, cwd=folder, stdout=out)
         peaks, killed = [0, 0, 0], False

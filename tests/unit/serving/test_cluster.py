@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 import sys
 from itertools import count, islice
@@ -18,11 +17,12 @@ import harness
 from harness.cli import main
 from harness.serving import batches
 from harness.serving.cluster import on_dask
+from harness.serving.log import read_log
 from support import tickets
 from support.loopback import Loopback
 from support.manual import DOCS, shell
 
-LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
 ROWS = tickets.tickets(60)
 RULES = """
 from typing import Literal
@@ -127,9 +127,8 @@ def test_workers_never_spend_and_one_cap_holds_over_all_batches(server, address)
 def test_a_log_holds_each_row_once_and_its_audit_is_bought(server, address, on_a_cluster):
     options = "--import desk_rules --run-paid --log answered.jsonl --audit 1"
     _, rows = answer(f"chain new.csv {options} {f'--dask {address}' if on_a_cluster else ''}")
-    lines = map(json.loads, Path("answered.jsonl").read_text().splitlines())
-    logged = [line for line in lines if "inputs" in line]
-    assert [(line["id"], line["answer"]["queue"]) for line in logged] == keyed(ROWS)
+    logged = read_log(Path("answered.jsonl")).entries
+    assert [(entry.id, entry.answer["queue"]) for entry in logged] == keyed(ROWS)
     assert [row["answered_by"] for row in rows] == ["keywords", "keywords", "whole"] * 20
     assert len(server.requests) == 60
 
