@@ -2,7 +2,7 @@
 
 One worker is killed midway, and every row must still be answered once, in order.
 
-python bench/cluster.py [ROWS...]
+python bench/cluster.py ARM [ROWS...]
 """
 
 import csv
@@ -84,16 +84,18 @@ def measure(folder: Path, rows: int) -> list[object]:
     return [f"{rows:,}", round(seconds), *peaks]
 
 
-def main() -> None:
+def main(arm: str, *sizes: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write(folder / "labelled.csv", 300, seed=0)
-        compare = "compare labelled.csv --label queue --encoder none --save router"
+        compare = (
+            f"compare labelled.csv --label queue --encoder none --save router --save-arm {arm}"
+        )
         subprocess.run([*HARNESS, *compare.split()], cwd=folder, check=True, capture_output=True)
-        lines = [measure(folder, int(rows)) for rows in sys.argv[1:] or (100_000, 1_000_000)]
+        lines = [measure(folder, int(rows)) for rows in sizes or (100_000, 1_000_000)]
     headings = ["Rows", "Seconds", "Command, MB", "Scheduler, MB", "Largest worker, MB"]
     print(tabulate(lines, headings, tablefmt="github"))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

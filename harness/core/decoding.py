@@ -2,7 +2,9 @@
 
 import stat
 from collections.abc import Iterator
+from functools import partial
 from io import BytesIO, TextIOWrapper
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +14,8 @@ from harness.errors import InputError
 from harness.values.text import clean
 
 LIMIT = 5_000_000
+# What is held of a table to detect its encoding, since it may be larger than memory.
+_BLOCK, _MOST_BLOCKS = 2**20, 4
 
 # A short list, since each further code page is one more way to misread a few bytes.
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")
@@ -49,12 +53,20 @@ def read_lines(
     with naming(path):
         if not stat.S_ISREG(path.stat().st_mode):
             raise InputError("a table must be an ordinary file; save it to disk first")
-        encoding = encoding or _detect(path.read_bytes(), notices)
+        encoding = encoding or _detect(_telling_bytes(path), notices)
         yield from _lines(path.open("rb"), encoding, newline=None)
 
 
+def _telling_bytes(path: Path) -> bytes:
+    """A file's start, and its first blocks that are not ASCII: the only accent may be far down."""
+    with path.open("rb") as stream:
+        blocks = iter(partial(stream.read, _BLOCK), b"")
+        start = next(blocks, b"")
+        telling = (block for block in blocks if not block.isascii())
+        return start + b"".join(islice(telling, _MOST_BLOCKS))
+
+
 def _detect(data: bytes, notices: list[Notice] | None) -> str:
-    """chardet's answer for all of the bytes, since the only accent may be far down a file."""
     import chardet
 
     known = (*_UNICODE, *_CODE_PAGES, "ascii")

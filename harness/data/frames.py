@@ -41,7 +41,8 @@ def parquet_rows(path: Path) -> Rows:
         raise InputError("to read Parquet, install pytest-floors[parquet]") from None
     try:
         with path.open("rb") as stream:
-            file = parquet.ParquetFile(stream)
+            # By default Arrow keeps all that it has read, and reads a row group at once.
+            file = parquet.ParquetFile(stream, pre_buffer=False, buffer_size=2**20)
             # pandas stores an index that has no name as a column.
             names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
             types = [file.schema_arrow.field(name).type for name in names]

@@ -1,7 +1,9 @@
+import tracemalloc
+
 import pytest
 
 from harness import InputError
-from harness.core.decoding import LIMIT, decode, read_text
+from harness.core.decoding import LIMIT, decode, read_lines, read_text
 
 TEXT = "Café “Zoë” pays €5\n\tsecond line\n"
 
@@ -82,3 +84,17 @@ def test_paths_that_are_not_files(tmp_path):
     ]:
         with pytest.raises(InputError, match=cause):
             read_text(tmp_path / name)
+
+
+def test_a_large_table_s_last_accent_counts_though_the_file_is_never_held_whole(tmp_path):
+    file, line = tmp_path / "large.csv", "plain " * 10_000 + "\n"
+    file.write_bytes((line * 500 + TEXT).encode("cp1252"))
+    decode(TEXT.encode("cp1252"))  # chardet loads its tables.
+    tracemalloc.start()
+    try:
+        rest = "".join(one for one in read_lines(file) if one != line)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert rest == TEXT
+    assert peak < file.stat().st_size / 2
