@@ -24,6 +24,7 @@ examples: .venv
 	$(BIN)/python examples/tickets.py
 	$(BIN)/python examples/few_labels.py
 	$(BIN)/python examples/no_labels.py
+	$(BIN)/python examples/unfamiliar.py
 	$(BIN)/python examples/watching.py
 
 lint: .venv

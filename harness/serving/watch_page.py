@@ -50,9 +50,9 @@ def as_json(found: Watch) -> dict[str, Any]:
 
 def _page(found: Watch) -> Parts:
     entries, next_stage = found.entries, plain(found.card.next_stage) or "the next stage"
-    for name, entry in found.alarms.items():
+    for row, name in sorted((_place(found, entry), name) for name, entry in found.alarms.items()):
         cause = _ALARMS[name].format(next_stage=next_stage)
-        yield f"ALARM at row {_place(found, entry):,} ({_when(entry)}): {cause}."
+        yield f"ALARM at row {row:,} ({_when(entries[row - 1])}): {cause}."
     if not found.alarms:
         is_checked = found.changed.rows or found.wrong.rows
         yield "No alarm." if is_checked else "No alarm, but no free answer has been checked."
