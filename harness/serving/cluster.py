@@ -113,13 +113,16 @@ def _connected(address: str) -> Iterator[Any]:
     from concurrent.futures import CancelledError
 
     try:
+        from dask import config
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
         from distributed.comm import CommClosedError
     except ImportError:
         raise InputError("to use --dask, install pytest-floors[dask]") from None
     try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        # Else the client keeps its last 1,000 messages for debugging, each with its batch.
+        with config.set({"distributed.admin.low-level-log-length": 0}):
+            client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:

@@ -16,7 +16,7 @@ from distributed import LocalCluster
 import harness
 from harness.cli import main
 from harness.serving import batches
-from harness.serving.cluster import on_dask
+from harness.serving.cluster import _connected, on_dask
 from harness.serving.log import read_log
 from support import tickets
 from support.loopback import Loopback
@@ -111,6 +111,12 @@ def test_only_a_few_batches_are_read_ahead(address):
     assert list(islice(results, 2)) == [(0, "0"), (1, "1")]
     results.close()
     assert next(source) < 10
+
+
+def test_the_client_keeps_no_batch_that_it_has_sent(address):
+    with _connected(address) as client:
+        assert client.submit(len, b"batch").result() == 5
+        assert not client.scheduler_comm.recent_message_log
 
 
 def test_workers_never_spend_and_one_cap_holds_over_all_batches(server, address):
