@@ -325,7 +325,8 @@ def test_the_table_is_read_once(monkeypatch):
     once = opened.count("tickets.csv")
     opened.clear()
     assert compare("--label queue --train train.csv --estimate").exit_code == 0
-    assert opened.count("tickets.csv") == opened.count("train.csv") == once > 0
+    # The scored file's first lines are also read, to see whether it is a predictor's log.
+    assert opened.count("tickets.csv") - 1 == opened.count("train.csv") == once > 0
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-VERSIONS = sorted((Path(__file__).parents[1] / "stored").glob("v*"))
+VERSIONS = sorted(run.parent for run in Path(__file__).parents[1].glob("stored/v*/run.jsonl"))
 # For each version: the replies behind its rows, and the attempts in its ledger.
 CALLS = {"v1": (13, 14), "v2": (14, 15)}
 each_version = pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)

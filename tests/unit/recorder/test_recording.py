@@ -86,7 +86,7 @@ def test_calls_go_to_their_packs_when_packs_run_at_once(service):
 
 @pytest.mark.parametrize("from_pack", [0, 3])
 @pytest.mark.parametrize("way", ["thread", "urllib"])
-def test_a_call_that_names_no_pack_makes_packs_take_turns(service, way, from_pack):
+def test_packs_take_turns_only_after_a_call_that_names_no_pack(service, way, from_pack):
     service.latency, http = 0.02, client()
 
     def answer(pack):
@@ -104,7 +104,8 @@ def test_a_call_that_names_no_pack_makes_packs_take_turns(service, way, from_pac
     result, rows = run(service, answer, 7, concurrency=3)
     assert [tokens(row) for row in rows] == [service.tokens(f"ticket {n} ") for n in range(7)]
     assert (len(service.requests), tickets.arms_of(result)["ours"]["score"]) == (14, 1)
-    assert "one pack at a time" in result.receipt
+    # A thread inherits its pack, so only a call from outside the HTTP clients names none.
+    assert ("one pack at a time" in result.receipt) == (way == "urllib")
 
 
 def test_a_new_version_pays_only_for_new_calls(service):
