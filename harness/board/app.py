@@ -13,6 +13,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from harness.board import label_page
 from harness.board.addresses import ONLY_A_LOG, PICTURE, PLOT, Address, NotFound
+from harness.board.login import with_login
 from harness.board.paid_calls import BoardBudget
 from harness.board.renderer import Renderer, encoded, static
 from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
@@ -116,8 +117,8 @@ class _Quiet(WSGIRequestHandler):
         """The terminal is kept for errors."""
 
 
-def listen(app: Flask, port: int) -> BaseWSGIServer:
-    """A server for the app, on loopback. Port 0 takes any that is free."""
+def listen(app: Flask, port: int, token: str) -> BaseWSGIServer:
+    """A server for the app, on loopback, for whoever has the token. Port 0 takes any free one."""
     try:
         # Bound here, because Werkzeug would print its own advice and exit.
         bound = socket.create_server((HOST, port))
@@ -126,4 +127,5 @@ def listen(app: Flask, port: int) -> BaseWSGIServer:
         raise InputError(f"cannot listen on port {port} ({why}); pass another --port") from None
     with bound:
         port, handle = bound.getsockname()[1], bound.fileno()
-        return make_server(HOST, port, app, threaded=True, request_handler=_Quiet, fd=handle)
+        guarded = with_login(app, token)
+        return make_server(HOST, port, guarded, threaded=True, request_handler=_Quiet, fd=handle)

@@ -50,14 +50,17 @@ def board(
         return
 
     from harness.board.app import create_app, listen
+    from harness.board.login import project_token
     from harness.board.paid_calls import BoardBudget
 
     name = project.models.get(model).name if model else None
     budget = BoardBudget(run_paid=run_paid, model_name=name, max_usd=max_usd, max_calls=max_calls)
     click.echo("Reading the records…", err=True)
-    server = listen(create_app(project.root, budget, prepared=True), port)
+    token = project_token(project.root)
+    server = listen(create_app(project.root, budget, prepared=True), port, token)
     paid = "Paid calls are on." if run_paid else "It makes no paid calls."
-    click.echo(f"The board is at http://{server.host}:{server.port}/  {paid} Ctrl-C stops it.")
+    click.echo(f"The board is at http://{server.host}:{server.port}/?token={token}")
+    click.echo(f"{paid} Ctrl-C stops it.")
     with server, suppress(KeyboardInterrupt):
         server.serve_forever()
     budget.close()

@@ -5,10 +5,13 @@ import os
 import re
 import shutil
 import sys
+from functools import partial
 from html import unescape
 from pathlib import Path
 
 import pytest
+
+from harness.core.files import digest
 
 SCRIPT = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
 KIT = """
@@ -225,7 +228,11 @@ def browser():
     with api.sync_playwright() as playwright:
         if not program and not Path(playwright.chromium.executable_path).exists():
             pytest.skip("no Chromium is installed: put one on PATH, or set BOARD_BROWSER")
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
+        # Each page is logged in to a board whose token is "t".
+        cookie = {"name": f"board-{digest('t', 8)}", "value": "t", "url": "http://127.0.0.1"}
+        browser.new_page = partial(browser.new_page, storage_state={"cookies": [cookie]})
+        yield browser
 
 
 QUEUES = """

@@ -15,7 +15,7 @@ def serving(root, port=0, **budget):
     from harness.board.app import create_app, listen
     from harness.board.paid_calls import BoardBudget
 
-    with listen(create_app(root, BoardBudget(**budget)), port) as server:
+    with listen(create_app(root, BoardBudget(**budget)), port, "t") as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.port}"
@@ -65,6 +65,15 @@ def test_from_the_overview_to_a_discordant_packs_line(page, address, accepted, t
     assert line.inner_text() == "Settled by wire."
     assert line.evaluate("m => getComputedStyle(m).backgroundColor") == "rgb(255, 231, 154)"
     assert all(url.startswith(home) for url in fetched)
+
+
+def test_the_printed_address_logs_a_new_browser_in(browser, address):
+    with browser.new_page(storage_state=None) as page:
+        assert page.goto(address).status == 403
+        page.goto(f"{address}/?token=t")
+        assert page.url == f"{address}/"
+        follow(page, "link", "All 5 packs")
+        assert len(rows(page)) == 5
 
 
 def test_a_script_in_a_pack_or_reply_is_inert(browser, address):

@@ -163,7 +163,7 @@ def test_no_label_comes_from_another_site_or_for_another_text(root):
 def test_a_third_of_the_labels_by_keyboard_give_the_full_keys_decision(root, browser):
     truth, *_ = make(root, 500, tail=SCRIPT)
     record(root)
-    with listen(create_app(root), 0) as server, browser.new_page() as page:
+    with listen(create_app(root), 0, "t") as server, browser.new_page() as page:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         page.goto(f"http://127.0.0.1:{server.port}{URL}")
         assert page.inner_text(".label-pack pre").endswith(SCRIPT)

@@ -2,6 +2,10 @@ import re
 import socket
 
 import pytest
+from werkzeug.test import Client
+
+from harness.board.login import project_token, with_login
+from harness.core.state_dir import state_dir
 
 OWN = {"Origin": "http://localhost"}
 
@@ -80,7 +84,42 @@ def test_it_listens_on_loopback_and_names_a_busy_port(board):
     from harness import InputError
     from harness.board.app import listen
 
-    with listen(board.client.application, 0) as server:
+    with listen(board.client.application, 0, "t") as server:
         assert server.socket.getsockname()[0] == "127.0.0.1"
     with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(InputError, match="--port"):
-        listen(board.client.application, busy.getsockname()[1])
+        listen(board.client.application, busy.getsockname()[1], "t")
+
+
+@pytest.fixture
+def guarded(board):
+    return Client(with_login(board.client.application, "secret"))
+
+
+@pytest.mark.parametrize("query", ["", "token=", "token=secre", "token=%C3%A9"])
+@pytest.mark.parametrize("path", ["/", "/board.css", "/kits/bills/pack", "/kits/bills/try"])
+def test_without_the_token_nothing_is_read_or_sent(guarded, path, query):
+    for method in ("GET", "POST"):
+        response = guarded.open(path, method=method, query_string=f"id=B1&{query}", headers=OWN)
+        assert response.status_code == 403
+        assert "bills" not in response.text
+
+
+def test_the_token_logs_a_browser_in_and_leaves_its_address(guarded):
+    sent = guarded.get(
+        "/kits/bills/pack?id=B1&token=secret", headers={"Sec-Fetch-Mode": "navigate"}
+    )
+    assert sent.location == "/kits/bills/pack?id=B1"
+    assert "HttpOnly" in sent.headers["Set-Cookie"]
+    assert "It was paid in May" in guarded.get(sent.location).text
+
+
+def test_a_script_gets_the_page_itself_and_no_link_holds_the_token(guarded):
+    response = guarded.get("/kits/bills/packs?token=secret")
+    assert response.status_code == 200
+    assert "secret" not in response.text
+
+
+def test_a_projects_token_outlives_a_restart_and_is_its_owners_alone(root, accepted):
+    assert project_token(root) == project_token(root) != project_token(accepted)
+    kept = (state_dir() / "board-tokens").iterdir()
+    assert {path.stat().st_mode & 0o777 for path in kept} == {0o600}

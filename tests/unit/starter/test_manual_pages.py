@@ -43,8 +43,9 @@ def starter(started, tmp_path):
     return shutil.copytree(started, tmp_path / "my-evals")
 
 
-def fetch(address):
-    return httpx.get(address, trust_env=False, timeout=60).raise_for_status().text
+def fetch(address, path):
+    url = httpx.URL(address).copy_with(path=path)
+    return httpx.get(url, trust_env=False, timeout=60).raise_for_status().text
 
 
 @pytest.mark.slow
@@ -125,7 +126,7 @@ def test_the_review_example_accepts_a_change(starter):
 
 @pytest.mark.slow
 def test_the_board_example_serves_the_starter(starter):
-    assert "6/8" in follow("board.md", starter, visit=lambda at: fetch(f"{at}kits/refunds/"))
+    assert "6/8" in follow("board.md", starter, visit=lambda at: fetch(at, "/kits/refunds/"))
 
 
 @pytest.mark.slow
@@ -135,7 +136,7 @@ def test_the_shipping_example_answers_new_documents(starter):
 
 @pytest.mark.slow
 def test_the_labelling_example_offers_a_pack(starter):
-    said = follow("labelling.md", starter, visit=lambda at: fetch(f"{at}kits/refunds/label"))
+    said = follow("labelling.md", starter, visit=lambda at: fetch(at, "/kits/refunds/label"))
     assert "Days since delivery" in said
 
 
