@@ -35,8 +35,9 @@ class Filter:
     misses: str = ""
     # Set for the packs whose latest result is not the accepted one.
     changed: str = ""
-    # The packs on which this arm answers `field` with `given`, where the key has `key`.
+    # The packs on which this arm answers the field `on` with `given`, where the key has `key`.
     confused: str = ""
+    on: str = ""
     key: str = ""
     given: str = ""
     # The packs that this cascade sent to its model, or would if it sent this percentage.
@@ -45,7 +46,13 @@ class Filter:
 
     @classmethod
     def at(cls, address: Address) -> "Filter":
-        return cls(**{field.name: address.get(field.name) for field in fields(cls)})
+        found = cls(**{field.name: address.get(field.name) for field in fields(cls)})
+        # A form still sends the details of a condition whose box was unticked.
+        if not found.cascade:
+            found = replace(found, share="")
+        if not found.confused:
+            return replace(found, on="", key="", given="")
+        return replace(found, on=found.on or found.field)
 
     @property
     def scope(self) -> "Filter":
@@ -163,7 +170,7 @@ def select(view: KitView, chosen: Filter) -> list[str]:
         raise NotFound(f"A McNemar table has no cell {chosen.cell!r}.")
     if chosen.a and chosen.b:
         packs &= _paired(view, chosen)
-    elif chosen.field and view.analysis.scored and not chosen.cascade:
+    elif chosen.field and view.analysis.scored and not (chosen.cascade or chosen.confused):
         packs &= _missed(view, view.columns, chosen.field)
     if chosen.misses:
         packs &= _missed(view, [view.column(chosen.misses)], chosen.field)
@@ -171,7 +178,7 @@ def select(view: KitView, chosen: Filter) -> list[str]:
         packs &= {id.pack for id in view.shown.changed}
     if chosen.confused:
         arm = view.column(chosen.confused).result
-        every = confusions(arm.measured.values() if arm else (), chosen.field)
+        every = confusions(arm.measured.values() if arm else (), chosen.on)
         packs &= {p for c in every if c[:2] == (chosen.key, chosen.given) for p in c.packs}
     if chosen.cascade:
         packs &= _sent(view, chosen)
@@ -192,8 +199,8 @@ def scores(view: KitView, chosen: Filter, packs: list[str]) -> dict[Column, Scor
     }
 
 
-def describe(view: KitView, chosen: Filter) -> list[str]:
-    """Each condition of a filter, to follow "12 packs"."""
+def describe(view: KitView, chosen: Filter) -> dict[str, str]:
+    """Each condition of a filter, by its name, in words that follow "12 packs"."""
     a, b, unit = chosen.a, chosen.b, measure_of(view, chosen.field).unit
     paired = {
         "": f"where {a} and {b} disagree",
@@ -205,28 +212,37 @@ def describe(view: KitView, chosen: Filter) -> list[str]:
     about_an_arm = (a and b) or chosen.misses or chosen.confused or chosen.cascade
     missed = "that some arm gets wrong " if view.analysis.scored and not about_an_arm else ""
     sent = f"would send at {chosen.share}%" if chosen.share else "sent to the model"
-    conditions = [
-        (chosen.family, f"in the family {chosen.family}"),
-        (chosen.slice, f"in the slice {chosen.slice}"),
-        (a and b, paired[chosen.cell]),
-        (chosen.misses, f"that {chosen.misses} gets wrong"),
-        (chosen.changed, "that changed since the baseline"),
-        (chosen.confused, f"where {chosen.confused} gives “{chosen.given}” for “{chosen.key}”"),
-        (chosen.cascade, f"that {chosen.cascade} {sent}"),
-        (chosen.field, f"{missed}on {chosen.field}"),
-    ]
-    return [words for is_set, words in conditions if is_set]
+    confusion = f"where {chosen.confused} gives “{chosen.given}” for “{chosen.key}”"
+    if chosen.on != chosen.field:
+        confusion += f" as its {chosen.on}"
+    conditions = {
+        "family": f"in the family {chosen.family}",
+        "slice": f"in the slice {chosen.slice}",
+        "a": paired[chosen.cell] if b else "",
+        "misses": f"that {chosen.misses} gets wrong",
+        "changed": "that changed since the baseline",
+        "confused": confusion,
+        "cascade": f"that {chosen.cascade} {sent}",
+        "field": f"{missed}on {chosen.field}",
+    }
+    return {name: words for name, words in conditions.items() if words and getattr(chosen, name)}
 
 
-def lines(view: KitView, packs: list[str], field: str) -> list[PackLine]:
-    measure = measure_of(view, field)
+def columns(view: KitView, chosen: Filter) -> list[Column]:
+    """The arms that the filter names come first, since a narrow page shows only two."""
+    named = (chosen.a, chosen.b, chosen.misses, chosen.confused, chosen.cascade)
+    return list(dict.fromkeys([*map(view.column, filter(None, named)), *view.columns]))
+
+
+def lines(view: KitView, packs: list[str], chosen: Filter) -> list[PackLine]:
+    measure, shown = measure_of(view, chosen.field), columns(view, chosen)
 
     def cell(column: Column, pack: str) -> tuple[Mark, Row | None]:
         row, now = column.rows.get((pack, "")), view.corpus.by_id.get(pack)
         if row and row.input and now and not is_current(row, now):
             return OUTDATED, None
-        if (text := _ungraded_answer(column, pack, field)) is not None:
+        if (text := _ungraded_answer(column, pack, chosen.field)) is not None:
             return Mark("plain", plain(text, 24), plain(text, 200)), row
         return view.mark(row, measure), row
 
-    return [PackLine(id, view.packs[id], [cell(c, id) for c in view.columns]) for id in packs]
+    return [PackLine(id, view.packs[id], [cell(c, id) for c in shown]) for id in packs]

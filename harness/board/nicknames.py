@@ -1,17 +1,22 @@
-"""Nicknames in place of the names, ids and descriptions of models."""
+"""Nicknames in place of the names, ids and descriptions of models and their logs."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from itertools import chain, count
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from harness.arms.recorded import Recorded
+from harness.core.arms import Arm
 from harness.core.files import safe_name
-from harness.records.header import ArmInfo, ModelInfo
+from harness.records.header import ModelInfo
 from harness.records.rows import CaseId
 from harness.records.runs import KitRun
 from harness.run.refresh import Refreshed
+from harness.values.names import column_name
 from harness.words import slug
 
 
@@ -24,8 +29,9 @@ class Nicknames:
         for model in models:
             nickname = self._by_name.get(model.name) or self._choose(model)
             self._by_name[model.name] = nickname
-            # The id also names a folder of replies, and the name can be part of an arm's.
-            spellings = (model.name, slug(model.name), model.id, safe_name(model.id))
+            # The id also names a folder, and the name can be part of an arm's or a field.
+            names = (model.name, slug(model.name), column_name(model.name))
+            spellings = (*names, model.id, safe_name(model.id))
             for text in filter(None, (*spellings, model.description)):
                 self._hidden.setdefault(text.lower(), nickname)
         # A nickname may hold a name, as "small local model" does, and must be left whole.
@@ -56,13 +62,6 @@ class Nicknames:
         def ids(found: frozenset[CaseId]) -> frozenset[CaseId]:
             return frozenset(id._replace(model=self.of(id.model), arm=hide(id.arm)) for id in found)
 
-        def arm(named: ArmInfo) -> ArmInfo:
-            texts: dict[str, Any] = {
-                n: hide(getattr(named, n)) for n in ("name", "about", "shares", "first")
-            }
-            routes = tuple(replace(route, model=self.of(route.model)) for route in named.routes)
-            return replace(named, **texts, routes=routes)
-
         info, hide = shown.run.info, cache(self.hide)
         models = (
             ModelInfo(name=self.of(m.name), id=self.of(m.name), local=m.local) for m in info.models
@@ -74,7 +73,9 @@ class Nicknames:
             info,
             models=tuple(models),
             bar=hide(info.bar),
-            arms=tuple(map(arm, info.arms)),
+            current=hide(info.current),
+            arms=_with_each_text(info.arms, hide),
+            handover=_with_each_text(info.handover, hide),
             notices=tuple(replace(n, text=hide(n.text), args={}) for n in info.notices),
             projection=projection,
         )
@@ -84,6 +85,7 @@ class Nicknames:
                 r,
                 model=self.of(r.model),
                 arm=hide(r.arm),
+                answered_by=hide(r.answered_by),
                 detail="" if r.status == "failed" else hide(r.detail),
             )
             for r in shown.run.rows
@@ -91,3 +93,23 @@ class Nicknames:
         run = KitRun(info, tuple(rows))
         latest, changed, outdated = map(ids, (shown.latest, shown.changed, shown.outdated))
         return replace(shown, run=run, latest=latest, changed=changed, outdated=outdated)
+
+
+def logs_as_models(arms: Iterable[Arm]) -> Iterator[ModelInfo]:
+    """Each name by which a log tells whose it is: its own, its model's, its file's or column's."""
+    for arm in arms:
+        if isinstance(arm, Recorded):
+            source = Path(arm.answers).name if isinstance(arm.answers, str | PathLike) else ""
+            yield ModelInfo(name=arm.name, id=arm.model or arm.name, description=source)
+
+
+def _with_each_text(value: Any, change: Callable[[str], str]) -> Any:
+    """A part of a header, with each text in it changed, but for the roles that code goes by."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, tuple):
+        return tuple(_with_each_text(item, change) for item in value)
+    if is_dataclass(value) and not isinstance(value, type):
+        names = [part.name for part in fields(value) if part.name != "role"]
+        return replace(value, **{n: _with_each_text(getattr(value, n), change) for n in names})
+    return value

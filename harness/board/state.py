@@ -15,7 +15,7 @@ from harness.analysis.overview import analyse
 from harness.board.addresses import NotFound
 from harness.board.corpus import PackIndex
 from harness.board.marks import OUTDATED, Mark, mark
-from harness.board.nicknames import Nicknames
+from harness.board.nicknames import Nicknames, logs_as_models
 from harness.calls.settings import Model
 from harness.core.grading import Measure
 from harness.core.lean import seldom_collecting
@@ -204,7 +204,9 @@ class State:
             if name in used
         ]
         recorded = [model for run in runs for model in run.info.models]
-        return Nicknames([*now, *recorded, *(ModelInfo(name=n, id=n) for n in sorted(used) if n)])
+        gone = [ModelInfo(name=name, id=name) for name in sorted(used) if name]
+        arms = [arm for kit in self.project.kit_names for arm in self.project.kit(kit).arms]
+        return Nicknames([*now, *recorded, *gone, *logs_as_models(arms)])
 
     def model(self, shown: str) -> Model | None:
         return self.project.models.by_name.get(self.nicknames.real(shown)) if shown else None

@@ -97,4 +97,21 @@ def test_outside_a_project(command, root):
 
 def test_the_command_says_where_it_listens(command, monkeypatch):
     monkeypatch.setattr("werkzeug.serving.BaseWSGIServer.serve_forever", lambda self: None)
-    assert re.search(r"http://127.0.0.1:[1-9]\d+/ .* no paid calls", command("--port", "0").output)
+    assert re.search(
+        r"http://127.0.0.1:[1-9]\d+/\?token=\w{48}\n.* no paid calls", command("--port", "0").output
+    )
+
+
+def test_nicknames_hide_a_logs_name_too(command, root, record):
+    (root / "vendor-run.csv").write_text("id,paid,due\nB1,true,0\nB2,true,0\n")
+    log = 'h.Recorded("gpt-4o-mini", "vendor-run.csv", usd_per_pack=0.01),\n        BAR,'
+    source, settings = (root / "bills_kit.py").read_text(), root / "harness.toml"
+    (root / "logged_kit.py").write_text(source.replace("        BAR,", f"        {log}"))
+    settings.write_text(settings.read_text().replace("bills_kit", "logged_kit"))
+    record(root, accept=True)
+    command("--export", "named")
+    command("--export", "out", "--nicknames")
+    assert "gpt-4o-mini" in "".join(files(root / "named").values())
+    everything = "".join(files(root / "out").values())
+    assert not re.search("gpt|vendor", everything)
+    assert "model 1" in everything

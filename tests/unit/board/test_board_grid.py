@@ -172,3 +172,18 @@ def test_a_repeated_arm_shows_its_band(root, visit, board):
     for page in ("/", "/kits/bills/packs"):
         assert "reader over 2 repeats: 3/4 to 4/4, with 1 pack that" in visit(root).text(page)
         assert "Band of" not in board.text(page)
+
+
+def test_a_confusion_is_a_visible_filter_that_keeps_its_own_field(board):
+    confusion = "confused=keyword&key=true&given=false"
+    assert board.packs(f"{confusion}&field=paid") == ["B3"]
+    form = board.html(f"/kits/bills/packs?{confusion}&field=paid")
+    assert '<input type="checkbox" name="confused" value="keyword" checked>' in form
+    assert 'name="on" value="paid"' in form
+    assert board.packs(f"{confusion}&on=paid&field=due") == ["B3"]
+    assert len(board.packs("key=true&given=false&on=paid")) == 5
+
+
+def test_the_compared_arms_are_the_first_columns(board):
+    html = board.html("/kits/bills/packs?a=never&b=reader")
+    assert re.findall(r'class="arm" title="[^"]*">([^<]+)', html)[:2] == ["never", "reader"]
