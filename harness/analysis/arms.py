@@ -25,8 +25,6 @@ from harness.stats.intervals import Interval
 from harness.words import slug
 
 _ROLES = ("control", "incumbent", "rival", "ceiling", "paid")
-# A cascade that learns is scored on four fifths of the packs, give or take whole clusters.
-_SCORED_FORWARDS = 0.7
 # A real log lacks some answers. With at least this share of them, an arm is still compared.
 _NEARLY_ALL = 0.8
 
@@ -232,6 +230,8 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
         few = whole_run and not complete and len(keyed & rows.keys()) >= _NEARLY_ALL * len(keyed)
         # A run that went stale or was cut short must be finished instead.
         few = few and not any(r.status in ("stale", "missing") and not r.probe for r in own)
+        # Where the results chose the moment to stop, a chain has no test that holds.
+        few = few and not (info.sequential and declared[name].first)
         arm = ArmResult(
             kit=info,
             model=model,
@@ -244,24 +244,7 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
             unlabelled=lacking[model, name],
         )
         results[model, name] = replace(arm, complete=False) if arm.waiting else arm
-    return tuple(
-        _cascade(arm, results.get((arm.model, arm.info.shares)), keyed) if arm.info.first else arm
-        for arm in results.values()
-        if not arm.is_idle
-    )
-
-
-def _cascade(arm: ArmResult, then: ArmResult | None, keyed: set[str]) -> ArmResult:
-    """Mark a learned cascade as no more complete than its paid arm, and with the same gaps."""
-    if then is None:
-        whole = len(arm.measured) >= _SCORED_FORWARDS * len(keyed) > 0
-        return replace(arm, complete=whole and not arm.waiting, gaps=frozenset())
-    # Where the results chose the moment to stop, a test for a fixed size does not hold.
-    fair = then.comparable and not (then.stopped_early or arm.waiting)
-    fair = fair and len(arm.measured) >= len(keyed & then.measured.keys()) / 2
-    failed = (pack for pack, row in then.measured.items() if row.status == "failed" and row.checks)
-    gaps = then.gaps.union(failed) if fair else frozenset()
-    return replace(arm, complete=fair and then.complete, gaps=gaps)
+    return tuple(arm for arm in results.values() if not arm.is_idle)
 
 
 def _names(arm: str, model: str, groups: Iterable[tuple[str, str]]) -> bool:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.bar import choose_bar, free_options
-from harness.analysis.comparison import Comparison
+from harness.analysis.comparison import compare_worth
 from harness.analysis.contests import Contest, contest
 from harness.analysis.current import challenge, named_current
 from harness.analysis.faults import Fault, with_right_answers
@@ -38,7 +38,7 @@ Obstacle = Literal[
     "free text",
     "which model",
 ]
-# A cascade that sends more than this is its model again, with more to go wrong.
+# Without stakes to say what it saves, a cascade that sends more than this is its model again.
 _NEARLY_ALL = 0.9
 _NEAR_ZERO = 0.1
 # In characters.
@@ -211,7 +211,7 @@ def _from_paid(decision: Decision, current: ArmResult, arms: Sequence[ArmResult]
 
 
 def _is_its_model_again(arm: ArmResult) -> bool:
-    return bool(arm.route and arm.route.sent > _NEARLY_ALL)
+    return bool(arm.route and arm.route.sent > _NEARLY_ALL and not arm.kit.stakes)
 
 
 def _successor(decision: Decision, challenges: Sequence[Contest]) -> Contest | None:
@@ -278,27 +278,10 @@ def _rank(found: Contest) -> tuple[float, float, int]:
 
 def _best(found: Sequence[Contest]) -> Contest:
     """Pick the contest with the largest gain, and of equals the cheapest."""
-    best, *rest = sorted(found, key=lambda each: (bool(each.arm.info.first), _rank(each)))
-    for each in rest:
-        if each.slice != best.slice or each.stopped or best.stopped:
-            best = min(best, each, key=_rank) if _in_the_running(each) else best
-        elif each.packs != best.packs and _in_the_running(each):
-            best = each if _displaces(each, best) else best
-        elif each.packs == best.packs:
-            best = min(best, each, key=_rank)
-    return best
-
-
-def _displaces(new: Contest, old: Contest) -> bool:
-    """Whether the new arm does better than the old on the packs that both were scored on."""
-    if not (packs := sorted({*new.packs} & {*old.packs})):
-        return False
-
-    def meet(arm: ArmResult, against: ArmResult) -> Contest:
-        return contest([Comparison(arm, against, arm.measure, packs)], ALPHA)
-
-    if (route := new.arm.route) and route.sent > _NEARLY_ALL and not old.arm.route:
-        direct = meet(new.arm, old.arm)
-        dearer = (direct.to_beat or 0.0) - (old.to_beat or 0.0)
-        return replace(direct, to_beat=dearer).better
-    return _rank(meet(new.arm, old.against)) < _rank(meet(old.arm, old.against))
+    best = min(found, key=lambda each: (_rank(each), bool(each.arm.info.first)))
+    plain = [each for each in found if not each.arm.route]
+    if not (plain and _is_its_model_again(best.arm)):
+        return best
+    model = _best(plain)
+    pairs = compare_worth(best.arm, [model.arm], best.slice)
+    return best if pairs and contest(pairs, ALPHA).clears else model

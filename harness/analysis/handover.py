@@ -17,7 +17,9 @@ def held_out(run: KitRun, names: Sequence[str], signal: Callable[[Row], Signal])
     if not arms.keys() >= {*names}:
         return None
     stages, last = [arms[name] for name in names], arms[names[-1]]
-    common = {p for p in last.worth if all(p in arm.headline and p in arm.worth for arm in stages)}
+    graded = {p for p, row in last.measured.items() if row.checks}
+    graded.intersection_update(*(arm.measured for arm in stages))
+    common = graded.intersection(*(arm.worth for arm in stages))
     common = set() if any(arm.waiting for arm in stages[1:]) else common | last.unlabelled.ties
     # A failed call at the end says nothing of when that stage helps.
     packs = {p: last.measured[p].cluster for p in common if last.measured[p].status != "failed"}
@@ -28,6 +30,7 @@ def held_out(run: KitRun, names: Sequence[str], signal: Callable[[Row], Signal])
         # A score takes a full key.
         ratio=ratio_of(info.measures[0]) if info.sampled is None else None,
         margin=info.margin,
+        others=sorted(graded - packs.keys()),
     )
 
 

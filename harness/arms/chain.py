@@ -141,7 +141,7 @@ class Routed(Arm):
         self.stages, self.stakes, self._by_pack, self.shipped = stages, stakes, by_pack, shipped
 
     def gates(self, pack: Pack[Any]) -> Sequence[Gate]:
-        """Empty for a pack that only trained the gates, or has no reply to learn from."""
+        """Empty for a pack that has no reply to learn from."""
         return self._by_pack.get(pack.id, self.shipped)
 
     def plan(self, pack: Pack[Any]) -> Sequence[Planned]:

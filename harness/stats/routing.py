@@ -1,23 +1,24 @@
 """The gates at which the stages of a chain pass a pack on.
 
-A pack's value is what sending it gains, less the calls' cost. Gates are scored forwards
-(Dawid 1984), so that no pack has a part in choosing its own.
+A pack's value is what sending it gains, less the calls' cost. No pack has a part in choosing
+its own gates: they are learned from the packs before it (Dawid 1984).
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise, product
 from math import fsum, inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from harness.core.arms import Arm
 from harness.core.routing import Gate, Routing, Signal, is_disputed
 from harness.stats import jackknife
 
+T = TypeVar("T")
 # With fewer packs than this, a threshold is not worth learning.
 FEWEST = 30
-_BLOCKS, _TRAIN_ONLY = 10, 2
+_BLOCKS, _TOO_EARLY = 10, 2
 _CURVE_POINTS = 20
 
 
@@ -47,6 +48,8 @@ class HeldOut:
     ratio: jackknife.Ratio | None = None
     # The least gain that is worth a call on every pack. Without stakes, it is a call's cost.
     margin: float = 0.0
+    # Packs that teach nothing, and so can be scored with the gates that ship.
+    others: Sequence[str] = ()
 
 
 def fit(confidences: Sequence[float | None], values: Sequence[float]) -> float:
@@ -61,10 +64,16 @@ def fit(confidences: Sequence[float | None], values: Sequence[float]) -> float:
     return next(t for t, total in zip(thresholds, totals, strict=True) if total >= enough)
 
 
-def blocks(packs: int) -> list[range]:
-    """The places of the packs that are scored. Each block is fitted on all that comes before it."""
-    starts = (-(-block * packs // _BLOCKS) for block in range(_TRAIN_ONLY, _BLOCKS + 1))
-    return [range(start, stop) for start, stop in pairwise(starts) if stop > start]
+def folds(items: Sequence[T]) -> Iterator[tuple[Sequence[T], Sequence[T]]]:
+    """Each block, and what its gates are learned from.
+
+    The first two have too little before them, and learn from all the others. If every block did,
+    their scores would lean on each other enough to make false wins too common.
+    """
+    starts = (-(-block * len(items) // _BLOCKS) for block in range(_BLOCKS + 1))
+    for block, (start, stop) in enumerate(pairwise(starts)):
+        later = items[stop:] if block < _TOO_EARLY else ()
+        yield items[start:stop], [*items[:start], *later]
 
 
 # One pack's outcome at each stage.
@@ -79,9 +88,9 @@ def learn_routing(table: HeldOut, stages: Sequence[Arm]) -> Routing:
         return [[one[pack] for one in columns] for pack in sorted(chain.from_iterable(clusters))]
 
     by_pack: dict[str, tuple[Gate, ...]] = {}
-    for block in blocks(len(table.clusters)):
-        scored = chain.from_iterable(table.clusters[block.start : block.stop])
-        by_pack |= dict.fromkeys(scored, _gates(table, stages, rows(table.clusters[: block.start])))
+    for scored, training in folds(table.clusters):
+        gates = _gates(table, stages, rows(training))
+        by_pack |= dict.fromkeys(chain.from_iterable(scored), gates)
     sent = sum(gates[0].passes_on(columns[0][pack].signal) for pack, gates in by_pack.items())
     every = rows(table.clusters)
     shipped = _gates(table, stages, every)
@@ -90,7 +99,8 @@ def learn_routing(table: HeldOut, stages: Sequence[Arm]) -> Routing:
     # With no confidence there is no order in which to send more, and so no curve.
     rated = shipped[0].unrated or any(row[0].signal.confidence is not None for row in every)
     curve = _curve(table.ratio, pairs) if table.ratio and rated else ()
-    return Routing(stages[0].name, by_pack, shipped, round(sent / len(by_pack), 4), curve)
+    by_pack |= dict.fromkeys(table.others, shipped)
+    return Routing(stages[0].name, by_pack, shipped, round(sent / len(every), 4), curve)
 
 
 def _gates(table: HeldOut, stages: Sequence[Arm], rows: Sequence[Stages]) -> tuple[Gate, ...]:

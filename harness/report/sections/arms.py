@@ -88,7 +88,7 @@ def _note(analysis: Analysis, arm: ArmResult) -> Text:
         mark = "not shown to beat learned"
     role = "" if arm.role == "control" and mark else _ROLES.get(arm.role, "")
     role = "in use today" if arm is decision.current else role
-    some = f"tested on {len(arm.measured):,}" if arm.info.first or not arm.complete else ""
+    some = f"tested on {len(arm.measured):,}" if not arm.complete else ""
     some = "needs labels" if arm.waiting else some
     unanswered = sum(row.status != "answered" for row in arm.measured.values())
     return joined([mark, role, some, f"{unanswered:,} unanswered" if unanswered else ""], ", ")

@@ -98,9 +98,8 @@ def chains(analysis: Analysis) -> Parts:
     routed = [(arm, arm.route) for arm in analysis.arms if arm.route and arm.score]
     if routed:
         yield (
-            "A chain is scored forwards: each pack is passed on or kept by rules learned on "
-            "earlier packs, so the first fifth are not scored. A curve is drawn from all packs, "
-            "with hindsight, and flatters every point on it."
+            "In a chain, each pack is passed on or kept by rules learned on other packs. A curve "
+            "is drawn from all packs, with hindsight, and flatters every point on it."
         )
     rows = [
         [code(arm.label), code(stage), percent(arm.shares[stage]), _passes_on(gate) if gate else ""]

@@ -27,7 +27,7 @@ def table(count, usd=0.5, sure=True):
 
 def test_it_sends_what_is_cheaper_to_send():
     routing, _ = MIX.learn(table(50))
-    assert (routing.shipped, routing.sent, len(routing.by_pack)) == ((Gate(0.2),), 0.4, 40)
+    assert (routing.shipped, routing.sent, len(routing.by_pack)) == ((Gate(0.2),), 0.4, 50)
     assert MIX.learn(table(50, usd=2))[0].sent == 0
 
 

@@ -181,6 +181,6 @@ def test_a_kept_project_keeps_its_current_log_and_load_hands_everything_to_it(
 def test_a_logs_answers_to_unlabelled_rows_do_not_put_its_chain_out():
     chain = ArmInfo(name="both", role="paid", first="strict", shares="vendor")
     unlabelled = [row("vendor", n, checks=()) for n in range(400, 1000)]
-    groups = FLOOR, rows("vendor", range(400), 400), unlabelled, rows("both", range(320), 320)
+    groups = FLOOR, rows("vendor", range(400), 400), unlabelled, rows("both", range(400), 400)
     analysis = analyse(run(*groups, packs=1000, keyed=400, arms=(*WITH_VENDOR, chain)))
     assert {found.arm.name for found in analysis.decision.overall} == {"vendor", "both"}

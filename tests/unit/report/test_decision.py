@@ -336,18 +336,17 @@ def learned(right, usd):
     scored = [
         replace(r, model="m", answered_by="whole" if n % 5 == 1 else "strict")
         for n, r in enumerate(priced("both", right, 200, usd=usd))
-        if n % 5
     ]
     return scored, {"packs": 200, "arms": (*ARMS, info)}
 
 
-def test_a_learned_cascade_takes_part_on_the_packs_that_it_is_scored_on():
+def test_a_learned_cascade_takes_part():
     floor, model = rows("strict", range(140), 200), priced("whole", range(180), 200, usd=0.01)
     cascade, kit = learned(range(180), usd=0.003)
     decision, said = judged(floor, model, cascade, **kit)
     assert (decision.verdict, decision.use) == ("use the model for part", "both")
-    assert (len(decision.subject.packs), decision.tries) == (160, 2)
-    assert "strict answers 75%, whole answers 25%" in said
+    assert (len(decision.subject.packs), decision.tries) == (200, 2)
+    assert "strict answers 80%, whole answers 20%" in said
     assert "toy.cascade-1.svg" in render([run(floor, model, cascade, **kit)])
     assert outcome(floor, model, learned(range(170), usd=0.003)[0], **kit)[1] == "whole"
 

@@ -85,12 +85,6 @@ def test_a_cascade_that_sends_nearly_everything_does_not_displace_its_model():
     assert result.decision[:2] == ("use the model", "log")
 
 
-def test_a_cascade_is_set_beside_its_model_on_the_same_packs():
-    model = log(lambda n: True)
-    why = judged(WARY, model, Cascade("mix", WARY, model)).decision.why
-    assert "on the 240 documents that it was tested on, where log alone gets 100.0%" in why
-
-
 def test_a_cascade_that_sends_nothing_costs_nothing():
     model = log(lambda n: n % 3 == 0)
     assert arms_of(judged(WARY, model, Cascade("mix", WARY, model)))["mix"]["usd_per_1000"] == 0

@@ -40,12 +40,12 @@ def cascade_rows(result):
     return [row for row in result.rows if row.arm == "mix" and row.status == "answered"]
 
 
-def test_it_sends_only_what_the_floor_misses_and_is_scored_on_four_fifths():
+def test_it_sends_only_what_the_floor_misses_and_is_scored_on_every_pack():
     data = tickets(300)
     paid = logs(data, usd_per_pack=0.003)
     result = evaluate(kit(WARY, paid, Cascade("mix", WARY, paid)), data)
     rows, texts = cascade_rows(result), {t["id"]: t["text"] for t in data}
-    assert len(rows) == 240
+    assert len(rows) == 300
     assert all(bool(row.calls) == ("refund" in texts[row.pack]) for row in rows)
     assert arms_of(result)["mix"]["score"] == 1
     assert arms_of(result)["mix"]["usd_per_1000"] == pytest.approx(1, abs=0.15)
@@ -83,7 +83,7 @@ def test_it_buys_nothing_beyond_the_models_own_replies():
     job = kit(WARY, WHOLE, Cascade("mix", WARY, WHOLE))
     with Loopback(right_reply) as server:
         result = evaluate(job, tickets(60), models=models(server), run_paid=True)
-    assert (len(server.requests), len(cascade_rows(result))) == (60, 48)
+    assert (len(server.requests), len(cascade_rows(result))) == (60, 60)
     assert all(row.checks[0].ok for row in cascade_rows(result))
 
 
@@ -152,7 +152,7 @@ def test_the_dear_model_is_asked_when_the_cheap_reply_cannot_be_read(tmp_path, m
         for row in cascade_rows(result):
             refund = int(row.pack[1:]) % 3 == 2
             assert (row.answered_by, len(row.calls)) == (("dear", 2) if refund else ("cheap", 1))
-        assert (len(cascade_rows(result)), result.decision.use) == (48, "mix (dear)")
+        assert (len(cascade_rows(result)), result.decision.use) == (60, "mix (dear)")
 
         monkeypatch.setattr("harness.records.baseline.load_header", lambda *_: result._run.info)
         answer = load(TWO_MODELS, "mix", max_calls=9)
@@ -175,7 +175,7 @@ def test_the_last_stage_is_asked_where_the_first_two_disagree():
     job = kit(unsure, cheap, dear, Chain("mix", unsure, cheap, dear))
     rows = cascade_rows(evaluate(job, data, stakes=Stakes(wrong=20)))
     disputed = {t["id"] for t in said if t["queue"] == "technical"}
-    assert len(rows) == 120
+    assert len(rows) == 150
     assert all(row.answered_by == ("logs" if row.pack in disputed else "cheap") for row in rows)
 
 

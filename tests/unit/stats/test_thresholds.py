@@ -3,7 +3,7 @@ from math import inf
 import pytest
 
 from harness.core.routing import Gate, Signal
-from harness.stats.routing import blocks, fit
+from harness.stats.routing import fit, folds
 
 CONFIDENCES = [0.3, 0.9, 0.1, 0.6, 0.2, 0.8, 0.4, 1, 0.5, 0.7]
 VALUES = [x - 0.1 for x in (1, 0, 1, -1, 0, 0, 1, 0, -1, 1)]
@@ -18,8 +18,9 @@ def net(thresholds):
 
 
 def test_the_worked_example():
-    learned = (fit(CONFIDENCES[: block.start], VALUES[: block.start]) for block in blocks(10))
-    thresholds = [None, None, *learned]
+    pairs = [*zip(CONFIDENCES, VALUES, strict=True)]
+    learned = [fit(*zip(*training, strict=True)) for _, training in folds(pairs)]
+    thresholds = [None, None, *learned[2:]]
     assert thresholds == [None, None, *[0.3] * 5, *[0.4] * 3]
     assert net(thresholds) == pytest.approx(0.10)
     assert fit(CONFIDENCES, VALUES) == 0.4
@@ -37,6 +38,10 @@ def test_a_pack_with_no_confidence_is_always_sent():
 
 
 @pytest.mark.parametrize("packs", [0, 7, 33, 200])
-def test_the_first_fifth_only_trains(packs):
-    scored = [place for block in blocks(packs) for place in block]
-    assert scored == [place for place in range(packs) if 10 * place // packs >= 2]
+def test_every_pack_is_scored_once_by_gates_that_never_saw_it(packs):
+    found = [*folds(range(packs))]
+    assert [place for scored, _ in found for place in scored] == [*range(packs)]
+    for scored, training in found[:2]:
+        assert sorted([*scored, *training]) == [*range(packs)]
+    for scored, training in found[2:]:
+        assert training == [*range(scored.start)]
