@@ -75,7 +75,7 @@ def among_the_paid(analysis: Analysis) -> list[Contest]:
 
 def mistakes_spared(analysis: Analysis, found: Contest) -> float:
     """How many fewer wrong fields the arm has on a pack. Its price over this is the break-even."""
-    fields = analysis.info.fields
+    fields = analysis.info.deciding
 
     def wrong(arm: ArmResult) -> int:
         checks = (check for pack in found.packs for check in arm.measured[pack].checks)

@@ -109,10 +109,10 @@ def cost_of(info: KitInfo, model: str, rows: Iterable[Row]) -> Cost:
 
 
 def priced_fields(info: KitInfo) -> set[str]:
-    """The fields whose mistakes cost money. A secondary one does only if the stakes name it."""
+    """The fields whose mistakes cost money. One that decides nothing does only if it is named."""
     if (stakes := info.stakes) is None:
         return set()
-    return {*info.fields, *stakes.fields}
+    return {*info.deciding, *stakes.fields}
 
 
 def losses(info: KitInfo, rows: Iterable[Row]) -> dict[str, float]:

@@ -16,8 +16,9 @@ from harness.records.rows import Row
 
 def first_miss(info: KitInfo, row: Row) -> Check | None:
     """The first wrong check, in the kit's order of fields and then the user's own."""
-    wrong = [c for c in row.checks if not c.ok and c.field not in info.secondary]
-    order = info.fields
+    order = info.deciding
+    aside = {*info.secondary} - {*order}
+    wrong = [c for c in row.checks if not c.ok and c.field not in aside]
     return min(
         wrong, key=lambda c: order.index(c.field) if c.field in order else len(order), default=None
     )

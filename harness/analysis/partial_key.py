@@ -38,7 +38,7 @@ def unlabelled(
     info: KitInfo, arms: Sequence[tuple[ArmInfo, Mapping[str, Row]]]
 ) -> list[Unlabelled]:
     """Sort each arm's unlabelled packs into ties and disputes, from its measured rows."""
-    fields = sorted({*info.fields, *info.measures[0].fields, *priced_fields(info)})
+    fields = sorted({*info.deciding, *priced_fields(info)})
     # A row from before answers were noted agrees with no other.
     given = [
         {

@@ -63,6 +63,11 @@ def bets(
     return found
 
 
+def is_cut_short(found: Contest, every: Sequence[Contest]) -> bool:
+    """Whether a cap or an interruption ended its buying. The rule ends it on a drop or any win."""
+    return found.stopped == "open" and all(other.stopped != "win" for other in every)
+
+
 def stops(run: KitRun, history: Sequence[Entry] = ()) -> dict[tuple[str, str], str]:
     """By model and name, the arms that need no more packs: "win" or "drop"."""
     info, arms = run.info, gather(run)

@@ -62,7 +62,7 @@ def read(given: Mapping[str, str], info: KitInfo) -> Stakes:
     if max(volume, usual or 0, *numbers.values()) > 1e12:
         raise InputError("no figure can be over a million million")
     if wrong and usual is not None:
-        wrong = dict.fromkeys(info.fields, usual) | wrong
+        wrong = dict.fromkeys(info.deciding, usual) | wrong
     return Stakes(volume=volume, wrong=wrong or usual, mistakes=mistakes)
 
 

@@ -80,7 +80,7 @@ _repeated = partial(click.option, multiple=True)
 @click.option(
     "--volume", type=click.FloatRange(min=0, min_open=True), help="Rows a month. Default: 1,000."
 )
-@click.option("--error-cost", type=_DOLLARS, help="Dollars for any wrong label.")
+@click.option("--error-cost", type=_DOLLARS, help="Dollars for each wrong field of a row.")
 @click.option("--false-positive-cost", type=_DOLLARS, help="Dollars for a wrong yes.")
 @click.option("--false-negative-cost", type=_DOLLARS, help="Dollars for a wrong no.")
 @click.option("--review-cost", type=_DOLLARS, help="Dollars for a person to do one row.")
@@ -208,7 +208,7 @@ def compare(
         say(said)
     if result.stopped:
         if save:
-            say(f"{save} was not saved, since the buying stopped early.")
+            say(f"{save} was not saved, since the buying was cut short.")
         sys.exit(STOPPED)
     if save:
         result.save(save, save_arm, with_encoder=with_encoder, with_examples=with_examples)

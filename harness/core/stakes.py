@@ -66,7 +66,7 @@ class Stakes:
             if not _is_amount(usd):
                 raise StakesError(f"a cost is 0 or more dollars, not {usd!r}")
         if not any(amounts):
-            raise StakesError("say what a mistake costs, with `wrong` or `mistakes`")
+            raise StakesError("say what a wrong field costs, with `wrong` or `mistakes`")
 
     @cached_property
     def listed(self) -> dict[tuple[str, str, str], float]:
@@ -85,20 +85,26 @@ class Stakes:
     def cost(self, name: str, expected: Any, got: Any) -> float:
         """Dollars for one wrong field.
 
-        With no `wrong`, a mistake that is not listed, such as no answer at all, costs as much as
-        the dearest listed one with that key value, or else with that field. It is never free.
+        A mistake that has no price, such as no answer at all, costs as much as the dearest one with
+        that key value, or else with that field, or else of all. Only a stated 0 is free.
         """
         value = spelled(expected)
         for usd in (self.listed.get((name, value, spelled(got))), self._wrong(name)):
             if usd is not None:
                 return usd
         alike = [usd for place, usd in self.listed.items() if place[:2] == (name, value)]
-        return max(alike, default=self.most(name))
+        return max(alike, default=0.0) or self.most(name)
 
     def most(self, name: str) -> float:
         """The most that one mistake in this field can cost."""
         listed = [usd for place, usd in self.listed.items() if place[0] == name]
-        return max([self._wrong(name) or 0.0, *listed])
+        if (usd := self._wrong(name)) is not None:
+            return max([usd, *listed])
+        return max(listed, default=0.0) or self._dearest
+
+    @cached_property
+    def _dearest(self) -> float:
+        return float(max(usd for _, usd in (*_leaves(self.wrong or 0), *_leaves(self.mistakes))))
 
     def _wrong(self, name: str) -> float | None:
         usd = self.wrong.get(name) if isinstance(self.wrong, Mapping) else self.wrong

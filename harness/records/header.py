@@ -140,6 +140,11 @@ class KitInfo:
             # One spelling, so that a stored header equals the one that it was made from.
             object.__setattr__(self, "stakes", Stakes(**dump_info(self.stakes)))
 
+    @property
+    def deciding(self) -> tuple[str, ...]:
+        """The fields that can make a pack wrong: a secondary one can, if the headline counts it."""
+        return tuple(dict.fromkeys((*self.fields, *self.measures[0].fields)))
+
     def is_free_option(self, arm: ArmInfo) -> bool:
         """With stakes a control is one too, since a constant answer can cost least."""
         roles = ("rival", "incumbent", "control") if self.stakes else ("rival", "incumbent")

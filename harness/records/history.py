@@ -41,6 +41,9 @@ class Entry:
     result: str
     # A headline, such as F1, that is no count of right answers.
     score: StrictFloat | None = None
+    # For a paid arm, digests of the corpus's texts and of the replies. No label moves either.
+    corpus: str = field(default="", compare=False)
+    replies: str = field(default="", compare=False)
     # Orders a kit's entries across its files.
     order: StrictInt = field(default=0, compare=False)
 
@@ -77,4 +80,5 @@ def record(root: Path, kit: str, now: Iterable[Entry]) -> None:
 
 
 def _line(entry: Entry) -> str:
-    return compact({n: v for n, v in asdict(entry).items() if n != "score" or v is not None})
+    unset = {"score": None, "corpus": "", "replies": ""}.items()
+    return compact({n: v for n, v in asdict(entry).items() if (n, v) not in unset})

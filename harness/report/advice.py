@@ -92,7 +92,7 @@ def _break_even(analysis: Analysis, found: Contest) -> Text:
     if spared <= 0:
         return costs, ", and makes no fewer mistakes."
     usd = dollars(arm.price / spared)
-    mistake = "wrong field" if len(analysis.info.fields) > 1 else "mistake"
+    mistake = words.priced(analysis.info)
     return costs, f". If these rates hold, it pays when one {mistake} costs you more than {usd}."
 
 
@@ -140,7 +140,8 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
         names = code(info.bar), code(bar.name)
         yield say("The kit names {} as its default, but {} does better.", *names)
     if decision.contests and not info.stakes and not decision.obstacle:
-        yield say("For an answer in dollars, set {}: volume, and a mistake's cost.", code("stakes"))
+        template = "For an answer in dollars, set {}: volume, and the cost of a {}."
+        yield say(template, code("stakes"), words.priced(analysis.info))
 
 
 def _to_replace(nearest: Contest | None) -> Text:

@@ -10,6 +10,7 @@ from harness.analysis.misses import outside_the_labels
 from harness.analysis.overview import Analysis
 from harness.analysis.partial_key import competes
 from harness.analysis.scores import same_packs
+from harness.analysis.sequential import is_cut_short
 from harness.core.notices import Notice, Severity
 from harness.records.rows import SCORED, Row
 from harness.report import words
@@ -83,7 +84,7 @@ def _about_the_run(analysis: Analysis) -> Iterator[Caveat]:
             if arm.gaps and not arm.info.first and (arm in tested or arm.is_free_option):
                 said = lacks(arm), rule
                 yield _warning("answers-missing", said, arm=arm.label, packs=len(arm.gaps))
-    if free := [name for name in info.fields if info.stakes and not info.stakes.most(name)]:
+    if free := [name for name in info.deciding if info.stakes and not info.stakes.most(name)]:
         template = "The stakes put no cost on mistakes in {}, so those do not count."
         yield _warning("fields-unpriced", say(template, listed(free, 3)), fields=free)
 
@@ -188,13 +189,7 @@ def small_print(analysis: Analysis) -> Iterator[Caveat]:
         tries = plural(decision.replaced, "earlier try", "earlier tries")
         said = f"The verdict allows for {tries} on these documents, since replaced or left out."
         yield _note("earlier-tries", said, tries=decision.replaced)
-    if (early := [found.arm for found in decision.contests if found.stopped]) and analysis.bar:
-        bought = sum(len(arm.measured) for arm in early) / len(early)
-        spared, options = 1 - bought / len(analysis.bar.measured), plural(len(early), "option")
-        said = f"Buying stopped early for {options}, and spared {spared:.0%} of the calls there."
-        if not (info.stakes or analysis.headline.right_or_wrong):
-            said += " It went by each document's share of right answers."
-        yield _note("stopped-early", said, arms=[arm.label for arm in early], spared=spared)
+    yield from _about_the_buying(analysis)
     if found := decision.subject:
         groups = len({found.arm.clusters.get(pack, pack) for pack in found.packs})
         if groups < len(found.packs):
@@ -215,6 +210,30 @@ def small_print(analysis: Analysis) -> Iterator[Caveat]:
             )
             yield _note("unfamiliar-rows", said, arm=arm.label, packs=marked)
     yield from unfinished(row for arm in analysis.arms for row in arm.rows)
+
+
+def _about_the_buying(analysis: Analysis) -> Iterator[Caveat]:
+    """Tell the arms that needed no more packs from those that were denied them."""
+    early = [found for found in analysis.decision.contests if found.arm.stopped_early]
+    if not (early and analysis.bar):
+        return
+    packs = len(analysis.bar.measured)
+    if spared := [found.arm for found in early if found.stopped and not is_cut_short(found, early)]:
+        share = 1 - sum(len(arm.measured) for arm in spared) / len(spared) / packs
+        options = plural(len(spared), "option")
+        said: Text = (
+            f"Buying stopped early for {options}, and spared {share:.0%} of the calls there."
+        )
+        if not (analysis.info.stakes or analysis.headline.right_or_wrong):
+            said = said, " It went by each document's share of right answers."
+        yield _note("stopped-early", said, arms=[arm.label for arm in spared], spared=share)
+    for arm in (found.arm for found in early if is_cut_short(found, early)):
+        said = say(
+            "A cap or an interruption ended the buying for {} at {}, before it was settled.",
+            code(arm.label),
+            f"{len(arm.measured):,} of {documents(packs)}",
+        )
+        yield _note("cut-short", said, arm=arm.label, packs=len(arm.measured))
 
 
 def unfinished(rows: Iterable[Row]) -> Iterator[Caveat]:

@@ -7,6 +7,7 @@ from harness.analysis.comparison import Comparison
 from harness.analysis.costs import Cost
 from harness.analysis.scores import Score
 from harness.core.files import safe_name
+from harness.records.header import KitInfo
 from harness.records.history import Entry
 from harness.words import dollars as dollars
 from harness.words import plural as plural
@@ -132,3 +133,10 @@ def amount(usd: float | None) -> str:
 
 def seconds(milliseconds: int | None) -> str:
     return DASH if milliseconds is None else f"{milliseconds / 1000:,.2f} s"
+
+
+def priced(info: KitInfo) -> str:
+    """What one price of a mistake is for. A document with several wrong fields pays for each."""
+    if any(measure.unit for measure in info.measures) or len(info.deciding) > 1:
+        return "wrong field"
+    return "wrong document"

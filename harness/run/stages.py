@@ -38,7 +38,8 @@ def signal(kit: Kit, stakes: Stakes | None, given: Row | CheckedOutput | None) -
         return Signal(None)
     at_risk = None
     if stakes and given.chances:
-        priced = {f.name for f in kit.graded if not f.secondary} | stakes.fields
+        priced = {f.name for f in kit.graded if not f.secondary}
+        priced |= {*kit.scores[0].fields, *stakes.fields}
         at_risk = risk(stakes, answer, {n: p for n, p in given.chances.items() if n in priced})
     return Signal(digest(spellings(kit, answer)), given.confidence, at_risk, given.unfamiliar)
 

@@ -208,9 +208,9 @@ def stakes_of(asked: CompareOptions, labels: Sequence[LabelColumn]) -> Stakes | 
         raise InputError("--review-cost needs labels, to tell what a person would put right")
     if costs == (None, None) and asked.error_cost is None:
         if asked.review_cost is not None:
-            raise InputError("--review-cost needs the cost of a mistake, such as --error-cost 5")
+            raise InputError("--review-cost needs a wrong field's cost, such as --error-cost 5")
         if asked.volume and not asked.agreement:
-            raise InputError("--volume needs the cost of a mistake, such as --error-cost 5")
+            raise InputError("--volume needs a wrong field's cost, such as --error-cost 5")
         return None
     mistakes: dict[tuple[object, ...], float] = {}
     if costs != (None, None):

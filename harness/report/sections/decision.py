@@ -4,7 +4,9 @@ from itertools import zip_longest
 
 from harness.analysis.alternatives import frontier, near_ties
 from harness.analysis.contests import Contest
+from harness.analysis.costs import priced_fields
 from harness.analysis.overview import Analysis
+from harness.analysis.sequential import is_cut_short
 from harness.core.routing import Gate
 from harness.report.advice import paid_systems
 from harness.report.blocks import Parts, Plot, Text, code, listed, say, table
@@ -41,7 +43,7 @@ def comparisons(analysis: Analysis) -> Parts:
     if edge:
         yield say("The frontier, where no other arm is as cheap and as good: {}.", listed(edge, 60))
     if any(found.stopped for found in decision.contests):
-        yield "After an early stop, the interval is one that holds at any stopping time."
+        yield "Where buying ended early, the interval is one that holds at any stopping time."
 
 
 def _row(analysis: Analysis, found: Contest) -> list[Text]:
@@ -57,6 +59,10 @@ def _row(analysis: Analysis, found: Contest) -> list[Text]:
         result = "can replace it" if found.better else "cannot replace it"
     if found.doubt:
         result = "turns on missing answers" if found.doubt == "gaps" else "turns on large clusters"
+    if is_cut_short(found, analysis.decision.contests):
+        result += " (cut short)"
+    elif found.stopped:
+        result += " (stopped early)"
     return [
         code(found.arm.label),
         code(found.slice),
@@ -65,20 +71,23 @@ def _row(analysis: Analysis, found: Contest) -> list[Text]:
         shown(found.gain),
         " to ".join(map(shown, found.interval)) if found.interval else DASH,
         (amount(None if found.to_beat is None else 1000 * found.to_beat)) if stakes else "",
-        result + (" (stopped early)" if found.stopped else ""),
+        result,
     ]
 
 
 def stakes(analysis: Analysis) -> Parts:
     if (given := analysis.info.stakes) is None:
         return
-    yield f"{given.volume:,.0f} packs a month. Each wrong field is priced, on every keyed pack."
+    yield (
+        f"{given.volume:,.0f} packs a month. A price is for one wrong field. A pack pays for each "
+        "that it has, and for each unit in which a field is wrong. With no answer, it pays for all."
+    )
     rows = [[*map(code, mistake), dollars(usd)] for mistake, usd in given.listed.items()]
     rows += [
         [code(name), "any other", "", dollars(given.cost(name, object(), None))]
-        for name in analysis.info.fields
+        for name in sorted(priced_fields(analysis.info))
     ]
-    yield table(["Field", "Key", "Given", "Cost"], rows)
+    yield table(["Field", "Key", "Given", "Cost of the field"], rows)
 
 
 def _passes_on(gate: Gate) -> str:

@@ -7,7 +7,7 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.example_mistakes import Example, narrowed, telling_mistakes
 from harness.analysis.overview import Analysis
 from harness.core.grading import ABSENT
-from harness.report import advice, caveats
+from harness.report import advice, caveats, words
 from harness.report.blocks import (
     Block,
     Heading,
@@ -132,7 +132,8 @@ def _prices(analysis: Analysis) -> str:
     assert stakes
     wrong = stakes.wrong.values() if isinstance(stakes.wrong, Mapping) else [stakes.wrong]
     low, *rest = sorted({*filter(None, [*wrong, *stakes.listed.values()])})
-    return f"at {amount(low)}{f' to {amount(rest[-1])}' if rest else ''} a mistake"
+    prices = f"{amount(low)} to {amount(rest[-1])}" if rest else amount(low)
+    return f"at {prices} a {words.priced(analysis.info)}"
 
 
 def cautions(analysis: Analysis, warnings: int, notes: int) -> Parts:

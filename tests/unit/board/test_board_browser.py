@@ -129,7 +129,7 @@ def test_each_verdict_opens_its_kit(page, decided):
 
 def test_typing_stakes_changes_the_decision_and_the_address(page, decided):
     page.goto(f"{decided}/kits/use/")
-    page.get_by_label("Cost of a mistake").fill("0.01")
+    page.get_by_label("Cost of a wrong").fill("0.01")
     page.wait_for_url("**/?wrong=0.01")
     assert "keep the free code" in page.inner_text(".verdict")
     assert page.inner_text("#lines pre") == "[kits.use.stakes]\nvolume = 1000\nwrong = 0.01"

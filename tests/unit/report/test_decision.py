@@ -88,7 +88,9 @@ def test_a_smaller_margin_lets_a_small_sure_gain_win():
     assert outcome(*arms, packs=2000)[0] == "keep the free code"
     analysis = analyse(run(*arms, packs=2000, margin=0.005))
     assert analysis.decision.verdict == "use the model"
-    assert "when one mistake costs you more than $0.10" in to_terminal(first_screen(analysis))
+    assert "when one wrong document costs you more than $0.10" in to_terminal(
+        first_screen(analysis)
+    )
 
 
 def test_the_saving_in_money_has_the_check_values():
@@ -157,7 +159,7 @@ def test_a_local_models_dollars_are_projected():
 
 def test_replaced_prompts_count_as_tries():
     def prompt(tokens, right=range(35)):
-        return priced("whole", right, tokens=tokens)
+        return priced("whole", right, tokens=tokens, digest=str(tokens))
 
     history = [entry for n in range(20, 29) for entry in entries(run(BAR, prompt(n)))]
     assert outcome(BAR, prompt(99))[0] == "use the model"
@@ -382,6 +384,10 @@ def test_arms_that_were_stopped_early_are_judged_by_the_betting_rule(stakes):
     assert "<0.0001" not in render([run(*early, **kit)])["toy.details.md"]
     assert outcome(floor, bought(bad, 30), **kit)[0] == "keep the free code"
     assert outcome(floor, bought(good, 5), **kit)[0] == "too close to call"
+    capped = noticed(floor, bought(good, 5), bought(bad, 30), **kit)
+    assert capped["cut-short"] == {"arm": "whole", "packs": 5}
+    assert capped["stopped-early"] == {"arms": ["reader"], "spared": pytest.approx(1 - 30 / 400)}
+    assert "cut-short" not in noticed(floor, bought(good, 60), bought(bad, 5), **kit)
     # Neither the first packs by id, nor a run that was not bought in that order, will do.
     assert outcome(floor, good[200:260], **kit)[0] != "use the model"
     assert outcome(*early, packs=400)[0] == "no verdict"

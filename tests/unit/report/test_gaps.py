@@ -133,7 +133,8 @@ def test_holm_comes_back_to_the_best_arm_once_another_has_won():
 
 def test_a_field_that_the_stakes_leave_free_is_a_warning():
     arms = rows("strict", range(28)), rows("whole", range(40))
-    found = analyse(run(*arms, fields=("total", "date"), stakes=Stakes(wrong={"total": 5})))
+    stakes = Stakes(wrong={"total": 5, "date": 0})
+    found = analyse(run(*arms, fields=("total", "date"), stakes=stakes))
     assert notices_of(as_dict(found))["fields-unpriced"] == {"fields": ["date"]}
 
 

@@ -2,12 +2,14 @@ import pytest
 
 from harness.analysis.changes import moves
 from harness.analysis.history import entries
+from harness.analysis.overview import analyse
 from harness.errors import InputError
 from harness.records import history
+from harness.records.header import ArmInfo
 from harness.records.runs import KitRun
 from harness.report.diff import describe_moves
 from harness.report.pages import render
-from support.runs import info, row, rows, run
+from support.runs import ARMS, call, info, row, rows, run
 
 BAR = rows("strict", range(28))
 
@@ -63,3 +65,34 @@ def test_a_pack_whose_input_changed_is_not_a_move():
     found = moves(info(), [row("reader", 0)], [row("reader", 0, False, input="other")])
     assert found is None
     assert "no pack" in describe_moves(found)
+
+
+def logged(right, answers="a", corpus="c", packs=40, **changes):
+    """A log with no usage, whose score moves with its answers and with the key."""
+    bare = {"tokens": 10, "output": 0, "latency_ms": 0, "date": "", "digest": answers}
+    own = [row("whole", n, n < right, calls=(call(str(n), **bare),)) for n in range(packs)]
+    return run(BAR, own, corpus_digest=corpus, **changes)
+
+
+@pytest.mark.parametrize(
+    ("runs", "tries"),
+    [
+        ([logged(30), logged(31), logged(33)], 0),
+        ([logged(30), logged(34, "b", "more rows", 45)], 0),
+        ([logged(30), logged(31, "b", "a row replaced")], 0),
+        ([logged(30), logged(31), logged(35, "b"), logged(36, "b")], 1),
+        ([logged(30), logged(35, "b"), logged(31)], 1),
+    ],
+    ids=["labels", "rows added", "rows changed", "labels and answers", "answers put back"],
+)
+def test_only_new_answers_to_the_same_rows_are_a_try(tmp_path, runs, tries):
+    for accepted in runs:
+        history.record(tmp_path, "toy", entries(accepted))
+        found = analyse(accepted, history.load_kit(tmp_path, "toy")).decision.replaced
+    assert found == tries
+
+
+def test_a_chain_that_new_labels_leave_idle_is_no_try():
+    arms = (*ARMS, ArmInfo(name="chain", role="paid", first="strict", optional=True))
+    before = run(BAR, rows("chain", range(30), model="m"), arms=arms)
+    assert analyse(logged(30, arms=arms), entries(before)).decision.replaced == 0
