@@ -25,6 +25,7 @@ _ONE = 2048
 _SHARPNESS, _RIDGE = 1.5, 0.1
 # How many rows a point is a blend of.
 _BLENDED = 10
+_FEW_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class Ridge(Stored):
         for start in range(0, len(vectors), BATCH_SIZE):
             batch = slice(start, start + BATCH_SIZE)
             kernel = _kernel(vectors[batch], points, self.spread)
-            found[0, batch] = _rounded(kernel) @ weights / _ONE
-            found[1, batch] = vectors[batch] @ self.centres / (_ONE**2 * self.spread)
+            found[0, batch] = _product(_rounded(kernel), weights) / _ONE
+            found[1, batch] = _product(vectors[batch], self.centres) / (_ONE**2 * self.spread)
             # 1 on a point, and 0 as far from the nearest as two rows usually are from each other.
             nearness = 1 + np.log(kernel.max(1, keepdims=True, initial=1e-9)) / _SHARPNESS
             found[2, batch] = found[0, batch] + nearness
@@ -181,11 +182,17 @@ def _blends(vectors: Array) -> Array:
 
 def _kernel(vectors: Array, points: Array, spread: float) -> Array:
     """A Gaussian kernel, made in place."""
-    kernel: Array = vectors @ points.T
+    kernel = _product(vectors, points.T)
     kernel -= _ONE**2
     kernel *= _SHARPNESS / (spread * _ONE**2)
     np.exp(kernel, out=kernel)
     return kernel
+
+
+def _product(rows: Array, matrix: Array) -> Array:
+    """For a few rows, BLAS would spend longer spinning its threads than multiplying."""
+    found: Array = np.einsum("ij,jk", rows, matrix) if len(rows) <= _FEW_ROWS else rows @ matrix
+    return found
 
 
 def _vectors(encoder: Encoder, columns: list[str], rows: Sequence[InputRow]) -> Array:
