@@ -3,17 +3,15 @@
 import asyncio
 import sqlite3
 import sys
-import threading
-from collections.abc import Collection, Coroutine, Iterable, Sequence
-from contextlib import suppress
-from contextvars import copy_context
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from harness.calls.budget import INTERRUPTED, Budget
 from harness.calls.cache import ReplyCache
 from harness.calls.ledger import Ledger, ledger_trouble
+from harness.calls.loops import run_to_the_end
 from harness.calls.obstacles import first_obstacle
 from harness.calls.outstanding import outstanding
 from harness.calls.pending import Pending, PendingCall, PendingFunction
@@ -113,7 +111,8 @@ class Buyer:
             with_progress(steps, live=sys.stderr.isatty(), total=total, doing="Buying"),
         )
         try:
-            _run_to_the_end(self._buy_all(planned.missing, models, tracker), tracker)
+            work = self._buy_all(planned.missing, models, tracker)
+            run_to_the_end(work, stop=lambda: tracker.stop(_CTRL_C))
         finally:
             tracker.end_round()
 
@@ -147,44 +146,3 @@ class Buyer:
             pool = PipelinePool(name, tracker, list(self.models), width, shipped=self.shipped)
             await pool.run(packs)
         await batches.finish(calls)
-
-
-def _run_to_the_end(work: Coroutine[Any, Any, None], tracker: PurchaseTracker) -> None:
-    """Run the buying in a thread of its own, and wait for it.
-
-    So Ctrl-C never lands between a reply and its file, and the caller may have an event loop of its
-    own running, as a notebook does.
-    The first Ctrl-C lets the calls under way finish, as they are paid for. The second drops them.
-    """
-    loop = asyncio.new_event_loop()
-    task = loop.create_task(work)
-    ended = threading.Event()
-
-    def run() -> None:
-        try:
-            loop.run_until_complete(asyncio.wait([task]))
-            loop.run_until_complete(loop.shutdown_asyncgens())
-        finally:
-            ended.set()
-
-    threading.Thread(target=copy_context().run, args=(run,), name="buying", daemon=True).start()
-    interrupts = 0
-    while not ended.is_set():
-        try:
-            ended.wait(0.2)
-        except KeyboardInterrupt:
-            interrupts += 1
-            if interrupts == 1:
-                loop.call_soon_threadsafe(tracker.stop, _CTRL_C)
-                print("\nFinishing the calls under way; Ctrl-C again drops them.", file=sys.stderr)
-            elif interrupts == 2:
-                loop.call_soon_threadsafe(task.cancel)
-            else:
-                raise
-    loop.close()
-    with suppress(asyncio.CancelledError):
-        error = task.exception()
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        if error:
-            raise error

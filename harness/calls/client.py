@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 from httpx_sse import EventSource
 
-from harness.calls.connections import JSON, NEVER_SENT, certificates, connect
+from harness.calls.connections import JSON, NEVER_SENT, Connections
 from harness.calls.errors import CallError, misshapen, server_error, unreachable, without_key
 from harness.calls.obstacles import SEND_TEXT
 from harness.calls.settings import Model
@@ -31,14 +31,8 @@ class Client:
         self._model = model
         self._reached = False
         self._streams = True
-        self._tls = certificates(model)
-        # Each call under way has a client to itself, as one shared pool costs its size squared.
-        self._idle: list[httpx.AsyncClient] = []
+        self._connections = Connections(model)
         self._ollama = Ollama(model) if model.service == "ollama" else None
-
-    async def close(self) -> None:
-        for http in self._idle:
-            await http.aclose()
 
     async def call(
         self, prompt: Prompt, stream: StreamedReply, on_first_event: Callable[[], None]
@@ -79,14 +73,11 @@ class Client:
 
     @asynccontextmanager
     async def _post(self, body: dict[str, Any]) -> AsyncIterator[httpx.Response]:
-        http = self._idle.pop() if self._idle else connect(self._model, self._tls)
         url = request_url(self._model)
-        try:
+        with self._connections.borrow() as http:
             async with http.stream("POST", url, content=json.dumps(body), headers=JSON) as response:
                 self._reached, response.encoding = True, "utf-8"
                 yield response
-        finally:
-            self._idle.append(http)
 
     async def _stream(
         self, prompt: Prompt, stream: StreamedReply, begun: Callable[[], None], timer: Timeout

@@ -1,7 +1,11 @@
 """An HTTP client for a model's server: its headers, its certificates and the proxy."""
 
+import asyncio
 import os
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 
 import httpx
 
@@ -14,6 +18,10 @@ JSON = {"content-type": "application/json"}
 DIRECT = {"harness_direct": True}
 CONNECT_SECONDS = 10
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL)
+# How long a client waits for another call. httpx trusts an idle connection for no longer.
+IDLE_SECONDS = 5.0
+# The clients that wait, each with the timer that closes it. By event loop, address and headers.
+_idle: dict[tuple[object, ...], dict[httpx.AsyncClient, asyncio.Handle]] = {}
 
 
 def certificates(model: Model) -> ssl.SSLContext:
@@ -44,3 +52,35 @@ def connect(model: Model, tls: ssl.SSLContext | None = None) -> httpx.AsyncClien
         )
     except (ImportError, ValueError) as error:
         raise httpx.ProxyError(f"the proxy in the environment cannot be used: {error}") from None
+
+
+class Connections:
+    """Each call under way has a client to itself, as one shared pool costs its size squared."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return certificates(self._model)
+
+    @contextmanager
+    def borrow(self) -> Iterator[httpx.AsyncClient]:
+        """A client that an earlier call has left, even one of another purchase, or a new one."""
+        loop, model = asyncio.get_running_loop(), self._model
+        # Not by the model itself, which equals one with another key.
+        idle = _idle.setdefault((loop, model.base_url, *request_headers(model).items()), {})
+        if idle:
+            http, timer = idle.popitem()
+            timer.cancel()
+        else:
+            http = connect(model, self._tls)
+
+        def close() -> None:
+            del idle[http]
+            loop.create_task(http.aclose())
+
+        try:
+            yield http
+        finally:
+            idle[http] = loop.call_later(IDLE_SECONDS, close)

@@ -5,14 +5,14 @@ never settled stays counted. A run is alive while it holds its lock file, which 
 of however the run dies.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import RLock
-from weakref import WeakValueDictionary
 
 from filelock import FileLock, Timeout
 
@@ -56,8 +56,6 @@ _TOTALS = (
 )
 # This process's threads queue here, since SQLite and lock files wait by sleeping.
 _TURN = RLock()
-# The locks of this process's runs, by their files. They need no probing.
-_OWN_LOCKS: WeakValueDictionary[Path, FileLock] = WeakValueDictionary()
 
 
 def ledger_path() -> Path:
@@ -91,6 +89,31 @@ def _open() -> sqlite3.Connection:
     return db
 
 
+@dataclass
+class _Shared:
+    """One connection for this process's runs while they overlap, as opening it is slow."""
+
+    db: sqlite3.Connection
+    name: tuple[int, ...]
+    # These live, and need no probing.
+    runs: set[int] = field(default_factory=set)
+
+
+_shared: dict[tuple[int, ...], _Shared] = {}
+
+
+def _shared_name() -> tuple[int, ...]:
+    """A fork needs a connection of its own, and so does a file that has been replaced."""
+    status = ledger_path().stat()
+    return os.getpid(), status.st_dev, status.st_ino
+
+
+def _share() -> _Shared:
+    with suppress(FileNotFoundError, KeyError):
+        return _shared[_shared_name()]
+    return _Shared(_open(), _shared_name())
+
+
 class CapReached(Exception):
     def __init__(self, notice: Notice) -> None:
         super().__init__(notice.text)
@@ -112,8 +135,15 @@ class Ledger:
         # Of each call that this run has made. They go into the budget when it ends.
         self.costs: list[float | None] = []
         self._project = _project_name(cache_root)
-        self._db = _open()
-        with self.budget.lock, self._transaction():
+        with self.budget.lock, _TURN:
+            self._shared = _share()
+            self._db = self._shared.db
+            self._begin()
+            self._shared.runs.add(self._run)
+            _shared[self._shared.name] = self._shared
+
+    def _begin(self) -> None:
+        with self._transaction():
             self._before = replace(self.budget)
             peers = ", ".join(map(str, self._bury_dead_runs(but=None)))
             new = "INSERT INTO runs (project, alive) VALUES (?, 1)"
@@ -121,16 +151,18 @@ class Ledger:
             self._overlapping = f"(run >= {self._run} OR run IN ({peers}))"
             self._lock = _run_lock(self._run)
             self._lock.acquire()
-            _OWN_LOCKS[_lock_file(self._run)] = self._lock
 
     def close(self) -> None:
-        with self.budget.lock:
+        with self.budget.lock, _TURN:
             self.budget.add(self.costs)
             with suppress(sqlite3.Error, OSError), self._transaction():
                 self._lock.release()
                 self._bury(self._run)
             self._lock.release()
-        self._db.close()
+            self._shared.runs.remove(self._run)
+            if not self._shared.runs:
+                del _shared[self._shared.name]
+                self._db.close()
 
     def claim(self, key: str) -> bool:
         """Take the sole right to buy a reply. False if a living run has it."""
@@ -245,7 +277,7 @@ class Ledger:
         living = []
         others = self._db.execute("SELECT id FROM runs WHERE alive AND id IS NOT ?", [but])
         for (run,) in others.fetchall():
-            if _is_alive(run):
+            if run in self._shared.runs or _is_alive(run):
                 living.append(run)
             else:
                 self._bury(run)
@@ -284,8 +316,6 @@ def _run_lock(run: int) -> FileLock:
 
 
 def _is_alive(run: int) -> bool:
-    if (own := _OWN_LOCKS.get(_lock_file(run))) and own.is_locked:
-        return True
     try:
         with _run_lock(run).acquire(blocking=False):
             return False

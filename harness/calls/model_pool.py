@@ -37,10 +37,7 @@ class ModelPool:
         for request in requests:
             groups.setdefault(_prefix(request), []).append(request)
         grouped = [request for group in groups.values() for request in group]
-        try:
-            await buy_each(self._tracker, grouped, self._width, self._buy_in_turn)
-        finally:
-            await self._client.close()
+        await buy_each(self._tracker, grouped, self._width, self._buy_in_turn)
 
     async def _buy_in_turn(self, request: PendingCall) -> None:
         """Where a cached prefix saves money, its first request goes ahead and the others wait."""

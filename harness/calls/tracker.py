@@ -52,7 +52,7 @@ class PurchaseTracker:
         self.wanted, self._set_aside_at = set(set_aside_at), set_aside_at
         self._progress = progress
         next(progress, None)
-        # Each round has its own event loop, and an event belongs to one.
+        # A round may have another event loop, and an event belongs to one.
         self._stopping = asyncio.Event()
 
     def end_round(self) -> None:
