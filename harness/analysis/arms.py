@@ -9,6 +9,7 @@ from math import fsum
 from harness.analysis.costs import Cost, cost_of, losses, max_loss
 from harness.analysis.measures import Tally, cluster_means, extreme, tallies
 from harness.analysis.partial_key import (
+    NEARLY_ALL,
     Unlabelled,
     competes,
     estimated_mean,
@@ -25,8 +26,6 @@ from harness.stats.intervals import Interval
 from harness.words import slug
 
 _ROLES = ("control", "incumbent", "rival", "ceiling", "paid")
-# A real log lacks some answers. With at least this share of them, an arm is still compared.
-_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -75,7 +74,7 @@ class ArmResult:
 
     @property
     def is_free_option(self) -> bool:
-        unjudged = self.role == "control" and self.unlabelled.disputed
+        unjudged = self.unlabelled.disputed and not competes(self.info)
         return self.kit.is_free_option(self.info) and not unjudged
 
     @property
@@ -222,12 +221,12 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
     every: dict[str, Row] = {}
     for rows in answered.values():
         every.update(rows)
-    whole_run = info.sampled is None and _complete(info, every, keyed)
+    whole_run = _complete(info, every, keyed)
     results = {}
     for model, name in sorted(groups, key=order):
         rows, own = answered[model, name], groups[model, name]
         complete = _complete(info, rows, keyed)
-        few = whole_run and not complete and len(keyed & rows.keys()) >= _NEARLY_ALL * len(keyed)
+        few = whole_run and not complete and len(keyed & rows.keys()) >= NEARLY_ALL * len(keyed)
         # A run that went stale or was cut short must be finished instead.
         few = few and not any(r.status in ("stale", "missing") and not r.probe for r in own)
         # Where the results chose the moment to stop, a chain has no test that holds.
@@ -243,7 +242,9 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
             gaps=frozenset(keyed - rows.keys() if few else ()),
             unlabelled=lacking[model, name],
         )
-        results[model, name] = replace(arm, complete=False) if arm.waiting else arm
+        if arm.waiting:
+            arm = replace(arm, complete=False, gaps=frozenset())
+        results[model, name] = arm
     return tuple(arm for arm in results.values() if not arm.is_idle)
 
 

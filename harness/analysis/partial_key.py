@@ -16,6 +16,9 @@ from harness.records.header import ArmInfo, KitInfo
 from harness.records.rows import Row
 from harness.stats.few_labels import accuracy
 
+# A real log lacks some answers. With at least this share of them, an arm is still compared.
+NEARLY_ALL = 0.8
+
 
 @dataclass(frozen=True)
 class Unlabelled:
@@ -31,7 +34,8 @@ class Unlabelled:
 
 
 def competes(arm: ArmInfo) -> bool:
-    return arm.role in ("rival", "incumbent", "paid")
+    """Whether its disagreements are worth labels. `learned-rules` is for reading, and has many."""
+    return arm.role in ("rival", "incumbent", "paid") and arm.name != "learned-rules"
 
 
 def unlabelled(
@@ -54,9 +58,12 @@ def unlabelled(
             for pack, answer in answers.items():
                 free[pack].add(answer)
     found = []
-    for answers in given:
+    unkeyed, every = set[str]().union(*given), {pack for _, rows in arms for pack in rows}
+    for (_, rows), answers in zip(arms, given, strict=True):
         ties = frozenset(pack for pack, answer in answers.items() if free[pack] == {answer})
-        found.append(Unlabelled(ties, frozenset(answers.keys() - ties)))
+        # The few packs that a log lacks could have gone either way, so they need labels too.
+        has_gaps = len(rows) >= NEARLY_ALL * len(every)
+        found.append(Unlabelled(ties, frozenset(unkeyed if has_gaps else answers) - ties))
     waiting = any(u.disputed and competes(arm) for (arm, _), u in zip(arms, found, strict=True))
     competing = [rows for arm, rows in arms if competes(arm)]
     # A pack that a later arm disputes no longer stands for those on which all agree.

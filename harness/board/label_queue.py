@@ -3,16 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from harness.analysis.key_mistakes import likely_mistakes
 from harness.analysis.partial_key import competes, unlabelled
 from harness.board.state import KitView, State
+from harness.core.arms import Arm
 from harness.core.files import digest
 from harness.core.pack import Answer
 from harness.data.labels import Label, Why, distinct_answers, label_fields, seen
 from harness.run.refresh import replay
 from harness.stats.betting import seeded_order
 from harness.stats.few_labels import to_label
+
+# So many labels are drawn at random for floors that have nothing else to learn from.
+FIRST_LABELS = 200
 
 
 class Queue:
@@ -23,16 +28,42 @@ class Queue:
         self.fields, self.files = label_fields(self.kit), state.project.label_files(view.name)
         self.arms = [arm for arm in view.analysis.arms if competes(arm.info) and arm.measured]
         self._seen: dict[str, str] = {}
-        found = unlabelled(view.info, [(arm.info, arm.measured) for arm in self.arms])
-        disputed = {pack for each in found for pack in each.disputed}
-        chosen = {x.pack: x.why for x in self.labels() if x.answer and x.why != "review"}
-        rest = {pack for each in found for pack in each.ties}
-        rest |= {pack for pack, why in chosen.items() if why == "sample"}
-        why: dict[str, Why] = dict.fromkeys(disputed, "disagreement")
-        why |= dict.fromkeys(to_label(rest, disputed), "sample")
-        why |= chosen
+        given = {x.pack: x.why for x in self.labels() if x.answer and x.why != "review"}
+        why = (self._to_teach() or self._to_compare(given)) | given
         # Another seed than the sample's, or the sample would all come first.
         self.why = {pack: why[pack] for pack in seeded_order(why, 1)}
+
+    def _to_teach(self) -> dict[str, Why]:
+        """Packs at random, while a floor has no log and too few labels to learn from."""
+        corpus = self.view.corpus.whole
+        has_log = any(arm.paid and not arm.info.shares for arm in self.arms)
+        untaught = [a for a in self.kit.arms if _learns(a) and not (has_log and a.learns_from_logs)]
+        if corpus.examples or not untaught:
+            return {}
+        wanted = FIRST_LABELS - sum(1 for pack in corpus.to_learn_from() if pack.key)
+        unkeyed = seeded_order(pack.id for pack in corpus.packs if not pack.key)
+        return dict.fromkeys(unkeyed[: max(0, wanted)], "random")
+
+    def _to_compare(self, given: Mapping[str, Why]) -> dict[str, Why]:
+        """The disagreements, and a sample of the rest. These labels teach no floor."""
+        learners = {arm.name for arm in self.kit.arms if _learns(arm)}
+        if len(self.arms) == 1 and self.arms[0].name in learners:
+            return {}
+        found = unlabelled(self.view.info, [(arm.info, arm.measured) for arm in self.arms])
+        disputed = {pack for each in found for pack in each.disputed}
+        rest = {pack for each in found for pack in each.ties}
+        rest |= {pack for pack, why in given.items() if why == "sample"}
+        why: dict[str, Why] = dict.fromkeys(disputed, "disagreement")
+        why |= dict.fromkeys(to_label(rest, disputed), "sample")
+        return why
+
+    def choices(self, name: str) -> list[Any]:
+        """A field's listed values, or else the texts that have been typed for it."""
+        kinds = [field.kind for field in self.kit.graded if field.name == name]
+        if not any(kind.is_text and not kind.choices for kind in kinds):
+            return [choice for kind in kinds for choice in kind.choices]
+        typed = (label.answer.get(name) for label in self.labels() if label.answer)
+        return sorted({value for value in typed if isinstance(value, str)})
 
     def labels(self) -> list[Label]:
         """The labels that are about a pack as it now is."""
@@ -71,6 +102,10 @@ class Queue:
         twice = {p: distinct_answers(self.kit, each) for p, each in given.items() if len(each) > 1}
         differing = {pack: answers for pack, answers in twice.items() if len(answers) > 1}
         return differing | {p: a for p, a in self._against_the_key.items() if p not in given}
+
+
+def _learns(arm: Arm) -> bool:
+    return arm.needs_fit and arm.answers_new_packs and not arm.paid
 
 
 def in_turn(packs: Iterable[str], labels: Sequence[Label]) -> list[str]:

@@ -37,11 +37,19 @@ class Corpus:
     inputs: tuple[str, ...] = ()
     # Where packs were labelled for a disagreement or as a sample: those of the sample.
     sampled: tuple[str, ...] | None = None
+    # The packs of that sample and those disagreements. Their labels grade, and teach no arm.
+    picked: frozenset[str] = frozenset()
     # The column that the ids came from, where one was named.
     id_column: str | None = None
     separator: str = ""
     # Set where the key is only a log: the least share of its answers that must stay the same.
     agreement: float | None = None
+
+    def to_learn_from(self) -> list[KeyedPack]:
+        """The packs less their picked labels, so that labelling moves no floor's answers."""
+        if not self.picked or all(pack.key for pack in self.packs):
+            return list(self.packs)
+        return [replace(p, key=None) if p.id in self.picked else p for p in self.packs]
 
     def without(self, ids: Collection[str]) -> "Corpus":
         gone = set(ids)

@@ -26,7 +26,7 @@ from harness.errors import InputError
 from harness.values.validators import has_own_rules
 from harness.words import plural
 
-Why = Literal["disagreement", "sample", "review"]
+Why = Literal["disagreement", "sample", "random", "review"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,11 +174,12 @@ def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
         text = f"{plural(lost, 'label is', 'labels are')} not used, "
         text += "as the document has since changed or gone."
         notices.append(note("labels-unused", text, labels=lost))
-    chosen = [label for label, _ in current if label.why != "review"]
+    chosen = [label for label, _ in current if label.why in ("disagreement", "sample")]
     return replace(
         corpus,
         packs=tuple(packs.values()),
         errors=tuple(errors),
         notices=tuple(notices),
         sampled=tuple(sorted({c.pack for c in chosen if c.why == "sample"})) if chosen else None,
+        picked=frozenset(label.pack for label in chosen),
     )

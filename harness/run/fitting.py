@@ -127,7 +127,7 @@ class Fits:
             save_input_columns(self._project, kit.name)
         return Training(
             kit=kit,
-            packs=[*map(_own, corpus.packs)],
+            packs=[*map(_own, corpus.to_learn_from())],
             train=[*map(_own, corpus.examples)],
             logs=self._logged(kit) if arm.learns_from_logs else {},
             stakes=self._project.stakes(kit.name),

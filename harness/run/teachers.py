@@ -18,7 +18,7 @@ def teaching_cases(
     project: Project, kit: str, models: Iterable[str] = (), most: int | None = None
 ) -> list[Case]:
     """Each paid arm's case on the unlabelled packs, or on a seeded sample of `most` of them."""
-    packs: Sequence[KeyedPack] = [pack for pack in project.corpus(kit).packs if not pack.key]
+    packs = [pack for pack in project.corpus(kit).to_learn_from() if not pack.key]
     arms = tuple(arm.name for arm in project.kit(kit).arms if _can_teach(arm))
     if not (packs and arms):
         return []
