@@ -14,6 +14,7 @@ from harness.cli.cost import cost
 from harness.cli.diff import diff
 from harness.cli.generate import generate
 from harness.cli.init import init
+from harness.cli.label import label
 from harness.cli.prune import prune
 from harness.cli.save import save
 from harness.cli.watch import watch
@@ -40,7 +41,20 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[accept, answer, board, compare, cost, diff, generate, init, prune, save, watch],
+    commands=[
+        accept,
+        answer,
+        board,
+        compare,
+        cost,
+        diff,
+        generate,
+        init,
+        label,
+        prune,
+        save,
+        watch,
+    ],
 )
 @click.version_option(package_name="pytest-floors")
 def main() -> None:

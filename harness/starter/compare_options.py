@@ -56,6 +56,9 @@ class CompareOptions:
     current: str | None = None
     # Whether a prompt that is written for the first time may quote rows.
     examples: bool = True
+    # For `harness label`: `labels` are columns to fill, and `choices` lists what they may hold.
+    to_label: bool = False
+    choices: Sequence[str] = ()
 
 
 def settle_agreement(asked: CompareOptions) -> CompareOptions:

@@ -49,6 +49,7 @@ from harness.starter.prompt import (
     settle_examples,
     write_prompt,
 )
+from harness.starter.to_label import columns_to_fill, filled_cells, labels_to_fill
 from harness.values.names import bare_name
 from harness.words import plural
 
@@ -79,11 +80,13 @@ class Comparison:
         if len(corpus.inputs) > 1 and not self.options.inputs:
             reads += " (--input chooses among them)"
         rows = f"{plural(keyed, 'row')} {'set aside' if corpus.agreement else 'scored'}"
-        if corpus.examples:
+        if self.options.to_label:
+            rows = f"{len(corpus.packs):,}"
+        elif corpus.examples:
             rows += f", and {len(corpus.examples):,} to learn from"
         else:
             rows += ", each by floors that learned from the others"
-        if unlabelled := len(corpus.packs) - keyed:
+        if (unlabelled := len(corpus.packs) - keyed) and not self.options.to_label:
             rows += f"; {unlabelled:,} have no label"
         if self.left_out:
             rows += f"; {len(self.left_out):,} stand in the prompt"
@@ -123,14 +126,21 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         # An export gives only the columns that are asked for.
         asked, figures = with_export_defaults(asked), FIGURES
         table = _read(asked.file, asked, figures, asked.id)
+    if asked.to_label:
+        asked = replace(asked, labels=columns_to_fill(asked, table), examples=False)
     asked = settle_agreement(asked)
     train = _read(asked.train, asked, figures) if asked.train else None
-    columns = list(dict.fromkeys(map(table.column, asked.labels)))
+    columns = list(
+        dict.fromkeys(asked.labels if asked.to_label else map(table.column, asked.labels))
+    )
     rows = [*table.rows, *(_spelled_as(columns, train) if train else ())]
     asked = replace(asked, id=asked.id or _id_column(asked, columns, rows))
     failed = failed_rows(rows, columns) if asked.agreement else set()
     answered = [row for place, row in enumerate(rows) if place not in failed]
-    labels = infer(columns, answered, asked.types)
+    labels = (
+        labels_to_fill(asked, table) if asked.to_label else infer(columns, answered, asked.types)
+    )
+    keyed = [label for label in labels if not asked.to_label or filled_cells(rows, label.column)]
     recorded: dict[str, str | Mapping[str, str]] = dict(recorded_answers(asked))
     if asked.agreement and len(labels) > 1:
         recorded = {name: {label.field: label.column for label in labels} for name in recorded}
@@ -151,7 +161,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     )
     dataset = Dataset(
         asked.file,
-        labels={label.field: label.column for label in labels},
+        labels={label.field: label.column for label in keyed} or None,
         inputs=list(asked.inputs) or _inputs(asked, columns, rows[0]),
         id=asked.id,
         cluster=asked.cluster,

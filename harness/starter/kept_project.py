@@ -37,11 +37,13 @@ def check_folder(folder: Path, report: Path | None) -> None:
 
 def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
     with drafting(folder, lambda: check_folder(folder, None)) as draft:
-        _write(job, evaluation, draft)
+        write_job(job, evaluation.project, draft)
+        evaluation.copy_to(Project(draft), evaluation.plan(job.kit.name, Selection()))
         return start(draft, job.kit.name, kept_as=folder.resolve().name)
 
 
-def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
+def write_job(job: Comparison, project: Project, folder: Path) -> None:
+    """Write the kit, its data and its settings. `project` is the one that defines its models."""
     name, asked = job.kit.name, job.options
     module = kits.free_module(folder, name) if re.match("(?!test)[a-z]", name) else "job_kit"
     data = folder / "corpora" / name
@@ -71,9 +73,9 @@ def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
     }
     tables = [as_toml(("kits", name), table)]
     for model in job.blueprint.models:
-        if settings := _model_table(evaluation.project, evaluation.project.models.get(model)):
+        if settings := _model_table(project, project.models.get(model)):
             tables.append(as_toml(("models", model), settings))
-    limits = vars(evaluation.project.models.limits)
+    limits = vars(project.models.limits)
     if any(cap is not None for cap in limits.values()):
         tables.append(as_toml(["limits"], limits))
     write_atomic(folder / f"{module}.py", kit_source(replace(job.blueprint, recorded=recorded)))
@@ -84,7 +86,6 @@ def _write(job: Comparison, evaluation: Evaluation, folder: Path) -> None:
         write_atomic(
             folder / workflows.REQUIREMENTS, f"{required}rapidocr=={version('rapidocr')}\n"
         )
-    evaluation.copy_to(Project(folder), evaluation.plan(name, Selection()))
 
 
 def _model_table(project: Project, model: Model) -> Mapping[str, Any]:

@@ -56,7 +56,7 @@ def infer(
 
     A row whose label cells are all blank has no key. In any other, a blank cell means none.
     """
-    stated = dict(_stated(given, columns) for given in types)
+    stated = dict(stated_kind(given, columns) for given in types)
     labelled = [row for row in rows if not all(is_missing(row.values.get(c)) for c in columns)]
     labels: list[LabelColumn] = []
     for column in columns:
@@ -68,7 +68,7 @@ def infer(
         if len({folded(cell_text(cell)) for _, cell in given}) == 1 and len(given) == len(cells):
             mend = "; if a blank means no, fill it in" if blanks else ""
             raise InputError(f"the column {column} has only one label, so there is no job{mend}")
-        field = _field_name(column, [label.field for label in labels])
+        field = field_name(column, [label.field for label in labels])
         values = [value for row, cell in given for value in _accepted(row, cell)]
         kind = column_type(values, f"{field}_labels", given[0][0].separator, stated.get(column, ""))
         if not kind.can_be_empty and any(is_missing(cell) for _, cell in cells):
@@ -78,7 +78,7 @@ def infer(
     return labels
 
 
-def _stated(given: str, columns: Sequence[str]) -> tuple[str, str]:
+def stated_kind(given: str, columns: Sequence[str]) -> tuple[str, str]:
     name, _, kind = given.rpartition("=")
     if not name:
         raise InputError(f"--type takes COLUMN=KIND, and not {given!r}")
@@ -89,7 +89,7 @@ def _stated(given: str, columns: Sequence[str]) -> tuple[str, str]:
     return column, known
 
 
-def _field_name(column: str, others: Sequence[str]) -> str:
+def field_name(column: str, others: Sequence[str]) -> str:
     """A name for any heading that Python, pydantic and a key all take, and no other field has."""
     # Python reads a name in source in this normal form.
     legal = "".join(c if f"a{c}".isidentifier() else " " for c in normalize("NFKC", column))
