@@ -40,8 +40,8 @@ def near_ties(analysis: Analysis) -> list[ArmResult]:
     from harness.stats.sign_flips import SignFlips
 
     prices = {arm: (arm.price or 0.0) if info.stakes else 0.0 for arm in arms}
-    is_mean = all(arm.worth_is_mean for arm in arms)
-    whole = {a: prices[a] for a in arms if is_mean and a.worth.keys() == best.worth.keys()}
+    can_flip = not info.worded_alike and all(arm.worth_is_mean for arm in arms)
+    whole = {a: prices[a] for a in arms if can_flip and a.worth.keys() == best.worth.keys()}
     kept = SignFlips(net_worths(whole, best)).best_set() if whole else []
     for arm in (arm for arm in arms if arm not in whole and arm is not best):
         pairs = compare_worth(best, [arm])

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import fsum
 
 from harness.analysis.costs import Cost, cost_of, losses, max_loss
-from harness.analysis.measures import Tally, cluster_means, extreme, tallies
+from harness.analysis.measures import Tally, cluster_means, extreme, tallies, wording_effect
 from harness.analysis.partial_key import (
     NEARLY_ALL,
     Unlabelled,
@@ -23,6 +23,7 @@ from harness.records.rows import Row
 from harness.records.runs import KitRun
 from harness.stats import betting
 from harness.stats.intervals import Interval
+from harness.stats.overlap import widened
 from harness.words import slug
 
 _ROLES = ("control", "incumbent", "rival", "ceiling", "paid")
@@ -108,6 +109,14 @@ class ArmResult:
 
     @cached_property
     def score(self) -> Score | None:
+        found = self._score_on_these_wordings()
+        if not (found and found.interval and self.kit.worded_alike):
+            return found
+        shares = {pack: each.share for pack, each in self.headline.items()}
+        effect = wording_effect(shares, self.clusters, self.kit.worded_alike)
+        return replace(found, interval=widened(found.interval, found.rate, effect, Interval(0, 1)))
+
+    def _score_on_these_wordings(self) -> Score | None:
         if self.kit.sampled is not None:
             return estimated_score(self.headline, self.unlabelled.sample, len(self.unlabelled))
         found = score(self.headline.values(), self.measure)

@@ -6,13 +6,21 @@ from functools import cached_property
 from math import fsum
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.measures import Tally, cluster_counts, cluster_means, one_each, ratio_of
+from harness.analysis.measures import (
+    Tally,
+    cluster_counts,
+    cluster_means,
+    one_each,
+    ratio_of,
+    wording_effect,
+)
 from harness.analysis.scores import Score, same_packs, score
 from harness.core.grading import Measure
 from harness.stats import betting
 from harness.stats.intervals import Interval, newcombe
 from harness.stats.jackknife import Cluster, Paired
 from harness.stats.mcnemar import mcnemar_exact, mcnemar_mid_p
+from harness.stats.overlap import widened
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,11 +132,24 @@ class Comparison:
         """The most that the two can differ by on one pack: by the stakes, not by what was seen."""
         return max(self.arm.max_loss, self.against.max_loss) or 1.0
 
+    @cached_property
+    def design_effect(self) -> float:
+        """How many packs are worth one independent pack, given the wordings that they share."""
+        if not (alike := self.arm.kit.worded_alike):
+            return 1.0
+        return wording_effect(self.gains, self.arm.clusters, alike)
+
+    def score_interval(self, level: float) -> Interval | None:
+        """The jackknife's interval for the difference, widened for shared wordings."""
+        ends = self.jackknife.interval(level)
+        return ends and widened(ends, self.difference, self.design_effect, Interval(-1.0, 1.0))
+
     def anytime_interval(self, tries: int, clusters: int | None = None) -> Interval:
         """An interval for the mean gain on the first clusters, which holds after an early stop."""
         most = self.max_gain
         low, high = betting.interval((x / most for x in self.cluster_gains[:clusters]), tries)
-        return Interval(most * low, most * high)
+        ends = Interval(most * low, most * high)
+        return widened(ends, self.mean_gain, self.design_effect, Interval(-most, most))
 
 
 def compare(

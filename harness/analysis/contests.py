@@ -114,12 +114,13 @@ def contest(pairs: Sequence[Comparison], level: float) -> Contest:
     if all(pair.arm.worth_is_mean and pair.against.worth_is_mean for pair in pairs):
         closest = min(pairs, key=lambda pair: round(pair.mean_gain, 12))
         most = max(pair.max_gain for pair in pairs)
-        bounds = SavingBounds([pair.cluster_gains for pair in pairs], most, z)
+        effects = [pair.design_effect for pair in pairs]
+        bounds = SavingBounds([pair.cluster_gains for pair in pairs], most, z, effects)
         gain, interval = bounds.gain, Interval(bounds.low, bounds.high)
     else:
         closest = min(pairs, key=lambda pair: pair.difference)
-        gain, top = closest.difference, closest.jackknife.interval(ALPHA / len(pairs))
-        lows = [ends.low for pair in pairs if (ends := pair.jackknife.interval(level))]
+        gain, top = closest.difference, closest.score_interval(ALPHA / len(pairs))
+        lows = [ends.low for pair in pairs if (ends := pair.score_interval(level))]
         interval = top and Interval(min(lows), top.high)
     to_beat, to_reach = hurdles(closest)
     return Contest(

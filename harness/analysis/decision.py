@@ -79,6 +79,11 @@ class Decision:
         return self.switch if self.current and self.current.paid else None
 
     @property
+    def grounds(self) -> Contest | None:
+        """The contest that the verdict is told by."""
+        return self.replacement or self.subject or self.switch
+
+    @property
     def tries(self) -> int:
         return len(self.overall) + len(self.partial) + self.replaced
 

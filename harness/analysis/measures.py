@@ -12,6 +12,7 @@ from harness.core.grading import Check, Measure
 from harness.records.rows import Row
 from harness.stats import jackknife
 from harness.stats.jackknife import Cluster
+from harness.stats.overlap import design_effect
 
 T = TypeVar("T")
 _GRADE = attrgetter("field", "ok", "unit")
@@ -115,6 +116,18 @@ def cluster_means(values: Mapping[str, float], clusters: Mapping[str, str]) -> l
     if not clusters:
         return list(values.values())
     return [fsum(group) / len(group) for group in _by_cluster(values, clusters)]
+
+
+def wording_effect(
+    values: Mapping[str, float], clusters: Mapping[str, str], alike: Sequence[Sequence[str]]
+) -> float:
+    """How many times as much the mean varies, because these groups of packs share a wording."""
+    if not alike:
+        return 1.0
+    names = {pack: clusters.get(pack) or f"\0{pack}" for pack in values}
+    means = zip(dict.fromkeys(names.values()), cluster_means(values, clusters), strict=True)
+    groups = ([names[pack] for pack in packs if pack in names] for packs in alike)
+    return design_effect(dict(means), groups)
 
 
 def cluster_counts(found: Sequence[Tally], clusters: Mapping[str, str]) -> list[Cluster]:

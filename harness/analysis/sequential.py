@@ -50,6 +50,11 @@ def bets(
             drop=(reach or 0.0) / most,
         )
         seen = stop.after if stop and stop.after else None
+        if stop and pair.design_effect > 1:
+            # The bets took the packs as independent, so the wider interval must bear them out.
+            seen, ends = None, pair.anytime_interval(tries)
+            holds = ends.low > (price or 0.0) if stop.outcome == "win" else ends.high < (reach or 0)
+            stop = stop if holds else None
         bet = Contest(
             comparison=pair,
             gain=pair.mean_gain,

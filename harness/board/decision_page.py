@@ -45,8 +45,9 @@ def decision(state: State, view: KitView, address: Address, live: bool) -> dict[
     ]
     routed.sort(key=lambda found: found[0] is not paid)
     scope, pair = grid.headline_scope(view), None
-    if paid and analysis.bar:
-        a, b = view.column(paid.label), view.column(analysis.bar.label)
+    if grounds := decision.grounds:
+        a, b = view.column(grounds.arm.label), view.column(grounds.against.label)
+        scope = grid.Filter(slice=grounds.slice or scope.slice)
         pair = grid.pair_table(view, a, b, scope)
     return {
         "scope": scope,

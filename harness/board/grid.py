@@ -113,8 +113,10 @@ def pair_table(view: KitView, a: Column, b: Column, scope: Filter) -> PairTable 
 
 
 def tables(view: KitView, chosen: Filter, scope: Filter) -> list[PairTable]:
-    """The chosen pair, then each paid arm against the bar, then each other floor against it."""
+    """The chosen pair, the verdict's, and then each paid arm and each floor against the bar."""
     pairs = [(view.column(chosen.a), view.column(chosen.b))] if chosen.a and chosen.b else []
+    if grounds := view.analysis.decision.grounds:
+        pairs.append((view.column(grounds.arm.label), view.column(grounds.against.label)))
     if bar := next((column for column in view.columns if column.role == "bar"), None):
         others = sorted(view.columns, key=lambda c: (c.role != "paid", c.role == "control"))
         pairs += [(column, bar) for column in others]

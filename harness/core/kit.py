@@ -74,6 +74,9 @@ class Kit:
     measures: Sequence[Measure | str] = ()
     # Slices on which a paid arm could be worth buying. Each adds to the family of comparisons.
     slices: Sequence[str] = ()
+    # The stock wordings in a pack. Tests do not take packs that share one as independent.
+    # By default, the sentences that `reader` asks about.
+    wordings: Callable[[Pack[Any]], Iterable[str]] | None = None
     # The rival that `harness answer` uses. By default it is the first.
     bar: str = ""
     # Names of things to count, such as "false RECONCILED"; one for each time it happened.

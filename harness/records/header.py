@@ -110,6 +110,8 @@ class KitInfo:
     measures: tuple[Measure, ...]
     # The declared family is each paid arm against the bar, on the headline and on these slices.
     slices: tuple[str, ...] = ()
+    # For each wording that recurs, the packs that have it.
+    worded_alike: tuple[tuple[str, ...], ...] = ()
     arms: tuple[ArmInfo, ...]
     bar: str
     # Whether the kit names that bar. If not, it is only the first rival.

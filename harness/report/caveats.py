@@ -195,6 +195,14 @@ def small_print(analysis: Analysis) -> Iterator[Caveat]:
         if groups < len(found.packs):
             said = f"Related documents count as one, which leaves {plural(groups, 'group')}."
             yield _note("clustered", said, clusters=groups)
+    if (found := decision.grounds) and (effect := found.comparison.design_effect) > 1:
+        groups = len(found.comparison.cluster_gains)
+        if (worth := round(groups / effect)) < groups:
+            said = (
+                f"Documents that share a wording tend to go wrong together, so the test counts "
+                f"{len(found.packs):,} as about {worth:,}."
+            )
+            yield _note("shared-wordings", said, packs=len(found.packs), effective=worth)
     own = (arm for arm in analysis.arms if not (arm.info.shares or arm.info.first))
     if mended := sum(row.mended for arm in own for row in arm.measured.values()):
         said = f"{plural(mended, 'reply', 'replies')} had to be mended into valid JSON."

@@ -11,6 +11,7 @@ from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
+from harness.core.wordings import sharing_a_wording
 from harness.project import Project
 from harness.records.header import ArmInfo, KitInfo, ModelInfo, Projection, Route
 from harness.records.rows import Row
@@ -27,16 +28,18 @@ def kit_info(
     kit, packs, trials = project.kit(name), project.corpus(name).packs, project.trials(name)
     earlier = {model.name: model for model in known}
     projection = project.settings.projection
+    answerable = [pack for pack in packs if refusal(kit, pack.blind) is None]
     info = KitInfo(
         name=name,
         about=kit.about,
         packs=len(packs),
         keyed=sum(1 for pack in packs if pack.key),
-        refused=sum(1 for pack in packs if refusal(kit, pack.blind) is not None),
+        refused=len(packs) - len(answerable),
         fields=tuple(field.name for field in kit.graded if not field.secondary),
         secondary=tuple(field.name for field in kit.graded if field.secondary),
         measures=kit.scores,
         slices=tuple(kit.slices),
+        worded_alike=sharing_a_wording(kit, answerable),
         arms=tuple(
             ArmInfo(
                 name=arm.name,
@@ -66,7 +69,7 @@ def kit_info(
         notices=(*project.corpus(name).notices, *_about_scans(packs)),
     )
     sampled = project.corpus(name).sampled
-    if sampled is None or all(pack.key or refusal(kit, pack.blind) is not None for pack in packs):
+    if sampled is None or all(pack.key for pack in answerable):
         return info
     return _on_a_partial_key(info, sampled)
 

@@ -14,7 +14,7 @@ from harness.errors import InputError
 from harness.stats.distributions import Z_POWER, normal_quantile
 
 # Each value, and how many packs have it.
-Spread = Mapping[float, int]
+Spread = Mapping[float, float]
 
 
 def lower(spread: Spread, worst: float, z: float, weight: float = 1.0) -> float:
@@ -39,11 +39,21 @@ class SavingBounds:
     """What a paid arm saves in errors on a pack, over the best floor.
 
     `by_floor` holds each floor's cost of errors less the arm's, on each pack. `most` is the most
-    that errors can cost on a pack by the stakes, not the most that was seen.
+    that errors can cost on a pack by the stakes, not the most that was seen. `effects` holds each
+    floor's design effect: so many packs count as one.
     """
 
-    def __init__(self, by_floor: Sequence[Sequence[float]], most: float, z_low: float) -> None:
-        self.spreads = [Counter(x) for x in by_floor]
+    def __init__(
+        self,
+        by_floor: Sequence[Sequence[float]],
+        most: float,
+        z_low: float,
+        effects: Sequence[float] = (),
+    ) -> None:
+        self.spreads = [
+            {x: packs / effect for x, packs in Counter(values).items()}
+            for values, effect in zip(by_floor, effects or [1] * len(by_floor), strict=True)
+        ]
         if (largest := max(abs(x) for spread in self.spreads for x in spread)) > most * (1 + 1e-9):
             raise InputError(f"a pack's mistakes cost {largest:g}, and the stakes allow {most:g}")
         self.packs, self.most = len(by_floor[0]), most

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import Comparison, compare
@@ -81,29 +82,59 @@ def _pair_cells(found: Comparison, *, part: bool) -> list[str]:
     ]
 
 
+def _by_pack(measure: Measure) -> Measure:
+    """The measure as McNemar's test needs it: a pack is right if all of it is."""
+    return replace(measure, unit="", metric="", label="")
+
+
+def deciding_table(analysis: Analysis) -> Parts:
+    """The table of the two arms, and on the packs, that the verdict rests on."""
+    found, headline = analysis.decision.grounds, analysis.headline
+    both = found and compare(found.arm, found.against, _by_pack(headline), found.packs)
+    if not (found and both):
+        return
+    a, b = code(found.arm.label), code(found.against.label)
+    where = say(" of the slice {}", code(found.slice)) if found.slice else ""
+    packs = words.plural(len(both.packs), "pack")
+    template = "{} against {}, on {}{}. A pack is right if all of {} is."
+    yield say(template, a, b, packs, where, listed(headline.fields))
+    right, ours, theirs, neither = (f"{len(cell):,}" for cell in both.cells.values())
+    yield table(
+        ["Packs", (b, " right"), (b, " wrong")],
+        [[(a, " right"), right, ours], [(a, " wrong"), theirs, neither]],
+    )
+    if both.p is not None:
+        test = "The exact McNemar test" if both.exact else "A cluster jackknife"
+        basis = ""
+        if analysis.info.stakes:
+            basis = " It goes by dollars."
+        elif headline.unit or not headline.right_or_wrong:
+            basis = f" It goes by {plain(headline.title)}."
+        wordings = " and for shared wordings" if analysis.info.worded_alike else ""
+        yield (
+            f"{test} gives {words.p_is(both.p)}, for this pair alone. The verdict's own test "
+            f"allows for all that was tried{wordings}.{basis}"
+        )
+
+
 def against_bar(analysis: Analysis) -> Parts:
     if analysis.info.sampled is not None:
         yield from _against_bar_where_disputed(analysis)
         return
     bar, headline = analysis.bar, analysis.headline
-    others = [arm for arm in analysis.arms if arm is not bar]
-    found = {arm: c for arm in others if bar and (c := compare(arm, bar, headline))}
-    if not (bar and found):
+    if bar is None or not (found := _each_against(analysis, bar, headline)):
         return
-    test = "p is the exact McNemar test's, and the 95% interval is Newcombe's."
-    if not all(comparison.exact for comparison in found.values()):
-        test = "The four counts are packs. p and the 95% interval are from a cluster jackknife."
     yield say(
-        "Each row is a 2×2 table against {} on the headline, over the packs that both measured. "
-        "{} These are not corrected for multiple comparisons, and do not decide the verdict.",
+        "Each row sets an arm against {}, over the packs that both measured. These tests allow "
+        "for neither multiple comparisons nor shared wordings, and do not decide the verdict.",
         code(bar.label),
-        test,
     )
-    rows = []
-    for arm, both in found.items():
-        part = not (arm.complete and bar.complete)
-        rows.append([named(arm), f"{len(both.packs):,}", *_pair_cells(both, part=part)])
-    yield table(["Arm", "Packs", *_pair_heads(headline)], rows)
+    yield from _pair_table(found, headline)
+    if headline.unit or not headline.right_or_wrong:
+        yield say(
+            "As McNemar tables, where a pack is right if all of {} is.", listed(headline.fields)
+        )
+        yield from _pair_table(_each_against(analysis, bar, _by_pack(headline)), _by_pack(headline))
     yield fold(
         "The discordant packs",
         bullets(
@@ -115,9 +146,32 @@ def against_bar(analysis: Analysis) -> Parts:
     )
 
 
+def _each_against(
+    analysis: Analysis, bar: ArmResult, measure: Measure
+) -> dict[ArmResult, Comparison]:
+    """Each other arm against the bar, with those that the verdict rests on first."""
+    grounds = analysis.decision.grounds
+    first = (grounds.arm, grounds.against) if grounds else ()
+    others = sorted((arm for arm in analysis.arms if arm is not bar), key=lambda a: a not in first)
+    return {arm: found for arm in others if (found := compare(arm, bar, measure))}
+
+
+def _pair_table(found: dict[ArmResult, Comparison], measure: Measure) -> Parts:
+    rows = []
+    for arm, both in found.items():
+        part = not (arm.complete and both.against.complete)
+        rows.append([named(arm), f"{len(both.packs):,}", *_pair_cells(both, part=part)])
+    yield table(["Arm", "Packs", *_pair_heads(measure)], rows)
+    if all(both.exact for both in found.values()):
+        yield "p is the exact McNemar test's, and the 95% interval is Newcombe's."
+    else:
+        yield "The four counts are packs. p and the 95% interval are from a cluster jackknife."
+
+
 def _against_bar_where_disputed(analysis: Analysis) -> Parts:
-    bar, rows = analysis.bar, []
-    for arm in analysis.arms:
+    bar, rows, grounds = analysis.bar, [], analysis.decision.grounds
+    first = (grounds.arm, grounds.against) if grounds else ()
+    for arm in sorted(analysis.arms, key=lambda arm: arm not in first):
         if bar and bar.complete and arm.complete and arm is not bar and not arm.unlabelled.disputed:
             both = compare(arm, bar, analysis.headline, disputed_only=True)
             counts = (len(both.won), len(both.lost)) if both else (0, 0)
