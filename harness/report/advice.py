@@ -188,6 +188,8 @@ def _to_settle(analysis: Analysis) -> Text:
     kind = say(" of the kind {}", code(where)) if where and not stakes else ""
     if found.arm.clusters:
         kind = kind, " from new sources"
+    elif found.comparison.design_effect > 1:
+        kind = kind, " in new wordings"
     verb = "Label" if analysis.info.sampled is None else "Add"
     said = say(
         f"{verb} about {_rounded(more)} more documents{{}} to settle it (a rough figure).", kind

@@ -237,7 +237,7 @@ def _about_the_buying(analysis: Analysis) -> Iterator[Caveat]:
         yield _note("stopped-early", said, arms=[arm.label for arm in spared], spared=share)
     for arm in (found.arm for found in early if is_cut_short(found, early)):
         said = say(
-            "A cap or an interruption ended the buying for {} at {}, before it was settled.",
+            "A cap or an interruption left {} unsettled, at {}.",
             code(arm.label),
             f"{len(arm.measured):,} of {documents(packs)}",
         )

@@ -247,12 +247,15 @@ def _in_money(analysis: Analysis, found: Contest, who: Text) -> Text:
 
 
 def _allowing(analysis: Analysis, found: Contest) -> str:
+    causes = ["chance"]
+    if found.comparison.design_effect > 1:
+        causes.append("shared wordings")
     if found.against.paid:
-        return "Allowing for chance and all the options tried"
-    tries = analysis.decision.tries
-    if tries > 1:
-        return f"Allowing for chance and the {tries:,} paid options tried"
-    return "Allowing for chance"
+        causes.append("all the options tried")
+    elif (tries := analysis.decision.tries) > 1:
+        causes.append(f"the {tries:,} paid options tried")
+    *first, last = causes
+    return f"Allowing for {', '.join(first)} and {last}" if first else f"Allowing for {last}"
 
 
 def _conclusion(analysis: Analysis) -> str:

@@ -96,7 +96,7 @@ def deciding_table(analysis: Analysis) -> Parts:
     a, b = code(found.arm.label), code(found.against.label)
     where = say(" of the slice {}", code(found.slice)) if found.slice else ""
     packs = words.plural(len(both.packs), "pack")
-    template = "{} against {}, on {}{}. A pack is right if all of {} is."
+    template = "{} against {}, on {}{}. A pack is right with no miss in {}."
     yield say(template, a, b, packs, where, listed(headline.fields))
     right, ours, theirs, neither = (f"{len(cell):,}" for cell in both.cells.values())
     yield table(
@@ -132,7 +132,7 @@ def against_bar(analysis: Analysis) -> Parts:
     yield from _pair_table(found, headline)
     if headline.unit or not headline.right_or_wrong:
         yield say(
-            "As McNemar tables, where a pack is right if all of {} is.", listed(headline.fields)
+            "As McNemar tables, where a pack is right with no miss in {}.", listed(headline.fields)
         )
         yield from _pair_table(_each_against(analysis, bar, _by_pack(headline)), _by_pack(headline))
     yield fold(

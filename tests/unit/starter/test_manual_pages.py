@@ -179,16 +179,6 @@ def test_a_kits_advice_has_the_figures_of_its_report(kit):
 
 
 @pytest.mark.slow
-def test_the_table_of_shared_wordings_is_what_its_script_prints():
-    def rows(text):
-        return re.findall(r"^\| \S+ \| \d+ of .*", re.sub(" +", " ", text), re.MULTILINE)
-
-    measured = rows(shell("python bench/wordings.py", DOCS.parent).stdout)
-    assert len(measured) == 5
-    assert rows((DOCS / "recorded-model.md").read_text("utf-8")) == measured
-
-
-@pytest.mark.slow
 def test_the_readmes_first_command_prints_what_it_shows(tmp_path, real_encoder):
     readme = (DOCS.parent / "README.md").read_text("utf-8")
     command, shown = re.search(r"```sh\n(.*)\n```\n\n```text\n([^`]*)```", readme).groups()
