@@ -1,5 +1,6 @@
 """A saved predictor beside its bare encoder and classifier, and sixteen threads that buy."""
 
+import multiprocessing
 import os
 import random
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
+from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
 
@@ -67,12 +69,23 @@ def free(folder: Path, texts: list[str]) -> Iterator[Line]:
     yield "`predict`, one row (median)", f"{one * 1000:.1f} ms", "", ""
 
 
+def serve(pipe: Connection) -> None:
+    """Send the server's address, and when asked, the number of requests that it got."""
+    with Loopback(tickets.right_reply, latency=LATENCY) as server:
+        pipe.send(server.environ(model="gpt-4o-mini"))
+        pipe.recv()
+        pipe.send(len(server.requests))
+
+
 def paid(folder: Path) -> Line:
     """Each thread asks for one row at a time, and the cap turns the last round away."""
     calls = THREADS * ROUNDS
-    with Loopback(tickets.right_reply, latency=LATENCY) as server, chdir(folder):
+    # A real server does not share the predictor's GIL.
+    pipe, servers_end = multiprocessing.Pipe()
+    multiprocessing.Process(target=serve, args=(servers_end,), daemon=True).start()
+    with chdir(folder):
         before = dict(os.environ)
-        os.environ.update(server.environ(model="gpt-4o-mini"), HARNESS_STATE_DIR=str(folder))
+        os.environ.update(pipe.recv(), HARNESS_STATE_DIR=str(folder))
         try:
             predictor = harness.load(tickets.kit(), "whole", max_calls=calls + 1)
             predictor("the first charge")
@@ -82,7 +95,8 @@ def paid(folder: Path) -> Line:
         finally:
             os.environ.clear()
             os.environ.update(before)
-    assert len(server.requests) == calls + 1
+    pipe.send("count")
+    assert pipe.recv() == calls + 1
     ideal = ROUNDS * LATENCY
     work = f"a predictor in {THREADS} threads, {calls} calls"
     return work, f"{took:.2f} s", f"the ideal: {ideal:g} s", f"{took / ideal:.2f}×"

@@ -3,6 +3,7 @@
 import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
+from harness.core.lean import seldom_collecting
 from harness.errors import InputError
 from harness.plugin.state import CASE, STATE
 from harness.run.cases import Case
@@ -42,7 +43,8 @@ def pytest_runtestloop(session: pytest.Session) -> bool | None:
             cost = state.evaluation.estimate(cases, options.purchase)
             state.notices.append(f"Estimate: {cost}")
             return True
-        purchase = state.evaluation.buy(cases, options.purchase)
+        with seldom_collecting():
+            purchase = state.evaluation.buy(cases, options.purchase)
     except InputError as error:
         state.complain(state.shown(error), STOPPED)
         return True

@@ -62,19 +62,17 @@ def test_an_unknown_model_stops_the_run(model, pending, run, provider):
 def test_the_server_says_what_the_truncation_check_asks(model, ask):
     import asyncio
 
-    from harness.calls.client import Client
+    from harness.calls.truncation import Ollama
 
     ask(model, "Say hello.", max_tokens=1)
 
     async def questions():
-        client = Client(model)
-        window = await client.ollama.window()
+        ollama = Ollama(model)
+        window = await ollama._loaded_window()
         assert window, f"{server_root(model)}/api/ps gives no context length"
         texts = ("Hello.", "1 " * window)
         prompts = [Prompt(parts=(Part("text", text, "user"),)) for text in texts]
-        answers = [await client.ollama.ask_if_cut(prompt) for prompt in prompts]
-        await client.close()
-        return answers
+        return [await ollama._ask_if_cut(prompt) for prompt in prompts]
 
     fits, too_long = asyncio.run(questions())
     assert fits is None
