@@ -82,6 +82,11 @@ class Agreement:
         return self.terms.volume or 1000
 
     @property
+    def period(self) -> str:
+        """What `volume` is, in words."""
+        return "a month" if self.terms.volume else "per 1,000"
+
+    @property
     def bill(self) -> float | None:
         """Dollars a month for the logged system today, if it has a price."""
         log = self.arm(self.terms.log)

@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
-from markupsafe import Markup, escape
+from markupsafe import escape
 
 from harness.analysis.costs import cost_of
 from harness.board import pages
@@ -27,14 +27,6 @@ from harness.report.sections.arms import ranked
 
 # An export runs no script at all. No page loads anything from another host.
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'"
-
-
-_PLOT_STYLE = canvas.STYLE.removeprefix("<style>").removesuffix("</style>")
-
-
-def _inline(svg: str) -> Markup:
-    """A plot, which escapes its own text, less the inline style that the policy forbids."""
-    return Markup(svg.replace(canvas.STYLE, ""))
 
 
 def as_text(value: Any) -> str:
@@ -63,7 +55,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(redacted=_redacted, as_text=as_text, bare=bare, inline=_inline)
+    environment.filters.update(redacted=_redacted, as_text=as_text, bare=bare)
     environment.filters.update(kind=lambda block: type(block).__name__)
     environment.globals.update(words=words, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
     environment.globals.update(caveats=caveats, verdict=verdict, ranked=ranked, locate=locate)
@@ -100,8 +92,8 @@ class Renderer:
             if address.page:
                 raise NotFound(ONLY_A_LOG)
             return self.template("agreement", {"view": view})
-        if address.page == PLOT and (picture := plot(view.analysis)):
-            return picture
+        if address.page == PLOT and (picture := plot(view.analysis, ranked(view.analysis))):
+            return picture.svg
         if (name := pages.page_at(view, address)) not in pages.KIT_PAGES:
             raise NotFound("The board has no such page.")
         context = pages.KIT_PAGES[name](self.state, view, address, self.live)
@@ -113,7 +105,7 @@ def static(name: str) -> str:
     for file in (files("harness.board") / "static").iterdir():
         if file.name == name:
             text = file.read_text("utf-8")
-            return text + _PLOT_STYLE if name == "board.css" else text
+            return text + canvas.STYLE if name == "board.css" else text
     raise NotFound("The board has no such page.")
 
 

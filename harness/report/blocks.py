@@ -59,6 +59,8 @@ class Plot:
     caption: str
     # Markdown cannot hold a picture, so it points to this file.
     file: str
+    # The same picture for a page, where it fits any width. It has escaped its own text.
+    html: str
 
 
 Block: TypeAlias = Heading | Paragraph | Bullets | TableBlock | Fold | Plot

@@ -54,6 +54,15 @@ class Certificate:
             passed = cut
         return passed
 
+    def assured(self, cut: Cut) -> float:
+        """The highest target at which this cut passes the test."""
+        from scipy.special import betaincinv
+
+        changed = cut.changed * self.effective_rows / self.rows
+        if cut.changed == self.rows:
+            return 0.0
+        return float(betaincinv(self.effective_rows - changed, changed + 1, RISK))
+
     @property
     def chosen(self) -> Cut:
         return self.loosest(self.target)

@@ -1,25 +1,43 @@
 """A floor's score and its range against the number of labels that it learned from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
-from harness.report.plots.canvas import Scale, dot, grid, line, page, round_ticks, text
+from harness.report.blocks import Plot
+from harness.report.plots import axes
+from harness.report.plots.canvas import Drawing, Scale, dot, framed, line, path, text
+from harness.report.words import file_stem, percent
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 56, 560, 46, 226
+_FINDINGS = {
+    "helps": "More labels are likely to make free code better",
+    "adds-little": "More labels would add little to free code",
+    "unclear": "It is unclear whether more labels would help free code",
+}
 
 
-def plot(rows: Sequence[int], scores: Sequence[float], ranges: Sequence[Sequence[float]]) -> str:
-    lows, highs = zip(*ranges, strict=True)
-    x = Scale(round_ticks(0, max(rows)), _LEFT, _RIGHT)
-    y = Scale(round_ticks(min(lows), max(highs)), _BOTTOM, _TOP)
-    parts = [
-        text(16, 26, "learned: held-out values right", "head"),
-        *grid(y, _LEFT, _RIGHT, percent=True),
-        *(text(x(tick), _BOTTOM + 18, f"{tick:,.0f}", anchor="middle") for tick in x.ticks),
-        text((_LEFT + _RIGHT) / 2, _BOTTOM + 38, "Labelled rows learned from", "head", "middle"),
-        line(zip(map(x, rows), map(y, scores), strict=True), "free line"),
-        text(16, _BOTTOM + 60, "Upright lines are likely ranges (95%)."),
+def plot(kit: str, curve: Mapping[str, Any]) -> Plot:
+    """`curve` is the arguments of the notice `learning-curve`."""
+    rows, scores, ranges = curve["rows"], curve["scores"], curve["ranges"]
+    x = Scale((0, 1.1 * max(rows)), axes.LEFT, axes.RIGHT)
+    y = axes.upright([end for ends in ranges for end in ends])
+    marks = [
+        *axes.grid(y, "Answers right"),
+        *axes.across(((x(size), f"{size:,}") for size in rows), "Labelled rows learned from"),
+        path(zip(map(x, rows), map(y, scores), strict=True), "free curve"),
     ]
-    for size, score, ends in zip(rows, scores, ranges, strict=True):
-        parts.append(line(((x(size), y(end)) for end in ends), "free range"))
-        parts.append(dot(x(size), y(score), "free"))
-    return page(_RIGHT + 36, _BOTTOM + 74, "The learning curve of learned", parts)
+    for size, score, (low, high) in zip(rows, scores, ranges, strict=True):
+        marks += [
+            line((x(size), y(low)), (x(size), y(high)), "free range"),
+            dot(x(size), y(score), "free"),
+            text(x(size), y(high) - 7, percent(score), "head halo", "middle"),
+        ]
+    said = ", ".join(f"{percent(s)} from {n:,} rows" for n, s in zip(rows, scores, strict=True))
+    least, most = (f"{100 * end:+.1f}" for end in curve["gain_range"])
+    note = (
+        f"The option “learned” was trained on fewer labels, and tested on {curve['held_out']:,} "
+        "rows that it had not seen. A band is the likely range (95%). The last doubling changed "
+        f"its score by {least} to {most} points. The next usually gains less."
+    )
+    drawing = Drawing(marks, axes.HEIGHT, f"Answers right: {said}.")
+    file = f"{file_stem(kit)}.learning-curve.svg"
+    return framed(_FINDINGS[curve["verdict"]], drawing, note, file)

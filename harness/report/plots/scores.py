@@ -1,123 +1,116 @@
-"""Each arm's score and interval against its cost, with the frontier.
+"""The options side by side: in dollars a month with stakes, and else by score and price."""
 
-Free arms and those of unknown price have no place on a scale of dollars, so each kind has a band.
-Names stand in a column at the right, where they cannot cover one another or a dot.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 
 from harness.analysis.alternatives import frontier
 from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import Score
 from harness.report import words
-from harness.report.plots.canvas import Scale, dot, grid, line, page, round_ticks, text, tip
+from harness.report.blocks import Plot
+from harness.report.plots.canvas import Scale, framed, round_ticks, short, tick_label
+from harness.report.plots.rows import Line, bar, drawn, spread
 
-_LEFT, _RIGHT, _TOP, _BOTTOM, _LINE, _LETTER, _NAMED = 56, 520, 46, 276, 16, 6.8, 14
-
-
-def plot(analysis: Analysis) -> str | None:
-    """Draw the plot as SVG. None where no arm has a headline score."""
-    scores = {arm: arm.score for arm in analysis.arms if arm.score}
-    if not scores:
-        return None
-    arms = sorted(scores, key=lambda arm: -scores[arm].rate)
-    ends = [end for score in scores.values() for end in (score.rate, *(score.interval or ()))]
-    y = Scale(round_ticks(min(ends), max(ends)), _BOTTOM, _TOP)
-    x: dict[ArmResult, float] = {}
-    title = words.plain(analysis.headline.title, 60)
-    parts = [
-        text(16, 26, f"Score: {title}", "head"),
-        *_cost_axis(arms, x),
-        *grid(y, _LEFT, _RIGHT, percent=analysis.headline.right_or_wrong),
-    ]
-    edge = frontier(analysis)
-    if len(edge) > 1:
-        parts.append(line(((x[arm], y(scores[arm].rate)) for arm in edge), "edge"))
-    subject = analysis.decision.subject
-    first = [analysis.decision.arm, analysis.bar, subject and subject.arm]
-    named = sorted(arms, key=lambda arm: (arm not in first, arm not in edge))[:_NAMED]
-    heights = _spread({arm: y(scores[arm].rate) for arm in arms if arm in named})
-    for arm in reversed(arms):
-        parts += _point(analysis, arm, scores[arm], x[arm], y, heights.get(arm))
-    key = "Upright lines are likely ranges (95%)."
-    if len(edge) > 1:
-        key += " Dashes join the best for each price."
-    if not all(arm.complete for arm in arms):
-        key += " Hollow dots cover only some documents."
-    names = _RIGHT + 90 + _LETTER * min(40, max(len(arm.label) for arm in named))
-    parts.append(text(16, _BOTTOM + 60, key))
-    width = max(names, 5.7 * len(key) + 32)
-    return page(round(width), _BOTTOM + 74, f"{analysis.info.name}: {title}", parts)
+_MOST = 8
 
 
-def _cost_axis(arms: Sequence[ArmResult], x: dict[ArmResult, float]) -> Iterator[str]:
-    """Draws the axis, and puts each arm's place on it into `x`."""
-    free = [arm for arm in arms if arm.price == 0]
-    unknown = [arm for arm in arms if arm.price is None]
-    priced = {arm: Decimal(1000 * arm.price) for arm in arms if arm.price}
-    room = _RIGHT - _LEFT
-    places = sum(len(band) + 2 for band in (free, unknown) if band)
-
-    def width_of(band: Sequence[ArmResult]) -> float:
-        if not band:
-            return 0
-        return min(120, 36 + 12 * len(band)) if priced else room / places * (len(band) + 2) - 4
-
-    left, right = width_of(free), width_of(unknown)
-    for name, band, start, width in (
-        ("free", free, _LEFT, left),
-        ("not known", unknown, _RIGHT - right, right),
-    ):
-        if band:
-            box = f'x="{start:.0f}" y="{_TOP}" width="{width:.0f}" height="{_BOTTOM - _TOP}"'
-            yield f'<rect {box} class="band"/>'
-            yield text(start + width / 2, _BOTTOM + 18, name, anchor="middle")
-            x.update(
-                (arm, start + width * n / (len(band) + 1)) for n, arm in enumerate(band[::-1], 1)
-            )
-    if priced:
-        # Prices run over several powers of ten. Decimal's logarithm is the same on every machine.
-        powers = range(min(priced.values()).adjusted(), max(priced.values()).adjusted() + 2)
-        scale = Scale(powers, _LEFT + left + 26, _RIGHT - right - 26)
-        x.update((arm, scale(float(usd.log10()))) for arm, usd in priced.items())
-        for power in powers[:: 1 + len(powers) // 7]:
-            yield line([(scale(power), _TOP), (scale(power), _BOTTOM)], "rule")
-            tick = "$0.10" if power == -1 else f"${Decimal(10) ** power:,f}"
-            yield text(scale(power), _BOTTOM + 18, tick, anchor="middle")
-    label = "Cost per 1,000 documents"
-    if any(arm.cost and arm.cost.projected for arm in arms):
-        label += ", projected"
-    yield text(_LEFT + room / 2, _BOTTOM + 38, label, "head", "middle")
+def plot(analysis: Analysis, ranked: Sequence[ArmResult]) -> Plot | None:
+    """Draw the arms in the table's order. None where no arm has a headline score."""
+    file = f"{words.file_stem(analysis.info.name)}.svg"
+    scores = {arm: arm.score for arm in ranked if arm.score}
+    priced = [arm for arm in scores if arm.loss is not None and _is_option(arm)]
+    if analysis.info.stakes and priced:
+        return _totals(analysis, priced, analysis.info.stakes.volume, file)
+    return _scores(analysis, scores, file) if scores else None
 
 
-def _spread(wanted: Mapping[ArmResult, float]) -> dict[ArmResult, float]:
-    """Heights near these, in their order, that are a line apart."""
-    heights, above = {}, _TOP - float(_LINE)
-    for place, (arm, height) in enumerate(wanted.items(), 1):
-        lowest = _BOTTOM - _LINE * (len(wanted) - place)
-        heights[arm] = above = min(max(height, above + _LINE), lowest)
-    return heights
+def _is_option(arm: ArmResult) -> bool:
+    return arm.contends or arm.is_free_option
 
 
-def _point(
-    analysis: Analysis, arm: ArmResult, score: Score, x: float, y: Scale, name_at: float | None
-) -> Iterator[str]:
-    kind = "free" if arm.is_free_option else "other"
-    if arm.contends:
-        kind = "paid"
-    chosen, height = arm is analysis.decision.arm, y(score.rate)
-    yield f'<g class="{kind}">'
-    yield tip(f"{arm.label}: {words.scored(score)}, {words.per_thousand(arm)}")
-    if name_at is not None:
-        yield line([(x, height), (_RIGHT, height), (_RIGHT + 16, name_at)], "lead")
-        figure_style, name_style = ("head", "tint head") if chosen else ("", "tint")
-        yield text(_RIGHT + 58, name_at + 4, words.figure(score), figure_style, "end")
-        yield text(_RIGHT + 66, name_at + 4, words.plain(arm.label, 40), name_style)
-    if score.interval:
-        yield line(((x, y(end)) for end in score.interval), "range")
-    yield dot(x, height, "" if arm.complete else "part")
-    if chosen:
-        yield dot(x, height, "ring", 8)
-    yield "</g>"
+def _is_chosen(analysis: Analysis, arm: ArmResult) -> bool:
+    return arm is analysis.decision.arm and not analysis.decision.obstacle
+
+
+def _some(analysis: Analysis, arms: Sequence[ArmResult]) -> tuple[list[ArmResult], str]:
+    """The arms that there is room for, and a sentence if that is not all of them."""
+    decision = analysis.decision
+    named = [arms[0], decision.arm, decision.current, analysis.bar]
+    named.append(decision.subject and decision.subject.arm)
+    kept = sorted(arms, key=lambda arm: arm not in named)[:_MOST]
+    left_out = f" It shows {_MOST} of {len(arms)} options." if len(arms) > _MOST else ""
+    return [arm for arm in arms if arm in kept], left_out
+
+
+def _remark(analysis: Analysis, arm: ArmResult) -> list[tuple[str, str]]:
+    if _is_chosen(analysis, arm):
+        return [("run this", "")]
+    if not arm.comparable:
+        return [(f"tested on {len(arm.measured):,}", "")]
+    return [("in use today", "")] if arm is analysis.decision.current else []
+
+
+def _totals(analysis: Analysis, arms: Sequence[ArmResult], volume: float, file: str) -> Plot:
+    shown, left_out = _some(analysis, arms)
+    costs = {arm: (volume * (arm.price or 0), volume * (arm.loss or 0)) for arm in shown}
+    most = max(map(sum, costs.values())) or 1
+    lines = {}
+    for arm, (calls, mistakes) in costs.items():
+        total = words.amount(calls + mistakes) + ("+" if arm.price is None else "")
+        marks = [
+            bar(calls / most, (calls + mistakes) / most, "other"),
+            bar(0, calls / most, "paid"),
+        ]
+        paid = "unknown" if arm.price is None else words.amount(calls)
+        detail = [(f"calls {paid}", "paid"), (f"mistakes {words.amount(mistakes)}", "other")]
+        detail += _remark(analysis, arm)
+        lines[arm] = Line(arm.label, total, marks, detail, _is_chosen(analysis, arm))
+    title = "What each option costs a month"
+    known = [arm for arm in shown if arm.comparable and arm.price is not None]
+    if len(known) > 1:
+        least = min(known, key=lambda arm: sum(costs[arm]))
+        among = "" if known == shown else " of those fully measured"
+        title = f"{short(least.label)} cost least{among}: {lines[least].figure} a month in all"
+    note = f"Dollars a month for {volume:,.0f} documents, at the test's rate of mistakes."
+    if any("review" in arm.shares for arm in shown):
+        note += " Calls include a person's reviews."
+    return framed(title, drawn([*lines.values()]), note + left_out, file)
+
+
+def _scores(analysis: Analysis, scores: dict[ArmResult, Score], file: str) -> Plot:
+    shown, left_out = _some(analysis, [*scores])
+    ends = [end for arm in shown for end in (scores[arm].rate, *(scores[arm].interval or ()))]
+    x, edge = Scale(round_ticks(min(ends), max(ends)), 5, 95), frontier(analysis)
+    lines = []
+    for arm in shown:
+        score, colour, price = scores[arm], "other", "for reference only"
+        if arm.contends:
+            colour, price = "paid", f"{words.per_thousand(arm)} per 1,000"
+            price = "price not known" if arm.price is None else price
+        elif arm.is_free_option:
+            colour, price = "free", "free"
+        marks = [*spread(x, score.rate, score.interval, colour, hollow=arm not in edge)]
+        detail = [(price, colour), *_remark(analysis, arm)]
+        lines.append(Line(arm.label, words.figure(score), marks, detail, _is_chosen(analysis, arm)))
+    percent = analysis.headline.right_or_wrong
+    axis = [(x(tick), tick_label(tick, percent=percent)) for tick in x.ticks]
+    note = (
+        f"The score is “{words.plain(analysis.headline.title, 60)}”. A band is its likely range "
+        f"(95%). A filled dot is the best score for its price.{left_out}"
+    )
+    return framed(_finding(analysis, scores), drawn(lines, axis), note, file)
+
+
+def _finding(analysis: Analysis, scores: dict[ArmResult, Score]) -> str:
+    free = analysis.bar and analysis.bar.score
+    paid = [arm for arm in scores if arm.contends and arm.comparable]
+    if not free:
+        return "What each option scores and costs"
+    if not paid:
+        return f"Free code scores {words.figure(free)}"
+    best = max(paid, key=lambda arm: scores[arm].rate)
+    price = "" if best.price is None else f", for {words.per_thousand(best)} per 1,000 documents"
+    return (
+        f"Free code scores {words.figure(free)}. "
+        f"The top paid score is {words.figure(scores[best])}{price}"
+    )

@@ -15,6 +15,7 @@ from harness.report.blocks import (
     TableBlock,
     Text,
 )
+from harness.report.plots import canvas
 from harness.report.renderers.terminal import bare
 from harness.report.words import visible
 
@@ -23,7 +24,7 @@ _TAGS = {"code": "code", "strong": "strong", "emphasis": "em"}
 
 def to_html(blocks: Iterable[Block]) -> str:
     """A fragment whose style touches nothing round it, so that a notebook can show it."""
-    style = files(__package__).joinpath("report.css").read_text("utf-8")
+    style = files(__package__).joinpath("report.css").read_text("utf-8") + canvas.STYLE
     return f'<div class="floors-report">\n<style>\n{style}</style>\n{_all(blocks)}\n</div>\n'
 
 
@@ -65,7 +66,7 @@ def _block(block: Block) -> str:
         case Fold():
             return f"<details>{_each('summary', [block.summary])}\n{_all(block.blocks)}\n</details>"
         case Plot():
-            return f'<div class="wide">{block.svg}</div>'
+            return block.html
 
 
 def _inline(text: Text) -> str:

@@ -12,7 +12,6 @@ from harness.report.blocks import (
     Paragraph,
     Part,
     Parts,
-    Plot,
     Text,
     blocks,
     bullets,
@@ -25,7 +24,9 @@ from harness.report.blocks import (
     table,
     value,
 )
-from harness.report.plots.agreement import TITLE, curve, plot
+from harness.report.plots import shares
+from harness.report.plots.agreement import curve, plot
+from harness.report.plots.canvas import short
 from harness.report.words import amount, file_stem, percent, plain, plural, rate
 from harness.stats.agreement import RISK, Cut
 
@@ -111,13 +112,35 @@ def first_screen(analysis: Analysis, found: Agreement, *, linked: bool) -> tuple
             Heading(plain(info.name), 1),
             Paragraph(job, "aside"),
             *findings(analysis, found),
+            *_pictures(found),
             _targets(found),
-            Plot(plot(found), TITLE, f"{stem}.svg") if found.cut else None,
             *section("Answers that would change", [_changes(found, 3)]),
             notes and Paragraph(notes, "aside"),
             link("Every answer that would change", f"{stem}.details.md") if linked else "",
         ]
     )
+
+
+def _pictures(found: Agreement) -> Parts:
+    if not (found.certificate and found.cut):
+        return
+    if found.cut.kept:
+        yield _who_answers(found, found.cut)
+    yield plot(found, found.certificate, found.cut)
+
+
+def _who_answers(found: Agreement, cut: Cut) -> Part:
+    terms, (free, _), saving = found.terms, found.shares(cut), found.saving(cut)
+    same = f"agrees on {rate(cut.kept - cut.changed, cut.kept)}"
+    bill = []
+    if found.bill and saving is not None:
+        bill = [f"{amount(found.bill - saving)} {found.period}, was {amount(found.bill)}"]
+    stages = [
+        shares.Stage(terms.floor, "free", free, [same]),
+        shares.Stage(terms.log, "paid", 1 - free, bill),
+    ]
+    note = f"Free code keeps what it is sure of, and passes the rest to “{short(terms.log)}”."
+    return shares.plot(found.info.name, stages, note)
 
 
 def details(found: Agreement) -> tuple[Block, ...]:
@@ -149,7 +172,7 @@ def _targets(found: Agreement) -> Part:
                 "" if saving is None else amount(saving),
             ]
         )
-    saves = "Saves a month" if found.terms.volume else "Saves per 1,000"
+    saves = f"Saves {found.period}"
     return table(["Agreement promised", "Free code takes", "Stayed the same", saves], rows)
 
 

@@ -1,32 +1,31 @@
 """The learning curve behind the advice on labels."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from harness.analysis.overview import Analysis
-from harness.report.blocks import Parts, Plot, code, say, table
+from harness.report.blocks import Parts, Plot, table
 from harness.report.plots.curve import plot
-from harness.report.words import file_stem
+
+
+def _curve(analysis: Analysis) -> Mapping[str, Any] | None:
+    curves = (notice.args for notice in analysis.info.notices if notice.code == "learning-curve")
+    return next((curve for curve in curves if "ranges" in curve), None)
+
+
+def picture(analysis: Analysis) -> Plot | None:
+    curve = _curve(analysis)
+    return plot(analysis.info.name, curve) if curve else None
 
 
 def learning_curve(analysis: Analysis) -> Parts:
-    curve = next((n.args for n in analysis.info.notices if n.code == "learning-curve"), {})
-    if "ranges" not in curve:
+    if not (curve := _curve(analysis)):
         return
-    rows, scores, ranges = curve["rows"], curve["scores"], curve["ranges"]
-    least, most = (f"{100 * end:+.1f}" for end in curve["gain_range"])
-    yield say(
-        "{} was fitted on fewer of its training rows, and scored on {} of them that each fit had "
-        "not seen. The last doubling changed its score by {} to {} points, with 95% confidence. "
-        "The next doubling usually gains less.",
-        code("learned"),
-        f"{curve['held_out']:,}",
-        least,
-        most,
-    )
-    file = f"{file_stem(analysis.info.name)}.learning-curve.svg"
-    yield Plot(plot(rows, scores, ranges), "The score against the number of labels", file)
+    points = zip(curve["rows"], curve["scores"], curve["ranges"], strict=True)
     yield table(
         ["Rows learned from", "Values right", "95% interval"],
         (
             [f"{size:,}", f"{score:.1%}", f"{100 * low:.1f} to {high:.1%}"]
-            for size, score, (low, high) in zip(rows, scores, ranges, strict=True)
+            for size, score, (low, high) in points
         ),
     )

@@ -9,7 +9,7 @@ from harness.analysis.overview import Analysis
 from harness.analysis.sequential import is_cut_short
 from harness.core.routing import Gate
 from harness.report.advice import paid_systems
-from harness.report.blocks import Parts, Plot, Text, code, listed, say, table
+from harness.report.blocks import Parts, Text, code, listed, say, table
 from harness.report.plots.cascade import plot
 from harness.report.words import DASH, amount, file_stem, percent
 from harness.words import dollars, plural
@@ -121,4 +121,4 @@ def chains(analysis: Analysis) -> Parts:
     )
     for number, (arm, route) in enumerate(drawn[:4], 1):
         file = f"{file_stem(analysis.info.name)}.cascade-{number}.svg"
-        yield Plot(plot(arm, route), f"{arm.label}: score and cost against the share sent", file)
+        yield plot(arm, route, file)

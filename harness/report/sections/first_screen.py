@@ -14,7 +14,6 @@ from harness.report.blocks import (
     Paragraph,
     Part,
     Parts,
-    Plot,
     Text,
     blocks,
     bullets,
@@ -29,7 +28,7 @@ from harness.report.blocks import (
 )
 from harness.report.plots.scores import plot
 from harness.report.renderers.markdown import to_markdown
-from harness.report.sections import agreement
+from harness.report.sections import agreement, curve, shares
 from harness.report.sections.arms import arm_table, ranked
 from harness.report.sections.speed import floor_speeds
 from harness.report.sections.triggers import which_documents
@@ -77,8 +76,7 @@ def first_screen(
         verdict(analysis),
     ]
     money, systems = advice.money(analysis), advice.paid_systems(analysis)
-    svg = plot(analysis)
-    picture = svg and Plot(svg, "Each option's score against its cost", f"{stem}.svg")
+    pictures = [plot(analysis, arms), shares.picture(analysis, arms), curve.picture(analysis)]
     steps = section("What to do next", [bullets(advice.next_steps(analysis))])
     which = section("Which documents need a model", [bullets(which_documents(analysis))])
     mistakes = [_mistake(analysis, example) for example in telling_mistakes(analysis)]
@@ -97,7 +95,7 @@ def first_screen(
                 money,
                 options(analysis, arms, size.rows),
                 systems if size.rows >= _ROOMY else "",
-                picture,
+                *pictures,
                 *section("Telling mistakes", [bullets(mistakes[: size.mistakes])]),
                 *steps,
                 *which,

@@ -1,0 +1,45 @@
+"""Who answers what share of the documents in a chain."""
+
+from collections.abc import Sequence
+
+from harness.analysis.arms import ArmResult
+from harness.analysis.overview import Analysis
+from harness.report import words
+from harness.report.blocks import Plot
+from harness.report.plots.canvas import short
+from harness.report.plots.shares import Stage, plot
+
+_REVIEW = "review"
+
+
+def picture(analysis: Analysis, ranked: Sequence[ArmResult]) -> Plot | None:
+    """Draw the chain to run, or else the best one that divides the work."""
+    chains = [arm for arm in ranked if sum(map(bool, arm.shares.values())) > 1]
+    if not chains:
+        return None
+    chosen, stakes = analysis.decision.arm, analysis.info.stakes
+    chain = chosen if chosen in chains else chains[0]
+    which = "" if chain is chosen else ", which is not the one recommended"
+    note = f"This is the option “{short(chain.label, 60)}”{which}. "
+    note += "Each stage passes on what it is unsure of."
+    if chain.price and stakes:
+        usd = words.amount(stakes.volume * chain.price)
+        note += f" It costs {usd} a month to run, apart from its mistakes."
+    elif chain.price:
+        note += f" It costs {words.per_thousand(chain)} per 1,000 documents."
+    return plot(analysis.info.name, [_stage(chain, name) for name in chain.shares], note)
+
+
+def _stage(chain: ArmResult, name: str) -> Stage:
+    share, stakes = chain.shares[name], chain.kit.stakes
+    count = f"{share * len(chain.measured):,.0f} of {len(chain.measured):,}"
+    remarks = [f"{share * stakes.volume:,.0f} a month" if stakes else count]
+    if name == _REVIEW:
+        return Stage(name, "person", share, [*remarks, "taken to be right"])
+    rows = [row for row in chain.measured.values() if row.answered_by == name and row.checks]
+    # A key of disagreements holds no fair count of right answers.
+    if rows and chain.kit.sampled is None:
+        right = sum(all(check.ok for check in row.checks) for row in rows)
+        remarks.append(f"right on {words.share(right, len(rows))}")
+    paid = any(arm.name == name and arm.is_paid for arm in chain.kit.arms)
+    return Stage(name, "paid" if paid else "free", share, remarks)
