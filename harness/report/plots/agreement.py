@@ -41,15 +41,15 @@ def plot(found: Agreement, tested: Certificate, cut: Cut) -> Plot:
         free, same = found.shares(cut)
         title = f"With free code on {percent(free)} of the documents, "
         title += f"{percent(same)} of all answers stay the same"
-        label = f"Chosen: {percent(free)}"
         if saving := found.saving(cut):
-            label += f", saves {amount(saving)} {found.period}"
+            title += f", for {amount(saving)} less {found.period}"
+        label = f"Chosen: {percent(free)}"
         marks += [*axes.flag(x(free), y(same), label), dot(x(free), y(same), "free", 5)]
     most, least = map(percent, points[-1])
     said = f"Agreement falls from 100% to {least} as free code takes up to {most}. {title}."
     note = (
         f"Free code takes its surest documents first. The line was measured on {tested.rows:,} "
-        f"that it had not seen. With {1 - RISK:.0%} confidence the true share is no lower than the "
+        f"that it had not seen. With {1 - RISK:.0%} confidence the true figure is no lower than the "
         "shading, so the choice stops where the shading meets the promise."
     )
     file = f"{file_stem(found.info.name)}.svg"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from harness.report.plots.canvas import Scale, line, round_ticks, text, tick_label
 
-LEFT, RIGHT, TOP, BOTTOM, HEIGHT = 12, 95, 44, 224, 268
+LEFT, RIGHT, TOP, BOTTOM, HEIGHT = 13, 95, 44, 224, 268
 SHARES = Scale((0, 0.25, 0.5, 0.75, 1), LEFT, RIGHT)
 
 
@@ -30,12 +30,6 @@ def shares_across(title: str) -> Iterator[str]:
 
 
 def flag(x: float, down_to: float, words: str) -> Iterator[str]:
-    """A label above the grid, with a line down to what it names."""
+    """A short label above the grid, with a line down to what it names."""
     yield line((x, TOP - 7), (x, down_to), "dashed")
-    # It is anchored at the nearer side, so it stays inside at any width.
-    if x < 40:
-        yield text(max(0, x - 20), TOP - 12, words, "head")
-    elif x > 60:
-        yield text(min(100, x + 20), TOP - 12, words, "head", "end")
-    else:
-        yield text(x, TOP - 12, words, "head", "middle")
+    yield text(min(max(x, 20), 80), TOP - 12, words, "head", "middle")

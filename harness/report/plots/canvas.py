@@ -26,8 +26,9 @@ STYLE = """
 figure.fp{box-sizing:border-box;width:100%;max-width:44rem;margin:1rem 0;padding:14px min(16px,3%);
 border:1px solid var(--rule);border-radius:8px;background:var(--paper);overflow-wrap:anywhere;
 break-inside:avoid}
-@media (min-width:900px){figure.fp:has(+.fp),.fp+figure.fp{display:inline-block;vertical-align:top;
-width:calc(50% - 12px);margin:8px 6px 8px 0}}
+@media (min-width:900px){:has(>figure.fp){display:flow-root}figure.fp+:not(.fp){clear:both}
+figure.fp:has(+.fp){float:left;width:49%;margin:8px 0}
+figure.fp+figure.fp{float:right;clear:right;width:49%;margin:8px 0}}
 figure.fp>svg{display:block;overflow:visible}
 .fp figcaption,.fp .title{font-size:16px;font-weight:600}.fp figcaption{margin-bottom:10px}
 .fp small{display:block;margin-top:6px;font-size:12px;color:var(--soft)}
@@ -35,11 +36,12 @@ figure.fp>svg{display:block;overflow:visible}
 .fp .halo{stroke:var(--paper);stroke-width:4;stroke-linejoin:round;paint-order:stroke}
 .fp .free{color:var(--free)}.fp .paid{color:var(--paid)}.fp .person{color:var(--person)}
 .fp .other{color:var(--grey)}.fp rect,.fp circle,.fp .tint{fill:currentColor}
-.fp .paper{fill:var(--paper);stroke:var(--rule)}.fp .wash{opacity:.13}
+.fp .paper{fill:var(--paper);stroke:var(--rule)}.fp .wash{opacity:.2}
 .fp line,.fp circle,.fp .curve{stroke:currentColor;stroke-width:2}
 .fp .curve{fill:none;stroke-width:2.5;stroke-linejoin:round;vector-effect:non-scaling-stroke}
-.fp .rule{stroke:var(--rule);stroke-width:1}.fp .range{stroke-width:6;opacity:.35}
-.fp .dashed{stroke-width:1.5;stroke-dasharray:5 4}.fp .hollow{fill:var(--paper)}
+.fp .rule{stroke:var(--rule);stroke-width:1}.fp .range{stroke-width:6;opacity:.45}
+.fp .dashed{stroke-width:1.5;stroke-dasharray:5 4}.fp .other.wash{opacity:.14}
+.fp .hollow{fill:var(--paper)}
 """
 # A file can only be scaled. It is drawn for a phone, and a wider page shows it a quarter larger.
 _FILE_WIDTH, _FILE_ZOOM, _MARGIN = 420, 1.25, 16
@@ -67,7 +69,7 @@ def framed(title: str, drawing: Drawing, note: str, file: str) -> Plot:
 
 
 def _file(title: str, drawing: Drawing, note: str) -> str:
-    above, below = wrap(title, _letters(title, 44)), wrap(note, _letters(note, 64))
+    above, below = wrap(title, _letters(title, 41)), wrap(note, _letters(note, 62))
     top = 22 + 21 * len(above)
     bottom = top + drawing.height
     height, left = bottom + 16 * len(below) + 18, 100 * _MARGIN / _FILE_WIDTH

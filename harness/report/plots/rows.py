@@ -8,6 +8,7 @@ from harness.report.plots.canvas import Drawing, Scale, box, dot, line, short, t
 from harness.report.words import plain
 
 _HEIGHT, _MIDDLE = 60, 26
+BEFORE_TAG = 70
 
 
 @dataclass(frozen=True)
@@ -18,19 +19,21 @@ class Line:
     marks: Sequence[str]
     # Phrases, each with the colour that it explains, if any.
     detail: Sequence[tuple[str, str]]
+    # A few words under the figure, for which the marks must stop at `BEFORE_TAG`.
+    tag: str = ""
     chosen: bool = False
 
 
 def bar(start: float, end: float, colour: str) -> str:
-    """Its ends are shares of the width. Whatever is more than nothing can be seen."""
-    width = max(100 * (end - start), 0.5) if end > start else 0
-    return box(100 * start, 100 * start + width, _MIDDLE - 7, 14, colour)
+    """Whatever is more than nothing can be seen."""
+    width = max(end - start, 0.5) if end > start else 0
+    return box(start, start + width, _MIDDLE - 7, 14, colour)
 
 
 def spread(
     x: Scale, value: float, ends: Sequence[float] | None, colour: str, *, hollow: bool
 ) -> Iterator[str]:
-    yield line((0, _MIDDLE), (100, _MIDDLE), "rule")
+    yield line((x.start, _MIDDLE), (x.end, _MIDDLE), "rule")
     for tick in x.ticks:
         yield line((x(tick), _MIDDLE - 4), (x(tick), _MIDDLE + 4), "rule")
     if ends:
@@ -43,8 +46,12 @@ def drawn(lines: Sequence[Line], axis: Sequence[tuple[float, str]] = ()) -> Draw
     for place, each in enumerate(lines):
         marks += [f'<g transform="translate(0 {_HEIGHT * place + 2})">', *_line(each), "</g>"]
     marks += [text(x, height + 10, label, anchor="middle") for x, label in axis]
-    said = (f"{e.name}: {e.figure}, {', '.join(words for words, _ in e.detail)}." for e in lines)
-    return Drawing(marks, height + 16 if axis else height - 4, " ".join(said))
+    return Drawing(marks, height + 16 if axis else height - 4, " ".join(map(_said, lines)))
+
+
+def _said(each: Line) -> str:
+    phrases = [each.figure, *(words for words, _ in each.detail), each.tag]
+    return f"{each.name}: {', '.join(filter(None, phrases))}."
 
 
 def _line(each: Line) -> Iterator[str]:
@@ -55,6 +62,8 @@ def _line(each: Line) -> Iterator[str]:
     name = text(0, 13, short(each.name), "head" if each.chosen else "")
     yield f'<svg width="76%" height="18">{name}</svg>'
     yield text(100, 13, each.figure, "head", "end")
+    if each.tag:
+        yield text(100, _MIDDLE + 5, each.tag, "head" if each.chosen else "soft", "end")
     yield from each.marks
     phrases = (
         (f'<tspan class="{colour} tint">■</tspan> ' if colour else "") + escape(plain(words))

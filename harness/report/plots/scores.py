@@ -1,6 +1,7 @@
 """The options side by side: in dollars a month with stakes, and else by score and price."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from harness.analysis.alternatives import frontier
 from harness.analysis.arms import ArmResult
@@ -9,7 +10,7 @@ from harness.analysis.scores import Score
 from harness.report import words
 from harness.report.blocks import Plot
 from harness.report.plots.canvas import Scale, framed, round_ticks, short, tick_label
-from harness.report.plots.rows import Line, bar, drawn, spread
+from harness.report.plots.rows import BEFORE_TAG, Line, bar, drawn, spread
 
 _MOST = 8
 
@@ -28,59 +29,65 @@ def _is_option(arm: ArmResult) -> bool:
     return arm.contends or arm.is_free_option
 
 
-def _is_chosen(analysis: Analysis, arm: ArmResult) -> bool:
-    return arm is analysis.decision.arm and not analysis.decision.obstacle
-
-
-def _some(analysis: Analysis, arms: Sequence[ArmResult]) -> tuple[list[ArmResult], str]:
-    """The arms that there is room for, and a sentence if that is not all of them."""
+def _named(analysis: Analysis, arms: Sequence[ArmResult]) -> list[ArmResult]:
+    """The first, and those that the verdict speaks of."""
     decision = analysis.decision
     named = [arms[0], decision.arm, decision.current, analysis.bar]
     named.append(decision.subject and decision.subject.arm)
+    return [arm for arm in arms if arm in named]
+
+
+def _some(analysis: Analysis, arms: Sequence[ArmResult]) -> list[ArmResult]:
+    """The arms that there is room for."""
+    named = _named(analysis, arms)
     kept = sorted(arms, key=lambda arm: arm not in named)[:_MOST]
-    left_out = f" It shows {_MOST} of {len(arms)} options." if len(arms) > _MOST else ""
-    return [arm for arm in arms if arm in kept], left_out
+    return [arm for arm in arms if arm in kept]
 
 
-def _remark(analysis: Analysis, arm: ArmResult) -> list[tuple[str, str]]:
-    if _is_chosen(analysis, arm):
-        return [("run this", "")]
+def _left_out(analysis: Analysis, shown: Sequence[ArmResult]) -> str:
+    count = sum(bool(arm.score) for arm in analysis.arms)
+    return f" It shows {len(shown)} of {count} options." if len(shown) < count else ""
+
+
+def _marked(analysis: Analysis, arm: ArmResult, line: Line) -> Line:
+    decision = analysis.decision
+    if arm is decision.arm and not decision.obstacle:
+        return replace(line, tag="run this", chosen=True)
     if not arm.comparable:
-        return [(f"tested on {len(arm.measured):,}", "")]
-    return [("in use today", "")] if arm is analysis.decision.current else []
+        return replace(line, tag="part tested")
+    return replace(line, tag="in use today") if arm is decision.current else line
 
 
 def _totals(analysis: Analysis, arms: Sequence[ArmResult], volume: float, file: str) -> Plot:
-    shown, left_out = _some(analysis, arms)
-    costs = {arm: (volume * (arm.price or 0), volume * (arm.loss or 0)) for arm in shown}
-    most = max(map(sum, costs.values())) or 1
+    costs = {arm: (volume * (arm.price or 0), volume * (arm.loss or 0)) for arm in arms}
+    # An option that is far dearer than any in question would shrink the bars that matter.
+    limit = 2 * max(sum(costs[arm]) for arm in _named(analysis, arms))
+    shown = _some(analysis, [arm for arm in arms if sum(costs[arm]) <= limit])
+    x = Scale((0, max(sum(costs[arm]) for arm in shown) or 1), 0, BEFORE_TAG)
     lines = {}
-    for arm, (calls, mistakes) in costs.items():
+    for arm in shown:
+        calls, mistakes = costs[arm]
         total = words.amount(calls + mistakes) + ("+" if arm.price is None else "")
-        marks = [
-            bar(calls / most, (calls + mistakes) / most, "other"),
-            bar(0, calls / most, "paid"),
-        ]
+        marks = [bar(x(calls), x(calls + mistakes), "other"), bar(0, x(calls), "paid")]
         paid = "unknown" if arm.price is None else words.amount(calls)
         detail = [(f"calls {paid}", "paid"), (f"mistakes {words.amount(mistakes)}", "other")]
-        detail += _remark(analysis, arm)
-        lines[arm] = Line(arm.label, total, marks, detail, _is_chosen(analysis, arm))
+        lines[arm] = _marked(analysis, arm, Line(arm.label, total, marks, detail))
     title = "What each option costs a month"
     known = [arm for arm in shown if arm.comparable and arm.price is not None]
     if len(known) > 1:
         least = min(known, key=lambda arm: sum(costs[arm]))
         among = "" if known == shown else " of those fully measured"
-        title = f"{short(least.label)} cost least{among}: {lines[least].figure} a month in all"
+        title = f"{short(least.label)} costs least{among}: {lines[least].figure} a month in all"
     note = f"Dollars a month for {volume:,.0f} documents, at the test's rate of mistakes."
     if any("review" in arm.shares for arm in shown):
         note += " Calls include a person's reviews."
-    return framed(title, drawn([*lines.values()]), note + left_out, file)
+    return framed(title, drawn([*lines.values()]), note + _left_out(analysis, shown), file)
 
 
 def _scores(analysis: Analysis, scores: dict[ArmResult, Score], file: str) -> Plot:
-    shown, left_out = _some(analysis, [*scores])
+    shown = _some(analysis, [*scores])
     ends = [end for arm in shown for end in (scores[arm].rate, *(scores[arm].interval or ()))]
-    x, edge = Scale(round_ticks(min(ends), max(ends)), 5, 95), frontier(analysis)
+    x, edge = Scale(round_ticks(min(ends), max(ends)), 4, BEFORE_TAG), frontier(analysis)
     lines = []
     for arm in shown:
         score, colour, price = scores[arm], "other", "for reference only"
@@ -90,13 +97,13 @@ def _scores(analysis: Analysis, scores: dict[ArmResult, Score], file: str) -> Pl
         elif arm.is_free_option:
             colour, price = "free", "free"
         marks = [*spread(x, score.rate, score.interval, colour, hollow=arm not in edge)]
-        detail = [(price, colour), *_remark(analysis, arm)]
-        lines.append(Line(arm.label, words.figure(score), marks, detail, _is_chosen(analysis, arm)))
+        line = Line(arm.label, words.figure(score), marks, [(price, colour)])
+        lines.append(_marked(analysis, arm, line))
     percent = analysis.headline.right_or_wrong
     axis = [(x(tick), tick_label(tick, percent=percent)) for tick in x.ticks]
     note = (
         f"The score is “{words.plain(analysis.headline.title, 60)}”. A band is its likely range "
-        f"(95%). A filled dot is the best score for its price.{left_out}"
+        f"(95%). A filled dot is the best score for its price.{_left_out(analysis, shown)}"
     )
     return framed(_finding(analysis, scores), drawn(lines, axis), note, file)
 

@@ -21,13 +21,13 @@ class Stage(NamedTuple):
 def plot(kit: str, stages: Sequence[Stage], note: str) -> Plot:
     lines, done = [], 0.0
     for stage in stages:
-        marks = [bar(0, 1, "other wash"), bar(done, done + stage.share, stage.kind)]
+        marks = [bar(0, 100, "other wash"), bar(100 * done, 100 * (done + stage.share), stage.kind)]
         detail = [(_WHO[stage.kind], stage.kind), *((remark, "") for remark in stage.remarks)]
         lines.append(Line(stage.name, percent(stage.share), marks, detail))
         done += stage.share
     kinds = {s.kind: sum(other.share for other in stages if other.kind == s.kind) for s in stages}
     (first, share), *rest = kinds.items()
-    title = f"{_WHO[first].capitalize()} answers {percent(share)} of the documents"
-    if rest:
-        title += ", " + " and ".join(f"{_WHO[kind]} {percent(share)}" for kind, share in rest)
+    said = [f"{_WHO[first].capitalize()} answers {percent(share)} of the documents"]
+    said += [f"{_WHO[kind]} {percent(share)}" for kind, share in rest]
+    title = f"{', '.join(said[:-1])}, and {said[-1]}" if rest else said[0]
     return framed(title, drawn(lines), note, f"{file_stem(kit)}.shares.svg")

@@ -131,12 +131,12 @@ def _pictures(found: Agreement) -> Parts:
 
 def _who_answers(found: Agreement, cut: Cut) -> Part:
     terms, (free, _), saving = found.terms, found.shares(cut), found.saving(cut)
-    same = f"agrees on {rate(cut.kept - cut.changed, cut.kept)}"
+    changes = f"changes {cut.changed:,} of {found.info.keyed:,} answers"
     bill = []
     if found.bill and saving is not None:
         bill = [f"{amount(found.bill - saving)} {found.period}, was {amount(found.bill)}"]
     stages = [
-        shares.Stage(terms.floor, "free", free, [same]),
+        shares.Stage(terms.floor, "free", free, [changes]),
         shares.Stage(terms.log, "paid", 1 - free, bill),
     ]
     note = f"Free code keeps what it is sure of, and passes the rest to “{short(terms.log)}”."

@@ -31,15 +31,14 @@ def picture(analysis: Analysis, ranked: Sequence[ArmResult]) -> Plot | None:
 
 
 def _stage(chain: ArmResult, name: str) -> Stage:
-    share, stakes = chain.shares[name], chain.kit.stakes
-    count = f"{share * len(chain.measured):,.0f} of {len(chain.measured):,}"
-    remarks = [f"{share * stakes.volume:,.0f} a month" if stakes else count]
+    share = chain.shares[name]
+    remarks = [f"{share * len(chain.measured):,.0f} of {len(chain.measured):,}"]
     if name == _REVIEW:
-        return Stage(name, "person", share, [*remarks, "taken to be right"])
+        return Stage(name, "person", share, [*remarks, "assumed right"])
     rows = [row for row in chain.measured.values() if row.answered_by == name and row.checks]
     # A key of disagreements holds no fair count of right answers.
     if rows and chain.kit.sampled is None:
         right = sum(all(check.ok for check in row.checks) for row in rows)
-        remarks.append(f"right on {words.share(right, len(rows))}")
+        remarks.append(f"{right / len(rows):.0%} right")
     paid = any(arm.name == name and arm.is_paid for arm in chain.kit.arms)
     return Stage(name, "paid" if paid else "free", share, remarks)

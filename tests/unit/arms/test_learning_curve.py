@@ -85,6 +85,6 @@ def test_the_curve_is_in_every_form_of_the_report():
     assert stored["scores"] == [0.4, 0.5, 0.7]
     assert stored["ranges"][1] == pytest.approx([0.404, 0.596], abs=0.001)
     files, name = render([run]), f"{run.info.name}.learning-curve.svg"
-    assert len(ElementTree.fromstring(files[name]).findall("{*}circle")) == 3
-    assert name in files[f"{run.info.name}.details.md"]
-    assert files[name] in html_page(analyse(run))
+    assert len(ElementTree.fromstring(files[name]).findall(".//{*}circle")) == 3
+    assert name in files[f"{run.info.name}.md"]
+    assert ">70.0%<" in html_page(analyse(run)).partition("<details>")[0]

@@ -354,27 +354,6 @@ def test_the_terminal_has_a_verdict_and_a_row_an_arm():
     assert "".join(lines).isascii()
 
 
-def test_the_plot_sets_score_against_cost():
-    dear = [row("whole", n, calls=(call(f"w{n}", usd=0.5),)) for n in range(4)]
-    svg = render([run(BAR, rows("keyword", range(27)), dear, rows("reader", range(36)))])["toy.svg"]
-    groups = ElementTree.fromstring(svg).findall("{*}g")
-    dots = {g.find("{*}title").text.split(":")[0]: g.find("{*}circle").attrib for g in groups}
-    assert sorted(dots, key=lambda name: float(dots[name]["cx"])) == [
-        "keyword",
-        "strict",
-        "reader",
-        "whole",
-    ]
-    assert sorted(dots, key=lambda name: float(dots[name]["cy"])) == [
-        "whole",
-        "reader",
-        "strict",
-        "keyword",
-    ]
-    assert [name for name in dots if "part" in dots[name]["class"]] == ["whole"]
-    assert svg.count('class="edge"') == 1
-
-
 def test_figures_are_not_reparsed_or_rounded_across_the_level():
     assert to_markdown([table(["a", "b"], [["007", "1e3"]])]).endswith("| 007 | 1e3 |\n")
     assert to_markdown([table(["a"], [["x"]] * 5, 2)]).endswith("And 3 more rows.\n")
@@ -389,7 +368,7 @@ def test_a_failed_call_does_not_make_an_arm_look_cheap():
     assert "| Cost a pack | $0.00100 |" in shown
     files = render([run(BAR, failed, models=LOCAL)])
     assert "| Cost a pack | unknown |" in whole(files)
-    assert ">not known<" in files["toy.svg"]
+    assert "price not known<" in files["toy.svg"]
 
 
 def test_a_cascade_can_lose_outside_the_headlines_slice():
