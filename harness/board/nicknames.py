@@ -12,6 +12,7 @@ from typing import Any
 from harness.arms.recorded import Recorded
 from harness.core.arms import Arm
 from harness.core.files import safe_name
+from harness.core.notices import Notice
 from harness.records.header import ModelInfo
 from harness.records.rows import CaseId
 from harness.records.runs import KitRun
@@ -76,7 +77,7 @@ class Nicknames:
             current=hide(info.current),
             arms=_with_each_text(info.arms, hide),
             handover=_with_each_text(info.handover, hide),
-            notices=tuple(replace(n, text=hide(n.text), args={}) for n in info.notices),
+            notices=tuple(_without_names(n, hide) for n in info.notices),
             projection=projection,
         )
         # A server's complaint can name its host or its maker.
@@ -101,6 +102,12 @@ def logs_as_models(arms: Iterable[Arm]) -> Iterator[ModelInfo]:
         if isinstance(arm, Recorded):
             source = Path(arm.answers).name if isinstance(arm.answers, str | PathLike) else ""
             yield ModelInfo(name=arm.name, id=arm.model or arm.name, description=source)
+
+
+def _without_names(notice: Notice, hide: Callable[[str], str]) -> Notice:
+    """The learning curve's arguments are drawn, and name nothing. Any other's may."""
+    args = notice.args if notice.code == "learning-curve" else {}
+    return replace(notice, text=hide(notice.text), args=args)
 
 
 def _with_each_text(value: Any, change: Callable[[str], str]) -> Any:

@@ -49,7 +49,7 @@ def plot(found: Agreement, tested: Certificate, cut: Cut) -> Plot:
     said = f"Agreement falls from 100% to {least} as free code takes up to {most}. {title}."
     note = (
         f"Free code takes its surest documents first. The line was measured on {tested.rows:,} "
-        f"that it had not seen. With {1 - RISK:.0%} confidence the true figure is no lower than the "
+        f"that it had not seen. With {1 - RISK:.0%} confidence the truth is no lower than the "
         "shading, so the choice stops where the shading meets the promise."
     )
     file = f"{file_stem(found.info.name)}.svg"

@@ -120,7 +120,7 @@ def test_each_verdict_opens_its_kit(page, decided):
     }.items():
         page.goto(f"{decided}/kits/{kit}/")
         assert " ".join(page.inner_text(".verdict").split()).startswith(f"Verdict: {verdict}")
-    assert "whole (small)" in page.text_content(".options .plot")
+    assert "whole (small)" in page.text_content(".options .fp")
     assert (
         page.locator(".fp .paid").first.evaluate("g => getComputedStyle(g).color")
         == "rgb(188, 76, 0)"
