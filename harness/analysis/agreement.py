@@ -2,14 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from math import ceil
+from typing import NamedTuple
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.bills import rounded, step_for
 from harness.analysis.decision import Decision
 from harness.records.header import Handover, KitInfo
 from harness.records.rows import Row
 from harness.stats.agreement import Certificate, Cut, Trial, certify, fewest_rows
+
+
+class Costs(NamedTuple):
+    """What the logged system costs now, and for the rows that are left to it."""
+
+    today: Decimal
+    left: Decimal
+
+    @property
+    def saving(self) -> Decimal:
+        return self.today - self.left
 
 
 def differs(row: Row) -> bool:
@@ -86,19 +100,16 @@ class Agreement:
         """What `volume` is, in words."""
         return "a month" if self.terms.volume else "per 1,000"
 
-    @property
-    def bill(self) -> float | None:
-        """Dollars a month for the logged system today, if it has a price."""
-        log = self.arm(self.terms.log)
-        return None if log is None or log.price is None else self.volume * log.price
-
-    def saving(self, cut: Cut) -> float | None:
+    def costs(self, cut: Cut) -> Costs | None:
         """By the kept rows' own prices, since the easy rows are often the short and cheap ones."""
         log = self.arm(self.terms.log)
-        if not (log and self.bill):
-            return self.bill
+        if log is None or log.price is None:
+            return None
         kept = [row.pack for row in self.kept(cut) if row.pack in log.measured]
-        return self.volume * (log.cost_on(kept).a_pack or 0) * len(kept) / len(log.measured)
+        spared = (log.cost_on(kept).a_pack or 0) * len(kept) / len(log.measured)
+        today, left = self.volume * log.price, self.volume * max(0.0, log.price - spared)
+        step = step_for(today)
+        return Costs(rounded(today, step), rounded(left, step))
 
     @property
     def decision(self) -> Decision:

@@ -20,9 +20,9 @@ def _options(analysis: Analysis) -> list[ArmResult]:
 def frontier(analysis: Analysis) -> list[ArmResult]:
     """The arms that no other matches or beats on both price and score, cheapest first."""
     points = {
-        arm: (arm.price, arm.score.rate)
+        arm: (shown.price, shown.score.rate)
         for arm in _options(analysis)
-        if arm.score and arm.price is not None
+        if (shown := analysis.figures.of(arm)) and shown.score and shown.price is not None
     }
 
     def improved_on(usd: float, score: float) -> bool:
@@ -54,19 +54,19 @@ def near_ties(analysis: Analysis) -> list[ArmResult]:
 
 def among_the_paid(analysis: Analysis) -> list[Contest]:
     """The leading paid system against each other one, allowing for every pair."""
-    stakes = analysis.info.stakes
-    systems = {
-        arm: -(arm.loss or 0.0) - (arm.price or 0.0) if stakes else arm.score.rate
-        for arm in _options(analysis)
-        if arm.score and arm.paid and not (arm.info.first or arm.info.shares)
+    stakes, figures = analysis.info.stakes, analysis.figures
+    systems = [
+        arm
+        for arm in figures.options
+        if arm.comparable and arm.score and arm.paid and not (arm.info.first or arm.info.shares)
         if arm.price is not None or not stakes
-    }
+    ]
     if len(systems) < 2:
         return []
-    top, *rest = sorted(systems, key=lambda arm: -systems[arm])
+    top, *rest = systems
     level, found = ALPHA / comb(len(systems), 2), []
     for other in rest:
-        if pairs := compare_worth(top, [other]):
+        if pairs := compare_worth(top, [other], figures.slice):
             dearer = (top.price or 0.0) - (other.price or 0.0) if stakes else 0.0
             worst = filling_gaps(contest(pairs, level), [other], level, right=False)
             found.append(replace(worst, to_beat=dearer))
@@ -76,9 +76,10 @@ def among_the_paid(analysis: Analysis) -> list[Contest]:
 def mistakes_spared(analysis: Analysis, found: Contest) -> float:
     """How many fewer wrong fields the arm has on a pack. Its price over this is the break-even."""
     fields = analysis.info.deciding
+    packs = found.arm.shared(found.packs)
 
     def wrong(arm: ArmResult) -> int:
-        checks = (check for pack in found.packs for check in arm.measured[pack].checks)
+        checks = (check for pack in packs for check in arm.measured[pack].checks)
         return sum(not check.ok for check in checks if check.field in fields)
 
-    return (wrong(found.against) - wrong(found.arm)) / len(found.packs)
+    return (wrong(found.against) - wrong(found.arm)) / len(packs)

@@ -1,7 +1,7 @@
 """A run's rows, gathered by model and arm."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import fsum
@@ -46,11 +46,30 @@ class ArmResult:
     complete: bool
     # The packs that it lacks, if they are few enough for it to be compared on the rest.
     gaps: frozenset[str] = frozenset()
+    # The packs that some option lacks, which are left out where all are set side by side.
+    unshared: frozenset[str] = frozenset()
     # Empty unless only the disagreements and a sample are labelled.
     unlabelled: Unlabelled
     # Only in a what-if: packs whose rows are another arm's, and whether each is taken as right.
     assumed: Mapping[str, bool] = field(default_factory=dict)
     _tallies: dict[Measure, dict[str, Tally]] = field(default_factory=dict, init=False)
+
+    def shared(self, packs: Collection[str]) -> list[str]:
+        """Those of the packs that the other options have too, if there are any."""
+        return [pack for pack in packs if pack not in self.unshared] or [*packs]
+
+    def on(self, packs: Iterable[str]) -> "ArmResult":
+        """The arm as if only these packs had been weighed."""
+        kept = {*packs} | {p for p, row in self.measured.items() if row.checks} - self.worth.keys()
+        if self.measured.keys() <= kept:
+            return self
+        ties, disputed = self.unlabelled.ties & kept, self.unlabelled.disputed & kept
+        return replace(
+            self,
+            measured={pack: row for pack, row in self.measured.items() if pack in kept},
+            unlabelled=replace(self.unlabelled, ties=ties, disputed=disputed),
+            assumed={pack: right for pack, right in self.assumed.items() if pack in kept},
+        )
 
     @property
     def name(self) -> str:
@@ -202,6 +221,18 @@ class ArmResult:
             return estimated_mean(self.losses, self.unlabelled.sample, len(self.unlabelled))
         return fsum(self.losses.values()) / len(self.losses) if self.losses else None
 
+    @property
+    def known_loss(self) -> float:
+        """`loss`, or with no sample to estimate it from, what the labelled packs add to it."""
+        if self.loss is not None:
+            return self.loss
+        return fsum(self.losses.values()) / max(1, len(self.losses) + len(self.unlabelled))
+
+    @property
+    def known_cost(self) -> float:
+        """Dollars a pack in mistakes and calls, as far as those are known."""
+        return self.known_loss + (self.price or 0.0)
+
 
 def gather(run: KitRun) -> tuple[ArmResult, ...]:
     """Group a run's rows into arms: floors by role, then paid arms by model, as declared."""
@@ -254,7 +285,18 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
         if arm.waiting:
             arm = replace(arm, complete=False, gaps=frozenset())
         results[model, name] = arm
-    return tuple(arm for arm in results.values() if not arm.is_idle)
+    arms = [arm for arm in results.values() if not arm.is_idle]
+    unshared = _unshared(arms, len(keyed))
+    return tuple(replace(arm, unshared=unshared) if unshared else arm for arm in arms)
+
+
+def _unshared(arms: Iterable[ArmResult], packs: int) -> frozenset[str]:
+    """The options' gaps, from the smallest up, for as long as nearly all packs are left."""
+    found: frozenset[str] = frozenset()
+    for gaps in sorted((arm.gaps for arm in arms if arm.contends or arm.is_free_option), key=len):
+        if packs - len(found | gaps) >= NEARLY_ALL * packs:
+            found |= gaps
+    return found
 
 
 def _names(arm: str, model: str, groups: Iterable[tuple[str, str]]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil, fsum, inf
 from typing import Literal
 
@@ -51,6 +52,16 @@ class Contest:
     @property
     def net(self) -> float:
         return self.gain - (self.to_beat or 0.0)
+
+    @cached_property
+    def lead(self) -> float:
+        """`net` by the table of options, which has the same packs for all and weighs them alike."""
+        packs = self.arm.shared(self.packs)
+        ours, theirs = self.arm.on(packs), self.against.on(packs)
+        if ours.kit.stakes:
+            return theirs.known_cost - ours.known_cost
+        pair = Comparison(ours, theirs, ours.measure, packs)
+        return fsum(pair.gains.values()) / len(packs) if ours.worth_is_mean else pair.difference
 
     @property
     def outcome(self) -> str:

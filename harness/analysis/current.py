@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.analysis.arms import ArmResult
+from harness.analysis.bar import choose_bar, free_options
 from harness.analysis.comparison import compare_worth
 from harness.analysis.contests import Contest, checked_by_pack, contest, filling_gaps
+from harness.analysis.decision import Decision
+from harness.analysis.multiple_testing import can_meet
+from harness.analysis.paid_arms import is_its_model_again, rank, to_use
 from harness.records.header import KitInfo
 from harness.stats.distributions import ALPHA
 
@@ -13,6 +17,59 @@ from harness.stats.distributions import ALPHA
 def named_current(info: KitInfo, arms: Sequence[ArmResult]) -> list[ArmResult]:
     """The results that `current` names: several, if the arm ran with several models."""
     return [arm for arm in arms if info.current in (arm.name, f"{arm.name} ({arm.model})")]
+
+
+def from_free(decision: Decision, current: ArmResult, arms: Sequence[ArmResult]) -> Decision:
+    """Free code that runs today stays, until another arm is shown to be better."""
+    best = decision.arm
+    # A paid arm that won has beaten every free one.
+    if best is None or best is current or best.paid:
+        return replace(decision, arm=best or current)
+    tries = max(1, len(free_options(arms)) - 1)
+    found = challenge(best, current, (), tries) if can_meet(current, best) else None
+    return replace(decision, arm=best if found and found.better else current, switch=found)
+
+
+def from_paid(decision: Decision, current: ArmResult, arms: Sequence[ArmResult]) -> Decision:
+    """A paid arm that runs today stays, until another is shown to be able to take over."""
+    own = {found.arm: found for found in decision.overall}
+    bar = choose_bar(current.kit, arms)
+    if decision.obstacle or current not in own or bar is None:
+        obstacle = decision.obstacle or ("unlabelled" if current.waiting else "part of a run")
+        subject = decision.subject if decision.obstacle else None
+        return replace(
+            decision, verdict="no verdict", arm=current, obstacle=obstacle, subject=subject
+        )
+    # The bar was picked from among the free arms, so each of those is a try too.
+    tries = decision.tries - 1 + len(free_options(arms))
+    early = [found for found in decision.overall if found.stopped]
+    others = [arm for arm in own if arm is not current and not is_its_model_again(arm)]
+    tested = (challenge(arm, current, early, tries) for arm in (bar, *others))
+    challenges = tuple(filter(None, tested))
+    switch = _successor(decision, challenges)
+    decision = replace(decision, challenges=challenges, switch=switch)
+    use = switch.arm if switch and switch.better else current
+    if not use.paid:
+        if decision.subject and decision.subject.slice:
+            return replace(decision, switch=None)
+        verdict = decision.verdict if decision.arm is bar else "too close to call"
+        return replace(decision, verdict=verdict, arm=use)
+    proven = use is not current or (own[use].better and not own[use].hopeless)
+    verdict = to_use(own[use]) if proven else "too close to call"
+    return replace(decision, verdict=verdict, arm=use, subject=own[use])
+
+
+def _successor(decision: Decision, challenges: Sequence[Contest]) -> Contest | None:
+    """The challenge of the arm that takes over, or with none, of the one that comes nearest."""
+    shown = [found for found in challenges if found.better]
+    if not shown:
+        priced = [found for found in challenges if found.to_beat is not None]
+        return min(priced, key=rank, default=None)
+    if chosen := [found for found in shown if found.arm is decision.arm]:
+        return chosen[0]
+    if shown[0].arm.kit.stakes:
+        return min(shown, key=rank)
+    return min(shown, key=lambda found: (rank(found)[1], -found.gain))
 
 
 def challenge(
@@ -24,7 +81,8 @@ def challenge(
     """
     if not (pairs := compare_worth(new, [old])):
         return None
-    hurdle, level = _hurdle(new, old), ALPHA / tries
+    packs = pairs[0].packs
+    hurdle, level = _hurdle(new.on(packs), old.on(packs)), ALPHA / tries
     found = replace(contest(pairs, level), to_beat=hurdle, to_reach=hurdle)
     if stopped := [each for each in early if each.arm in (new, old)]:
         # To drop the current arm for a free one is already to show that it can be replaced.

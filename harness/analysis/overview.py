@@ -8,8 +8,10 @@ from harness.analysis.agreement import Agreement
 from harness.analysis.arms import ArmResult, gather
 from harness.analysis.bar import choose_bar
 from harness.analysis.costs import model_info
-from harness.analysis.decision import Decision, decide
+from harness.analysis.deciding import decide
+from harness.analysis.decision import Decision
 from harness.analysis.faults import Fault, faults_of
+from harness.analysis.figures import Figures, figures
 from harness.analysis.history import replaced_tries
 from harness.core.grading import Measure
 from harness.records.header import KitInfo, ModelInfo
@@ -52,6 +54,10 @@ class Analysis:
             return self.agreement.decision
         replaced = replaced_tries(self.info, self.arms, self.history)
         return decide(self.info, self.arms, self.faults, replaced)
+
+    @cached_property
+    def figures(self) -> Figures:
+        return figures(self.info, self.arms, self.bar, self.decision.grounds)
 
     @cached_property
     def matching_controls(self) -> list[ArmResult]:

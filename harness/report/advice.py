@@ -1,16 +1,15 @@
-"""What goes with a verdict: the money, and what to do next."""
+"""What to do next, after a verdict."""
 
 from collections.abc import Iterator
 from math import ceil, inf
 
-from harness.analysis.alternatives import among_the_paid, mistakes_spared, near_ties
+from harness.analysis.alternatives import near_ties
 from harness.analysis.contests import Contest
 from harness.analysis.misses import answers, disagreements
 from harness.analysis.overview import Analysis
 from harness.report import words
 from harness.report.blocks import Text, code, joined, listed, say
-from harness.report.words import amount, documents
-from harness.words import dollars
+from harness.report.words import documents
 
 # The search for how many more stops at a hundredfold, which from so few is no great number.
 _FEW = 30
@@ -27,93 +26,6 @@ _NEXT = {
     "which model": 'Say which model runs today, as in current = "reader (openai)".',
     "broken": "Mend the run as above. Until then its scores understate whatever broke.",
 }
-
-
-def money(analysis: Analysis) -> Text:
-    decision, found = analysis.decision, analysis.decision.subject
-    if found is None or decision.obstacle == "broken":
-        return _free_code_today(analysis)
-    price = _at_most(found) if analysis.info.stakes else _break_even(analysis, found)
-    if decision.replacement and not analysis.info.stakes:
-        price = _saving(analysis, decision.replacement)
-    return joined([_free_code_today(analysis), price, _not_the_top_score(analysis)])
-
-
-def _saving(analysis: Analysis, switch: Contest) -> Text:
-    """Say what a switch saves in calls, and when today's arm pays against free code alone."""
-    old, new = switch.against, switch.arm
-    own = next(each for each in analysis.decision.overall if each.arm is old)
-    if old.price is None or new.price is None:
-        return "What a switch saves is not known, as a price is missing."
-    usd = amount(1000 * abs(old.price - new.price))
-    change = f"save {usd}" if old.price >= new.price else f"cost {usd} more"
-    saves = say("A switch to {} would {} per 1,000 documents.", code(new.label), change)
-    if switch.better:
-        return saves
-    return saves, say(" Against the free {}, ", code(own.against.label)), _break_even(analysis, own)
-
-
-def _not_the_top_score(analysis: Analysis) -> Text:
-    use = analysis.decision.arm
-    paid = (arm for arm in analysis.arms if arm.contends and arm.comparable)
-    top = max(paid, key=lambda arm: arm.score.rate if arm.score else 0, default=None)
-    if not (use and top and use.score and top.score and top.score.rate > use.score.rate):
-        return ""
-    said = say("{} has a higher score than {}", code(top.label), code(use.label))
-    return (said, ", but its mistakes cost more.") if (top.loss or 0) > (use.loss or 0) else ""
-
-
-def _at_most(found: Contest) -> Text:
-    if found.to_beat is not None or found.interval is None or found.hopeless:
-        return ""
-    likely, sure = (amount(1000 * gain) for gain in (found.gain, found.interval.low))
-    if found.gain <= 0:
-        said = f"at best pays at up to {amount(1000 * found.interval.high)} per 1,000 documents"
-    else:
-        said = f"breaks even at {likely} per 1,000 documents"
-        said += f", and safely pays at under {sure}" if found.interval.low > 0 else ""
-    return code(found.arm.label), f" {said}."
-
-
-def _break_even(analysis: Analysis, found: Contest) -> Text:
-    arm, name = found.arm, code(found.arm.label)
-    spared = mistakes_spared(analysis, found)
-    if arm.price is None:
-        if found.hopeless:
-            return ""
-        fewer = f", but it makes {1000 * spared:,.0f} fewer mistakes per 1,000 documents"
-        return say("What {} costs is not known{}.", name, fewer if spared > 0 else "")
-    if not arm.price:
-        return say("The calls of {} cost nothing.", name)
-    price = amount(1000 * arm.price)
-    if arm.cost and arm.cost.projected:
-        price = f"a projected {price}"
-    costs = say("{} costs {} per 1,000 documents", name, price)
-    if spared <= 0:
-        return costs, ", and makes no fewer mistakes."
-    usd = dollars(arm.price / spared)
-    mistake = words.priced(analysis.info)
-    return costs, f". If these rates hold, it pays when one {mistake} costs you more than {usd}."
-
-
-def _free_code_today(analysis: Analysis) -> Text:
-    found = analysis.decision.switch
-    if found is None or found.against.paid or found.better:
-        return ""
-    names = code(found.arm.label), code(found.against.label)
-    return say("{} is the best free option here, but is not shown to beat {}.", *names)
-
-
-def paid_systems(analysis: Analysis) -> Text:
-    if not (contests := among_the_paid(analysis)):
-        return ""
-    leads = "costs least in all" if analysis.info.stakes else "scores highest"
-    said = [say("Of the paid systems, {} {}.", code(contests[0].arm.label), leads)]
-    if beaten := [found.against.label for found in contests if found.better]:
-        said.append(say("It is shown to beat {}.", listed(beaten, 3)))
-    if close := [found.against.label for found in contests if not found.better]:
-        said.append(say("Its lead over {} may be chance.", listed(close, 3)))
-    return joined(said)
 
 
 def next_steps(analysis: Analysis) -> Iterator[Text]:
@@ -201,7 +113,7 @@ def _to_settle(analysis: Analysis) -> Text:
 def _to_adopt(analysis: Analysis) -> Iterator[Text]:
     found = analysis.decision.subject
     assert found
-    arm, name = found.arm, code(found.arm.label)
+    arm, name = analysis.figures.of(found.arm) or found.arm, code(found.arm.label)
     if found.slice:
         yield say(
             "Only the labels say which documents are {}. Write a rule that can tell.",
@@ -217,7 +129,8 @@ def _to_adopt(analysis: Analysis) -> Iterator[Text]:
     else:
         yield say("Put {} into use, and check a sample of its first answers.", name)
     ties = near_ties(analysis) if arm.price and not analysis.info.stakes else []
-    if other := next((a for a in ties if a.price and a.price < (arm.price or 0)), None):
+    shown = filter(None, map(analysis.figures.of, ties))
+    if other := next((a for a in shown if a.price and a.price < (arm.price or 0)), None):
         yield say(
             "To spend less, consider {} at {} per 1,000. These documents cannot tell it from {}.",
             code(other.label),

@@ -34,6 +34,7 @@ def as_dict(analysis: Analysis) -> dict[str, Any]:
             "more_packs": decision.more_packs,
             "near_ties": [arm.label for arm in near_ties(analysis)],
             "frontier": [arm.label for arm in frontier(analysis)],
+            "monthly_saving_usd": _saving(analysis),
             **agreement.figures(found),
         },
         "rows_per_second": {a.name: a.rows_per_second for a in info.arms if a.rows_per_second},
@@ -43,6 +44,14 @@ def as_dict(analysis: Analysis) -> dict[str, Any]:
             for n in caveats.notices(analysis)
         ],
     }
+
+
+def _saving(analysis: Analysis) -> float | None:
+    """The figure in the verdict. A loss is under nought."""
+    found = analysis.decision.replacement or analysis.decision.subject
+    if not (found and analysis.info.stakes) or analysis.decision.obstacle == "broken":
+        return None
+    return float(analysis.figures.saving(found.arm, found.against))
 
 
 def _times(factor: float | None, value: float | None) -> float | None:
@@ -56,7 +65,8 @@ def _score(score: Score | None) -> dict[str, float | None]:
 
 def _arm(analysis: Analysis, arm: ArmResult) -> dict[str, Any]:
     info = analysis.info
-    volume = info.stakes.volume if info.stakes else None
+    shown = analysis.figures.of(arm)
+    volume, own = analysis.figures.volume if shown else None, shown or arm
     found = next((each for each in analysis.decision.overall if each.arm is arm), None)
     others = {m.name: _score(score_rows(arm.measured.values(), m)) for m in info.measures[1:]}
     return {
@@ -65,25 +75,29 @@ def _arm(analysis: Analysis, arm: ArmResult) -> dict[str, Any]:
         "role": arm.role,
         "model": arm.model or None,
         "packs": len(arm.measured),
-        **_score(arm.score),
+        "compared": shown is not None,
+        **_score(own.score),
         "measures": {analysis.headline.name: _score(arm.score), **others},
-        "usd_per_1000": _times(1000, arm.price),
+        "usd_per_1000": _times(1000, own.price),
         "projected": bool(arm.cost and arm.cost.projected is not None),
-        "monthly_call_usd": _times(volume, arm.price),
-        "monthly_error_usd": _times(volume, arm.loss),
-        "over_best_free": _gain(found, volume) if found else None,
-        **({"shares": arm.shares} if arm.shares else {}),
+        "monthly_call_usd": _times(volume, own.price),
+        "monthly_error_usd": _times(volume, own.loss),
+        "over_best_free": _gain(analysis, found) if found else None,
+        **({"shares": own.shares} if own.shares else {}),
     }
 
 
-def _gain(found: Contest, volume: float | None) -> dict[str, Any]:
+def _gain(analysis: Analysis, found: Contest) -> dict[str, Any]:
     """Give an arm's gain on the headline, or with stakes in dollars a month after its calls."""
-    price, ends = found.to_beat or 0.0, found.interval or (None, None)
-    gain, low, high = (
-        None if x is None else _times(volume or 1, x - price) for x in (found.gain, *ends)
+    stakes, price = analysis.info.stakes, found.to_beat or 0.0
+    volume = stakes.volume if stakes else 1
+    gain = _times(volume, found.lead)
+    low, high = (
+        (_times(volume, x - price) for x in found.interval) if found.interval else (None, None)
     )
     # The most that its calls could cost, and still pay.
-    even = _times(1000, found.gain) if volume and found.gain > 0 else None
+    spared = found.lead + (found.arm.on(found.arm.shared(found.packs)).price or 0.0)
+    even = _times(1000, spared) if stakes and spared > 0 else None
     return {
         "gain": gain,
         "low": low,

@@ -9,6 +9,7 @@ from harness.records.history import Entry
 from harness.records.runs import KitRun
 from harness.report import advice, caveats
 from harness.report.blocks import Parts, blocks, bullets, code, say
+from harness.report.money import money, paid_systems
 from harness.report.renderers.terminal import to_terminal
 from harness.report.sections import agreement
 from harness.report.sections.arms import ranked
@@ -36,8 +37,8 @@ def _kit(analysis: Analysis) -> Parts:
     yield f"{info.name}: {documents(info.packs)}", scored
     yield verdict(analysis)
     yield from cautions(analysis, warnings=5, notes=5)
-    yield advice.money(analysis)
-    yield advice.paid_systems(analysis)
+    yield money(analysis)
+    yield paid_systems(analysis)
     yield options(analysis, arms)
     yield caveats.sentences(caveats.small_print(analysis))
     yield from _probes(analysis)

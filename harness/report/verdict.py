@@ -1,14 +1,12 @@
 """The decision in plain words, for someone who knows the job and not the statistics."""
 
 from harness.analysis.arms import ArmResult
-from harness.analysis.comparison import compare
 from harness.analysis.contests import Contest
 from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
-from harness.analysis.scores import Score
-from harness.report import words
 from harness.report.blocks import Paragraph, Text, code, joined, quote, say, strong
-from harness.report.words import amount, documents, plain
+from harness.report.gains import gain, gets
+from harness.report.words import documents, exactly
 
 _FAULTS = {
     "failed": "The calls of {} failed on {}{}.",
@@ -55,10 +53,9 @@ def why(analysis: Analysis, *, named: bool = False) -> Text:
     if decision.replacement:
         return _replacing(analysis, decision.replacement, named)
     if (found := decision.subject) is None:
-        return _not_compared(analysis)
-    who = _subject(analysis, found, named)
-    facts = (_in_money if analysis.info.stakes else _in_points)(analysis, found, who)
-    return joined([facts, _on_part(analysis, found), _undecided(analysis, found)])
+        return joined([_not_compared(analysis), _on_part(analysis)])
+    facts = gain(analysis, found, _subject(analysis, found, named))
+    return joined([facts, _on_part(analysis), _undecided(analysis, found)])
 
 
 def _replacing(analysis: Analysis, found: Contest, named: bool) -> Text:
@@ -66,10 +63,7 @@ def _replacing(analysis: Analysis, found: Contest, named: bool) -> Text:
     who: Text = "It" if named else code(found.arm.label)
     if not found.better:
         who = say("No replacement is shown to be safe. The nearest, {},", code(found.arm.label))
-    facts = (_in_money if analysis.info.stakes else _in_points)(analysis, found, who)
-    part = f"That is on the {documents(len(found.packs))} that it was tested on."
-    whole = len(found.packs) == len(found.against.worth)
-    return joined([facts, _risk(analysis, found), "" if whole else part])
+    return joined([gain(analysis, found, who), _risk(analysis, found), _on_part(analysis)])
 
 
 def _risk(analysis: Analysis, found: Contest) -> str:
@@ -87,20 +81,11 @@ def _risk(analysis: Analysis, found: Contest) -> str:
     )
 
 
-def _other(found: Contest) -> Text:
-    return "" if found.against.paid else "the free ", code(found.against.label)
-
-
-def _on_part(analysis: Analysis, found: Contest) -> Text:
-    """Say when the figures are on only some packs, since the table's are on all."""
-    if found.slice or len(found.packs) >= len(found.against.headline):
+def _on_part(analysis: Analysis) -> str:
+    figures = analysis.figures
+    if figures.slice or all(len(arm.worth) <= len(figures.packs) for arm in figures.arms):
         return ""
-    said = f"That is on the {documents(len(found.packs))} that it was tested on"
-    names = found.arm.model, found.arm.info.shares
-    then = next((arm for arm in analysis.arms if (arm.model, arm.name) == names), None)
-    if then and (both := compare(found.arm, then, analysis.headline, found.packs)):
-        return say("{}, where {} alone {}.", said, code(then.label), _gets(analysis, both.b))
-    return f"{said}."
+    return f"All figures are for the {documents(len(figures.packs))} that the options share."
 
 
 def _undecided(analysis: Analysis, found: Contest) -> Text:
@@ -164,22 +149,13 @@ def _not_compared(analysis: Analysis) -> Text:
         if most and bar and bar.complete and len(most.measured) < len(bar.measured):
             share = f"{len(most.measured):,} of {len(bar.measured):,}"
             said = say("{} {} has answers for only {}.", said, code(most.label), share)
-    if bar is None or bar.score is None:
+    if not (bar and (shown := analysis.figures.of(bar)) and shown.score):
         return said
     cost = ""
-    if (stakes := analysis.info.stakes) and bar.loss is not None:
-        cost = f" Its mistakes cost {amount(stakes.volume * bar.loss)} a month."
-    best = say("The best free one is {}, which {}.", code(bar.label), _gets(analysis, bar.score))
+    if (bill := analysis.figures.bills.get(bar)) and shown.loss is not None:
+        cost = f" Its mistakes cost {exactly(bill.mistakes)} a month."
+    best = say("The best free one is {}, which {}.", code(bar.label), gets(analysis, shown.score))
     return said, " ", best, cost
-
-
-def _gets(analysis: Analysis, score: Score) -> Text:
-    measure = analysis.headline
-    if not (score.count or score.estimated):
-        return f"scores {words.figure(score)} on {plain(measure.title)}"
-    noun = plain(measure.unit) or "documents"
-    where = (code(measure.where), " ") if measure.where else ""
-    return f"gets {words.figure(score)} of ", where, f"{noun} right"
 
 
 def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
@@ -188,74 +164,9 @@ def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
         return say("On the {} documents, {}", code(found.slice), name)
     if named and found.arm is analysis.decision.arm:
         return "It"
-    return say("The best paid option, {},", name) if len(analysis.decision.overall) > 1 else name
-
-
-def _in_points(analysis: Analysis, found: Contest, who: Text) -> Text:
-    if both := compare(found.arm, found.against, analysis.headline, found.packs):
-        ours, theirs = (who, " ", _gets(analysis, both.a)), words.figure(both.b)
-        facts = say("{}, against {} for {}.", ours, theirs, _other(found))
-    else:
-        lead = f"{abs(100 * found.gain):.1f} points {'ahead of' if found.gain >= 0 else 'behind'}"
-        facts = say("{} is {} {}.", who, lead, _other(found))
-    if found.interval is None:
-        return facts, " There are too few separate documents to say how sure that is."
-    low, high = (_points(end) for end in found.interval)
-    span = f"between {low} points behind and {high} ahead"
-    if found.interval.low >= 0:
-        span = f"{low} to {high} points ahead"
-    elif found.interval.high <= 0:
-        span = f"{high} to {low} points behind"
-    if found.stopped and not analysis.headline.right_or_wrong:
-        span += " in its share of right answers"
-    it = "it" if found.against.paid else "the model"
-    return facts, f" {_allowing(analysis, found)}, {it} is {span}, with 95% confidence."
-
-
-def _points(gain: float) -> str:
-    """Write a gain in points. One near nought keeps a digit, since its sign decides the verdict."""
-    points = abs(100 * gain)
-    return f"{points:.1f}" if points >= 0.05 else f"{max(points, 0.01):.2f}"
-
-
-def _in_money(analysis: Analysis, found: Contest, who: Text) -> Text:
-    stakes = analysis.info.stakes
-    assert stakes
-    assert found.interval
-    volume, price = stakes.volume, found.to_beat or 0.0
-    if found.slice:
-        volume *= len(found.packs) / len(found.arm.losses)
-    calls = "in mistakes and calls together"
-    if found.arm.price is None:
-        calls = "in mistakes alone"
-    elif found.against.price is None:
-        calls = "before what that one's calls cost"
-    moves = "saves {} a month over" if found.net >= 0 else "costs {} a month more than"
-    facts = say(
-        f"{{}} {moves} {{}}, {calls}.",
-        who,
-        amount(abs(volume * found.net)),
-        _other(found),
-    )
-    low, high = (amount(abs(volume * (end - price))) for end in found.interval)
-    span = f"between a loss of {low} and a saving of {high}"
-    if found.interval.low >= price:
-        span = f"a saving of {low} to {high}"
-    elif found.interval.high <= price:
-        span = f"a loss of {high} to {low}"
-    return facts, f" {_allowing(analysis, found)}, that is {span}, with 95% confidence."
-
-
-def _allowing(analysis: Analysis, found: Contest) -> str:
-    causes = ["chance"]
-    if found.comparison.design_effect > 1:
-        causes.append("shared wordings")
-    if found.against.paid:
-        causes.append("all the options tried")
-    elif (tries := analysis.decision.tries) > 1:
-        causes.append(f"the {tries:,} paid options tried")
-    *first, last = causes
-    return f"Allowing for {', '.join(first)} and {last}" if first else f"Allowing for {last}"
+    if found.arm is analysis.figures.best_paid and len(analysis.decision.overall) > 1:
+        return say("The best paid option, {},", name)
+    return name
 
 
 def _conclusion(analysis: Analysis) -> str:

@@ -1,6 +1,7 @@
 """Numbers as every report writes them."""
 
 import re
+from decimal import Decimal
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import Comparison
@@ -129,6 +130,17 @@ def amount(usd: float | None) -> str:
     if usd is None or (abs(usd) < 100 and round(usd, 6) % 1):
         return dollars(usd)
     return f"-${-usd:,.0f}" if round(usd) < 0 else f"${abs(usd):,.0f}"
+
+
+def exactly(usd: Decimal) -> str:
+    """Write dollars that have been rounded already."""
+    if usd == usd.to_integral_value():
+        return f"${usd:,.0f}"
+    return f"${usd:,.2f}" if usd == round(usd, 2) else f"${usd.normalize():,f}"
+
+
+def as_printed(usd: float) -> Decimal:
+    return Decimal(amount(usd).replace("$", "").replace(",", ""))
 
 
 def seconds(milliseconds: int | None) -> str:

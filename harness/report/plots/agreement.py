@@ -4,7 +4,7 @@ from harness.analysis.agreement import Agreement
 from harness.report.blocks import Plot
 from harness.report.plots import axes
 from harness.report.plots.canvas import Drawing, dot, framed, line, path, short, text
-from harness.report.words import amount, file_stem, percent
+from harness.report.words import exactly, file_stem, percent
 from harness.stats.agreement import RISK, Certificate, Cut
 
 _POINTS = 200
@@ -41,8 +41,8 @@ def plot(found: Agreement, tested: Certificate, cut: Cut) -> Plot:
         free, same = found.shares(cut)
         title = f"With free code on {percent(free)} of the documents, "
         title += f"{percent(same)} of all answers stay the same"
-        if saving := found.saving(cut):
-            title += f", for {amount(saving)} less {found.period}"
+        if (costs := found.costs(cut)) and costs.saving:
+            title += f", for {exactly(costs.saving)} less {found.period}"
         label = f"Chosen: {percent(free)}"
         marks += [*axes.flag(x(free), y(same), label), dot(x(free), y(same), "free", 5)]
     most, least = map(percent, points[-1])

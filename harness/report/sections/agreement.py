@@ -27,7 +27,7 @@ from harness.report.blocks import (
 from harness.report.plots import shares
 from harness.report.plots.agreement import curve, plot
 from harness.report.plots.canvas import short
-from harness.report.words import amount, file_stem, percent, plain, plural, rate
+from harness.report.words import exactly, file_stem, percent, plain, plural, rate
 from harness.stats.agreement import RISK, Cut
 
 _OTHER_TARGETS = (0.99, 0.98, 0.95, 0.9, 0.8)
@@ -84,16 +84,16 @@ def findings(analysis: Analysis, found: Agreement) -> Parts:
 
 
 def _money(found: Agreement, cut: Cut) -> Text:
-    today, saving, log = found.bill, found.saving(cut), code(found.terms.log)
-    if today is None or saving is None:
+    costs, log = found.costs(cut), code(found.terms.log)
+    if costs is None:
         return say("To see what that saves, give the price of {} and the rows a month.", log)
     return say(
         "That saves {} {}: {} costs {} today, and {} for the rows that are left to it.",
-        amount(saving),
+        exactly(costs.saving),
         f"a month on {found.volume:,.0f} rows" if found.terms.volume else "on every 1,000 rows",
         log,
-        amount(today),
-        amount(today - saving),
+        exactly(costs.today),
+        exactly(costs.left),
     )
 
 
@@ -130,11 +130,11 @@ def _pictures(found: Agreement) -> Parts:
 
 
 def _who_answers(found: Agreement, cut: Cut) -> Part:
-    terms, (free, _), saving = found.terms, found.shares(cut), found.saving(cut)
+    terms, (free, _), costs = found.terms, found.shares(cut), found.costs(cut)
     changes = f"changes {cut.changed:,} of {found.info.keyed:,} answers"
     bill = []
-    if found.bill and saving is not None:
-        bill = [f"{amount(found.bill - saving)} {found.period}, was {amount(found.bill)}"]
+    if costs and costs.today:
+        bill = [f"{exactly(costs.left)} {found.period}, was {exactly(costs.today)}"]
     stages = [
         shares.Stage(terms.floor, "free", free, [changes]),
         shares.Stage(terms.log, "paid", 1 - free, bill),
@@ -162,18 +162,19 @@ def _targets(found: Agreement) -> Part:
     rows, count = [], found.certificate.rows
     for target in sorted({*_OTHER_TARGETS, found.terms.agreement}, reverse=True):
         cut = found.certificate.loosest(target)
-        saving = found.saving(cut)
+        costs = found.costs(cut)
         name = f"{target:g}"
         rows.append(
             [
                 strong(f"{name} (this run)") if target == found.terms.agreement else name,
                 rate(cut.kept, count),
                 rate(count - cut.changed, count),
-                "" if saving is None else amount(saving),
+                exactly(costs.left) if costs else "",
+                exactly(costs.saving) if costs else "",
             ]
         )
-    saves = f"Saves {found.period}"
-    return table(["Agreement promised", "Free code takes", "Stayed the same", saves], rows)
+    heads = ["Agreement promised", "Free code takes", "Stayed the same", "Left to pay"]
+    return table([*heads, f"Saves {found.period}"], rows)
 
 
 def _changes(found: Agreement, limit: int) -> Part:
@@ -197,12 +198,12 @@ def figures(found: Agreement | None) -> dict[str, Any]:
     if found is None:
         return {"free_share": None, "agreement": None}
     free, same = found.shares(found.cut) if found.cut else (None, None)
-    saving = found.saving(found.cut) if found.cut and found.terms.volume else None
+    costs = found.costs(found.cut) if found.cut and found.terms.volume else None
     return {
         "free_share": free,
         "agreement": same,
         "agreement_promised": found.terms.agreement,
-        "monthly_saving_usd": saving,
+        "monthly_saving_usd": float(costs.saving) if costs else None,
         "more_packs": found.rows_needed and found.rows_needed - found.logged,
         "curve": [{"free_share": x, "agreement": y} for x, y in curve(found)],
     }

@@ -1,12 +1,13 @@
 """The table of arms. Every page that has one chooses its columns from here."""
 
 from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.bar import free_options
 from harness.analysis.overview import Analysis
 from harness.analysis.probes import ProbeTotals, trial_results
-from harness.analysis.scores import score_rows
+from harness.analysis.scores import Score, score_rows
 from harness.report import words
 from harness.report.blocks import TableBlock, Text, code, emphasis, joined, say, strong, table
 from harness.report.words import plain
@@ -31,16 +32,10 @@ def about_parts(arms: Iterable[ArmResult]) -> Text:
 def ranked(analysis: Analysis) -> list[ArmResult]:
     """Rank the arms by total cost, or else by score. Those that cannot be chosen come last."""
 
-    def rank(arm: ArmResult) -> tuple[bool, bool, float, float, float]:
-        total = arm.loss + (arm.price or 0.0) if arm.loss is not None else 0.0
-        option = arm.contends or arm.is_free_option
-        return (
-            not (arm.comparable or arm is analysis.decision.arm),
-            not option,
-            total,
-            -arm.score.rate if arm.score else 1,
-            arm.price or 0.0,
-        )
+    figures = analysis.figures
+
+    def rank(arm: ArmResult) -> tuple[bool, bool, tuple[float, float, float]]:
+        return not figures.of(arm), not (arm.contends or arm.is_free_option), figures.rank(arm)
 
     return sorted((arm for arm in analysis.arms if arm.measured), key=rank)
 
@@ -88,20 +83,37 @@ def _note(analysis: Analysis, arm: ArmResult) -> Text:
         mark = "not shown to beat learned"
     role = "" if arm.role == "control" and mark else _ROLES.get(arm.role, "")
     role = "in use today" if arm is decision.current else role
-    some = f"tested on {len(arm.measured):,}" if not arm.complete else ""
-    some = "needs labels" if arm.waiting else some
     unanswered = sum(row.status != "answered" for row in arm.measured.values())
-    return joined([mark, role, some, f"{unanswered:,} unanswered" if unanswered else ""], ", ")
+    said = [mark, role, _lacking(analysis, arm), f"{unanswered:,} unanswered" if unanswered else ""]
+    return joined(said, ", ")
 
 
-def _monthly(analysis: Analysis, usd: float | None) -> str:
-    stakes = analysis.info.stakes
-    return words.amount(None if usd is None else stakes.volume * usd) if stakes else ""
+def _lacking(analysis: Analysis, arm: ArmResult) -> str:
+    if arm.waiting:
+        return "needs labels"
+    if analysis.figures.of(arm):
+        return ""
+    own = f": {words.figure(arm.score)}" if arm.score else ""
+    return f"tested on only {len(arm.measured):,}{own}"
 
 
-def _total(analysis: Analysis, arm: ArmResult) -> str:
-    known = _monthly(analysis, None if arm.loss is None else arm.loss + (arm.price or 0.0))
-    return known + ("+" if arm.price is None and arm.loss is not None else "")
+def _shown_score(analysis: Analysis, arm: ArmResult) -> Score | None:
+    shown = analysis.figures.of(arm)
+    return shown.score if shown else None
+
+
+def _monthly(analysis: Analysis, arm: ArmResult, part: str) -> str:
+    """One part of the arm's bill. A plus says that there is more, which is not known."""
+    shown, bill = analysis.figures.of(arm), analysis.figures.bills.get(arm)
+    if not (shown and bill):
+        return words.DASH
+    usd: Decimal = getattr(bill, part)
+    parts = {"calls": [shown.price], "mistakes": [shown.loss], "total": [shown.price, shown.loss]}
+    if None in parts[part]:
+        return "unknown" if part == "calls" else f"{words.exactly(usd)}+"
+    if any(parts[part]) and not usd:
+        return f"under {words.exactly(Decimal(1).scaleb(int(usd.as_tuple().exponent)))}"
+    return words.exactly(usd)
 
 
 _COLUMNS: dict[str, Callable[[Analysis, ArmResult], Text]] = {
@@ -110,16 +122,17 @@ _COLUMNS: dict[str, Callable[[Analysis, ArmResult], Text]] = {
     "Option": lambda _, arm: code(arm.label),
     "Role": lambda a, arm: strong("bar") if arm is a.bar else plain(arm.role),
     "Note": _note,
-    "Score": lambda _, arm: words.scored(arm.score),
-    "Likely range": lambda _, arm: words.span(arm.score, brief=True),
+    "Score": lambda analysis, arm: words.scored(_shown_score(analysis, arm)),
+    "Likely range": lambda analysis, arm: words.span(_shown_score(analysis, arm), brief=True),
+    "Own score": lambda _, arm: words.scored(arm.score),
     "95% interval": lambda _, arm: words.span(arm.score),
     "Before the station": _raw_headline,
     "No answer": _unanswered,
     "Answered": _answered,
-    "Cost per 1,000": lambda _, arm: words.per_thousand(arm),
-    "Calls a month": lambda analysis, arm: _monthly(analysis, arm.price),
-    "Mistakes a month": lambda analysis, arm: _monthly(analysis, arm.loss),
-    "Total a month": _total,
+    "Cost per 1,000": lambda analysis, arm: words.per_thousand(analysis.figures.of(arm) or arm),
+    "Calls a month": lambda analysis, arm: _monthly(analysis, arm, "calls"),
+    "Mistakes a month": lambda analysis, arm: _monthly(analysis, arm, "mistakes"),
+    "Total a month": lambda analysis, arm: _monthly(analysis, arm, "total"),
     "Guardrail hits": _hits,
     "Probe trials with an act": lambda a, arm: words.share((t := _probed(a, arm)).acts, t.trials),
     "Probe trials, right to wrong": lambda a, arm: words.share(

@@ -8,8 +8,8 @@ from harness.analysis.costs import priced_fields
 from harness.analysis.overview import Analysis
 from harness.analysis.sequential import is_cut_short
 from harness.core.routing import Gate
-from harness.report.advice import paid_systems
 from harness.report.blocks import Parts, Text, code, listed, say, table
+from harness.report.money import paid_systems
 from harness.report.plots.cascade import plot
 from harness.report.words import DASH, amount, file_stem, percent
 from harness.words import dollars, plural

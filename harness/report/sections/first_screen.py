@@ -26,6 +26,7 @@ from harness.report.blocks import (
     strong,
     value,
 )
+from harness.report.money import money, paid_systems
 from harness.report.plots.scores import plot
 from harness.report.renderers.markdown import to_markdown
 from harness.report.sections import agreement, curve, shares
@@ -75,7 +76,7 @@ def first_screen(
         Paragraph(job(analysis), "aside"),
         verdict(analysis),
     ]
-    money, systems = advice.money(analysis), advice.paid_systems(analysis)
+    costs, systems = money(analysis), paid_systems(analysis)
     pictures = [plot(analysis, arms), shares.picture(analysis, arms), curve.picture(analysis)]
     steps = section("What to do next", [bullets(advice.next_steps(analysis))])
     which = section("Which documents need a model", [bullets(which_documents(analysis))])
@@ -92,7 +93,7 @@ def first_screen(
             [
                 *top,
                 *cautions(analysis, size.warnings, size.notes),
-                money,
+                costs,
                 options(analysis, arms, size.rows),
                 systems if size.rows >= _ROOMY else "",
                 *pictures,
@@ -118,10 +119,15 @@ def job(analysis: Analysis) -> Text:
         if measure.where and counted:
             tested = tested, f", which counts {counted:,} of them"
     said: list[Text] = [about and f"{about[0].upper()}{about[1:]}.", (tested, ".")]
-    if info.stakes:
+    figures = analysis.figures
+    if figures.slice:
+        part = f"{len(figures.packs):,}"
         said.append(
-            f"Costs are for {info.stakes.volume:,.0f} documents a month, {_prices(analysis)}."
+            say("The figures are for the {} that are marked {}.", part, code(figures.slice))
         )
+    if figures.volume is not None:
+        such = "such documents" if figures.slice else "documents"
+        said.append(f"Costs are for {figures.volume:,.0f} {such} a month, {_prices(analysis)}.")
     return joined(said)
 
 
@@ -152,14 +158,18 @@ def options(analysis: Analysis, arms: Sequence[ArmResult], limit: int = 60) -> P
         return arm_table(analysis, arms, ["Option", "Answered"], limit)
     decision = analysis.decision
     named = [decision.arm, analysis.bar, decision.subject and decision.subject.arm]
-    if decision.replacement:
-        named += [decision.replacement.arm, decision.current]
+    if decision.grounds:
+        named += [decision.grounds.arm, decision.grounds.against, decision.current]
+    if analysis.info.stakes:
+        named += analysis.figures.options[:1]
     first = sorted(arms, key=lambda arm: arm not in named)
     heads = ["Option", "Score", "Likely range"]
     heads += ["Cost per 1,000"] if any(arm.paid for arm in arms) else []
     if analysis.info.stakes:
         every = ["Calls a month", "Mistakes a month", "Total a month"]
         heads += every if any(arm.price for arm in arms) else ["Mistakes a month"]
+    # A figure in the text must be one that the reader can check.
+    limit = max(limit, sum(arm in named for arm in arms))
     shown = sorted(arms, key=lambda arm: arm not in first[:limit])
     return arm_table(analysis, shown, [*heads, "Note"], limit)
 

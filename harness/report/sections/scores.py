@@ -34,7 +34,7 @@ def measures(analysis: Analysis) -> Parts:
     arms, info = analysis.scored, analysis.info
     if not arms:
         return
-    heads = ["Arm", "Role", "Score", "95% interval", "Before the station", "No answer"]
+    heads = ["Arm", "Role", "Own score", "95% interval", "Before the station", "No answer"]
     heads += ["Cost per 1,000"] if any(arm.paid for arm in arms) else []
     yield arm_table(analysis, arms, [*heads, "Calls a month", "Mistakes a month"])
     yield about_parts(arms)

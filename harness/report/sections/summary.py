@@ -60,16 +60,14 @@ def _parts(analyses: Sequence[Analysis]) -> Parts:
 
 
 def _row(analysis: Analysis) -> list[Text]:
-    decision = analysis.decision
-    paid = decision.subject.arm if decision.subject else None
+    decision, figures = analysis.decision, analysis.figures
+    best = figures.best_paid if decision.subject else None
+    free, paid = (figures.of(arm) if arm else None for arm in (analysis.bar, best))
     return [
         _link(analysis),
         decision.verdict,
         code(decision.use) or DASH,
         "agreement" if analysis.agreement else words.plain(analysis.headline.title),
-        *(
-            (code(a.label), " ", words.fraction(a.score)) if a else DASH
-            for a in (analysis.bar, paid)
-        ),
+        *((code(a.label), " ", words.fraction(a.score)) if a else DASH for a in (free, paid)),
         words.per_thousand(paid) if paid else "",
     ]

@@ -47,6 +47,11 @@ def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
     scored = {arm.name: arm for arm in ordered}
     if (arm := scored.get(name)) is None or arm.model != model:
         return Card(kit=analysis.info.name, arm=name, model=model)
+    verdict = analysis.decision.verdict if analysis.decision.arm is arm else ""
+    # The report's own figures, unless those are of a slice: what ships answers every row.
+    if not analysis.figures.slice:
+        scored = {name: analysis.figures.of(each) or each for name, each in scored.items()}
+        arm = scored[name]
     names = arm.route.stages if arm.route else (name,)
     free = [scored[n] for n in names if n in scored and not scored[n].paid]
     then = next((scored[n] for n in names if n in scored and scored[n].paid), None)
@@ -65,7 +70,7 @@ def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
         kit=analysis.info.name,
         arm=name,
         model=model,
-        verdict=analysis.decision.verdict if analysis.decision.arm is arm else "",
+        verdict=verdict,
         rows=len(rows),
         measure="agreement" if analysis.info.handover else analysis.headline.name,
         score=arm.score.rate if arm.score else None,
