@@ -54,7 +54,9 @@ def from_paid(decision: Decision, current: ArmResult, arms: Sequence[ArmResult])
             return replace(decision, switch=None)
         verdict = decision.verdict if decision.arm is bar else "too close to call"
         return replace(decision, verdict=verdict, arm=use)
-    proven = use is not current or (own[use].better and not own[use].hopeless)
+    free_would_do = any(found.better and found.arm is bar for found in challenges)
+    proven = own[use].better and not own[use].hopeless
+    proven = proven or (use is not current and not free_would_do)
     verdict = to_use(own[use]) if proven else "too close to call"
     return replace(decision, verdict=verdict, arm=use, subject=own[use])
 
@@ -65,9 +67,12 @@ def _successor(decision: Decision, challenges: Sequence[Contest]) -> Contest | N
     if not shown:
         priced = [found for found in challenges if found.to_beat is not None]
         return min(priced, key=rank, default=None)
-    if chosen := [found for found in shown if found.arm is decision.arm]:
+    stakes = shown[0].arm.kit.stakes
+    chosen = [found for found in shown if found.arm is decision.arm]
+    # In a close call the bar is only a fallback, and stakes give a better one.
+    if chosen and not (stakes and decision.verdict == "too close to call"):
         return chosen[0]
-    if shown[0].arm.kit.stakes:
+    if stakes:
         return min(shown, key=rank)
     return min(shown, key=lambda found: (rank(found)[1], -found.gain))
 

@@ -68,7 +68,7 @@ def _arm(analysis: Analysis, arm: ArmResult) -> dict[str, Any]:
     shown = analysis.figures.of(arm)
     volume, own = analysis.figures.volume if shown else None, shown or arm
     found = next((each for each in analysis.decision.overall if each.arm is arm), None)
-    others = {m.name: _score(score_rows(arm.measured.values(), m)) for m in info.measures[1:]}
+    others = {m.name: _score(score_rows(own.measured.values(), m)) for m in info.measures[1:]}
     return {
         "name": arm.label,
         "paid": arm.paid,
@@ -77,7 +77,7 @@ def _arm(analysis: Analysis, arm: ArmResult) -> dict[str, Any]:
         "packs": len(arm.measured),
         "compared": shown is not None,
         **_score(own.score),
-        "measures": {analysis.headline.name: _score(arm.score), **others},
+        "measures": {analysis.headline.name: _score(own.score), **others},
         "usd_per_1000": _times(1000, own.price),
         "projected": bool(arm.cost and arm.cost.projected is not None),
         "monthly_call_usd": _times(volume, own.price),

@@ -172,8 +172,11 @@ def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
 def _conclusion(analysis: Analysis) -> str:
     decision, info = analysis.decision, analysis.info
     if decision.replacement:
-        still_open = decision.verdict == "too close to call" and decision.replacement.better
-        return "Whether a paid option would do better still is open." if still_open else ""
+        if decision.verdict != "too close to call" or not decision.replacement.better:
+            return ""
+        if decision.replacement.arm.paid:
+            return "Whether free code alone would do as well is open."
+        return "Whether a paid option would do better still is open."
     if decision.verdict == "too close to call":
         return "That is too little evidence either to pay for it or to rule it out."
     if decision.verdict != "keep the free code":
