@@ -56,7 +56,7 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
         if g.expired and request.endpoint != "attempt":
             return render("expired", {"form": request.form}, 403)
         kit = (request.view_args or {}).get("kit", "")
-        if request.endpoint in ("label", "attempt") and g.state.has_only_a_log(kit):
+        if request.endpoint in ("label", "labels", "attempt") and g.state.has_only_a_log(kit):
             raise NotFound(ONLY_A_LOG)
         return None
 

@@ -1,131 +1,148 @@
-"""The Label page: one pack at a time, with the answers to choose between."""
+"""The routes of the Label page: label the next pack, change a label, undo, and list them."""
 
-import json
+from collections import defaultdict
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Any
 
 from flask import Flask, Response, g, request
 
 from harness.board.addresses import Address
-from harness.board.label_queue import Queue, in_turn, shuffled
+from harness.board.label_desk import desk
+from harness.board.label_form import from_form, posted_pack, undo
+from harness.board.label_holds import Holds
+from harness.board.label_list import listed
+from harness.board.label_queue import Queue
 from harness.board.state import KitView, Watcher
-from harness.core.kit import Kit
-from harness.core.pack import Answer
-from harness.data.labels import Label, LabelFiles, read_label, seen
+from harness.core.pack import KeyedPack
+from harness.data.labels import LabelFiles
 from harness.errors import InputError
 
-# A tab's address carries its last labels, so that it undoes its own and no other tab's.
 _UNDOABLE = 20
+
+
+@dataclass(frozen=True)
+class Tab:
+    """What a browser's tab keeps in its address."""
+
+    kit: str
+    review: bool
+    # The one pack whose label is being changed, if the tab is not going through a queue.
+    id: str
+    # The tab's last labels, so that it undoes its own and no other tab's.
+    trail: tuple[str, ...]
+    # The label that it has just undone.
+    undid: str
+
+    @classmethod
+    def at(cls, kit: str, query: Mapping[str, str]) -> "Tab":
+        trail = tuple(id for id in query.get("after", "").split(".") if len(id) > 1)
+        return cls(kit, "review" in query, query.get("id", ""), trail, query.get("undid", ""))
+
+    @property
+    def url(self) -> str:
+        after = ".".join(self.trail[-_UNDOABLE:]) or "0"
+        query = {"review": int(self.review), "id": self.id, "after": after, "undid": self.undid}
+        return Address.of("label", self.kit, **query).url
+
+
+class LabelPages:
+    def __init__(self, render: Callable[..., Response], watcher: Watcher) -> None:
+        self._render, self._watcher = render, watcher
+        self._writers: dict[str, LabelFiles] = {}
+        self._queues: dict[str, tuple[object, Queue]] = {}
+        self._holds: dict[str, Holds] = defaultdict(Holds)
+        # No other tab's label may come between the check of a form and its writing.
+        self._writing = Lock()
+
+    def queue(self, kit: str, *, kept: bool = True) -> Queue:
+        """The kit's queue. If `kept`, new labels alone do not make it wait for new scores."""
+        stamps, known = self._watcher.apart_from_labels(), self._queues.get(kit)
+        if not (kept and known and known[0] == stamps):
+            known = self._queues[kit] = stamps, Queue(g.state, g.state.view(kit))
+        return known[1]
+
+    def labels(self, kit: str) -> Response:
+        address = Address.of("labels", kit, **request.args.to_dict())
+        return self._render("labels", listed(self.queue(kit), address))
+
+    def hold(self, kit: str) -> Response:
+        """A tab says that it still shows its pack, or that it is closing."""
+        if pack := posted_pack(self.queue(kit), request.form):
+            if "release" in request.form:
+                self._holds[kit].release(pack.id)
+            else:
+                self._holds[kit].renew(pack.id)
+        return Response(status=204)
+
+    def label(self, kit: str) -> Response:
+        tab = Tab.at(kit, request.args)
+        queue = self.queue(kit, kept="after" in request.args or bool(tab.id))
+        if request.method != "POST":
+            return self._show(queue, tab)
+        files = self._writers.setdefault(kit, queue.files)
+        pack = posted_pack(queue, request.form)
+        with self._writing:
+            if pack:
+                self._holds[kit].release(pack.id)
+            if "undo" in request.form:
+                return self._undo(queue, files, tab)
+            try:
+                files.add(given := from_form(queue, request.form, review=tab.review))
+            except (InputError, OSError) as error:
+                return self._refuse(queue, tab, pack, "Not saved", error)
+        return _see(replace(tab, trail=(*tab.trail, given.id), undid=""))
+
+    def _undo(self, queue: Queue, files: LabelFiles, tab: Tab) -> Response:
+        last = files.find(tab.trail[-1]) if tab.trail else None
+        earlier = replace(tab, trail=tab.trail[:-1], undid=last.id if last else "")
+        if last is None:
+            return _see(earlier)
+        pack = queue.view.corpus.by_id.get(last.pack)
+        try:
+            undo(files, last)
+        except InputError as error:
+            return self._refuse(queue, earlier, pack, "Not undone", error)
+        except OSError as error:
+            return self._refuse(queue, tab, pack, "Not undone", error)
+        if tab.review:  # The key that it corrected must be read again.
+            self._queues.pop(tab.kit, None)
+        return _see(earlier)
+
+    def _show(self, queue: Queue, tab: Tab) -> Response:
+        undone = queue.files.find(tab.undid) if tab.undid else None
+        saved = queue.files.find(tab.trail[-1]) if tab.trail else None
+        pack = queue.view.corpus.by_id.get(undone.pack) if undone else None
+        if tab.id:
+            pack = queue.view.corpus.pack(tab.id)
+        holds = self._holds[tab.kit]
+        context = desk(queue, holds, pack, {}, review=tab.review)
+        if not context["pack"]:
+            context = desk(self.queue(tab.kit, kept=False), holds, None, {}, review=tab.review)
+        return self._page(tab, context | {"undone": undone, "saved": saved}, 200)
+
+    def _refuse(
+        self, queue: Queue, tab: Tab, pack: KeyedPack | None, title: str, error: Exception
+    ) -> Response:
+        context = desk(queue, self._holds[tab.kit], pack, request.form, review=tab.review)
+        return self._page(tab, context | {"refusal": (title, str(error))}, 422)
+
+    def _page(self, tab: Tab, context: dict[str, Any], status: int) -> Response:
+        usual = {"here": replace(tab, undid=""), "undone": None, "saved": None, "refusal": None}
+        return self._render("label", usual | context, status)
+
+
+def _see(tab: Tab) -> Response:
+    return Response(status=303, headers={"Location": tab.url})
 
 
 def add_routes(
     app: Flask, render: Callable[..., Response], watcher: Watcher
 ) -> Callable[[str], KitView]:
     """Add the Label page. Returns a way to a kit's view that does not wait for new scores."""
-    writers: dict[Path, LabelFiles] = {}
-    queues: dict[str, tuple[object, Queue]] = {}
-
-    def queue_of(kit: str, *, kept: bool) -> Queue:
-        """The kit's queue. If `kept`, new labels alone do not make it wait for new scores."""
-        stamps = watcher.apart_from_labels()
-        if not (kept and kit in queues and queues[kit][0] == stamps):
-            queues[kit] = stamps, Queue(g.state, g.state.view(kit))
-        return queues[kit][1]
-
-    @app.route("/kits/<kit>/label", methods=["GET", "POST"])
-    def label(kit: str) -> Response:
-        queue, review = queue_of(kit, kept="after" in request.args), "review" in request.args
-        files = writers.setdefault(queue.files.folder, queue.files)
-        trail = [id for id in request.args.get("after", "").split(".") if len(id) > 1]
-        if request.method != "POST":
-            context = _page(queue, review)
-            if not context["pack"]:
-                context = _page(queue_of(kit, kept=False), review)
-            return render("label", context | {"trail": trail})
-        try:
-            if "undo" in request.form:
-                _undo(files, trail.pop() if trail else "")
-                if review:  # The key that it corrected must be read again.
-                    queues.pop(kit, None)
-            else:
-                files.add(given := _from_form(queue, request.form, review))
-                trail.append(given.id)
-        except (InputError, OSError) as error:
-            context = _page(queue, review, _posted(request.form, "pack"))
-            said = {"trail": trail, "error": str(error), "form": request.form}
-            return render("label", context | said, 422)
-        after = ".".join(trail[-_UNDOABLE:]) or "0"
-        there = Address.of("label", kit, review=int(review), after=after)
-        return Response(status=303, headers={"Location": there.url})
-
-    return lambda kit: queue_of(kit, kept=True).view
-
-
-def _page(queue: Queue, review: bool, shown: Any = None) -> dict[str, Any]:
-    labels = queue.labels()
-    done = {label.pack for label in labels if label.answer}
-    doubts, left = queue.doubts(labels), [pack for pack in queue.why if pack not in done]
-    waiting = in_turn(doubts if review else left, labels) if queue.fields else []
-    id = shown if isinstance(shown, str) and shown in queue.view.corpus.by_id else None
-    id = id or next(iter(waiting), None)
-    pack = None if id is None else queue.view.corpus.pack(id)
-    answers = shuffled(id, doubts.get(id, ()) if review else queue.answers(id)) if id else []
-    names = [*answers[0]] if review and answers else queue.fields
-    return {
-        "view": queue.view,
-        "queue": queue,
-        "review": review,
-        "pack": pack,
-        "seen": seen(pack) if pack else None,
-        "answers": answers,
-        "fields": {name: _choices(queue.kit, name) for name in names},
-        "skipped": any(label.pack == id and not label.answer for label in labels),
-        "left": len(left),
-        "disputed": sum(queue.why[pack] == "disagreement" for pack in left),
-        "doubts": len(doubts),
-        "dumps": json.dumps,
-        "error": "",
-        "form": {},
-    }
-
-
-def _choices(kit: Kit, name: str) -> list[Any]:
-    return [choice for field in kit.graded if field.name == name for choice in field.kind.choices]
-
-
-def _posted(form: Mapping[str, str], name: str) -> Any:
-    """A field that was sent as JSON, since a browser would change the line ends in plain text."""
-    try:
-        return json.loads(form.get(name, ""))
-    except ValueError:
-        return None
-
-
-def _from_form(queue: Queue, form: Mapping[str, str], review: bool) -> Label:
-    id = _posted(form, "pack")
-    if not (queue.fields and isinstance(id, str) and id in queue.view.corpus.by_id):
-        raise InputError("that pack is no longer in the corpus")
-    pack = queue.view.corpus.pack(id)
-    if form.get("seen") != seen(pack):
-        raise InputError("the pack has changed since it was shown; read it again")
-    why = "review" if review else queue.why.get(id, "disagreement")
-    answer = None if "skip" in form else _answer(queue, form, whole=not review)
-    return Label(pack=id, seen=seen(pack), why=why, answer=answer)
-
-
-def _answer(queue: Queue, form: Mapping[str, str], *, whole: bool) -> Answer:
-    """A picked answer, or typed cells, which are read as a key file's are."""
-    picked = _posted(form, "pick")
-    cells = {
-        name.removeprefix("field."): cell.strip() for name, cell in form.items() if "." in name
-    }
-    given = picked if isinstance(picked, dict) else cells
-    names = [name for name in queue.fields if whole or name in given] or queue.fields
-    return read_label(queue.kit, given, names, as_cells=given is cells)
-
-
-def _undo(files: LabelFiles, id: str) -> None:
-    for label in files.read():
-        if label.id == id:
-            files.add(Label(pack=label.pack, seen=label.seen, why=label.why, undoes=id))
+    pages = LabelPages(render, watcher)
+    app.add_url_rule("/kits/<kit>/label", view_func=pages.label, methods=["GET", "POST"])
+    app.add_url_rule("/kits/<kit>/labels", view_func=pages.labels)
+    app.add_url_rule("/kits/<kit>/hold", view_func=pages.hold, methods=["POST"])
+    return lambda kit: pages.queue(kit).view

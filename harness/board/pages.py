@@ -12,6 +12,7 @@ from harness.analysis.probes import ProbeTotals, trial_results
 from harness.board import field_table, grid
 from harness.board.addresses import Address, NotFound
 from harness.board.decision_page import decision
+from harness.board.label_list import standing_on
 from harness.board.marks import OUTDATED
 from harness.board.quotes import PROBE, quoted, quotes_by
 from harness.board.replays import ReplayedArm, replay_arm
@@ -94,6 +95,7 @@ def pack(state: State, view: KitView, address: Address, live: bool) -> Context:
     place = ids.index(found.id)
     wordings = [w.name for w in view.info.wordings]
     return answered(state, view, found, replays) | {
+        "standing": standing_on(state, view, found),
         "previous": ids[place - 1] if place else "",
         "next": ids[place + 1] if place + 1 < len(ids) else "",
         "trials": [w for w in wordings if any((found.id, w) in c.rows for c in view.columns)],

@@ -15,6 +15,7 @@ from markupsafe import escape
 from harness.analysis.costs import cost_of
 from harness.board import pages
 from harness.board.addresses import ONLY_A_LOG, PLOT, Address, NotFound
+from harness.board.label_list import can_label
 from harness.board.quotes import KEY
 from harness.board.state import State
 from harness.core.quotes import locate
@@ -60,6 +61,7 @@ def _templates() -> Environment:
     environment.globals.update(words=words, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
     environment.globals.update(caveats=caveats, verdict=verdict, ranked=ranked, locate=locate)
     environment.globals.update(agreement=agreement)
+    environment.globals.update(can_label=can_label)
     return environment
 
 

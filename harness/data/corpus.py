@@ -1,8 +1,8 @@
 """A corpus: the parsed packs of a dataset, with their key and their training examples."""
 
 import sys
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from heapq import nsmallest
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice
-from harness.core.pack import KeyedPack
+from harness.core.pack import Answer, KeyedPack
 from harness.core.progress import with_progress
 from harness.data.dataset import Dataset, as_dataset
 from harness.data.duplicates import tie_duplicates, without_overlap
@@ -39,6 +39,8 @@ class Corpus:
     sampled: tuple[str, ...] | None = None
     # The packs of that sample and those disagreements. Their labels grade, and teach no arm.
     picked: frozenset[str] = frozenset()
+    # For each pack with a label from the board: the user's own key, under that label.
+    own_keys: Mapping[str, Answer] = field(default_factory=dict)
     # The column that the ids came from, where one was named.
     id_column: str | None = None
     separator: str = ""

@@ -3,9 +3,8 @@
 import json
 import os
 import uuid
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -17,14 +16,11 @@ from pydantic import TypeAdapter, ValidationError
 from harness.core.files import digest
 from harness.core.grading import Field
 from harness.core.kit import Kit
-from harness.core.notices import note
 from harness.core.pack import Answer, KeyedPack
-from harness.data.corpus import Corpus
 from harness.data.keys import type_keys
 from harness.data.rows import TableRow
 from harness.errors import InputError
 from harness.values.validators import has_own_rules
-from harness.words import plural
 
 Why = Literal["disagreement", "sample", "random", "review"]
 
@@ -40,6 +36,8 @@ class Label:
     seen: str
     why: Why
     answer: Mapping[str, Any] | None = None
+    # What the user's own key said, and this label was chosen over.
+    over: Mapping[str, Any] | None = None
     undoes: str | None = None
 
 
@@ -116,13 +114,21 @@ class LabelFiles:
 
     def placed(self) -> list[tuple[Label, Path, int]]:
         """The labels and skips that stand, the oldest first, each with its file and line."""
-        lines = {found[0].id: found for path in self.paths for found in _lines(path)}
+        lines = self._by_id()
         undone = {label.undoes for label, *_ in lines.values()}
         standing = (f for id, f in lines.items() if id not in undone and not f[0].undoes)
         return sorted(standing, key=lambda found: (found[0].at, found[0].id))
 
     def read(self) -> list[Label]:
         return [label for label, *_ in self.placed()]
+
+    def find(self, id: str) -> Label | None:
+        """A label or a skip, even if it has been undone."""
+        found = self._by_id().get(id)
+        return found[0] if found else None
+
+    def _by_id(self) -> dict[str, tuple[Label, Path, int]]:
+        return {found[0].id: found for path in self.paths for found in _lines(path)}
 
 
 def _lines(path: Path) -> Iterator[tuple[Label, Path, int]]:
@@ -142,44 +148,3 @@ def _lines(path: Path) -> Iterator[tuple[Label, Path, int]]:
 @lru_cache(50_000)
 def _parsed(line: bytes) -> Label:
     return _LABEL.validate_python(json.loads(line))
-
-
-def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
-    """The corpus with its labels. A later label of a field stands over an earlier, or the key."""
-    given = [found for found in files.placed() if found[0].answer]
-    # Where the key is a log's answers, a label in it would change what agreement means.
-    if not given or corpus.agreement:
-        return corpus
-    packs, errors = {pack.id: pack for pack in corpus.packs}, [*corpus.errors]
-    rows: dict[Path, list[TableRow]] = defaultdict(list)
-    current, outdated = [], set()
-    for label, path, line in given:
-        if label.pack in packs and seen(packs[label.pack]) == label.seen:
-            rows[path].append(TableRow(line, dict(label.answer or {}), line, id=label.pack))
-            current.append((label, rows[path][-1]))
-        else:
-            outdated.add(label.pack)
-    for path, found in rows.items():
-        errors += type_keys(kit, found, path, [])
-    for label, row in current:
-        values = row.values
-        if label.answer and has_own_rules(kit.answer):
-            # A label has been through the answer type's validators, and they must not run twice.
-            values = {name: label.answer.get(name, value) for name, value in values.items()}
-        pack = packs[label.pack]
-        packs[label.pack] = replace(pack, key={**(pack.key or {}), **values})
-    labelled = {label.pack for label, _ in current}
-    notices = [said for said in corpus.notices if not (labelled and said.code == "no-key")]
-    if lost := len(outdated - labelled):
-        text = f"{plural(lost, 'label is', 'labels are')} not used, "
-        text += "as the document has since changed or gone."
-        notices.append(note("labels-unused", text, labels=lost))
-    chosen = [label for label, _ in current if label.why in ("disagreement", "sample")]
-    return replace(
-        corpus,
-        packs=tuple(packs.values()),
-        errors=tuple(errors),
-        notices=tuple(notices),
-        sampled=tuple(sorted({c.pack for c in chosen if c.why == "sample"})) if chosen else None,
-        picked=frozenset(label.pack for label in chosen),
-    )

@@ -20,7 +20,8 @@ from harness.data.columns import TEXT
 from harness.data.corpus import Corpus, load_corpus
 from harness.data.dataset import OPTIONS, Dataset
 from harness.data.key_files import key_files
-from harness.data.labels import LabelFiles, laid_over
+from harness.data.label_overlay import laid_over
+from harness.data.labels import LabelFiles
 from harness.data.leaks import leak_warnings
 from harness.errors import InputError, OptionError
 from harness.project.loading import OWN_ARMS, import_kit, own_arms, shipped_kits

@@ -1,4 +1,31 @@
-// Every page works without this. It adds the live decision, and line numbers to a text box.
+// Every page works without this. It adds a busy sign, the live decision, and line numbers.
+
+// The sign waits a moment, so that it does not flash on a quick page.
+let busyTimer;
+function setBusy(busy) {
+  const sign = document.querySelector("#busy");
+  clearTimeout(busyTimer);
+  if (busy) busyTimer = setTimeout(() => (sign.textContent = "Working…"), 250);
+  else sign.textContent = "";
+}
+
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]:not([download], [target])");
+  const elsewhere = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+  if (!link || elsewhere || event.defaultPrevented) return;
+  const samePage = link.hash && link.pathname + link.search === location.pathname + location.search;
+  if (!samePage) setBusy(true);
+});
+addEventListener("submit", (event) => {
+  if (!event.defaultPrevented) setBusy(true);
+});
+// The visitor came back to this page, or stopped the next from loading.
+addEventListener("pageshow", () => setBusy(false));
+window.navigation?.addEventListener("navigateerror", () => setBusy(false));
+// A second click cancels the first one's page, and the wait goes on.
+window.navigation?.addEventListener("navigate", (event) => {
+  if (!event.destination.sameDocument) setBusy(true);
+});
 
 // After Back, a browser may put back choices that were never applied.
 addEventListener("pageshow", () => setTimeout(() => document.querySelector("form#filters")?.reset()));
@@ -13,6 +40,7 @@ if (stakes) {
     const given = [...new FormData(stakes)].filter(([, text]) => text.trim());
     const url = `${location.pathname}?${new URLSearchParams(given)}`;
     document.body.classList.add("waiting");
+    setBusy(true);
     try {
       const response = await fetch(url, { signal: request.signal });
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -21,6 +49,7 @@ if (stakes) {
       }
       history.replaceState(null, "", url);
       document.body.classList.remove("waiting");
+      setBusy(false);
     } catch (error) {
       if (error.name !== "AbortError") location.assign(url);
     }

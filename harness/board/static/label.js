@@ -1,46 +1,92 @@
 // Keys for the Label page. Each does what a button does, so the page works without this.
+
+// The same press again this soon after a new pack appears cannot be about that pack.
+const UNREAD_MS = 350;
+const RENEW_MS = 30_000;
 let sending = false;
+let lastPress = "";
+let unreadUntil = 0;
+
+// A double click, or a key that bounces or is held. It stays one until there is a pause.
+function isEcho(press) {
+  const echo = press === lastPress && (sending || performance.now() < unreadUntil);
+  lastPress = press;
+  if (echo) unreadUntil = performance.now() + UNREAD_MS;
+  return echo;
+}
 
 // Only the middle of the page is replaced, which is quicker than loading all of it.
 async function send(form, button) {
   const body = new URLSearchParams(new FormData(form, button));
   const response = await fetch(form.action, { method: "POST", body });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  // After a restart, the board answers with a page that offers to send the form again.
   document.querySelector("main").replaceWith(page.querySelector("main"));
   history.replaceState(null, "", response.url);
+  unreadUntil = performance.now() + UNREAD_MS;
   scrollTo(0, 0);
-  const next = document.querySelector("[autofocus]") ?? document.querySelector("#pack-id");
-  next?.focus({ preventScroll: true });
+  const mistyped = !response.ok && form.matches(".label-typed");
+  if (mistyped && firstBox()) firstBox().focus();
+  else document.querySelector("#pack-id, [autofocus]")?.focus({ preventScroll: true });
 }
 
-addEventListener("submit", async (event) => {
+function firstBox() {
+  return document.querySelector(".label-typed :is(input:not([type=hidden]), textarea)");
+}
+
+document.addEventListener("submit", async (event) => {
   event.preventDefault();
-  // A second press must not label the same pack again while the next is on its way.
   if (sending) return;
   sending = true;
+  setBusy(true);
   try {
     await send(event.target, event.submitter);
   } catch {
     document.querySelector("#unsent").hidden = false;
+    scrollTo(0, 0);
   } finally {
     sending = false;
+    setBusy(false);
   }
 });
 
+// This sees a click first, since the next pack may have put anything under the pointer.
+addEventListener("click", (event) => {
+  const byPointer = event.detail > 0;
+  if (byPointer && (isEcho("pointer") || event.detail > 1)) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, { capture: true });
+
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const echo = isEcho(event.key) || event.repeat;
+  if (echo && event.key === "Enter") {
+    event.preventDefault();
+    event.stopPropagation();
+    return;
+  }
   if (event.target.matches("input, textarea")) {
     if (event.key === "Escape") event.target.closest("details").querySelector("summary").focus();
     return;
   }
-  const key = CSS.escape(event.key.toLowerCase());
-  const control = document.querySelector(`[aria-keyshortcuts="${key}"]`);
+  const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!control) return;
   event.preventDefault();
+  if (echo) return;
   if (control.tagName !== "SUMMARY") return control.click();
   control.parentElement.open = true;
-  const field = control.parentElement.querySelector("input:not([type=hidden]), textarea");
-  field.focus();
-  field.select();
-});
+  firstBox().focus();
+  firstBox().select();
+}, { capture: true });
+
+// While this tab shows a pack, the board gives it to no other.
+function tellBoard(what) {
+  const desk = document.querySelector("[data-hold]");
+  if (!desk) return;
+  const body = new URLSearchParams(new FormData(desk.querySelector("form")));
+  body.set(what, "");
+  navigator.sendBeacon(desk.dataset.hold, body);
+}
+setInterval(() => tellBoard("renew"), RENEW_MS);
+addEventListener("pagehide", () => tellBoard("release"));

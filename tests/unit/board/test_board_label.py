@@ -9,11 +9,12 @@ from html import unescape
 import pytest
 
 from harness import evaluate
+from harness.board import label_holds, label_list
 from harness.board.app import create_app, listen
 from harness.project import Project
 from harness.run import accepting
 from harness.run.evaluation import Evaluation
-from support.labelling import make, with_full_key, write_table
+from support.labelling import QUEUES, label, make, with_full_key, write_table
 
 URL = "/kits/tickets/label"
 SCRIPT = " </pre><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
@@ -41,7 +42,7 @@ class Tab:
         self.open(url)
 
     def open(self, url):
-        self.url, self.text = url, self.client.get(url).text
+        self.text = self.client.get(url).text
 
     def values(self, name):
         return [unescape(v) for v in re.findall(rf'name="{name}" value="([^"]*)"', self.text)]
@@ -52,15 +53,30 @@ class Tab:
 
     @property
     def offered(self):
-        return [json.loads(value)["queue"] for value in self.values("pick")]
+        return list(self.tagged("suggested"))
+
+    def tagged(self, tag):
+        for value, inside in re.findall(
+            r'name="pick" value="(.*?)"(.*?)</button>', self.text, re.S
+        ):
+            if f">{tag}<" in inside:
+                yield json.loads(unescape(value))["queue"]
+
+    def said(self, id="receipt"):
+        found = re.search(rf'id="{id}".*?>(.*?)</p>', self.text, re.S)
+        return found and " ".join(unescape(re.sub("<.*?>", "", found[1])).split())
+
+    def follow(self, words):
+        self.open(unescape(re.search(rf'href="([^"]*)"[^>]*>{words}', self.text)[1]))
 
     @property
     def left(self):
         return int(re.search(r'id="left">(\d+)', self.text)[1])
 
-    def send(self, form, origin="http://localhost"):
-        hidden = {n: value for n in ("token", "pack", "seen") for value in self.values(n)}
-        response = self.client.post(self.url, data=hidden | form, headers={"Origin": origin})
+    def send(self, form, origin="http://localhost", url=None):
+        hidden = {n: v for n in ("token", "pack", "seen", "version") for v in self.values(n)}
+        url = url or unescape(re.search('method="post" action="(.*?)"', self.text)[1])
+        response = self.client.post(url, data=hidden | form, headers={"Origin": origin})
         if response.status_code == 303:
             self.open(response.location)
         elif response.status_code == 422:
@@ -115,20 +131,129 @@ def test_typing_skipping_and_undoing(root):
     assert (tab.pack, keys(root)) == (first, {})
 
 
-def test_two_tabs_and_a_restart_lose_nothing(root):
+def test_what_was_saved_skipped_or_undone_is_shown(root):
+    make(root, 5)
+    record(root)
+    tab = Tab(create_app(root))
+    first = tab.pack
+    assert [json.loads(value)["queue"] for value in tab.values("pick")] == list(QUEUES)
+    tab.pick("sales")
+    assert tab.said() == f"Saved: sales for {first}. Change"
+    second = tab.pack
+    tab.send({"skip": ""})
+    assert tab.said() == f"Skipped: {second}. Change"
+    tab.send({"undo": ""})
+    tab.send({"undo": ""})
+    assert tab.said() == f"Undone: sales for {first}."
+
+
+def test_tabs_get_different_packs_and_a_closed_tabs_comes_back(root, monkeypatch):
+    make(root, 3)
+    record(root)
+    app, hold, now = create_app(root), "/kits/tickets/hold", [0]
+    monkeypatch.setattr(label_holds, "monotonic", lambda: now[0])
+    closed, live, crashed = Tab(app), Tab(app), Tab(app)
+    assert len({closed.pack, live.pack, crashed.pack}) == 3
+    assert (bool(Tab(app).said("shared")), live.said("shared")) == (True, None)
+    closed.send({"release": ""}, url=hold)
+    again = Tab(app)
+    assert (again.pack, again.said("shared")) == (closed.pack, None)
+    now[0] += label_holds.HELD_SECONDS - 1
+    live.send({}, url=hold)
+    again.send({}, url=hold)
+    now[0] += 2
+    assert Tab(app).pack == crashed.pack
+
+
+def test_no_label_replaces_or_outlives_anothers_unnoticed(root):
     make(root, 10)
     record(root)
-    app = create_app(root)
-    one, other = Tab(app), Tab(app)
+    one, other = Tab(create_app(root)), Tab(create_app(root))
     first = one.pack
     one.pick("sales")
-    other.pick("billing")
-    other.pick("sales")
-    restarted = Tab(create_app(root), f"{URL}?review=1")
-    assert (restarted.pack, sorted(restarted.offered)) == (first, ["billing", "sales"])
-    one.send({"undo": ""})
-    assert sorted(keys(root).values()) == ["billing", "sales"]
-    assert Tab(create_app(root)).left == 8
+    assert (other.pick("billing"), keys(root)) == (422, {first: "sales"})
+    assert (other.pack, list(other.tagged("board label"))) == (first, ["sales"])
+    assert (other.pick("billing"), keys(root)) == (303, {first: "billing"})
+    assert (one.send({"undo": ""}), keys(root)) == (422, {first: "billing"})
+    assert (one.pack, list(one.tagged("board label"))) == (first, ["billing"])
+    other.send({"undo": ""})
+    assert other.said().endswith("Another label still stands: sales.")
+    assert (other.pack, keys(root)) == (first, {first: "sales"})
+
+
+def test_two_branches_labels_of_one_pack_are_reviewed(root):
+    make(root, 10)
+    record(root)
+    label(root, {"T00001": "sales"}, "sample")
+    label(root, {"T00001": "billing"}, "sample")
+    tab = Tab(create_app(root), f"{URL}?review=1")
+    assert (tab.pack, sorted(tab.offered)) == ("T00001", ["billing", "sales"])
+
+
+def test_any_label_is_changed_from_its_packs_page_or_the_list(root, monkeypatch):
+    truth, *_ = make(root, 5, tail=SCRIPT)
+    record(root)
+    label(root, dict.fromkeys(truth, "sales"), "sample")
+    monkeypatch.setattr(label_list, "PAGE", 3)
+    tab = Tab(create_app(root), "/kits/tickets/pack?id=T00003")
+    tab.follow("Change the label")
+    tab.pick("billing")
+    assert (tab.pack, tab.said()) == ("T00003", "Saved: billing for T00003.")
+    tab.follow("5 labels given")
+    assert re.findall(r"label\?id=(\w+)", tab.text) == ["T00003", "T00004", "T00002"]
+    assert "<script>d" not in tab.text
+    tab.follow("Older")
+    assert re.findall(r"label\?id=(\w+)", tab.text) == ["T00001", "T00000"]
+    tab.open(f"{URL}s?find=t00000")
+    tab.follow("Change")
+    tab.pick("technical")
+    changed = {"T00003": "billing", "T00000": "technical"}
+    assert keys(root) == dict.fromkeys(truth, "sales") | changed
+    assert Project(root).corpus("tickets").sampled == tuple(truth)
+    for missing in (f"{URL}?id=none", f"{URL}s?page=9"):
+        assert tab.client.get(missing).status_code == 404
+
+
+def conflicts(root):
+    notices = Project(root).corpus("tickets").notices
+    return sum(said.args["labels"] for said in notices if said.code == "labels-conflict")
+
+
+def test_a_label_against_the_key_is_a_conflict_until_settled_and_after_an_edit(root):
+    truth, *_ = make(root, 3)
+    record(root)
+    label(root, dict.fromkeys(truth, "sales"), "sample")
+    tab = Tab(create_app(root))
+    assert tab.said("conflicts") is None
+
+    def write_key(*queues):
+        write_table(root / "gold.csv", [("id", "queue"), *zip(truth, queues, strict=True)])
+
+    write_key("billing", "billing", " Sales")
+    assert conflicts(root) == 2
+    tab.open("/kits/tickets/pack?id=T00000")
+    assert tab.said("standing").endswith("Conflict Your key says billing.")
+    tab.open(URL)
+    tab.follow("settle them")
+    assert [*tab.tagged("your key"), *tab.tagged("board label")] == ["billing", "sales"]
+    tab.pick("sales")
+    tab.pick("billing")
+    assert (conflicts(root), list(keys(root).values())) == (0, ["sales", "billing", "sales"])
+    tab.open(f"{URL}?id=T00000")
+    write_key("technical", "billing", "sales")
+    assert (conflicts(root), tab.pick("sales")) == (1, 422)
+    assert (tab.pick("sales"), conflicts(root)) == (303, 0)
+
+
+def test_the_label_tab_is_hidden_where_the_key_is_not_an_answer(root):
+    make(root, 2)
+    assert f'href="{URL}"' in Tab(create_app(root), "/kits/tickets/").text
+    kit = root / "tickets_kit.py"
+    kit.write_text(kit.read_text().replace("answer=Ticket", "answer=Ticket, key=Ticket"))
+    del sys.modules["tickets_kit"]
+    for page in ("", "pack?id=T00000"):
+        text = Tab(create_app(root), f"/kits/tickets/{page}").text
+        assert ("Rulebook" in text, f'href="{URL}' in text) == (True, False)
 
 
 def test_likely_mistakes_are_mended_without_touching_the_key_file(root):
@@ -170,8 +295,8 @@ def test_a_third_of_the_labels_by_keyboard_give_the_full_keys_decision(root, bro
         assert page.title() != "ran"
         read = "[...document.querySelectorAll('#pack-id, .label-value')].map(e => e.textContent)"
         while shown := page.evaluate(read):
-            right, offered = truth[shown[0]], shown[1:]
-            page.keyboard.type(str(offered.index(right) + 1) if right in offered else f"t{right}\n")
+            # Another key in between, or the same one so soon would pass for a bounce.
+            page.keyboard.type(f"x{shown.index(truth[shown[0]])}")
             page.wait_for_selector(f"#pack-id:text-is('{shown[0]}')", state="detached")
         said = page.inner_text("#verdict")
         server.shutdown()
