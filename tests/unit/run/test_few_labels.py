@@ -183,7 +183,8 @@ def test_labels_lie_over_the_key_and_lapse_with_the_text(root):
     table = root / "tickets.csv"
     table.write_text(table.read_text().replace("ticket T00002", "letter T00002"))
     assert "T00002" not in keys(root)
-    assert "1 label is not used" in Project(root).corpus("tickets").notices[-1].text
+    said = {notice.code: notice.args for notice in Project(root).corpus("tickets").notices}
+    assert said["labels-unused"] == said["labels-conflict"] == {"labels": 1}
 
 
 def test_a_cut_write_is_passed_over_and_a_damaged_line_is_named(root):
