@@ -8,7 +8,6 @@ from typing import Any
 from harness.core.kit import Kit
 from harness.core.pack import Answer
 from harness.data.labels import distinct_answers
-from harness.values.scalars import Boolean
 from harness.values.tree import ValueType
 
 # The keys 1 to 9.
@@ -70,10 +69,7 @@ def _kind(kit: Kit, name: str) -> ValueType:
 
 
 def _choices(kind: ValueType) -> tuple[Any, ...]:
-    choices = kind.choices
-    if any(isinstance(member, Boolean) for member in kind.members):
-        choices += (True, False)
-    return (*choices, None) if choices and kind.nullable else choices
+    return (*kind.choices, None) if kind.choices and kind.nullable else kind.choices
 
 
 def _cell(value: Any) -> str:

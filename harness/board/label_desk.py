@@ -39,7 +39,8 @@ def desk(
     }
     if not (waiting and queue.fields):
         return context
-    id, shared = holds.take(waiting)
+    hold = holds.take(waiting)
+    id = hold.pack
     shown = corpus.pack(id)
     now = done.get(id) or standing(queue.kit, corpus.whole, shown, ())
     # Whoever judges a likely mistake is not told which value is the key's.
@@ -53,7 +54,8 @@ def desk(
         "standing": None if blind else now,
         "picks": picks(queue.kit, names, offered),
         "boxes": boxes(queue.kit, names, start, form),
-        "shared": shared and pack is None,
+        "hold": hold.id,
+        "shared": hold.shared and pack is None,
         "skipped": pack is None and any(x.pack == id and not x.answer for x in labels),
     }
 

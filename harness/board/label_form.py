@@ -44,9 +44,7 @@ def from_form(queue: Queue, form: Mapping[str, str], *, review: bool) -> Label:
     if "skip" in form:
         return Label(pack=pack.id, seen=seen(pack), why=why)
     if form.get("version", "") != version(now):
-        raise InputError(
-            "its label or key has changed meanwhile; to replace that, pick again"
-        )
+        raise InputError("its label or key has changed meanwhile; to replace that, pick again")
     answer = _answer(queue, form, whole=not review)
     over = {name: now.key[name] for name in answer if name in now.key}
     return Label(pack=pack.id, seen=seen(pack), why=why, answer=answer, over=over or None)

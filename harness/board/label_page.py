@@ -10,7 +10,7 @@ from flask import Flask, Response, g, request
 
 from harness.board.addresses import Address
 from harness.board.label_desk import desk
-from harness.board.label_form import from_form, posted_pack, undo
+from harness.board.label_form import from_form, posted, posted_pack, undo
 from harness.board.label_holds import Holds
 from harness.board.label_list import listed
 from harness.board.label_queue import Queue
@@ -69,11 +69,11 @@ class LabelPages:
 
     def hold(self, kit: str) -> Response:
         """A tab says that it still shows its pack, or that it is closing."""
-        if pack := posted_pack(self.queue(kit), request.form):
-            if "release" in request.form:
-                self._holds[kit].release(pack.id)
-            else:
-                self._holds[kit].renew(pack.id)
+        id, pack = request.form.get("hold", ""), posted(request.form, "pack")
+        if "release" in request.form:
+            self._holds[kit].release(id)
+        elif isinstance(pack, str):
+            self._holds[kit].renew(id, pack)
         return Response(status=204)
 
     def label(self, kit: str) -> Response:
@@ -84,8 +84,7 @@ class LabelPages:
         files = self._writers.setdefault(kit, queue.files)
         pack = posted_pack(queue, request.form)
         with self._writing:
-            if pack:
-                self._holds[kit].release(pack.id)
+            self._holds[kit].release(request.form.get("hold", ""))
             if "undo" in request.form:
                 return self._undo(queue, files, tab)
             try:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from harness.core.comparing import is_unscored
 from harness.core.kit import Kit
 from harness.core.notices import Notice, note, warning
 from harness.core.pack import Answer, KeyedPack
@@ -39,7 +40,8 @@ class Standing:
 def standing(kit: Kit, corpus: Corpus, pack: KeyedPack, labels: Sequence[Label]) -> Standing:
     """`labels` are the pack's own, the oldest first."""
     own = corpus.own_keys.get(pack.id, pack.key) or {}
-    key = {name: own[name] for name in label_fields(kit) if name in own}
+    unscored = {f.column for f in kit.graded if is_unscored(own.get(f.column), f.kind)}
+    key = {name: own[name] for name in label_fields(kit) if name in own and name not in unscored}
     label, over, latest = {}, {}, None
     for each in labels:
         for name, value in (each.answer or {}).items():

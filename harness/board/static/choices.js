@@ -45,6 +45,7 @@ function narrow(box, typed) {
   const [best] = shownIn(box);
   expand(box, Boolean(best));
   activate(box, typed ? best : null);
+  if (typed) list.scrollIntoView({ block: "nearest" });
 }
 
 function fill(box, option) {
@@ -58,8 +59,11 @@ function choose(box, option) {
   fill(box, option);
   if ("list" in box.dataset) return;
   const controls = [...box.form.querySelectorAll("input:not([type=hidden]), textarea, button")];
-  if (controls.length === 2) box.form.requestSubmit();
-  else controls[controls.indexOf(box) + 1].focus();
+  if (controls.length === 2) return box.form.requestSubmit();
+  const next = controls[controls.indexOf(box) + 1];
+  next.focus();
+  if (next.matches("[data-list]")) next.setSelectionRange(next.value.length, next.value.length);
+  else next.select?.();
 }
 
 addEventListener("focusin", ({ target }) => {

@@ -21,7 +21,8 @@ async function send(form, button) {
   const response = await fetch(form.action, { method: "POST", body });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   document.querySelector("main").replaceWith(page.querySelector("main"));
-  history.replaceState(null, "", response.url);
+  // A form's address names no pack to undo, so a copy of it in a new tab gets a pack of its own.
+  history.replaceState(null, "", document.querySelector("main form")?.action ?? response.url);
   unreadUntil = performance.now() + UNREAD_MS;
   scrollTo(0, 0);
   const mistyped = !response.ok && form.matches(".label-typed");

@@ -1,10 +1,12 @@
 """The Label page, through forms and in a browser."""
 
 import json
+import os
 import re
 import sys
 import threading
 from html import unescape
+from pathlib import Path
 
 import pytest
 
@@ -74,7 +76,9 @@ class Tab:
         return int(re.search(r'id="left">(\d+)', self.text)[1])
 
     def send(self, form, origin="http://localhost", url=None):
-        hidden = {n: v for n in ("token", "pack", "seen", "version") for v in self.values(n)}
+        hidden = {
+            n: v for n in ("token", "pack", "seen", "version", "hold") for v in self.values(n)
+        }
         url = url or unescape(re.search('method="post" action="(.*?)"', self.text)[1])
         response = self.client.post(url, data=hidden | form, headers={"Origin": origin})
         if response.status_code == 303:
@@ -307,6 +311,38 @@ def test_a_third_of_the_labels_by_keyboard_give_the_full_keys_decision(root, bro
     assert "Use the model" in said
 
 
+@pytest.mark.slow
+def test_one_press_gives_one_label_and_any_of_77_classes_is_a_few_keys_away(root, browser):
+    make(root, 6)
+    kit, more = root / "tickets_kit.py", [f"class_{n}" for n in range(72)]
+    classes = (*QUEUES, "lost_or_stolen_card", "<img src=x>", *more)
+    kit.write_text(re.sub(r"Literal\[.*\]", f"Literal[{classes!r}]", kit.read_text()))
+    record(root)
+    with listen(create_app(root), 0, "t") as server, browser.new_page() as page:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        # The page's clock stands still, so each second press is at once however busy the machine.
+        page.add_init_script("performance.now = () => 0")
+        page.goto(f"http://127.0.0.1:{server.port}{URL}")
+        page.evaluate("sent = 0; addEventListener('submit', () => sent++)")
+        presses = (lambda: page.click(".label-pick"), lambda: page.keyboard.press("1"))
+        for done, press in enumerate(presses, 1):
+            press()
+            page.wait_for_selector(f"#left:text-is('{6 - done}')")
+            press()
+            assert page.evaluate("sent") == done
+        for left, letters in ((3, "sto car"), (2, "class_6"), (1, "img")):
+            page.keyboard.type(f"t{letters}\n")
+            page.wait_for_selector(f"#left:text-is('{left}')")
+        assert page.locator("main img").count() == 0
+        if axe := os.environ.get("AXE_CORE"):
+            page.keyboard.type("tcl")
+            page.evaluate(Path(axe).read_text("utf-8"))
+            assert page.evaluate("axe.run().then(r => r.violations.map(v => v.id))") == []
+        server.shutdown()
+    given = [one.answer["queue"] for one in Project(root).label_files("tickets").read()]
+    assert given[2:] == ["lost_or_stolen_card", "class_6", "<img src=x>"]
+
+
 BILLS = """
 from decimal import Decimal
 from pydantic import BaseModel, field_validator
@@ -345,3 +381,11 @@ def test_several_fields_are_picked_whole_or_typed_as_cells(root):
     assert (float(key[typed]["total"]), key[typed]["payer"]) == (1240.5, None)
     assert key[typed]["tags"] == ["x", "y"]
     assert (key[picked]["payer"], key[picked]["tags"]) == ("#a", ["x"])
+    own = {"id": typed, "total": "1240.5", "payer": "?", "tags": ["x", "y"]}
+    (root / "gold.jsonl").write_text(json.dumps(own))
+    assert conflicts(root) == 0
+    (root / "gold.jsonl").write_text(json.dumps(own | {"total": "7"}))
+    tab.open(f"{URL}?review=1")
+    tab.send({"pick": json.dumps({"total": "7"})})
+    key = {pack.id: pack.key for pack in Project(root).corpus("tickets").packs}
+    assert (float(key[typed]["total"]), key[typed]["tags"], conflicts(root)) == (7, ["x", "y"], 0)
