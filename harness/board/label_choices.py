@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from harness.board.label_queue import Queue
 from harness.core.kit import Kit
 from harness.core.pack import Answer
 from harness.data.labels import distinct_answers
@@ -29,6 +30,8 @@ class Box:
     text: str
     choices: tuple[str, ...]
     is_list: bool
+    # Whether any text will do, and the choices are only those typed so far.
+    is_open: bool
 
 
 def picks(kit: Kit, names: Sequence[str], offered: Mapping[str, Sequence[Answer]]) -> list[Pick]:
@@ -47,20 +50,21 @@ def picks(kit: Kit, names: Sequence[str], offered: Mapping[str, Sequence[Answer]
     return [Pick(answer, tags(answer)) for answer in distinct_answers(kit, [*fixed, *given])]
 
 
-def boxes(kit: Kit, names: Sequence[str], start: Answer, form: Mapping[str, str]) -> list[Box]:
+def boxes(queue: Queue, names: Sequence[str], start: Answer, form: Mapping[str, str]) -> list[Box]:
     """A box for each field. It holds what was typed and refused, or else the value in `start`."""
     found = []
     for name in names:
-        kind = _kind(kit, name)
+        kind = _kind(queue.kit, name)
         in_list, value = kind.item().choices, start.get(name)
-        choices = tuple(map(_cell, in_list or _choices(kind)))
-        if value is None or (choices and not in_list and len(names) == 1):
+        choices = tuple(map(_cell, in_list or _choices(kind) or queue.choices(name)))
+        if value is None or (kind.choices and len(names) == 1):
             text = ""
         elif in_list and isinstance(value, list):
             text = "".join(f"{_cell(item)}; " for item in value)
         else:
             text = _cell(value)
-        found.append(Box(name, form.get(f"field.{name}", text), choices, bool(in_list)))
+        is_open = any(member.is_text and not member.choices for member in kind.members)
+        found.append(Box(name, form.get(f"field.{name}", text), choices, bool(in_list), is_open))
     return found
 
 

@@ -53,7 +53,7 @@ def desk(
         "version": version(now),
         "standing": None if blind else now,
         "picks": picks(queue.kit, names, offered),
-        "boxes": boxes(queue.kit, names, start, form),
+        "boxes": boxes(queue, names, start, form),
         "hold": hold.id,
         "shared": hold.shared and pack is None,
         "skipped": pack is None and any(x.pack == id and not x.answer for x in labels),

@@ -102,7 +102,7 @@ def laid_over(kit: Kit, corpus: Corpus, files: LabelFiles) -> Corpus:
         text += "as the document has since changed or gone."
         notices.append(note("labels-unused", text, labels=lost))
     notices += _about_conflicts(standings(kit, corpus, (label for label, _ in current)))
-    chosen = [label for label, _ in current if label.why != "review"]
+    chosen = [label for label, _ in current if label.why in ("disagreement", "sample")]
     return replace(
         corpus,
         packs=tuple(packs.values()),

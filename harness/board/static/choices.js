@@ -44,7 +44,8 @@ function narrow(box, typed) {
   }
   const [best] = shownIn(box);
   expand(box, Boolean(best));
-  activate(box, typed ? best : null);
+  // Where any text will do, Enter must save what was typed, and not a choice that is like it.
+  activate(box, typed && !("open" in box.dataset) ? best : null);
   if (typed) list.scrollIntoView({ block: "nearest" });
 }
 

@@ -158,8 +158,10 @@ def test_tabs_get_different_packs_and_a_closed_tabs_comes_back(root, monkeypatch
     monkeypatch.setattr(label_holds, "monotonic", lambda: now[0])
     closed, live, crashed = Tab(app), Tab(app), Tab(app)
     assert len({closed.pack, live.pack, crashed.pack}) == 3
-    assert (bool(Tab(app).said("shared")), live.said("shared")) == (True, None)
-    closed.send({"release": ""}, url=hold)
+    fourth = Tab(app)
+    assert (fourth.pack, bool(fourth.said("shared"))) == (closed.pack, True)
+    for tab in (fourth, closed):
+        tab.send({"release": ""}, url=hold)
     again = Tab(app)
     assert (again.pack, again.said("shared")) == (closed.pack, None)
     now[0] += label_holds.HELD_SECONDS - 1
