@@ -7,7 +7,7 @@ from harness.core.files import digest, safe_name
 
 PLOT = "plot.svg"
 PICTURE = "page.png"
-ONLY_A_LOG = "This page needs labels, and the kit has only a log. Its own page has the agreement."
+ONLY_A_LOG = "This page needs labels, and the kit has only a log. To give some: harness label DIR"
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,11 @@ import click
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--kit", metavar="NAME", help="Copy this shipped kit. Default: a small kit to edit.")
+@click.option(
+    "--kit",
+    metavar="NAME",
+    help="Copy this shipped kit, or give one of DIR's own a test. Default: a small kit to edit.",
+)
 def init(folder: Path, kit: str | None) -> None:
     """Start a project in DIR. No file that is there is overwritten."""
     from harness.starter.kits import STARTER

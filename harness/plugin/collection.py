@@ -2,7 +2,9 @@
 
 import gc
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from warnings import WarningMessage
 
 import pytest
 
@@ -12,6 +14,7 @@ from harness.plugin.builtin import builtin_tests
 from harness.plugin.fixtures import parameters, register_arms
 from harness.plugin.options import LIVE, MARKERS
 from harness.plugin.state import CASE, STATE, PluginState
+from harness.project.settings import FILE
 from harness.run.cases import Case
 from harness.run.selection import check_kit, chosen_packs
 
@@ -97,7 +100,47 @@ def _has_no_case(item: pytest.Item) -> bool:
     return "pack" in params and not hasattr(params["pack"], "id") and bool(_kit_of(item))
 
 
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+def _untested_kits(session: pytest.Session) -> list[str]:
+    """The project's kits that no test names, where all of its tests were collected."""
+    config, state = session.config, session.config.stash[STATE]
+    narrowed = any(config.getoption(name, None) for name in ("ignore", "ignore_glob", "lf"))
+    if narrowed or session.testsfailed or config.args_source is pytest.Config.ArgsSource.ARGS:
+        return []
+    if not (config.invocation_params.dir / FILE).is_file():
+        return []
+    with suppress(InputError):  # Mistaken settings must not stop a suite that does not use them.
+        return [name for name in state.kits if name not in state.collected]
+    return []
+
+
+def _name_untested_kits(session: pytest.Session) -> None:
+    """Warn of each. An accept of the floors fails, since it would pass with nothing done."""
+    config = session.config
+    for name in _untested_kits(session):
+        said = (
+            f"No test runs the kit {name}. To write one: harness init . --kit {name}\n"
+            "If it has one, pytest does not collect it: see testpaths and python_files."
+        )
+        if config.stash[STATE].options.accepting and "floors" in config.option.markexpr:
+            report = pytest.CollectReport(f"{FILE}::{name}", "failed", said, [])
+            config.hook.pytest_collectreport(report=report)
+        else:
+            # Not through `warnings`, which a suite may have made errors of.
+            warning = WarningMessage(UserWarning(said), UserWarning, FILE, 1)
+            config.hook.pytest_warning_recorded.call_historic(
+                kwargs={
+                    "warning_message": warning,
+                    "when": "collect",
+                    "nodeid": "",
+                    "location": None,
+                }
+            )
+
+
+def pytest_collection_modifyitems(
+    session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+) -> None:
+    _name_untested_kits(session)
     live_asked = LIVE in config.option.markexpr
     kept, dropped = [], []
     for item in items:

@@ -38,7 +38,11 @@ def project_to_label(asked: CompareOptions, out: Path | None) -> tuple[Path, lis
             cause = "a project has its own settings; give its table again, with these options"
             raise InputError(cause, file=asked.file)
         return asked.file, []
-    folder = out or Path(f"{asked.file.resolve().stem}-labels")
+    place = asked.file.resolve()
+    # A project inside another would be collected with its tests.
+    folder = out or (
+        place.with_name(f"{place.name}-labels") if source else Path(f"{place.stem}-labels")
+    )
     _check(folder)
     with TemporaryDirectory() as temporary:
         files = Path(temporary)

@@ -36,11 +36,11 @@ def start(folder: Path, kit: str = kits.STARTER, *, kept_as: str = "") -> Starte
 
     One that is to be `kept_as` another name has its kit and replies, and all of it is accepted.
     """
-    if not kept_as:
-        kits.check_name(kit)
     root = folder.resolve()
     project = Project(root)
     table = project.settings.kits.get(kit)
+    if table is None:
+        kits.check_name(kit)
     module = table.module if table else kits.free_module(root, kit)
     wiring = wire(root, kit, module.rpartition(".")[2])
     repository = host.repository_of(root)
