@@ -148,3 +148,16 @@ def test_only_a_run_of_nothing_but_cases_freezes_objects(project):
     project.run("-m floors")
     assert gc.get_freeze_count()
     assert project.run("-k 'test_own or R1-rules'").parseoutcomes()["passed"] == 2
+
+
+def test_a_kit_with_no_test_is_named_and_cannot_be_accepted(pytester):
+    pytester.makeconftest('pytest_plugins = ["harness.plugin"]')
+    pytester.makefile(".toml", harness='[kits.front-money]\nmodule = "harness.kits.front_money"')
+    pytester.makepyfile(test_other="def test_other(): pass")
+    plain = pytester.runpytest("-W", "error")
+    assert plain.ret == 0
+    assert "harness init . --kit front-money" in plain.stdout.str()
+    assert "No test runs" not in pytester.runpytest("test_other.py").stdout.str()
+    accept = pytester.runpytest("-m", "floors or paid", "--snapshot-update")
+    assert accept.ret == 2
+    assert "No test runs the kit front-money" in accept.stdout.str()
