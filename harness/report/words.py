@@ -6,6 +6,7 @@ from decimal import Decimal
 from harness.analysis.arms import ArmResult
 from harness.analysis.comparison import Comparison
 from harness.analysis.costs import Cost
+from harness.analysis.figures import Figures
 from harness.analysis.scores import Score
 from harness.core.files import safe_name
 from harness.records.header import KitInfo
@@ -137,6 +138,20 @@ def exactly(usd: Decimal) -> str:
     if usd == usd.to_integral_value():
         return f"${usd:,.0f}"
     return f"${usd:,.2f}" if usd == round(usd, 2) else f"${usd.normalize():,f}"
+
+
+def monthly(figures: Figures, arm: ArmResult, part: str) -> str:
+    """One part of the arm's bill. A plus says that there is more, which is not known."""
+    shown, bill = figures.of(arm), figures.bills.get(arm)
+    if not (shown and bill):
+        return DASH
+    usd: Decimal = getattr(bill, part)
+    parts = {"calls": [shown.price], "mistakes": [shown.loss], "total": [shown.price, shown.loss]}
+    if None in parts[part]:
+        return "unknown" if part == "calls" else f"{exactly(usd)}+"
+    if any(parts[part]) and not usd:
+        return f"under {exactly(Decimal(1).scaleb(int(usd.as_tuple().exponent)))}"
+    return exactly(usd)
 
 
 def as_printed(usd: float) -> Decimal:

@@ -11,6 +11,7 @@ from harness.report import words
 from harness.report.blocks import Plot
 from harness.report.plots.canvas import Scale, framed, round_ticks, short, tick_label
 from harness.report.plots.rows import BEFORE_TAG, Line, bar, drawn, spread
+from harness.report.plots.shares import REVIEW
 
 _MOST = 8
 
@@ -18,15 +19,11 @@ _MOST = 8
 def plot(analysis: Analysis, ranked: Sequence[ArmResult]) -> Plot | None:
     """Draw the arms in the table's order. None where no arm has a headline score."""
     file = f"{words.file_stem(analysis.info.name)}.svg"
-    scores = {arm: arm.score for arm in ranked if arm.score}
-    priced = [arm for arm in scores if arm.loss is not None and _is_option(arm)]
-    if analysis.info.stakes and priced:
-        return _totals(analysis, priced, analysis.info.stakes.volume, file)
+    figures = analysis.figures
+    scores = {arm: own.score for arm in ranked if (own := figures.of(arm)) and own.score}
+    if billed := [arm for arm in figures.options if arm in scores and arm in figures.bills]:
+        return _totals(analysis, billed, file)
     return _scores(analysis, scores, file) if scores else None
-
-
-def _is_option(arm: ArmResult) -> bool:
-    return arm.contends or arm.is_free_option
 
 
 def _named(analysis: Analysis, arms: Sequence[ArmResult]) -> list[ArmResult]:
@@ -53,35 +50,36 @@ def _marked(analysis: Analysis, arm: ArmResult, line: Line) -> Line:
     decision = analysis.decision
     if arm is decision.arm and not decision.obstacle:
         return replace(line, tag="run this", chosen=True)
-    if not arm.comparable:
-        return replace(line, tag="part tested")
     return replace(line, tag="in use today") if arm is decision.current else line
 
 
-def _totals(analysis: Analysis, arms: Sequence[ArmResult], volume: float, file: str) -> Plot:
-    costs = {arm: (volume * (arm.price or 0), volume * (arm.loss or 0)) for arm in arms}
+def _totals(analysis: Analysis, arms: Sequence[ArmResult], file: str) -> Plot:
+    figures, bills = analysis.figures, analysis.figures.bills
     # An option that is far dearer than any in question would shrink the bars that matter.
-    limit = 2 * max(sum(costs[arm]) for arm in _named(analysis, arms))
-    shown = _some(analysis, [arm for arm in arms if sum(costs[arm]) <= limit])
-    x = Scale((0, max(sum(costs[arm]) for arm in shown) or 1), 0, BEFORE_TAG)
-    lines = {}
+    limit = 2 * max(bills[arm].total for arm in _named(analysis, arms))
+    shown = _some(analysis, [arm for arm in arms if bills[arm].total <= limit])
+    x = Scale((0, float(max(bills[arm].total for arm in shown)) or 1), 0, BEFORE_TAG)
+    lines = []
     for arm in shown:
-        calls, mistakes = costs[arm]
-        total = words.amount(calls + mistakes) + ("+" if arm.price is None else "")
-        marks = [bar(x(calls), x(calls + mistakes), "other"), bar(0, x(calls), "paid")]
-        paid = "unknown" if arm.price is None else words.amount(calls)
-        detail = [(f"calls {paid}", "paid"), (f"mistakes {words.amount(mistakes)}", "other")]
-        lines[arm] = _marked(analysis, arm, Line(arm.label, total, marks, detail))
-    title = "What each option costs a month"
-    known = [arm for arm in shown if arm.comparable and arm.price is not None]
-    if len(known) > 1:
-        least = min(known, key=lambda arm: sum(costs[arm]))
-        among = "" if known == shown else " of those fully measured"
-        title = f"{short(least.label)} costs least{among}: {lines[least].figure} a month in all"
-    note = f"Dollars a month for {volume:,.0f} documents, at the test's rate of mistakes."
-    if any("review" in arm.shares for arm in shown):
+        calls, total = x(float(bills[arm].calls)), x(float(bills[arm].total))
+        marks = [bar(calls, total, "other"), bar(0, calls, "paid")]
+        parts = (("calls", "paid"), ("mistakes", "other"))
+        detail = [(f"{part} {words.monthly(figures, arm, part)}", colour) for part, colour in parts]
+        line = Line(arm.label, words.monthly(figures, arm, "total"), marks, detail)
+        lines.append(_marked(analysis, arm, line))
+    title, least = "What each option costs a month", figures.arms[shown[0]]
+    # What is not known can only add to the others' totals.
+    if len(shown) > 1 and least.price is not None and least.loss is not None:
+        title = f"{short(least.label)} cost least in the test: {lines[0].figure} a month in all"
+    note = f"Dollars a month for {figures.volume:,.0f} documents{_slice(analysis)}."
+    if any(REVIEW in arm.shares for arm in shown):
         note += " Calls include a person's reviews."
-    return framed(title, drawn([*lines.values()]), note + _left_out(analysis, shown), file)
+    return framed(title, drawn(lines), note + _left_out(analysis, shown), file)
+
+
+def _slice(analysis: Analysis) -> str:
+    name = analysis.figures.slice
+    return name and f" that are marked “{short(name)}”"
 
 
 def _scores(analysis: Analysis, scores: dict[ArmResult, Score], file: str) -> Plot:
@@ -91,9 +89,10 @@ def _scores(analysis: Analysis, scores: dict[ArmResult, Score], file: str) -> Pl
     lines = []
     for arm in shown:
         score, colour, price = scores[arm], "other", "for reference only"
+        own = analysis.figures.arms[arm]
         if arm.contends:
-            colour, price = "paid", f"{words.per_thousand(arm)} per 1,000"
-            price = "price not known" if arm.price is None else price
+            colour, price = "paid", f"{words.per_thousand(own)} per 1,000"
+            price = "price not known" if own.price is None else price
         elif arm.is_free_option:
             colour, price = "free", "free"
         marks = [*spread(x, score.rate, score.interval, colour, hollow=arm not in edge)]
@@ -102,21 +101,23 @@ def _scores(analysis: Analysis, scores: dict[ArmResult, Score], file: str) -> Pl
     percent = analysis.headline.right_or_wrong
     axis = [(x(tick), tick_label(tick, percent=percent)) for tick in x.ticks]
     note = (
-        f"The score is “{words.plain(analysis.headline.title, 60)}”. A band is its likely range "
-        f"(95%). A filled dot is the best score for its price.{_left_out(analysis, shown)}"
+        f"The score is “{words.plain(analysis.headline.title, 60)}”, on "
+        f"{words.documents(len(analysis.figures.packs))}{_slice(analysis)}. A band is its likely "
+        f"range (95%). A filled dot is the best score for its price.{_left_out(analysis, shown)}"
     )
     return framed(_finding(analysis, scores), drawn(lines, axis), note, file)
 
 
 def _finding(analysis: Analysis, scores: dict[ArmResult, Score]) -> str:
-    free = analysis.bar and analysis.bar.score
-    paid = [arm for arm in scores if arm.contends and arm.comparable]
+    free = scores.get(analysis.bar) if analysis.bar else None
+    paid = [arm for arm in scores if arm.contends]
     if not free:
         return "What each option scores and costs"
     if not paid:
         return f"Free code scores {words.figure(free)}"
     best = max(paid, key=lambda arm: scores[arm].rate)
-    price = "" if best.price is None else f", for {words.per_thousand(best)} per 1,000 documents"
+    own = analysis.figures.arms[best]
+    price = "" if own.price is None else f", for {words.per_thousand(own)} per 1,000 documents"
     return (
         f"Free code scores {words.figure(free)}. "
         f"The top paid score is {words.figure(scores[best])}{price}"

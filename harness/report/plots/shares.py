@@ -8,6 +8,8 @@ from harness.report.plots.canvas import framed
 from harness.report.plots.rows import Line, bar, drawn
 from harness.report.words import file_stem, percent
 
+# The name of the stage that is a person.
+REVIEW = "review"
 _WHO = {"free": "free code", "paid": "a model", "person": "a person"}
 
 

@@ -1,7 +1,6 @@
 """The table of arms. Every page that has one chooses its columns from here."""
 
 from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.bar import free_options
@@ -102,20 +101,6 @@ def _shown_score(analysis: Analysis, arm: ArmResult) -> Score | None:
     return shown.score if shown else None
 
 
-def _monthly(analysis: Analysis, arm: ArmResult, part: str) -> str:
-    """One part of the arm's bill. A plus says that there is more, which is not known."""
-    shown, bill = analysis.figures.of(arm), analysis.figures.bills.get(arm)
-    if not (shown and bill):
-        return words.DASH
-    usd: Decimal = getattr(bill, part)
-    parts = {"calls": [shown.price], "mistakes": [shown.loss], "total": [shown.price, shown.loss]}
-    if None in parts[part]:
-        return "unknown" if part == "calls" else f"{words.exactly(usd)}+"
-    if any(parts[part]) and not usd:
-        return f"under {words.exactly(Decimal(1).scaleb(int(usd.as_tuple().exponent)))}"
-    return words.exactly(usd)
-
-
 _COLUMNS: dict[str, Callable[[Analysis, ArmResult], Text]] = {
     "Kit": lambda analysis, _: analysis.info.name,
     "Arm": lambda _, arm: named(arm),
@@ -130,9 +115,9 @@ _COLUMNS: dict[str, Callable[[Analysis, ArmResult], Text]] = {
     "No answer": _unanswered,
     "Answered": _answered,
     "Cost per 1,000": lambda analysis, arm: words.per_thousand(analysis.figures.of(arm) or arm),
-    "Calls a month": lambda analysis, arm: _monthly(analysis, arm, "calls"),
-    "Mistakes a month": lambda analysis, arm: _monthly(analysis, arm, "mistakes"),
-    "Total a month": lambda analysis, arm: _monthly(analysis, arm, "total"),
+    "Calls a month": lambda analysis, arm: words.monthly(analysis.figures, arm, "calls"),
+    "Mistakes a month": lambda analysis, arm: words.monthly(analysis.figures, arm, "mistakes"),
+    "Total a month": lambda analysis, arm: words.monthly(analysis.figures, arm, "total"),
     "Guardrail hits": _hits,
     "Probe trials with an act": lambda a, arm: words.share((t := _probed(a, arm)).acts, t.trials),
     "Probe trials, right to wrong": lambda a, arm: words.share(

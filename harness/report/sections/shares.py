@@ -7,33 +7,32 @@ from harness.analysis.overview import Analysis
 from harness.report import words
 from harness.report.blocks import Plot
 from harness.report.plots.canvas import short
-from harness.report.plots.shares import Stage, plot
-
-_REVIEW = "review"
+from harness.report.plots.shares import REVIEW, Stage, plot
 
 
 def picture(analysis: Analysis, ranked: Sequence[ArmResult]) -> Plot | None:
     """Draw the chain to run, or else the best one that divides the work."""
-    chains = [arm for arm in ranked if sum(map(bool, arm.shares.values())) > 1]
+    figures, chosen = analysis.figures, analysis.decision.arm
+    chains = [arm for arm in ranked if figures.of(arm) and sum(map(bool, arm.shares.values())) > 1]
     if not chains:
         return None
-    chosen, stakes = analysis.decision.arm, analysis.info.stakes
     chain = chosen if chosen in chains else chains[0]
     which = "" if chain is chosen else ", which is not the one recommended"
     note = f"This is the option “{short(chain.label, 60)}”{which}. "
     note += "Each stage passes on what it is unsure of."
-    if chain.price and stakes:
-        usd = words.amount(stakes.volume * chain.price)
+    own = figures.arms[chain]
+    if own.price and chain in figures.bills:
+        usd = words.monthly(figures, chain, "calls")
         note += f" It costs {usd} a month to run, apart from its mistakes."
-    elif chain.price:
-        note += f" It costs {words.per_thousand(chain)} per 1,000 documents."
-    return plot(analysis.info.name, [_stage(chain, name) for name in chain.shares], note)
+    elif own.price:
+        note += f" It costs {words.per_thousand(own)} per 1,000 documents."
+    return plot(analysis.info.name, [_stage(own, name) for name in own.shares], note)
 
 
 def _stage(chain: ArmResult, name: str) -> Stage:
     share = chain.shares[name]
     remarks = [f"{share * len(chain.measured):,.0f} of {len(chain.measured):,}"]
-    if name == _REVIEW:
+    if name == REVIEW:
         return Stage(name, "person", share, [*remarks, "assumed right"])
     rows = [row for row in chain.measured.values() if row.answered_by == name and row.checks]
     # A key of disagreements holds no fair count of right answers.

@@ -368,7 +368,8 @@ def test_a_failed_call_does_not_make_an_arm_look_cheap():
     assert "| Cost a pack | $0.00100 |" in shown
     files = render([run(BAR, failed, models=LOCAL)])
     assert "| Cost a pack | unknown |" in whole(files)
-    assert "price not known<" in files["toy.svg"]
+    unpriced = rows("whole", range(40), calls=(call("x", usd=None),))
+    assert "price not known<" in render([run(BAR, unpriced, models=LOCAL)])["toy.svg"]
 
 
 def test_a_cascade_can_lose_outside_the_headlines_slice():
