@@ -287,7 +287,18 @@ def gather(run: KitRun) -> tuple[ArmResult, ...]:
         results[model, name] = arm
     arms = [arm for arm in results.values() if not arm.is_idle]
     unshared = _unshared(arms, len(keyed))
+    for place, arm in enumerate(arms):
+        then = results.get((arm.model, arm.info.shares))
+        if then and _left_a_fifth_unscored(arm, then):
+            arms[place] = replace(arm, complete=then.complete, gaps=then.gaps)
+            unshared |= keyed - arm.measured.keys()
     return tuple(replace(arm, unshared=unshared) if unshared else arm for arm in arms)
+
+
+def _left_a_fifth_unscored(arm: ArmResult, then: ArmResult) -> bool:
+    """Whether it is a cascade as format 2 stored one, which ships until the next accept."""
+    is_old = arm.route and arm.scored and not any(r.answered_by for r in arm.measured.values())
+    return bool(is_old) and then.comparable and not (then.stopped_early or arm.waiting)
 
 
 def _unshared(arms: Iterable[ArmResult], packs: int) -> frozenset[str]:

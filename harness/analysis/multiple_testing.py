@@ -20,7 +20,7 @@ def can_meet(arm: ArmResult, bar: ArmResult) -> bool:
     ):
         return False
     lacking = bar.worth.keys() - arm.worth.keys()
-    return arm.comparable and lacking <= arm.gaps
+    return arm.comparable and lacking <= arm.gaps | arm.unshared
 
 
 def contests(paid: Sequence[ArmResult], free: Sequence[ArmResult], replaced: int) -> list[Contest]:

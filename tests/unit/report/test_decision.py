@@ -342,6 +342,15 @@ def learned(right, usd):
     return scored, {"packs": 200, "arms": (*ARMS, info)}
 
 
+def test_a_cascade_that_format_2_scored_on_four_fifths_is_still_the_one_to_use():
+    floor, model = rows("strict", range(140), 200), priced("whole", range(180), 200, usd=0.01)
+    cascade, kit = learned(range(180), usd=0.003)
+    stored = [replace(r, answered_by="") for n, r in enumerate(cascade) if n % 5 and n != 1]
+    analysis = analyse(run(floor, model, stored, **kit))
+    assert analysis.decision.use == "both"
+    assert [arm.score.packs for arm in analysis.figures.arms.values()] == [159] * 3
+
+
 def test_a_learned_cascade_takes_part():
     floor, model = rows("strict", range(140), 200), priced("whole", range(180), 200, usd=0.01)
     cascade, kit = learned(range(180), usd=0.003)

@@ -77,7 +77,7 @@ def test_free_code_takes_the_rows_that_it_is_sure_of_and_the_saving_follows():
     share, decision = floor.count(0.9) / 120, result.to_dict()["decision"]
     assert (decision["use"], len(floor)) == ("keyword-then-gpt", 120)
     assert (decision["free_share"], decision["agreement"]) == (share, 1)
-    assert decision["monthly_saving_usd"] == pytest.approx(200 * share)
+    assert decision["monthly_saving_usd"] == round(200 * share)
     assert decision["curve"][-1]["free_share"] == 1 > decision["curve"][-1]["agreement"]
 
 
