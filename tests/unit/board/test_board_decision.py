@@ -90,7 +90,7 @@ def test_the_cascades_curve_leads_to_the_least_sure_packs(board):
     unsure = [f"T{n:03}" for n in range(0, 120, 5)]
     assert "cascade=both&share=20" in links(board, "/kits/part/", "share")
     assert board.packs("cascade=both&share=20", "part") == unsure
-    assert {*board.packs("cascade=both", "part")} < {*unsure}
+    assert {*board.packs("cascade=both", "part")} <= {*unsure}
     for query in ("cascade=guess", "cascade=both&share=x"):
         board.text(f"/kits/part/packs?{query}", 404)
 

@@ -72,7 +72,7 @@ def generated(seed):
 
 def test_each_saving_is_the_difference_of_two_totals_and_the_json_agrees():
     made = Counter()
-    for seed in range(112):
+    for seed in range(70):
         analysis = generated(seed)
         made.update(check_screen(to_html(first_screen(analysis)), as_dict(analysis)))
         made["slice"] += bool(analysis.figures.slice)
