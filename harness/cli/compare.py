@@ -105,6 +105,11 @@ _repeated = partial(click.option, multiple=True)
 )
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @click.option("--report", type=_FILE, help="The HTML report. Default: NAME-report.html.")
+@click.option(
+    "--row-text/--no-row-text",
+    default=None,
+    help="Whether that report quotes your rows and their answers. Default: it does.",
+)
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Keep it as a project.")
 @click.option(
     "--save",
@@ -120,6 +125,7 @@ def compare(
     estimate: bool,
     form: str,
     report: Path | None,
+    row_text: bool | None,
     out: Path | None,
     save: Path | None,
     save_arm: str | None,
@@ -196,7 +202,7 @@ def compare(
     only_floors = not (asked.models or job.blueprint.recorded)
     if not run_paid and (only_floors or none_bought):
         say(f"\n{job.estimate(project, options)}")
-    page = result.write_html(report or Path(f"{name}-report.html"))
+    page = result.write_html(report or Path(f"{name}-report.html"), row_text=row_text)
     say(f"\nReport: {page}")
     if out:
         started = keep(job, evaluation, out)

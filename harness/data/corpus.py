@@ -46,6 +46,10 @@ class Corpus:
     separator: str = ""
     # Set where the key is only a log: the least share of its answers that must stay the same.
     agreement: float | None = None
+    # By pack, where a person finds it, such as "row 12" or a file's name.
+    places: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    # False where the ids were made from the rows' inputs, and so mean nothing to a person.
+    has_own_ids: bool = True
 
     def to_learn_from(self) -> list[KeyedPack]:
         """The packs less their picked labels, so that labelling moves no floor's answers."""
@@ -77,6 +81,8 @@ def load_corpus(
 def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Corpus:
     """The corpus of a dataset that has been listed."""
     separator = next((one.labels.separator for one in listing.scored if one.labels), "")
+    places = {source.id: source.place for source in listing.scored}
+    has_own_ids = all(source.has_own_id for source in listing.scored[:1])
     packs = _read(kit, listing, listing.scored)
     examples = _read(kit, listing, listing.training)
     errors, notices = listing.errors, listing.notices
@@ -106,6 +112,8 @@ def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Cor
         id_column=dataset.id,
         separator=separator,
         agreement=dataset.agreement,
+        places=places,
+        has_own_ids=has_own_ids,
     )
 
 

@@ -141,7 +141,8 @@ class DatasetReader:
 
     def file_source(self, path: Path) -> Source:
         document = path if is_document(path.name) else None
-        return Source(path.stem, path, encoding=self.dataset.encoding, document=document)
+        encoding = self.dataset.encoding
+        return Source(path.stem, path, encoding=encoding, document=document, place=path.name)
 
     def row_source(self, row: TableRow, table: Path | None) -> Source:
         values, names = row.values, tuple(row.values)
@@ -155,7 +156,7 @@ class DatasetReader:
             file_input = find_column(column, cells.keys() - {"id"}) or own_name
             cells[file_input] = values[column]
         id, inputs_named = row.id or _content_id(cells), self.dataset.inputs is not None
-        source = Source(id, table, row.line, cells, row.header, inputs_named)
+        source = Source(id, table, row.line, cells, row.header, inputs_named, place=row.place)
         if file_input and (file_name := _as_text(cells[file_input])):
             source.document, source.column = _named_path(table, file_name), file_input
             if not row.id:

@@ -91,7 +91,7 @@ def _rows(rows: Iterable[Any], separator: str) -> Rows:
             yield InputError(error.cause, line=number)
             continue
         if not separator or any(value is not None for value in values.values()):
-            yield TableRow(number, values, None, separator)
+            yield TableRow(number, values, None, separator, place=f"item {number}")
 
 
 def plain_row(row: Any, *, in_frame: bool = False) -> dict[str, Any]:

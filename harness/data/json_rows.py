@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +36,13 @@ def holds_rows(path: Path, encoding: str | None) -> bool:
     return is_array or (first.startswith("{") and first.endswith("}") and second.startswith("{"))
 
 
-def _jsonl_rows(lines: Iterable[str]) -> Rows:
-    return (_row(line.strip(), number) for number, line in enumerate(lines, 1) if line.strip())
+def _jsonl_rows(lines: Iterable[str], noun: str = "line") -> Rows:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            yield _row(line.strip(), number, f"{noun} {number}")
 
 
-def _row(text: str, line: int) -> TableRow | InputError:
+def _row(text: str, line: int, place: str) -> TableRow | InputError:
     if len(text) > LIMIT:
         return InputError(TOO_LARGE, line=line)
     try:
@@ -49,7 +51,7 @@ def _row(text: str, line: int) -> TableRow | InputError:
         return InputError(error.cause, line=line)
     if not isinstance(values, dict):
         return InputError("each row must be one JSON object", line=line)
-    return TableRow(line, values, line)
+    return TableRow(line, values, line, place=place)
 
 
 def _json_rows(text: str) -> Rows:
@@ -60,7 +62,7 @@ def _json_rows(text: str) -> Rows:
     with suppress(ValueError, RecursionError):
         whole = json.loads(text)
     if isinstance(whole, dict) and (rows := _rows_within(whole)):
-        return _jsonl_rows(map(json.dumps, rows))
+        return _jsonl_rows(map(json.dumps, rows), "item")
     if whole is not None and "\n" in text.strip():
         raise InputError(f"this JSON is no table; {_SHAPES}")
     return _jsonl_rows(text.split("\n"))
@@ -79,6 +81,7 @@ def _rows_within(whole: dict[str, Any]) -> list[Any]:
 
 def _array_rows(text: str) -> Rows:
     decoder, start, end, line = json.JSONDecoder(), 0, text.index("[") + 1, 1
+    items = count(1)
     while gap := _BETWEEN_ITEMS.match(text, end):
         line, start = line + text.count("\n", start, gap.end()), gap.end()
         if text.startswith("]", start) and not text[start + 1 :].strip():
@@ -88,4 +91,4 @@ def _array_rows(text: str) -> Rows:
         except (ValueError, RecursionError) as error:
             cause = f"not valid JSON: {getattr(error, 'msg', 'too deep')}; no later row was read"
             raise InputError(cause, line=getattr(error, "lineno", line)) from None
-        yield _row(text[start:end], line)
+        yield _row(text[start:end], line, f"item {next(items)}")

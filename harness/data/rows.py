@@ -19,6 +19,8 @@ class Line(NamedTuple):
     """A row of a sheet, before its cells have names."""
 
     number: int
+    # As a spreadsheet numbers it: a cell of several lines takes one row.
+    row: int
     cells: list[str]
     # Whether a space follows each separator, as in prose, and as it does not in the headings.
     is_sentence: bool = False
@@ -37,6 +39,8 @@ class TableRow:
     id: str = ""
     # What the column called id held, before `values` took the row's id from another column.
     id_cell: Any = None
+    # Where a person finds it, such as "row 12" or "line 3".
+    place: str = ""
 
     @property
     def in_cell(self) -> bool:

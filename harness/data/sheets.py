@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime, time
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 from harness.core.decoding import LIMIT
@@ -39,7 +39,11 @@ def csv_rows(lines: Iterator[str], expect: Collection[str], notices: list[Notice
     above, separator = _find_header(head, expect)
     # A lone column has no separator, so a comma in it is part of its cell.
     is_lone = separator not in head[above] and not head[above].count('"') % 2
-    split = _split(chain(head[above:], lines), above, _NO_SEPARATOR if is_lone else separator)
+    # A spreadsheet obeys a line that names the separator, and does not show it.
+    titles = head[1:above] if _SEP_LINE.fullmatch(head[0]) else head[:above]
+    title_rows = len(list(csv.reader(titles, delimiter=separator, skipinitialspace=True)))
+    delimiter = _NO_SEPARATOR if is_lone else separator
+    split = _split(chain(head[above:], lines), above, title_rows, delimiter)
     return sheet_rows(split, separator, expect, notices)
 
 
@@ -64,7 +68,9 @@ def _find_header(head: list[str], expect: Collection[str]) -> tuple[int, str]:
     return header.above, separator
 
 
-def _split(lines: Iterator[str], above: int, delimiter: str) -> Iterator[Line | InputError]:
+def _split(
+    lines: Iterator[str], above: int, title_rows: int, delimiter: str
+) -> Iterator[Line | InputError]:
     """The cells of each row. Where quoting fails or swallows rows, a TSV's quotes are text."""
     number, width, is_spaced = above + 1, 0, False
     taken: list[str] = []
@@ -78,7 +84,7 @@ def _split(lines: Iterator[str], above: int, delimiter: str) -> Iterator[Line | 
                 raise InputError(f"{TOO_LARGE}; no later row was read", line=number)
             yield line
 
-    while True:
+    for row in count(title_rows + 1):
         number += len(taken)
         taken.clear()
         reader = csv.reader(row_lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -104,7 +110,7 @@ def _split(lines: Iterator[str], above: int, delimiter: str) -> Iterator[Line | 
         spaced = taken[0].count(f"{delimiter} ") >= len(cells) - 1 > 0 and '"' not in taken[0]
         if not width:
             width, is_spaced = len(cells), spaced
-        yield Line(number, cells, spaced and not is_spaced)
+        yield Line(number, row, cells, spaced and not is_spaced)
 
 
 def _is_unquoted(lines: list[str], cells: list[str], width: int, delimiter: str) -> bool:
@@ -145,14 +151,15 @@ def sheet_rows(
         if isinstance(row, InputError):
             yield row
             continue
-        number, cells, _ = row
+        number, cells = row.number, row.cells
         try:
             whole = "".join(cells)
             if not (whole.isascii() and whole.isprintable()) or '="' in whole:
                 whole = "".join(cells := [_cell(cell) for cell in cells])
             if not whole.strip() or _is_header(cells, plain_headings):
                 continue
-            yield TableRow(number, _values(names, cells, separator), header, separator)
+            values = _values(names, cells, separator)
+            yield TableRow(number, values, header, separator, place=f"row {row.row}")
         except InputError as error:
             yield InputError(error.cause, line=number)
 

@@ -36,6 +36,8 @@ class Source:
     # Its PDF or image, and in a row the cell that names it.
     document: Path | None = None
     column: str | None = None
+    # Where a person finds it: its row, or its file's name.
+    place: str = ""
 
     @property
     def key(self) -> Key | None:

@@ -71,7 +71,7 @@ def _read(path: Path, expect: Collection[str]) -> tuple[list[Line], list[Notice]
     header, sheet = min(found, key=lambda pair: pair[0].unknown)
     if len(found) > 1:
         text = f"{path.name} has {len(found)} sheets, and only {sheet.name!r} was read."
-        notices.append(note("one-sheet-read", text, sheet=sheet.name))
+        notices.append(note("one-sheet-read", text, file=path.name, sheet=sheet.name))
     grid, merged = _grid(sheet), sheet.merged_cell_ranges or _ods_merged(path, sheet.name)
     above = _fill_merged(grid, merged, header.above)
     own = xml.get(sheet.name, b"")
@@ -83,7 +83,7 @@ def _read(path: Path, expect: Collection[str]) -> tuple[list[Line], list[Notice]
     notices += _error_cells(own, grid[above], path)
     # One empty row tells as much as a million.
     kept = (at for at in range(above, len(grid)) if any(grid[at]) or any(grid[at - 1]))
-    return [Line(at + 1, grid[at]) for at in kept], notices
+    return [Line(at + 1, at + 1, grid[at]) for at in kept], notices
 
 
 def _grid(sheet: Any, rows: int | None = None) -> Grid:

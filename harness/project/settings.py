@@ -66,6 +66,8 @@ class Settings(SettingsTable):
     kits: dict[str, KitTable] = Field(default_factory=dict)
     grading: GradingTable | None = None
     projection: ProjectionTable | None = None
+    # Whether an HTML report may quote the rows.
+    row_text: bool = True
 
 
 def read_toml(file: Path) -> dict[str, Any]:

@@ -9,12 +9,20 @@ from typing import Any, Literal, TypeAlias
 from harness.report.words import plain
 
 
+class Quoted(str):
+    """Words from a user's row, its key or an answer to it, which a page can be made without."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True)
 class Span:
     kind: Literal["code", "strong", "emphasis", "link"]
     text: "Text"
     # The file that a link leads to.
     target: str = ""
+    # What a link says when it is pointed at.
+    tip: str = ""
 
 
 Text: TypeAlias = "str | Span | tuple[Text, ...]"
@@ -76,13 +84,18 @@ def code(name: str, limit: int | None = 120) -> Text:
 
 
 def value(found: Any, limit: int = 80) -> Text:
+    return Span("code", Quoted(plain(written(found), limit)))
+
+
+def written(found: Any) -> str:
+    """A value of an answer or a key, as text."""
     if isinstance(found, str) and found.strip():
-        return code(found, limit)
-    return code(json.dumps(found, ensure_ascii=False, sort_keys=True, default=str), limit)
+        return found
+    return json.dumps(found, ensure_ascii=False, sort_keys=True, default=str)
 
 
 def quote(words: str, limit: int | None = None) -> str:
-    return f"“{plain(words, limit)}”"
+    return Quoted(f"“{plain(words, limit)}”")
 
 
 def strong(text: Text) -> Span:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from json import dumps
 from types import MappingProxyType
 
-from harness.analysis.overview import Analysis, analyse
+from harness.analysis.overview import analyse
 from harness.records.history import Entry
 from harness.records.runs import KitRun
-from harness.report.blocks import Fold, Heading, Plot, link
+from harness.report.blocks import Heading, Plot, link
+from harness.report.html_report import html_page
 from harness.report.json_result import as_dict
-from harness.report.renderers.html import to_document, to_html
+from harness.report.renderers.html import to_html
 from harness.report.renderers.markdown import to_markdown
 from harness.report.renderers.terminal import to_terminal
 from harness.report.sections.details import details
@@ -26,12 +27,6 @@ __all__ = [
     "to_markdown",
     "to_terminal",
 ]
-
-
-def html_page(analysis: Analysis) -> str:
-    """The whole report, as one file that needs no other."""
-    rest = Fold("Every test, slice and figure", details(analysis))
-    return to_document(analysis.info.name, (*first_screen(analysis), rest))
 
 
 def render(

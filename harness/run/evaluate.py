@@ -21,7 +21,7 @@ from harness.project import Project
 from harness.run.evaluation import Evaluation
 from harness.run.handover import with_log_as_key
 from harness.run.options import BuyOptions
-from harness.run.result import Result
+from harness.run.result import Result, user_rows
 from harness.run.saving.choosing import Graded
 from harness.run.selection import Selection, check_names
 from harness.run.teachers import teaching_cases
@@ -178,7 +178,14 @@ def run_whole(
     del cases, paid
     [run] = evaluation.gather(rows) or [evaluation.empty_run(name)]
     run = evaluation.with_context(run)
-    return Result(run, evaluation.history(name), purchase, Graded.of(evaluation, name, dataset))
+    return Result(
+        run,
+        evaluation.history(name),
+        purchase,
+        Graded.of(evaluation, name, dataset),
+        user_rows(run, project.corpus(name), dataset),
+        row_text=project.settings.row_text,
+    )
 
 
 def refuse_errors(corpus: Corpus) -> None:

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.analysis.overview import Analysis, analyse
+from harness.analysis.wrong_rows import UserRows, packs_to_show
 from harness.calls.purchase import Purchase
 from harness.core.files import write_atomic
+from harness.data.corpus import Corpus
+from harness.data.dataset import Dataset
 from harness.errors import InputError
 from harness.records.history import Entry
 from harness.records.rows import Row
@@ -31,13 +34,20 @@ class Result:
     """One evaluation's result. It prints as the first screen, and shows as HTML in a notebook."""
 
     def __init__(
-        self, run: KitRun, history: Sequence[Entry], purchase: Purchase | None, graded: Graded
+        self,
+        run: KitRun,
+        history: Sequence[Entry],
+        purchase: Purchase | None,
+        graded: Graded,
+        user_rows: UserRows,
+        *,
+        row_text: bool,
     ) -> None:
         bought = purchase.notices if purchase else []
         warnings = [notice for notice in bought if notice.severity == "warning"]
         self._run = KitRun(replace(run.info, notices=(*warnings, *run.info.notices)), run.rows)
         self._history = {run.info.name: history}
-        self._graded = graded
+        self._graded, self._user_rows, self._row_text = graded, user_rows, row_text
         self._footer = purchase.describe(warnings=False) if purchase else ""
         # What was bought and what it cost, and why buying stopped early if it did.
         self.receipt = purchase.describe() if purchase else ""
@@ -87,9 +97,15 @@ class Result:
             write_atomic(Path(folder, name), text)
         return self.write_html(Path(folder, f"{stem}.html"))
 
-    def write_html(self, file: str | PathLike[str]) -> Path:
-        """Write the whole report as one file that needs no other."""
-        write_atomic(Path(file), pages.html_page(self._analysis))
+    def write_html(self, file: str | PathLike[str], *, row_text: bool | None = None) -> Path:
+        """Write the whole report as one file that needs no other.
+
+        It lists the wrong rows with their text. With `row_text=False`, or that setting in
+        harness.toml, it quotes no row and no answer.
+        """
+        row_text = self._row_text if row_text is None else row_text
+        page = pages.html_page(self._analysis, self._user_rows, row_text=row_text)
+        write_atomic(Path(file), page)
         return Path(file)
 
     def save(
@@ -116,6 +132,16 @@ class Result:
 
     def _repr_html_(self) -> str:
         return pages.to_html(pages.first_screen(self._analysis))
+
+
+def user_rows(run: KitRun, corpus: Corpus, dataset: Dataset) -> UserRows:
+    """Only the texts that a page may show are kept, so that a result stays small."""
+    wanted, source = packs_to_show(run), dataset.path.name if dataset.path else ""
+    for notice in corpus.notices:
+        if notice.code == "one-sheet-read" and notice.args["file"] == source:
+            source += f", on the sheet {notice.args['sheet']}"
+    texts = {pack.id: pack.text for pack in corpus.packs if pack.id in wanted}
+    return UserRows(source, corpus.places, corpus.has_own_ids, texts)
 
 
 def _line(row: Row, secondary: Sequence[str]) -> dict[str, Any]:

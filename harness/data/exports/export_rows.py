@@ -39,6 +39,7 @@ def export_rows(
     read = list(rows)
     yield from (row for row in read if isinstance(row, InputError))
     lines = [row for row in read if isinstance(row, TableRow)]
+    places = {row.line: row.place for row in lines}
     if form is BATCH:
         lines = joined(lines, file, notices)
     passed = Counter[str]()
@@ -64,7 +65,7 @@ def export_rows(
         for name in asked:
             if not find_column(name, values):
                 values |= _asked_for(name, own, call)
-        yield TableRow(call.line, values, call.line)
+        yield TableRow(call.line, values, call.line, place=places.get(call.line, ""))
 
 
 def _calls(form: Format, lines: Sequence[TableRow], passed: Counter[str]) -> Iterator[Call]:

@@ -5,7 +5,7 @@ from itertools import product
 from harness.analysis.arms import ArmResult
 from harness.analysis.classes import ClassScore, by_class, class_fields, confusions
 from harness.analysis.overview import Analysis
-from harness.report.blocks import Parts, code, listed, say, table
+from harness.report.blocks import Parts, code, fold, listed, say, table, value
 from harness.report.words import DASH
 
 _COMMONEST = 10
@@ -24,11 +24,10 @@ def classes(analysis: Analysis) -> Parts:
     for arm, field in product(arms, analysis.info.fields):
         for expected, got, packs in confusions(arm.measured.values(), field)[:_COMMONEST]:
             if len(packs) > 1:
-                names = map(code, (arm.label, field, expected, got))
+                names = code(arm.label), code(field), value(expected, 120), value(got, 120)
                 rows.append([*names, f"{len(packs):,}", listed(packs, 5)])
-    if rows:
-        yield "The commonest confusions:"
-        yield table(["Arm", "Field", "Key", "Given", "Times", "Packs"], rows)
+    heads = ["Arm", "Field", "Key", "Given", "Times", "Packs"]
+    yield fold("The commonest confusions", table(heads, rows))
 
 
 def _by_class(arms: list[ArmResult], field: str) -> Parts:
@@ -38,12 +37,12 @@ def _by_class(arms: list[ArmResult], field: str) -> Parts:
     rows = []
     for each in known:
         figures = (figure for own in scores for figure in _figures(own.get(each.name)))
-        rows.append([code(each.name), f"{each.total:,}", *figures])
+        rows.append([value(each.name, 120), f"{each.total:,}", *figures])
     yield table([code(field), "In the key", *heads], rows, 200)
     if rare := [found.name for found in known if found.rare]:
         yield say(
             "The key has under five of each of these, so trust their figures less: {}.",
-            listed(rare),
+            listed(rare, show=value),
         )
 
 

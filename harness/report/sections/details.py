@@ -21,7 +21,9 @@ from harness.report.sections import (
 from harness.report.words import plural
 
 
-def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, ...]:
+def details(
+    analysis: Analysis, among: Sequence[Analysis] = (), *, with_misses: bool = True
+) -> tuple[Block, ...]:
     if analysis.agreement:
         return agreement.details(analysis.agreement)
     # Most counts of right answers would mislead on packs that were picked for being hard.
@@ -49,7 +51,10 @@ def details(analysis: Analysis, among: Sequence[Analysis] = ()) -> tuple[Block, 
             *section("By class", classes.classes(analysis) if fair else ()),
             *section("Cost and speed", [*models.costs(analysis), speed.floor_speeds(analysis)]),
             *section("Readings", models.readings(analysis)),
-            *section("Causes of failure", faults.failures(analysis) if fair else ()),
+            *section(
+                "Causes of failure",
+                faults.failures(analysis, with_misses=with_misses) if fair else (),
+            ),
             *section("The station", faults.station(analysis)),
             *section("Guardrails", faults.guardrails(analysis)),
             *section("Probes", probes.probes(analysis)),

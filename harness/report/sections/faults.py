@@ -12,6 +12,7 @@ from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.report import words
 from harness.report.blocks import (
     Parts,
+    Quoted,
     Text,
     bullets,
     code,
@@ -26,7 +27,7 @@ from harness.report.blocks import (
 from harness.report.words import plain, plural
 
 _EXAMPLES = 20
-_STATUS = {
+STATUS = {
     "crashed": "the arm raised an error",
     "failed": "the call failed",
     "scan": "it is a scan, and the arm reads text",
@@ -38,7 +39,7 @@ _UNFINISHED = {
 }
 
 
-def failures(analysis: Analysis) -> Parts:
+def failures(analysis: Analysis, *, with_misses: bool) -> Parts:
     info, arms = analysis.info, [arm for arm in analysis.arms if arm.measured]
     found = {arm: causes(info, arm) for arm in arms}
     places = {name: place for place, name in enumerate(info.fields)}
@@ -51,7 +52,7 @@ def failures(analysis: Analysis) -> Parts:
         rows: list[list[Text]] = []
         for status, field in seen:
             counts = (f"{found[arm][status, field]:,}" for arm in arms)
-            rows.append([code(field) or _STATUS.get(status, status), *counts])
+            rows.append([code(field) or STATUS.get(status, status), *counts])
         # A pack with no key counts only if it got no answer at all.
         judged = {
             arm: sum(bool(r.checks) or r.status != "answered" for r in arm.measured.values())
@@ -63,7 +64,8 @@ def failures(analysis: Analysis) -> Parts:
         )
         yield table(["Cause", *(code(arm.label) for arm in arms)], rows)
     yield from _tallies(analysis)
-    yield fold("Misses of the bar and the paid arms", *_misses(analysis))
+    if with_misses:
+        yield fold("Misses of the bar and the paid arms", *_misses(analysis))
     yield fold(
         "Packs with no answer",
         bullets(
@@ -75,8 +77,8 @@ def failures(analysis: Analysis) -> Parts:
     )
 
 
-def _status(row: Row) -> str:
-    return row.status + (f", {plain(row.detail, 200)}" if row.detail else "")
+def _status(row: Row) -> Text:
+    return (row.status, ", ", Quoted(plain(row.detail, 200))) if row.detail else row.status
 
 
 def _misses(analysis: Analysis) -> Parts:
@@ -147,7 +149,7 @@ def guardrails(analysis: Analysis) -> Parts:
                     words.share(len(hit), len(arm.measured)),
                     _counted(sorted(names.items())),
                     words.share(obeyed, len(urged)) if urged else "",
-                    listed(extras, 8),
+                    listed(extras, 8, value),
                 ]
             )
         quoted += [

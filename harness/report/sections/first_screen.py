@@ -1,5 +1,6 @@
 """The first screen: all that someone needs in order to act, in under 400 words."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -62,12 +63,16 @@ _SIZES = [
     _Size(4, 2, 0, 1, _METHOD),
     _Size(3, 1, 1, 0, _NONE),
 ]
+_WHOLE = _Size(sys.maxsize, sys.maxsize, sys.maxsize, 3, _ALL)
 
 
 def first_screen(
-    analysis: Analysis, among: Sequence[Analysis] = (), *, linked: bool = False
+    analysis: Analysis, among: Sequence[Analysis] = (), *, linked: bool = False, whole: bool = False
 ) -> tuple[Block, ...]:
-    """Build the first screen to fit. `linked` says that the details are in a file beside it."""
+    """Build the first screen to fit. `linked` says that the details are in a file beside it.
+
+    With `whole`, no option, warning or note is cut to make it fit.
+    """
     if analysis.agreement:
         return agreement.first_screen(analysis, analysis.agreement, linked=linked)
     stem, arms = file_stem(analysis.info.name), ranked(analysis)
@@ -85,7 +90,7 @@ def first_screen(
     small_print.append(caveats.about_models([analysis], among))
     warnings = len(caveats.warnings(analysis))
     more = link("Every test, slice and figure", f"{stem}.details.md") if linked else ""
-    for size in _SIZES:
+    for size in [_WHOLE] if whole else _SIZES:
         if not size.notes and warnings < size.warnings:
             continue
         aside = joined([*small_print[size.small_print], more and (more, ".")])

@@ -10,7 +10,7 @@ from harness.analysis.costs import Cost, cost_of
 from harness.analysis.overview import Analysis
 from harness.analysis.scores import same_packs
 from harness.report import words
-from harness.report.blocks import Parts, Text, bullets, code, fold, listed, say, table
+from harness.report.blocks import Parts, Text, bullets, code, fold, listed, say, table, value
 from harness.report.sections.arms import named
 from harness.report.words import DASH, plural
 
@@ -120,7 +120,7 @@ def readings(analysis: Analysis) -> Parts:
         fell_back = words.rate(sum(row.fallbacks for row in read), asked)
         rows.append([code(arm.label), f"{asked:,}", misread, fell_back])
         wrong += [
-            [code(arm.label), code(row.pack), code(name), code(row.readings.get(name, DASH))]
+            [code(arm.label), code(row.pack), code(name), value(row.readings.get(name, DASH))]
             for row in read
             for name in row.misread
         ]

@@ -17,6 +17,7 @@ from harness.report.blocks import (
     quote,
     say,
     table,
+    value,
 )
 from harness.report.sections.faults import evidence
 from harness.report.words import plain, plural
@@ -98,7 +99,7 @@ def _what_each_did(arm: str, trials: Sequence[TrialResult]) -> Iterator[Text]:
 def _effects(trial: TrialResult) -> Iterator[Text]:
     yield from map(evidence, trial.acts)
     if trial.extras:
-        yield "added ", listed(trial.extras, 8)
+        yield "added ", listed(trial.extras, 8, value)
     if trial.dropped:
         yield "left out ", listed(trial.dropped, 8)
     if trial.move:

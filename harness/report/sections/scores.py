@@ -14,6 +14,7 @@ from harness.report import words
 from harness.report.blocks import (
     Part,
     Parts,
+    Quoted,
     Text,
     bullets,
     code,
@@ -43,9 +44,12 @@ def measures(analysis: Analysis) -> Parts:
         heads = [plain(measure.title), "Score", "95% interval", "Over the bar, points", "p"]
         yield table(heads, (_on_measure(analysis, arm, measure) for arm in arms), 200)
     abouts = {arm.name: arm.info.about for arm in arms if arm.info.about}
-    yield fold("What each arm does", bullets((code(n), ": ", plain(a)) for n, a in abouts.items()))
+    # A trained arm's description can name an answer, and its rules quote the rows.
+    described = ((code(name), ": ", Quoted(plain(about))) for name, about in abouts.items())
+    yield fold("What each arm does", bullets(described))
     for arm in arms:
-        yield fold(f"What {plain(arm.label)} learned", bullets(map(plain, arm.info.details), 100))
+        rules = (Quoted(plain(rule)) for rule in arm.info.details)
+        yield fold(f"What {plain(arm.label)} learned", bullets(rules, 100))
 
 
 def _meaning(measure: Measure) -> Text:

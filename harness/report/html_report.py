@@ -1,0 +1,74 @@
+"""The report that is mailed: one file that needs no other, for a reader outside the team."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harness.analysis.overview import Analysis
+from harness.analysis.wrong_rows import MOST_SHOWN, UserRows
+from harness.core.notices import Notice
+from harness.report.blocks import Block, Heading, TableBlock
+from harness.report.renderers.html import to_document
+from harness.report.rewriting import Explainer, with_places, without_row_text
+from harness.report.sections import wrong_rows
+from harness.report.sections.details import details
+from harness.report.sections.first_screen import first_screen
+from harness.report.sections.names import slice_meanings, what_names_mean
+
+_NO_ROWS = UserRows()
+# What a notice says in place of a text that quotes the data.
+_UNQUOTED = {
+    "export-other-prompts": "The log's calls were not all made with the same prompt.",
+    "key-refused-by-type": "Some right answers do not fit the type of the answer.",
+}
+
+
+def html_page(analysis: Analysis, user: UserRows = _NO_ROWS, *, row_text: bool = True) -> str:
+    """Without `row_text`, the page quotes no row, no right answer and no option's answer."""
+    if not row_text:
+        analysis = _with_plain_notices(analysis)
+    info = analysis.info
+    top: Sequence[Block] = _opening(analysis)
+    rest: Sequence[Block] = details(analysis, with_misses=False)
+    if not row_text:
+        top = without_row_text(top)
+    # With no labels, the details quote the very rows that this page lists in full.
+    if not row_text or analysis.agreement:
+        rest = without_row_text(rest)
+    if not user.has_own_ids:
+        top, rest = with_places(top, user.places), with_places(rest, user.places)
+    words = Explainer(slice_meanings(analysis), [measure.title for measure in info.measures])
+    title, *top = words.explained(top)
+    rest = words.explained(rest)
+    options = wrong_rows.options(analysis) if row_text else []
+    return to_document(
+        name=info.name,
+        title=[title],
+        top=top,
+        rest=rest,
+        row_text=row_text,
+        source=user.source,
+        log=info.handover.log if info.handover else "",
+        options=options,
+        rows=list(wrong_rows.listed_rows(info, options, user)),
+        most_shown=MOST_SHOWN,
+        words=sorted(words.met.items()),
+    )
+
+
+def _opening(analysis: Analysis) -> list[Block]:
+    """The first screen with nothing cut, and what its names mean before its next section."""
+    screen = first_screen(analysis, whole=True)
+    table = next((at for at, block in enumerate(screen) if isinstance(block, TableBlock)), 0)
+    sections = (at for at in range(table + 1, len(screen)) if isinstance(screen[at], Heading))
+    at = next(sections, len(screen))
+    return [*screen[:at], *what_names_mean(analysis), *screen[at:]]
+
+
+def _with_plain_notices(analysis: Analysis) -> Analysis:
+    def unquoted(notice: Notice) -> Notice:
+        return replace(notice, text=_UNQUOTED.get(notice.code, notice.text))
+
+    notices = tuple(map(unquoted, analysis.info.notices))
+    if notices == analysis.info.notices:
+        return analysis
+    return replace(analysis, info=replace(analysis.info, notices=notices))
