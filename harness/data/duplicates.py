@@ -106,7 +106,7 @@ def tie_duplicates(packs: Sequence[KeyedPack]) -> tuple[list[KeyedPack], list[No
     counted = " and ".join(plural(count, kind) for kind, count in kinds.items() if count)
     again, original = next(pair for pair in repeats.items() if pair[0] != pair[1])
     text = (
-        f"The {len(loose):,} documents include {counted} ({again} repeats {original}). "
+        f"The {len(loose):,} documents include {counted} (`{again}` repeats `{original}`). "
         "Intervals and tests take each set of them as one cluster."
     )
     tied = [replace(p, repeats=repeats[p.id]) if p.id in repeats else p for p in packs]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.analysis.overview import Analysis
-from harness.analysis.wrong_rows import MOST_SHOWN, UserRows
+from harness.analysis.wrong_rows import UserRows
 from harness.core.notices import Notice
 from harness.report.blocks import Block, Heading, TableBlock
 from harness.report.renderers.html import to_document
@@ -34,8 +34,11 @@ def html_page(analysis: Analysis, user: UserRows = _NO_ROWS, *, row_text: bool =
     # With no labels, the details quote the very rows that this page lists in full.
     if not row_text or analysis.agreement:
         rest = without_row_text(rest)
-    if not user.has_own_ids:
-        top, rest = with_places(top, user.places), with_places(rest, user.places)
+    # An id is one of the row's cells, or else a digest that no reader can look up.
+    if not (row_text and user.has_own_ids):
+        priced = {name for names in info.stakes.listed for name in names} if info.stakes else ()
+        places = {pack: place for pack, place in user.places.items() if pack not in priced}
+        top, rest = with_places(top, places), with_places(rest, places)
     words = Explainer(slice_meanings(analysis), [measure.title for measure in info.measures])
     title, *top = words.explained(top)
     rest = words.explained(rest)
@@ -47,10 +50,10 @@ def html_page(analysis: Analysis, user: UserRows = _NO_ROWS, *, row_text: bool =
         rest=rest,
         row_text=row_text,
         source=user.source,
+        only_field=info.fields[0] if len(info.fields) == 1 else "",
         log=info.handover.log if info.handover else "",
         options=options,
         rows=list(wrong_rows.listed_rows(info, options, user)),
-        most_shown=MOST_SHOWN,
         words=sorted(words.met.items()),
     )
 

@@ -88,7 +88,7 @@ def with_places(blocks: Sequence[Block], places: Mapping[str, str]) -> list[Bloc
     """Name each pack by where it stands in the user's file."""
 
     def placed(piece: str | Span) -> Text:
-        if isinstance(piece, Span) and isinstance(piece.text, str):
+        if isinstance(piece, Span) and isinstance(piece.text, str) and not _quotes(piece):
             return places.get(piece.text) or piece
         return piece
 

@@ -9,7 +9,7 @@ from harness.report.words import plain
 
 # Their own descriptions are of the method that won, which is for the details.
 _AUTO_FLOORS = {
-    "commonest": "always gives the commonest answer, without reading the document",
+    "commonest": "always gives the commonest answer, whatever the document says",
     "learned-rules": "a short list of keyword rules, learned from the examples",
     "learned": "a small program that learned from the examples, and runs on your own machine",
 }

@@ -122,7 +122,7 @@ def test_the_html_needs_no_other_file():
     shown = html_page(analyse(busy()))
     assert "<svg" in shown
     assert "Causes of failure" in shown
-    assert not re.search(r"<script|<link|src=|href=", shown)
+    assert not re.search(r'<link|src=|href="[^#]|url\([^#]', shown)
 
 
 def test_answers_outside_the_labels_and_mended_replies_are_counted():
