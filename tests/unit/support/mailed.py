@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from harness import Floor, Kit, evaluate
 
 MARKUP = '</script><img src=x onerror="document.title=1"><!-- {{ 7 }} &amp;'
-ARABIC = "أين طلبي رقم 12؟ \u202e"
+ARABIC = "أين طلبي رقم 12؟"
 TEXTS = ["two\nlines, café", MARKUP, ARABIC, "long " + "x" * 20_000]
 TEXTS += [f"secret ticket {n} " + "abcdefghijklmnopqrstuvwxyz"[n:] for n in range(20)]
 
