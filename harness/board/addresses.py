@@ -1,5 +1,7 @@
 """Where each page is: as a URL of the live board, and as a file of an export."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
@@ -7,6 +9,7 @@ from harness.core.files import digest, safe_name
 
 PLOT = "plot.svg"
 PICTURE = "page.png"
+_STAKES = re.compile(r"volume$|wrong$|wrong\.|cost\[")
 ONLY_A_LOG = "This page needs labels, and the kit has only a log. To give some: harness label DIR"
 
 
@@ -24,6 +27,16 @@ class Address:
 
     def get(self, name: str) -> str:
         return dict(self.query).get(name, "")
+
+    @property
+    def stakes(self) -> dict[str, str]:
+        """The stakes that were typed: `volume`, `wrong`, `wrong.FIELD` and each `cost[...]`."""
+        return {name: text for name, text in self.query if _STAKES.match(name)}
+
+    def at_stakes(self, stakes: Mapping[str, str]) -> "Address":
+        """The same view, with these typed stakes in place of its own."""
+        rest = {name: text for name, text in self.query if not _STAKES.match(name)}
+        return Address.of(self.page, self.kit, **rest, **stakes)
 
     @property
     def url(self) -> str:

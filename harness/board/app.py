@@ -6,6 +6,7 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
@@ -17,6 +18,7 @@ from harness.board.login import with_login
 from harness.board.paid_calls import BoardBudget
 from harness.board.renderer import Renderer, encoded, static
 from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
+from harness.board.stakes_form import view_at
 from harness.board.state import State, Watcher
 from harness.board.try_page import draft_at, submit, try_page
 from harness.errors import InputError
@@ -25,8 +27,14 @@ LARGEST_FORM = 5_000_000
 _SVG = "image/svg+xml"
 
 
+def _here() -> Address:
+    kit = (request.view_args or {}).get("kit", "")
+    page = request.path.rpartition("/")[2]
+    return Address.of(page, kit, **request.args.to_dict()) if kit else Address()
+
+
 def _renderer(state: State | None) -> Renderer:
-    return Renderer(state, lambda address: address.url, live=True)
+    return Renderer(state, lambda address: address.url, live=True, here=_here())
 
 
 def render(name: str, context: dict[str, Any], status: int = 200) -> Response:
@@ -67,6 +75,14 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
             response.headers["Content-Security-Policy"] = PLOT_POLICY
         return response
 
+    @app.after_request
+    def keep_typed_stakes(response: Response) -> Response:
+        if response.status_code == 303 and (typed := _here().stakes):
+            there = urlsplit(response.location)
+            query = urlencode(dict(parse_qsl(there.query)) | typed)
+            response.location = there._replace(query=query).geturl()
+        return response
+
     @app.get("/<name>.<any(css, js):kind>")
     def asset(name: str, kind: str) -> Response:
         mimetype = "text/css" if kind == "css" else "text/javascript"
@@ -80,8 +96,7 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
     @app.get("/kits/<kit>/")
     @app.get("/kits/<kit>/<page>")
     def read(kit: str = "", page: str = "") -> Response:
-        address = Address.of(page, kit, **(request.args.to_dict() if kit else {}))
-        text = _renderer(g.state).page(address)
+        text = _renderer(g.state).page(_here())
         return Response(encoded(text), mimetype=_SVG if page == PLOT else "text/html")
 
     recent_view = label_page.add_routes(app, render, watcher)
@@ -94,7 +109,7 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
 
     @app.route("/kits/<kit>/try", methods=["GET", "POST"])
     def attempt(kit: str) -> Response:
-        state, view = g.state, g.state.view(kit)
+        state, (view, _) = g.state, view_at(g.state, kit, _here().stakes)
         if request.method != "POST":
             draft = draft_at(state.project, view, request.args)
         else:

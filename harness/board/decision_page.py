@@ -1,16 +1,13 @@
 """A kit's opening page: the report's first screen, at the project's stakes or the reader's own."""
 
-from dataclasses import replace
 from typing import Any
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.classes import Confusion, confusions
-from harness.analysis.overview import Analysis, analyse
+from harness.analysis.overview import Analysis
 from harness.board import grid, stakes_form
 from harness.board.addresses import Address
 from harness.board.state import KitView, State
-from harness.core.stakes import StakesError
-from harness.errors import InputError
 from harness.report.blocks import Block, Heading, Paragraph, Plot, TableBlock, blocks
 from harness.report.pages import first_screen
 from harness.report.plots.cascade import plot
@@ -21,16 +18,7 @@ _CONFUSIONS = 6
 
 
 def decision(state: State, view: KitView, address: Address, live: bool) -> dict[str, Any]:
-    analysis, given, mistake = view.analysis, stakes_form.typed(address), ""
-    if given:
-        try:
-            # A cascade keeps the threshold that it learned at the project's stakes.
-            info = replace(view.info, stakes=stakes_form.read(given, view.info))
-            analysis = analyse(replace(view.shown.run, info=info), analysis.history)
-        except StakesError as error:
-            mistake = error.problem
-        except InputError as error:
-            mistake = error.cause
+    analysis, given = view.analysis, address.stakes
     decision, used = analysis.decision, analysis.info.stakes
     paid = decision.subject.arm if decision.subject else None
     confused = {}
@@ -38,7 +26,8 @@ def decision(state: State, view: KitView, address: Address, live: bool) -> dict[
     if view.info.sampled is None:
         confused = {arm.label: _commonest_confusions(arm) for arm in (paid, analysis.bar) if arm}
     # The reader can price the mistakes that have a price already, and those that recur.
-    priced = [each for known in (used, view.info.stakes) if known for each in known.listed]
+    settled = state.project.stakes(view.name)
+    priced = [each for known in (used, settled) if known for each in known.listed]
     priced += [(f, *c[:2]) for found in confused.values() for f, c in found if len(c.packs) > 1]
     routed = [
         (a, r) for a in analysis.arms for r in a.info.routes if r.model == a.model and a.score
@@ -60,10 +49,8 @@ def decision(state: State, view: KitView, address: Address, live: bool) -> dict[
         "confused": {label: found for label, found in confused.items() if found},
         "cascades": [(arm, route, plot(arm, route)) for arm, route in routed if route.curve],
         "form": given or stakes_form.inputs(used),
-        "own_stakes": bool(given),
         "priced": {stakes_form.mistake_input(*each): each for each in priced},
-        "mistake": mistake,
-        "lines": stakes_form.settings_lines(view.name, used) if used and not mistake else "",
+        "lines": stakes_form.settings_lines(view.name, used) if used else "",
     }
 
 

@@ -12,7 +12,7 @@ from harness.core.arms import Arm
 from harness.core.files import digest
 from harness.core.pack import Answer
 from harness.data.labels import Label, Why, distinct_answers, label_fields, seen
-from harness.run.refresh import replay
+from harness.run.freshness import replay
 from harness.stats.betting import seeded_order
 from harness.stats.few_labels import to_label
 

@@ -89,7 +89,7 @@ def answered(
 
 def pack(state: State, view: KitView, address: Address, live: bool) -> Context:
     found = view.corpus.pack(address.get("id"), address.get("probe"))
-    evaluation = state.replaying()
+    evaluation = view.evaluation.afresh()
     replays = [replay_arm(state, view, column, found, evaluation) for column in view.columns]
     ids = list(view.corpus.by_id)
     place = ids.index(found.id)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -17,6 +17,7 @@ from harness.board import pages
 from harness.board.addresses import ONLY_A_LOG, PLOT, Address, NotFound
 from harness.board.label_list import can_label
 from harness.board.quotes import KEY
+from harness.board.stakes_form import view_at
 from harness.board.state import State
 from harness.core.quotes import locate
 from harness.report import caveats, verdict, words
@@ -71,12 +72,16 @@ class Renderer:
     state: State | None
     href: Callable[[Address], str]
     live: bool
+    # The request's own address. Stakes that were typed in it go with every link to its kit.
+    here: Address = field(default_factory=Address)
 
     def template(self, name: str, context: pages.Context) -> str:
         def link(page: str = "", kit: str = "", /, **query: object) -> str:
-            return self.href(Address.of(page, kit, **query))
+            typed = self.here.stakes if kit == self.here.kit else {}
+            return self.href(Address.of(page, kit, **typed | query))
 
         shared = {"state": self.state, "link": link, "live": self.live, "view": None, "tab": name}
+        shared |= {"typed": self.here.stakes, "mistake": "", "untyped": self.here.at_stakes({}).url}
         text = _templates().get_template(f"{name}.html").render(shared | context)
         # A server can echo a key, in an error or in a reply.
         for secret in self.state.secrets if self.state else ():
@@ -89,7 +94,7 @@ class Renderer:
             return static(address.page)
         if address == Address():
             return self.template("overview", pages.overview(self.state))
-        view = self.state.view(address.kit)
+        view, mistake = view_at(self.state, address.kit, address.stakes)
         if self.state.has_only_a_log(view.name):
             if address.page:
                 raise NotFound(ONLY_A_LOG)
@@ -99,7 +104,7 @@ class Renderer:
         if (name := pages.page_at(view, address)) not in pages.KIT_PAGES:
             raise NotFound("The board has no such page.")
         context = pages.KIT_PAGES[name](self.state, view, address, self.live)
-        return self.template(name, context | {"view": view})
+        return self.template(name, context | {"view": view, "mistake": mistake})
 
 
 def static(name: str) -> str:

@@ -14,12 +14,9 @@ from harness.errors import InputError
 from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import changes, is_current
+from harness.run.freshness import changes
 from harness.run.messages import stale_causes
 from harness.run.replay import CaseReplies
-
-# On more packs than this, a page does not wait for an arm to be trained again.
-_MOST_TO_FIT = 1000
 
 
 @dataclass(frozen=True)
@@ -72,6 +69,8 @@ def replay_arm(
     """Replay one column on one pack. `arm` stands in for the one that the kit declares."""
     kit = state.project.kit(view.name)
     recorded = column.rows.get((pack.id, pack.probe))
+    if recorded:
+        recorded = view.shown.superseded.get(recorded.id, recorded)
     kept = recorded if recorded and recorded.status not in NOT_MEASURED else None
 
     def as_recorded(why: str = "", exchanges: tuple[Exchange, ...] = ()) -> ReplayedArm:
@@ -81,12 +80,6 @@ def replay_arm(
     arm = arm or next((a for a in kit.arms if state.nicknames.hide(a.name) == column.name), None)
     if arm is None:
         return as_recorded("The kit no longer has this arm.")
-    learns = arm.needs_fit and (not arm.paid or bool(column.result and column.result.info.first))
-    edited = kept is not None and not is_current(kept, pack)
-    if learns and kept and kept.answer and not edited:
-        return as_recorded()
-    if learns and column.result and view.info.packs > _MOST_TO_FIT:
-        return as_recorded("The pack or its key has changed." if edited else "")
     try:
         case = Case(kit, pack, arm, state.model(column.model))
         if column.model and case.model is None:
@@ -150,7 +143,8 @@ def _difference(row: Row, was: Row) -> str:
         return ""
     moved = sorted(row.flaws.keys() ^ was.flaws.keys())
     on = f" on {', '.join(moved)}" if moved else ""
-    return (
-        f"The replay differs from the record{on}. The code has changed since, or a fixture "
-        "overrides this arm under pytest. The grid shows the record."
-    )
+    if was.from_fixture:
+        why = "A fixture overrides this arm under pytest, and the grid shows the record."
+    else:
+        why = "The code, the labels or the stakes have changed since."
+    return f"The replay differs from the record{on}. {why}"

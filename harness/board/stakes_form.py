@@ -1,11 +1,10 @@
 """The stakes as a form: from a URL's query, and back to the lines of harness.toml."""
 
 import json
-import re
 from collections.abc import Mapping
 
-from harness.board.addresses import Address
-from harness.core.stakes import Stakes
+from harness.board.state import KitView, State
+from harness.core.stakes import Stakes, StakesError
 from harness.errors import InputError
 from harness.project.settings import as_toml
 from harness.records.header import KitInfo, dump_info
@@ -19,12 +18,6 @@ _AS_TYPED = ParseOptions(decimal_mark=".")
 def mistake_input(field: str, expected: str, got: str) -> str:
     """The name of one mistake's input. Its parts are any text, so they are spelled as JSON."""
     return "cost" + json.dumps([field, expected.casefold(), got.casefold()], ensure_ascii=False)
-
-
-def typed(address: Address) -> dict[str, str]:
-    """The stakes in a query: `volume`, `wrong`, `wrong.FIELD`, and each `mistake_input`."""
-    names = re.compile(r"volume$|wrong$|wrong\.|cost\[")
-    return {name: text for name, text in address.query if names.match(name)}
 
 
 def inputs(stakes: Stakes | None) -> dict[str, str]:
@@ -64,6 +57,19 @@ def read(given: Mapping[str, str], info: KitInfo) -> Stakes:
     if wrong and usual is not None:
         wrong = dict.fromkeys(info.deciding, usual) | wrong
     return Stakes(volume=volume, wrong=wrong or usual, mistakes=mistakes)
+
+
+def view_at(state: State, kit: str, typed: Mapping[str, str]) -> tuple[KitView, str]:
+    """The kit at the typed stakes; or at the project's own, with why those could not be used."""
+    view = state.view(kit)
+    if not typed:
+        return view, ""
+    try:
+        return state.view(kit, read(typed, view.info)), ""
+    except StakesError as error:
+        return view, error.problem
+    except InputError as error:
+        return view, error.cause
 
 
 def settings_lines(kit: str, stakes: Stakes) -> str:

@@ -19,20 +19,24 @@ from harness.board.nicknames import Nicknames, logs_as_models
 from harness.calls.settings import Model
 from harness.core.grading import Measure
 from harness.core.lean import seldom_collecting
+from harness.core.stakes import Stakes
 from harness.errors import InputError
 from harness.project import Project
 from harness.project.project import LABELS
+from harness.project.reloading import forget_modules, own_modules
 from harness.records import baseline, history
 from harness.records.header import ModelInfo
 from harness.records.rows import Row
 from harness.records.runs import RECORD, KitRun, read_record
 from harness.run.accepting import LATEST
 from harness.run.evaluation import Evaluation
-from harness.run.refresh import Refreshed, refresh
+from harness.run.refresh import Refreshed, at_other_stakes, refresh
 from harness.words import plural
 
 # The time, size and inode of each watched file that exists.
 Stamps = dict[Path, tuple[int, int, int]]
+# How many views at typed stakes stay in memory.
+_STAKES_KEPT = 3
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,12 +64,15 @@ class KitView:
     def __init__(
         self,
         shown: Refreshed,
+        evaluation: Evaluation,
         corpus: PackIndex,
         accepted: Sequence[history.Entry],
         damage: Sequence[InputError],
     ) -> None:
         # The page does without a record that is in `damage`, and says so.
         self.shown, self.corpus, self.damage = shown, corpus, damage
+        # It holds the fits that the rows stand on.
+        self.evaluation = evaluation
         self.info = shown.run.info
         self.name = self.info.name
         self.analysis = analyse(shown.run, accepted)
@@ -158,6 +165,8 @@ class State:
         self.project = Project(root)
         self.nicknamed = nicknames
         self._views: dict[str, KitView] = {}
+        self._refreshed: dict[str, Refreshed] = {}
+        self._tried: dict[tuple[str, str], KitView] = {}
         self._lock = RLock()
         # The PDFs and images of the kits read so far. A table may name them from any folder.
         self.documents: Stamps = {}
@@ -166,12 +175,6 @@ class State:
     def evaluation(self) -> Evaluation:
         """The evaluation that all pages share, so that an arm is fitted once."""
         return Evaluation(self.project)
-
-    def replaying(self, *, own: bool = False) -> Evaluation:
-        """An evaluation for one page. It reads the replies afresh, and fits nothing twice."""
-        evaluation = Evaluation(self.project, own=own)
-        evaluation.fits = self.evaluation.fits
-        return evaluation
 
     @cached_property
     def _latest(self) -> dict[str, KitRun] | InputError:
@@ -224,28 +227,44 @@ class State:
         """Whether a log stands in for the key, so that no answer can be called right or wrong."""
         return kit in self.project.kit_names and bool(self.project.table(kit).agreement)
 
-    def view(self, name: str) -> KitView:
+    def view(self, name: str, stakes: Stakes | None = None) -> KitView:
+        """A kit at the project's stakes, or as it would be with these in the settings."""
         if name not in self.project.kit_names:
             raise NotFound(f"This project has no kit named {name!r}.")
         with self._lock:
             if name not in self._views:
                 with seldom_collecting():
                     self._views[name] = self._read(name)
-        return self._views[name]
+        if stakes is None:
+            return self._views[name]
+        with self._lock:
+            key = name, repr(stakes)
+            if key not in self._tried:
+                with seldom_collecting():
+                    self._tried[key] = self._at_stakes(self._views[name], stakes)
+                if len(self._tried) > _STAKES_KEPT:
+                    del self._tried[next(iter(self._tried))]
+            return self._tried[key]
 
     def _read(self, name: str) -> KitView:
         corpus, entries = PackIndex(self.project, name), []
         files = (pack.file for pack in corpus.whole.packs if pack.file)
         self.documents = self.documents | _stamps(files)
         damage = [self._latest] if isinstance(self._latest, InputError) else []
-        shown = refresh(self.evaluation, name, *self._recorded(name))
-        if self.nicknamed:
-            shown = self.nicknames.rename(shown)
+        shown = self._refreshed[name] = refresh(self.evaluation, name, *self._recorded(name))
         try:
             entries = self.history(name)
         except InputError as error:
             damage.append(error)
-        return KitView(shown, corpus, entries, damage)
+        return KitView(self._named(shown), self.evaluation, corpus, entries, damage)
+
+    def _at_stakes(self, view: KitView, stakes: Stakes) -> KitView:
+        evaluation = Evaluation(self.project.at_stakes(view.name, stakes))
+        shown = self._named(at_other_stakes(evaluation, self._refreshed[view.name]))
+        return KitView(shown, evaluation, view.corpus, view.analysis.history, view.damage)
+
+    def _named(self, shown: Refreshed) -> Refreshed:
+        return self.nicknames.rename(shown) if self.nicknamed else shown
 
     def watched(self) -> Iterator[Path]:
         project = self.project
@@ -275,6 +294,7 @@ class Watcher:
         self._lock = Lock()
         self._state = State(root)
         self._stamps = _stamps(self._state.watched())
+        self._code: Stamps = {}
 
     def prepare(self) -> None:
         """Read the records and decide now, so that the first page waits for neither."""
@@ -286,14 +306,32 @@ class Watcher:
 
     def current(self) -> State:
         with self._lock:
-            read = self._state.documents
-            if _stamps(self._state.watched()) != self._stamps or _stamps(read) != read:
+            project, read = self._state.project, self._state.documents | self._code
+            stamps, edited = _stamps(self._state.watched()), _stamps(read) != read
+            if stamps != self._stamps or edited:
+                # Stored rows are held against the code, so it must be no older than they are.
+                if edited or self._less_labels(stamps) != self._less_labels(self._stamps):
+                    forget_modules(project)
+                    self._code = {}
                 # Records are read lazily, after these stamps, so no later change is missed.
                 self._state = State(self._state.project.root)
                 self._stamps = _stamps(self._state.watched())
+            if not self._code:
+                self._code = self._imported()
             return self._state
+
+    def _imported(self) -> Stamps:
+        project = self._state.project
+        for name in project.kit_names:
+            with suppress(InputError):  # The kit's own page says what is wrong.
+                project.kit(name)
+        # A module that fails to import is in no list, and may be mended at any time.
+        return _stamps([*own_modules(project).values(), *project.root.glob("*.py")])
 
     def apart_from_labels(self) -> Stamps:
         """The stamps of all but the label files. While they stand, only labels have changed."""
+        return self._less_labels(self._stamps) | self._code
+
+    def _less_labels(self, stamps: Stamps) -> Stamps:
         labels = self._state.project.root / LABELS
-        return {path: stamp for path, stamp in self._stamps.items() if path.parent.parent != labels}
+        return {path: stamp for path, stamp in stamps.items() if path.parent.parent != labels}

@@ -104,7 +104,7 @@ def try_page(state: State, view: KitView, budget: BoardBudget, draft: TriedText)
         pack = _pack(state, view, draft)
     except InputError as error:
         return context | {"unread": error}
-    evaluation = state.replaying(own=True)
+    evaluation = view.evaluation.afresh(own=True)
     bar = view.analysis.bar.name if view.analysis.bar else kit.bar_floor.name
 
     def replayed(arm: Arm) -> ReplayedArm:

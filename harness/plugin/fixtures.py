@@ -29,6 +29,11 @@ def _blind(pack: KeyedPack | Pack[Any]) -> Pack[Any]:
     return pack.blind if isinstance(pack, KeyedPack) else pack
 
 
+def _is_ours(item: pytest.Function, fixture: str) -> bool:
+    """Whether the project has left this fixture as the plugin defines it."""
+    return len(item.session._fixturemanager.getfixturedefs(fixture, item) or ()) == 1
+
+
 class CaseFixtures:
     """The fixtures of a case. They avoid `request`, which pytest builds anew for every use."""
 
@@ -47,13 +52,10 @@ class CaseFixtures:
         if CASE not in item.stash or getattr(item.config.option, "setupshow", False):
             return
         if (own := self._own.get(test := (item.parent, item.originalname))) is None:
-            own = self._own[test] = [n for n in ("pack", "graded") if self._gives(item, n)]
+            taken = (name for name in ("pack", "graded") if name in item.fixturenames)
+            own = self._own[test] = [name for name in taken if _is_ours(item, name)]
         for name in own:
             item.funcargs[name] = item.stash[CASE].pack if name == "pack" else self._graded()
-
-    def _gives(self, item: pytest.Function, name: str) -> bool:
-        found = item.session._fixturemanager.getfixturedefs(name, item) or ()
-        return name in item.fixturenames and len(found) == 1
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         # An assertion can also fail during collection, before any test has run.
@@ -77,10 +79,12 @@ class CaseFixtures:
     def arm(self) -> Callable[[KeyedPack], ArmAnswer]:
         """One arm of the kit. `arm(pack)` is its answer, after the station."""
         case, stash = self._case("arm"), self._item.stash
-        function = self._item._request.getfixturevalue(fixture_name(case.kit.name, case.arm.name))
+        name = fixture_name(case.kit.name, case.arm.name)
+        function = self._item._request.getfixturevalue(name)
         state = self._item.config.stash[STATE]
         # An overridden fixture is called pack by pack. The arm itself may answer in a batch.
         evaluation, own = state.evaluation, state.free_arms.get(case.group)
+        overridden = function is not own and not _is_ours(self._item, name)
 
         def answer(pack: KeyedPack) -> ArmAnswer:
             if pack is case.pack and function is own:
@@ -91,6 +95,7 @@ class CaseFixtures:
             given = ArmAnswer(checked)
             if GRADED in stash:
                 stash[GRADED].note_answer(given, checked)
+                stash[GRADED].from_fixture |= overridden or pack is not case.pack
             elif checked.error:
                 raise checked.error
             return given

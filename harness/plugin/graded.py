@@ -34,6 +34,8 @@ class Graded:
     checked: CheckedOutput | None = None
     key: Key | None = None
     own: dict[str, Check] = field(default_factory=dict)
+    # Whether the answer is not just the arm's own to this case's pack.
+    from_fixture: bool = False
     # The two sides of the last assertion that failed.
     compared: tuple[Any, Any] | None = None
 
@@ -49,6 +51,8 @@ class Graded:
         if self.checked is None:
             return None
         row = self.evaluation.grade(self.case, self.checked, self.key)
+        if self.from_fixture or self.key != self.case.pack.key:
+            row = replace(row, from_fixture=True)
         if not self.own or row.status == "refused":
             return row
         own = tuple(self.own.values())
@@ -63,9 +67,11 @@ class Graded:
         checked = next((c for given, c in self.given if given is answer), self.checked)
         if checked is None:
             checked = self.evaluation.check(self.case, lambda _: answer)
+            self.from_fixture = True
         elif answer != checked.rechecked:
             # The test changed the answer, and what it hands over is what counts.
             checked = replace(checked, rechecked=jsonable(answer))
+            self.from_fixture = True
         self.checked = checked
         self.key = key if key is self.case.pack.key else jsonable(key)
 

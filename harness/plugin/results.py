@@ -11,6 +11,7 @@ from harness.records import baseline, history
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
 from harness.run.outcomes import accept_command
+from harness.words import plural
 
 
 class Results:
@@ -83,11 +84,17 @@ class Results:
         if to_accept and errors:
             state.notices.append("No grade was accepted. Mend the files above first.")
         elif to_accept:
-            accepting.accept(state.evaluation, self.acceptable, self.dropped, ran=self.rows)
+            old = accepting.accept(state.evaluation, self.acceptable, self.dropped, ran=self.rows)
             gone = f", and dropped {len(self.dropped)} stale ones" if self.dropped else ""
             state.notices.append(
                 f"Accepted {len(self.acceptable)} rows{gone}. Review snapshots/ and reports/."
             )
+            if old:
+                arms = ", ".join(sorted({row.arm for row in old}))
+                state.notices.append(
+                    f"Out of date, and not scored: {plural(len(old), 'accepted row')} of {arms} "
+                    f"that did not run. Run: {accept_command()}"
+                )
         elif cut_short := accepting.unfinished(state.project):
             said = f"An accept of {', '.join(cut_short)} was cut short"
             state.complain(f"{said}. Run: {accept_command()}", 1)

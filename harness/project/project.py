@@ -114,6 +114,13 @@ class Project:
         if stakes:
             self._stakes[kit.name] = stakes
 
+    def at_stakes(self, name: str, stakes: Stakes) -> "Project":
+        """This project as it would be with other stakes for one kit. Nothing of it is shipped."""
+        other = Project(self.root, self._table)
+        other.use(self.kit(name), self.corpus(name), stakes, None)
+        other.stakes(name)  # A field or a label that the kit lacks is refused now.
+        return other
+
     def set_current(self, name: str, arm: str | None) -> None:
         """Say which arm runs today. None keeps the settings'."""
         if arm is not None:

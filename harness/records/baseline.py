@@ -42,8 +42,8 @@ def load_arm(root: Path, kit: str, model: str, arm: str) -> dict[CaseId, Row]:
     return {row.id: row for row in _rows(read_stored(path), path)} if path.exists() else {}
 
 
-def load_all(root: Path) -> list[Row]:
-    paths = sorted((root / FOLDER).rglob("*.jsonl"))
+def load_all(root: Path, kit: str = "") -> list[Row]:
+    paths = sorted((_folder(root, kit) if kit else root / FOLDER).rglob("*.jsonl"))
     return [row for path in paths for row in _rows(read_stored(path), path)]
 
 
@@ -56,6 +56,7 @@ def parse_runs(files: Mapping[str, str]) -> list[KitRun]:
     rows = [
         row for name, text in files.items() if name.endswith(".jsonl") for row in _rows(text, name)
     ]
+    rows = [row.without_result() if row.outdated else row for row in rows]
     rows.sort(key=lambda row: row.id)
     headers = {name: text for name, text in sorted(files.items()) if name.endswith(HEADER)}
     infos = [_with_models(_info(text, name), name, files) for name, text in headers.items()]

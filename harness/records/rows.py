@@ -60,6 +60,10 @@ class Row:
     detail: str = ""
     # It did not run this time, and came in so that other rows have something to be compared with.
     borrowed: bool = False
+    # The project's own fixture or test gave the answer or the key, so only pytest can run it again.
+    from_fixture: bool = False
+    # The project no longer gives this result. Only its test is still held to it.
+    outdated: bool = False
     # The digest of the pack's text and key row.
     input: str = ""
     family: str = ""
@@ -143,6 +147,12 @@ class Row:
         if self.status not in (*SCORED, "refused"):
             return (self.status,)
         return (*sorted(self.flaws), *sorted(self.shortfalls.items()))
+
+    def without_result(self) -> "Row":
+        """What is shown of a row that is out of date."""
+        kept = ("input", "family", "slices", "cluster", "from_fixture")
+        about = {name: getattr(self, name) for name in kept}
+        return Row(**self.id._asdict(), **about, status="stale", outdated=True)
 
     def lean(self) -> "Row":
         """The row as a baseline keeps it."""

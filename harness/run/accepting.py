@@ -1,6 +1,7 @@
 """Accept a run into the baseline, write reports, and tell whether they are out of date."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from harness.analysis.history import entries
 from harness.core.files import safe_name, write_atomic
@@ -9,8 +10,9 @@ from harness.records import baseline, history
 from harness.records.rows import CaseId, Row
 from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report.pages import render
+from harness.run.context import with_context
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import current_packs, is_current
+from harness.run.freshness import current_packs, has_moved, is_current, recheck
 
 REPORTS = "reports"
 LATEST = "reports/latest"
@@ -23,7 +25,7 @@ def write_latest(evaluation: Evaluation, rows: Iterable[Row]) -> list[KitRun]:
     folder, runs = evaluation.project.root / LATEST, evaluation.gather(rows)
     # The record goes first, so that it is kept whatever happens to the pages.
     write_atomic(folder / RECORD, dump_record(runs))
-    shown = [evaluation.with_context(run) for run in runs]
+    shown = [with_context(evaluation, run) for run in runs]
     pages = _render(evaluation.project, shown, json=True)
     for name, text in pages.items():
         write_atomic(folder / name, text)
@@ -58,17 +60,19 @@ def accept(
     evaluation: Evaluation,
     rows: Sequence[Row],
     drop: Iterable[CaseId] = (),
-    ran: Iterable[CaseId] = (),
-) -> None:
-    """Rewrite these rows and no others, then render the committed reports from the baseline.
+    ran: Collection[CaseId] = (),
+) -> list[Row]:
+    """Accept these rows and no others, then render the committed reports from the baseline.
 
+    Returns the rows that did not run and are no longer current. They are marked, and not scored.
     `ran` adds the cases that have no row to keep: their arms too lose the rows of vanished packs.
     """
     project = evaluation.project
     drop = [*drop, *_gone(project, [*ran, *(row.id for row in rows)])]
     kits = {row.kit for row in rows} | {id.kit for id in drop} | {*unfinished(project)}
     write_atomic(project.root / UNFINISHED, "".join(f"{name}\n" for name in sorted(kits)))
-    baseline.update(project.root, rows, drop)
+    marked = _left_behind(evaluation, rows, {*ran, *drop})
+    baseline.update(project.root, [*marked, *rows], drop)
     evaluation.accepted_rows.clear()
     everything = baseline.load_all(project.root)
     for name in project.kit_names:
@@ -83,6 +87,24 @@ def accept(
     for name, text in _render(project, runs).items():
         write_atomic(project.root / REPORTS / name, text)
     (project.root / UNFINISHED).unlink()
+    return [row for row in everything if row.outdated]
+
+
+def _left_behind(evaluation: Evaluation, rows: Sequence[Row], ran: set[CaseId]) -> list[Row]:
+    """The accepted rows whose mark must change, once these rows are accepted beside them."""
+    project, new, marked = evaluation.project, {row.id: row for row in rows}, []
+    for kit in {row.kit for row in rows}:
+        arms = {arm.name for arm in project.kit(kit).arms}
+        accepted = [row for row in baseline.load_all(project.root, kit) if row.arm in arms]
+        pairs = [(row, new[row.id]) for row in accepted if row.id in new]
+        adds = len(pairs) < sum(row.kit == kit for row in rows)
+        # Where nothing is added and nothing moves, the baseline is as much of one piece as it was.
+        if adds or any(was.outdated or has_moved(was, now) for was, now in pairs):
+            left = [row for row in accepted if row.id not in new and row.id not in ran]
+            moved = recheck(evaluation, left, pairs).moved
+            flipped = (row for row in left if row.outdated != (row.id in moved))
+            marked += [replace(row, outdated=not row.outdated) for row in flipped]
+    return marked
 
 
 def unfinished(project: Project) -> list[str]:
@@ -122,9 +144,12 @@ def _changes_of_kit(evaluation: Evaluation, run: KitRun) -> Iterator[str]:
     if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
         yield f"{name}: changed since its grades were accepted: {', '.join(changed)}"
     packs = current_packs(project, name)
-    if old := [row for row in run.rows if not is_current(row, packs.get((row.pack, row.probe)))]:
-        arms = ", ".join(sorted({row.arm for row in old}))
-        yield f"{name}: {len(old)} accepted rows are for another pack or key ({arms})"
-        for model in sorted({row.model for row in old} - {"", *project.models.names}):
-            folder = f"{baseline.FOLDER}/{safe_name(name)}/{safe_name(model)}"
-            yield f"  {model} is not defined here: first define it again, or delete {folder}"
+    old = [row for row in run.rows if not is_current(row, packs.get((row.pack, row.probe)))]
+    marked = [row for row in run.rows if row.outdated]
+    for rows, why in ((old, "for another pack or key"), (marked, "marked out of date")):
+        if rows:
+            arms = ", ".join(sorted({row.arm for row in rows}))
+            yield f"{name}: {len(rows)} accepted rows are {why} ({arms})"
+    for model in sorted({row.model for row in old + marked} - {"", *project.models.names}):
+        folder = f"{baseline.FOLDER}/{safe_name(name)}/{safe_name(model)}"
+        yield f"  {model} is not defined here: first define it again, or delete {folder}"

@@ -18,6 +18,7 @@ from harness.data.dataset import Dataset, as_dataset
 from harness.data.leaks import load_screened
 from harness.errors import InputError
 from harness.project import Project
+from harness.run.context import with_context
 from harness.run.evaluation import Evaluation
 from harness.run.handover import with_log_as_key
 from harness.run.options import BuyOptions
@@ -177,7 +178,7 @@ def run_whole(
     rows = list(with_progress(ran, live=live, total=len(cases)) if options.progress else ran)
     del cases, paid
     [run] = evaluation.gather(rows) or [evaluation.empty_run(name)]
-    run = evaluation.with_context(run)
+    run = with_context(evaluation, run)
     return Result(
         run,
         evaluation.history(name),

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 from weakref import proxy
 
-from harness.arms.chain import Routed
+from harness.arms.chain import Chain, Routed
 from harness.core.arms import AnswerFunction, Arm, answer_or_error, answer_or_raise
 from harness.core.copies import own_copy
 from harness.core.pack import Key, Pack
@@ -20,10 +21,9 @@ from harness.records import baseline, history, migrations
 from harness.records.header import KitInfo, ModelInfo, Sequential
 from harness.records.rows import CaseId, Row
 from harness.records.runs import KitRun
-from harness.run import context, early_stop
+from harness.run import early_stop
 from harness.run.cases import Case, Group
 from harness.run.fitting import Fits
-from harness.run.freshness import is_current
 from harness.run.header import kit_info, unseen_notices, with_fits
 from harness.run.options import BuyOptions
 from harness.run.outcomes import GONE
@@ -73,6 +73,12 @@ class Evaluation:
         # The arms whose selected cases have been answered as a batch, and the answers not yet used.
         self._batched: set[Group] = set()
         self._answers: dict[Case, Any] = {}
+
+    def afresh(self, *, own: bool = False) -> Evaluation:
+        """Another evaluation, which has selected nothing and read no reply. The fits are shared."""
+        other = Evaluation(self.project, own=own or self.own)
+        other.fits = self.fits
+        return other
 
     def plan(self, kit: str, selection: Selection) -> list[Case]:
         return chosen_cases(self.project, selection, kit)
@@ -146,7 +152,7 @@ class Evaluation:
         accepted = self.accepted(cases[0].group) if cases else {}
         if cases and cases[0].paid and (order := self._sequential(cases[0].kit.name)):
             cases = early_stop.in_buying_order(cases, order)
-        return review({case: self._fetch(case) for case in cases}, accepted)
+        return review(self._fetch_all(cases), accepted)
 
     def stale_cases(self, name: str, model: str) -> list[Case]:
         """Every stale case that buying again would cover, whether or not this run selected it."""
@@ -180,6 +186,17 @@ class Evaluation:
             return CaseReplies("failed", detail=str(error), damaged=True)
         except Exception as error:
             return CaseReplies(error=error)
+
+    def _fetch_all(self, cases: Sequence[Case]) -> dict[Case, CaseReplies]:
+        """One arm's replies. A chain's stages are far quicker on all its packs at once."""
+        walked: dict[Case, CaseReplies] = {}
+        if cases and isinstance(cases[0].arm, Chain) and not cases[0].lacks_model:
+            with suppress(Exception):  # Each case then meets it by itself, and records it.
+                chain = cast(Routed, self._fitted(cases[0]))
+                routed = [case for case in cases if chain.gates(case.pack.blind)]
+                found = walk(chain, routed, self.project.models, self.ask)
+                walked = dict(zip(routed, found, strict=True))
+        return {case: walked.get(case) or self._fetch(case) for case in cases}
 
     def ask(self, cases: Sequence[Case]) -> list[CaseReplies]:
         """One arm's replies, and its answers where those are ready. It gets them as one batch."""
@@ -313,30 +330,6 @@ class Evaluation:
 
     def history(self, kit: str) -> list[history.Entry]:
         return [] if self.own else history.load_kit(self.project.root, kit)
-
-    def with_context(self, run: KitRun) -> KitRun:
-        """A paid or probe run, with the free arms and clean answers that it is compared with."""
-        borrowed = [
-            replace(row, borrowed=True)
-            for (model, arm), ids in context.lacking(run).items()
-            for row in self._borrow(run.info.name, model, arm, ids)
-        ]
-        if not borrowed:
-            return run
-        return KitRun(run.info, tuple(sorted([*run.rows, *borrowed], key=lambda row: row.id)))
-
-    def _borrow(self, name: str, model: str, arm: str, ids: Collection[str]) -> list[Row]:
-        kit, asked = self.project.kit(name), self.project.models.get(model) if model else None
-        packs = [pack for pack in self.project.corpus(name).packs if pack.id in ids]
-        rows, to_run = [], []
-        for case in (Case(kit, pack, kit.arm(arm), asked) for pack in packs):
-            # The accepted row comes first, since it has been through the project's own fixtures.
-            kept = self.accepted(case.group).get(case.id)
-            if kept and is_current(kept, case.pack) and not case.paid:
-                rows.append(kept)
-            else:
-                to_run.append(case)
-        return rows + self.run_batch(to_run)
 
     def copy_to(self, project: Project, cases: Sequence[Case]) -> None:
         """Give another project the replies and fits that these cases stand on."""

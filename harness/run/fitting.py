@@ -56,6 +56,11 @@ class Fits:
     def lack_encoder(self) -> bool:
         return any(isinstance(fit, NoEncoder) for fit in self._fits.values())
 
+    def failed(self, kit: str) -> set[str]:
+        """The arms whose fit raised."""
+        raised = (group for group, fit in self._fits.items() if isinstance(fit, Exception))
+        return {arm for name, _, arm in raised if name == kit}
+
     def shipped(self, kit: Kit, arm: Arm, model: Model | None = None) -> Arm:
         """The arm that answers new packs. With the kit's data gone, it is the one last fitted."""
         if not arm.answers_new_packs:

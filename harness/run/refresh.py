@@ -1,19 +1,20 @@
-"""A kit's stored results, brought up to date with the project. Nothing is bought or written."""
+"""A kit's stored results, brought up to date with the project. Nothing is bought or recorded."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from harness.arms.chain import Chain, Review
 from harness.core.notices import Notice, note, warning
 from harness.data.labels import seen
 from harness.errors import InputError
 from harness.records.header import KitInfo
 from harness.records.rows import NOT_MEASURED, CaseId, Row
 from harness.records.runs import KitRun
-from harness.run.cases import Case
+from harness.run.cases import Case, plan
+from harness.run.context import with_context
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import affected_by, changes, current_packs, is_current
+from harness.run.freshness import changes, is_current, recheck
 from harness.run.replay import NOTHING
 from harness.run.rows import graded_row
 from harness.run.station import CheckedOutput
@@ -35,100 +36,112 @@ class Refreshed:
     changed: frozenset[CaseId] = frozenset()
     # The cases whose stored row no longer holds, and could not be worked out again.
     outdated: frozenset[CaseId] = frozenset()
+    # The stored rows that are no longer current.
+    superseded: Mapping[CaseId, Row] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
 
 
 def refresh(
     evaluation: Evaluation, name: str, accepted: KitRun | None, latest: KitRun | None
 ) -> Refreshed:
-    """Lay the latest run over the baseline, and mend or mark the rows that no longer hold."""
+    """Lay the latest run over the baseline, and give each row as the project now gives it."""
     if (recorded := latest or accepted) is None:
         return Refreshed(evaluation.empty_run(name))
     info = _merged_header(accepted.info, latest) if accepted and latest else recorded.info
-    project, arms = evaluation.project, {arm.name for arm in info.arms}
+    arms = {arm.name for arm in info.arms}
     base = {row.id: row for row in accepted.rows if row.arm in arms} if accepted else {}
     newest = {row.id: row for row in latest.rows} if latest else {}
     ran = {id: row for id, row in newest.items() if row.status not in _UNREACHED}
-    moves = {id: changes(base[id], ran[id]) - {"replies"} for id in ran.keys() & base.keys()}
 
     stored, notices = newest | base | ran, []
     if gone := _deleted_packs(evaluation, name, stored):
         stored = {id: row for id, row in stored.items() if id.pack not in gone}
-        now = evaluation.header(name, ())
-        info = replace(info, packs=now.packs, keyed=now.keyed, refused=now.refused)
-        names = first_few(sorted(gone), 5)
-        said = f"No longer in the corpus, and left out of every figure: {names}."
+        said = (
+            f"No longer in the corpus, and left out of every figure: {first_few(sorted(gone), 5)}."
+        )
         notices.append(note("packs-deleted", said, packs=sorted(gone)))
+    if labelled := bool(evaluation.project.label_files(name).paths):
+        stored |= {row.id: row for row in _relabelled(evaluation, info, stored.values())}
 
-    rows, replayed = dict(stored), False
-    moved = [row for id, row in stored.items() if moves.get(id) and _has_result(row)]
-    left = [row for id, row in stored.items() if id in base and id not in ran]
-    if moved and left:
-        # This process has the code that it started with, and no fixtures. If that gives the new
-        # results, it can bring the rest up to date.
-        replayed = not _replayed_if_different(evaluation, moved)
-        if replayed:
-            mended = _replayed_if_different(evaluation, left)
-        else:
-            mended = [_without_result(row) for row in affected_by(moved, base, info, left)]
-        if mended:
-            rows |= {row.id: row for row in mended}
-            notices.append(_left_behind_notice(mended, replayed))
-
-    labelled = bool(project.label_files(name).paths)
-    if labelled:
-        rows |= {row.id: row for row in _relabelled(evaluation, info, list(rows.values()))}
-    # A run with no model leaves placeholders, which a model's own rows make needless.
-    modelled = {id.arm for id in rows if id.model}
-    kept = tuple(rows[id] for id in sorted(rows) if id.model or id.arm not in modelled)
-    if replayed or labelled:
-        now = evaluation.header_of(name, kept, info.models)
-        today = {arm.name: arm for arm in now.arms}
-        info = replace(now, arms=tuple(today.get(arm.name, arm) for arm in info.arms))
-
-    info = replace(info, margin=project.table(name).margin, stakes=project.stakes(name))
-    run = KitRun(replace(info, current=project.current(name)), kept)
-    with suppress(InputError):  # The record has an arm or a model that the project no longer has.
-        run = evaluation.with_context(run)
+    results = [row for row in stored.values() if row.status not in _UNREACHED]
+    found = recheck(evaluation, results, [(base[id], ran[id]) for id in ran.keys() & base.keys()])
+    run = _under_todays_header(evaluation, info, stored | found.rows)
+    moved = [found.rows[id] for id in found.moved]
+    if labelled and run.info.key_digest != info.key_digest:  # New labels are meant to move rows.
+        moved = [row for row in moved if row.outdated]
+    compared = found.rows.keys() & ran.keys() & base.keys()
     return Refreshed(
         run,
         has_baseline=accepted is not None,
         latest=frozenset(ran),
-        changed=frozenset(id for id, found in moves.items() if found & {"input", "result"}),
-        outdated=frozenset(_stale(rows) - _stale(stored)),
-        notices=tuple(notices),
+        changed=frozenset(id for id in compared if _has_changed(base[id], ran[id])),
+        outdated=frozenset(row.id for row in run.rows if row.outdated),
+        superseded={id: stored[id] for id in found.moved},
+        notices=(*notices, *_notices_of(moved)),
     )
 
 
-def replay(evaluation: Evaluation, rows: Sequence[Row]) -> list[Row]:
-    """Each row's case, run again from cached replies, or else a stale row with no result."""
-    by_arm: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
-    for row in rows:
-        by_arm[row.kit, row.model, row.arm].append(row)
-    project, again = evaluation.project, list[Row]()
-    for (name, model_name, arm_name), own in by_arm.items():
-        # The packs, the arm or the model may be gone, and a kit's own grader may raise anything.
-        with suppress(Exception):
-            kit, packs = project.kit(name), current_packs(project, name)
-            arm, model = kit.arm(arm_name), project.models.get(model_name) if model_name else None
-            present = [row for row in own if (row.pack, row.probe) in packs]
-            cases = [Case(kit, packs[r.pack, r.probe], arm, model, r.repeat) for r in present]
-            again += evaluation.run_batch(cases)
-    measured = {row.id: row for row in again if row.status not in NOT_MEASURED}
-    return [measured.get(row.id) or _without_result(row) for row in rows]
+def at_other_stakes(evaluation: Evaluation, shown: Refreshed) -> Refreshed:
+    """Refreshed results at this evaluation's stakes. Only the arms that learn can answer anew."""
+    info, rows = shown.run.info, {row.id: row for row in shown.run.rows}
+    arms = evaluation.project.kit(info.name).arms
+    learners = {a.name for a in arms if isinstance(a, Chain) or (a.needs_fit and not a.paid)}
+    learned = [r for r in rows.values() if r.arm in learners and r.status not in _UNREACHED]
+    run = _under_todays_header(evaluation, info, rows | recheck(evaluation, learned).rows)
+    return replace(shown, run=run)
 
 
-def _without_result(row: Row) -> Row:
-    about = {name: getattr(row, name) for name in ("input", "family", "slices", "cluster")}
-    return Row(**row.id._asdict(), **about, status="stale")
+def _has_changed(accepted: Row, latest: Row) -> bool:
+    return not accepted.outdated and bool(changes(accepted, latest) & {"input", "result"})
 
 
-def _stale(rows: Mapping[CaseId, Row]) -> set[CaseId]:
-    return {id for id, row in rows.items() if row.status == "stale"}
+def _under_todays_header(evaluation: Evaluation, was: KitInfo, rows: dict[CaseId, Row]) -> KitRun:
+    """The rows as an accept would record them now."""
+    project, name = evaluation.project, was.name
+    info = replace(was, margin=project.table(name).margin, stakes=project.stakes(name))
+    info = replace(info, current=project.current(name))
+    with suppress(InputError):  # The packs are not here, so the recorded header stands.
+        corpus = project.corpus(name)
+        if corpus.packs and not corpus.errors:
+            rows = rows | {row.id: row for row in _chains_now_tried(evaluation, info, rows)}
+            now = evaluation.header_of(name, _needed(rows), was.models)
+            arms = {arm.name: arm for arm in now.arms}
+            # The record speaks for an arm that the kit has lost, or that cannot be fitted here.
+            unfitted = evaluation.fits.failed(name)
+            arms |= {a.name: a for a in was.arms if a.name not in arms or a.name in unfitted}
+            info = replace(now, arms=tuple(arms.values()))
+    run = KitRun(info, _needed(rows))
+    with suppress(InputError):  # The record has an arm or a model that the project no longer has.
+        run = with_context(evaluation, run)
+    return run
 
 
-def _has_result(row: Row) -> bool:
-    return row.status not in (*NOT_MEASURED, "failed")
+def _needed(rows: Mapping[CaseId, Row]) -> tuple[Row, ...]:
+    """A run with no model leaves placeholders, which a model's own rows make needless."""
+    modelled = {id.arm for id in rows if id.model}
+    return tuple(rows[id] for id in sorted(rows) if id.model or id.arm not in modelled)
+
+
+def _chains_now_tried(
+    evaluation: Evaluation, info: KitInfo, rows: Mapping[CaseId, Row]
+) -> Iterator[Row]:
+    """The rows that a chain lacked for want of stakes or labels, where all its stages have run."""
+    project, kit = evaluation.project, evaluation.project.kit(info.name)
+    done = {id for id, row in rows.items() if row.status not in _UNREACHED}
+    ran = {id.arm for id in done} | {Review.name}
+    chains = [a for a in kit.arms if isinstance(a, Chain) and {s.name for s in a.stages} <= ran]
+    if not chains:
+        return
+    models = [project.models.by_name[m.name] for m in info.models if m.name in project.models.names]
+    places = {(id.pack, id.probe) for id in done}
+    packs = [p for p in project.packs_and_probes(kit.name) if (p.id, p.probe) in places]
+    planned = plan(kit, packs, chains, models, {})
+    cases = [case for case in planned if case.id not in done and not case.lacks_model]
+    fresh = evaluation.afresh()
+    fresh.select(cases)
+    for row in map(fresh.run, cases):
+        if row.status not in NOT_MEASURED:
+            yield row
 
 
 def _merged_header(accepted: KitInfo, latest: KitRun) -> KitInfo:
@@ -153,48 +166,35 @@ def _deleted_packs(evaluation: Evaluation, name: str, rows: Mapping[CaseId, Row]
     return set()
 
 
-def _replayed_if_different(evaluation: Evaluation, rows: Sequence[Row]) -> list[Row]:
-    pairs = zip(rows, replay(evaluation, rows), strict=True)
-    return [again for row, again in pairs if changes(row, again) - {"replies"}]
+def _notices_of(moved: Sequence[Row]) -> Iterator[Notice]:
+    def about(rows: Sequence[Row]) -> tuple[str, list[str]]:
+        arms = sorted({row.arm for row in rows})
+        said = f"{plural(len(rows), 'recorded row')} of {', '.join(arms)}"
+        return f"The project has changed under {said}", arms
+
+    if replayed := [row for row in moved if not row.outdated]:
+        said, arms = about(replayed)
+        said += ". What it gives now is shown. To record that, run harness accept."
+        yield note("rows-replayed", said, rows=len(replayed), arms=arms)
+    if outdated := [row for row in moved if row.outdated]:
+        said, arms = about(outdated)
+        said += ", which cannot be run here. Until pytest runs them, they are not scored."
+        yield warning("rows-outdated", said, rows=len(outdated), arms=arms)
 
 
-def _left_behind_notice(rows: Sequence[Row], replayed: bool) -> Notice:
-    arms = sorted({row.arm for row in rows})
-    said = f"The latest run changed what {plural(len(rows), 'accepted row')} of {', '.join(arms)}"
-    if replayed:
-        said += " stood on: worked out again from cached replies, where there are any."
-        return note("rows-replayed", said, rows=len(rows), arms=arms)
-    said += " stood on: marked out of date, and not scored. Run those cases, or restart the board."
-    return warning("rows-outdated", said, rows=len(rows), arms=arms)
-
-
-def _relabelled(evaluation: Evaluation, info: KitInfo, rows: Sequence[Row]) -> Iterator[Row]:
-    """New rows for those that were graded, or learned, before the labels that now stand."""
+def _relabelled(evaluation: Evaluation, info: KitInfo, rows: Collection[Row]) -> Iterator[Row]:
+    """A fixture's answers cannot be made again here, so the recorded ones meet the new labels."""
     project, now = evaluation.project, evaluation.header(info.name, ())
-    kit, corpus = project.kit(info.name), project.corpus(info.name)
-    packs = {pack.id: pack for pack in corpus.packs}
-    learners = set()
-    if now.key_digest != info.key_digest:
-        # Cascades learn from the key, and so do trained floors that have no training data.
-        fitted = [arm for arm in kit.arms if arm.needs_fit]
-        learners = {arm.name for arm in fitted if arm.shares or not (arm.paid or corpus.examples)}
-    to_replay = []
+    kit, packs = project.kit(info.name), {p.id: p for p in project.corpus(info.name).packs}
     for row in rows:
         pack = packs.get(row.pack)
-        if pack is None or row.probe or (is_current(row, pack) and row.arm not in learners):
+        if pack is None or row.probe or is_current(row, pack):
             continue
         same_text = now.corpus_digest == info.corpus_digest or row.input == seen(pack)
         if row.status in NOT_MEASURED:
             yield replace(row, input=pack.digest)
-        elif row.answer is not None and same_text and not row.misfits and row.arm not in learners:
-            # The recorded answer stands, since the arm's code may be newer than this process's.
+        elif row.from_fixture and row.answer is not None and same_text and not row.misfits:
             checked = CheckedOutput(raw=row.raw or row.answer, rechecked=row.answer)
             case = Case(kit, pack, kit.arms[0])
             graded = graded_row(case, checked, NOTHING, project.grading, pack.key)
             yield replace(row, **{part: getattr(graded, part) for part in _FROM_THE_KEY})
-        else:
-            to_replay.append(row)
-    for again in replay(evaluation, to_replay):
-        # A learner that cannot be replayed keeps the rows of the packs that got no new label.
-        if again.status != "stale" or not is_current(again, packs[again.pack]):
-            yield again

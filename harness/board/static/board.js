@@ -33,16 +33,19 @@ addEventListener("pageshow", () => setTimeout(() => document.querySelector("form
 const stakes = document.querySelector("form#stakes");
 if (stakes) {
   stakes.querySelector("button").hidden = true;
-  let timer, request;
-  const refresh = async () => {
-    request?.abort();
-    request = new AbortController();
+  let timer;
+  const address = () => {
     const given = [...new FormData(stakes)].filter(([, text]) => text.trim());
-    const url = `${location.pathname}?${new URLSearchParams(given)}`;
+    return `${location.pathname}?${new URLSearchParams(given)}`;
+  };
+  // New stakes may train the floors again, so only one request is out at a time.
+  const refresh = async () => {
+    if (document.body.classList.contains("waiting")) return;
+    const url = address();
     document.body.classList.add("waiting");
     setBusy(true);
     try {
-      const response = await fetch(url, { signal: request.signal });
+      const response = await fetch(url);
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       for (const part of document.querySelectorAll("[data-live]")) {
         part.replaceChildren(...page.getElementById(part.id).childNodes);
@@ -50,8 +53,9 @@ if (stakes) {
       history.replaceState(null, "", url);
       document.body.classList.remove("waiting");
       setBusy(false);
-    } catch (error) {
-      if (error.name !== "AbortError") location.assign(url);
+      if (address() !== url) refresh();
+    } catch {
+      location.assign(address());
     }
   };
   stakes.addEventListener("input", () => {

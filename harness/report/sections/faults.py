@@ -35,7 +35,7 @@ STATUS = {
 }
 _UNFINISHED = {
     "missing": "missing because the run ended first",
-    "stale": "stale because the prompt or a setting changed",
+    "stale": "stale because the prompt, a setting or the code changed",
 }
 
 

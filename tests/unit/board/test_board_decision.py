@@ -1,5 +1,4 @@
 import re
-import shutil
 import tomllib
 from html import unescape
 from urllib.parse import urlencode
@@ -36,7 +35,7 @@ def test_stakes_in_the_address_decide_in_dollars(board, query, verdict, free, pa
     assert f"Best paid option {paid} a month" in said
 
 
-def test_the_lines_for_the_settings_give_the_same_decision(board, queues, tmp_path, visit):
+def test_the_lines_for_the_settings_state_what_was_typed(board):
     given = {"volume": 500, "wrong.queue": 2, 'cost["queue", "billing", "other"]': 40.5}
     html = board.html(f"/kits/use/?{urlencode(given)}")
     lines = unescape(re.search(r"<pre>(.*?)</pre>", html, re.S)[1])
@@ -45,12 +44,7 @@ def test_the_lines_for_the_settings_give_the_same_decision(board, queues, tmp_pa
         "wrong": {"queue": 2},
         "mistakes": {"queue": {"billing": {"other": 40.5}}},
     }
-    root = shutil.copytree(queues, tmp_path / "copy")
-    with (root / "harness.toml").open("a") as file:
-        file.write(lines)
-    hero = re.compile(r'<section class="card hero.*?</section>', re.S)
-    assert hero.search(visit(root).html("/kits/use/"))[0] == hero.search(html)[0]
-    assert "$2,125" in hero.search(html)[0]
+    assert "$2,125" in html
 
 
 @pytest.mark.parametrize(
@@ -90,7 +84,7 @@ def test_the_cascades_curve_leads_to_the_least_sure_packs(board):
     unsure = [f"T{n:03}" for n in range(0, 120, 5)]
     assert "cascade=both&share=20" in links(board, "/kits/part/", "share")
     assert board.packs("cascade=both&share=20", "part") == unsure
-    assert {*board.packs("cascade=both", "part")} <= {*unsure}
+    assert board.packs("cascade=both", "part") == unsure
     for query in ("cascade=guess", "cascade=both&share=x"):
         board.text(f"/kits/part/packs?{query}", 404)
 

@@ -164,9 +164,8 @@ def test_a_repeated_arm_shows_its_band(root, visit, board):
 
     from harness.records import baseline
 
-    again = [
-        replace(r, repeat=1) for r in baseline.load_arm(root, "bills", "acme", "reader").values()
-    ]
+    first = baseline.load_arm(root, "bills", "acme", "reader").values()
+    again = [replace(row, repeat=1, from_fixture=True) for row in first]
     again[0] = replace(again[0], checks=tuple(c._replace(ok=False) for c in again[0].checks))
     baseline.update(root, again)
     for page in ("/", "/kits/bills/packs"):

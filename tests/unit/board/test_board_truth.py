@@ -34,32 +34,40 @@ def test_rows_that_an_edit_left_behind_are_worked_out_again(root, visit, record,
     assert board.packs("a=cascade&b=keyword") == []
 
 
-def test_they_are_marked_where_the_board_has_older_code(root, visit, record, monkeypatch):
-    settings = (root / "harness.toml").read_text()
+def test_an_open_board_takes_in_an_edit_to_the_kits_code(root, visit, monkeypatch):
+    monkeypatch.delitem(sys.modules, "bills_kit")
+    board, code = visit(root), root / "bills_kit.py"
+    assert board.packs("misses=keyword") == ["B3", "B4"]
+    mended = code.read_text().replace('"paid" in note', '"was paid" in note')
+    code.write_text(mended + "(")
+    assert "bills_kit.py" in board.text("/kits/bills/packs", 500)
+    code.write_text(mended)
+    assert board.packs("misses=keyword") == ["B3"]
+
+
+def test_rows_that_cannot_be_run_again_are_marked_if_built_on_an_edit(root, visit, monkeypatch):
     edit_the_floor(root, monkeypatch)
-    record(root, model=None, arms=["keyword", "never"])
-    (root / "harness.toml").write_text(settings)
-    board = visit(root)
-    assert "B1 ✓ ✓ ✓ ✗ old" in board.text("/kits/bills/packs")
-    assert "broke" not in board.text("/kits/bills/probes")
+    (root / "harness.toml").write_text('[kits.bills]\nmodule = "edited_kit"\n')
     shown = refreshed(root)
-    [notice] = shown.notices
-    assert (notice.code, notice.args["arms"]) == ("rows-outdated", ["cascade", "keyword"])
-    assert shown.outdated == {row.id for row in shown.run.rows if row.status == "stale"}
-    assert len(shown.outdated) == notice.args["rows"]
+    said = {notice.code: notice.args["arms"] for notice in shown.notices}
+    assert said == {"rows-replayed": ["keyword"], "rows-outdated": ["cascade"]}
+    assert shown.outdated == {row.id for row in shown.run.rows if row.arm == "cascade"}
+    assert "broke" not in visit(root).text("/kits/bills/probes")
 
 
-def test_a_deleted_pack_leaves_every_figure_and_an_edited_one_is_marked(root, visit):
+def test_a_deleted_pack_leaves_every_figure_and_an_edited_one_is_run_again(root, visit):
     key = root / "corpora/bills/gold.jsonl"
     key.write_text(key.read_text().split("\n", 1)[1])
     (root / "corpora/bills/B1.txt").unlink()
     (root / "corpora/bills/B2.txt").write_text("fee 21\nNothing came.\n")
     said = visit(root).text("/kits/bills/packs")
     shown = refreshed(root)
-    assert [(n.code, n.args) for n in shown.notices] == [("packs-deleted", {"packs": ["B1"]})]
+    args = {notice.code: notice.args for notice in shown.notices}
+    assert args["packs-deleted"] == {"packs": ["B1"]}
+    assert args["rows-outdated"] == {"rows": 1, "arms": ["whole"]}
     assert (shown.run.info.packs, shown.run.info.keyed, shown.run.info.refused) == (4, 4, 1)
-    assert "keyword bar 1/3 whole" in said
-    assert "slices B2 old old old old old" in said
+    assert "keyword bar 0/3 whole" in said
+    assert [id.arm for id in shown.outdated] == ["whole"]
 
 
 def test_a_pack_that_cannot_be_parsed_is_named_and_not_taken_for_deleted(root, visit):

@@ -4,10 +4,8 @@ import pytest
 
 from harness.core.grading import Check
 from harness.core.pack import KeyedPack, Pack
-from harness.records.header import ArmInfo
 from harness.records.rows import Call, Row
-from harness.run.freshness import affected_by, changes, is_current
-from support import runs
+from harness.run.freshness import changes, is_current
 
 PACK = KeyedPack(Pack("P1", "text", None), {"a": 1})
 MISS = (Check("a", False, 2, 1), Check("b", True))
@@ -33,11 +31,3 @@ def test_a_row_holds_only_for_the_text_and_key_that_it_was_graded_on():
 )
 def test_each_kind_of_change_is_named(parts, found):
     assert changes(ROW, replace(ROW, **parts)) == found
-
-
-def test_an_edited_pack_affects_its_rows_and_edited_code_the_arms_built_on_it():
-    arms = (ArmInfo(name="cascade", role="paid", first="floor"), ArmInfo(name="whole", role="paid"))
-    info, accepted = runs.run([], arms=arms).info, {ROW.id: ROW}
-    left = [replace(ROW, arm="whole"), replace(ROW, arm="cascade", pack="P2")]
-    assert affected_by([replace(ROW, input="other")], accepted, info, left) == left[:1]
-    assert affected_by([replace(ROW, checks=())], accepted, info, left) == left[1:]
