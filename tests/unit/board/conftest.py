@@ -184,7 +184,8 @@ class Visitor:
         return self.words(self.html(url, status))
 
     def packs(self, query="", kit="bills"):
-        return re.findall(r'/pack\?id=([^"&]+)"', self.html(f"/kits/{kit}/packs?{query}"))
+        html = self.html(f"/kits/{kit}/packs?{query}")
+        return re.findall(r'/pack\?(?:cost[^"&]+&amp;)*id=([^"&]+)(?:&amp;[vw][^"]+)?"', html)
 
     def token(self, kit="bills"):
         return re.search(r'name="token" value="([^"]+)"', self.html(f"/kits/{kit}/try"))[1]

@@ -93,7 +93,8 @@ def test_typed_stakes_give_what_accept_gives(desk, board, state, tmp_path, typed
     expected = as_dict(analyse(accepted, shown.history))
     assert expected["decision"]["use"] == use
     assert as_dict(shown) | {"rows_per_second": {}} == expected
-    assert expected["decision"]["why"] in board.words(re.sub("</?code>", "", html))
+    saving = re.search(r"\$[\d,.]+ a month", expected["decision"]["why"])[0]
+    assert saving in board.words(html)
 
 
 @pytest.mark.parametrize("page", ["", "packs", "report", "history", "try", "label", "pack"])

@@ -166,10 +166,11 @@ def test_no_partial_accept_loses_anything(project, server):
         assert project.committed() == before, subset
 
 
-def test_a_partial_accept_rewrites_only_the_rows_that_ran(recorded):
+def test_a_partial_accept_regrades_only_the_rows_that_ran(recorded):
     before = recorded.read("snapshots/grades/refunds/rules.jsonl").splitlines()
     recorded.edit("refunds_kit.py", '"broken" in pack.text', '"late" not in pack.text')
     recorded.run("-m floors -k R3 --snapshot-update")
     after = recorded.read("snapshots/grades/refunds/rules.jsonl").splitlines()
     changed = [json.loads(new) for old, new in zip(before, after, strict=True) if old != new]
-    assert [(row["pack"], row["checks"]["damaged"]) for row in changed] == [("R3", True)]
+    found = [(row["pack"], row["checks"]["damaged"], "outdated" in row) for row in changed]
+    assert found == [("R3", True, False), ("R5", [False, False, True], True)]
