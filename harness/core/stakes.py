@@ -102,6 +102,14 @@ class Stakes:
             return max([usd, *listed])
         return max(listed, default=0.0) or self._dearest
 
+    def ratios(self, name: str) -> list[tuple[str, ...]]:
+        """A field's prices as shares of its dearest, which is all that a choice of answer needs."""
+        if not (most := self.most(name)):
+            return []
+        usual = self._wrong(name)
+        listed = [(*at, repr(usd / most)) for at, usd in self.listed.items() if at[0] == name]
+        return [("" if usual is None else repr(usual / most),), *sorted(listed)]
+
     @cached_property
     def _dearest(self) -> float:
         return float(max(usd for _, usd in (*_leaves(self.wrong or 0), *_leaves(self.mistakes))))

@@ -25,12 +25,12 @@ class Goal:
     @property
     def terms(self) -> list[Any]:
         """All of the kit and the stakes that a fit depends on."""
-        kit, stakes, headline = self.kit, self.stakes, self.kit.scores[0]
+        kit, headline = self.kit, self.kit.scores[0]
         return [
             [json_schema(kit.answer), kit.free_text, self.parsed],
             [headline.metric, headline.fields, headline.label],
             [(field.name, field.extra) for field in kit.graded],
-            stakes and [repr(stakes.wrong), sorted(stakes.listed.items())],
+            self.stakes and [self.stakes.ratios(name) for name in kit.answer.model_fields],
         ]
 
     def metric(self, slot: Slot) -> str:
@@ -49,7 +49,8 @@ class Goal:
             return wrong
         cost, field = self.stakes.cost, slot.place[0]
         priced: Array = wrong * [[cost(field, a, b) for b in slot.classes] for a in slot.classes]
-        return priced
+        # Only ratios count, so one fit serves $5 a mistake as it does $50.
+        return priced / self.stakes.most(field)
 
     def leanings(self, slot: Slot, steps: int) -> list[Array]:
         """Cost tables to choose among, the plain one first. Of two classes, each is a cut-off."""
