@@ -51,7 +51,7 @@ def read(given: Mapping[str, str], info: KitInfo) -> Stakes:
         if field not in (*info.fields, *info.secondary):
             raise InputError(f"this kit grades no field {field!r}")
     if not (usual or any(numbers.values())):
-        raise InputError("say what a mistake costs")
+        raise InputError("say what a wrong field costs")
     if max(volume, usual or 0, *numbers.values()) > 1e12:
         raise InputError("no figure can be over a million million")
     if wrong and usual is not None:

@@ -181,3 +181,10 @@ def test_an_unedited_pack_keeps_its_answers_and_an_edited_one_says_why_not(shipp
     assert "Graded field" in same
     edited = shipped.post("asof-record", id="AQ-0047", text=text.replace("usual", "normal"))
     assert "facts from a pack's key" in edited
+
+
+def test_the_verdicts_mcnemar_table_comes_first(shipped):
+    assert (
+        "reader (smollm3) against word-list"
+        in shipped.text("/kits/asof-record/packs").split("McNemar", 1)[1].partition("✓")[0]
+    )

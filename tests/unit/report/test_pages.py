@@ -340,8 +340,10 @@ def test_a_page_in_months_names_its_test():
     ]
     shown = page(months, measures=MONTHS)
     assert "95.0% of months right" in shown
-    assert "cluster jackknife" in shown
-    assert "Mid-p" not in shown
+    by_month, by_pack = shown.split("As McNemar tables")
+    assert "cluster jackknife" in by_month
+    assert "Mid-p" not in by_month
+    assert "| `keyword` | 40 | 30 | 0 | 6 | 4 |" in by_pack
 
 
 def test_the_terminal_has_a_verdict_and_a_row_an_arm():
