@@ -20,7 +20,7 @@ from harness.board.quotes import KEY
 from harness.board.stakes_form import view_at
 from harness.board.state import State
 from harness.core.quotes import locate
-from harness.report import caveats, verdict, words
+from harness.report import advice, caveats, verdict, words
 from harness.report.glossary import TERMS
 from harness.report.plots import canvas
 from harness.report.plots.scores import plot
@@ -61,6 +61,7 @@ def _templates() -> Environment:
     environment.filters.update(redacted=_redacted, as_text=as_text, bare=bare)
     environment.filters.update(kind=lambda block: type(block).__name__)
     environment.globals.update(words=words, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
+    environment.globals.update(advice=advice)
     environment.globals.update(caveats=caveats, verdict=verdict, ranked=ranked, locate=locate)
     environment.globals.update(TERMS=TERMS, agreement=agreement, can_label=can_label)
     return environment

@@ -32,6 +32,9 @@ def next_steps(analysis: Analysis) -> Iterator[Text]:
     decision, info, bar = analysis.decision, analysis.info, analysis.bar
     if decision.obstacle:
         yield _NEXT[decision.obstacle]
+        for arm in analysis.arms:
+            if decision.obstacle == "gaps" and arm.gaps and not arm.info.first:
+                yield say("{} lacks {}.", code(arm.label), listed(sorted(arm.gaps), 5))
         if decision.obstacle == "no key":
             yield _to_label(analysis)
     elif decision.verdict == "too close to call":

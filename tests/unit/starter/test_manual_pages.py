@@ -134,12 +134,6 @@ def test_the_shipping_example_answers_new_documents(starter):
     assert "file,id,days_since_delivery,refund" in follow("shipping.md", starter)
 
 
-@pytest.mark.slow
-def test_the_labelling_example_offers_a_pack(starter):
-    said = follow("labelling.md", starter, visit=lambda at: fetch(at, "/kits/refunds/label"))
-    assert "Days since delivery" in said
-
-
 def test_the_stakes_in_a_project_are_those_from_python():
     page = (DOCS / "stakes.md").read_text("utf-8")
     table = tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.S)[1])

@@ -26,8 +26,9 @@ def shell(command, folder):
 
 
 @contextmanager
-def _board(folder):
-    with subprocess.Popen("exec harness board --port 0", **_as_a_user(folder)) as server:
+def serving(command, folder):
+    """The address that a command prints, while it serves the board."""
+    with subprocess.Popen(f"exec {command} --port 0", **_as_a_user(folder)) as server:
         try:
             yield next(found[0] for line in server.stdout if (found := re.search(r"http\S+", line)))
         finally:
@@ -53,7 +54,7 @@ def follow(page, folder, *, whole=False, visit=None):
                 if command.startswith("cd "):
                     folder = folder / command.removeprefix("cd ")
                 elif command == "harness board":
-                    with _board(folder) as address:
+                    with serving(command, folder) as address:
                         outputs[-1] += visit(address)
                 else:
                     run = shell(command, folder)
