@@ -8,9 +8,9 @@ from typing import Any
 from harness.analysis.key_mistakes import likely_mistakes
 from harness.analysis.partial_key import competes, unlabelled
 from harness.board.state import KitView, State
-from harness.core.arms import Arm
 from harness.core.files import digest
 from harness.core.pack import Answer
+from harness.core.training import Fittable
 from harness.data.labels import Label, Why, distinct_answers, label_fields, seen
 from harness.run.freshness import replay
 from harness.stats.betting import seeded_order
@@ -27,6 +27,8 @@ class Queue:
         self.kit, self.view, self._evaluation = state.project.kit(view.name), view, state.evaluation
         self.fields, self.files = label_fields(self.kit), state.project.label_files(view.name)
         self.arms = [arm for arm in view.analysis.arms if competes(arm.info) and arm.measured]
+        fitted = [arm for arm in self.kit.arms if isinstance(arm, Fittable)]
+        self.learners = [arm for arm in fitted if arm.answers_new_packs and not arm.paid]
         self._seen: dict[str, str] = {}
         given = {x.pack: x.why for x in self.labels() if x.answer and x.why != "review"}
         why = (self._to_teach() or self._to_compare(given)) | given
@@ -37,7 +39,7 @@ class Queue:
         """Packs at random, while a floor has no log and too few labels to learn from."""
         corpus = self.view.corpus.whole
         has_log = any(arm.paid and not arm.info.shares for arm in self.arms)
-        untaught = [a for a in self.kit.arms if _learns(a) and not (has_log and a.learns_from_logs)]
+        untaught = [arm for arm in self.learners if not (has_log and arm.learns_from_logs)]
         if corpus.examples or not untaught:
             return {}
         wanted = FIRST_LABELS - sum(1 for pack in corpus.to_learn_from() if pack.key)
@@ -46,8 +48,7 @@ class Queue:
 
     def _to_compare(self, given: Mapping[str, Why]) -> dict[str, Why]:
         """The disagreements, and a sample of the rest. These labels teach no floor."""
-        learners = {arm.name for arm in self.kit.arms if _learns(arm)}
-        if len(self.arms) == 1 and self.arms[0].name in learners:
+        if len(self.arms) == 1 and self.arms[0].name in {arm.name for arm in self.learners}:
             return {}
         found = unlabelled(self.view.info, [(arm.info, arm.measured) for arm in self.arms])
         disputed = {pack for each in found for pack in each.disputed}
@@ -102,10 +103,6 @@ class Queue:
         twice = {p: distinct_answers(self.kit, each) for p, each in given.items() if len(each) > 1}
         differing = {pack: answers for pack, answers in twice.items() if len(answers) > 1}
         return differing | {p: a for p, a in self._against_the_key.items() if p not in given}
-
-
-def _learns(arm: Arm) -> bool:
-    return arm.needs_fit and arm.answers_new_packs and not arm.paid
 
 
 def in_turn(packs: Iterable[str], labels: Sequence[Label]) -> list[str]:
