@@ -8,7 +8,7 @@ from harness.analysis.wrong_rows import UserRows
 from harness.core.notices import Notice
 from harness.report.blocks import Block, Heading, TableBlock
 from harness.report.renderers.html import to_document
-from harness.report.rewriting import Explainer, with_places, without_row_text
+from harness.report.rewriting import Explainer, with_places, without_examples, without_row_text
 from harness.report.sections import wrong_rows
 from harness.report.sections.details import details
 from harness.report.sections.first_screen import first_screen
@@ -30,10 +30,10 @@ def html_page(analysis: Analysis, user: UserRows = _NO_ROWS, *, row_text: bool =
     top: Sequence[Block] = _opening(analysis)
     rest: Sequence[Block] = details(analysis, with_misses=False)
     if not row_text:
-        top = without_row_text(top)
-    # With no labels, the details quote the very rows that this page lists in full.
-    if not row_text or analysis.agreement:
-        rest = without_row_text(rest)
+        top, rest = without_row_text(top), without_row_text(rest)
+    elif analysis.agreement:
+        # They are of the very rows that this page lists in full.
+        top, rest = without_examples(top), without_examples(rest)
     # An id is one of the row's cells, or else a digest that no reader can look up.
     if not (row_text and user.has_own_ids):
         priced = {name for names in info.stakes.listed for name in names} if info.stakes else ()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from harness.report.blocks import (
     Block,
@@ -18,7 +19,8 @@ from harness.report.blocks import (
 from harness.report.glossary import TERMS
 
 LEFT_OUT = "[left out]"
-_LONGEST_FIRST = "|".join(map(re.escape, sorted(TERMS, key=len, reverse=True)))
+# The board explains "paid" as a role. In a sentence it is the everyday word.
+_LONGEST_FIRST = "|".join(map(re.escape, sorted(TERMS.keys() - {"paid"}, key=len, reverse=True)))
 _TERM = re.compile(rf"(?<![\w-])({_LONGEST_FIRST})(?:e?s|l?ed)?(?![\w-])", re.IGNORECASE)
 
 # It is given each run of plain words, and each name.
@@ -54,34 +56,40 @@ def _quotes(text: Text) -> bool:
 
 def without_row_text(blocks: Sequence[Block]) -> list[Block]:
     """Drop each list of examples, and blank out what any other sentence quotes."""
-    kept = list(_without_examples(blocks))
-    following = [*kept[1:], None]
+
+    def blanked(piece: str | Span) -> Text:
+        return LEFT_OUT if _quotes(piece) else piece
+
+    return [rewritten(block, blanked) for block in without_examples(blocks)]
+
+
+def without_examples(blocks: Sequence[Block]) -> list[Block]:
+    kept: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Fold):
+            if inner := without_examples(block.blocks):
+                kept.append(Fold(block.summary, tuple(inner)))
+        elif not _is_examples(block):
+            kept.append(block)
     return [
-        rewritten(block, lambda piece: LEFT_OUT if _quotes(piece) else piece)
-        for block, after in zip(kept, following, strict=False)
-        if not _heads_nothing(block, after)
+        block for block, after in pairwise([*kept, None]) if block and not _is_bare(block, after)
     ]
 
 
-def _heads_nothing(block: Block, after: Block | None) -> bool:
+def _is_examples(block: Block) -> bool:
+    match block:
+        case Bullets(items) | TableBlock(rows=items):
+            # An item that is plain words counts those that are not listed.
+            quoting = [_quotes(item) for item in items if type(item) is not str]
+            return bool(quoting) and all(quoting)
+    return False
+
+
+def _is_bare(block: Block, after: Block | None) -> bool:
+    """Whether it is a heading with nothing under it."""
     if not isinstance(block, Heading):
         return False
     return after is None or (isinstance(after, Heading) and after.level <= block.level)
-
-
-def _without_examples(blocks: Sequence[Block]) -> Iterator[Block]:
-    for block in blocks:
-        match block:
-            case Bullets(items) | TableBlock(rows=items):
-                # The last of a long list only counts the rest.
-                examples = items[:-1] if len(items) > 10 else items
-                if not (examples and all(map(_quotes, examples))):
-                    yield block
-            case Fold():
-                if inner := without_row_text(block.blocks):
-                    yield Fold(block.summary, tuple(inner))
-            case _:
-                yield block
 
 
 def with_places(blocks: Sequence[Block], places: Mapping[str, str]) -> list[Block]:
@@ -112,6 +120,9 @@ class Explainer:
             # The title is the job's name.
             is_title = isinstance(block, Heading) and block.level == 1
             found.append(block if is_title else rewritten(block, self._linked))
+            if isinstance(block, Fold):
+                # A summary can hold no link, but its words belong in the list.
+                self._linked(block.summary)
         return found
 
     def _linked(self, piece: str | Span) -> Text:

@@ -1,8 +1,8 @@
-"""What the names on a page stand for: its options, and its slices."""
+"""What the names on a page stand for: its options, its score and its slices."""
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
-from harness.report.blocks import Block, Text, bullets, code, joined, say, section
+from harness.report.blocks import Block, Text, bullets, code, joined, listed, say, section
 from harness.report.glossary import SLICES
 from harness.report.sections.arms import ranked
 from harness.report.words import plain
@@ -17,11 +17,24 @@ _AUTO_FLOORS = {
 
 def what_names_mean(analysis: Analysis) -> tuple[Block, ...]:
     arms = ranked(analysis)
+    if terms := analysis.info.handover:
+        arms = [arm for arm in arms if arm.name in (terms.chain, terms.floor, terms.log)]
     described = [(code(arm.label), ": ", _option(analysis, arm)) for arm in arms]
     info = analysis.info
     slices = dict.fromkeys(filter(None, (*info.slices, analysis.headline.where)))
     explained = (say("The {} documents {}.", code(name), _slice(name)) for name in slices)
-    return section("What each option is", [bullets(described, len(arms)), joined(explained)])
+    return section(
+        "What each option is",
+        [bullets(described, len(arms)), joined([_headline(analysis), *explained])],
+    )
+
+
+def _headline(analysis: Analysis) -> Text:
+    measure = analysis.headline
+    if analysis.agreement or measure.unit or not measure.right_or_wrong or len(measure.fields) < 2:
+        return ""
+    template = "For {}, a document is right only if each of these is: {}."
+    return say(template, code(measure.title), listed(measure.fields))
 
 
 def slice_meanings(analysis: Analysis) -> dict[str, str]:

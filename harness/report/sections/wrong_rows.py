@@ -99,8 +99,10 @@ def _mistakes(info: KitInfo, row: Row) -> Iterator[Mistake]:
     for check in checks:
         name, got, expected = _parts(check)
         accepted = " or ".join(map(_shown, alternatives(expected) or [expected]))
+        # A missing list is not an empty one, and two blanks would not show why.
+        given = _shown(got) or ("" if accepted else written(got))
         misfit = plain(row.misfits.get(check.field, ""), 200)
-        yield Mistake(plain(name, 120), accepted, "" if why else _shown(got), why or misfit)
+        yield Mistake(plain(name, 120), accepted, "" if why else given, why or misfit)
 
 
 def _parts(check: Check) -> tuple[str, Any, Any]:
@@ -111,4 +113,4 @@ def _parts(check: Check) -> tuple[str, Any, Any]:
 
 
 def _shown(value: Any) -> str:
-    return "" if value in (None, ABSENT, [], "") else plain(written(value), _LONGEST_VALUE)
+    return "" if value in (None, ABSENT, "", [], {}) else plain(written(value), _LONGEST_VALUE)

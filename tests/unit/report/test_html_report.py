@@ -98,7 +98,7 @@ def test_the_words_of_the_field_lead_to_their_meanings():
     both = [rows(arm, range(n), slices=("sentence",)) for arm, n in (("strict", 9), ("reader", 30))]
     page = html_page(analyse(run(*both, slices=("sentence",))))
     meanings = dict(re.findall(r'<div id="(word-\d+)"><dt>.*?</dt><dd>(.*?)</dd>', page))
-    assert set(re.findall(r'href="#(word-\d+)"', page)) == set(meanings)
+    assert set(re.findall(r'href="#(word-\d+)"', page)) <= set(meanings)
     wanted = {TERMS[word] for word in ("pack", "arm", "bar", "mcnemar", "slice", "likely range")}
     assert wanted <= set(map(unescape, meanings.values()))
     assert SLICES["sentence"] in page.partition('id="details"')[0]

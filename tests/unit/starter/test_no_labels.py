@@ -189,11 +189,14 @@ def test_the_disagreements_can_be_labelled_and_given_back():
     rows = list(csv.DictReader(sheet.read_text("utf-8-sig").splitlines()))
     assert all(row["document"].startswith('="=1+1') for row in rows)
     assert all(row["gpt"] != row["free_code"] for row in rows)
+    page = Path("log-report.html")
+    assert page.read_text("utf-8").count("=1+1") == len(rows)
     for row, side in zip(rows, ("free_code", "free_code", "gpt"), strict=False):
         row["your_label"] = row[side]
     write(sheet, rows)
     filled = sheet.read_bytes()
-    assert "matches 2, and the log 1" in run(*options).output
+    assert "matches 2, and the log 1" in run(*options, "--no-row-text").output
+    assert "=1+1" not in page.read_text("utf-8")
     assert sheet.read_bytes() == filled
 
 
