@@ -13,7 +13,7 @@ from harness.report.money import money, paid_systems
 from harness.report.renderers.terminal import to_terminal
 from harness.report.sections import agreement
 from harness.report.sections.arms import ranked
-from harness.report.sections.first_screen import cautions, options
+from harness.report.sections.first_screen import cautions, of_a_slice, options
 from harness.report.verdict import verdict
 from harness.report.words import documents, plain, plural
 
@@ -35,6 +35,7 @@ def _kit(analysis: Analysis) -> Parts:
         return
     scored = say(", scored by {}", code(analysis.headline.title)) if analysis.scored else ""
     yield f"{info.name}: {documents(info.packs)}", scored
+    yield of_a_slice(analysis)
     yield verdict(analysis)
     yield from cautions(analysis, warnings=5, notes=5)
     yield money(analysis)

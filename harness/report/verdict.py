@@ -160,10 +160,10 @@ def _not_compared(analysis: Analysis) -> Text:
 
 def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
     name = code(found.arm.label)
+    if named and found.arm is analysis.decision.arm:
+        return "On the former, it" if found.slice else "It"
     if found.slice:
         return say("On the {} documents, {}", code(found.slice), name)
-    if named and found.arm is analysis.decision.arm:
-        return "It"
     if found.arm is analysis.figures.best_paid and len(analysis.decision.overall) > 1:
         return say("The best paid option, {},", name)
     return name

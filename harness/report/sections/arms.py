@@ -115,6 +115,7 @@ _COLUMNS: dict[str, Callable[[Analysis, ArmResult], Text]] = {
     "No answer": _unanswered,
     "Answered": _answered,
     "Cost per 1,000": lambda analysis, arm: words.per_thousand(analysis.figures.of(arm) or arm),
+    "Own cost per 1,000": lambda _, arm: words.per_thousand(arm),
     "Calls a month": lambda analysis, arm: words.monthly(analysis.figures, arm, "calls"),
     "Mistakes a month": lambda analysis, arm: words.monthly(analysis.figures, arm, "mistakes"),
     "Total a month": lambda analysis, arm: words.monthly(analysis.figures, arm, "total"),

@@ -125,15 +125,18 @@ def job(analysis: Analysis) -> Text:
             tested = tested, f", which counts {counted:,} of them"
     said: list[Text] = [about and f"{about[0].upper()}{about[1:]}.", (tested, ".")]
     figures = analysis.figures
-    if figures.slice:
-        part = f"{len(figures.packs):,}"
-        said.append(
-            say("The figures are for the {} that are marked {}.", part, code(figures.slice))
-        )
+    said.append(of_a_slice(analysis))
     if figures.volume is not None:
         such = "such documents" if figures.slice else "documents"
         said.append(f"Costs are for {figures.volume:,.0f} {such} a month, {_prices(analysis)}.")
     return joined(said)
+
+
+def of_a_slice(analysis: Analysis) -> Text:
+    figures = analysis.figures
+    if not figures.slice:
+        return ""
+    return say("Figures are for the {} marked {}.", f"{len(figures.packs):,}", code(figures.slice))
 
 
 def _prices(analysis: Analysis) -> str:
@@ -163,8 +166,8 @@ def options(analysis: Analysis, arms: Sequence[ArmResult], limit: int = 60) -> P
         return arm_table(analysis, arms, ["Option", "Answered"], limit)
     decision = analysis.decision
     named = [decision.arm, analysis.bar, decision.subject and decision.subject.arm]
-    if decision.grounds:
-        named += [decision.grounds.arm, decision.grounds.against, decision.current]
+    if found := decision.replacement or decision.subject:
+        named += [found.arm, found.against]
     if analysis.info.stakes:
         named += analysis.figures.options[:1]
     first = sorted(arms, key=lambda arm: arm not in named)

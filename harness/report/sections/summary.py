@@ -16,6 +16,7 @@ from harness.report.blocks import (
     fold,
     joined,
     link,
+    say,
     strong,
     table,
 )
@@ -53,7 +54,8 @@ def _parts(analyses: Sequence[Analysis]) -> Parts:
         yield verdict(analysis)
         yield from cautions(analysis, warnings=2, notes=2)
         yield caveats.sentences(caveats.small_print(analysis))
-    heads = ["Kit", "Option", "Note", "Score", "Likely range", "Cost per 1,000", "Guardrail hits"]
+    heads = ["Kit", "Option", "Note", "Own score", "95% interval", "Own cost per 1,000"]
+    heads += ["Guardrail hits"]
     heads += _PROBES if any(analysis.info.trials for analysis in analyses) else []
     arms = [(analysis, arm) for analysis in analyses for arm in analysis.arms if arm.score]
     yield fold("Every option", table(heads, (cells(*two, heads) for two in arms), 500))
@@ -63,11 +65,12 @@ def _row(analysis: Analysis) -> list[Text]:
     decision, figures = analysis.decision, analysis.figures
     best = figures.best_paid if decision.subject else None
     free, paid = (figures.of(arm) if arm else None for arm in (analysis.bar, best))
+    where = say(", on {}", code(figures.slice)) if figures.slice else ""
     return [
         _link(analysis),
         decision.verdict,
         code(decision.use) or DASH,
-        "agreement" if analysis.agreement else words.plain(analysis.headline.title),
+        "agreement" if analysis.agreement else (words.plain(analysis.headline.title), where),
         *((code(a.label), " ", words.fraction(a.score)) if a else DASH for a in (free, paid)),
         words.per_thousand(paid) if paid else "",
     ]

@@ -15,12 +15,15 @@ def which_documents(analysis: Analysis) -> Iterator[Text]:
     decision, bar = analysis.decision, analysis.bar
     if decision.obstacle or not (decision.subject and bar):
         return
-    own = {a.name: a for a in analysis.arms if a.model == decision.subject.arm.model and a.complete}
+    figures, name_of_model = analysis.figures, decision.subject.arm.model
+    own = {a.name: a for a in figures.arms if a.model == name_of_model and a.complete}
     for cascade in own.values():
         if cascade.info.first or (model := own.get(cascade.info.shares)) is None:
             continue
-        asked = [pack for pack, row in cascade.measured.items() if row.calls]
-        rest = [pack for pack, row in cascade.measured.items() if not row.calls]
+        # A trigger is a way to find a slice, so it is judged outside the slice too.
+        shown = cascade if figures.slice else figures.arms[cascade]
+        asked = [pack for pack, row in shown.measured.items() if row.calls]
+        rest = [pack for pack, row in shown.measured.items() if not row.calls]
         if not (sent := compare(model, bar, analysis.headline, asked)):
             continue
         name, kept = code(cascade.label), compare(model, bar, analysis.headline, rest)
@@ -30,8 +33,8 @@ def which_documents(analysis: Analysis) -> Iterator[Text]:
             yield _side(decision, sent, f"The other {len(sent.packs):,}", model, cascade)
         else:
             yield _side(decision, sent, say("{} sends every one. They", name), model, cascade)
-        if cascade.price and model.price:
-            some, every = words.per_thousand(cascade), words.per_thousand(model)
+        if cascade.price and model.price and not figures.slice:
+            some, every = words.per_thousand(shown), words.per_thousand(figures.arms[model])
             others = f", or {every} to send all" if kept and some != every else ""
             yield f"At 1,000 a month, the calls cost {some}{others}."
         return

@@ -396,7 +396,7 @@ def test_an_arm_on_four_packs_is_marked_and_gets_no_difference():
     assert "| `reader` | 40 | 28 | 2 | 0 | 10 | +5.0 (" in shown
     for first in ("Slice | `strict` (bar)", "Field | `strict` (bar)", "Figure"):
         assert f"| {first} | `whole` (part) | `reader` |" in shown
-    assert "| `whole` | tested on only 4: 0.0% | – |" in files["summary.md"]
+    assert "| `whole` | tested on only 4: 0.0% | 0/4 (0.0%) |" in files["summary.md"]
 
 
 def test_a_fooled_reader_is_not_shown_as_safe():

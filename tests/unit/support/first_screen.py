@@ -72,7 +72,7 @@ def _check_money(said, rows, totals, arms, decision):
     if found := re.search(told, said):
         made.add(found[2])
         saving = usd(found[3]) * (1 if found[2] == "saves" else -1)
-        assert totals[found[4]] - totals[use if found[1] == "It" else found[1]] == saving
+        assert totals[found[4]] - totals[use if found[1].lower() == "it" else found[1]] == saving
         assert float(saving) == decision["monthly_saving_usd"]
     options = {n: total for n, total in totals.items() if arms[n]["role"] != "ceiling"}
     if found := re.search(r"The best paid option, (\S+),", said):
