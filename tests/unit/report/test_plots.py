@@ -14,7 +14,7 @@ from harness.report.pages import first_screen, html_page, render
 from harness.report.plots.canvas import short
 from harness.report.renderers.terminal import bare
 from harness.stats.agreement import RISK, Trial, certify, p_value
-from tests.unit.support.runs import ARMS, call, row, rows, run
+from support.runs import ARMS, call, row, rows, run
 
 BAR = rows("strict", range(28))
 STAKES = Stakes(volume=10_000, wrong=0.37)
