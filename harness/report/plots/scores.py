@@ -30,7 +30,7 @@ def _named(analysis: Analysis, arms: Sequence[ArmResult]) -> list[ArmResult]:
     """The first, and those that the verdict speaks of."""
     decision = analysis.decision
     named = [arms[0], decision.arm, decision.current, analysis.bar]
-    named.append(decision.subject and decision.subject.arm)
+    named.append(decision.subject.arm if decision.subject else None)
     return [arm for arm in arms if arm in named]
 
 

@@ -371,7 +371,7 @@ def test_a_failed_call_does_not_make_an_arm_look_cheap():
     files = render([run(BAR, failed, models=LOCAL)])
     assert "| Cost a pack | unknown |" in whole(files)
     unpriced = rows("whole", range(40), calls=(call("x", usd=None),))
-    assert "price not known<" in render([run(BAR, unpriced, models=LOCAL)])["toy.svg"]
+    assert "price not known<" in render([run(BAR, unpriced)])["toy.svg"]
 
 
 def test_a_cascade_can_lose_outside_the_headlines_slice():
