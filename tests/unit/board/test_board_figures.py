@@ -13,8 +13,9 @@ from support.first_screen import USD, check_screen, option_rows, text_of, usd
 @pytest.mark.parametrize("kit", ["use", "close", "part"])
 def test_typed_stakes_give_the_figures_of_a_run_at_those_stakes(queues, visit, kit):
     board, rng, job = visit(queues), random.Random(kit), Project(queues).kit(kit)
-    for _ in range(3):
-        volume, wrong = rng.randint(1, 50_000), round(10 ** rng.uniform(-2.5, 1.5), 3)
+    # A call costs a cent, so a cascade sends nothing at the first of these, and some at the others.
+    for most in (0.009, 0.5, 30):
+        volume, wrong = rng.randint(1, 50_000), round(rng.uniform(most / 3, most), 4)
         stakes = Stakes(volume=volume, wrong=wrong)
         result = evaluate(job, queues / "tickets.csv", stakes=stakes, current="none")
         page, report = (
