@@ -1,8 +1,7 @@
 """Where each page is: as a URL of the live board, and as a file of an export."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote, urlencode
 
 from harness.core.files import digest, safe_name
@@ -33,10 +32,10 @@ class Address:
         """The stakes that were typed: `volume`, `wrong`, `wrong.FIELD` and each `cost[...]`."""
         return {name: text for name, text in self.query if _STAKES.match(name)}
 
-    def at_stakes(self, stakes: Mapping[str, str]) -> "Address":
-        """The same view, with these typed stakes in place of its own."""
-        rest = {name: text for name, text in self.query if not _STAKES.match(name)}
-        return Address.of(self.page, self.kit, **rest, **stakes)
+    @property
+    def untyped(self) -> "Address":
+        """The same view at the project's own stakes."""
+        return replace(self, query=tuple(part for part in self.query if not _STAKES.match(part[0])))
 
     @property
     def url(self) -> str:

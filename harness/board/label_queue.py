@@ -12,7 +12,6 @@ from harness.core.files import digest
 from harness.core.pack import Answer
 from harness.core.training import Fittable
 from harness.data.labels import Label, Why, distinct_answers, label_fields, seen
-from harness.run.freshness import replay
 from harness.stats.betting import seeded_order
 from harness.stats.few_labels import to_label
 
@@ -24,7 +23,7 @@ class Queue:
     """The packs to label. It is made once, so that a label costs only a reading of the files."""
 
     def __init__(self, state: State, view: KitView) -> None:
-        self.kit, self.view, self._evaluation = state.project.kit(view.name), view, state.evaluation
+        self.kit, self.view = state.project.kit(view.name), view
         self.fields, self.files = label_fields(self.kit), state.project.label_files(view.name)
         self.arms = [arm for arm in view.analysis.arms if competes(arm.info) and arm.measured]
         fitted = [arm for arm in self.kit.arms if isinstance(arm, Fittable)]
@@ -76,8 +75,6 @@ class Queue:
     def answers(self, id: str) -> list[Answer]:
         """The whole answers that the arms gave, each once."""
         rows = [arm.measured[id] for arm in self.arms if id in arm.measured]
-        # A baseline keeps no answers.
-        rows += replay(self._evaluation, [row for row in rows if row.answer is None])
         found = []
         for row in rows:
             given = row.answer or {}

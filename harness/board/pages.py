@@ -61,7 +61,6 @@ def packs(state: State, view: KitView, address: Address, live: bool) -> Context:
         "tables": grid.tables(view, chosen, scope),
         "measured": measured,
         "pairs": list(combinations(measured, 2)),
-        "unkept": not view.analysis.scored and bool(measured) and not view.shown.latest,
     }
 
 

@@ -82,8 +82,8 @@ class Renderer:
             return self.href(Address.of(page, kit, **typed | query))
 
         shared = {"state": self.state, "link": link, "live": self.live, "view": None, "tab": name}
-        shared |= {"typed": self.here.stakes, "mistake": "", "untyped": self.here.at_stakes({}).url}
-        text = _templates().get_template(f"{name}.html").render(shared | context)
+        stakes = {"typed": self.here.stakes, "mistake": "", "untyped": self.here.untyped.url}
+        text = _templates().get_template(f"{name}.html").render(shared | stakes | context)
         # A server can echo a key, in an error or in a reply.
         for secret in self.state.secrets if self.state else ():
             text = text.replace(str(escape(secret)), "[key hidden]")

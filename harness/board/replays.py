@@ -1,7 +1,7 @@
 """One pack through the pipeline for each arm, beside what the record says of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from harness.board.state import Column, KitView, State
@@ -14,7 +14,7 @@ from harness.errors import InputError
 from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import changes
+from harness.run.freshness import changes, with_own_checks
 from harness.run.messages import stale_causes
 from harness.run.replay import CaseReplies
 
@@ -106,12 +106,9 @@ def replay_arm(
         return as_recorded(f"Grading it raised {type(error).__name__}: {error}.", exchanges)
     if kept is None:
         return ReplayedArm(column, row, exchanges=exchanges)
-    # A test's own checks are in the record alone, and hold while the rest of the row does.
-    graded = {field.name for field in kit.graded} | {check.field for check in row.checks}
-    own = tuple(check for check in kept.checks if check.field not in graded)
-    joined = replace(row, checks=row.checks + own)
-    notice = _difference(joined, kept)
-    return ReplayedArm(column, row if notice else joined, kept, exchanges, notice)
+    row = with_own_checks(row, kept)
+    notice = _difference(row, kept)
+    return ReplayedArm(column, row, kept, exchanges, notice)
 
 
 def _exchanges(case: Case, fetched: CaseReplies, evaluation: Evaluation) -> tuple[Exchange, ...]:

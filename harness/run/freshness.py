@@ -69,7 +69,7 @@ def recheck(
     something that they are built on has. `edited` adds to the evidence of that: the old and the
     new row of each case that has moved under pytest.
     """
-    again = {row.id: _with_own_checks(new, row) for row, new in _run_again(evaluation, rows)}
+    again = {row.id: with_own_checks(new, row) for row, new in _run_again(evaluation, rows)}
     moved = [(row, again[row.id]) for row in rows if has_moved(row, again.get(row.id, row))]
     unchecked = [row for row in rows if row.id not in again]
     recoded = {was.arm for was, now in (*moved, *edited) if _is_recoded(was, now)}
@@ -77,11 +77,6 @@ def recheck(
     doubted = _doubted(evaluation.project, unchecked, recoded, just_ran)
     now = {row.id: row for row in rows} | again | {row.id: row.without_result() for row in doubted}
     return Rechecked(now, frozenset(row.id for row in (*(was for was, _ in moved), *doubted)))
-
-
-def replay(evaluation: Evaluation, rows: Sequence[Row]) -> list[Row]:
-    """Each row with its answer, which a baseline does not keep, where it can be run again."""
-    return list(recheck(evaluation, rows).rows.values())
 
 
 def _is_recoded(was: Row, now: Row) -> bool:
@@ -128,7 +123,7 @@ def _row_now(evaluation: Evaluation, case: Case, was: Row) -> Row | None:
     return None if now.status == "crashed" and was.status != "crashed" else now
 
 
-def _with_own_checks(now: Row, was: Row) -> Row:
+def with_own_checks(now: Row, was: Row) -> Row:
     """A test's own checks are in the record alone, and hold while the rest of the row does."""
     graded = {check.field for check in now.checks}
     own = tuple(check for check in was.checks if check.field not in graded)

@@ -134,8 +134,12 @@ def test_typing_stakes_changes_the_decision_and_the_address(page, decided):
     assert "keep the free code" in page.inner_text(".verdict")
     assert page.inner_text("#lines pre") == "[kits.use.stakes]\nvolume = 1000\nwrong = 0.01"
     assert page.evaluate("document.activeElement.name") == "wrong"
-    page.reload()
+    follow(page, "link", "Full report")
+    assert page.url.endswith("/report?wrong=0.01")
+    follow(page, "link", "Decision")
     assert "keep the free code" in page.inner_text(".verdict")
+    follow(page, "link", "Drop them")
+    assert "use the model" in page.inner_text(".verdict")
 
 
 def test_paging_filtering_and_back_with_several_models(page, decided):

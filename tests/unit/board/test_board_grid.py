@@ -122,7 +122,7 @@ def test_with_no_key_arms_disagree_on_their_answers(bare, visit, record):
     (bare / "corpora/bills/gold.jsonl").unlink()
     record(bare, arms=["never", "keyword"], accept=True)
     board = visit(bare)
-    assert "A baseline keeps no answers" in board.text("/kits/bills/packs")
+    assert re.search(r"B2 20 20 ", board.text("/kits/bills/packs?field=due"))
     assert board.packs("a=never&b=keyword") == ["B1", "B4"]
     record(bare, arms=["never", "keyword"])
     assert "No document has been labelled" in board.text("/")
