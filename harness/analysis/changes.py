@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from harness.analysis.arms import gather
 from harness.analysis.bands import Band, band
 from harness.analysis.comparison import Comparison, compare
+from harness.analysis.gathering import gather
 from harness.analysis.scores import same_packs
 from harness.records.header import KitInfo
 from harness.records.rows import Row

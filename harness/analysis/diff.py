@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 
-from harness.analysis.arms import ArmResult, gather
+from harness.analysis.arms import ArmResult
 from harness.analysis.changes import Moves, moves
 from harness.analysis.costs import Cost, model_info
+from harness.analysis.gathering import gather
 from harness.analysis.measures import tally
 from harness.analysis.overview import Analysis, analyse
 from harness.analysis.scores import same_packs

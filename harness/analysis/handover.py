@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from harness.analysis.arms import ArmResult, gather
+from harness.analysis.arms import ArmResult
+from harness.analysis.gathering import gather
 from harness.analysis.measures import ratio_of
 from harness.analysis.sequential import buying_order
 from harness.core.routing import Signal

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from harness.analysis.arms import ArmResult, gather
+from harness.analysis.arms import ArmResult
+from harness.analysis.gathering import gather
 from harness.core.files import digest
 from harness.records.header import KitInfo
 from harness.records.history import Entry

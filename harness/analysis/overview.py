@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from harness.analysis.agreement import Agreement
-from harness.analysis.arms import ArmResult, gather
+from harness.analysis.arms import ArmResult
 from harness.analysis.bar import choose_bar
 from harness.analysis.costs import model_info
 from harness.analysis.deciding import decide
 from harness.analysis.decision import Decision
 from harness.analysis.faults import Fault, faults_of
 from harness.analysis.figures import Figures, figures
+from harness.analysis.gathering import gather
 from harness.analysis.history import replaced_tries
 from harness.core.grading import Measure
 from harness.records.header import KitInfo, ModelInfo

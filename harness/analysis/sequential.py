@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
-from harness.analysis.arms import ArmResult, gather
+from harness.analysis.arms import ArmResult
 from harness.analysis.bar import choose_bar
 from harness.analysis.comparison import Comparison
 from harness.analysis.contests import Contest, checked_by_pack, hurdles
+from harness.analysis.gathering import gather
 from harness.analysis.history import replaced_tries
 from harness.analysis.scores import same_packs
 from harness.records.history import Entry

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from harness.analysis.arms import gather
 from harness.analysis.bar import choose_bar
+from harness.analysis.gathering import gather
 from harness.analysis.sequential import buying_order, stops
 from harness.calls.purchase import Purchase
 from harness.core.flags import flag

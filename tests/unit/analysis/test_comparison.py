@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from harness.analysis.arms import gather
 from harness.analysis.changes import moves
 from harness.analysis.comparison import compare
 from harness.analysis.contests import with_gaps_filled
+from harness.analysis.gathering import gather
 from harness.analysis.overview import analyse
 from harness.core.grading import Measure
 from harness.core.stakes import Stakes

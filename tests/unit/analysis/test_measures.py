@@ -12,8 +12,8 @@ from pydantic import BaseModel, create_model
 
 from harness import Check, Field, Floor, InputError, Kit, Measure, Unreadable, compare
 from harness.analysis import comparison
-from harness.analysis.arms import gather
 from harness.analysis.classes import by_class, class_fields, confusions
+from harness.analysis.gathering import gather
 from harness.analysis.measures import cluster_means, tallies
 from harness.analysis.scores import score_rows
 from harness.core.grading import ABSENT, Grading
