@@ -142,6 +142,13 @@ def _about_the_key(analysis: Analysis) -> Iterator[Caveat]:
         yield _warning("key-partial", said, labelled=info.keyed, packs=info.packs)
     if info.sampled is None or not (use and analysis.decision.contests):
         return
+    taught = (notice for notice in info.notices if notice.code == "learned-from")
+    if use.paid and any(not notice.args["labels"] for notice in taught):
+        said = (
+            "Free code has learned only from logged answers, mistakes included. With every "
+            "document labelled it learns from the labels, and may do better than shown."
+        )
+        yield _warning("floor-taught-by-logs", said)
     if names := [arm.label for arm in analysis.arms if arm.waiting]:
         said = say("No verdict yet on {}. {}", listed(names, 3), waiting(analysis))
         yield _warning("arms-await-labels", said, arms=names)

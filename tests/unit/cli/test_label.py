@@ -63,6 +63,7 @@ def test_floors_learn_from_the_logs_and_one_round_gives_a_verdict(truth):
     assert answers(after, "learned") == answers(before, "learned")
     assert label_queue(root, truth) == 0
     assert after.decision.verdict != "no verdict"
+    assert "floor-taught-by-logs" in {notice["code"] for notice in after.to_dict()["notices"]}
 
 
 def test_with_no_log_a_random_set_is_typed_and_that_is_all(truth, monkeypatch):
