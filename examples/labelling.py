@@ -17,7 +17,7 @@ from harness.data.labels import Label, seen
 from harness.starter.compare_options import CompareOptions
 from harness.starter.label_project import project_to_label
 
-ROWS, SEEDS = 600, 5
+ROWS, SEEDS = 600, 3
 MODELS = ("gpt-4-1", "gpt-4o-mini")
 
 
