@@ -1,7 +1,6 @@
 """The live board: its routes, and the server that listens for them."""
 
 import os
-import secrets
 import socket
 from contextlib import suppress
 from pathlib import Path
@@ -17,10 +16,11 @@ from harness.board.addresses import ONLY_A_LOG, PICTURE, PLOT, Address, NotFound
 from harness.board.login import with_login
 from harness.board.paid_calls import BoardBudget
 from harness.board.renderer import Renderer, encoded, static
-from harness.board.security import HEADERS, HOST, PLOT_POLICY, is_expired, objection
+from harness.board.security import HEADERS, HOST, PLOT_POLICY, objection
 from harness.board.stakes_form import view_at
-from harness.board.state import State, Watcher
+from harness.board.state import State
 from harness.board.try_page import draft_at, submit, try_page
+from harness.board.watcher import Watcher
 from harness.errors import InputError
 
 LARGEST_FORM = 5_000_000
@@ -38,7 +38,7 @@ def _renderer(state: State | None) -> Renderer:
 
 
 def render(name: str, context: dict[str, Any], status: int = 200) -> Response:
-    text = _renderer(g.get("state")).template(name, context | {"token": g.get("token", "")})
+    text = _renderer(g.get("state")).template(name, context)
     return Response(encoded(text), status)
 
 
@@ -49,7 +49,7 @@ def _problem(title: str, message: str, status: int) -> Response:
 def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool = False) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
-    watcher, token, budget = Watcher(root), secrets.token_urlsafe(32), budget or BoardBudget()
+    watcher, budget = Watcher(root), budget or BoardBudget()
     if prepared:
         watcher.prepare()
 
@@ -59,10 +59,7 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
             return Response(why + "\n", 403, mimetype="text/plain")
         if request.endpoint == "asset":
             return None
-        g.state, g.token, g.expired = watcher.current(), token, is_expired(request, token)
-        # Floors cost nothing, so a text is still tried, and only asking the model is refused.
-        if g.expired and request.endpoint != "attempt":
-            return render("expired", {"form": request.form}, 403)
+        g.state = watcher.current()
         kit = (request.view_args or {}).get("kit", "")
         if request.endpoint in ("label", "labels", "attempt") and g.state.has_only_a_log(kit):
             raise NotFound(ONLY_A_LOG)
@@ -113,13 +110,13 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
         if request.method != "POST":
             draft = draft_at(state.project, view, request.args)
         else:
-            draft = submit(state, view, budget, request.form, expired=g.expired)
+            draft = submit(state, view, budget, request.form)
             # A browser is sent on to a page that Back and Reload can fetch without the form.
             if request.headers.get("Sec-Fetch-Mode") == "navigate":
                 with suppress(OSError, InputError):
                     there = Address.of("try", kit, draft=draft.save(state.project))
                     return Response(status=303, headers={"Location": there.url})
-        return render("try", try_page(state, view, budget, draft), 403 if g.expired else 200)
+        return render("try", try_page(state, view, budget, draft))
 
     app.register_error_handler(NotFound, lambda e: _problem("Not found", str(e), 404))
     app.register_error_handler(InputError, lambda e: _problem("A file needs mending", str(e), 500))

@@ -7,7 +7,8 @@ from harness.analysis.classes import Confusion, confusions
 from harness.analysis.overview import Analysis
 from harness.board import grid, stakes_form
 from harness.board.addresses import Address
-from harness.board.state import KitView, State
+from harness.board.kit_view import KitView
+from harness.board.state import State
 from harness.report.blocks import Block, Heading, Paragraph, Plot, TableBlock, blocks
 from harness.report.pages import first_screen
 from harness.report.plots.cascade import plot

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from harness.board.kit_view import Column
 from harness.board.replays import ReplayedArm
-from harness.board.state import Column
 from harness.core.grading import ABSENT, Check
 from harness.core.pack import Key
 from harness.records.rows import Row

@@ -10,8 +10,8 @@ from harness.analysis.measures import tallies
 from harness.analysis.partial_key import disagreements
 from harness.analysis.scores import Score, same_packs, score_rows
 from harness.board.addresses import Address, NotFound
+from harness.board.kit_view import Column, KitView
 from harness.board.marks import OUTDATED, Mark
-from harness.board.state import Column, KitView
 from harness.core.grading import Measure
 from harness.records.rows import Row
 from harness.report.words import plain

@@ -5,8 +5,9 @@ from math import ceil
 from typing import Any
 
 from harness.board.addresses import Address, NotFound
+from harness.board.kit_view import KitView
 from harness.board.label_queue import Queue
-from harness.board.state import KitView, State
+from harness.board.state import State
 from harness.core.pack import KeyedPack
 from harness.data.label_overlay import Standing, standing, standings
 from harness.data.labels import label_fields, seen

@@ -9,12 +9,13 @@ from typing import Any
 from flask import Flask, Response, g, request
 
 from harness.board.addresses import Address
+from harness.board.kit_view import KitView
 from harness.board.label_desk import desk
 from harness.board.label_form import from_form, posted, posted_pack, undo
 from harness.board.label_holds import Holds
 from harness.board.label_list import listed
 from harness.board.label_queue import Queue
-from harness.board.state import KitView, Watcher
+from harness.board.watcher import Watcher
 from harness.core.pack import KeyedPack
 from harness.data.labels import LabelFiles
 from harness.errors import InputError

@@ -7,7 +7,8 @@ from typing import Any
 
 from harness.analysis.key_mistakes import likely_mistakes
 from harness.analysis.partial_key import competes, unlabelled
-from harness.board.state import KitView, State
+from harness.board.kit_view import KitView
+from harness.board.state import State
 from harness.core.files import digest
 from harness.core.pack import Answer
 from harness.core.training import Fittable

@@ -12,11 +12,12 @@ from harness.analysis.probes import ProbeTotals, trial_results
 from harness.board import field_table, grid
 from harness.board.addresses import Address, NotFound
 from harness.board.decision_page import decision
+from harness.board.kit_view import KitView
 from harness.board.label_list import standing_on
 from harness.board.marks import OUTDATED
 from harness.board.quotes import PROBE, quoted, quotes_by
 from harness.board.replays import ReplayedArm, replay_arm
-from harness.board.state import KitView, State
+from harness.board.state import State
 from harness.core.pack import KeyedPack
 from harness.errors import InputError
 from harness.report.sections.details import details

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from harness.board.state import Column, KitView, State
+from harness.board.kit_view import Column, KitView
+from harness.board.state import State
 from harness.calls.cache import Reply
 from harness.calls.recorder.wires import as_prompt
 from harness.core.arms import Arm

@@ -1,7 +1,5 @@
 """Who may talk to the board: this machine's browser, on the board's own pages."""
 
-from hmac import compare_digest
-
 from flask import Request
 
 from harness.board.renderer import POLICY
@@ -39,9 +37,3 @@ def objection(request: Request) -> str | None:
     if origin is None or request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
         return "The board takes forms only from its own pages."
     return None
-
-
-def is_expired(request: Request, token: str) -> bool:
-    """Whether a form lacks the token of this run of the board, as it does after a restart."""
-    given = request.form.get("token", "").encode(errors="replace")
-    return request.method == "POST" and not compare_digest(given, token.encode())

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Mapping
 
-from harness.board.state import KitView, State
+from harness.board.kit_view import KitView
+from harness.board.state import State
 from harness.core.stakes import Stakes, StakesError
 from harness.errors import InputError
 from harness.project.settings import as_toml

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 from harness.board.addresses import NotFound
+from harness.board.kit_view import Column, KitView
 from harness.board.pages import Context, answered
 from harness.board.paid_calls import BoardBudget, askable
 from harness.board.replays import ReplayedArm, replay_arm
-from harness.board.state import Column, KitView, State
+from harness.board.state import State
 from harness.core.arms import Arm, role_of
 from harness.core.files import digest, write_atomic
 from harness.core.pack import KeyedPack
@@ -74,16 +75,12 @@ def _case(state: State, view: KitView, budget: BoardBudget, pack: KeyedPack, arm
     return Case(kit, pack, arm, model)
 
 
-def submit(
-    state: State, view: KitView, budget: BoardBudget, form: Mapping[str, str], *, expired: bool
-) -> TriedText:
+def submit(state: State, view: KitView, budget: BoardBudget, form: Mapping[str, str]) -> TriedText:
     """Take the form, and ask the model if that button was pressed. Nothing else here buys."""
     draft = TriedText(*(form.get(name, "") for name in ("text", "id", "probe", "arm")))
     if "ask" not in form:
         return draft
     try:
-        if expired:
-            raise InputError("the board has been restarted. Check its caps, and ask again.")
         if not (arm := state.project.kit(view.name).arm(draft.arm)).paid:
             raise InputError(f"{arm.name} is a floor, and needs no model")
         case = _case(state, view, budget, _pack(state, view, draft), arm)

@@ -187,12 +187,9 @@ class Visitor:
         html = self.html(f"/kits/{kit}/packs?{query}")
         return re.findall(r'/pack\?(?:cost[^"&]+&amp;)*id=([^"&]+)(?:&amp;[vw][^"]+)?"', html)
 
-    def token(self, kit="bills"):
-        return re.search(r'name="token" value="([^"]+)"', self.html(f"/kits/{kit}/try"))[1]
-
     def post(self, kit="bills", **form):
-        data, headers = {"token": self.token(kit)} | form, {"Origin": "http://localhost"}
-        response = self.client.post(f"/kits/{kit}/try", data=data, headers=headers)
+        headers = {"Origin": "http://localhost"}
+        response = self.client.post(f"/kits/{kit}/try", data=form, headers=headers)
         assert response.status_code == 200, response.text
         return self.words(response.text)
 

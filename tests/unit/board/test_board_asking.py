@@ -19,7 +19,7 @@ def test_without_run_paid_even_a_sound_form_buys_nothing(root, visit, server):
 
 def test_only_the_button_on_the_boards_own_page_buys(root, visit, server):
     board = visit(root, run_paid=True)
-    form = {"text": "fee 1\n", "ask": "1", "arm": "whole", "token": board.token()}
+    form = {"text": "fee 1\n", "ask": "1", "arm": "whole"}
     board.client.get("/kits/bills/try", query_string=form)
     board.client.post("/kits/bills/try", data=form, headers={"Origin": "http://other.invalid"})
     board.post(text="fee 1\n", arm="whole")
@@ -66,15 +66,6 @@ def test_a_failed_call_is_shown_and_counted(root, visit, server):
     said = ask(visit(root, run_paid=True, max_calls=1))
     assert "scripted 400" in said
     assert "reached its cap of 1 call" in said
-
-
-def test_a_form_from_before_a_restart_is_tried_and_buys_nothing(root, visit, server):
-    form = {"text": "fee 7\nAll paid.", "ask": "1", "arm": "whole", "token": "old"}
-    board = visit(root, run_paid=True)
-    page = board.client.post("/kits/bills/try", data=form, headers={"Origin": "http://localhost"})
-    assert "<mark>All paid.</mark>" in page.text
-    assert "has been restarted" in page.text
-    assert not server.requests
 
 
 def test_a_purchase_that_breaks_off_ends_the_buying(root, visit, server, monkeypatch):

@@ -204,7 +204,7 @@ def test_a_cap_reached_in_mid_click_is_the_boards_own(page, root, server):
 def test_another_sites_form_cannot_spend(page, root, server):
     with serving(root, run_paid=True) as address:
         page.goto(f"{address}/kits/bills/try")
-        fields = {"token": page.input_value("[name=token]"), "text": "fee 1", "arm": "whole"}
+        fields = {"text": "fee 1", "arm": "whole"}
         inputs = "".join(f'<input name="{name}" value="{value}">' for name, value in fields.items())
         form = f'<form method="post" action="{page.url}">{inputs}<button name="ask">Go</button>'
         (root / "other.html").write_text(form)

@@ -76,9 +76,7 @@ class Tab:
         return int(re.search(r'id="left">(\d+)', self.text)[1])
 
     def send(self, form, origin="http://localhost", url=None):
-        hidden = {
-            n: v for n in ("token", "pack", "seen", "version", "hold") for v in self.values(n)
-        }
+        hidden = {n: v for n in ("pack", "seen", "version", "hold") for v in self.values(n)}
         url = url or unescape(re.search('method="post" action="(.*?)"', self.text)[1])
         response = self.client.post(url, data=hidden | form, headers={"Origin": origin})
         if response.status_code == 303:
@@ -284,7 +282,6 @@ def test_no_label_comes_from_another_site_or_for_another_text(root):
     record(root)
     tab, form = Tab(create_app(root)), {"field.queue": "sales"}
     assert tab.send(form, origin="http://elsewhere.invalid") == 403
-    assert tab.send(form | {"token": "guessed"}) == 403
     assert tab.send(form | {"seen": "another"}) == 422
     assert tab.send(form | {"pack": '"../nowhere"'}) == 422
     assert not (root / "labels").exists()

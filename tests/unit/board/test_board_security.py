@@ -24,20 +24,15 @@ OWN = {"Origin": "http://localhost"}
 def test_another_host_or_origin_reads_nothing(board, headers):
     response = board.client.get("/kits/bills/try", headers=headers)
     assert response.status_code == 403
-    assert board.token() not in response.text
+    assert "<form" not in response.text
 
 
 @pytest.mark.parametrize(
-    ("headers", "token"),
-    [({}, None), (OWN | {"Sec-Fetch-Site": "cross-site"}, None), (OWN, ""), (OWN, "é")],
+    "headers", [{}, OWN | {"Sec-Fetch-Site": "cross-site"}, OWN | {"Sec-Fetch-Site": "same-site"}]
 )
-def test_a_form_needs_the_boards_origin_and_token(board, headers, token):
-    form = {"text": "fee 1", "token": board.token() if token is None else token}
-    assert board.client.post("/kits/bills/try", data=form, headers=headers).status_code == 403
-
-
-def test_each_board_has_its_own_token(board, accepted, visit):
-    assert board.token() != visit(accepted).token()
+def test_a_form_must_come_from_the_boards_own_page(board, headers):
+    response = board.client.post("/kits/bills/try", data={"text": "fee 1"}, headers=headers)
+    assert response.status_code == 403
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def marked(project):
 def shown(project):
     """By arm, the packs that the board shows as wrong, and the probes that it shows as breaks."""
     from harness.analysis.probes import trial_results
-    from harness.board.state import Watcher
+    from harness.board.watcher import Watcher
     from harness.project import Project
     from harness.project.reloading import forget_modules
 
