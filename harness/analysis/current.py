@@ -7,7 +7,7 @@ from harness.analysis.arms import ArmResult
 from harness.analysis.bar import choose_bar, free_options
 from harness.analysis.comparison import compare_worth
 from harness.analysis.contests import Contest, checked_by_pack, contest, filling_gaps
-from harness.analysis.decision import Decision
+from harness.analysis.decision import Decision, likeliest_to_pay
 from harness.analysis.multiple_testing import can_meet
 from harness.analysis.paid_arms import is_its_model_again, rank, to_use
 from harness.records.header import KitInfo
@@ -25,6 +25,11 @@ def from_free(decision: Decision, current: ArmResult, arms: Sequence[ArmResult])
     # A paid arm that won has beaten every free one.
     if best is None or best is current or best.paid:
         return replace(decision, arm=best or current)
+    if paid := likeliest_to_pay(decision):
+        early = [found for found in decision.overall if found.stopped]
+        found = challenge(paid, current, early, decision.tries - 1 + len(free_options(arms)))
+        if found and found.better:
+            return replace(decision, arm=paid)
     tries = max(1, len(free_options(arms)) - 1)
     found = challenge(best, current, (), tries) if can_meet(current, best) else None
     return replace(decision, arm=best if found and found.better else current, switch=found)

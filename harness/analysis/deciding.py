@@ -6,7 +6,7 @@ from dataclasses import replace
 from harness.analysis.arms import ArmResult
 from harness.analysis.bar import choose_bar
 from harness.analysis.current import from_free, from_paid, named_current
-from harness.analysis.decision import Decision, Verdict
+from harness.analysis.decision import Decision, Verdict, likeliest_to_pay
 from harness.analysis.faults import Fault, with_right_answers
 from harness.analysis.free_text import unmatched_text
 from harness.analysis.paid_arms import against_free
@@ -49,7 +49,4 @@ def _decide(info: KitInfo, arms: Sequence[ArmResult], replaced: int) -> Decision
     if named:
         decision = replace(decision, current=named[0])
         return (from_paid if named[0].paid else from_free)(decision, named[0], arms)
-    likeliest = decision.subject
-    if decision.verdict == "too close to call" and info.stakes and likeliest and likeliest.lead > 0:
-        return replace(decision, arm=likeliest.arm)
-    return decision
+    return replace(decision, arm=likeliest_to_pay(decision) or decision.arm)

@@ -91,3 +91,11 @@ class Decision:
 def in_the_running(found: Contest) -> bool:
     # A cascade that sends next to nothing is the floor again, and no number of packs rules it out.
     return not (found.hopeless or (found.arm.info.first and found.net <= 0))
+
+
+def likeliest_to_pay(decision: Decision) -> ArmResult | None:
+    """In a close call with stakes, the paid arm that is expected to cost less than free code."""
+    found = decision.subject
+    if decision.verdict == "too close to call" and found and found.arm.kit.stakes:
+        return found.arm if found.lead > 0 else None
+    return None

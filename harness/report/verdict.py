@@ -2,6 +2,7 @@
 
 from harness.analysis.arms import ArmResult
 from harness.analysis.contests import Contest
+from harness.analysis.decision import Decision
 from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
 from harness.report.blocks import Paragraph, Text, code, joined, quote, say, strong
@@ -17,12 +18,19 @@ _FAULTS = {
 
 
 def verdict(analysis: Analysis) -> Paragraph:
-    name = analysis.decision.verdict
-    title = strong("Verdict: no verdict yet." if name == "no verdict" else f"Verdict: {name}.")
+    title = strong(f"Verdict: {headline(analysis.decision)}.")
     return Paragraph(
         joined([title, action(analysis), why(analysis, named=True), _conclusion(analysis)]),
         "verdict",
     )
+
+
+def headline(decision: Decision) -> str:
+    if decision.verdict == "no verdict":
+        return "no verdict yet"
+    if decision.verdict == "too close to call" and (found := decision.replacement) and found.better:
+        return "too close to call, but switch"
+    return decision.verdict
 
 
 def action(analysis: Analysis) -> Text:
@@ -175,8 +183,8 @@ def _conclusion(analysis: Analysis) -> str:
         if decision.verdict != "too close to call" or not decision.replacement.better:
             return ""
         if decision.replacement.arm.paid:
-            return "Whether free code alone would do as well is open."
-        return "Whether a paid option would do better still is open."
+            return "The close call is whether free code alone would do as well."
+        return "The close call is whether a paid option would do better still."
     if decision.verdict == "too close to call":
         return "That is too little evidence either to pay for it or to rule it out."
     if decision.verdict != "keep the free code":

@@ -36,7 +36,7 @@ def which_documents(analysis: Analysis) -> Iterator[Text]:
         if cascade.price and model.price and not figures.slice:
             some, every = words.per_thousand(shown), words.per_thousand(figures.arms[model])
             others = f", or {every} to send all" if kept and some != every else ""
-            yield f"At 1,000 a month, the calls cost {some}{others}."
+            yield f"For 1,000 documents, the calls cost {some}{others}."
         return
 
 

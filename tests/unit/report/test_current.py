@@ -14,6 +14,7 @@ from harness.cli import main
 from harness.errors import InputError
 from harness.records.header import ArmInfo, Sequential
 from harness.report.pages import as_dict, first_screen, to_terminal
+from harness.report.verdict import headline
 from support.runs import ARMS, call, row, rows, run
 from support.tickets import KEYWORDS, keywords, kit, tickets
 
@@ -184,3 +185,16 @@ def test_a_logs_answers_to_unlabelled_rows_do_not_put_its_chain_out():
     groups = FLOOR, rows("vendor", range(400), 400), unlabelled, rows("both", range(400), 400)
     analysis = analyse(run(*groups, packs=1000, keyed=400, arms=(*WITH_VENDOR, chain)))
     assert {found.arm.name for found in analysis.decision.overall} == {"vendor", "both"}
+
+
+@pytest.mark.parametrize(("today", "use"), [(range(200), "whole"), (range(5, 305), "keyword")])
+def test_a_close_call_with_stakes_goes_to_the_cheapest_arm_that_beats_todays_free_one(today, use):
+    arms = FLOOR, rows("keyword", today, 400), priced("whole", range(20, 330), 0.001)
+    found = outcome(*arms, current="keyword", stakes=Stakes(volume=1000, wrong=1))
+    assert found == ("too close to call", use)
+
+
+def test_a_safe_switch_in_a_close_call_says_so_in_its_title():
+    arms = FLOOR, priced("vendor", range(200), 0.01), priced("whole", range(20, 330), 0.001)
+    analysis = judged(*arms, stakes=Stakes(volume=1000, wrong=1))
+    assert headline(analysis.decision) == "too close to call, but switch"
