@@ -33,9 +33,15 @@ class Address:
         return {name: text for name, text in self.query if _STAKES.match(name)}
 
     @property
+    def staked_kit(self) -> str:
+        """The kit that typed stakes are for. The overview names it in its query."""
+        return self.kit or self.get("kit")
+
+    @property
     def untyped(self) -> "Address":
         """The same view at the project's own stakes."""
-        return replace(self, query=tuple(part for part in self.query if not _STAKES.match(part[0])))
+        kept = (part for part in self.query if part[0] != "kit" and not _STAKES.match(part[0]))
+        return replace(self, query=tuple(kept))
 
     @property
     def url(self) -> str:

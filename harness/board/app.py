@@ -5,7 +5,6 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
@@ -30,7 +29,7 @@ _SVG = "image/svg+xml"
 def _here() -> Address:
     kit = (request.view_args or {}).get("kit", "")
     page = request.path.rpartition("/")[2]
-    return Address.of(page, kit, **request.args.to_dict()) if kit else Address()
+    return Address.of(page, kit, **request.args.to_dict()) if kit or not page else Address()
 
 
 def _renderer(state: State | None) -> Renderer:
@@ -51,7 +50,7 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_FORM, MAX_FORM_MEMORY_SIZE=LARGEST_FORM)
     watcher, budget = Watcher(root), budget or BoardBudget()
     if prepared:
-        watcher.prepare()
+        watcher.current().check_behind()
 
     @app.before_request
     def admit() -> Response | None:
@@ -72,14 +71,6 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
             response.headers["Content-Security-Policy"] = PLOT_POLICY
         return response
 
-    @app.after_request
-    def keep_typed_stakes(response: Response) -> Response:
-        if response.status_code == 303 and (typed := _here().stakes):
-            there = urlsplit(response.location)
-            query = urlencode(dict(parse_qsl(there.query)) | typed)
-            response.location = there._replace(query=query).geturl()
-        return response
-
     @app.get("/<name>.<any(css, js):kind>")
     def asset(name: str, kind: str) -> Response:
         mimetype = "text/css" if kind == "css" else "text/javascript"
@@ -96,6 +87,14 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
         text = _renderer(g.state).page(_here())
         return Response(encoded(text), mimetype=_SVG if page == PLOT else "text/html")
 
+    @app.get("/checked")
+    def checked() -> Response:
+        """It answers once no page would show unchecked records."""
+        for name in g.state.project.kit_names:
+            with suppress(InputError):
+                g.state.view(name)
+        return Response(status=204)
+
     recent_view = label_page.add_routes(app, render, watcher)
 
     @app.get(f"/kits/<kit>/{PICTURE}")
@@ -106,7 +105,8 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
 
     @app.route("/kits/<kit>/try", methods=["GET", "POST"])
     def attempt(kit: str) -> Response:
-        state, (view, _) = g.state, view_at(g.state, kit, _here().stakes)
+        state, typed = g.state, _here().stakes
+        view, _ = view_at(state, kit, typed)
         if request.method != "POST":
             draft = draft_at(state.project, view, request.args)
         else:
@@ -114,7 +114,7 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
             # A browser is sent on to a page that Back and Reload can fetch without the form.
             if request.headers.get("Sec-Fetch-Mode") == "navigate":
                 with suppress(OSError, InputError):
-                    there = Address.of("try", kit, draft=draft.save(state.project))
+                    there = Address.of("try", kit, draft=draft.save(state.project), **typed)
                     return Response(status=303, headers={"Location": there.url})
         return render("try", try_page(state, view, budget, draft))
 

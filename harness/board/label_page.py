@@ -15,6 +15,7 @@ from harness.board.label_form import from_form, posted, posted_pack, undo
 from harness.board.label_holds import Holds
 from harness.board.label_list import listed
 from harness.board.label_queue import Queue
+from harness.board.stakes_form import view_at
 from harness.board.watcher import Watcher
 from harness.core.pack import KeyedPack
 from harness.data.labels import LabelFiles
@@ -35,17 +36,19 @@ class Tab:
     trail: tuple[str, ...]
     # The label that it has just undone.
     undid: str
+    stakes: Mapping[str, str]
 
     @classmethod
     def at(cls, kit: str, query: Mapping[str, str]) -> "Tab":
         trail = tuple(id for id in query.get("after", "").split(".") if len(id) > 1)
-        return cls(kit, "review" in query, query.get("id", ""), trail, query.get("undid", ""))
+        id, undid = query.get("id", ""), query.get("undid", "")
+        return cls(kit, "review" in query, id, trail, undid, Address.of(**query).stakes)
 
     @property
     def url(self) -> str:
         after = ".".join(self.trail[-_UNDOABLE:]) or "0"
         query = {"review": int(self.review), "id": self.id, "after": after, "undid": self.undid}
-        return Address.of("label", self.kit, **query).url
+        return Address.of("label", self.kit, **query, **self.stakes).url
 
 
 class LabelPages:
@@ -120,6 +123,8 @@ class LabelPages:
         context = desk(queue, holds, pack, {}, review=tab.review)
         if not context["pack"]:
             context = desk(self.queue(tab.kit, kept=False), holds, None, {}, review=tab.review)
+        if not context["pack"]:  # The page now gives the verdict.
+            context["view"], context["mistake"] = view_at(g.state, tab.kit, tab.stakes)
         return self._page(tab, context | {"undone": undone, "saved": saved}, 200)
 
     def _refuse(

@@ -17,6 +17,7 @@ from harness.board.label_list import standing_on
 from harness.board.marks import OUTDATED
 from harness.board.quotes import PROBE, quoted, quotes_by
 from harness.board.replays import ReplayedArm, replay_arm
+from harness.board.stakes_form import view_at
 from harness.board.state import State
 from harness.core.pack import KeyedPack
 from harness.errors import InputError
@@ -25,14 +26,18 @@ from harness.report.sections.details import details
 Context = dict[str, Any]
 
 
-def overview(state: State) -> Context:
-    views, broken = [], {}
+def overview(state: State, address: Address) -> Context:
+    views, broken, staked, mistake = [], {}, "", ""
     for name in state.project.kit_names:
         try:
-            views.append(state.view(name))
+            if address.stakes and name == address.staked_kit:
+                staked, (view, mistake) = name, view_at(state, name, address.stakes)
+            else:
+                view = state.at_once(name)
+            views.append(view)
         except InputError as error:
             broken[name] = str(error)
-    return {"views": views, "broken": broken}
+    return {"views": views, "broken": broken, "staked": staked, "mistake": mistake}
 
 
 def packs(state: State, view: KitView, address: Address, live: bool) -> Context:

@@ -73,12 +73,17 @@ class Renderer:
     state: State | None
     href: Callable[[Address], str]
     live: bool
-    # The request's own address. Stakes that were typed in it go with every link to its kit.
+    # The request's own address. Stakes that were typed in it go with every link to their kit,
+    # and through the overview.
     here: Address = field(default_factory=Address)
 
     def template(self, name: str, context: pages.Context) -> str:
         def link(page: str = "", kit: str = "", /, **query: object) -> str:
-            typed = self.here.stakes if kit == self.here.kit else {}
+            typed, staked = self.here.stakes, self.here.staked_kit
+            if typed and not (page or kit):
+                typed["kit"] = staked
+            elif kit != staked:
+                typed = {}
             return self.href(Address.of(page, kit, **typed | query))
 
         shared = {"state": self.state, "link": link, "live": self.live, "view": None, "tab": name}
@@ -93,9 +98,13 @@ class Renderer:
         assert self.state is not None
         if address.page and not address.kit:
             return static(address.page)
-        if address == Address():
-            return self.template("overview", pages.overview(self.state))
-        view, mistake = view_at(self.state, address.kit, address.stakes)
+        if not address.kit:
+            return self.template("overview", pages.overview(self.state, address))
+        # A pack's page runs the arms, and so waits for their fits.
+        if address.stakes or address.page == "pack":
+            view, mistake = view_at(self.state, address.kit, address.stakes)
+        else:
+            view, mistake = self.state.at_once(address.kit), ""
         if self.state.has_only_a_log(view.name):
             if address.page:
                 raise NotFound(ONLY_A_LOG)

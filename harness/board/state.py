@@ -1,9 +1,10 @@
 """A project as the board last read it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from threading import RLock
+from threading import RLock, Thread
 
 from harness.board.addresses import NotFound
 from harness.board.corpus import PackIndex
@@ -20,7 +21,8 @@ from harness.records.header import ModelInfo
 from harness.records.runs import RECORD, KitRun, read_record
 from harness.run.accepting import LATEST
 from harness.run.evaluation import Evaluation
-from harness.run.refresh import Refreshed, at_other_stakes, refresh
+from harness.run.other_stakes import at_other_stakes
+from harness.run.refresh import Refreshed, as_recorded, refresh
 
 # How many views at typed stakes stay in memory.
 _STAKES_KEPT = 3
@@ -33,8 +35,10 @@ class State:
         self.project = Project(root)
         self.nicknamed = nicknames
         self._views: dict[str, KitView] = {}
-        self._refreshed: dict[str, Refreshed] = {}
+        # What `at_once` gives of each kit, until its view is made.
+        self._unchecked: dict[str, KitView] = {}
         self._tried: dict[tuple[str, str], KitView] = {}
+        self._records: dict[str, tuple[KitRun | None, KitRun | None]] = {}
         self._lock = RLock()
         # The PDFs and images of the kits read so far. A table may name them from any folder.
         self.documents: Stamps = {}
@@ -54,8 +58,10 @@ class State:
 
     def _recorded(self, kit: str) -> tuple[KitRun | None, KitRun | None]:
         """The kit's accepted and latest runs. Another kit's damaged files cannot break them."""
-        latest = None if isinstance(self._latest, InputError) else self._latest.get(kit)
-        return baseline.load_kit(self.project.root, kit), latest
+        if kit not in self._records:
+            latest = None if isinstance(self._latest, InputError) else self._latest.get(kit)
+            self._records[kit] = baseline.load_kit(self.project.root, kit), latest
+        return self._records[kit]
 
     def history(self, kit: str) -> list[history.Entry]:
         entries, names = history.load_kit(self.project.root, kit), self.nicknames
@@ -99,37 +105,52 @@ class State:
         """A kit at the project's stakes, or as it would be with these in the settings."""
         if name not in self.project.kit_names:
             raise NotFound(f"This project has no kit named {name!r}.")
-        with self._lock:
+        with self._lock, seldom_collecting():
             if name not in self._views:
-                with seldom_collecting():
-                    self._views[name] = self._read(name)
-        if stakes is None:
-            return self._views[name]
-        with self._lock:
-            key = name, repr(stakes)
-            if key not in self._tried:
-                with seldom_collecting():
-                    self._tried[key] = self._at_stakes(self._views[name], stakes)
-                if len(self._tried) > _STAKES_KEPT:
-                    del self._tried[next(iter(self._tried))]
-            return self._tried[key]
+                shown = refresh(self.evaluation, name, *self._recorded(name))
+                self._views[name] = self._view_of(name, shown)
+            return self._at_stakes(name, stakes) if stakes else self._views[name]
 
-    def _read(self, name: str) -> KitView:
+    def at_once(self, name: str) -> KitView:
+        """The kit's view, or its records as they stand while `check_behind` is still at it."""
+        return self._views.get(name) or self._unchecked.get(name) or self.view(name)
+
+    def check_behind(self) -> None:
+        """Read every kit's records now, and make their views in the background."""
+        for name in self.project.kit_names:
+            # Whatever is wrong, the kit's own page meets it again and says so.
+            with suppress(Exception), seldom_collecting():
+                if shown := as_recorded(*self._recorded(name)):
+                    view = self._view_of(name, shown)
+                    _ = view.analysis.decision
+                    self._unchecked[name] = view
+        Thread(target=self._check_all, daemon=True).start()
+
+    def _check_all(self) -> None:
+        for name in self.project.kit_names:
+            with suppress(Exception):
+                _ = self.view(name).analysis.decision
+            self._unchecked.pop(name, None)
+
+    def _view_of(self, name: str, shown: Refreshed) -> KitView:
         corpus, entries = PackIndex(self.project, name), []
         files = (pack.file for pack in corpus.whole.packs if pack.file)
-        self.documents = self.documents | stamps_of(files)
+        self.documents = stamps_of(files) | self.documents
         damage = [self._latest] if isinstance(self._latest, InputError) else []
-        shown = self._refreshed[name] = refresh(self.evaluation, name, *self._recorded(name))
         try:
             entries = self.history(name)
         except InputError as error:
             damage.append(error)
-        return KitView(self._named(shown), self.evaluation, corpus, entries, damage)
+        named = self.nicknames.rename(shown) if self.nicknamed else shown
+        return KitView(named, self.evaluation, corpus, entries, damage)
 
-    def _at_stakes(self, view: KitView, stakes: Stakes) -> KitView:
-        evaluation = Evaluation(self.project.at_stakes(view.name, stakes))
-        shown = self._named(at_other_stakes(evaluation, self._refreshed[view.name]))
-        return KitView(shown, evaluation, view.corpus, view.analysis.history, view.damage)
-
-    def _named(self, shown: Refreshed) -> Refreshed:
-        return self.nicknames.rename(shown) if self.nicknamed else shown
+    def _at_stakes(self, name: str, stakes: Stakes) -> KitView:
+        own, key = self._views[name], (name, repr(stakes))
+        if key not in self._tried:
+            known = [own, *(view for view in reversed(self._tried.values()) if view.name == name)]
+            shown, evaluation = at_other_stakes([(v.shown, v.evaluation) for v in known], stakes)
+            tried = KitView(shown, evaluation, own.corpus, own.analysis.history, own.damage)
+            self._tried[key] = tried
+            if len(self._tried) > _STAKES_KEPT:
+                del self._tried[next(iter(self._tried))]
+        return self._tried[key]

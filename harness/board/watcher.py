@@ -25,14 +25,6 @@ class Watcher:
         self._stamps = stamps_of(_watched(self._state.project))
         self._code: Stamps = {}
 
-    def prepare(self) -> None:
-        """Read the records and decide now, so that the first page waits for neither."""
-        state = self.current()
-        for name in state.project.kit_names:
-            # Whatever is wrong, the kit's own page meets it again and says so.
-            with suppress(Exception):
-                _ = state.view(name).analysis.decision
-
     def current(self) -> State:
         with self._lock:
             project, read = self._state.project, self._state.documents | self._code

@@ -65,6 +65,8 @@ class Routing:
     # The share of the scored packs that the first stage passes on, and the report's curve.
     sent: float = 0.0
     curve: tuple[tuple[float, float, float | None], ...] = ()
+    # For each pack that was learned from: the stage at which its own gates stop it.
+    stops: Mapping[str, str] = field(default_factory=dict)
 
 
 def is_disputed(signal: Signal, earlier: Iterable[Signal]) -> bool:

@@ -23,6 +23,7 @@ class Training:
     train: Sequence[KeyedPack] = ()
     # By paid arm: the unlabelled packs that it answered, each with that answer as its key.
     logs: Mapping[str, Sequence[KeyedPack]] = field(default_factory=dict)
+    # Only a free arm's fit may depend on them, and only on their `ratios`.
     stakes: Stakes | None = None
     # The column that the packs' ids came from, where one was named.
     id_column: str | None = None

@@ -1,6 +1,6 @@
 """Arms that must prepare themselves, each fitted once for a run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -99,6 +99,13 @@ class Fits:
             copy_file(file, _store(project) / file.name)
         _mark_latest(project, kit, fit)
 
+    def take_over(self, other: "Fits", kit: str, arms: Collection[str]) -> None:
+        """Use another's fits of these arms, and the rows that its chains learned from."""
+        groups = [group for group in [*other._fits, *other._runs] if group[0] == kit]
+        groups = [group for group in groups if group[2] in arms]
+        self._fits |= {group: other._fits[group] for group in groups if group in other._fits}
+        self._runs |= {group: other._runs[group] for group in groups if group in other._runs}
+
     def forget_replies(self) -> None:
         """After buying, a chain or a floor has more to learn from."""
         self._runs.clear()
@@ -162,7 +169,8 @@ class Fits:
             asked = stage_model(stage, model, self._project.models)
             self.of(kit, stage, asked)  # A stage that cannot be fitted is the chain's error too.
             runs.append(self._run(kit, packs, stage, asked))
-        info = replace(runs[0].info, models=tuple({m for run in runs for m in run.info.models}))
+        models = tuple({model for run in runs for model in run.info.models})
+        info = replace(runs[0].info, models=models, stakes=self._project.stakes(kit.name))
         every = KitRun(info, tuple(row for run in runs for row in run.rows))
         names = [stage.name for stage in arm.stages]
         return held_out(every, names, partial(signal, kit, info.stakes))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from harness.arms.chain import Chain, Review
 from harness.core.notices import Notice, note, warning
@@ -21,7 +22,7 @@ from harness.run.station import CheckedOutput
 from harness.words import first_few, plural
 
 # A case that the latest run never reached says nothing against its accepted row.
-_UNREACHED = ("unmeasured", "missing")
+UNREACHED = ("unmeasured", "missing")
 _FROM_THE_KEY = ("input", "checks", "raw_checks", "counts", "raw_counts", "tallies", "given")
 
 
@@ -39,21 +40,52 @@ class Refreshed:
     # The stored rows that are no longer current.
     superseded: Mapping[CaseId, Row] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
+    # Whether the rows have been held against the project as it now is.
+    checked: bool = True
+
+
+class _Recorded(NamedTuple):
+    info: KitInfo
+    # The accepted rows, those that the latest run reached, and the newest of every case.
+    base: dict[CaseId, Row]
+    ran: dict[CaseId, Row]
+    stored: dict[CaseId, Row]
+
+
+def _laid_over(accepted: KitRun | None, latest: KitRun | None) -> _Recorded | None:
+    if (recorded := latest or accepted) is None:
+        return None
+    info = _merged_header(accepted.info, latest) if accepted and latest else recorded.info
+    arms = {arm.name for arm in info.arms}
+    base = {row.id: row for row in accepted.rows if row.arm in arms} if accepted else {}
+    newest = {row.id: row for row in latest.rows} if latest else {}
+    ran = {id: row for id, row in newest.items() if row.status not in UNREACHED}
+    return _Recorded(info, base, ran, newest | base | ran)
+
+
+def as_recorded(accepted: KitRun | None, latest: KitRun | None) -> Refreshed | None:
+    """The latest run over the baseline, with nothing run again. None if there is neither."""
+    if (recorded := _laid_over(accepted, latest)) is None:
+        return None
+    info, base, ran, stored = recorded
+    return Refreshed(
+        KitRun(info, _needed(stored)),
+        has_baseline=accepted is not None,
+        latest=frozenset(ran),
+        changed=frozenset(id for id in ran.keys() & base.keys() if _has_changed(base[id], ran[id])),
+        outdated=frozenset(id for id, row in stored.items() if row.outdated),
+        checked=False,
+    )
 
 
 def refresh(
     evaluation: Evaluation, name: str, accepted: KitRun | None, latest: KitRun | None
 ) -> Refreshed:
     """Lay the latest run over the baseline, and give each row as the project now gives it."""
-    if (recorded := latest or accepted) is None:
+    if (recorded := _laid_over(accepted, latest)) is None:
         return Refreshed(evaluation.empty_run(name))
-    info = _merged_header(accepted.info, latest) if accepted and latest else recorded.info
-    arms = {arm.name for arm in info.arms}
-    base = {row.id: row for row in accepted.rows if row.arm in arms} if accepted else {}
-    newest = {row.id: row for row in latest.rows} if latest else {}
-    ran = {id: row for id, row in newest.items() if row.status not in _UNREACHED}
-
-    stored, notices = newest | base | ran, []
+    info, base, ran, stored = recorded
+    notices = []
     if gone := _deleted_packs(evaluation, name, stored):
         stored = {id: row for id, row in stored.items() if id.pack not in gone}
         said = (
@@ -63,9 +95,9 @@ def refresh(
     if labelled := bool(evaluation.project.label_files(name).paths):
         stored |= {row.id: row for row in _relabelled(evaluation, info, stored.values())}
 
-    results = [row for row in stored.values() if row.status not in _UNREACHED]
+    results = [row for row in stored.values() if row.status not in UNREACHED]
     found = recheck(evaluation, results, [(base[id], ran[id]) for id in ran.keys() & base.keys()])
-    run = _under_todays_header(evaluation, info, stored | found.rows)
+    run = under_todays_header(evaluation, info, stored | found.rows)
     moved = [found.rows[id] for id in found.moved]
     if labelled and run.info.key_digest != info.key_digest:  # New labels are meant to move rows.
         moved = [row for row in moved if row.outdated]
@@ -81,21 +113,11 @@ def refresh(
     )
 
 
-def at_other_stakes(evaluation: Evaluation, shown: Refreshed) -> Refreshed:
-    """Refreshed results at this evaluation's stakes. Only the arms that learn can answer anew."""
-    info, rows = shown.run.info, {row.id: row for row in shown.run.rows}
-    arms = evaluation.project.kit(info.name).arms
-    learners = {a.name for a in arms if isinstance(a, Chain) or (a.needs_fit and not a.paid)}
-    learned = [r for r in rows.values() if r.arm in learners and r.status not in _UNREACHED]
-    run = _under_todays_header(evaluation, info, rows | recheck(evaluation, learned).rows)
-    return replace(shown, run=run)
-
-
 def _has_changed(accepted: Row, latest: Row) -> bool:
     return not accepted.outdated and bool(changes(accepted, latest) & {"input", "result"})
 
 
-def _under_todays_header(evaluation: Evaluation, was: KitInfo, rows: dict[CaseId, Row]) -> KitRun:
+def under_todays_header(evaluation: Evaluation, was: KitInfo, rows: dict[CaseId, Row]) -> KitRun:
     """The rows as an accept would record them now."""
     project, name = evaluation.project, was.name
     info = replace(was, margin=project.table(name).margin, stakes=project.stakes(name))
@@ -127,7 +149,7 @@ def _chains_now_tried(
 ) -> Iterator[Row]:
     """The rows that a chain lacked for want of stakes or labels, where all its stages have run."""
     project, kit = evaluation.project, evaluation.project.kit(info.name)
-    done = {id for id, row in rows.items() if row.status not in _UNREACHED}
+    done = {id for id, row in rows.items() if row.status not in UNREACHED}
     ran = {id.arm for id in done} | {Review.name}
     chains = [a for a in kit.arms if isinstance(a, Chain) and {s.name for s in a.stages} <= ran]
     if not chains:
@@ -146,7 +168,7 @@ def _chains_now_tried(
 
 def _merged_header(accepted: KitInfo, latest: KitRun) -> KitInfo:
     """The latest header, with the models and the fits that only the baseline's rows stand on."""
-    ran = {(row.model, row.arm) for row in latest.rows if row.status not in _UNREACHED}
+    ran = {(row.model, row.arm) for row in latest.rows if row.status not in UNREACHED}
     arms = {arm.name: arm for arm in latest.info.arms}
     for old in accepted.arms:
         if new := arms.get(old.name):

@@ -99,8 +99,12 @@ def learn_routing(table: HeldOut, stages: Sequence[Arm]) -> Routing:
     # With no confidence there is no order in which to send more, and so no curve.
     rated = shipped[0].unrated or any(row[0].signal.confidence is not None for row in every)
     curve = _curve(table.ratio, pairs) if table.ratio and rated else ()
+    stops = {
+        pack: stages[_stop(0, gates, [one[pack] for one in columns])].name
+        for pack, gates in by_pack.items()
+    }
     by_pack |= dict.fromkeys(table.others, shipped)
-    return Routing(stages[0].name, by_pack, shipped, round(sent / len(every), 4), curve)
+    return Routing(stages[0].name, by_pack, shipped, round(sent / len(every), 4), curve, stops)
 
 
 def _gates(table: HeldOut, stages: Sequence[Arm], rows: Sequence[Stages]) -> tuple[Gate, ...]:

@@ -46,7 +46,9 @@ class SignFlips(Generic[Name]):
         whole = table.astype(np.int64)
         self._totals: list[int] = whole.sum(axis=1).tolist()
         self._products: list[list[int]] = (whole @ whole.T).tolist()
-        self._flipped = np.hstack([table @ signs.T for signs in _signs(table.shape[1], seed)])
+        # Not `@`: on a busy machine, BLAS's threads spend seconds waiting for each other.
+        patterns = _signs(table.shape[1], seed)
+        self._flipped = np.hstack([np.einsum("ap,dp->ad", table, signs) for signs in patterns])
         # Drawn patterns are joined by the one that was observed. A full list has it already.
         self._observed = int(table.shape[1] > _EXACT)
 

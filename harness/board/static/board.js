@@ -27,6 +27,15 @@ window.navigation?.addEventListener("navigate", (event) => {
   if (!event.destination.sameDocument) setBusy(true);
 });
 
+// Typed stakes wait for the same check, and a reload would lose them.
+const unchecked = document.querySelector("[data-unchecked]");
+if (unchecked) {
+  fetch("/checked").then(() => {
+    if (document.body.classList.contains("waiting")) unchecked.remove();
+    else location.reload();
+  });
+}
+
 // After Back, a browser may put back choices that were never applied.
 addEventListener("pageshow", () => setTimeout(() => document.querySelector("form#filters")?.reset()));
 

@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from dataclasses import replace
+from threading import Event
 
 import pytest
 
@@ -32,6 +33,25 @@ def test_rows_that_an_edit_left_behind_are_worked_out_again(root, visit, record,
     assert notice.text in board.text("/kits/bills/")
     assert "B2 with urge =" in board.text("/kits/bills/probes")
     assert board.packs("a=cascade&b=keyword") == []
+
+
+def test_at_the_start_the_records_are_shown_as_unchecked_until_they_have_been_run_again(
+    root, monkeypatch
+):
+    from harness.board import app, state
+
+    edit_the_floor(root, monkeypatch)
+    go, refresh = Event(), state.refresh
+    monkeypatch.setattr(state, "refresh", lambda *given: go.wait(60) and refresh(*given))
+    client = app.create_app(root, prepared=True).test_client()
+    for page in ("/", "/kits/bills/", "/kits/bills/probes", "/kits/bills/report"):
+        assert "data-unchecked" in client.get(page).text
+    assert "pack?id=B4" in client.get("/kits/bills/packs?misses=keyword").text
+    go.set()
+    assert client.get("/checked").status_code == 204
+    checked = client.get("/kits/bills/packs?misses=keyword").text
+    assert "data-unchecked" not in checked
+    assert "pack?id=B4" not in checked
 
 
 def test_an_open_board_takes_in_an_edit_to_the_kits_code(root, visit, monkeypatch):
