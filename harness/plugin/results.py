@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 
@@ -26,6 +27,11 @@ class Results:
         self.stubbed: Counter[str] = Counter()
         self.reports_checked = False
         self.shown: list[KitRun] = []
+
+    def pytest_sessionstart(self) -> None:
+        if self.state.options.accepting:
+            with suppress(InputError):  # It is reported where the project or the file is used.
+                baseline.settle_conflicts(self.state.project.root)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         sent = vars(report)

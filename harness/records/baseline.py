@@ -1,50 +1,79 @@
-"""The accepted grades: `snapshots/grades/KIT/`, with a header and one file a model and arm.
+"""The accepted grades: `snapshots/grades/KIT/`, with a header and a table of the arms' rows.
 
-Each model is described in its own folder, so that two branches can each add one.
+Each model has its description and table in its own folder, so that two branches can each add one.
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from harness.core.files import safe_name, write_atomic
 from harness.errors import InputError
-from harness.records import formats
+from harness.records import formats, grade_table, migrations
 from harness.records.formats import VERSION, Record, check_format, load_record, read_stored
 from harness.records.header import KitInfo, ModelInfo, dump_info, load_info
-from harness.records.rows import CaseId, Row, dump_row, load_row
+from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
 
 FOLDER = "snapshots/grades"
 HEADER = "kit.json"
 MODEL = "model.json"
+TABLE = "grades.jsonl"
+_CONFLICT = re.compile(r"^<{7} [^\n]*\n(.*?)^(?:\|{7}|={7}).*?^>{7} [^\n]*\n", re.M | re.S)
 
 
 def _folder(root: Path, kit: str) -> Path:
     return root / FOLDER / safe_name(kit)
 
 
+def _table(root: Path, kit: str, model: str) -> Path:
+    return _folder(root, kit) / (safe_name(model) if model else "") / TABLE
+
+
 def _path(root: Path, kit: str, model: str, arm: str) -> Path:
-    return _folder(root, kit) / (safe_name(model) if model else "") / f"{safe_name(arm)}.jsonl"
+    """The file that has an arm's rows."""
+    table = _table(root, kit, model)
+    former = migrations.arm_file(table.parent, arm)
+    return former if former.exists() else table
 
 
-def _rows(text: str, file: str | Path) -> list[Row]:
-    return list(formats.load_lines(text, "baseline", file, load_row))
+def _rows(text: str, file: str | Path, arm: str = "") -> list[Row]:
+    """Every row of a file, or one arm's."""
+
+    def load(line: Any) -> list[Row]:
+        if migrations.is_whole_row(line):
+            return [load_row(line)]
+        return list(grade_table.load_line(head(), line, arm))
+
+    # It is parsed once `load_lines` has checked it.
+    head = cache(lambda: json.loads(text.partition("\n")[0]))
+    rows = (row for line in formats.load_lines(text, "baseline", file, load) for row in line)
+    return sorted((row for row in rows if arm in ("", row.arm)), key=lambda row: row.id)
+
+
+def _read(path: Path, arm: str = "") -> dict[CaseId, Row]:
+    return {row.id: row for row in _rows(read_stored(path), path, arm)} if path.exists() else {}
 
 
 def load_arm(root: Path, kit: str, model: str, arm: str) -> dict[CaseId, Row]:
-    path = _path(root, kit, model, arm)
-    return {row.id: row for row in _rows(read_stored(path), path)} if path.exists() else {}
+    return _read(_path(root, kit, model, arm), arm)
 
 
 def load_all(root: Path, kit: str = "") -> list[Row]:
     paths = sorted((_folder(root, kit) if kit else root / FOLDER).rglob("*.jsonl"))
-    return [row for path in paths for row in _rows(read_stored(path), path)]
+    return _all_rows({str(path): read_stored(path) for path in paths})
+
+
+def _all_rows(files: Mapping[str, str]) -> list[Row]:
+    """Where an arm still has a file of its own, that one counts, as it does in `load_arm`."""
+    names = sorted(files, key=lambda name: Path(name).name != TABLE)
+    return list({row.id: row for name in names for row in _rows(files[name], name)}.values())
 
 
 def has_model(root: Path, kit: str, model: str) -> bool:
@@ -53,9 +82,7 @@ def has_model(root: Path, kit: str, model: str) -> bool:
 
 def parse_runs(files: Mapping[str, str]) -> list[KitRun]:
     """Each kit's header and rows, from the baseline's files in a checkout or a revision."""
-    rows = [
-        row for name, text in files.items() if name.endswith(".jsonl") for row in _rows(text, name)
-    ]
+    rows = _all_rows({name: text for name, text in files.items() if name.endswith(".jsonl")})
     rows = [row.without_result() if row.outdated else row for row in rows]
     rows.sort(key=lambda row: row.id)
     headers = {name: text for name, text in sorted(files.items()) if name.endswith(HEADER)}
@@ -151,17 +178,31 @@ def save_info(root: Path, info: KitInfo) -> None:
     save(folder / HEADER, "header", replace(info, models=()))
 
 
+def settle_conflicts(root: Path) -> None:
+    """Keep this branch's side of a table that a merge has left in conflict, for accept to redo."""
+    for path in (root / FOLDER).rglob(TABLE):
+        text, conflicts = _CONFLICT.subn(r"\1", read_stored(path))
+        if conflicts:
+            write_atomic(path, text)
+
+
 def update(root: Path, rows: Iterable[Row], drop: Collection[CaseId] = ()) -> None:
     """Write these rows and remove those. Every other row stays as it is."""
-    changes: dict[tuple[str, str, str], dict[CaseId, Row | None]] = defaultdict(dict)
+    changes: dict[Path, dict[CaseId, Row | None]] = defaultdict(dict)
+    table_of = cache(partial(_table, root))
     for id in drop:
-        changes[id.kit, id.model, id.arm][id] = None
+        changes[table_of(id.kit, id.model)][id] = None
     for row in rows:
-        changes[row.kit, row.model, row.arm][row.id] = row.lean()
-    for group, changed in changes.items():
-        merged = {**load_arm(root, *group), **changed}
-        lines = [dump_row(kept) for id in sorted(merged) if (kept := merged[id]) is not None]
-        if lines:
-            write_atomic(_path(root, *group), formats.dump_lines("baseline", lines))
+        changes[table_of(row.kit, row.model)][row.id] = row.lean()
+    for table, changed in changes.items():
+        arms = {id.arm for id in changed}
+        former = {migrations.arm_file(table.parent, arm) for arm in arms} - {table}
+        stored = {id: row for path in (table, *former) for id, row in _read(path).items()}
+        merged = {**stored, **changed}
+        if kept := [new for id in sorted(merged) if (new := merged[id]) is not None]:
+            head, lines = grade_table.dump_table(kept)
+            write_atomic(table, formats.dump_lines("baseline", lines, **head))
         else:
-            _path(root, *group).unlink(missing_ok=True)
+            table.unlink(missing_ok=True)
+        for path in former:
+            path.unlink(missing_ok=True)

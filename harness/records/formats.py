@@ -43,12 +43,12 @@ def load_lines(
                 check_format(json.loads(line), name, file)
             elif line.strip():
                 yield load(json.loads(line))
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
             raise InputError(f"damaged {name} line: {error}", file=file, line=number) from None
 
 
-def dump_lines(name: str, lines: Iterable[str]) -> str:
-    return "\n".join([compact({"format": name, "version": VERSION}), *lines, ""])
+def dump_lines(name: str, lines: Iterable[str], **head: Any) -> str:
+    return "\n".join([compact({"format": name, "version": VERSION, **head}), *lines, ""])
 
 
 def load_record(kind: Callable[..., Record], stored: Any) -> Record:

@@ -168,6 +168,16 @@ def file_column(file: Any, inputs: Sequence[str] | None) -> Any:
     return file
 
 
+def arm_file(folder: Path, arm: str) -> Path:
+    """Versions 1 and 2 had a baseline file for each arm. It serves until that arm is accepted."""
+    return folder / f"{safe_name(arm)}.jsonl"
+
+
+def is_whole_row(line: Any) -> bool:
+    """Whether a baseline's line is from such a file."""
+    return isinstance(line, dict)
+
+
 def row(stored: dict[str, Any]) -> dict[str, Any]:
     """A stored row with today's parts."""
     stored.pop("version", None)  # Version 2 marked the rows that version 1 had graded.

@@ -216,14 +216,19 @@ _LOAD: dict[str, Callable[[Any], Any]] = {
 
 
 def dump_row(row: Row) -> str:
-    """One line of ASCII, which travels safely from an xdist worker. Empty parts are left out."""
+    """One line of ASCII, which travels safely from an xdist worker."""
+    return compact(row_values(row))
+
+
+def row_values(row: Row) -> dict[str, Any]:
+    """The row as JSON values. Empty parts are left out."""
     data = {name: value for name in _ROW_FIELDS if (value := getattr(row, name))}
     data |= {name: dump(data[name]) for name, dump in _DUMP.items() if name in data}
     if row.raw == {}:
         data["raw"] = {}
     if row.confidence == 0:
         data["confidence"] = 0.0
-    return compact(data)
+    return data
 
 
 def load_row(stored: dict[str, Any]) -> Row:

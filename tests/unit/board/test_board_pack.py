@@ -1,7 +1,11 @@
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
+
+from harness.core.grading import Check
+from harness.records import baseline
 
 
 def page(board, id, more=""):
@@ -73,9 +77,10 @@ def test_a_changed_reply_is_reported(root, visit, old, new, notice):
 
 
 def test_a_replay_that_differs_from_the_record_says_so(root, visit):
-    path = root / "snapshots/grades/bills/keyword.jsonl"
-    text = path.read_text().replace('"due":true', '"due":[false,7,0]', 1)
-    path.write_text(text.replace('"due":true', '"due":true,"mine":[false,1,2]', 1))
+    first, second, *_ = baseline.load_arm(root, "bills", "", "keyword").values()
+    wrong = tuple(Check("due", False, 7, 0) if c.field == "due" else c for c in first.checks)
+    own = (*second.checks, Check("mine", False, 1, 2))
+    baseline.update(root, [replace(first, checks=wrong), replace(second, checks=own)])
     board = visit(root)
     assert "The replay differs from the record on due" in page(board, "B1")
     # A test's own check is no difference, and is shown.

@@ -202,7 +202,7 @@ def test_an_accepted_model_that_shares_an_id_is_not_judged_by_the_others_setting
         ("pruned_kit.py", 'words.")', 'words.", show=int)', "prompts of sizes cannot be built"),
         ("conftest.py", "import Size", "import Other", "conftest.py:3"),
         ("corpora/sizes/gold.jsonl", '"a"', '"b"', "gold.jsonl:1"),
-        ("snapshots/grades/sizes/cold/whole.jsonl", '"kit"', "kit", "whole.jsonl:2"),
+        ("snapshots/grades/sizes/cold/grades.jsonl", '\n["', "\n[", "grades.jsonl:2"),
         ("snapshots/grades/sizes/kit.json", '"packs"', "packs", "damaged baseline header"),
         (f"snapshots/replies/tiny/{SPARE}.json", SPARE, "c" * 24, "another request"),
         ("harness.toml", SETTINGS, "", "no kit is listed"),

@@ -4,6 +4,8 @@ import socket
 
 import pytest
 
+from harness.records import baseline
+
 BUY = "-m paid --run-paid"
 
 
@@ -140,7 +142,9 @@ def test_a_failed_call_is_an_error_and_is_bought_on_the_next_run(project, server
     result = project.run(f"{BUY} --limit 2 --concurrency 1 --snapshot-update")
     result.assert_outcomes(errors=1, passed=1)
     assert project.row("R1", "whole")["status"] == "failed"
-    assert '"R1"' not in project.read("snapshots/grades/refunds/fake/whole.jsonl")
+    assert "R1" not in {
+        id.pack for id in baseline.load_arm(project.root, "refunds", "fake", "whole")
+    }
     project.run(f"{BUY} --limit 2").assert_outcomes(passed=2)
 
 

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from harness import evaluate
 from harness.cli import main
+from harness.records import baseline
 from support.refunds import CASCADE, CLAIMS
 
 ARMS = ("rules", "whole", "cascade")
@@ -105,7 +106,7 @@ def test_a_changed_file_of_answers_fails_until_it_is_accepted(project):
         assert (result.parseoutcomes()["failed"], said in result.stdout.str()) == (1, True)
         assert project.run_advice(result, "If that is meant").ret == 0
         assert project.run().ret == 0
-    assert project.read("snapshots/grades/refunds/logs.jsonl").count('"pack"') == 2
+    assert len(baseline.load_arm(project.root, "refunds", "", "logs")) == 2
 
 
 def test_a_key_that_has_gone_is_not_an_improvement(project):
@@ -163,7 +164,9 @@ def test_branches_that_accept_different_arms_and_models_merge(project, server):
     git("merge", "fake")
     conflicts = git("diff", "--name-only", "--diff-filter=U").split()
     assert conflicts
-    assert [name for name in conflicts if not name.endswith((".md", ".svg"))] == []
+    assert [name for name in conflicts if not name.endswith((".md", ".svg"))] == [
+        "snapshots/grades/refunds/grades.jsonl"
+    ]
     assert CliRunner().invoke(main, ["accept"]).exit_code == 0
     assert not any(b"<<<<<<<" in text for text in project.committed().values())
     assert project.run().ret == 0

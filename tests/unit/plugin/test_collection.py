@@ -113,10 +113,10 @@ def test_a_bad_pack_is_named_while_the_others_are_graded_and_nothing_is_accepted
 
 def test_a_damaged_baseline_is_named_once(project):
     project.run("-m floors --snapshot-update")
-    project.append("snapshots/grades/refunds/rules.jsonl", "<<<<<<< HEAD\n")
+    project.append("snapshots/grades/refunds/grades.jsonl", "<<<<<<< HEAD\n")
     result = project.run("-m floors")
     assert result.ret == 2
-    result.stdout.fnmatch_lines(["snapshots/grades/refunds/rules.jsonl:8: damaged baseline*"])
+    result.stdout.fnmatch_lines(["snapshots/grades/refunds/grades.jsonl:8: damaged baseline*"])
 
 
 def test_with_no_key_there_are_answers_and_no_scores(project):

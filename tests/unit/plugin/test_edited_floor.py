@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from harness.records import baseline
 from support.refunds import CASCADE
 
 EVERYTHING = "-m 'floors or paid or probes or pins' --snapshot-update"
@@ -26,9 +27,7 @@ def accepted(project, server):
 
 
 def marked(project):
-    lines = b"".join(project.files("snapshots/grades").values()).decode().splitlines()
-    rows = [json.loads(line) for line in lines if '"outdated"' in line]
-    return sorted((row["arm"], row["pack"], row.get("probe", "")) for row in rows)
+    return sorted((r.arm, r.pack, r.probe) for r in baseline.load_all(project.root) if r.outdated)
 
 
 def shown(project):

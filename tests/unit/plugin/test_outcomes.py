@@ -1,5 +1,7 @@
 from xml.etree import ElementTree
 
+from harness.records import baseline
+
 KIT = "refunds_kit.py"
 RULES = "-m floors --arm rules"
 
@@ -84,7 +86,7 @@ def test_a_test_that_raises_is_recorded_as_wrong_and_never_accepted(project):
     project.edit("test_refunds.py", "    answer =", '    assert pack.id != "R1"\n    answer =')
     project.run(f"{RULES} --snapshot-update").assert_outcomes(failed=1, passed=3, xfailed=2)
     assert project.row("R1", "rules")["status"] == "crashed"
-    assert '"R1"' not in project.read("snapshots/grades/refunds/rules.jsonl")
+    assert "R1" not in {id.pack for id in baseline.load_arm(project.root, "refunds", "", "rules")}
 
 
 def test_a_grader_that_raises_gives_no_score(project):

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from harness.cli import main
+from harness.records import baseline
 from support.refunds import right_reply
 
 RECORD = "--run-paid --snapshot-update"
@@ -167,10 +168,13 @@ def test_no_partial_accept_loses_anything(project, server):
 
 
 def test_a_partial_accept_regrades_only_the_rows_that_ran(recorded):
-    before = recorded.read("snapshots/grades/refunds/rules.jsonl").splitlines()
+    before = recorded.read("snapshots/grades/refunds/grades.jsonl").splitlines()
     recorded.edit("refunds_kit.py", '"broken" in pack.text', '"late" not in pack.text')
     recorded.run("-m floors -k R3 --snapshot-update")
-    after = recorded.read("snapshots/grades/refunds/rules.jsonl").splitlines()
-    changed = [json.loads(new) for old, new in zip(before, after, strict=True) if old != new]
-    found = [(row["pack"], row["checks"]["damaged"], "outdated" in row) for row in changed]
-    assert found == [("R3", True, False), ("R5", [False, False, True], True)]
+    after = recorded.read("snapshots/grades/refunds/grades.jsonl").splitlines()
+    changed = [json.loads(new)[0] for old, new in zip(before, after, strict=True) if old != new]
+    rows = baseline.load_arm(recorded.root, "refunds", "", "rules").values()
+    found = [
+        (row.pack, "damaged" in row.flaws, row.outdated) for row in rows if row.pack in changed
+    ]
+    assert (changed, found) == (["R3", "R5"], [("R3", False, False), ("R5", True, True)])

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from harness.records import baseline
 from support.loopback import Loopback
 from support.released import committed, run_pytest, run_python, unpack
 
@@ -92,7 +93,7 @@ def test_the_same_comparison_buys_nothing_again(folder, server):
 
 def test_the_project_opens_whole_and_is_green_after_one_accept(folder, server):
     root, calls = folder / "kept", len(server.requests)
-    before = committed(root)
+    before, graded = committed(root), {row.id for row in baseline.load_all(root)}
     header = json.loads((root / "snapshots/grades/tickets/kit.json").read_text())["header"]
 
     succeeds(run_python(root, "-m", "harness", "accept", "--run-paid"))
@@ -103,8 +104,8 @@ def test_the_project_opens_whole_and_is_green_after_one_accept(folder, server):
     paid_for_or_given = [path for path in before if {"replies", "labels"} & set(path.parts)]
     assert len(paid_for_or_given) == calls + 1
     assert all(after[path] == before[path] for path in paid_for_or_given)
-    graded = [path for path in before if "grades" in path.parts and path.suffix == ".jsonl"]
-    assert all(after[path].count(b"\n") == before[path].count(b"\n") for path in graded)
+    assert graded
+    assert graded <= {row.id for row in baseline.load_all(root)}
     now = json.loads((root / "snapshots/grades/tickets/kit.json").read_text())["header"]
     assert now["keyed"] == now["packs"] == header["packs"]
     assert now["key_digest"] == header["key_digest"]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.records import baseline
 from support.loopback import Loopback
 from support.released import RELEASES, committed, run_pytest, unpack
 
@@ -184,12 +185,12 @@ def test_a_users_own_change_still_fails(root, file, old, new, test, shown):
 def test_the_five_kits_replies_still_serve(version, tmp_path):
     paths = ("corpora", "snapshots", "reports", "harness.toml", "conftest.py", "tests/evals")
     root = unpack(version, tmp_path, *paths)
-    before = committed(root)
+    before, paid = committed(root), {row.id for row in baseline.load_all(root) if row.calls}
     run = run_pytest(root, "-m", "paid or pins", "--snapshot-update")
     assert run.returncode == 0, run.stdout[-3000:]
     after = committed(root)
     for path, stored in before.items():
         if "replies" in path.parts:
             assert after[path] == stored
-        elif "grades" in path.parts and path.suffix == ".jsonl":
-            assert after[path].count(b'"calls"') == stored.count(b'"calls"')
+    assert paid
+    assert paid == {row.id for row in baseline.load_all(root) if row.calls}
