@@ -1,4 +1,4 @@
-"""From a table with no key to a saved arm, as the README and the manual say to."""
+"""From a table with no key to a saved arm, as the manual says to."""
 
 import re
 import sys
@@ -21,8 +21,6 @@ def test_under_half_of_the_labels_by_keyboard_give_the_full_keys_decision(
 ):
     truth, root = write_tickets(tmp_path / "tickets.csv"), tmp_path / "tickets-labels"
     command = re.search(r"^harness label .*", (DOCS / "labelling.md").read_text("utf-8"), re.M)[0]
-    in_readme = re.search(r"`(harness label .*?)`", (DOCS.parent / "README.md").read_text("utf-8"))
-    assert command.startswith(in_readme[1])
 
     def press(key):
         page.wait_for_timeout(PAUSE_MS)

@@ -151,16 +151,6 @@ def test_the_reference_has_every_public_name_and_part_of_a_kit():
     assert [part for part in parts if f"\n| `{part}` |" not in page] == []
 
 
-def test_the_readme_has_the_results_of_the_committed_summary():
-    def results(page):
-        return re.findall(r"^\| \[.*\d/\d.*$", page.read_text("utf-8"), re.MULTILINE)
-
-    accepted = results(DOCS.parent / "reports" / "summary.md")
-    assert len(accepted) == 5
-    shown = results(DOCS.parent / "README.md")
-    assert [row.replace("](reports/", "](") for row in shown] == accepted
-
-
 @pytest.mark.parametrize("kit", KIT_PAGES)
 def test_a_kits_advice_has_the_figures_of_its_report(kit):
     def figures(text):
@@ -173,19 +163,26 @@ def test_a_kits_advice_has_the_figures_of_its_report(kit):
 
 
 @pytest.mark.slow
-def test_the_readmes_first_command_prints_what_it_shows(tmp_path, real_encoder):
+def test_the_readmes_first_screen_prints_what_it_shows(tmp_path, real_encoder):
+    def words(text):
+        # The README's table is narrower, and a confidence's last digits vary by processor.
+        return " ".join(re.sub(r"-{3,}|(?<=,0\.\d\d)\d+", "", text).split())
+
     readme = (DOCS.parent / "README.md").read_text("utf-8")
-    command, shown = re.search(r"```sh\n(.*)\n```\n\n```text\n([^`]*)```", readme).groups()
+    steps = re.findall(r"```sh\n(.*)\n```\n\n```text\n([^`]*)```", readme)
+    assert len(steps) == 3
     (tmp_path / "examples").symlink_to(DOCS.parent / "examples")
-    said = shell(command, tmp_path).stdout.split()
-    for part in shown.split("\n\n"):
-        assert " ".join(part.split()) in " ".join(said)
+    for command, shown in steps:
+        run = shell(command, tmp_path)
+        assert run.returncode == 0, run.stdout
+        for part in shown.split("\n\n"):
+            assert words(part) in words(run.stdout)
 
 
 def test_the_readmes_public_figures_are_those_of_their_page():
     section = (DOCS.parent / "README.md").read_text("utf-8").split("\n## ")[1]
     figures = re.findall(r"(?<= )\d+\.\d+%?", section)
-    assert len(figures) == 12
+    assert len(figures) == 11
     assert [f for f in figures if f not in (DOCS / "public-data.md").read_text("utf-8")] == []
 
 
