@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 from weakref import proxy
 
-from harness.arms.chain import Chain, Routed
-from harness.core.arms import AnswerFunction, Arm, answer_or_error, answer_or_raise
-from harness.core.copies import own_copy
-from harness.core.pack import Key, Pack
-from harness.core.replies import CUT_OFF
-from harness.errors import InputError
+from harness.arms.chain import Routed
+from harness.core.arms import AnswerFunction
+from harness.core.pack import Key
 from harness.project import Project
-from harness.records import baseline, history, migrations
+from harness.records import baseline, history
 from harness.records.header import KitInfo, ModelInfo, Sequential
 from harness.records.rows import CaseId, Row
 from harness.records.runs import KitRun
 from harness.run import early_stop
+from harness.run.asking import Asker, replay_outcome
 from harness.run.cases import Case, Group
 from harness.run.fitting import Fits
 from harness.run.header import kit_info, unseen_notices, with_fits
@@ -32,26 +29,11 @@ from harness.run.review import Review, review
 from harness.run.rows import empty_row, graded_row
 from harness.run.selection import Selection, chosen_cases, neighbours, paid_cases_by_arm
 from harness.run.stages import walk
-from harness.run.station import CheckedOutput, refusal, run_arm
+from harness.run.station import CheckedOutput
 
 if TYPE_CHECKING:
     from harness.calls.purchase import Purchase
     from harness.run.case_buyer import CaseBuyer
-
-_CUT_OFF = (
-    "the reply was cut off at its ceiling of {:,} tokens; "
-    "raise the arm's max_tokens, or the model's extra_output_tokens"
-)
-_FILTERED = "the service refused to finish the reply"
-
-
-def _replay_outcome(outcome: Any, pack: Pack[Any]) -> Any:
-    return answer_or_raise(outcome)
-
-
-def _is_refused(case: Case) -> bool:
-    """A kit that raises counts too: the station then gives that as this one case's crash."""
-    return answer_or_error(refusal, case.kit, case.pack.blind) is not None
 
 
 class Evaluation:
@@ -61,12 +43,13 @@ class Evaluation:
     which may quote them, stay out of git.
     """
 
-    def __init__(self, project: Project, *, own: bool = False) -> None:
+    def __init__(self, project: Project, *, own: bool = False, fits: Fits | None = None) -> None:
         self.project = project
         weak = proxy(self)  # With no cycle, the packs go when the evaluation does.
-        self.fits = Fits(project, lambda cases: weak.graded(cases))
+        self.fits = fits or Fits(project, lambda cases: weak.graded(cases))
         self.store = Replies([project.own_cache, project.cache] if own else [project.cache])
         self.own = own
+        self._asker = Asker(project, self.fits, self.store)
         self._selected: dict[Group, list[Case]] = defaultdict(list)
         self.accepted_rows: dict[Group, dict[CaseId, Row]] = {}
         self._reviews: dict[Group, Review] = {}
@@ -76,9 +59,7 @@ class Evaluation:
 
     def afresh(self, *, own: bool = False) -> Evaluation:
         """Another evaluation, which has selected nothing and read no reply. The fits are shared."""
-        other = Evaluation(self.project, own=own or self.own)
-        other.fits = self.fits
-        return other
+        return Evaluation(self.project, own=own or self.own, fits=self.fits)
 
     def plan(self, kit: str, selection: Selection) -> list[Case]:
         return chosen_cases(self.project, selection, kit)
@@ -93,7 +74,7 @@ class Evaluation:
         """Fit the arms that need it now, and not at their first case, so that errors are raised."""
         for case in {case.group: case for case in cases if case.arm.needs_fit}.values():
             if not case.lacks_model:
-                self._fitted(case)
+                self._asker.fitted(case)
 
     def estimate(self, cases: Sequence[Case], options: BuyOptions) -> str:
         return self._buyer(options).estimate(cases)
@@ -152,7 +133,7 @@ class Evaluation:
         accepted = self.accepted(cases[0].group) if cases else {}
         if cases and cases[0].paid and (order := self._sequential(cases[0].kit.name)):
             cases = early_stop.in_buying_order(cases, order)
-        return review(self._fetch_all(cases), accepted)
+        return review(self._asker.fetch_all(cases), accepted)
 
     def stale_cases(self, name: str, model: str) -> list[Case]:
         """Every stale case that buying again would cover, whether or not this run selected it."""
@@ -165,79 +146,22 @@ class Evaluation:
             return NOTHING
         if found := self.review(case.group).fetched.get(case):
             return found
-        found = self._fetch(case)
+        found = self._asker.fetch(case)
         if found.requests or found.state != "ready" or not (case.pack.key and case.arm.needs_model):
             return found
         # A case that is asked for by itself gets what it would get in a whole run.
         others = neighbours(self.project, case)
-        leader = next((other for other in others if self._fetch(other).asks), None)
+        leader = next((other for other in others if self._asker.fetch(other).asks), None)
         return self._review_of([leader, case]).fetched[case] if leader else found
 
-    def _fitted(self, case: Case) -> Arm:
-        return self.fits.of(case.kit, case.arm, case.model)
-
-    def _fetch(self, case: Case) -> CaseReplies:
-        try:
-            arm = self._fitted(case)
-            if isinstance(arm, Routed) and arm.gates(case.pack.blind) and not case.lacks_model:
-                return walk(arm, [case], self.project.models, self.ask)[0]
-            return self.store.fetch(case, arm)
-        except InputError as error:
-            return CaseReplies("failed", detail=str(error), damaged=True)
-        except Exception as error:
-            return CaseReplies(error=error)
-
-    def _fetch_all(self, cases: Sequence[Case]) -> dict[Case, CaseReplies]:
-        """One arm's replies. A chain's stages are far quicker on all its packs at once."""
-        walked: dict[Case, CaseReplies] = {}
-        if cases and isinstance(cases[0].arm, Chain) and not cases[0].lacks_model:
-            with suppress(Exception):  # Each case then meets it by itself, and records it.
-                chain = cast(Routed, self._fitted(cases[0]))
-                routed = [case for case in cases if chain.gates(case.pack.blind)]
-                found = walk(chain, routed, self.project.models, self.ask)
-                walked = dict(zip(routed, found, strict=True))
-        return {case: walked.get(case) or self._fetch(case) for case in cases}
-
     def ask(self, cases: Sequence[Case]) -> list[CaseReplies]:
-        """One arm's replies, and its answers where those are ready. It gets them as one batch."""
-        found = {case: self._fetch(case) for case in cases}
-        functions = {case: self.answering(case, found[case]) for case in cases}
-        for case, outcome in self._outcomes(found).items():
-            functions[case] = partial(_replay_outcome, outcome)
-        return [
-            replace(own, checked=self.check(case, functions[case], own))
-            if own.state == "ready"
-            else own
-            for case, own in found.items()
-        ]
+        return self._asker.ask(cases)
 
-    def answering(self, case: Case, found: CaseReplies | None = None) -> AnswerFunction:
-        """The case's arm as a function of the pack, with its replies behind it."""
-        found = found or self.replies(case)
+    def answering(self, case: Case) -> AnswerFunction:
+        return self._asker.answering(case, self.replies(case))
 
-        def answer(pack: Pack[Any]) -> Any:
-            if found.error:
-                raise found.error
-            if found.state != "ready" or (case.paid and pack.content != case.pack.blind.content):
-                raise LookupError(f"no reply of {case.arm.name} is recorded for this text")
-            for reply in found.replies:
-                if reply.finish == "unreadable":
-                    raise migrations.unreadable(reply.text)
-            return self._fitted(found.stage or case).run(pack, found.texts)
-
-        return answer
-
-    def check(
-        self, case: Case, function: AnswerFunction, found: CaseReplies | None = None
-    ) -> CheckedOutput:
-        """The answer of `function` in the arm's place, through the station. No key is used."""
-        checked = run_arm(case.kit, case.pack, function)
-        cut = (found or self.replies(case)).cut_off
-        # A reader has put its floor's reading in that reply's place, and says so.
-        if not cut or checked.fallbacks:
-            return checked
-        detail = _CUT_OFF.format(cut.max_tokens) if cut.finish in CUT_OFF else _FILTERED
-        return CheckedOutput(status="unreadable", detail=detail)
+    def check(self, case: Case, function: AnswerFunction) -> CheckedOutput:
+        return self._asker.check(case, function, self.replies(case))
 
     def grade(
         self, case: Case, checked: CheckedOutput, key: Key | None, found: CaseReplies | None = None
@@ -253,8 +177,8 @@ class Evaluation:
             self._batched.add(case.group)
             self._answer_together(self._selected[case.group])
         if case not in self._answers:
-            return self.check(case, self.answering(case, found), found)
-        return self.check(case, partial(_replay_outcome, self._answers.pop(case)), found)
+            return self._asker.check(case, self._asker.answering(case, found), found)
+        return self._asker.check(case, partial(replay_outcome, self._answers.pop(case)), found)
 
     def _answer_together(self, cases: Iterable[Case]) -> None:
         """Ask each fitted arm once. A case that is left out is answered by itself, later."""
@@ -263,16 +187,7 @@ class Evaluation:
             if case.arm.needs_fit and not (found := self.replies(case)).stage:
                 batches[case.group][case] = found
         for batch in batches.values():
-            self._answers.update(self._outcomes(batch))
-
-    def _outcomes(self, found: Mapping[Case, CaseReplies]) -> dict[Case, Any]:
-        """What one arm gives or raises, for those of its cases that it can be asked about."""
-        ready = [case for case, own in found.items() if own.is_readable and not _is_refused(case)]
-        if not ready:
-            return {}
-        packs = [own_copy(case.pack.blind) for case in ready]
-        outcomes = self._fitted(ready[0]).run_batch(packs, [found[case].texts for case in ready])
-        return dict(zip(ready, outcomes, strict=True))
+            self._answers.update(self._asker.outcomes(batch))
 
     def run(self, case: Case, found: CaseReplies | None = None) -> Row:
         """The whole way from a case to its row. Whatever the arm does costs this one row."""
@@ -302,7 +217,7 @@ class Evaluation:
     def _graded_alone(self, cases: Sequence[Case]) -> list[Row]:
         """While buying, a pack that needs no call is graded whatever became of the others."""
         self._answer_together(case for case in cases if not case.paid)
-        return [self.run(case, self._fetch(case) if case.paid else None) for case in cases]
+        return [self.run(case, self._asker.fetch(case) if case.paid else None) for case in cases]
 
     def header(self, kit: str, models: Collection[str], known: Iterable[ModelInfo] = ()) -> KitInfo:
         """A kit's header, which describes no fit."""
