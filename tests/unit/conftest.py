@@ -5,8 +5,6 @@ import os
 import httpcore  # noqa: F401
 import pytest
 
-from harness.plugin.options import only_markers
-
 # For fixtures that outlive a test, and their subprocesses.
 os.environ["HARNESS_ENCODER"] = "none"
 
@@ -50,11 +48,6 @@ def unmeasured():
     yield
     if measuring:
         measuring.start()
-
-
-def pytest_ignore_collect(config):
-    """No unit test has a kit's marker, so `-m floors` need not import them."""
-    return True if only_markers(config.option.markexpr) else None
 
 
 @pytest.hookimpl(tryfirst=True)
