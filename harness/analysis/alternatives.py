@@ -37,12 +37,14 @@ def near_ties(analysis: Analysis) -> list[ArmResult]:
     arms = [arm for arm in _options(analysis) if not info.stakes or arm.price is not None]
     if not analysis.decision.contests or best not in arms or best is None:
         return []
-    from harness.stats.sign_flips import SignFlips
-
     prices = {arm: (arm.price or 0.0) if info.stakes else 0.0 for arm in arms}
     can_flip = not info.worded_alike and all(arm.worth_is_mean for arm in arms)
     whole = {a: prices[a] for a in arms if can_flip and a.worth.keys() == best.worth.keys()}
-    kept = SignFlips(net_worths(whole, best)).best_set() if whole else []
+    kept = list(whole)
+    if len(whole) > 1:
+        from harness.stats.sign_flips import SignFlips
+
+        kept = SignFlips(net_worths(whole, best)).best_set()
     for arm in (arm for arm in arms if arm not in whole and arm is not best):
         pairs = compare_worth(best, [arm])
         found = contest(pairs, 2 * ALPHA / (len(arms) - 1)) if pairs else None

@@ -19,7 +19,8 @@ def unmatched_text(info: KitInfo, arms: Sequence[ArmResult]) -> bool:
         return False
     # A floor seldom finds even a name, so floors alone show only that long texts are past matching.
     shortest = 1 if any(arm.paid for arm in scored) else _SENTENCE
-    for field in info.measures[0].fields:
+    wrong = {c.id for arm in scored for r in arm.measured.values() for c in r.checks if not c.ok}
+    for field in wrong.intersection(info.measures[0].fields):
         checks = [
             {pack: c for pack, row in arm.measured.items() for c in row.checks if c.id == field}
             for arm in scored

@@ -52,7 +52,7 @@ def own_copy(pack: Pack[Any]) -> Pack[Any]:
     if type(doc) in _PLAIN:
         return pack
     if type(doc) is dict and _PLAIN.issuperset(map(type, doc.values())):
-        return replace(pack, doc=doc.copy())
+        return Pack(pack.id, pack.text, doc.copy(), document=pack.document)
     try:
         # Kept on the pack, since every arm needs the same answer.
         if (shared := vars(pack).get("_shared")) is None:

@@ -1,5 +1,6 @@
 """Turn a file, however it was saved, into clean text with the same line numbers."""
 
+import re
 import stat
 from collections.abc import Iterator
 from functools import partial
@@ -24,6 +25,9 @@ _UNICODE = (
     "utf-8-sig",
     *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
 )
+# What binary files and UTF-16 are full of, and plain text has none of.
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_DOCUMENT = (b"%PDF-", b"{\\rtf")
 _MEND = "save it as UTF-8 text, or set `encoding`"
 
 
@@ -41,7 +45,7 @@ def read_text(path: Path, encoding: str | None = None, notices: list[Notice] | N
     with naming(path), path.open("rb") as stream:
         if len(data := stream.read(LIMIT + 1)) > LIMIT:
             raise InputError(f"the file is too large: the limit is {LIMIT:,} bytes")
-        if data.startswith((b"%PDF-", b"{\\rtf")):
+        if data.startswith(_DOCUMENT):
             raise InputError("this is a PDF or rich text; save it as plain text")
         return decode(data, encoding, notices)
 
@@ -66,7 +70,17 @@ def _telling_bytes(path: Path) -> bytes:
         return start + b"".join(islice(telling, _MOST_BLOCKS))
 
 
+def _is_plain_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeError:
+        return False
+    return not (data.startswith(_DOCUMENT) or _CONTROL.search(data))
+
+
 def _detect(data: bytes, notices: list[Notice] | None) -> str:
+    if _is_plain_utf8(data):  # Most files are, and chardet would also work out their language.
+        return "utf-8"
     import chardet
 
     known = (*_UNICODE, *_CODE_PAGES, "ascii")

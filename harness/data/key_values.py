@@ -27,16 +27,15 @@ def key_fields(kit: Kit, cells: Mapping[str, Any], options: ParseOptions) -> Typ
     """One row's declared fields. One that only a validator refuses is kept, and is a misfit too."""
     values = {name: tidy(cell) for name, cell in cells.items()}
     if kit.key is None:
-        parts = [_KeyReader(options, defaults=True).row(kit.answer, values)]
-    else:
-        own = {name: value for name, value in values.items() if name in kit.key.model_fields}
-        borrowed = {name: value for name, value in values.items() if name not in own}
-        # Where a key type leaves an answer's field out, the kit's graders may read more in it.
-        lenient = replace(options, open_objects=True)
-        parts = [
-            _KeyReader(lenient, defaults=True).row(kit.answer, borrowed),
-            _KeyReader(options, defaults=False).row(kit.key, own),
-        ]
+        return _KeyReader(options, defaults=True).row(kit.answer, values)
+    own = {name: value for name, value in values.items() if name in kit.key.model_fields}
+    borrowed = {name: value for name, value in values.items() if name not in own}
+    # Where a key type leaves an answer's field out, the kit's graders may read more in it.
+    lenient = replace(options, open_objects=True)
+    parts = [
+        _KeyReader(lenient, defaults=True).row(kit.answer, borrowed),
+        _KeyReader(options, defaults=False).row(kit.key, own),
+    ]
     fields = {name: part.fields[name] for name in cells for part in parts if name in part.fields}
     return TypedFields(fields, {name: why for part in parts for name, why in part.faults.items()})
 
@@ -61,6 +60,9 @@ class _KeyReader:
                     fields[name] = replace(self, options=options)._field(model, name, value)
                     continue
                 unruled[name] = cell
+                if type(cell) is kinds[name].annotation and type(cell) in (str, int, bool):
+                    fields[name] = cell  # It is of just that type, which has no bounds.
+                    continue
                 coerced = kinds[name].coerce(cell, self.options)
                 checked = jsonable(adapter(model, name).validate_python(coerced, by_name=True))
             except Exception as error:  # A validator may raise anything.

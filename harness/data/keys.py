@@ -1,7 +1,6 @@
 """The key: the right answers, one row a pack, each value in its field's type."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -152,8 +151,8 @@ def _in_cell(column: KeyColumn, value: Any) -> Any:
 
 def _typed(kit: Kit, cells: list[tuple[KeyColumn, Any]], options: ParseOptions) -> _Typed:
     given, declared = {}, {}
-    names = Counter(column.name for column, _ in cells if column.is_answer)
-    faults = [f"{name} is given twice" for name, times in names.items() if times > 1]
+    names = [column.name for column, _ in cells if column.is_answer]
+    faults = [f"{name} is given twice" for name in dict.fromkeys(names) if names.count(name) > 1]
     for column, value in cells:
         if options.in_cell:
             value = _in_cell(column, value)

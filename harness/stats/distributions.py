@@ -1,9 +1,13 @@
 """The normal distribution and Student's t.
 
 Quantiles are rounded: their last bits come from the platform's maths library, and reports are
-committed. SciPy is imported late, since most runs of floors alone never need it.
+committed. SciPy has Student's t too, but importing it takes longer than a whole report.
 """
 
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count, islice, takewhile
+from math import atan, exp, fsum, lgamma, pi, sin, sqrt
 from statistics import NormalDist
 
 # The two-sided level of every test and interval.
@@ -17,14 +21,35 @@ def normal_quantile(p: float) -> float:
 
 
 def t_tail(t: float, df: int) -> float:
-    """P(T > t)."""
-    from scipy.special import stdtr
+    """P(T > t). A series in df / (df + t²) gives P(|T| < t) by its start, and this by its rest."""
+    if t < 0:
+        return 1 - t_tail(-t, df)
+    angle, odd = atan(t / sqrt(df)), df % 2
+    terms = _series(sin(2 * angle) / pi if odd else sin(angle), df / (df + t * t), odd)
+    within = fsum(islice(terms, df // 2)) + (2 * angle / pi if odd else 0)
+    if within < 0.9999:
+        return (1 - within) / 2
+    # That subtraction would lose a far tail.
+    first = next(terms)
+    smallest = max(first * 1e-17, 1e-300)
+    return (first + fsum(takewhile(lambda term: term > smallest, terms))) / 2
 
-    return float(stdtr(df, -t))
+
+def _series(term: float, shrink: float, start: int) -> Iterator[float]:
+    for power in count(start, 2):
+        yield term
+        term *= shrink * (power + 1) / (power + 2)
 
 
+@lru_cache(maxsize=256)
 def t_quantile(tail: float, df: int) -> float:
-    """The t that is exceeded with this chance."""
-    from scipy.special import stdtrit
-
-    return round(-float(stdtrit(df, tail)), 10)
+    """The t that is exceeded with this chance, by Newton's method from the normal quantile."""
+    peak = exp(lgamma((df + 1) / 2) - lgamma(df / 2)) / sqrt(df * pi)
+    t = -NormalDist().inv_cdf(tail)
+    for _ in range(100):
+        density = peak * (1 + t * t / df) ** (-(df + 1) / 2)
+        step = (t_tail(t, df) - tail) / density
+        t += step
+        if abs(step) < 1e-7 * t:  # The error that is left is about the square of that.
+            break
+    return round(t, 10)

@@ -65,6 +65,8 @@ def storable(answer: Any) -> Any:
 
 def tidy(value: Any) -> Any:
     """Plain values, with text cleaned as a file's is. A validated instance stays one."""
+    if type(value) in (int, bool):
+        return value
     if type(value) is str:
         if value.isascii() and value.isprintable():
             return value

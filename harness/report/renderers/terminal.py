@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from tabulate import tabulate
-
 from harness.report.blocks import (
     Block,
     Bullets,
@@ -41,6 +39,8 @@ def _block(block: Block) -> str:
         case Bullets():
             return "\n".join(f"- {bare(item)}" for item in block.items)
         case TableBlock():
+            from tabulate import tabulate  # It is slow to import, and most callers want `bare`.
+
             head, *rows = (
                 [bare(cell).translate(_ASCII) for cell in row] for row in (block.heads, *block.rows)
             )

@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+from scipy.special import stdtr, stdtrit
 
 from harness.stats.distributions import t_quantile, t_tail
 from harness.stats.jackknife import Paired, f1, interval, merged, recall, score
@@ -83,3 +84,11 @@ def test_small_wins_and_rare_whole_losses_are_no_lead():
 def test_students_t_has_the_tabled_values(df, t):
     assert t_quantile(0.025, df) == pytest.approx(t, abs=5e-5)
     assert (t_tail(t, df), t_tail(-t, df)) == pytest.approx((0.025, 0.975), abs=1e-5)
+
+
+@pytest.mark.parametrize("df", [1, 2, 3, 4, 29, 30, 311, 9999])
+def test_students_t_is_scipys(df):
+    for tail in (0.25, 0.025, 1e-4, 1e-9):
+        assert t_quantile(tail, df) == pytest.approx(-stdtrit(df, tail), rel=1e-9)
+    for t in (-5, -1, 0, 0.3, 2, 3.9, 4.2, 12, 60, 1e6):
+        assert t_tail(t, df) == pytest.approx(stdtr(df, -t), rel=1e-8, abs=1e-280)
