@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from harness.calls.cache import Reply, ReplyCache, file_text, read_file
@@ -77,8 +78,13 @@ def recover(cache: ReplyCache) -> int:
     return moved
 
 
+@lru_cache(maxsize=16)  # It is needed before every call, and resolving a path is slow.
+def _shelter_name(root: Path) -> str:
+    return f"pytest-floors-rescued-{digest(str(root.resolve()))}"
+
+
 def _shelters(cache: ReplyCache) -> Iterator[ReplyCache]:
-    name = f"pytest-floors-rescued-{digest(str(cache.root.resolve()))}"
+    name = _shelter_name(cache.root.absolute())
     yield ReplyCache(state_dir() / name)
     # The temporary folder is often on another disk. With every disk full, there is none.
     with suppress(OSError):

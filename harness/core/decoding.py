@@ -15,6 +15,7 @@ from harness.errors import InputError
 from harness.values.text import clean
 
 LIMIT = 5_000_000
+_SMALL = 2**15
 # What is held of a table to detect its encoding, since it may be larger than memory.
 _BLOCK, _MOST_BLOCKS = 2**20, 4
 
@@ -43,7 +44,10 @@ def decode(data: bytes, encoding: str | None = None, notices: list[Notice] | Non
 def read_text(path: Path, encoding: str | None = None, notices: list[Notice] | None = None) -> str:
     """Read and decode a file of at most LIMIT bytes. Every failure names the file."""
     with naming(path), path.open("rb") as stream:
-        if len(data := stream.read(LIMIT + 1)) > LIMIT:
+        # To ask for the whole limit at once would allocate it for every small file.
+        if len(data := stream.read(_SMALL)) == _SMALL:
+            data += stream.read(LIMIT + 1 - _SMALL)
+        if len(data) > LIMIT:
             raise InputError(f"the file is too large: the limit is {LIMIT:,} bytes")
         if data.startswith(_DOCUMENT):
             raise InputError("this is a PDF or rich text; save it as plain text")

@@ -8,6 +8,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ def digest(value: Any, length: int = 16) -> str:
     return hashlib.sha256(_canonical(value).encode()).hexdigest()[:length]
 
 
+@lru_cache(maxsize=256)
 def safe_name(name: str) -> str:
     """A file name that is legal on Windows, and that no other name shares, even in another case."""
     safe = re.sub(r"[^a-z0-9._-]+", "-", name.lower())[:80].strip(".-")

@@ -11,7 +11,7 @@ from harness.core.kit import Kit
 from harness.core.pack import KeyedPack, Pack
 from harness.plugin.graded import ArmAnswer, Graded
 from harness.plugin.state import CASE, STATE, PluginState
-from harness.run.cases import Case
+from harness.run.cases import Case, Group
 
 GRADED = pytest.StashKey[Graded]()
 _NO_CASE = "belongs in a test that takes `pack` and `arm`, under pytest.mark.kit(NAME)"
@@ -34,28 +34,41 @@ def _is_ours(item: pytest.Function, fixture: str) -> bool:
     return len(item.session._fixturemanager.getfixturedefs(fixture, item) or ()) == 1
 
 
+def _without_set_up(item: pytest.Function, case: Case) -> list[str]:
+    """The fixtures that a test takes and nobody has overridden. `arm` is one only if it is free."""
+    names = ["pack", "graded"]
+    is_free = case.group in item.config.stash[STATE].free_arms
+    if is_free and _is_ours(item, fixture_name(case.kit.name, case.arm.name)):
+        names.append("arm")
+    return [name for name in names if name in item.fixturenames and _is_ours(item, name)]
+
+
 class CaseFixtures:
     """The fixtures of a case. They avoid `request`, which pytest builds anew for every use."""
 
     _item: pytest.Function
 
     def __init__(self) -> None:
-        # By test function, which of `pack` and `graded` it takes and nobody has overridden.
-        self._own: dict[tuple[object, str], list[str]] = {}
+        # By test function and arm, the fixtures that can be handed over.
+        self._own: dict[tuple[object, str, Group], list[str]] = {}
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        """Hand over the two that need no set-up. Resolving them is a tenth of a quick case."""
+        """Hand over those that need no set-up. Resolving them is a fifth of a quick case."""
         if not isinstance(item, pytest.Function):
             return
         self._item = item
         if CASE not in item.stash or getattr(item.config.option, "setupshow", False):
             return
-        if (own := self._own.get(test := (item.parent, item.originalname))) is None:
-            taken = (name for name in ("pack", "graded") if name in item.fixturenames)
-            own = self._own[test] = [name for name in taken if _is_ours(item, name)]
-        for name in own:
-            item.funcargs[name] = item.stash[CASE].pack if name == "pack" else self._graded()
+        case = item.stash[CASE]
+        if (own := self._own.get(test := (item.parent, item.originalname, case.group))) is None:
+            own = self._own[test] = _without_set_up(item, case)
+        if "pack" in own:
+            item.funcargs["pack"] = case.pack
+        if "graded" in own:
+            item.funcargs["graded"] = self._graded()
+        if "arm" in own:
+            item.funcargs["arm"] = self._arm(case, item.config.stash[STATE].free_arms[case.group])
 
     def pytest_assertrepr_compare(self, op: str, left: Any, right: Any) -> None:
         # An assertion can also fail during collection, before any test has run.
@@ -78,9 +91,12 @@ class CaseFixtures:
     @pytest.fixture
     def arm(self) -> Callable[[KeyedPack], ArmAnswer]:
         """One arm of the kit. `arm(pack)` is its answer, after the station."""
-        case, stash = self._case("arm"), self._item.stash
+        case = self._case("arm")
         name = fixture_name(case.kit.name, case.arm.name)
-        function = self._item._request.getfixturevalue(name)
+        return self._arm(case, self._item._request.getfixturevalue(name))
+
+    def _arm(self, case: Case, function: Any) -> Callable[[KeyedPack], ArmAnswer]:
+        name, stash = fixture_name(case.kit.name, case.arm.name), self._item.stash
         state = self._item.config.stash[STATE]
         # An overridden fixture is called pack by pack. The arm itself may answer in a batch.
         evaluation, own = state.evaluation, state.free_arms.get(case.group)

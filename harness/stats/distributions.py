@@ -7,7 +7,7 @@ committed. SciPy has Student's t too, but importing it takes longer than a whole
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count, islice, takewhile
-from math import atan, exp, fsum, lgamma, pi, sin, sqrt
+from math import atan, exp, fsum, lgamma, pi, sqrt
 from statistics import NormalDist
 
 # The two-sided level of every test and interval.
@@ -24,9 +24,9 @@ def t_tail(t: float, df: int) -> float:
     """P(T > t). A series in df / (df + t²) gives P(|T| < t) by its start, and this by its rest."""
     if t < 0:
         return 1 - t_tail(-t, df)
-    angle, odd = atan(t / sqrt(df)), df % 2
-    terms = _series(sin(2 * angle) / pi if odd else sin(angle), df / (df + t * t), odd)
-    within = fsum(islice(terms, df // 2)) + (2 * angle / pi if odd else 0)
+    odd, sine, shrink = df % 2, t / sqrt(df + t * t), df / (df + t * t)
+    terms = _series(2 / pi * sine * sqrt(shrink) if odd else sine, shrink, odd)
+    within = fsum(islice(terms, df // 2)) + (2 / pi * atan(t / sqrt(df)) if odd else 0)
     if within < 0.9999:
         return (1 - within) / 2
     # That subtraction would lose a far tail.
