@@ -49,6 +49,12 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - name: Keep the sentence encoder between runs
+        uses: actions/cache@v5
+        with:
+          path: ~/.cache/huggingface/hub
+          key: encoder-${{ hashFiles(format('{0}/*.py', env.PROJECT), format('{0}/requirements*.txt', env.PROJECT)) }}
+          restore-keys: encoder-
       - name: Install
         id: install
         run: |

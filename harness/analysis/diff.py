@@ -7,6 +7,7 @@ from types import MappingProxyType
 from harness.analysis.arms import ArmResult
 from harness.analysis.changes import Moves, moves
 from harness.analysis.costs import Cost, model_info
+from harness.analysis.edits import Edit, edits_between
 from harness.analysis.gathering import gather
 from harness.analysis.measures import tally
 from harness.analysis.overview import Analysis, analyse
@@ -71,6 +72,7 @@ class KitDiff:
     obstacles: tuple[str, ...] = ()
     # Set where the runs are compared all the same, on the packs that they share.
     overlap: Overlap | None = None
+    edits: tuple[Edit, ...] = ()
     changes: Changes = field(default_factory=dict)
     arms: tuple[ArmDiff, ...] = ()
     # Cases of the later run that are stale or did not finish, and so are in no comparison.
@@ -109,6 +111,7 @@ def _compared(kit: KitDiff, before: KitRun, after: KitRun) -> KitDiff:
     }
     obstacles = tuple(name for name, same in alike.items() if not same)
     overlap = _overlap(before, after) if obstacles and {*obstacles} <= {"corpus", "key"} else None
+    kit = replace(kit, edits=edits_between(before, after))
     if obstacles and not overlap:
         return replace(kit, obstacles=obstacles)
     changes: Changes = {"the rulebook": ()} if a.rulebook_digest != b.rulebook_digest else {}
@@ -201,24 +204,39 @@ def _flips(before: Row, after: Row) -> list[bool]:
 
 def _changes(earlier: KitInfo, arm: ArmResult, pairs: Sequence[tuple[Row, Row]]) -> Changes:
     found: Changes = {}
-    regraded = any(x.result != y.result for x, y in pairs)
+    old_basis, new_basis = (
+        next((b for b in info.training if (b.model, b.arm) == (arm.model, arm.name)), None)
+        for info in (earlier, arm.kit)
+    )
+    if pairs and old_basis and new_basis:
+        if old_basis.data != new_basis.data:
+            found["the data that it is trained on"] = ()
+        if old_basis.settings != new_basis.settings:
+            found["how it is trained"] = ()
     if pairs and arm.paid:
         was, now = pairs[0][0].model, arm.model
         ids = [m.id if (m := model_info(i, n)) else n for i, n in ((earlier, was), (arm.kit, now))]
         if was != now or ids[0] != ids[1]:
             found["the model, from and to"] = ids if ids[0] != ids[1] else (was, now)
+        # Where a chain stopped at another stage, the two rows tell of different arms.
+        if rerouted := [
+            y.pack for x, y in pairs if x.answered_by != y.answered_by and not y.repeat
+        ]:
+            found["the stage that answers"] = rerouted
+        alike = [(x, y) for x, y in pairs if x.answered_by == y.answered_by]
         for what, digests in (
-            ("prompt parts", [(x.parts, y.parts) for x, y in pairs]),
-            ("settings", [(x.settings, y.settings) for x, y in pairs]),
+            ("prompt parts", [(x.parts, y.parts) for x, y in alike]),
+            ("settings", [(x.settings, y.settings) for x, y in alike]),
         ):
             if names := {name for x, y in digests for name, _ in x.items() ^ y.items()}:
                 found[what] = sorted(names)
-        old, new = ({(c.key, c.digest) for two in pairs for c in two[n].calls} for n in (0, 1))
+        old, new = ({(c.key, c.digest) for two in alike for c in two[n].calls} for n in (0, 1))
         if new - old:
             found[f"{len(new - old):,} of {len(new):,} replies"] = ()
-        elif regraded:
-            found["the grades of the same replies" if new else "the answers"] = ()
-    elif regraded:
+        elif any(x.result != y.result for x, y in alike):
+            regraded = any(x.calls and x.result != y.result for x, y in alike)
+            found["the grades of the same replies" if regraded else "the answers"] = ()
+    elif any(x.result != y.result for x, y in pairs):
         found["the floor's answers"] = ()
     if packs := [y.pack for x, y in pairs if x.given and x.given != y.given and not y.repeat]:
         found["answers that have no label"] = packs

@@ -34,7 +34,21 @@ def source_digest(files: Iterable[Path]) -> str:
         documented = ast.Module | ast.ClassDef | ast.FunctionDef
         if isinstance(node, documented) and ast.get_docstring(node, clean=False) is not None:
             del node.body[0]
-    return digest([ast.dump(module) for module in modules])
+    return digest(list(syntax(modules)))
+
+
+def syntax(node: Any) -> Iterator[str]:
+    """The syntax less comments and layout. Unlike `ast.dump`, it is the same on each Python."""
+    if isinstance(node, list):
+        yield from (word for item in node for word in syntax(item))
+    elif isinstance(node, ast.AST):
+        yield type(node).__name__
+        for name, part in ast.iter_fields(node):
+            if part is not None and part != []:
+                yield from (name, *syntax(part))
+        yield ")"
+    else:
+        yield repr(node)
 
 
 def fingerprint(value: Any) -> str:

@@ -14,7 +14,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
-from harness.arms.fingerprint import Walk, closure, files_read, is_library, referred_to
+from harness.arms.fingerprint import Walk, closure, files_read, is_library, referred_to, syntax
 from harness.core.files import digest
 
 _ADDRESS = re.compile(r"(\w+://|/|[A-Za-z]:\\)\S*")
@@ -72,7 +72,7 @@ class _SourceWalk(Walk):
                 if statement not in nodes:
                     nodes = [*nodes, statement]
                     names += sorted(_names(statement) - set(names))
-        yield digest(list(_syntax(nodes)))
+        yield digest(list(syntax(nodes)))
         yield from files_read(function)
         yield from (function.__defaults__, function.__kwdefaults__)
         known = {name: variables[name] for name in names if name in variables} | known
@@ -143,17 +143,3 @@ def _changed_by(function: ast.AST) -> Iterator[str]:
             target = target.value
         if name := getattr(target, "attr", None) or getattr(target, "id", None):
             yield name
-
-
-def _syntax(node: Any) -> Iterator[str]:
-    """The syntax less comments and layout. Unlike `ast.dump`, it is the same on each Python."""
-    if isinstance(node, list):
-        yield from (word for item in node for word in _syntax(item))
-    elif isinstance(node, ast.AST):
-        yield type(node).__name__
-        for name, part in ast.iter_fields(node):
-            if part is not None and part != []:
-                yield from (name, *_syntax(part))
-        yield ")"
-    else:
-        yield repr(node)

@@ -12,6 +12,7 @@ from harness.arms.cross_fitting import CrossFitted, FitWithout, cross_predict, p
 from harness.arms.fingerprint import fingerprint
 from harness.arms.folds import Split
 from harness.arms.learner import Example, FittedArm
+from harness.arms.source_print import source_print
 from harness.core.arms import Arm, Floor, Role, dump_answer, load_answer
 from harness.core.awaiting import await_if_needed
 from harness.core.files import digest
@@ -81,7 +82,14 @@ class Trained(Fittable):
             load_or_make(self._path(training, split), lambda: stored)
         known = {name: load_answer(text) for name, text in stored.items()}
         arm = CrossFitted(self, fit_without, split, known)
-        return Fit(arm, about=self.about, notices=split.notices, files=(path,))
+        return Fit(
+            arm,
+            about=self.about,
+            notices=split.notices,
+            examples=split.sample.digest,
+            learner=source_print(self.learn),
+            files=(path,),
+        )
 
     def ship(self, training: Training) -> Fit:
         return Fit(FittedArm(self.name, self.fit(Split(training).sample.examples), self.role))

@@ -15,8 +15,8 @@ from harness.errors import InputError
 from harness.records.rows import NOT_MEASURED, SCORED, Row
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import changes, with_own_checks
 from harness.run.messages import stale_causes
+from harness.run.outcomes import changes, with_own_checks
 from harness.run.replay import CaseReplies
 
 
@@ -144,5 +144,5 @@ def _difference(row: Row, was: Row) -> str:
     if was.from_fixture:
         why = "A fixture overrides this arm under pytest, and the grid shows the record."
     else:
-        why = "The code, the labels or the stakes have changed since."
+        why = "The code, the labels or the stakes have changed since, or a refit moved it."
     return f"The replay differs from the record{on}. {why}"

@@ -45,6 +45,10 @@ class Fit:
     details: tuple[str, ...] = ()
     routing: Routing | None = None
     rows_per_second: float | None = None
+    # For an arm that is trained: digests of what it learned from, and of its settings and the
+    # user's code. They are the same on every machine.
+    examples: str = ""
+    learner: str = ""
     # The stored files that it stands on, and the one of them that `restore` takes.
     files: tuple[Path, ...] = ()
     weights: Path | None = None

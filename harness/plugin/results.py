@@ -11,6 +11,7 @@ from harness.plugin.state import PluginState
 from harness.records import baseline, history
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
+from harness.run.cases import Group
 from harness.run.outcomes import accept_command
 from harness.words import plural
 
@@ -24,6 +25,7 @@ class Results:
         self.rows: dict[CaseId, Row] = {}
         self.acceptable: list[Row] = []
         self.dropped: set[CaseId] = set()
+        self.failed_once: set[Group] = set()
         self.stubbed: Counter[str] = Counter()
         self.reports_checked = False
         self.shown: list[KitRun] = []
@@ -33,6 +35,7 @@ class Results:
             with suppress(InputError):  # It is reported where the project or the file is used.
                 baseline.settle_conflicts(self.state.project.root)
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         sent = vars(report)
         self.state.collected.update(sent.pop("harness_kits", ()))
@@ -47,17 +50,26 @@ class Results:
             self.stubbed[row.status] += 1
             return
         self.rows[row.id] = row
+        if sent.get("harness_once"):
+            self._fail_once((row.kit, row.model, row.arm), report)
         if sent["harness_keep"]:
             self.acceptable.append(row)
         if sent["harness_drop"]:
             self.dropped.add(row.id)
+
+    def _fail_once(self, group: Group, report: pytest.TestReport) -> None:
+        """Only here is it known which is the first, whatever ran and on whichever worker."""
+        if group in self.failed_once:
+            path, line, _ = report.location
+            report.outcome = "skipped"
+            report.longrepr = path, line or 0, "Skipped: moved: see this arm's one failure"
+        self.failed_once.add(group)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         state = self.state
         try:
             self._finish()
             if session.testsfailed:
-                self._explain_new_fits()
                 self._explain_upgrade()
         except InputError as error:
             state.complain(state.shown(error), 2)
@@ -125,18 +137,6 @@ class Results:
                 "An older release of pytest-floors accepted this baseline. If the differences "
                 f"above are not your own, the upgrade step is: {accept_command()}"
             )
-
-    def _explain_new_fits(self) -> None:
-        for now in (run.info for run in self.shown):
-            project = self.state.project
-            learns = any(arm.needs_fit and not arm.paid for arm in project.kit(now.name).arms)
-            was = learns and baseline.load_header(project.root, now.name)
-            if was and (was.corpus_digest, was.key_digest) != (now.corpus_digest, now.key_digest):
-                self.state.notices.append(
-                    f"The data of {now.name} has changed ({now.keyed:,} labelled; {was.keyed:,} in "
-                    "the baseline). Its floors were trained again, so they can move on any pack. "
-                    f"If the new data is meant, run: {accept_command(now.name)}"
-                )
 
     def _name_unmeasured(self) -> None:
         state, rows = self.state, self.rows.values()

@@ -12,9 +12,9 @@ from harness.plugin.graded import Graded
 from harness.plugin.state import CASE, STATE, PluginState
 from harness.records.rows import Row, dump_row
 from harness.run.cases import Case
-from harness.run.messages import changed_message, stale_message
+from harness.run.messages import changed_message, refit_message, stale_message
 from harness.run.options import BuyOptions
-from harness.run.outcomes import PASS, Outcome, accept_command, judge
+from harness.run.outcomes import PASS, Outcome, accept_command, changes, judge
 from harness.run.rows import empty_row
 from harness.run.station import CheckedOutput
 
@@ -136,12 +136,17 @@ def _conclude(
     except Exception as error:
         report.outcome, report.longrepr = "failed", _traceback(error)
         return empty_row(case, "missing", f"it could not be graded: {error}"), False
+    if not case.is_stub:
+        row = state.evaluation.refits.settled(
+            row, state.evaluation.accepted(case.group).get(row.id)
+        )
     outcome = _outcome(state, case, row)
     if outcome.kind == "xfail":
         report.outcome, report.wasxfail = "skipped", outcome.message
     elif outcome.kind == "fail":
         crash = graded.checked and graded.checked.error
         report.outcome = "failed"
+        vars(report)["harness_once"] = outcome.once
         report.longrepr = outcome.message + (f"\n\n{_traceback(crash)}" if crash else "")
     return row, True
 
@@ -156,6 +161,8 @@ def _outcome(state: PluginState, case: Case, row: Row) -> Outcome:
         return Outcome("fail", row.detail) if row.status == "crashed" else PASS
     baseline = evaluation.accepted(case.group)
     accepted = baseline.get(row.id)
+    if accepted and not row.from_fixture and evaluation.refits.basis(case.group):
+        return _outcome_of_trained(state, case, row, accepted)
     if case.has_replies and case in (review := evaluation.review(case.group)).changed:
         ready = (c for c in review.changed if review.fetched[c].state == "ready")
         speaker = next(c for c in ready if c in state.graded)
@@ -165,6 +172,24 @@ def _outcome(state: PluginState, case: Case, row: Row) -> Outcome:
             return Outcome("fail", changed_message(case.group, info, baseline, rows))
         accepted = None
     return judge(row, accepted, accepting=accepting)
+
+
+def _outcome_of_trained(state: PluginState, case: Case, row: Row, accepted: Row) -> Outcome:
+    """A new fit can move any pack, so the arm fails as a whole."""
+    evaluation = state.evaluation
+    outcome = judge(row, accepted, accepting=state.options.accepting)
+    moved = changes(accepted, row) & {"result", "replies"}
+    if state.options.accepting or not moved or row.status == "crashed":
+        return outcome
+    refit = evaluation.refits.of(case.group)
+    if not refit.cause or row.id not in refit.moved:  # It is the test's own assertion that moved.
+        return outcome
+    if evaluation.review(case.group).stale:  # That is the arm's one failure.
+        return judge(row, None)
+    if case.group not in state.refit_messages:
+        info = evaluation.header(row.kit, [row.model])
+        state.refit_messages[case.group] = refit_message(case.group, info, refit)
+    return Outcome("fail", state.refit_messages[case.group], once=True)
 
 
 def _cut_short(

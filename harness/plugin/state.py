@@ -29,6 +29,7 @@ class PluginState:
         self.graded: Collection[Case] = ()
         # What each free arm's fixture gives, unless a project overrides it.
         self.free_arms: dict[Group, object] = {}
+        self.refit_messages: dict[Group, str] = {}
         self.announced = False
         self.notices: list[str] = []
         self.exit_status = 0

@@ -77,6 +77,16 @@ class ArmInfo:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Basis:
+    """Digests of what a trained arm, or a chain on one, was fitted from, on any machine."""
+
+    model: str = ""
+    arm: str
+    data: str
+    settings: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class ModelInfo:
     name: str
     id: str
@@ -124,6 +134,7 @@ class KitInfo:
     corpus_digest: str = ""
     key_digest: str = ""
     rulebook_digest: str = ""
+    training: tuple[Basis, ...] = ()
     grading: Mapping[str, float] = field(default_factory=dict)
     stakes: Stakes | None = None
     # Without stakes, the least gain on the headline that is worth paying for.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from harness.analysis.changes import Moves
 from harness.analysis.costs import Cost
 from harness.analysis.diff import ArmDiff, Changes, KitDiff, Overlap
+from harness.analysis.edits import Edit
 from harness.report import caveats, words
 from harness.report.blocks import (
     Block,
@@ -24,6 +25,8 @@ from harness.report.renderers.terminal import bare
 from harness.report.sections.first_screen import cautions
 from harness.report.verdict import verdict
 from harness.report.words import DASH, plain, plural
+
+MOST_EDITS = 20
 
 
 def diff_blocks(diffs: Sequence[KitDiff]) -> tuple[Block, ...]:
@@ -76,6 +79,10 @@ def _kit(kit: KitDiff) -> Parts:
         yield _left_out(kit.overlap)
     elif kit.obstacles:
         yield f"These runs cannot be compared. They differ in: {', '.join(kit.obstacles)}."
+    yield bullets(map(_edit, kit.edits[:MOST_EDITS]))
+    if len(kit.edits) > MOST_EDITS:
+        yield f"And {len(kit.edits) - MOST_EDITS:,} more were edited."
+    if kit.obstacles and not kit.overlap:
         return
     if kit.changes:
         yield _changed(kit.changes)
@@ -100,6 +107,17 @@ def _left_out(packs: Overlap) -> str:
     left_out = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     shared = f"The runs share {plural(packs.shared, 'pack')} with the same text and key."
     return f"{shared} Left out: {left_out or 'none'}."
+
+
+def _edit(edit: Edit) -> Text:
+    opening = edit.opening and say(' ("{}")', plain(edit.opening, 80))
+    labels = [
+        say("{} from {} to {}", code(name), *(code(plain(str(value), 60)) for value in values))
+        for name, values in edit.labels.items()
+    ]
+    return say(
+        "Edited: {}{}{}{}.", code(edit.pack), opening, ": " if labels else "", joined(labels, "; ")
+    )
 
 
 def _changed(changes: Changes) -> Text:

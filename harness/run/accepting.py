@@ -12,7 +12,8 @@ from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report.pages import render
 from harness.run.context import with_context
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import current_packs, has_moved, is_current, recheck
+from harness.run.freshness import current_packs, is_current, recheck
+from harness.run.outcomes import has_moved
 
 REPORTS = "reports"
 LATEST = "reports/latest"
@@ -22,7 +23,11 @@ UNFINISHED = f"{baseline.FOLDER}/unfinished-accept.txt"
 
 def write_latest(evaluation: Evaluation, rows: Iterable[Row]) -> list[KitRun]:
     """Replace the record and the pages in reports/latest. Returns the runs that they show."""
-    folder, runs = evaluation.project.root / LATEST, evaluation.gather(rows)
+    folder = evaluation.project.root / LATEST
+    runs = [
+        KitRun(evaluation.refits.header(run.info, run.rows), run.rows)
+        for run in evaluation.gather(rows)
+    ]
     # The record goes first, so that it is kept whatever happens to the pages.
     write_atomic(folder / RECORD, dump_record(runs))
     shown = [with_context(evaluation, run) for run in runs]
@@ -72,15 +77,22 @@ def accept(
     kits = {row.kit for row in rows} | {id.kit for id in drop} | {*unfinished(project)}
     write_atomic(project.root / UNFINISHED, "".join(f"{name}\n" for name in sorted(kits)))
     marked = _left_behind(evaluation, rows, {*ran, *drop})
-    baseline.update(project.root, [*marked, *rows], drop)
-    evaluation.accepted_rows.clear()
-    everything = baseline.load_all(project.root)
+    merged = {row.id: row for row in (*baseline.load_all(project.root), *marked, *rows)}
+    dropped = set(drop) - {row.id for row in rows}
+    everything = [row for id, row in merged.items() if id not in dropped]
+    # The headers come first, since a refit is held to the baseline as it was.
+    headers = []
     for name in project.kit_names:
         own = [row for row in everything if row.kit == name]
         # A merge may have left a header in conflict.
         if name in kits or (own and baseline.header_version(project.root, name) is None):
             known = baseline.known_models(project.root, name)
-            baseline.save_info(project.root, evaluation.header_of(name, own, known))
+            headers.append(evaluation.header_to_keep(name, own, known))
+    baseline.update(project.root, [*marked, *rows], drop)
+    for info in headers:
+        baseline.save_info(project.root, info)
+    evaluation.accepted_rows.clear()
+    evaluation.refits.forget()
     runs = accepted_runs(project)
     for run in runs:
         history.record(project.root, run.info.name, entries(run))
@@ -98,9 +110,10 @@ def _left_behind(evaluation: Evaluation, rows: Sequence[Row], ran: set[CaseId]) 
         accepted = [row for row in baseline.load_all(project.root, kit) if row.arm in arms]
         pairs = [(row, new[row.id]) for row in accepted if row.id in new]
         adds = len(pairs) < sum(row.kit == kit for row in rows)
+        left = [row for row in accepted if row.id not in new and row.id not in ran]
+        trained = any(evaluation.refits.basis((kit, row.model, row.arm)) for row in left)
         # Where nothing is added and nothing moves, the baseline is as much of one piece as it was.
-        if adds or any(was.outdated or has_moved(was, now) for was, now in pairs):
-            left = [row for row in accepted if row.id not in new and row.id not in ran]
+        if adds or trained or any(was.outdated or has_moved(was, now) for was, now in pairs):
             moved = recheck(evaluation, left, pairs).moved
             flipped = (row for row in left if row.outdated != (row.id in moved))
             marked += [replace(row, outdated=not row.outdated) for row in flipped]
@@ -140,7 +153,7 @@ def out_of_date(evaluation: Evaluation, kits: Collection[str]) -> Iterator[str]:
 
 def _changes_of_kit(evaluation: Evaluation, run: KitRun) -> Iterator[str]:
     project, name = evaluation.project, run.info.name
-    now = evaluation.header_of(name, run.rows, run.info.models)
+    now = evaluation.header_to_keep(name, run.rows, run.info.models)
     if changed := [part for part, was in vars(run.info).items() if getattr(now, part) != was]:
         yield f"{name}: changed since its grades were accepted: {', '.join(changed)}"
     packs = current_packs(project, name)

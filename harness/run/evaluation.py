@@ -24,6 +24,7 @@ from harness.run.fitting import Fits
 from harness.run.header import kit_info, unseen_notices, with_fits
 from harness.run.options import BuyOptions
 from harness.run.outcomes import GONE
+from harness.run.refits import Refits
 from harness.run.replay import NOTHING, CaseReplies, Replies
 from harness.run.review import Review, review
 from harness.run.rows import empty_row, graded_row
@@ -47,6 +48,7 @@ class Evaluation:
         self.project = project
         weak = proxy(self)  # With no cycle, the packs go when the evaluation does.
         self.fits = fits or Fits(project, lambda cases: weak.graded(cases))
+        self.refits = Refits(project, self.fits, lambda cases: weak.run_afresh(cases))
         self.store = Replies([project.own_cache, project.cache] if own else [project.cache])
         self.own = own
         self._asker = Asker(project, self.fits, self.store)
@@ -59,7 +61,15 @@ class Evaluation:
 
     def afresh(self, *, own: bool = False) -> Evaluation:
         """Another evaluation, which has selected nothing and read no reply. The fits are shared."""
-        return Evaluation(self.project, own=own or self.own, fits=self.fits)
+        other = Evaluation(self.project, own=own or self.own, fits=self.fits)
+        other.refits = self.refits
+        return other
+
+    def run_afresh(self, cases: Sequence[Case]) -> list[Row]:
+        """The rows of these cases, as in a run that selects just them."""
+        fresh = self.afresh()
+        fresh.select(cases)
+        return [fresh.run(case) for case in cases]
 
     def plan(self, kit: str, selection: Selection) -> list[Case]:
         return chosen_cases(self.project, selection, kit)
@@ -97,6 +107,7 @@ class Evaluation:
         self._batched.clear()
         self._answers.clear()
         self.fits.forget_replies()
+        self.refits.forget()
         return purchase
 
     def _buy_by_stage(self, chain: Routed, cases: Sequence[Case], buyer: CaseBuyer) -> Purchase:
@@ -138,7 +149,8 @@ class Evaluation:
     def stale_cases(self, name: str, model: str) -> list[Case]:
         """Every stale case that buying again would cover, whether or not this run selected it."""
         arms = paid_cases_by_arm(self.project, name, model)
-        return [case for cases in arms for case in self._review_of(cases).stale]
+        reviews = map(self._review_of, arms)
+        return [case for r in reviews for case in r.stale if not r.fetched[case].cannot_be_bought]
 
     def replies(self, case: Case) -> CaseReplies:
         """What the case asks, and what is stored of it."""
@@ -229,6 +241,12 @@ class Evaluation:
         info = self.header(kit, {model for model, _ in groups}, known)
         info = with_fits(info, self.project, self.fits, groups)
         return replace(info, notices=(*unseen_notices(self.project.kit(kit), rows), *info.notices))
+
+    def header_to_keep(
+        self, kit: str, rows: Sequence[Row], known: Iterable[ModelInfo] = ()
+    ) -> KitInfo:
+        """That header as a baseline has it, where an accepted fit stands for its refit."""
+        return self.refits.header(self.header_of(kit, rows, known), rows)
 
     def _sequential(self, kit: str) -> Sequential | None:
         return early_stop.read(self.store.caches[0], kit, self.project.corpus(kit).packs)

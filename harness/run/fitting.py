@@ -9,7 +9,7 @@ from harness.arms.chain import Cascade, Chain, Elsewhere, Routed
 from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
-from harness.core.files import copy_file, safe_name, write_atomic
+from harness.core.files import copy_file, digest, safe_name, write_atomic
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
@@ -18,6 +18,7 @@ from harness.core.training import Fit, Fittable, Training
 from harness.errors import InputError, NoEncoder
 from harness.project import Project
 from harness.records import baseline
+from harness.records.header import dump_info
 from harness.records.runs import KitRun
 from harness.run.cases import Case, Group
 from harness.run.input_columns import save_input_columns
@@ -125,13 +126,31 @@ class Fits:
             else:
                 routing, notices = arm.learn(self._held_out(kit, arm, model))
             routed = Routed(arm, arm.stages, self._project.stakes(kit.name), routing.by_pack)
-            return Fit(routed, about=arm.about, notices=notices, routing=routing)
+            fit = Fit(routed, about=arm.about, notices=notices, routing=routing)
+            return self._with_basis(kit, arm, model, fit)
         if not isinstance(arm, Fittable):
             return Fit(arm, about=arm.about)
         with exit_as_error():
             fit = arm.prepare(self._training(kit, arm))
         _mark_latest(self._project, kit, fit)
         return fit
+
+    def _with_basis(self, kit: Kit, chain: Chain, model: Model | None, fit: Fit) -> Fit:
+        """A chain on a trained arm stands on that arm's basis, and on the other stages' rows."""
+        corpus, learners = self._project.corpus(kit.name), []
+        data: list[object] = [[pack.digest for pack in corpus.packs]]
+        for stage in chain.stages:
+            group = _group(kit, stage, stage_model(stage, model, self._project.models))
+            if isinstance(own := self._fits.get(group), Fit) and own.learner:
+                learners.append(own.learner)
+                data.append(own.examples)
+            elif run := self._runs.get(group):
+                data.append([(r.answer, r.confidence, r.calls) for r in run.rows])
+        if not learners:
+            return fit
+        stages = [stage.name for stage in chain.stages]
+        terms = [learners, stages, dump_info(self._project.stakes(kit.name)), corpus.agreement]
+        return replace(fit, examples=digest(data), learner=digest(terms))
 
     def _training(self, kit: Kit, arm: Fittable) -> Training:
         corpus = self._project.corpus(kit.name)

@@ -7,16 +7,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from harness.core.pack import KeyedPack
 from harness.project import Project
 from harness.records.rows import NOT_MEASURED, CaseId, Row
 from harness.run.cases import Case, Group
 from harness.run.evaluation import Evaluation
-
-# The pack or its key; the paid replies; what is wrong with the answer; how sure the arm was.
-Change = Literal["input", "replies", "result", "confidence"]
+from harness.run.outcomes import has_moved, with_own_checks
 
 
 @dataclass(frozen=True)
@@ -35,29 +32,6 @@ def current_packs(project: Project, kit: str) -> dict[tuple[str, str], KeyedPack
 def is_current(row: Row, pack: KeyedPack | None) -> bool:
     """Whether the row was graded on this pack and its key as they now are."""
     return pack is not None and row.input == pack.digest
-
-
-def changes(was: Row, now: Row) -> set[Change]:
-    """What differs between two rows of one case."""
-    found: set[Change] = set()
-    if was.input != now.input:
-        found.add("input")
-    if [call.digest for call in was.calls] != [call.digest for call in now.calls]:
-        found.add("replies")
-    if was.result != now.result:
-        found.add("result")
-    if (was.confidence, was.unfamiliar) != (now.confidence, now.unfamiliar):
-        found.add("confidence")
-    return found
-
-
-def has_moved(was: Row, now: Row) -> bool:
-    """Whether a figure could differ. A confidence is no figure, and varies between machines."""
-
-    def priced(row: Row) -> object:
-        return row.given, row.answered_by, [check.got for check in row.checks if not check.ok]
-
-    return bool(changes(was, now) - {"confidence"}) or priced(was) != priced(now)
 
 
 def recheck(
@@ -119,19 +93,11 @@ def _row_now(evaluation: Evaluation, case: Case, was: Row) -> Row | None:
             return replace(was.without_result(), status="unmeasured", outdated=False)
         return None if was.status in (*NOT_MEASURED, "failed") else was.without_result()
     now = evaluation.run(case, found)
+    if evaluation.refits.basis(case.group):
+        accepted = evaluation.accepted(case.group).get(case.id)
+        now = evaluation.refits.settled(with_own_checks(now, was), accepted)
     # The arm may need something that only the project's conftest.py sets up.
     return None if now.status == "crashed" and was.status != "crashed" else now
-
-
-def with_own_checks(now: Row, was: Row) -> Row:
-    """A test's own checks are in the record alone, and hold while the rest of the row does."""
-    graded = {check.field for check in now.checks}
-    own = tuple(check for check in was.checks if check.field not in graded)
-    if not own:
-        return now
-    raw_checks = now.raw_checks and now.raw_checks + own
-    joined = replace(now, checks=now.checks + own, raw_checks=raw_checks)
-    return now if has_moved(was, joined) else joined
 
 
 def _doubted(

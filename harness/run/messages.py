@@ -1,4 +1,4 @@
-"""The one message for a paid arm whose replies are stale, or were bought again."""
+"""The one message for an arm whose replies are stale or new, or that was trained again."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -6,9 +6,17 @@ from harness.records.header import KitInfo
 from harness.records.rows import CaseId, Row
 from harness.run.cases import Case, Group
 from harness.run.outcomes import GONE, accept_command, if_meant
+from harness.run.refits import Refit
 from harness.run.replay import CaseReplies, Replies
 from harness.run.review import Review
 from harness.run.rows import provenance
+
+_REFITTED = {
+    "data": "its data has changed, so it was trained again",
+    "settings": "its settings or code have changed, so it was trained again",
+    "result": "it has moved by more than a refit may, with the same data and settings; "
+    "if a library has changed, delete .harness/fits before you accept",
+}
 
 
 def buy_again_command(kit: str, model: str) -> str:
@@ -52,19 +60,30 @@ def changed_message(
     group: Group, info: KitInfo, before: Mapping[CaseId, Row], changed: Sequence[Row]
 ) -> str:
     """What moved, given the accepted rows and the rows of the cases that have other replies."""
+    # A case with the same replies has not moved, so its accepted row stands for it.
+    after = {**before, **{row.id: row for row in changed}}
+    what = f"the replies of {len(changed)} cases differ from the accepted"
+    return _moved_message(group, what, info, [*before.values()], [*after.values()])
+
+
+def refit_message(group: Group, info: KitInfo, refit: Refit) -> str:
+    """Why a trained arm, or a chain on one, no longer gives its accepted rows."""
+    assert refit.cause
+    return _moved_message(group, _REFITTED[refit.cause], info, refit.accepted, refit.rows)
+
+
+def _moved_message(
+    group: Group, what: str, info: KitInfo, before: Sequence[Row], after: Sequence[Row]
+) -> str:
     from harness.analysis.changes import moves
     from harness.report.diff import describe_moves
 
-    kit, model, _ = group
-    # A case with the same replies has not moved, so its accepted row stands for it.
-    after = {**before, **{row.id: row for row in changed}}
-    moved = moves(info, list(before.values()), list(after.values()))
     return "\n".join(
         [
-            f"{_title(group)}: the replies of {len(changed)} cases differ from the accepted.",
-            describe_moves(moved),
+            f"{_title(group)}: {what}.",
+            describe_moves(moves(info, before, after)),
             "See more: harness diff HEAD reports/latest",
-            if_meant(kit, model),
+            if_meant(*group[:2]),
         ]
     )
 

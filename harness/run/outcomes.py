@@ -1,7 +1,7 @@
 """A case's outcome: its row, held against the baseline's."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from harness.records.rows import Row
@@ -11,11 +11,51 @@ from harness.records.rows import Row
 class Outcome:
     kind: Literal["pass", "xfail", "fail"]
     message: str = ""
+    # Of an arm's failures that have this set, only the first is reported.
+    once: bool = False
 
 
 PASS = Outcome("pass")
 # What is said of a stale row that no call can mend.
 GONE = "the arm no longer has an answer for this pack"
+
+
+# The pack or its key; the paid replies; what is wrong with the answer; how sure the arm was.
+Change = Literal["input", "replies", "result", "confidence"]
+
+
+def changes(was: Row, now: Row) -> set[Change]:
+    """What differs between two rows of one case."""
+    found: set[Change] = set()
+    if was.input != now.input:
+        found.add("input")
+    if [call.digest for call in was.calls] != [call.digest for call in now.calls]:
+        found.add("replies")
+    if was.result != now.result:
+        found.add("result")
+    if (was.confidence, was.unfamiliar) != (now.confidence, now.unfamiliar):
+        found.add("confidence")
+    return found
+
+
+def has_moved(was: Row, now: Row) -> bool:
+    """Whether a figure could differ. A confidence is no figure, and varies between machines."""
+
+    def priced(row: Row) -> object:
+        return row.given, row.answered_by, [check.got for check in row.checks if not check.ok]
+
+    return bool(changes(was, now) - {"confidence"}) or priced(was) != priced(now)
+
+
+def with_own_checks(now: Row, was: Row) -> Row:
+    """A test's own checks are in the record alone, and hold while the rest of the row does."""
+    graded = {check.field for check in now.checks}
+    own = tuple(check for check in was.checks if check.field not in graded)
+    if not own:
+        return now
+    raw_checks = now.raw_checks and now.raw_checks + own
+    joined = replace(now, checks=now.checks + own, raw_checks=raw_checks)
+    return now if has_moved(was, joined) else joined
 
 
 def accept_command(kit: str = "", model: str = "", *flags: str) -> str:
@@ -41,7 +81,10 @@ def _line(name: str, how: Any) -> str:
 def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome:
     """Pass a right answer, expect an accepted miss, and fail on any change in what is wrong."""
     if not accepting and (lines := _differences(row, accepted)):
-        return Outcome("fail", "\n".join([*lines, if_meant(row.kit, row.model)]))
+        edited = bool(accepted and accepted.input != row.input and row.status != "crashed")
+        if edited:
+            lines.append(f"{row.pack} was edited. This failure stands for the arm's edited packs.")
+        return Outcome("fail", "\n".join([*lines, if_meant(row.kit, row.model)]), once=edited)
     flaws = row.flaws
     return Outcome("xfail", ", ".join(flaws)) if flaws else PASS
 

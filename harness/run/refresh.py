@@ -15,7 +15,8 @@ from harness.records.runs import KitRun
 from harness.run.cases import Case, plan
 from harness.run.context import with_context
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import changes, is_current, recheck
+from harness.run.freshness import is_current, recheck
+from harness.run.outcomes import changes
 from harness.run.replay import NOTHING
 from harness.run.rows import graded_row
 from harness.run.station import CheckedOutput
@@ -126,7 +127,7 @@ def under_todays_header(evaluation: Evaluation, was: KitInfo, rows: dict[CaseId,
         corpus = project.corpus(name)
         if corpus.packs and not corpus.errors:
             rows = rows | {row.id: row for row in _chains_now_tried(evaluation, info, rows)}
-            now = evaluation.header_of(name, _needed(rows), was.models)
+            now = evaluation.header_to_keep(name, _needed(rows), was.models)
             arms = {arm.name: arm for arm in now.arms}
             # The record speaks for an arm that the kit has lost, or that cannot be fitted here.
             unfitted = evaluation.fits.failed(name)

@@ -1,7 +1,9 @@
-"""The two GitHub Actions workflows, and the address from which they install the harness."""
+"""The two GitHub Actions workflows, and what they install."""
 
 import json
 import re
+import sys
+from contextlib import suppress
 from importlib import metadata
 from urllib.parse import urlsplit
 
@@ -28,10 +30,16 @@ _CREDENTIAL = """
 
 
 def workflows(
-    *, folder: str = ".", install: str = _INSTALL, checks: str = "", address: str | None = None
+    *,
+    folder: str = ".",
+    install: str = _INSTALL,
+    checks: str = "",
+    address: str | None = None,
+    python: str = f"{sys.version_info.major}.{sys.version_info.minor}",
 ) -> dict[str, str]:
     """The workflows by path, for a project at `folder`. `install` must leave a .venv there."""
-    setup = fill("setup.yml", install=install.replace("\n", "\n" + " " * 10)).rstrip("\n")
+    indented = install.replace("\n", "\n" + " " * 10)
+    setup = fill("setup.yml", install=indented, python=python).rstrip("\n")
     if address and address.startswith("git+"):
         setup += _CREDENTIAL.format(token=TOKEN, host=urlsplit(address).netloc)
     last = f"      - name: Run every offline check\n        run: {checks}\n" if checks else ""
@@ -73,4 +81,22 @@ def address_in(direct_url: str) -> str | None:
 
 def requirements(address: str | None) -> str:
     line = f"{DISTRIBUTION} @ {address}" if address else FILL_IN
-    return f"# What the workflows install. Add any package that your kits import.\n{line}\n"
+    pins = "".join(f"{name}=={version}\n" for name, version in sorted(_versions().items()))
+    return (
+        f"# What the workflows install. Add any package that your kits import.\n{line}\n\n"
+        f"# The versions behind the baseline. To upgrade, take them from `pip freeze`.\n{pins}"
+    )
+
+
+def _versions() -> dict[str, str]:
+    """What is installed of all that the harness needs on every platform, directly or not."""
+    found, names = {}, [DISTRIBUTION]
+    for name in names:  # It grows.
+        with suppress(metadata.PackageNotFoundError):
+            about = metadata.metadata(name)
+            # A local build, such as 2.0+cpu, is on no index.
+            found[name] = about["Version"].partition("+")[0]
+            needs = (need for need in about.get_all("Requires-Dist") or () if ";" not in need)
+            plain = {re.split(r"[^\w.-]", need)[0].lower().replace("_", "-") for need in needs}
+            names += plain - {*names}
+    return {name: version for name, version in found.items() if name != DISTRIBUTION}

@@ -64,6 +64,8 @@ class AutoFloor(Fittable):
             notices=(*split.notices, *(Notice(**notice) for notice in summary["notices"])),
             details=tuple(summary["rules"]),
             rows_per_second=summary["rows_per_second"],
+            examples=split.sample.digest,
+            learner=stored.settings,
             files=(path, *weights),
             weights=weights[0],
         )
@@ -119,6 +121,7 @@ class _StoredFits:
 
     def __init__(self, method: str, goal: Goal, encoder: Encoder | None, folder: Path) -> None:
         self._method, self._goal, self.encoder, self._folder = method, goal, encoder, folder
+        self.settings = digest([method, goal.terms, encoder and encoder.digest])
         self.prefix = f"{method}-{digest([_code(), goal.terms, repr(encoder)])}-"
 
     def path(self, name: str) -> Path:

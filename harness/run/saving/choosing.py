@@ -18,8 +18,8 @@ from harness.project import Project
 from harness.run.answerer import Answerer, accepted_analysis
 from harness.run.cases import Case
 from harness.run.evaluation import Evaluation
-from harness.run.freshness import changes
 from harness.run.input_columns import InputColumns, input_columns
+from harness.run.outcomes import changes
 from harness.run.saving.bundle import Bundle, bundle_of, bundled, needs_its_data, reading_of
 from harness.run.saving.card import Card, card_of
 from harness.run.saving.kits import arms_of
@@ -116,7 +116,8 @@ def _check_as_accepted(project: Project, kit: Kit, floor: Arm) -> None:
         return
     cases = [Case(kit, pack, floor, None) for pack in project.corpus(kit.name).packs if pack.key]
     for row in evaluation.run_batch(cases):
-        if row.id not in accepted or changes(accepted[row.id], row):
+        was = accepted.get(row.id)
+        if was is None or changes(was, evaluation.refits.settled(row, was)):
             cause = f"{floor.name} no longer answers as it did when it was accepted"
             raise InputError(f"{cause}; run `pytest`, and then `harness accept`")
 

@@ -209,3 +209,17 @@ def test_a_fall_that_cannot_be_tested_is_not_called_no_loss(compare):
     )
     status, said = compare([before], [after])
     assert (status, said.startswith("Fell, but cannot be tested")) == (0, True)
+
+
+def test_an_edited_row_is_named_with_its_text(compare):
+    after = [replace(BAR[0], input="edited", opening="Where is <it>"), *BAR[1:]]
+    _, said = compare([run(BAR)], [run(after, key_digest="x")])
+    assert 'Edited: `P000` ("Where is \\<it>")' in said
+    assert said.count("Edited:") == 1
+
+
+def test_a_chain_that_stops_at_another_stage_has_the_same_model_and_settings(compare):
+    kept = row("cascade", 0, answered_by="strict")
+    sent = replace(kept, answered_by="reader", settings={"temperature": "0"}, calls=(call("a"),))
+    _, said = compare([run(BAR, [kept])], [run(BAR, [sent])])
+    assert "Changed: the stage that answers (`P000`)." in said

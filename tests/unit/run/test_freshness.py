@@ -5,7 +5,8 @@ import pytest
 from harness.core.grading import Check
 from harness.core.pack import KeyedPack, Pack
 from harness.records.rows import Call, Row
-from harness.run.freshness import changes, is_current
+from harness.run.freshness import is_current
+from harness.run.outcomes import changes
 
 PACK = KeyedPack(Pack("P1", "text", None), {"a": 1})
 MISS = (Check("a", False, 2, 1), Check("b", True))

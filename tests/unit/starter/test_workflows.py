@@ -2,7 +2,9 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import textwrap
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ from support.manual import shell
 
 CHECKOUT = Path(__file__).parents[3]
 OFFLINE, BUY = workflows().values()
-OURS = workflows(install="make .venv", checks="make test && .ci/installs")
+OURS = workflows(install="make .venv", checks="make test && .ci/installs", python="3.11")
 GIT = "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false"
 PRIVATE = "git+https://example.org/a@abc123"
 
@@ -140,8 +142,17 @@ ARCHIVE = {"archive_info": {}}
 )
 def test_the_address_is_one_that_a_runner_can_use(url, info, address):
     assert address_in(json.dumps({"url": url, **info})) == address
-    line = requirements(address).splitlines()[-1]
+    line = requirements(address).splitlines()[1]
     assert line == (f"pytest-floors @ {address}" if address else FILL_IN)
+
+
+def test_the_libraries_and_python_are_pinned_as_they_are_here():
+    pins = dict(line.split("==") for line in requirements(None).splitlines() if "==" in line)
+    # scipy comes only through scikit-learn.
+    for name in ("numpy", "scipy", "scikit-learn", "onnxruntime", "tokenizers"):
+        assert pins[name] == version(name)
+    assert "pytest-floors" not in pins
+    assert 'python-version: "{}.{}"'.format(*sys.version_info) in OFFLINE
 
 
 def test_an_install_with_no_record_has_no_address(monkeypatch):
