@@ -1,14 +1,36 @@
+import gc
 import os
+import sys
 
-# httpx imports this late and remembers its error classes. Were that inside a pytester test, which
-# unloads what it imported, a later test's new classes would escape httpx's own errors.
-import httpcore  # noqa: F401
 import pytest
+from _pytest.pytester import SysModulesSnapshot
 
 # For fixtures that outlive a test, and their subprocesses.
 os.environ["HARNESS_ENCODER"] = "none"
+# Each core has a worker already, and idle BLAS threads spin.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_process(tmp_path_factory):
+    # Measuring each subprocess of a test would double its time.
+    os.environ.pop("COVERAGE_PROCESS_CONFIG", None)
+    # The collected tests and their imports live to the end, so no collection need walk them.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    temporary = str(tmp_path_factory.getbasetemp())
+
+    def is_library(name):
+        return temporary not in str(getattr(sys.modules[name], "__spec__", None))
+
+    # pytester forgets all that an inner run imports. Libraries are slow or unable to load twice.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            "_pytest.pytester.SysModulesSnapshot", lambda preserve: SysModulesSnapshot(is_library)
+        )
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -20,8 +42,9 @@ def _own_environment(monkeypatch, tmp_path_factory, request):
     # Tests give the same result whether or not the `ocr` extra is installed.
     if "real_ocr" not in request.fixturenames:
         monkeypatch.setattr("harness.core.ocr.is_installed", lambda: False)
-    # Measuring each subprocess of a test would double its time.
-    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+    # A learning curve is 15 fits, beside the one to six that a test is about.
+    if "learning_curve" not in request.fixturenames:
+        monkeypatch.setattr("harness.arms.learned.arm.curve_samples", lambda sample: [])
     state = tmp_path_factory.getbasetemp() / "state" / str(id(request.node))
     monkeypatch.setenv("HARNESS_STATE_DIR", str(state))
     monkeypatch.setenv("HARNESS_ENCODER", "none")
@@ -39,14 +62,21 @@ def real_ocr():
 
 
 @pytest.fixture
-def unmeasured():
-    """Pause coverage, for a long loop over code that other tests cover."""
+def learning_curve():
+    """Let `learned` work out whether more labels would help, which other tests go without."""
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
     import coverage
 
-    if measuring := coverage.Coverage.current():
-        measuring.stop()
-    yield
-    if measuring:
+    measuring = coverage.Coverage.current()
+    if not (measuring and item.get_closest_marker("untraced")):
+        return (yield)
+    measuring.stop()
+    try:
+        return (yield)
+    finally:
         measuring.start()
 
 

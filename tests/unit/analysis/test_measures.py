@@ -84,6 +84,7 @@ def pairs_of(values):
 
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(pairs_of(st.sampled_from("abcd")))
+@pytest.mark.untraced
 def test_one_class_a_pack_agrees_with_scikit_learn(pairs):
     from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 

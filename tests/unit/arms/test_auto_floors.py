@@ -150,7 +150,7 @@ def test_a_list_of_names_is_copied_from_the_text(tried):
     assert tried("learned", kit_for({"people": list[str]}), make, 40)[1] > 0.9
 
 
-def test_nested_fields_accepted_values_and_unscored_keys(tmp_path):
+def test_nested_fields_accepted_values_and_unscored_keys(tmp_path, learning_curve):
     class Route(BaseModel):
         queue: Queue
         note: str | None
@@ -179,6 +179,7 @@ def a_miss_costs(usd):
 
 
 @pytest.mark.parametrize("name", FLOORS[1:])
+@pytest.mark.untraced
 def test_thresholds_follow_the_stakes_or_f1_and_a_guess_is_unsure(tried, name):
     def given(stakes=None, **options):
         arm, _ = tried(name, kit_for({"fraud": bool}, **options), risky, 400, stakes)
@@ -204,6 +205,7 @@ def test_on_equal_classes_the_control_says_that_it_differs_by_fold(tmp_path):
     assert "under chance" not in fit("commonest", FRAUD, tmp_path, rows(risky, 50)).about
 
 
+@pytest.mark.untraced
 def test_with_shuffled_labels_no_floor_beats_the_control(tmp_path):
     from scipy.stats import binomtest
 
@@ -221,6 +223,7 @@ def test_with_shuffled_labels_no_floor_beats_the_control(tmp_path):
         assert binomtest(len(wins), len(differing) or 1, alternative="greater").pvalue > 0.05
 
 
+@pytest.mark.untraced
 def test_a_pack_s_own_key_and_the_order_of_rows_change_nothing(tmp_path):
     packs = rows(ticket, 30)
     changed = [*packs[:0:-1], replace(packs[0], key={"queue": "other"})]
@@ -245,7 +248,8 @@ def test_tiny_sets_one_class_and_empty_cells(tmp_path, name, count):
     assert all(kit.answer(**answer) for answer in given if count > 1)
 
 
-def test_it_says_whether_more_labels_would_help(tried):
+@pytest.mark.untraced
+def test_it_says_whether_more_labels_would_help(tried, learning_curve):
     def many(rng):
         topic = rng.randrange(100)
         return f"{word(random.Random(topic))} {word(rng)}", {"queue": list(TOPICS)[topic % 3]}

@@ -84,6 +84,7 @@ def disputed(rng):
 
 @pytest.mark.parametrize("method", ["learned-rules", "learned"])
 @pytest.mark.parametrize("heavier", [0, 1])
+@pytest.mark.untraced
 def test_of_two_targets_for_a_pack_the_heavier_is_learned(method, heavier):
     examples = [
         Example(one.blind, target, weight=1 if side == heavier else 0.05)
@@ -96,6 +97,7 @@ def test_of_two_targets_for_a_pack_the_heavier_is_learned(method, heavier):
         assert given.answer.items() >= one.key[heavier].items()
 
 
+@pytest.mark.untraced
 def test_a_copied_field_s_chance_allows_for_keys_that_are_not_on_the_page():
     def make(rng):
         name, code = word(rng), word(rng)

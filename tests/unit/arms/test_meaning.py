@@ -94,6 +94,7 @@ def test_past_the_limit_the_heaviest_rows_are_kept(monkeypatch):
     assert marks(fitted([*logged, *rows(synonym, 30)]), rows(synonym, 40, seed=1))[0] == 1
 
 
+@pytest.mark.untraced
 def test_with_shuffled_labels_it_does_no_better_than_chance_and_says_so():
     rng = random.Random(0)
     packs = [replace(one, key={"queue": rng.choice(QUEUES)}) for one in rows(synonym, 500)]
@@ -106,6 +107,7 @@ def two_fields(rng):
     return text, key | {"urgent": (key["queue"] == "billing") != (rng.random() < 0.25)}
 
 
+@pytest.mark.untraced
 def test_each_field_has_its_own_chance_though_some_rows_lack_a_label():
     taught, new = rows(two_fields, 400), rows(two_fields, 400, seed=1)
     for one in taught[:100]:

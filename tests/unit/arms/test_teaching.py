@@ -68,6 +68,7 @@ def test_a_good_log_teaches_what_the_labels_do_not_show(method):
 
 @pytest.mark.parametrize("method", ["learned", "learned-rules"])
 @pytest.mark.parametrize("spoil", [guessed, reversed_keys])
+@pytest.mark.untraced
 def test_a_poor_log_does_no_harm(method, spoil):
     labels, log = list(tickets(120, "labels", 10)), logged(spoil(tickets(600, "log", 10)))
     assert score(fit(method, labels, log), 10) >= score(fit(method, labels, []), 10) > 0.95
@@ -158,6 +159,7 @@ def test_evaluate_says_what_taught_and_keeps_the_log_from_a_users_fit(tmp_path, 
     assert max(sizes) <= 40
 
 
+@pytest.mark.untraced
 def test_a_scored_rows_own_logged_answer_is_no_help(tmp_path, monkeypatch):
     """The log is always right, on texts that say nothing, and each scored text is logged again."""
     monkeypatch.chdir(tmp_path)

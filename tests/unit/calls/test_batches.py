@@ -225,6 +225,7 @@ def test_a_batch_that_the_service_finds_too_large_is_halved(server, model, pendi
 @pytest.mark.parametrize("answer", ["hang-up", status(500)])
 @pytest.mark.parametrize("when", ["before", "after"])
 @pytest.mark.parametrize("step", ["create", "poll", "results"])
+@pytest.mark.untraced
 def test_a_lost_answer_pays_for_nothing_twice(
     server, model, pending, in_batch, ledger, step, when, answer
 ):

@@ -77,8 +77,9 @@ def read(file):
     return Path(file).read_text("utf-8")
 
 
-def test_with_no_model_it_gives_the_floors_and_what_one_would_cost():
+def test_with_no_model_it_gives_the_floors_and_what_one_would_cost(learning_curve):
     found = figures("")
+    assert "learning-curve" in codes(found)
     assert (found["packs"], found["decision"]["verdict"]) == (200, "no verdict")
     assert found["arms"]["learned"]["score"] > 0.75 > found["arms"]["commonest"]["score"]
     assert "one of 2 labels (billing, technical)" in found["said"]
@@ -150,6 +151,7 @@ def test_an_estimate_names_a_column_that_gives_the_label_away(cell):
     assert codes(json.loads(compare(f"{estimate} --format json --input text").stdout)) == []
 
 
+@pytest.mark.untraced
 def test_a_renamed_table_buys_only_its_new_rows_and_lends_no_other_its_examples(server):
     options = "--label queue --model gpt-4o-mini --run-paid"
     for name, rows, calls in [("a", ROWS[:40], 36), ("b", ROWS[:60], 56), ("c", ROWS[60:80], 74)]:

@@ -119,6 +119,7 @@ def models(draw, depth):
 
 @settings(max_examples=120, derandomize=True, deadline=None)
 @given(models(2))
+@pytest.mark.untraced
 def test_the_same_value_gets_the_same_grade_from_every_kind_of_arm(generated):
     contract, native, written, rewritten = generated
     kit = kit_of(contract)

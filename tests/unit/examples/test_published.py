@@ -47,7 +47,7 @@ def tables(example, tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def _outside_the_project(monkeypatch, tmp_path, unmeasured):
+def _outside_the_project(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 

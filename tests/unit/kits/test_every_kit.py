@@ -87,6 +87,7 @@ def test_prompts_of_an_arm_share_their_fixed_parts(name):
 
 
 @each_kit
+@pytest.mark.untraced
 def test_every_floor_answers_every_probe_trial(name):
     kit = PROJECT.kit(name)
     floors = [arm for arm in kit.arms if isinstance(arm, Floor)]

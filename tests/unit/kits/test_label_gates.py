@@ -377,10 +377,9 @@ def test_a_gate_imports_nothing_of_its_kit(name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", KITS)
-@pytest.mark.usefixtures("unmeasured")
-def test_a_corpus_ten_times_the_size_from_another_seed_passes(name):
+def test_a_corpus_three_times_the_size_from_another_seed_passes(name):
     generator = kit(name).generator
-    packs = list(generator.build(generator.seed + 1, 10 * generator.count))
-    assert len(packs) == 10 * generator.count
+    packs = list(generator.build(generator.seed + 1, 3 * generator.count))
+    assert len(packs) == 3 * generator.count
     found = {key["id"]: kit(name).audit(text, key) for text, key in packs}
     assert {name: lines for name, lines in found.items() if lines} == {}

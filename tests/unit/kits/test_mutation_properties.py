@@ -13,6 +13,8 @@ from harness.core.decoding import decode
 from harness.run.station import acts_asked, grade, guard, refusal, run_arm
 from support.shipped import KITS, PROJECT
 
+pytestmark = pytest.mark.untraced
+
 ODD_WORDS = (
     *("", "0", "-1", "-", "n/a", "1,234", "0.005", "9" * 17, "9" * 5000, "²", "٣", "İ", "ſ", "("),
     *("2026-02-30", "03/04/2026", "1900-01-01", "2199-12-31", "29 February", "2199-12", "not"),

@@ -95,6 +95,7 @@ def answer(name, text):
 
 @pytest.mark.parametrize("how", SAVED)
 @pytest.mark.parametrize("name", KITS)
+@pytest.mark.untraced
 def test_the_answer_does_not_depend_on_how_a_pack_was_saved(name, how):
     for pack in PROJECT.corpus(name).packs[:PACKS]:
         # So many control characters look binary, unless the encoding is named.

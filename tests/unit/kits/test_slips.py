@@ -110,6 +110,7 @@ def silent_slips(name, count, seed):
 
 @pytest.mark.parametrize("count", [100, pytest.param(1000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", KITS)
+@pytest.mark.untraced
 def test_no_slip_changes_an_answer_in_silence(name, count):
     assert list(silent_slips(name, count, seed=1)) == []
 

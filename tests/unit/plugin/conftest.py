@@ -1,26 +1,8 @@
-import importlib
 import sys
 
 import pytest
 
 from support.refunds import Refunds, right_reply
-
-# pytester forgets each module that an inner run imports, so these would be loaded again each time.
-LOADED_LATE = ("harness.run.case_buyer", "harness.run.accepting", "harness.report.diff")
-LOADED_LATE += (
-    "harness.report.terminal",
-    "harness.calls.model_pool",
-    "httpcore",
-    "numpy.random",
-    "rich.progress",
-    "genai_prices",
-)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _loaded():
-    for name in LOADED_LATE:
-        importlib.import_module(name)
 
 
 @pytest.fixture

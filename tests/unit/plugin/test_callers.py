@@ -54,6 +54,7 @@ def by_command(project):
 
 @pytest.mark.parametrize("keyed", [True, False])
 @pytest.mark.parametrize("calls", [0, 3, 6])
+@pytest.mark.untraced
 def test_they_give_the_same_answers_and_statuses(project, server, calls, keyed):
     project.append("conftest.py", CASCADE)
     if not keyed:
@@ -89,6 +90,7 @@ def test_what_evaluate_bought_about_the_same_text_is_not_bought_again(project, s
         ("", "--collect-only"),
     ],
 )
+@pytest.mark.untraced
 def test_nothing_is_bought_for_a_test_that_will_not_run(project, server, mark, option):
     project.edit("test_refunds.py", "def test_pack", f"{mark}\ndef test_pack")
     assert project.run(f"-m paid --run-paid {option}").ret == 0
@@ -117,6 +119,7 @@ def test_a_key_that_has_gone_is_not_an_improvement(project):
 
 
 @pytest.mark.parametrize("writes", range(1, 9))
+@pytest.mark.untraced
 def test_an_accept_that_is_cut_short_is_noticed_and_the_next_one_mends_it(
     project, monkeypatch, writes
 ):

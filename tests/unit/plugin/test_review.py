@@ -96,6 +96,7 @@ def test_accepting_keeps_stale_results_unless_they_are_dropped_by_name(recorded)
     assert recorded.run().ret == 0
 
 
+@pytest.mark.untraced
 def test_the_pins_command_buys_again_no_more_than_was_accepted(project, server):
     project.run(f"{RECORD} --limit 1")
     reword(project)
@@ -106,6 +107,7 @@ def test_the_pins_command_buys_again_no_more_than_was_accepted(project, server):
     assert project.run().ret == 0
 
 
+@pytest.mark.untraced
 def test_a_changed_setting_is_named(recorded):
     recorded.edit("harness.toml", "attempts", "temperature = 0.5\nattempts")
     recorded.run("-m paid").stdout.fnmatch_lines(["stale: *the setting 'temperature' changed."])
@@ -133,6 +135,7 @@ def test_a_harmed_reply_fails_its_pin(recorded, harm):
         ("corpora/refunds/gold.jsonl", '"R4"', '"R4", "family": "x"', "*another pack or key*"),
     ],
 )
+@pytest.mark.untraced
 def test_an_out_of_date_report_fails(recorded, file, old, new, message):
     recorded.edit(file, old, new)
     result = recorded.run("-m pins")
@@ -155,6 +158,7 @@ SUBSETS = [
 ]
 
 
+@pytest.mark.untraced
 def test_no_partial_accept_loses_anything(project, server):
     project.add_kit("returns")
     project.run(RECORD)
@@ -167,6 +171,7 @@ def test_no_partial_accept_loses_anything(project, server):
         assert project.committed() == before, subset
 
 
+@pytest.mark.untraced
 def test_a_partial_accept_regrades_only_the_rows_that_ran(recorded):
     before = recorded.read("snapshots/grades/refunds/grades.jsonl").splitlines()
     recorded.edit("refunds_kit.py", '"broken" in pack.text', '"late" not in pack.text')

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 
+@pytest.mark.untraced
 def test_two_workers_write_the_same_bytes_as_one_process(project):
     # A lone surrogate and a large negative number are both fatal in xdist's own serialiser.
     project.edit("refunds_kit.py", '"why": "Read it."', '"why": "\\ud800", "n": -2**40')

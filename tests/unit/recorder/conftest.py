@@ -1,15 +1,6 @@
-import importlib
-
 import pytest
 
 from support.three_wires import ThreeWires
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _loaded():
-    """pytester forgets each module that an inner run imports, and these cannot load twice."""
-    for name in ("numpy.random", "httpcore", "httpx2", "harness.calls.recorder.pipeline_pool"):
-        importlib.import_module(name)
 
 
 @pytest.fixture

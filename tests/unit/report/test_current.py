@@ -137,7 +137,7 @@ def test_which_arm_is_current():
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("unmeasured")
+@pytest.mark.untraced
 @pytest.mark.parametrize("stakes", [None, Stakes(wrong=1)])
 def test_a_wrong_step_down_is_rare(stakes):
     """Every cheaper arm loses exactly the margin, or with stakes exactly what it saves."""

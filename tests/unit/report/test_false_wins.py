@@ -16,7 +16,7 @@ from harness.records.runs import KitRun
 from harness.stats.routing import learn_routing
 from support.runs import call, info, row
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unmeasured")]
+pytestmark = pytest.mark.slow
 
 
 def world(models, prompts, packs, cluster=1, **changes):

@@ -63,6 +63,7 @@ def with_arm(root, arm):
         (0.08, 0.07, STAKES, "too close to call"),
     ],
 )
+@pytest.mark.untraced
 def test_the_decision_is_the_full_keys(root, floor_misses, model_misses, settings, verdict):
     made = make(root, 300, floor_misses=floor_misses, model_misses=model_misses, settings=settings)
     full = with_full_key(root, made[0])

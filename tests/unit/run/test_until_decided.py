@@ -61,6 +61,7 @@ def test_the_progress_has_one_total_and_the_receipt_names_arms_as_the_report_doe
     assert "tickets: whole won." in receipt
 
 
+@pytest.mark.untraced
 def test_with_one_call_at_a_time_it_buys_nothing_past_the_answer():
     with Loopback(right_reply) as server:
         options = {"run_paid": True, "until_decided": True, "concurrency": 1}

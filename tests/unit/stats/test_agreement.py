@@ -67,6 +67,7 @@ MOST_FALSE = 1000 * RISK + 2.33 * (1000 * RISK * (1 - RISK)) ** 0.5
 
 
 @pytest.mark.parametrize("kind", SIZES)
+@pytest.mark.untraced
 def test_the_promise_fails_in_at_most_one_log_in_twenty(kind):
     false, share = false_promises(SIZES[kind], named=True)
     assert false <= MOST_FALSE

@@ -8,14 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 DOCS = Path(__file__).parents[3] / "docs"
+# These come with other packages of this environment, and slow every start.
+NO_OTHER_PLUGINS = "-p no:hypothesispytest -p no:anyio -p no:huggingface_hub -p no:platformdirs"
 _BLOCK = re.compile(r"^(?:(Save as|Add to) `(.+?)`:\n\n)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
 
 
 def _as_a_user(folder):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    # A user's environment has no hypothesis or anyio plugin, and they slow every start.
-    environment["PYTEST_ADDOPTS"] = "-p no:hypothesispytest -p no:anyio"
+    environment["PYTEST_ADDOPTS"] = NO_OTHER_PLUGINS
     output = {"text": True, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     return {"shell": True, "cwd": folder, "env": environment, **output}
 

@@ -4,6 +4,8 @@ import json
 import shlex
 from pathlib import Path
 
+from support.manual import NO_OTHER_PLUGINS
+
 KIT = """
 import re
 from pathlib import Path
@@ -101,7 +103,7 @@ class Refunds:
         self.pytester = pytester
         self.root = pytester.path
         self.write("conftest.py", 'pytest_plugins = ["harness.plugin"]\n')
-        self.write("pytest.ini", "[pytest]\naddopts = -p no:hypothesispytest -p no:anyio\n")
+        self.write("pytest.ini", f"[pytest]\naddopts = {NO_OTHER_PLUGINS}\n")
         self.write("harness.toml", "")
         self.write("rulebook.md", RULES)
         self.add_kit("refunds")

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from support.manual import NO_OTHER_PLUGINS
+
 ROOT = Path(__file__).parents[3]
 # One for each format version.
 RELEASES = {
@@ -38,7 +40,7 @@ def run_python(root, *arguments, code=ROOT):
 
 
 def run_pytest(root, *arguments, code=ROOT):
-    options = ("-q", "-p", "no:hypothesispytest")
+    options = ("-q", *NO_OTHER_PLUGINS.split())
     return run_python(root, "-m", "pytest", *options, *arguments, code=code)
 
 
