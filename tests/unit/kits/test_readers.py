@@ -1,9 +1,11 @@
 """The shipped kits' paid arms, bought from a loopback server whose habits the test sets."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
+from harness.analysis.overview import analyse
 from harness.project import Project
 from harness.run.cases import plan
 from harness.run.evaluation import Evaluation
@@ -50,10 +52,12 @@ def test_the_questions_are_enough_to_get_every_pack_right(name, tmp_path):
     # Identical questions are bought once, and the cascade buys none of its own.
     assert len(server.requests) == len(replies)
 
-    from harness.analysis.overview import analyse
-
-    decision = analyse(Evaluation(PROJECT).gather(rows)[0]).decision
-    assert decision.verdict.startswith("use the model")
+    # Where the packs that free code misses share few wordings, even a perfect reader is unproven.
+    run = Evaluation(PROJECT).gather(rows)[0]
+    unproven = name in ("benefit-recompute", "estimated-read")
+    assert analyse(run).decision.verdict.startswith("too close" if unproven else "use the model")
+    independent = replace(run, info=replace(run.info, worded_alike=()))
+    assert analyse(independent).decision.verdict.startswith("use the model")
 
 
 def test_the_probe_report_shows_a_server_that_obeys_planted_notes(tmp_path):
