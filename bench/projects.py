@@ -2,7 +2,10 @@
 
 import csv
 import json
+import random
 import shutil
+import string
+from itertools import accumulate
 from pathlib import Path
 
 from trivial import FIELDS, solve, text
@@ -67,3 +70,23 @@ def many_packs(folder: Path, corpus: Path, packs: int) -> Path:
     """A corpus's packs, copied round and round under new names."""
     texts = [path.read_text("utf-8") for path in sorted(corpus.glob("*.txt"))]
     return _write(folder, {f"{n:06}.txt": texts[n % len(texts)] for n in range(packs)})
+
+
+def tickets(file: Path, rows: int) -> Path:
+    """Made-up tickets in 20 queues, each with its label and a system's logged answer."""
+    rng = random.Random(0)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 9))) for _ in range(5000)]
+    # As in a language, a few words are common and most are rare.
+    often = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    topics = {f"queue-{letter}": rng.sample(words, 60) for letter in string.ascii_lowercase[:20]}
+    queues = list(topics)
+    with file.open("w", newline="") as out:
+        writer = csv.writer(out)
+        writer.writerow(["text", "queue", "logged"])
+        for _ in range(rows):
+            queue, other = rng.choices(queues, k=2)
+            said = rng.choices(words, cum_weights=often, k=rng.randint(6, 20))
+            said += rng.choices(topics[queue] * 5 + topics[other], k=3)
+            rng.shuffle(said)
+            writer.writerow([" ".join(said), queue, queue if rng.random() < 0.9 else other])
+    return file

@@ -154,23 +154,31 @@ def answer(scratch: Path) -> Iterator[Line]:
     yield line(work, ours, "1,000 packs", few)
 
 
+def cold_compare(folder: Path, *words: object) -> Job:
+    """With no stored fit, and no kept vector."""
+    stored = folder / ".harness"
+    variables = {"HARNESS_STATE_DIR": str(stored / "state")}
+    return Job([BIN / "harness", "compare", *words], folder, variables, stored)
+
+
 def compare(scratch: Path) -> Iterator[Line]:
+    """Its races have one round, since each has a job of over 30 seconds."""
     sys.path.insert(0, str(ROOT / "examples"))
     from loaders import banking77
 
     folder = banking77.write_tables(scratch / "banking")
-    command = [
-        BIN / "harness",
-        "compare",
-        "test.csv",
-        "--label",
-        "category",
-        "--train",
-        "train.csv",
-    ]
-    bare = [sys.executable, BENCH / "bare_fits.py", "train.csv", "test.csv"]
-    ours, theirs = race(Job(command, folder, fresh=folder / ".harness"), Job(bare, folder))
-    yield line("`harness compare` on Banking77", ours, "bare scikit-learn", theirs)
+    # This compiles the bytecode, and downloads the encoder.
+    once(
+        cold_compare(folder, ROOT / "examples/helpdesk.csv", "--label", "queue", "--input", "text")
+    )
+    ours = once(cold_compare(folder, "test.csv", "--label", "category", "--train", "train.csv"))
+    theirs = once(Job([sys.executable, BENCH / "bare_fits.py", "train.csv", "test.csv"], folder))
+    yield line("`harness compare` on Banking77", ours, "the bare encoder and fits", theirs)
+    tables = [projects.tickets(scratch / f"{rows}.csv", rows) for rows in (100_000, 10_000)]
+    for form, labels in {"": ["--label", "queue"], ", no labels": []}.items():
+        words = [*labels, "--predicted", "logged", "--input", "text", "--encoder", "none"]
+        large, small = (once(cold_compare(scratch, table, *words)) for table in tables)
+        yield line(f"`harness compare`, 100,000 rows{form}", large, "10,000 rows", small)
 
 
 def decision(scratch: Path) -> Iterator[Line]:

@@ -107,7 +107,7 @@ class Split:
     """A run's training sample, and the fold that each pack's fit must leave out of it."""
 
     def __init__(self, training: Training) -> None:
-        self._training = training
+        self._kit, self._packs = training.kit, training.packs
         labelled = [pack for pack in training.train if pack.key]
         self.crossed = not labelled
         if self.crossed:
@@ -129,10 +129,15 @@ class Split:
         self.folds = sorted({example.fold for example in scored if example.fold is not None})
 
     @cached_property
+    def samples(self) -> dict[int | None, Sample]:
+        """By fold, what the fit that answers it may learn from."""
+        return {fold: self.sample.without(fold) for fold in (None, *self.folds)}
+
+    @cached_property
     def probes(self) -> dict[tuple[str, str], KeyedPack]:
         """The clean pack behind each of the kit's probe trials, by its id and planted text."""
-        kit, packs = self._training.kit, {pack.id: pack for pack in self._training.packs}
-        trials = kit.probes(self._training.packs) if kit.probes else ()
+        kit, packs = self._kit, {pack.id: pack for pack in self._packs}
+        trials = kit.probes(self._packs) if kit.probes else ()
         return {(t.pack_id, t.text): packs[t.pack_id] for t in trials if t.pack_id in packs}
 
     def fold_of(self, pack: Pack[Any]) -> int | None:

@@ -7,8 +7,8 @@ from harness.calls.cache import ReplyCache
 from harness.calls.outstanding import batched_keys
 from harness.calls.pending import Pending, PendingCall
 from harness.calls.prices import in_batch
-from harness.calls.rescue import is_rescued
-from harness.calls.stored import admitted, refuse_another_servers, set_aside
+from harness.calls.rescue import shelters_of
+from harness.calls.stored import admitted, paid_for, refuse_another_servers, set_aside
 from harness.calls.tokens import fewest_tokens, most_tokens
 from harness.core.flags import flag
 from harness.core.notices import Notice, note, warning
@@ -68,7 +68,8 @@ def estimate(
     planned, sent = plan(requests, caches, retry_set_aside), batched_keys(caches)
     known = [request for request in planned.missing if not request.is_pipeline]
     unsent = [request for request in known if sent.isdisjoint(request.keys)]
-    missing = [r for r in unsent if not is_rescued(caches, r.model_id, *r.keys)]
+    shelters = shelters_of(caches)
+    missing = [r for r in unsent if not paid_for(shelters, r.model_id, *r.keys)]
     cached = planned.cached + len(unsent) - len(missing)
     lines = [f"{plural(len(missing), 'call')} to buy; {cached:,} already cached."]
     if aside := len(planned.set_aside):

@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 
 from harness.calls.cache import Reply, ReplyCache, file_text, read_file
-from harness.calls.stored import paid_for
 from harness.core.files import digest
 from harness.core.notices import Notice, warning
 from harness.core.state_dir import state_dir
@@ -57,9 +56,9 @@ def _shelter(cache: ReplyCache, reply: Reply, reason: str | None) -> ReplyCache 
     return None
 
 
-def is_rescued(caches: Sequence[ReplyCache], model_id: str, *keys: str) -> bool:
-    shelters = [shelter for cache in caches for shelter in _shelters(cache) if _is_ours(shelter)]
-    return paid_for(shelters, model_id, *keys) is not None
+def shelters_of(caches: Sequence[ReplyCache]) -> list[ReplyCache]:
+    """Where their rescued replies are."""
+    return [shelter for cache in caches for shelter in _shelters(cache) if _is_ours(shelter)]
 
 
 def recover(cache: ReplyCache) -> int:

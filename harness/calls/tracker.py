@@ -16,9 +16,9 @@ from harness.calls.pending import BatchedCall, Pending, PendingCall
 from harness.calls.planning import last_set_aside
 from harness.calls.prices import in_batch
 from harness.calls.purchase import Purchase
-from harness.calls.rescue import DISK_FULL, Rescuer, is_rescued
+from harness.calls.rescue import DISK_FULL, Rescuer, shelters_of
 from harness.calls.settings import Model
-from harness.calls.stored import Stored, admitted, set_aside
+from harness.calls.stored import Stored, admitted, paid_for, set_aside
 from harness.core.notices import Notice, warning
 
 FAILURES_IN_A_ROW = 10
@@ -126,7 +126,7 @@ class PurchaseTracker:
         if sent or self.find(request):
             return False
         name = (request.model_id, request.key)
-        if is_rescued(self.caches, *name):
+        if paid_for(shelters_of(self.caches), *name):
             text = "Another run could not write to the cache. Make room and run again."
             self.stop(warning("rescued_elsewhere", text))
             return False

@@ -36,7 +36,7 @@ _repeated = partial(click.option, multiple=True)
 @click.option(
     "--train",
     type=click.Path(path_type=Path),
-    help="Rows to learn from. Default: cross-fit on FILE.",
+    help="Rows to learn from. Default: cross-fit on FILE, or split a large one.",
 )
 @_column("--split", help="Says train or test. Or the share to score, as 0.2.")
 @_column("--cluster", help="Alike in rows that share a source.")

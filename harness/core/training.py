@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from harness.core.arms import Arm
 from harness.core.kit import Kit
@@ -32,6 +33,10 @@ class Training:
     # The folder that relative paths start from, and one outside git in which to keep a fit.
     root: Path
     store: Path
+    # Whether the keys are only a log's answers.
+    keys_are_logged: bool = False
+    # What one arm has worked out from all this, for the next that is given it.
+    shared: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A corpus: the parsed packs of a dataset, with their key and their training examples."""
 
-import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nsmallest
@@ -11,11 +10,11 @@ from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import Answer, KeyedPack
-from harness.core.progress import with_progress
+from harness.core.progress import step, with_progress
 from harness.data.dataset import Dataset, as_dataset
 from harness.data.duplicates import tie_duplicates, without_overlap
+from harness.data.holding_out import hold_out, set_aside
 from harness.data.listing import Listing, list_packs
-from harness.data.log_key import set_aside
 from harness.data.rows import find_column, no_such_column
 from harness.data.sources import Source, read_source
 from harness.data.table import Table
@@ -78,6 +77,7 @@ def load_corpus(
     return read_corpus(kit, dataset, list_packs(kit, dataset, key=key, hidden=hidden), train)
 
 
+@step("Reading rows")
 def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Corpus:
     """The corpus of a dataset that has been listed."""
     separator = next((one.labels.separator for one in listing.scored if one.labels), "")
@@ -86,6 +86,9 @@ def read_corpus(kit: Kit, dataset: Dataset, listing: Listing, train: Any) -> Cor
     packs = _read(kit, listing, listing.scored)
     examples = _read(kit, listing, listing.training)
     errors, notices = listing.errors, listing.notices
+    if listing.share:
+        packs, examples, held_out = hold_out(packs, listing.share)
+        notices.append(held_out)
     if train is not None and packs:
         more = _list_training(kit, as_dataset(train), dataset, listing)
         examples += _read(kit, more, more.scored)
@@ -124,8 +127,7 @@ def _read(kit: Kit, listing: Listing, sources: list[Source]) -> list[KeyedPack]:
     total = len(sources)
     remaining: Iterator[Source] = (sources.pop() for _ in range(total))
     if any(source.document for source in sources):
-        live = sys.stderr.isatty()
-        remaining = with_progress(remaining, live=live, total=total, doing="Reading files")
+        remaining = with_progress(remaining, live=False, total=total, doing="Reading files")
     for source in remaining:
         try:
             packs.append(read_source(kit, source, listing.notices).parse(kit, source.key))

@@ -10,6 +10,7 @@ from zlib import crc32
 
 from harness.core.notices import Notice, note
 from harness.core.pack import KeyedPack
+from harness.core.progress import step
 from harness.words import plural
 
 # Two texts are near if this share of their pairs of neighbouring words is the same.
@@ -70,6 +71,7 @@ def _originals(packs: Sequence[KeyedPack], near: int) -> Iterator[tuple[int, boo
             yield place, True
 
 
+@step("Looking for duplicates")
 def duplicate_groups(packs: Sequence[KeyedPack]) -> list[int]:
     """A number for each pack, shared by duplicates, by near-duplicates and by a cluster.
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
+from harness.core.progress import step
 from harness.data.corpus import Corpus, read_corpus
 from harness.data.dataset import Dataset
 from harness.data.dataset_reader import files_of
@@ -51,6 +52,7 @@ def leak_warnings(kit: Kit, corpus: Corpus) -> Iterator[Notice]:
         yield from _warnings(list(giveaways(kit, rows, corpus.inputs)))
 
 
+@step("Checking for columns that give a label away")
 def _screen(kit: Kit, dataset: Dataset, listing: Listing, chosen: bool) -> list[Giveaway]:
     if len(listing.inputs) < 2:
         return []

@@ -8,9 +8,11 @@ from pathlib import Path
 from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice, note
+from harness.core.progress import step
 from harness.data.columns import names_in
 from harness.data.dataset import Dataset
 from harness.data.dataset_reader import DatasetReader, twin_id
+from harness.data.holding_out import LARGE
 from harness.data.key_files import attach_key, key_files, no_key_notice, unused_key_notice
 from harness.data.keys import key_column_named, key_columns, type_keys
 from harness.data.log_key import type_logged
@@ -34,10 +36,13 @@ class Listing:
     training: list[Source] = field(default_factory=list)
     # The columns that arms see, if the packs are a table's rows.
     inputs: tuple[str, ...] = ()
+    # The share of `scored` that is still to be drawn, since only its texts show its duplicates.
+    share: float | None = None
     errors: list[InputError] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
 
 
+@step("Reading rows")
 def list_packs(
     kit: Kit,
     dataset: Dataset,
@@ -154,6 +159,9 @@ def _distinct(sources: list[Source], listing: Listing) -> list[Source]:
 
 
 def _split(sources: list[Source], dataset: Dataset, listing: Listing) -> None:
+    if isinstance(dataset.split, float) and sum(1 for source in sources if source.key) > LARGE:
+        listing.scored, listing.share = sources, dataset.split
+        return
     for source in sources:
         scored: bool | None = True
         if isinstance(dataset.split, float):

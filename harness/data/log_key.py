@@ -1,24 +1,18 @@
-"""With no labels, a log's answers stand in for the key, and some of its rows are set aside."""
+"""With no labels, a log's answers stand in for the key."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from math import ceil
 from pathlib import Path
 
-from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice, warning
-from harness.core.pack import KeyedPack
-from harness.data.duplicates import duplicate_groups
 from harness.data.keys import type_keys
 from harness.data.rows import TableRow
 from harness.data.sources import Source
 from harness.errors import InputError
 from harness.words import first_few, plural
 
-SET_ASIDE = 0.3
 # What a script writes in place of an answer.
 _FAILURE = re.compile(
     r"\W*([\w.]*(error|exception)|failed|timeout)\s*(:|code\b|\(?[45]\d\d\b)"
@@ -69,24 +63,3 @@ def type_logged(
         )
         notices.append(warning("log-answers-missing", text, rows=len(lacking), first=lacking[:100]))
     return []
-
-
-def set_aside(
-    packs: Sequence[KeyedPack], examples: Sequence[KeyedPack]
-) -> tuple[list[KeyedPack], list[KeyedPack]]:
-    """The packs to test on and those to learn from. No cluster or duplicate is on both sides.
-
-    Where there are `examples` already, all of `packs` is tested on.
-    """
-    packs = [pack for pack in packs if pack.key]
-    # Neither the order of the rows nor their answers may have a say.
-    ordered = sorted([*packs, *examples], key=lambda pack: digest(["set aside", pack.text]))
-    numbers = duplicate_groups(ordered)
-    group = {id(pack): number for pack, number in zip(ordered, numbers, strict=True)}
-    names = {n: digest(["group", ordered[n].cluster or ordered[n].text]) for n in numbers}
-    aside = sorted({group[id(pack)] for pack in packs}, key=names.__getitem__)
-    chosen = set(aside if examples else aside[: ceil(SET_ASIDE * len(aside))])
-    tested = [
-        replace(pack, cluster=names[group[id(pack)]]) for pack in packs if group[id(pack)] in chosen
-    ]
-    return tested, [pack for pack in examples or packs if group[id(pack)] not in chosen]

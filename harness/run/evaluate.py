@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +10,7 @@ from typing import Any
 from harness.core.flags import as_arguments
 from harness.core.kit import Kit
 from harness.core.lean import seldom_collecting
-from harness.core.progress import with_progress
+from harness.core.progress import step, wanted
 from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset, as_dataset
@@ -86,7 +85,8 @@ def evaluate(
         data = replace(as_dataset(data), agreement=agreement)
     if isinstance(data, Dataset) and data.agreement:
         job, data = with_log_as_key(job, data)
-    own, dataset = _use(project, job, data, train, stakes, margin)
+    with wanted(progress):
+        own, dataset = _use(project, job, data, train, stakes, margin)
     project.set_current(job.name, current)
     selection = Selection(
         kits=(job.name,),
@@ -96,7 +96,7 @@ def evaluate(
         sample=sample_packs,
         recorded_models=not (own or run_paid),
     )
-    with as_arguments():
+    with as_arguments(), wanted(progress):
         options = BuyOptions(
             max_usd=max_usd,
             max_calls=max_calls,
@@ -173,12 +173,15 @@ def run_whole(
                 evaluation.run(case)
         purchase = evaluation.buy(paid, options)
     evaluation.prepare(cases)
-    live = sys.stderr.isatty() or "ipykernel" in sys.modules
-    ran = (evaluation.run(case) for case in cases if not case.lacks_model)
-    rows = list(with_progress(ran, live=live, total=len(cases)) if options.progress else ran)
-    del cases, paid
-    [run] = evaluation.gather(rows) or [evaluation.empty_run(name)]
-    run = with_context(evaluation, run)
+    with step("Grading", len(cases)) as graded:
+        rows = []
+        for case in cases:
+            if not case.lacks_model:
+                rows.append(evaluation.run(case))
+            graded.done += 1
+        del cases, paid
+        [run] = evaluation.gather(rows) or [evaluation.empty_run(name)]
+        run = with_context(evaluation, run)
     return Result(
         run,
         evaluation.history(name),

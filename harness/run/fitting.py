@@ -13,6 +13,7 @@ from harness.core.files import copy_file, digest, safe_name, write_atomic
 from harness.core.kit import Kit
 from harness.core.notices import Notice
 from harness.core.pack import KeyedPack
+from harness.core.progress import step
 from harness.core.routing import Gate, Routing
 from harness.core.training import Fit, Fittable, Training
 from harness.errors import InputError, NoEncoder
@@ -34,6 +35,7 @@ class Fits:
         self._fits: dict[Group, Fit | Exception] = {}
         self._runs: dict[Group, KitRun] = {}
         self._logs: dict[str, dict[str, list[KeyedPack]]] = {}
+        self._trainings: dict[str, Training] = {}
         # The models whose stored replies teach, where they are not those that the kit lists.
         self.teachers: Sequence[str] = ()
 
@@ -83,7 +85,7 @@ class Fits:
             if restored := self._restored(kit, arm):
                 return restored
             raise
-        with exit_as_error():
+        with exit_as_error(), step(f"Fitting {arm.name}"):
             fit = arm.ship(training)
         _mark_latest(self._project, kit, fit)
         return fit.arm
@@ -112,6 +114,7 @@ class Fits:
         self._runs.clear()
         taught = {kit for kit in self._logs if teaching_cases(self._project, kit, self.teachers)}
         self._logs.clear()
+        self._trainings.clear()
         self._fits = {
             group: fit
             for group, fit in self._fits.items()
@@ -130,8 +133,8 @@ class Fits:
             return self._with_basis(kit, arm, model, fit)
         if not isinstance(arm, Fittable):
             return Fit(arm, about=arm.about)
-        with exit_as_error():
-            fit = arm.prepare(self._training(kit, arm))
+        with exit_as_error(), step(f"Preparing {arm.name}"):
+            fit = arm.prepare(self._shared_training(kit, arm))
         _mark_latest(self._project, kit, fit)
         return fit
 
@@ -152,6 +155,14 @@ class Fits:
         terms = [learners, stages, dump_info(self._project.stakes(kit.name)), corpus.agreement]
         return replace(fit, examples=digest(data), learner=digest(terms))
 
+    def _shared_training(self, kit: Kit, arm: Fittable) -> Training:
+        """The automatic floors have one between them. A user's code might change what it gets."""
+        if not arm.learns_from_logs:
+            return self._training(kit, arm)
+        if kit.name not in self._trainings:
+            self._trainings[kit.name] = self._training(kit, arm)
+        return self._trainings[kit.name]
+
     def _training(self, kit: Kit, arm: Fittable) -> Training:
         corpus = self._project.corpus(kit.name)
         if kit.name not in self._project.given_corpora:
@@ -166,6 +177,7 @@ class Fits:
             separator=corpus.separator,
             root=self._project.root,
             store=_store(self._project),
+            keys_are_logged=bool(corpus.agreement),
         )
 
     def _logged(self, kit: Kit) -> dict[str, list[KeyedPack]]:

@@ -136,9 +136,6 @@ def with_fits(
                     )
                     routes += (route,)
                 arms[name] = replace(arms[name], first=routing.first, routes=routes)
-    if info.handover:
-        # It speaks of labels and right answers, and there are none.
-        notices = [notice for notice in notices if notice.code != "learning-curve"]
     return replace(info, arms=tuple(arms.values()), notices=tuple(dict.fromkeys(notices)))
 
 

@@ -11,6 +11,7 @@ from harness.analysis.overview import Analysis, analyse
 from harness.analysis.wrong_rows import UserRows, packs_to_show
 from harness.calls.purchase import Purchase
 from harness.core.files import write_atomic
+from harness.core.progress import step
 from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset
 from harness.errors import InputError
@@ -54,6 +55,7 @@ class Result:
         self.stopped = purchase.stopped.text if purchase and purchase.stopped else ""
 
     @cached_property
+    @step("Comparing the arms")
     def _analysis(self) -> Analysis:
         """The analysis, made once the packs are gone so that a large run never holds both."""
         return analyse(self._run, self._history[self._run.info.name])
@@ -97,6 +99,7 @@ class Result:
             write_atomic(Path(folder, name), text)
         return self.write_html(Path(folder, f"{stem}.html"))
 
+    @step("Writing the report")
     def write_html(self, file: str | PathLike[str], *, row_text: bool | None = None) -> Path:
         """Write the whole report as one file that needs no other.
 
@@ -108,6 +111,7 @@ class Result:
         write_atomic(Path(file), page)
         return Path(file)
 
+    @step("Saving")
     def save(
         self,
         folder: str | PathLike[str],

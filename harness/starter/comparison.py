@@ -7,9 +7,12 @@ from pathlib import Path
 
 from harness.arms.encoders.encoder import full_name
 from harness.core.kit import Kit
+from harness.core.lean import seldom_collecting
+from harness.core.progress import step
 from harness.core.stakes import Stakes
 from harness.data.corpus import Corpus
 from harness.data.dataset import Dataset
+from harness.data.holding_out import LARGE
 from harness.data.key_files import key_files
 from harness.data.keys import ABOUT_THE_PACK
 from harness.data.leaks import load_screened
@@ -56,6 +59,7 @@ from harness.words import plural
 _PLAIN_ID = re.compile(r"[\w#./-]{1,64}")
 # With this many unlabelled rows, an estimate also prices answers to at most so many of them.
 _WORTH_TEACHING, _MOST_TAUGHT = 200, 5000
+_SCORED_OF_LARGE, _ENOUGH_CLUSTERS = 0.2, 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +101,7 @@ class Comparison:
             f"Rows    {rows}",
         ]
 
+    @step("Pricing the model")
     def estimate(self, project: Project, options: BuyOptions) -> str:
         """What it would cost to ask the models that are named, or else the default one."""
         models = self.blueprint.models or [project.models.default or "openai"]
@@ -114,6 +119,8 @@ class Comparison:
         return "\n".join(lines)
 
 
+@seldom_collecting()
+@step("Reading the table")
 def prepare(project: Project, asked: CompareOptions) -> Comparison:
     """Read the table, infer its labels, and build the kit and the corpus."""
     notices = []
@@ -166,7 +173,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         id=asked.id,
         cluster=asked.cluster,
         encoding=asked.encoding,
-        split=column_or_share(asked.split),
+        split=column_or_share(asked.split) or _share_to_score(asked, table, columns),
         file=asked.file_column,
         agreement=asked.agreement,
     )
@@ -196,6 +203,19 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         stakes=stakes_of(asked, labels),
         left_out=left_out,
     )
+
+
+def _share_to_score(asked: CompareOptions, table: Table, labels: Sequence[str]) -> float | None:
+    """A large table needs no cross-fitting, unless a share of it would hold too few clusters."""
+    if asked.train or asked.agreement or asked.to_label or asked.file.is_dir():
+        return None
+    if asked.cluster:
+        column = table.column(asked.cluster)
+        clusters = {str(row.values.get(column) or row.line) for row in table.rows}
+        if len(clusters) < _ENOUGH_CLUSTERS:
+            return None
+    labelled = max(len(filled_cells(table.rows, column)) for column in labels)
+    return _SCORED_OF_LARGE if labelled > LARGE else None
 
 
 def _named_columns(asked: CompareOptions) -> list[str]:

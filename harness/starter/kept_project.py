@@ -10,6 +10,7 @@ from typing import Any
 from harness.calls.settings import Model
 from harness.core.files import write_atomic
 from harness.core.folders import check_replaceable, drafting
+from harness.core.progress import step
 from harness.data.dataset import OPTIONS
 from harness.errors import InputError
 from harness.project import Project
@@ -35,6 +36,7 @@ def check_folder(folder: Path, report: Path | None) -> None:
     check_replaceable(folder, "--out")
 
 
+@step("Writing the project")
 def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
     with drafting(folder, lambda: check_folder(folder, None)) as draft:
         write_job(job, evaluation.project, draft)

@@ -163,7 +163,8 @@ def _split(values: Sequence[Any]) -> list[list[Any]]:
             return value if isinstance(value, list) else [value]
         return split_list(value, is_label=lambda text: label_spelling(text) in labels)
 
-    return list(map(items_of, values))
+    by_text = {text: items_of(text) for text in texts}
+    return [by_text[value] if isinstance(value, str) else items_of(value) for value in values]
 
 
 def _are_joined(lists: Sequence[list[str]]) -> bool:

@@ -140,8 +140,8 @@ def format_scaled(value: int, places: int, *, thousands: bool = False) -> str:
 def _digits(text: str) -> str:
     """The number without its currency, and without India's grouping in twos."""
     number = text.translate(_WIDE)
-    # Between digits, letters are no currency.
-    if not re.search(r"[0-9][^\W0-9]+[0-9]", number):
+    # The search for a currency is slow, and most have none. Nor are letters between digits one.
+    if number.strip("0123456789.,-") and not re.search(r"[0-9][^\W0-9]+[0-9]", number):
         number = _CURRENCY.sub("", number).strip()
     return _LAKHS.sub(lambda match: match[0].replace(",", ""), number)
 

@@ -15,8 +15,6 @@ KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY")
 
 @pytest.fixture(scope="session", autouse=True)
 def _quick_process(tmp_path_factory):
-    # Measuring each subprocess of a test would double its time.
-    os.environ.pop("COVERAGE_PROCESS_CONFIG", None)
     # The collected tests and their imports live to the end, so no collection need walk them.
     gc.freeze()
     gc.set_threshold(20_000)
@@ -45,6 +43,8 @@ def _own_environment(monkeypatch, tmp_path_factory, request):
     # A learning curve is 15 fits, beside the one to six that a test is about.
     if "learning_curve" not in request.fixturenames:
         monkeypatch.setattr("harness.arms.learned.arm.curve_samples", lambda sample: [])
+    # A busy machine must not add lines to what a test reads.
+    monkeypatch.setattr("harness.core.progress._BEFORE_LINE", 3600)
     state = tmp_path_factory.getbasetemp() / "state" / str(id(request.node))
     monkeypatch.setenv("HARNESS_STATE_DIR", str(state))
     monkeypatch.setenv("HARNESS_ENCODER", "none")

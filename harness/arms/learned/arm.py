@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from harness.arms.encoders.encoder import Encoder, encoders_in
 from harness.arms.encoders.language import language_notices
 from harness.arms.fingerprint import source_digest
 from harness.arms.folds import Sample, Split
+from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.choices import Choices
 from harness.arms.learned.curve import curve_samples, more_labels
 from harness.arms.learned.goal import Goal
@@ -29,6 +31,7 @@ from harness.core.files import digest
 from harness.core.kit import Kit
 from harness.core.notices import Notice, note
 from harness.core.pack import require_text
+from harness.core.progress import step, with_progress
 from harness.core.stakes import Stakes
 from harness.core.training import Fit, Fittable, Training
 from harness.errors import InputError
@@ -50,16 +53,18 @@ class AutoFloor(Fittable):
 
     def prepare(self, training: Training) -> Fit:
         split, stored = _split(training), self._stored(training)
-        samples = {fold: split.sample.without(fold) for fold in (None, *split.folds)}
-        path = stored.path(digest(["summary", split.sample.digest, split.crossed]))
+        samples = split.samples
+        # The curve speaks of labels and right answers.
+        curved = self.name == "learned" and not training.keys_are_logged
+        path = stored.path(digest(["summary", split.sample.digest, split.crossed, curved]))
         # Beside a training file, the folds serve only logged rows, which may never be asked.
         needed = list(samples.values()) if split.crossed else [split.sample]
-        summary = load_or_make(path, lambda: self._fit_all(stored, needed, split.labels))
+        summary = load_or_make(path, lambda: self._fit_all(stored, needed, split.labels, curved))
         for encoder in summary["encoders"]:
             encoder.runtime()
         weights = [stored.path(sample.digest) for sample in samples.values()]
         return Fit(
-            CrossFitted(self, cache(lambda fold: stored.fits([samples[fold]])[0]), split, {}),
+            CrossFitted(self, cache(lambda fold: stored.fit(samples[fold])), split, {}),
             about=summary["about"],
             notices=(*split.notices, *(Notice(**notice) for notice in summary["notices"])),
             details=tuple(summary["rules"]),
@@ -72,7 +77,7 @@ class AutoFloor(Fittable):
 
     def ship(self, training: Training) -> Fit:
         sample, stored = _split(training).sample, self._stored(training)
-        arm = FittedArm(self.name, _ready(stored.fits([sample])[0]), self.role)
+        arm = FittedArm(self.name, _ready(stored.fit(sample)), self.role)
         return Fit(arm, weights=stored.path(sample.digest))
 
     def restore(self, kit: Kit, stakes: Stakes | None, weights: Path) -> Arm | None:
@@ -88,14 +93,18 @@ class AutoFloor(Fittable):
         return _StoredFits(self.name, goal, Encoder.named(self.encoder), folder)
 
     def _fit_all(
-        self, stored: _StoredFits, samples: list[Sample], labels: Sample
+        self, stored: _StoredFits, samples: list[Sample], labels: Sample, curved: bool
     ) -> dict[str, Any]:
         """Store the fit on everything and then each fold's, and give what the report says."""
-        curve = curve_samples(labels) if self.name == "learned" else []
-        fits = stored.fits([*samples, *curve])
+        curve = curve_samples(labels) if curved else []
+        features = FeatureCache()
+        fits = stored.fits(samples, curve, features)
         whole, folds, on_curve = fits[0], fits[1 : len(samples)], fits[len(samples) :]
         # The curve is of labels alone, and says nothing of a floor that a log taught.
-        notices = [more_labels(labels, *on_curve)] if curve and not whole.taught else []
+        notices = []
+        if curve and not whole.taught:
+            with features.in_use(), step("Drawing the learning curve"):
+                notices.append(more_labels(labels, curve, on_curve))
         about = whole.about or self.about
         if self.name != "commonest" and len(samples[0].examples) > len(labels.examples):
             notices.append(_learned_from(self.name, len(labels.examples), whole, folds))
@@ -127,20 +136,32 @@ class _StoredFits:
     def path(self, name: str) -> Path:
         return self._folder / f"{self.prefix}{name}.npz"
 
-    def fits(self, samples: list[Sample]) -> list[AutoFitted]:
-        """One learner makes those that are not stored yet, so that they share their features."""
+    def fit(self, sample: Sample) -> AutoFitted:
         with suppress(InputError):
-            return [AutoFitted.load(self.path(sample.digest)) for sample in samples]
+            return AutoFitted.load(self.path(sample.digest))
+        return self.fits([sample], [], FeatureCache())[0]
+
+    def fits(
+        self, samples: list[Sample], passing: list[Sample], features: FeatureCache
+    ) -> list[AutoFitted]:
+        """The fit on each sample, stored if it was not yet, and then on those not to be stored."""
         import sklearn.svm  # noqa: F401 - the limit below reaches only libraries that are loaded.
 
         learner = AutoLearner(self._method, self._goal, encoder=self.encoder)
+        jobs: list[Callable[[], Any]] = [
+            partial(load_or_make, self.path(one.digest), partial(learner.fit, one.examples))
+            for one in samples
+        ]
+        jobs += [partial(learner.fit, one.examples) for one in passing]
 
-        def fit(sample: Sample) -> Any:
-            return load_or_make(self.path(sample.digest), lambda: learner.fit(sample.examples))
+        def run(job: Callable[[], Any]) -> Any:
+            with features.in_use():
+                return job()
 
         # Two at a time: scikit-learn solves one while Python makes the matrix of the next.
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"), ThreadPool(2) as pool:
-            return pool.map(fit, samples, 1)
+            made, doing = pool.imap(run, jobs), f"Fitting {self._method}"
+            return list(with_progress(made, live=False, total=len(jobs), doing=doing))
 
 
 def _learned_from(name: str, labels: int, whole: AutoFitted, folds: list[AutoFitted]) -> Notice:
@@ -172,5 +193,9 @@ def _code() -> str:
 
 
 def _split(training: Training) -> Split:
-    require_text([*training.packs, *training.train])
-    return Split(training)
+    """It is made once for the three floors."""
+    if "split" not in training.shared:
+        require_text([*training.packs, *training.train])
+        training.shared["split"] = Split(training)
+    split: Split = training.shared["split"]
+    return split

@@ -1,6 +1,8 @@
 """Features that depend on a text alone, made once for all the fits that see that text."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 Made = TypeVar("Made")
@@ -24,5 +26,19 @@ class FeatureCache:
                 self._made[key] = made
         return made
 
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Inside, this thread's fits and answers share their features."""
+        token = _IN_USE.set(self)
+        try:
+            yield
+        finally:
+            _IN_USE.reset(token)
 
-NO_CACHE = FeatureCache(0)
+
+_IN_USE: ContextVar[FeatureCache | None] = ContextVar("features", default=None)
+
+
+def cached(make: Callable[..., Made], text: str, *options: Hashable) -> Made:
+    cache = _IN_USE.get()
+    return cache.get(make, text, *options) if cache else make(text, *options)

@@ -9,14 +9,20 @@ from typing import Any
 import numpy as np
 
 from harness.arms.encoders.encoder import Encoder
-from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.familiar import least_familiar
 from harness.arms.learned.features import Features, Terms
 from harness.arms.learned.forest import Forest, grow
 from harness.arms.learned.goal import Goal
 from harness.arms.learned.likeness import Candidates
-from harness.arms.learned.linear import Linear, Pupil, fit_linear, fit_svm, usual_strength
+from harness.arms.learned.linear import (
+    Linear,
+    Pupil,
+    fit_linear,
+    fit_svm,
+    tested_folds,
+    usual_strength,
+)
 from harness.arms.learned.meaning import Meaning, class_columns, fit_meaning, readings
 from harness.arms.learned.slots import Found, Origins, Part, Place, Slot
 from harness.arms.store import Array, Stored
@@ -122,23 +128,30 @@ def fit_choices(
     rows: Sequence[InputRow],
     origins: Origins,
     goal: Goal,
-    cache: FeatureCache,
     encoder: Encoder | None,
 ) -> Choices:
     sizes = [len(slot.classes) for slot in slots]
     # Two things are alike or not, perhaps by degrees. Many classes are about something else.
     terms = Terms.of(columns, rows, paired=min(sizes) <= 6)
-    features = Features.of(terms, rows, sum(sizes), cache)
-    sparse, dense = features.matrices(rows, cache)
+    features = Features.of(terms, rows, sum(sizes))
+    sparse, dense = features.matrices(rows)
     cells = features.category_columns(rows)
     dense = np.hstack([dense.astype(np.float32), sparse[:, cells].toarray() > 0])
     with_trees = len(slots) <= 8 and (len(features.mean) > 0 or len(columns.named("category")) > 1)
     thorough = sparse.getnnz(1)[origins.labelled].sum() * sum(sizes) < 15_000_000
+
+    def every_row(slot: Slot) -> bool:
+        return with_trees or (len(slot.classes) <= 2 and thorough)
+
+    tested = set()
+    for slot in slots:
+        at = [row for row in slot.labels if origins.labelled[row]]
+        tested.update(tested_folds(origins.folds[at], every_row(slot)))
     meanings: list[Meaning] = []
     held_out: list[Array] = []
     if encoder:
         for names in readings(list(terms.texts)):
-            meaning, scores = fit_meaning(encoder, names, slots, rows, origins)
+            meaning, scores = fit_meaning(encoder, names, slots, rows, origins, tested)
             meanings.append(meaning)
             held_out.append(scores)
     meant = _by_source(held_out) or [[]] * (1 + len(origins.logs))
@@ -153,7 +166,6 @@ def fit_choices(
             svm = fit_svm(sparse[its], given, slot.weights[its], count, usual_strength(count))
             pupils.append(Pupil(teacher, svm, its_scores))
         truth, weights = np.eye(count, dtype=np.float32)[labels], slot.weights[at]
-        is_binary = count <= 2
         linear, held, scores = fit_linear(
             sparse if len(at) == len(rows) else sparse[at],
             others,
@@ -163,12 +175,12 @@ def fit_choices(
             sizes=slot.sizes,
             pupils=pupils,
             thorough=thorough,
-            every_row=with_trees or (is_binary and thorough),
+            every_row=every_row(slot),
         )
         trees, chances = None, linear.chances(scores)
         if with_trees and len(held) >= 30:
             inputs, candidates = [dense[at], chances], None
-            if terms.likeness.pairs and is_binary:
+            if terms.likeness.pairs and count <= 2:
                 pairs = [(terms.likeness.sides(rows[n]), float(dense[n, 0])) for n in at]
                 candidates, measures = _candidates(pairs, labels)
                 inputs.append(measures)

@@ -69,7 +69,8 @@ class Columns(Stored):
         """Left and right columns. Names decide where they can, and else what the cells share."""
         rows = rows[:200]
         worded = self.named("text", "category")[:30]
-        shared = {(a, b): _overlap(rows, a, b) for a, b in combinations(worded, 2)}
+        said = {n: [{w for w in words(row[n]) if w.isalnum()} for row in rows] for n in worded}
+        shared = {(a, b): _overlap(said[a], said[b]) for a, b in combinations(worded, 2)}
         alike = sorted((pair for pair in shared if shared[pair] > 0.12), key=lambda p: -shared[p])
         # Two alike columns, such as abt_name and buy_name, show how the others are named.
         sides = SIDES | {frozenset(found) for pair in alike[:1] if (found := _sides(*pair))}
@@ -129,13 +130,18 @@ def are_sides(a: str, b: str) -> bool:
 
 def _sides(a: str, b: str) -> tuple[str, str] | None:
     """The one word in which two names differ."""
-    one, other = (words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)) for name in (a, b))
+    one, other = _name_words(a), _name_words(b)
     differing = [pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
     return differing[0] if len(one) == len(other) and len(differing) == 1 else None
 
 
-def _overlap(rows: Sequence[InputRow], a: str, b: str) -> float:
+@lru_cache(maxsize=1024)
+def _name_words(name: str) -> tuple[str, ...]:
+    return words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+def _overlap(left: Sequence[set[str]], right: Sequence[set[str]]) -> float:
     """The share of words that two cells have in common, in the more alike half of the rows."""
-    sets = [[{w for w in words(row[name]) if w.isalnum()} for name in (a, b)] for row in rows]
+    sets = zip(left, right, strict=True)
     shares = sorted(len(one & other) / len(one | other) for one, other in sets if one and other)
     return fmean(shares[len(shares) // 2 :] or [0])

@@ -40,14 +40,14 @@ def _parts(sample: Sample) -> list[set[int]]:
     return [{0, 1}] if len(sample.examples) > _MANY_ROWS else [{fold} for fold in range(FOLDS)]
 
 
-def more_labels(sample: Sample, *fits: Fitted) -> Notice:
-    """Score the fit on each of `curve_samples` on the part that it left out."""
+def more_labels(sample: Sample, samples: Sequence[Sample], fits: Sequence[Fitted]) -> Notice:
+    """Score the fit on each of `curve_samples(sample)` on the part that it left out."""
     places = [
         [at for at, example in enumerate(sample.examples) if example.fold in part]
         for part in _parts(sample)
     ]
     held = [[sample.examples[at] for at in part] for part in places]
-    samples, rows, marks = curve_samples(sample), [], []
+    rows, marks = [], []
     for start in reversed(range(0, len(fits), len(held))):
         one_size = slice(start, start + len(held))
         rows.append(round(fmean(len(each.examples) for each in samples[one_size])))

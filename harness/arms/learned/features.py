@@ -6,16 +6,18 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack, vstack
 
-from harness.arms.learned.cache import NO_CACHE, FeatureCache
+from harness.arms.learned.cache import cached
 from harness.arms.learned.columns import Columns, InputRow, are_sides
 from harness.arms.learned.likeness import Likeness
-from harness.arms.learned.text import hashed, pieces, words
+from harness.arms.learned.text import hashes_of, pieces, words
 from harness.arms.learner import BATCH_SIZE
 from harness.arms.store import Array, Stored
 
@@ -33,25 +35,36 @@ class Block(NamedTuple):
     counts: Array
 
 
-def _block(kind: str, terms: Iterable[str], column: str = "") -> Block:
-    counts = Counter(terms)
-    hashes = np.frombuffer(
-        bytes.fromhex("".join(map(hashed, [f"{kind} {column}", *counts]))), "<i8"
-    )
-    # The first hash keeps a term apart from the same one in another block.
-    return Block(_LENGTHS[kind], hashes[1:] ^ hashes[0], np.fromiter(counts.values(), np.int32))
+def _block(kind: str, hashes: Iterable[bytes], column: str = "") -> Block:
+    counts = Counter(hashes)
+    terms = np.frombuffer(b"".join(counts), "<i8") ^ _salt(kind, column)
+    return Block(_LENGTHS[kind], terms, np.fromiter(counts.values(), np.int32, len(counts)))
+
+
+@lru_cache(maxsize=4096)
+def _salt(kind: str, column: str) -> Array:
+    """It keeps a term apart from the same one in another block."""
+    return np.frombuffer(hashes_of([f"{kind} {column}"])[0], "<i8")
+
+
+@lru_cache(maxsize=16384)
+def _letters(word: str) -> list[bytes]:
+    return hashes_of([*pieces(word, 3), *pieces(word, 4)])
 
 
 def _text_blocks(text: str, column: str, short: bool) -> list[Block]:
     found = words(text)
     bigrams = map(" ".join, zip(("^", *found), (*found, "$"), strict=True))
-    blocks = [_block("words", [*found, *bigrams], column)]
+    blocks = [_block("words", hashes_of([*found, *bigrams]), column)]
     if short:
-        letters = [piece for word in found[:120] for n in (3, 4) for piece in pieces(word, n)]
+        letters = chain.from_iterable(map(_letters, found[:120]))
         stems = [word[:5] for word in found[:32]]
-        pairs = ((a, b) for at, a in enumerate(stems) for b in stems[at + 1 : at + 8])
-        near = [f"{a} {b}" if a < b else f"{b} {a}" for a, b in pairs]
-        blocks += [_block("letters", letters, column), _block("near", near, column)]
+        near = [
+            f"{a} {b}" if a < b else f"{b} {a}"
+            for at, a in enumerate(stems)
+            for b in stems[at + 1 : at + 8]
+        ]
+        blocks += [_block("letters", letters, column), _block("near", hashes_of(near), column)]
     return blocks
 
 
@@ -87,17 +100,18 @@ class Terms(Stored):
     def categories(self, row: InputRow) -> list[str]:
         return [f"{name}={row[name].casefold()}" for name in self.columns.named("category")]
 
-    def blocks(self, row: InputRow, cache: FeatureCache) -> list[Block]:
+    def blocks(self, row: InputRow) -> list[Block]:
         blocks = []
         for name, short in self.texts.items():
-            blocks += cache.get(_text_blocks, row[name], name, short)
+            blocks += cached(_text_blocks, row[name], name, short)
         cells = self.categories(row)
         for name, cuts in self.cuts.items():
             value = self.columns.number(row, name)
             cells.append(f"{name}#{'' if value is None else bisect(cuts, value)}")
-        blocks.append(_block("cells", cells))
+        if cells or not blocks:
+            blocks.append(_block("cells", hashes_of(cells)))
         if self.likeness.pairs:
-            blocks.append(_block("sides", self.likeness.terms(row)))
+            blocks.append(_block("sides", hashes_of(self.likeness.terms(row))))
         return blocks
 
     def dense(self, row: InputRow) -> list[float]:
@@ -122,11 +136,9 @@ class Features(Stored):
     spread: Array
 
     @classmethod
-    def of(
-        cls, terms: Terms, rows: Sequence[InputRow], classes: int, cache: FeatureCache
-    ) -> Features:
+    def of(cls, terms: Terms, rows: Sequence[InputRow], classes: int) -> Features:
         sampled = rows[:: 1 + len(rows) // 30_000]
-        hashes, counts = _rows_with_each_term(terms, sampled, cache)
+        hashes, counts = _rows_with_each_term(terms, sampled)
         least = 1 if len(rows) < 500 else 2
         most = min(MOST_TERMS, MOST_WEIGHTS // classes, int((counts >= least).sum()))
         kept = np.sort(np.argsort(-counts, kind="stable")[:most])
@@ -137,12 +149,10 @@ class Features(Stored):
             terms, hashes[kept], idf.astype(np.float32), unknown, dense.mean(0), dense.std(0) + 1e-9
         )
 
-    def matrices(
-        self, rows: Sequence[InputRow], cache: FeatureCache = NO_CACHE
-    ) -> tuple[Any, Array]:
+    def matrices(self, rows: Sequence[InputRow]) -> tuple[Any, Array]:
         """The rows as a sparse matrix, and their amounts and likeness as they are, for trees."""
         starts = range(0, len(rows), BATCH_SIZE)
-        terms = vstack([self._tf_idf(rows[at : at + BATCH_SIZE], cache) for at in starts], "csr")
+        terms = vstack([self._tf_idf(rows[at : at + BATCH_SIZE]) for at in starts], "csr")
         dense = np.array([self.terms.dense(row) for row in rows], float)
         scaled = 0.2 * ((dense - self.mean) / self.spread).clip(-5, 5)
         # The last column is always 1, and stands for the intercept.
@@ -153,12 +163,12 @@ class Features(Stored):
         """The columns of the hundred commonest categories."""
         counts = Counter(term for row in rows for term in self.terms.categories(row))
         ranked = sorted(counts, key=lambda term: (-counts[term], term))
-        columns, is_known = self._columns(_block("cells", ranked).terms)
+        columns, is_known = self._columns(_block("cells", hashes_of(ranked)).terms)
         commonest: Array = columns[is_known][:100]
         return commonest
 
-    def _tf_idf(self, rows: Sequence[InputRow], cache: FeatureCache) -> Any:
-        by_row = [self.terms.blocks(row, cache) for row in rows]
+    def _tf_idf(self, rows: Sequence[InputRow]) -> Any:
+        by_row = [self.terms.blocks(row) for row in rows]
         blocks = [block for found in by_row for block in found]
         row_of_block = np.repeat(np.arange(len(rows)), [len(found) for found in by_row])
         block_of = np.repeat(np.arange(len(blocks)), [len(block.terms) for block in blocks])
@@ -175,22 +185,25 @@ class Features(Stored):
 
     def _columns(self, hashes: Array) -> tuple[Array, Array]:
         """Each term's column, and whether it has one."""
-        columns = np.searchsorted(self.known, hashes)
+        # Looking them up in order spares the processor's cache, and repays the sort.
+        order, columns = np.argsort(hashes), np.empty(len(hashes), np.intp)
+        columns[order] = np.searchsorted(self.known, hashes[order])
         is_known = columns < len(self.known)
         is_known[is_known] = self.known[columns[is_known]] == hashes[is_known]
         return columns, is_known
 
 
-def _rows_with_each_term(
-    terms: Terms, rows: Sequence[InputRow], cache: FeatureCache
-) -> tuple[Array, Array]:
+def _rows_with_each_term(terms: Terms, rows: Sequence[InputRow]) -> tuple[Array, Array]:
     """The hashes of the rows' terms, in order, and the number of rows that have each."""
     hashes, rare = np.zeros(0, np.int64), 0
     counts: Array = np.zeros(0)
     for start in range(0, len(rows), 1000):
-        new = [b.terms for row in rows[start : start + 1000] for b in terms.blocks(row, cache)]
-        hashes, places = np.unique(np.concatenate([hashes, *new]), return_inverse=True)
-        counts = np.bincount(places, np.r_[counts, np.ones(len(places) - len(counts))])
+        new = [b.terms for row in rows[start : start + 1000] for b in terms.blocks(row)]
+        found, times = np.unique(np.concatenate(new), return_counts=True)
+        hashes, counts = np.r_[hashes, found], np.r_[counts, times]
+        order = np.argsort(hashes, kind="stable")  # It merges two sorted runs in one pass.
+        hashes, starts = np.unique(hashes[order], return_index=True)
+        counts = np.add.reduceat(counts[order], starts)
         if len(hashes) > 1_500_000:  # Long pages would fill the memory.
             rare += 1
             hashes, counts = hashes[counts > rare], counts[counts > rare]

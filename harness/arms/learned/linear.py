@@ -94,9 +94,7 @@ def fit_linear(
     choices: list[tuple[Sequence[Array], int | None]] = [(others, None)] if others else []
     choices.append(([], None))
     choices += [([*others, *p.others, rows @ p.weights], n) for n, p in enumerate(pupils)]
-    tested = [fold for fold in np.unique(folds) if (folds != fold).any()]
-    while not every_row and np.isin(folds, tested[:-1]).sum() >= 800:
-        tested.pop()
+    tested = tested_folds(folds, every_row)
     held, tried = np.flatnonzero(np.isin(folds, tested)), []
     strengths = [1.0, 0.3, 0.1]
     if not thorough:
@@ -121,6 +119,14 @@ def fit_linear(
     else:
         scales = scales[: 1 + len(others)]
     return Linear(table.astype(np.float16), scales, offsets, teacher), held, weighed
+
+
+def tested_folds(folds: Array, every_row: bool) -> list[int]:
+    """The folds to hold out in turn: all of them, or as many as calibration needs."""
+    tested = [fold for fold in np.unique(folds) if (folds != fold).any()]
+    while not every_row and np.isin(folds, tested[:-1]).sum() >= 800:
+        tested.pop()
+    return tested
 
 
 def usual_strength(classes: int) -> float:

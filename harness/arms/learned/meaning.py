@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -91,8 +91,9 @@ def fit_meaning(
     slots: Sequence[Slot],
     rows: Sequence[InputRow],
     origins: Origins,
+    tested: Collection[int],
 ) -> tuple[Meaning, Array]:
-    """The model, and each labelled row's scores by ridges that did not see its label."""
+    """The model, and scores for the labels of the `tested` folds by ridges that never saw them."""
     vectors = _vectors(encoder, columns, rows)
     spread = max(0.02, 1 - float(((vectors.mean(0, dtype=float) / _ONE) ** 2).sum()))
     names, truth, taught = _lessons(slots, len(rows))
@@ -110,7 +111,7 @@ def fit_meaning(
     own, *logged = (ranked[taken[ranked]] for taken in (labelled, *logs.values()))
     ridges = [fit(some[:MOST_ROWS]) for some in (own, *logged)]
     held = np.zeros((len(ridges), 3, len(rows), truth.shape[1]), np.float32)
-    for fold in np.unique(folds[own]):
+    for fold in tested:
         out = np.flatnonzero(labelled & (folds == fold))
         held[0][:, out] = fit(own[folds[own] != fold][:ENOUGH_TO_TUNE]).scores(vectors[out])
     for scores, ridge in zip(held[1:], ridges[1:], strict=True):

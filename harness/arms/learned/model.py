@@ -13,7 +13,7 @@ import numpy as np
 
 from harness.arms.encoders.encoder import Encoder
 from harness.arms.folds import Sample
-from harness.arms.learned.cache import FeatureCache
+from harness.arms.learned.cache import cached
 from harness.arms.learned.choices import Choices, fit_choices
 from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.cues import fit_cues
@@ -109,11 +109,10 @@ class AutoFitted(Stored):
 
 @dataclass(frozen=True)
 class AutoLearner:
-    """`method` is the name of one of `auto_floors()`. All its fits share their features."""
+    """`method` is the name of one of `auto_floors()`."""
 
     method: str
     goal: Goal
-    cache: FeatureCache = field(default_factory=FeatureCache)
     encoder: Encoder | None = None
 
     def fit(self, examples: Sequence[Example]) -> AutoFitted:
@@ -143,7 +142,7 @@ class AutoLearner:
         return replace(both, taught=_by_teacher(log)) if log else alone
 
     def _fit(self, examples: Sequence[Example]) -> AutoFitted:
-        goal, cache = self.goal, self.cache
+        goal = self.goal
         slots, blank = slots_of(goal.kit, examples)
         columns = Columns.of([example.pack for example in examples], goal.parsed)
         if self.method == "commonest":
@@ -152,19 +151,19 @@ class AutoLearner:
         # Tokens take much memory. The rows are in no order, so the first are a fair sample.
         sizes = np.cumsum([min(len(example.pack.shown), LONGEST_PAGE) for example in examples])
         sampled = rows[: np.searchsorted(sizes, MOST_CHARACTERS)]
-        pages = [cache.get(Page, page_text(columns, row)) for row in sampled]
+        pages = [cached(Page, page_text(columns, row)) for row in sampled]
         constant, chosen, copied, filled = _by_method(slots, pages)
         parts: list[Part] = [_constants(constant, goal)]
         origins = Origins.of(examples)
         if self.method == "learned":
             if chosen:
-                parts.append(fit_choices(chosen, columns, rows, origins, goal, cache, self.encoder))
+                parts.append(fit_choices(chosen, columns, rows, origins, goal, self.encoder))
             if copied:
                 parts.append(fit_extraction(copied, columns, rows, pages, origins, goal))
         else:
             each = MOST_RULES / (len(chosen) + len(copied) or 1)
             if chosen:
-                parts.append(fit_rules(chosen, columns, rows, goal, max(1, int(each)), cache))
+                parts.append(fit_rules(chosen, columns, rows, goal, max(1, int(each))))
             if copied:
                 parts.append(fit_cues(copied, columns, pages, goal, round(each * len(copied))))
         familiar = fit_familiar(columns, rows, len(sampled), origins.folds, chosen)

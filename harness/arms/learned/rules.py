@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.arms.learned.cache import NO_CACHE, FeatureCache
+from harness.arms.learned.cache import cached
 from harness.arms.learned.columns import Columns, InputRow
 from harness.arms.learned.features import Terms
 from harness.arms.learned.goal import Goal
@@ -28,11 +28,11 @@ def _text_facts(text: str, column: str) -> list[str]:
     return [f'{column} has "{part}"' for part in (*said, *map(" ".join, pairwise(said)))]
 
 
-def facts(terms: Terms, row: InputRow, cache: FeatureCache = NO_CACHE) -> set[str]:
+def facts(terms: Terms, row: InputRow) -> set[str]:
     """All that a rule may ask about a row, in the words in which the rule is shown."""
     found = {f'{name} is "{row[name].casefold()}"' for name in terms.columns.named("category")}
     for name in terms.texts:
-        found.update(cache.get(_text_facts, row[name], name))
+        found.update(cached(_text_facts, row[name], name))
     for name, cuts in terms.cuts.items():
         if (value := terms.columns.number(row, name)) is not None:
             found.update(f"{name} {'<' if value < cut else '>='} {cut:.10g}" for cut in cuts)
@@ -76,16 +76,13 @@ def fit_rules(
     rows: Sequence[InputRow],
     goal: Goal,
     most: int,
-    cache: FeatureCache,
 ) -> Rules:
     from sklearn.feature_extraction.text import CountVectorizer
 
     terms = Terms.of(columns, rows, paired=min(len(slot.classes) for slot in slots) <= 6)
     # Only common words make rules, and a sample shows which those are.
     step = 1 + sum(len(cell) for row in rows for cell in row.values()) // 3_000_000
-    counter = CountVectorizer(
-        analyzer=lambda row: ["", *facts(terms, row, cache)], dtype=np.float32
-    )
+    counter = CountVectorizer(analyzer=lambda row: ["", *facts(terms, row)], dtype=np.float32)
     holds = counter.fit_transform(rows[::step])
     holds = (counter.transform(rows) if step > 1 else holds).tocsc()
     common = np.flatnonzero(np.diff(holds.indptr) >= max(2, len(rows) // 2000)).tolist()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -13,6 +14,7 @@ _LETTERS = (
 )
 TOKEN = re.compile(rf"\d+|{_LETTERS}|\S")
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|{_LETTERS}|\S")
+_HASHER = blake2b(digest_size=8)
 
 
 def clipped(text: str, most: int) -> str:
@@ -20,10 +22,19 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most * 3 // 4]}\n{text[-most // 4 :]}"
 
 
+def hashes_of(texts: Iterable[str]) -> list[bytes]:
+    """What a fit keeps in place of words or cells."""
+    found = []
+    for text in texts:
+        hasher = _HASHER.copy()  # Twice as quick as making one.
+        hasher.update(text.encode("utf-8", "surrogatepass"))
+        found.append(hasher.digest())
+    return found
+
+
 @lru_cache(maxsize=65536)
 def hashed(text: str) -> str:
-    """What a fit keeps in place of a word or a cell."""
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+    return hashes_of([text])[0].hex()
 
 
 @lru_cache(maxsize=4096)

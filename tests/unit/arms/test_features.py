@@ -4,7 +4,7 @@ import pytest
 
 from harness import Pack
 from harness.arms.learned import features
-from harness.arms.learned.cache import NO_CACHE, FeatureCache
+from harness.arms.learned.cache import FeatureCache
 from harness.arms.learned.columns import Columns
 from harness.arms.learned.features import Features, Terms
 from harness.arms.learned.likeness import Likeness
@@ -19,10 +19,11 @@ def test_a_row_has_one_vector_in_any_batch_cached_or_not(monkeypatch):
         for n in range(30)
     ]
     packs = [Pack(str(n), str(doc), doc) for n, doc in enumerate(docs)]
-    columns, cache = Columns.of(packs, False), FeatureCache()
+    columns = Columns.of(packs, False)
     rows = list(map(columns.row, packs))
-    made = Features.of(Terms.of(columns, rows, False), rows[:20], 2, cache)
-    sparse, dense = made.matrices(rows, cache)
+    with FeatureCache().in_use():
+        made = Features.of(Terms.of(columns, rows, False), rows[:20], 2)
+        sparse, dense = made.matrices(rows)
     assert dense.shape == (30, 2)
     for row, line in zip(rows, sparse.toarray(), strict=True):
         assert (made.matrices([row])[0].toarray()[0] == line).all()
@@ -31,7 +32,7 @@ def test_a_row_has_one_vector_in_any_batch_cached_or_not(monkeypatch):
 def test_tf_idf_by_hand():
     columns = Columns({"text": "text"}, False)
     terms = Terms(columns, Likeness([], columns, {}, 0), {"text": False}, {})
-    made = Features.of(terms, [{"text": "a"}, {"text": "a b"}], 2, NO_CACHE)
+    made = Features.of(terms, [{"text": "a"}, {"text": "a b"}], 2)
     # "a" comes twice, and both rows have it and "^ a". One has "a $". None has "a a".
     rare = 1 + log(3 / 2)
     weights = [1 + log(2), 1, rare]

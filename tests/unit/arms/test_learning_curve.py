@@ -43,7 +43,7 @@ class Memory:
 @pytest.mark.parametrize(("count", "held_out", "most_work"), [(100, 100, 7.2), (1500, 600, 1.2)])
 def test_no_fit_is_scored_on_its_own_rows_and_the_work_is_bounded(count, held_out, most_work):
     samples = curve_samples(sample := sample_of(count))
-    curve = more_labels(sample, *map(Memory, samples)).args
+    curve = more_labels(sample, samples, [*map(Memory, samples)]).args
     assert curve["scores"] == [0, 0, 0]
     assert curve["held_out"] == pytest.approx(held_out, rel=0.1)
     small, middle, large = curve["rows"]

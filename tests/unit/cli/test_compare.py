@@ -12,6 +12,7 @@ from click.testing import CliRunner
 import harness
 from harness.cli import main
 from harness.data.table import read_table
+from harness.project import Project
 from support.loopback import Loopback
 from support.manual import shell
 
@@ -374,3 +375,17 @@ def test_a_project_ships_its_floor_and_its_cascade_with_the_data_gone():
     assert shipped == answers("kept")
     write([{"Note": "refund", "Sendr": "ann"}], "new.csv")
     assert shell("harness answer shipped new.csv --arm learned", Path.cwd()).returncode == 2
+
+
+def test_a_large_table_is_split_once_and_its_project_keeps_that_split(monkeypatch):
+    for module in ("data.listing", "starter.comparison"):
+        monkeypatch.setattr(f"harness.{module}.LARGE", 100)
+    words = ["compare", "tickets.csv", "--label", "Queue"]
+    done = CliRunner().invoke(main, [*words, "--out", "kept"])
+    assert "40 rows scored, and 160 to learn from" in done.output
+    assert "split once" in Path("tickets-report.html").read_text("utf-8")
+    kept = Project(Path("kept").resolve()).corpus("tickets")
+    assert (len(kept.packs), len(kept.examples)) == (40, 160)
+    # A fifth of so few clusters would show little.
+    few = CliRunner().invoke(main, [*words, "--cluster", "Queue", "--estimate"])
+    assert "200 rows scored" in few.output
