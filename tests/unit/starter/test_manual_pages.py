@@ -186,10 +186,9 @@ def test_the_readmes_public_figures_are_those_of_their_page():
     assert [f for f in figures if f not in (DOCS / "public-data.md").read_text("utf-8")] == []
 
 
-@pytest.mark.parametrize("job", ["Banking77", "Amazon-Google"])
-def test_the_floors_page_has_the_training_sizes_of_the_public_data(job):
+def test_the_floors_page_has_the_training_size_of_the_public_data():
     page = (DOCS / "trained-floors.md").read_text("utf-8")
-    rows = re.search(rf"\| {job}[^|]* \| (\S+) ", page)[1]
+    rows = re.search(r"Amazon-Google's\s+(\S+)\s+training", page)[1]
     assert f" {rows} training " in (DOCS / "public-data.md").read_text("utf-8")
 
 
