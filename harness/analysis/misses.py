@@ -67,5 +67,6 @@ def outside_the_labels(arm: ArmResult) -> list[Any]:
     return [
         next((check.got for check in row.before_station if check.field in fields), None)
         for row in arm.measured.values()
+        if row.misfits
         if (fields := [name for name, why in row.misfits.items() if is_outside_the_choices(why)])
     ]

@@ -31,8 +31,8 @@ class UserRows:
 
 def wrong_checks(info: KitInfo, row: Row) -> list[Check]:
     """Those that count. A secondary field does where the headline is scored on it."""
-    uncounted = set(info.secondary) - set(info.measures[0].fields)
-    return [check for check in row.checks if not check.ok and check.field not in uncounted]
+    wrong = (check for check in row.checks if not check.ok)
+    return [c for c in wrong if c.field not in info.secondary or c.field in info.measures[0].fields]
 
 
 def wrong_rows(info: KitInfo, rows: Iterable[Row]) -> dict[str, Row]:

@@ -15,7 +15,7 @@ _STARTING = threading.Lock()
 
 def await_if_needed(value: Any) -> Any:
     """The value itself, or the result of one that must be awaited."""
-    if not hasattr(type(value), "__await__"):
+    if type(value) is dict or not hasattr(type(value), "__await__"):  # The latter is slow.
         return value
     import asyncio
 

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, partial
 from numbers import Real
 from typing import Any, NamedTuple
 
-from harness.core.accepted import alternatives, first_accepted
+from harness.core.accepted import UNSCORED, alternatives, first_accepted
 from harness.core.comparing import Leniency, is_unscored
 from harness.core.pack import Answer, Key, Pack
 from harness.core.quotes import quote_earns_credit
@@ -139,7 +139,8 @@ class Field(Leniency):
     def checks(self, attempt: Attempt) -> list[Check]:
         """Grade this field of an answer. There is no check where the key does not score it."""
         name, answer, key = self.name, attempt.answer, attempt.key
-        if self.column not in key or is_unscored(key[self.column], self.kind):
+        keyed = key.get(self.column, UNSCORED)
+        if keyed == UNSCORED and (self.column not in key or is_unscored(keyed, self.kind)):
             return []
         if self.grade is None:
             got, expected = answer.get(name), key[name]

@@ -100,6 +100,9 @@ def plain_row(row: Any, *, in_frame: bool = False) -> dict[str, Any]:
         raise InputError(f"each row must be a dict, and this is {type(row).__name__}")
     values = {}
     for name, value in row.items():
+        if type(value) in (int, bool):
+            values[str(name)] = value
+            continue
         try:
             value = cleaned(_plain(value))
         except (ValueError, RecursionError):

@@ -60,7 +60,7 @@ class _KeyReader:
                     fields[name] = replace(self, options=options)._field(model, name, value)
                     continue
                 unruled[name] = cell
-                if type(cell) is kinds[name].annotation and type(cell) in (str, int, bool):
+                if type(cell) in (str, int, bool) and type(cell) is kinds[name].annotation:
                     fields[name] = cell  # It is of just that type, which has no bounds.
                     continue
                 coerced = kinds[name].coerce(cell, self.options)

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from warnings import WarningMessage
 
@@ -30,6 +30,7 @@ def _kit_of(node: pytest.Item | pytest.Collector) -> str | None:
 class KitModule(pytest.Module):
     """A module under `pytestmark = pytest.mark.kit(NAME)` also gets that kit's built-in tests."""
 
+    @seldom_collecting()
     def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
         state = self.config.stash[STATE]
         module = self.obj
@@ -169,3 +170,6 @@ def pytest_collection_finish(session: pytest.Session) -> None:
         # Corpora and cases last as long as the process, and walking them for cycles costs a fifth
         # of a run. A run with other tests in it freezes nothing.
         gc.freeze()
+        lean = ExitStack()
+        lean.enter_context(seldom_collecting())
+        session.config.add_cleanup(lean.close)

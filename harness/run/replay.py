@@ -77,7 +77,10 @@ class CaseReplies:
     @property
     def cut_off(self) -> Reply | None:
         """The first reply that was stopped before its end."""
-        return next((reply for reply in self.replies if reply.finish in _STOPPED), None)
+        for reply in self.replies:
+            if reply.finish in _STOPPED:
+                return reply
+        return None
 
     @property
     def texts(self) -> list[str]:

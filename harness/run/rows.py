@@ -20,9 +20,14 @@ from harness.run.station import CheckedOutput, acts_asked, grade, guard
 
 
 def _identity(case: Case) -> dict[str, Any]:
-    pack = case.pack
+    pack, (kit, model, arm) = case.pack, case.group
     return {
-        **case.id._asdict(),
+        "kit": kit,
+        "model": model,
+        "arm": arm,
+        "probe": pack.probe,
+        "repeat": case.repeat,
+        "pack": pack.id,
         "input": pack.digest,
         "family": pack.family,
         "slices": pack.slices,

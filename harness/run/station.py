@@ -102,7 +102,8 @@ def run_arm(kit: Kit, pack: KeyedPack, arm: Callable[[Pack[Any]], Any]) -> Check
         raw: Answer = fitted.fields
         unreadable = isinstance(answered.fields, Offered) and not raw
         rechecked = raw if unreadable else _recheck(kit, pack, raw)
-        if misfits := fitted.misfits:
+        misfits = fitted.misfits if fitted.faults else NO_ITEMS
+        if misfits:
             raw, rechecked = (_WithMisfits(one, fitted.as_given) for one in (raw, rechecked))
         return CheckedOutput(
             status="unreadable" if unreadable else "answered",
