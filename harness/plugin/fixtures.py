@@ -63,6 +63,7 @@ class CaseFixtures:
         case = item.stash[CASE]
         if (own := self._own.get(test := (item.parent, item.originalname, case.group))) is None:
             own = self._own[test] = _without_set_up(item, case)
+        item.funcargs["request"] = item._request  # syrupy's own fixture makes every test take it.
         if "pack" in own:
             item.funcargs["pack"] = case.pack
         if "graded" in own:

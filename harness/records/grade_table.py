@@ -146,12 +146,14 @@ def _implied(head: Values, marks: Sequence[Any], opening: str, key: Sequence[Any
     for id, mark, expected in zip(head["checks"], marks, key, strict=True):
         if mark is True:
             checks[id] = True
-            counts[id] = {"credit": 1.0, "classes": {_class(expected): [1, 0, 0]}}
+            if head["classes"]:
+                counts[id] = {"credit": 1.0, "classes": {_class(expected): [1, 0, 0]}}
         else:
             (got,) = [mark] if isinstance(mark, str) else mark
             checks[id] = [False, got, expected]
-            classes = {_class(got): [0, 1, 0], _class(expected): [0, 0, 1]}
-            counts[id] = {"credit": 0.0, "classes": dict(sorted(classes.items()))}
+            if head["classes"]:
+                classes = {_class(got): [0, 1, 0], _class(expected): [0, 0, 1]}
+                counts[id] = {"credit": 0.0, "classes": dict(sorted(classes.items()))}
             if opening:
                 values["opening"] = opening
     values["checks"] = checks

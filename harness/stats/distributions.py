@@ -32,7 +32,8 @@ def t_tail(t: float, df: int) -> float:
     # That subtraction would lose a far tail.
     first = next(terms)
     smallest = max(first * 1e-17, 1e-300)
-    return (first + fsum(takewhile(lambda term: term > smallest, terms))) / 2
+    rest = list(takewhile(lambda term: term > smallest, terms))
+    return fsum([first, *rest]) / 2
 
 
 def _series(term: float, shrink: float, start: int) -> Iterator[float]:

@@ -35,6 +35,12 @@ def test_valid_utf_8_is_read_as_utf_8_with_no_notice(text):
     assert notices == []
 
 
+def test_a_file_is_read_whole_at_any_size(tmp_path):
+    for size in (2**15 - 1, 2**15, 2**15 + 1, 2**16):
+        (tmp_path / "a.txt").write_text(text := "a" * (size - 2) + "é", "utf-8")
+        assert read_text(tmp_path / "a.txt") == text
+
+
 def test_files_of_one_encoding_share_a_notice():
     notices = []
     for _ in range(5):
