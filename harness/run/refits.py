@@ -75,7 +75,7 @@ class Refits:
         if not fit.learner:
             return None
         # These can move one row for a reason, which must not pass for a close call.
-        code = [kit.parse, kit.given, kit.refuse, kit.station, kit.tally]
+        code: list[object] = [kit.parse, kit.given, kit.refuse, kit.station, kit.tally]
         code += [field.grade for field in kit.graded]
         grading = [repr(self._project.grading), source_print([*code, kit.fields])]
         settings = digest([fit.learner, arm.about, grading, VERSION])
