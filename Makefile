@@ -1,22 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP ?= $(BIN)/pip
 # The tests start hundreds of processes, and without bytecode each compiles all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: floors test test-slow lint examples bench .venv
+.PHONY: floors test test-kits test-slow lint examples bench .venv
 
 floors: .venv
 	$(BIN)/pytest -q -m floors
 
-test: lint
+test: .venv
+	$(MAKE) -j 2 lint test-kits
 	$(BIN)/coverage erase
-	$(BIN)/pytest -q -n 2 --dist worksteal tests/evals
 	$(BIN)/coverage run -m pytest -q -n 2 --dist worksteal -m "not slow" tests/unit
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
 
+test-kits: .venv
+	$(BIN)/pytest -q tests/evals
+
 test-slow: .venv
-	$(BIN)/pytest -q -n 2 --dist worksteal -m slow
+	$(BIN)/pytest -q -n 2 --dist worksteal -m slow tests/unit
 
 examples: .venv
 	$(BIN)/python examples/attributes.py
@@ -38,8 +42,8 @@ lint: .venv
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile -r requirements.txt
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
+	$(PIP) install --quiet --no-compile -r requirements.txt
+	$(PIP) install --quiet --no-deps --no-build-isolation -e .
 	touch $@
 
 bench: .venv .venv-peers/installed

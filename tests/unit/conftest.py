@@ -17,8 +17,7 @@ KEY_VARIABLES = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY")
 def _quick_process(tmp_path_factory):
     # Measuring each subprocess of a test would double its time.
     os.environ.pop("COVERAGE_PROCESS_CONFIG", None)
-    # The collected tests and their imports live to the end, so no collection need walk them.
-    gc.freeze()
+    # Each full collection walks thousands of tests and all their imports.
     gc.set_threshold(20_000)
     temporary = str(tmp_path_factory.getbasetemp())
 
