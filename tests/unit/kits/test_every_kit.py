@@ -62,6 +62,7 @@ def test_no_single_word_and_no_length_tells_real_notes_from_decoys(name):
 
 
 @each_kit
+@pytest.mark.untraced
 def test_the_bar_falls_short_where_a_sentence_decides(name):
     kit = PROJECT.kit(name)
     packs = [pack for pack in answerable(name) if "sentence" in pack.slices]

@@ -227,6 +227,7 @@ def test_a_generated_key_needs_every_field(name):
 
 
 @pytest.mark.parametrize("name", KITS)
+@pytest.mark.untraced
 def test_a_users_right_key_passes_whole_or_in_part(name):
     for text, key in corpus(name):
         assert kit(name).audit(text, own(key)) == [], key["id"]

@@ -8,6 +8,7 @@ import pytest
 
 from harness.records import baseline
 from support.loopback import Loopback
+from support.manual import NO_OTHER_PLUGINS
 from support.released import RELEASES, committed, run_pytest, unpack
 
 # Each arm and field is one that a later release grades, reads or asks for in another way.
@@ -129,11 +130,24 @@ def root(version, server, made, tmp_path, tmp_path_factory):
     )
 
 
+@pytest.fixture
+def run_here(root, pytester, monkeypatch):
+    """Run today's pytest on the project, in this process. It gives the status and the output."""
+    monkeypatch.chdir(root)
+
+    def run(*options):
+        result = pytester.runpytest_inprocess("-q", *NO_OTHER_PLUGINS.split(), *options)
+        return result.ret, result.stdout.str()
+
+    return run
+
+
 UPGRADE_STEP = "An older release"
 
 
 @each_release
-def test_nothing_is_bought_or_rewritten_and_one_accept_is_the_upgrade(root, server):
+@pytest.mark.untraced
+def test_nothing_is_bought_or_rewritten_and_one_accept_is_the_upgrade(root, server, run_here):
     before, calls = committed(root), len(server.requests)
     run = run_pytest(root, "--run-paid", "-W", "error")
     assert "skipped" not in run.stdout
@@ -141,13 +155,13 @@ def test_nothing_is_bought_or_rewritten_and_one_accept_is_the_upgrade(root, serv
     assert committed(root) == before
 
     assert run_pytest(root, "--snapshot-update", "-W", "error").returncode == 0
-    run = run_pytest(root)
-    assert run.returncode == 0, run.stdout
+    status, said = run_here()
+    assert status == 0, said
     assert (len(server.requests), (root / "vendor-calls").read_text()) == (calls, "x" * 6)
 
     edit(root / "bills.py", '"queue": "billing", "ref"', '"queue": "technical", "ref"')
-    run = run_pytest(root, "-k", "typed", "-rN")
-    assert (run.returncode, run.stdout.count(UPGRADE_STEP)) == (1, 0)
+    status, said = run_here("-k", "typed", "-rN")
+    assert (status, said.count(UPGRADE_STEP)) == (1, 0)
 
 
 def edit(file, old, new):
@@ -156,13 +170,13 @@ def edit(file, old, new):
 
 
 @each_release
-def test_a_broken_floor_fails_however_it_spells_its_wrong_value(root):
+def test_a_broken_floor_fails_however_it_spells_its_wrong_value(root, run_here):
     spellings = '[99, "99", " 99 ", 99.0, "ninety-nine", None][read(p)["days"]]'
     broken = f'Floor("typed", lambda p: read(p) | {{"days": {spellings}}})'
     edit(root / "bills.py", 'Floor("typed", read)', broken)
-    run = run_pytest(root, "-k", "typed", "-rN")
-    assert run.stdout.count("  days: got") == 6, run.stdout
-    assert (run.returncode, run.stdout.count(UPGRADE_STEP)) == (1, 1)
+    status, said = run_here("-k", "typed", "-rN")
+    assert said.count("  days: got") == 6, said
+    assert (status, said.count(UPGRADE_STEP)) == (1, 1)
 
 
 @each_release
@@ -173,11 +187,12 @@ def test_a_broken_floor_fails_however_it_spells_its_wrong_value(root):
         ("packs.csv", "Days 0", "Days 00", "test_reports_are_current", "corpus_digest"),
     ],
 )
-def test_a_users_own_change_still_fails(root, file, old, new, test, shown):
+@pytest.mark.untraced
+def test_a_users_own_change_still_fails(root, run_here, file, old, new, test, shown):
     edit(root / file, old, new)
-    run = run_pytest(root, "-k", test)
-    assert run.returncode == 1
-    assert shown in run.stdout
+    status, said = run_here("-k", test)
+    assert status == 1
+    assert shown in said
 
 
 @pytest.mark.slow
