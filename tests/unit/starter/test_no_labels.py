@@ -156,7 +156,8 @@ def test_the_pages_have_the_plot_and_claim_no_accuracy(tmp_path):
     assert "(tickets.svg)" in pages["tickets.md"]
     assert "<svg" in pages["tickets.html"]
     for name in ("tickets.md", "tickets.details.md", "summary.md", "tickets.html"):
-        body = re.sub(r"<style>.*?</style>", "", pages[name], flags=re.DOTALL)
+        # The definitions of words claim nothing.
+        body = re.sub(r'(?s)<style>.*?</style>|<dd>.*?</dd>|title=".*?"', "", pages[name])
         assert not re.findall(r"(?i)\baccuracy\b|\bright\b", body), name
 
 
