@@ -179,6 +179,22 @@ def compare(scratch: Path) -> Iterator[Line]:
         words = [*labels, "--predicted", "logged", "--input", "text", "--encoder", "none"]
         large, small = (once(cold_compare(scratch, table, *words)) for table in tables)
         yield line(f"`harness compare`, 100,000 rows{form}", large, "10,000 rows", small)
+        if labels:
+            yield from kept(scratch, tables[1], words, small)
+
+
+def kept(scratch: Path, table: Path, words: list[str], alone: Took) -> Iterator[Line]:
+    """What `--out` adds to a comparison that has been timed, and what git would commit of it."""
+    both = once(cold_compare(scratch, table, *words, "--out", "kept"))
+    added = Took(both.seconds - alone.seconds, both.megabytes)
+    yield line("what `--out` adds, 10,000 rows", added, "the comparison", alone)
+    root = scratch / "kept"
+    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+    listing = ["git", "ls-files", "--others", "--exclude-standard"]
+    names = subprocess.check_output(listing, cwd=root, text=True).splitlines()
+    size, data = sum((root / name).stat().st_size for name in names), table.stat().st_size
+    sizes = f"{size / 1e6:.2f} MB", f"its data: {data / 1e6:.2f} MB"
+    yield "what that project commits", *sizes, f"{size / data:.2f}×"
 
 
 def decision(scratch: Path) -> Iterator[Line]:

@@ -205,7 +205,7 @@ def compare(
     page = result.write_html(report or Path(f"{name}-report.html"), row_text=row_text)
     say(f"\nReport: {page}")
     if out:
-        started = keep(job, evaluation, out)
+        started = keep(job, evaluation, result.rows, out)
         say(f"Project: {out}. Run `pytest` there; each xfail is a known miss.")
         for advice in started.advice:
             say(advice)

@@ -13,6 +13,7 @@ from syrupy.location import PyTestLocation
 from syrupy.types import SnapshotIndex
 
 from harness.core.files import digest, write_atomic
+from harness.run.pins import storable
 
 _SHOWN_LINES = 20
 
@@ -44,11 +45,6 @@ class Pin(SingleFileSnapshotExtension):
         cls, *, snapshot_collection: SnapshotCollection, **_: Any
     ) -> None:
         write_atomic(Path(snapshot_collection.location), str(next(iter(snapshot_collection)).data))
-
-
-def storable(text: str) -> str:
-    """Text that reads back from a pin as it was written."""
-    return text.replace("\r", "\\r").encode("utf-8", "backslashreplace").decode()
 
 
 def pin_differences(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from harness.core.arms import Arm
-from harness.core.files import digest, safe_name
+from harness.core.files import digest, safe_name, write_atomic
 from harness.core.prompt import Part, Prompt
 from harness.project import Project
 from harness.run.cases import Case
@@ -18,6 +18,11 @@ _KINDS = ("fixed", "example", "digests")
 
 def prompt_pin_paths(kit: str, arm: str) -> list[Path]:
     return [Path(PROMPTS, safe_name(kit), f"{safe_name(arm)}.{kind}.txt") for kind in _KINDS]
+
+
+def storable(text: str) -> str:
+    """Text that reads back from a pin as it was written."""
+    return text.replace("\r", "\\r").encode("utf-8", "backslashreplace").decode()
 
 
 def _head(what: str) -> str:
@@ -70,3 +75,13 @@ def recorded_folders(project: Project) -> list[str]:
 def cache_pin(project: Project, folder: str) -> str:
     lines = (f"{reply.key} {reply.digest}\n" for reply in project.cache.replies(folder))
     return _head("Request key, reply digest") + "".join(lines)
+
+
+def write_all(project: Project, name: str) -> None:
+    """A new project's pins."""
+    texts = {cache_pin_path(f): cache_pin(project, f) for f in recorded_folders(project)}
+    for arm in project.kit(name).arms:
+        if arm.needs_model:
+            texts |= prompt_pins(project, name, arm)
+    for path, text in texts.items():
+        write_atomic(project.root / path, storable(text))

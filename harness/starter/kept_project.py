@@ -1,7 +1,7 @@
 """`harness compare --out`: a comparison as an ordinary project, with all that it has paid for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -10,14 +10,17 @@ from typing import Any
 from harness.calls.settings import Model
 from harness.core.files import write_atomic
 from harness.core.folders import check_replaceable, drafting
+from harness.core.lean import seldom_collecting
 from harness.core.progress import step
 from harness.data.dataset import OPTIONS
 from harness.errors import InputError
 from harness.project import Project
+from harness.project.reloading import forget_modules
 from harness.project.settings import FILE, as_toml
 from harness.records.header import dump_info
+from harness.records.rows import Row
+from harness.run.adopting import adopt
 from harness.run.evaluation import Evaluation
-from harness.run.selection import Selection
 from harness.starter import kits, workflows
 from harness.starter.comparison import Comparison
 from harness.starter.kept_data import copy_dataset, copy_log
@@ -37,10 +40,16 @@ def check_folder(folder: Path, report: Path | None) -> None:
 
 
 @step("Writing the project")
-def keep(job: Comparison, evaluation: Evaluation, folder: Path) -> Started:
+@seldom_collecting()
+def keep(job: Comparison, evaluation: Evaluation, rows: Sequence[Row], folder: Path) -> Started:
     with drafting(folder, lambda: check_folder(folder, None)) as draft:
         write_job(job, evaluation.project, draft)
-        evaluation.copy_to(Project(draft), evaluation.plan(job.kit.name, Selection()))
+        project = Project(draft.resolve())
+        forget_modules(project)  # Another project's kit may have the same name.
+        try:
+            adopt(project, job.kit.name, evaluation, rows)
+        finally:
+            forget_modules(project)
         return start(draft, job.kit.name, kept_as=folder.resolve().name)
 
 

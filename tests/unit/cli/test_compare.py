@@ -180,7 +180,7 @@ def test_a_project_that_cannot_be_finished_leaves_nothing(monkeypatch):
     def fail(*_, **__):
         raise harness.InputError("failed")
 
-    monkeypatch.setattr("harness.starter.start.accept_first", fail)
+    monkeypatch.setattr("harness.run.accepting.accept", fail)
     write(ROWS[:20])
     Path(".kept.unfinished-0/corpora").mkdir(parents=True)
     assert compare("--label queue --out kept").exit_code == 2
@@ -339,7 +339,8 @@ def test_a_warning_is_shown_wherever_the_result_is_and_no_file_names_this_machin
     write([{"id": row["id"], "queue": "billing"} for row in rows], "log.csv")
     found = figures(f"--input text --input desk --recorded log={tmp_path / 'log.csv'} --out kept")
     assert "column-holds-label" in codes(found)
-    assert "column-holds-label" in codes(json.loads(read("kept/reports/latest/tickets.json")))
+    header = json.loads(read("kept/snapshots/grades/tickets/kit.json"))["header"]
+    assert "column-holds-label" in codes(header)
     pages = [read("tickets-report.html"), read("kept/reports/tickets.md")]
     for shown in (*pages, compare("--label queue").stdout):
         assert "column desk copies" in " ".join(shown.split())
