@@ -98,7 +98,7 @@ def _dump_line(head: Values, identity: tuple[Any, ...], arms: Mapping[str, Value
     line = [pack, input, opening, key]
     for arm in head["arms"]:
         own = arms.get(arm)
-        stage = own.get("answered_by") if own else None
+        stage = own.get("answered_by", "") if own else ""
         if own is None:
             line.append(None)
         elif stage in arms and "answered_by" not in arms[stage] and _repeats(own, arms[stage]):

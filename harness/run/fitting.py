@@ -1,5 +1,6 @@
 """Arms that must prepare themselves, each fitted once for a run."""
 
+import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -152,7 +153,9 @@ class Fits:
         if not learners:
             return fit
         stages = [stage.name for stage in chain.stages]
-        terms = [learners, stages, dump_info(self._project.stakes(kit.name)), corpus.agreement]
+        # A whole number is the same stake as its float.
+        stakes = json.loads(json.dumps(dump_info(self._project.stakes(kit.name))), parse_int=float)
+        terms = [learners, stages, stakes, corpus.agreement]
         return replace(fit, examples=digest(data), learner=digest(terms))
 
     def _shared_training(self, kit: Kit, arm: Fittable) -> Training:
