@@ -10,6 +10,8 @@ import pytest
 from harness.plugin.fixtures import GRADED
 from harness.plugin.graded import Graded
 from harness.plugin.state import CASE, STATE, PluginState
+from harness.records.baseline import header_version
+from harness.records.formats import VERSION
 from harness.records.rows import Row, dump_row
 from harness.run.cases import Case
 from harness.run.messages import changed_message, refit_message, stale_message
@@ -171,7 +173,18 @@ def _outcome(state: PluginState, case: Case, row: Row) -> Outcome:
             rows = [evaluation.run(changed) for changed in review.changed]
             return Outcome("fail", changed_message(case.group, info, baseline, rows))
         accepted = None
-    return judge(row, accepted, accepting=accepting)
+    outcome = judge(row, accepted, accepting=accepting)
+    if outcome.kind == "fail" and accepted and _was_edited(state, row, accepted):
+        said = f"{row.pack} was edited. This failure stands for the arm's edited packs."
+        return Outcome("fail", f"{said}\n{outcome.message}", once=True)
+    return outcome
+
+
+def _was_edited(state: PluginState, row: Row, accepted: Row) -> bool:
+    if row.input == accepted.input or row.status == "crashed":
+        return False
+    # An older release may have read the same key otherwise.
+    return header_version(state.project.root, row.kit) == VERSION
 
 
 def _outcome_of_trained(state: PluginState, case: Case, row: Row, accepted: Row) -> Outcome:

@@ -81,10 +81,7 @@ def _line(name: str, how: Any) -> str:
 def judge(row: Row, accepted: Row | None, *, accepting: bool = False) -> Outcome:
     """Pass a right answer, expect an accepted miss, and fail on any change in what is wrong."""
     if not accepting and (lines := _differences(row, accepted)):
-        edited = bool(accepted and accepted.input != row.input and row.status != "crashed")
-        if edited:
-            lines.append(f"{row.pack} was edited. This failure stands for the arm's edited packs.")
-        return Outcome("fail", "\n".join([*lines, if_meant(row.kit, row.model)]), once=edited)
+        return Outcome("fail", "\n".join([*lines, if_meant(row.kit, row.model)]))
     flaws = row.flaws
     return Outcome("xfail", ", ".join(flaws)) if flaws else PASS
 
