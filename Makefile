@@ -30,6 +30,7 @@ examples: .venv
 	$(BIN)/python examples/no_labels.py
 	$(BIN)/python examples/unfamiliar.py
 	$(BIN)/python examples/watching.py
+	$(BIN)/python examples/labelling.py
 
 lint: .venv
 	$(BIN)/ruff check .

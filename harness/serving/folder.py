@@ -19,7 +19,6 @@ from harness.errors import InputError, NoEncoder
 from harness.project import Project
 from harness.run.answerer import Answerer
 from harness.run.saving.bundle import Bundle
-from harness.run.saving.card import Card
 from harness.run.saving.kits import Absent, arms_of, kit_of
 from harness.run.saving.manifest import (
     ENCODER,
@@ -37,10 +36,6 @@ if TYPE_CHECKING:
 
 def is_saved_folder(path: str | PathLike[str]) -> bool:
     return isfile(Path(path, MANIFEST))  # noqa: PTH113 - unlike is_file, it never raises.
-
-
-def read_card(path: str | PathLike[str]) -> Card:
-    return read_manifest(Path(path)).card
 
 
 def open_folder(

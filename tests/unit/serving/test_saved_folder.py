@@ -36,8 +36,8 @@ from harness.cli import main
 from harness.core.contract import full_schema
 from harness.project.loading import shipped_kits
 from harness.run.saving.bundle import bundle_of
-from harness.run.saving.manifest import MANIFEST
-from harness.serving.folder import open_bundle, open_folder, read_card
+from harness.run.saving.manifest import MANIFEST, read_manifest
+from harness.serving.folder import open_bundle, open_folder
 from harness.values.annotations import record_of
 from harness.values.as_data import HasCode, type_as_data, type_from_data
 from support import learning, scanning, tickets
@@ -169,9 +169,9 @@ def test_with_no_labels_compare_and_its_project_save_the_same_promise():
     assert done.exit_code == 0
     assert "harness watch one " in done.stdout.splitlines()[-1]
     assert harness("save kept two").exit_code == 0
-    card = read_card("one")
+    card = read_manifest(Path("one")).card
     assert (card.agreement_promised, card.max_disagreement) == (0.95, 0.05)
-    assert read_card("two") == card
+    assert read_manifest(Path("two")).card == card
     assert "only a log" in harness("save kept three --arm queue").stderr
     new = [*(row["text"] for row in table(learning.ticket, 10, 2)), "nothing"]
     wanted = load("kept").predict(new)
@@ -341,7 +341,7 @@ def test_a_save_that_fails_leaves_the_last_one_whole(server, monkeypatch):
         patch.setattr("harness.run.saving.writing.card_page", lambda manifest: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             saved_prompt(server)
-    assert read_card("out") == read_card(STORED)
+    assert read_manifest(Path("out")).card == read_manifest(STORED).card
     saved_prompt(server)
     assert {path.name for path in Path("out").iterdir()} == {MANIFEST, "README.md"}
     assert not list(Path().glob(".out*"))
