@@ -173,8 +173,9 @@ def _ridge(vectors: Array, truth: Array, taught: Array, weights: Array, spread: 
 def _blends(vectors: Array) -> Array:
     """For some of the vectors, a mean of the distinct ones that are nearest, at random weights."""
     random, distinct = np.random.default_rng(0), np.unique(vectors, axis=0)
-    sums = np.zeros((min(len(distinct), MOST_POINTS), vectors.shape[1]), np.float32)
-    seeds = random.permutation(distinct)[: len(sums)]
+    # With only one blend a row, a floor of few labels is up to a point weaker than on its own rows.
+    sums = np.zeros((min(2 * len(distinct), MOST_POINTS), vectors.shape[1]), np.float32)
+    seeds = np.resize(random.permutation(distinct)[: len(sums)], sums.shape)
     for total, cosines in zip(sums, seeds @ distinct.T, strict=True):
         nearest = np.argpartition(-cosines, min(_BLENDED, len(distinct)) - 1)[:_BLENDED]
         total += random.uniform(0.5, 1.5, len(nearest)) @ distinct[nearest]
