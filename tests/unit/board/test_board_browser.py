@@ -82,7 +82,7 @@ def test_a_script_in_a_pack_or_reply_is_inert(browser, address):
         page.goto(f"{address}/kits/bills/pack?id=B3")
         assert "<script>" in page.locator("#text").inner_text()
         assert "<script>" in page.locator(".reply").first.inner_text()
-        assert page.locator("script, img").count() == 0
+        assert page.locator("script:not([src$='board.js']), img").count() == 0
         assert page.title().startswith("B3")
         follow(page, "link", "Edit and try")
         page.get_by_label("The pack's text").first.fill("fee 1\n</textarea><script>paid</script>")
@@ -123,7 +123,7 @@ def test_each_verdict_opens_its_kit(page, decided):
     assert "whole (small)" in page.text_content(".options .fp")
     assert (
         page.locator(".fp .paid").first.evaluate("g => getComputedStyle(g).color")
-        == "rgb(188, 76, 0)"
+        == "rgb(199, 83, 0)"
     )
 
 
@@ -181,9 +181,9 @@ def test_a_cut_stream_is_explained_and_can_be_asked_again(page, root, server):
         page.goto(f"{address}/kits/bills/try")
         page.fill("textarea", "fee 1\nSettled.")
         follow(page, "button", "Ask the model")
-        assert "A call failed: " in page.inner_text("[role=status]")
+        assert "A call failed: " in page.inner_text(".notice[role=status]")
         follow(page, "button", "Ask the model")
-        assert "Bought 1 reply" in page.inner_text("[role=status]")
+        assert "Bought 1 reply" in page.inner_text(".notice[role=status]")
         page.reload()
     assert len(server.requests) == 2
 
@@ -195,7 +195,7 @@ def test_a_cap_reached_in_mid_click_is_the_boards_own(page, root, server):
         for notes in ("a\nb", "c\nd\ne"):
             page.fill("textarea", f"fee 1\n{notes}")
             follow(page, "button", "Ask the model")
-        assert "reached its cap of 3 calls" in page.inner_text("[role=status]")
+        assert "reached its cap of 3 calls" in page.inner_text(".notice[role=status]")
         assert "has 1 of the replies to its 3 calls" in page.inner_text("#calls")
         assert page.get_by_role("button", name="Ask the model").is_disabled()
     assert len(server.requests) == 3
