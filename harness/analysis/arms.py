@@ -225,3 +225,8 @@ class ArmResult:
     def known_cost(self) -> float:
         """Dollars a pack in mistakes and calls, as far as those are known."""
         return self.known_loss + (self.price or 0.0)
+
+
+def awaiting_labels(arms: Iterable[ArmResult]) -> set[str]:
+    """The packs that must be labelled before all of these arms get a verdict."""
+    return {pack for arm in arms if arm.waiting for pack in arm.unlabelled.disputed}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from harness.analysis.arms import ArmResult
+from harness.analysis.arms import ArmResult, awaiting_labels
 from harness.analysis.gathering import gather
 from harness.analysis.measures import ratio_of
 from harness.analysis.sequential import buying_order
@@ -21,7 +21,8 @@ def held_out(run: KitRun, names: Sequence[str], signal: Callable[[Row], Signal])
     graded = {p for p, row in last.measured.items() if row.checks}
     graded.intersection_update(*(arm.measured for arm in stages))
     common = graded.intersection(*(arm.worth for arm in stages))
-    common = set() if any(arm.waiting for arm in stages[1:]) else common | last.unlabelled.ties
+    waiting = awaiting_labels(stages[1:])
+    common = set() if waiting else common | last.unlabelled.ties
     # A failed call at the end says nothing of when that stage helps.
     packs = {p: last.measured[p].cluster for p in common if last.measured[p].status != "failed"}
     return HeldOut(
@@ -32,6 +33,7 @@ def held_out(run: KitRun, names: Sequence[str], signal: Callable[[Row], Signal])
         ratio=ratio_of(info.measures[0]) if info.sampled is None else None,
         margin=info.margin,
         others=sorted(graded - packs.keys()),
+        unlabelled=len(waiting),
     )
 
 

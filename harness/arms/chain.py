@@ -15,6 +15,8 @@ from harness.core.stakes import Stakes
 from harness.errors import InputError
 from harness.stats.routing import FEWEST, HeldOut, learn_routing
 
+AWAITS_LABELS = "chain-awaits-labels"
+
 
 @dataclass(frozen=True)
 class Review(Arm):
@@ -79,6 +81,9 @@ class Chain(Arm):
         first = self.stages[0]
         if table is None:
             return Routing(first.name), ()
+        if table.unlabelled:
+            text = "No chain is tried until every disagreement has a label."
+            return Routing(first.name), (note(AWAITS_LABELS, text, packs=table.unlabelled),)
         if self.is_reviewed and not (table.in_dollars and table.ratio):
             text = "A review is weighed only with stakes and a label on every row."
             return Routing(first.name), (note("review-not-weighed", text),)

@@ -14,14 +14,21 @@ from harness.data.labels import seen
 
 
 def desk(
-    queue: Queue, holds: Holds, pack: KeyedPack | None, form: Mapping[str, str], *, review: bool
+    queue: Queue,
+    holds: Holds,
+    pack: KeyedPack | None,
+    form: Mapping[str, str],
+    *,
+    review: bool,
+    everything: bool,
 ) -> dict[str, Any]:
     """The page for a pack, or with none for the next that no other tab has."""
     labels, corpus = queue.labels(), queue.view.corpus
     done = standings(queue.kit, corpus.whole, labels)
     conflicts = [id for id, found in done.items() if found.conflict]
     doubts = {id: answers for id, answers in queue.doubts(labels).items() if id not in conflicts}
-    left = [id for id in queue.why if id not in done]
+    wanted = queue.wanted(everything=everything)
+    left = [id for id in wanted if id not in done]
     waiting = in_turn([*conflicts, *doubts] if review else left, labels)
     if pack:
         waiting = [pack.id]
@@ -30,8 +37,10 @@ def desk(
         "queue": queue,
         "review": review,
         "given": len(done),
+        "wanted": wanted,
         "left": len(left),
-        "disputed": sum(queue.why[id] == "disagreement" for id in left),
+        "others": len(queue.others.keys() - done.keys()),
+        "disputed": sum(wanted[id] == "disagreement" for id in left),
         "conflicts": len(conflicts),
         "doubts": len(doubts),
         "dumps": json.dumps,

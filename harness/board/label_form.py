@@ -30,7 +30,7 @@ def version(now: Standing) -> str:
     return digest([now.label, now.key]) if now.answer else ""
 
 
-def from_form(queue: Queue, form: Mapping[str, str], *, review: bool) -> Label:
+def from_form(queue: Queue, form: Mapping[str, str], *, review: bool, everything: bool) -> Label:
     pack = posted_pack(queue, form)
     if pack is None or not queue.fields:
         raise InputError("that pack is no longer in the corpus")
@@ -40,7 +40,8 @@ def from_form(queue: Queue, form: Mapping[str, str], *, review: bool) -> Label:
     now = standing(queue.kit, queue.view.corpus.whole, pack, labels)
     why: Why = "review"
     if not (review or now.label):
-        why = queue.why.get(pack.id, "review" if now.key else "disagreement")
+        wanted = queue.wanted(everything=everything)
+        why = wanted.get(pack.id, "review" if now.key else "disagreement")
     if "skip" in form:
         return Label(pack=pack.id, seen=seen(pack), why=why)
     if form.get("version", "") != version(now):

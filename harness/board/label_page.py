@@ -30,6 +30,8 @@ class Tab:
 
     kit: str
     review: bool
+    # Whether it goes on past the packs that decide the verdict.
+    everything: bool
     # The one pack whose label is being changed, if the tab is not going through a queue.
     id: str
     # The tab's last labels, so that it undoes its own and no other tab's.
@@ -42,12 +44,18 @@ class Tab:
     def at(cls, kit: str, query: Mapping[str, str]) -> "Tab":
         trail = tuple(id for id in query.get("after", "").split(".") if len(id) > 1)
         id, undid = query.get("id", ""), query.get("undid", "")
-        return cls(kit, "review" in query, id, trail, undid, Address.of(**query).stakes)
+        stakes = Address.of(**query).stakes
+        return cls(kit, "review" in query, "all" in query, id, trail, undid, stakes)
+
+    @property
+    def mode(self) -> dict[str, bool]:
+        return {"review": self.review, "everything": self.everything}
 
     @property
     def url(self) -> str:
         after = ".".join(self.trail[-_UNDOABLE:]) or "0"
         query = {"review": int(self.review), "id": self.id, "after": after, "undid": self.undid}
+        query["all"] = int(self.everything)
         return Address.of("label", self.kit, **query, **self.stakes).url
 
 
@@ -92,7 +100,7 @@ class LabelPages:
             if "undo" in request.form:
                 return self._undo(queue, files, tab)
             try:
-                files.add(given := from_form(queue, request.form, review=tab.review))
+                files.add(given := from_form(queue, request.form, **tab.mode))
             except (InputError, OSError) as error:
                 return self._refuse(queue, tab, pack, "Not saved", error)
         return _see(replace(tab, trail=(*tab.trail, given.id), undid=""))
@@ -120,9 +128,9 @@ class LabelPages:
         if tab.id:
             pack = queue.view.corpus.pack(tab.id)
         holds = self._holds[tab.kit]
-        context = desk(queue, holds, pack, {}, review=tab.review)
+        context = desk(queue, holds, pack, {}, **tab.mode)
         if not context["pack"]:
-            context = desk(self.queue(tab.kit, kept=False), holds, None, {}, review=tab.review)
+            context = desk(self.queue(tab.kit, kept=False), holds, None, {}, **tab.mode)
         if not context["pack"]:  # The page now gives the verdict.
             context["view"], context["mistake"] = view_at(g.state, tab.kit, tab.stakes)
         return self._page(tab, context | {"undone": undone, "saved": saved}, 200)
@@ -130,7 +138,7 @@ class LabelPages:
     def _refuse(
         self, queue: Queue, tab: Tab, pack: KeyedPack | None, title: str, error: Exception
     ) -> Response:
-        context = desk(queue, self._holds[tab.kit], pack, request.form, review=tab.review)
+        context = desk(queue, self._holds[tab.kit], pack, request.form, **tab.mode)
         return self._page(tab, context | {"refusal": (title, str(error))}, 422)
 
     def _page(self, tab: Tab, context: dict[str, Any], status: int) -> Response:

@@ -34,6 +34,14 @@ class Queue:
         why = (self._to_teach() or self._to_compare(given)) | given
         # Another seed than the sample's, or the sample would all come first.
         self.why = {pack: why[pack] for pack in seeded_order(why, 1)}
+        # The others widen the random draw, so that whoever stops halfway still has a fair sample.
+        drawn: Why = "sample" if {"disagreement", "sample"} & {*why.values()} else "random"
+        unkeyed = (p.id for p in view.corpus.whole.packs if not p.key and p.id not in why)
+        self.others: dict[str, Why] = dict.fromkeys(seeded_order(unkeyed), drawn)
+
+    def wanted(self, *, everything: bool) -> dict[str, Why]:
+        """The packs that decide the verdict, and with `everything` the others after them."""
+        return self.why | self.others if everything else self.why
 
     def _to_teach(self) -> dict[str, Why]:
         """Packs at random, while a floor has no log and too few labels to learn from."""

@@ -12,7 +12,7 @@ from harness.records import baseline, history
 from harness.records.rows import CaseId, Row, load_row
 from harness.records.runs import KitRun
 from harness.run.cases import Group
-from harness.run.outcomes import accept_command
+from harness.run.outcomes import LABEL_FIRST, accept_command, label_first
 from harness.words import plural
 
 
@@ -101,6 +101,10 @@ class Results:
         to_accept = state.options.accepting and (self.rows or self.reports_checked)
         if to_accept and errors:
             state.notices.append("No grade was accepted. Mend the files above first.")
+        elif to_accept and (lost := accepting.verdicts_at_risk(state.evaluation, self.acceptable)):
+            for kit, count in lost.items():
+                said = f"No grade was accepted, since {kit} would lose its verdict."
+                state.complain(f"{said} {label_first(count)}", LABEL_FIRST)
         elif to_accept:
             old = accepting.accept(state.evaluation, self.acceptable, self.dropped, ran=self.rows)
             gone = f", and dropped {len(self.dropped)} stale ones" if self.dropped else ""

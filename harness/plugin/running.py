@@ -16,7 +16,7 @@ from harness.records.rows import Row, dump_row
 from harness.run.cases import Case
 from harness.run.messages import changed_message, refit_message, stale_message
 from harness.run.options import BuyOptions
-from harness.run.outcomes import PASS, Outcome, accept_command, changes, judge
+from harness.run.outcomes import PASS, Outcome, accept_command, changes, judge, label_first
 from harness.run.rows import empty_row
 from harness.run.station import CheckedOutput
 
@@ -66,7 +66,9 @@ def pytest_runtest_call(item: pytest.Item) -> None:
         pytest.skip("not measured: no reply has been bought")
     # The first stale case speaks for them all.
     if case is next(iter(review.stale)):
-        evaluation, (kit, model, _) = state.evaluation, case.group
+        evaluation, (kit, model, arm) = state.evaluation, case.group
+        if rows := evaluation.fits.labels_awaited(case.group):
+            pytest.fail(f"{kit}, arm {arm}: {label_first(rows)}", pytrace=False)
 
         def estimate() -> str:
             return evaluation.estimate(evaluation.stale_cases(kit, model), BuyOptions())

@@ -13,9 +13,9 @@ from harness.report.words import documents
 
 # The search for how many more stops at a hundredfold, which from so few is no great number.
 _FEW = 30
+_TO_LABEL = "harness label .", "harness accept"
 _NEXT = {
     "no key": "Label some documents, and run again. The board's Label tab picks them for you.",
-    "unlabelled": "Label them in the board's Label tab, and run again.",
     "no floor": "Run the free options too.",
     "no model": "Run a model on the same documents, or add answers that one gave elsewhere.",
     "part of a run": "Run the options on every labelled document, or add the missing answers.",
@@ -30,7 +30,9 @@ _NEXT = {
 
 def next_steps(analysis: Analysis) -> Iterator[Text]:
     decision, info, bar = analysis.decision, analysis.info, analysis.bar
-    if decision.obstacle:
+    if decision.obstacle == "unlabelled":
+        yield say("Label them with {}, then run {}.", *map(code, _TO_LABEL))
+    elif decision.obstacle:
         yield _NEXT[decision.obstacle]
         for arm in analysis.arms:
             if decision.obstacle == "gaps" and arm.gaps and not arm.info.first:
@@ -109,6 +111,10 @@ def _to_settle(analysis: Analysis) -> Text:
     said = say(
         f"{verb} about {_rounded(more)} more documents{{}} to settle it (a rough figure).", kind
     )
+    if (sample := analysis.info.sampled) is not None:
+        # The sample is of a fixed size, so only the disagreements among new documents need labels.
+        share = (analysis.info.keyed - len(sample)) / analysis.info.packs
+        said = said, f" About {_rounded(max(1, round(share * more)))} of them will need a label."
     wide = stakes and found.bounds and found.bounds.driven_by_most
     return said, " The range is wide because one mistake could cost so much." if wide else ""
 

@@ -1,6 +1,7 @@
 """What the choice costs, and why a cheaper or better-scoring option was passed over."""
 
 from harness.analysis.alternatives import among_the_paid, mistakes_spared
+from harness.analysis.arms import ArmResult
 from harness.analysis.contests import Contest
 from harness.analysis.overview import Analysis
 from harness.report import words
@@ -20,14 +21,21 @@ def money(analysis: Analysis) -> Text:
     return joined([passed_over, price, _not_the_top_score(analysis)])
 
 
-def _cheaper_row(analysis: Analysis) -> Text:
-    """Say why the option with the lowest total is not the one to run."""
+def cheaper_option(analysis: Analysis) -> ArmResult | None:
+    """The option with the lowest total, if that is not the one to run."""
     decision, figures = analysis.decision, analysis.figures
     use, cheapest = decision.arm, next((a for a in figures.options if a in figures.bills), None)
     if decision.obstacle or not (use and cheapest and use in figures.bills):
+        return None
+    return cheapest if figures.saving(cheapest, use) > 0 else None
+
+
+def _cheaper_row(analysis: Analysis) -> Text:
+    """Say why the option with the lowest total is not the one to run."""
+    decision, use, cheapest = analysis.decision, analysis.decision.arm, cheaper_option(analysis)
+    if not (use and cheapest):
         return ""
-    if (saving := figures.saving(cheapest, use)) <= 0:
-        return ""
+    saving = analysis.figures.saving(cheapest, use)
     reason = "that may be chance"
     if cheapest.price is None:
         reason = "the price of its calls is not known"

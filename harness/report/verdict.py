@@ -1,12 +1,13 @@
 """The decision in plain words, for someone who knows the job and not the statistics."""
 
-from harness.analysis.arms import ArmResult
+from harness.analysis.arms import ArmResult, awaiting_labels
 from harness.analysis.contests import Contest
 from harness.analysis.decision import Decision
 from harness.analysis.faults import Fault
 from harness.analysis.overview import Analysis
 from harness.report.blocks import Paragraph, Text, code, joined, quote, say, strong
 from harness.report.gains import gain, gets
+from harness.report.money import cheaper_option
 from harness.report.words import documents, exactly
 
 _FAULTS = {
@@ -37,7 +38,10 @@ def action(analysis: Analysis) -> Text:
     decision = analysis.decision
     use, subject = code(decision.use), decision.subject
     if decision.current and decision.arm is decision.current:
-        return say("Keep {}, which runs today.", use)
+        keep = say("Keep {}, which runs today.", use)
+        if not cheaper_option(analysis):
+            return keep
+        return keep, " It stays until another is shown to be better, and not just to look cheaper."
     if decision.verdict == "no verdict":
         return ""
     if found := decision.replacement:
@@ -107,7 +111,7 @@ def _undecided(analysis: Analysis, found: Contest) -> Text:
 
 
 def waiting(analysis: Analysis) -> str:
-    packs = {pack for arm in analysis.arms if arm.waiting for pack in arm.unlabelled.disputed}
+    packs = awaiting_labels(analysis.arms)
     return f"The options disagree on {documents(len(packs))} with no label yet."
 
 

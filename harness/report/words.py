@@ -141,14 +141,15 @@ def exactly(usd: Decimal) -> str:
 
 
 def monthly(figures: Figures, arm: ArmResult, part: str) -> str:
-    """One part of the arm's bill. A plus says that there is more, which is not known."""
+    """One part of the arm's bill. A plus says that its calls, of unknown price, come on top."""
     shown, bill = figures.of(arm), figures.bills.get(arm)
     if not (shown and bill):
         return DASH
     usd: Decimal = getattr(bill, part)
     parts = {"calls": [shown.price], "mistakes": [shown.loss], "total": [shown.price, shown.loss]}
     if None in parts[part]:
-        return "unknown" if part == "calls" else f"{exactly(usd)}+"
+        # The mistakes on the labelled documents alone would pass for a saving.
+        return "unknown" if part == "calls" or shown.loss is None else f"{exactly(usd)}+"
     if any(parts[part]) and not usd:
         return f"under {exactly(Decimal(1).scaleb(int(usd.as_tuple().exponent)))}"
     return exactly(usd)

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from harness.analysis.arms import awaiting_labels
 from harness.analysis.history import entries
+from harness.analysis.overview import analyse
 from harness.core.files import safe_name, write_atomic
 from harness.project import Project
 from harness.records import baseline, history
@@ -59,6 +61,24 @@ def undefined_models(project: Project, kits: Collection[str]) -> list[str]:
     """Models in the baseline that no setting here defines, so that nothing can replay them."""
     infos = (run.info for run in baseline.load_runs(project.root) if run.info.name in kits)
     return sorted({model.name for info in infos for model in info.models} - {*project.models.names})
+
+
+def verdicts_at_risk(evaluation: Evaluation, rows: Sequence[Row]) -> dict[str, int]:
+    """The kits whose accepted verdict these rows would erase, with how many labels each lacks."""
+    project, found = evaluation.project, {}
+    for was in accepted_runs(project):
+        name = was.info.name
+        own = [row for row in rows if row.kit == name]
+        if not own or project.corpus(name).sampled is None:
+            continue
+        packs = current_packs(project, name)
+        kept = (row for row in was.rows if is_current(row, packs.get((row.pack, row.probe))))
+        [run] = evaluation.gather({row.id: row for row in (*kept, *own)}.values())
+        now = analyse(run)
+        waiting = awaiting_labels(now.arms)
+        if waiting and now.decision.obstacle and not analyse(was).decision.obstacle:
+            found[name] = len(waiting)
+    return found
 
 
 def accept(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from harness.arms.chain import Cascade, Chain, Elsewhere, Routed
+from harness.arms.chain import AWAITS_LABELS, Cascade, Chain, Elsewhere, Routed
 from harness.calls.settings import Model
 from harness.core.arms import Arm
 from harness.core.copies import exit_as_error, own_copy
@@ -64,6 +64,11 @@ class Fits:
         """The arms whose fit raised."""
         raised = (group for group, fit in self._fits.items() if isinstance(fit, Exception))
         return {arm for name, _, arm in raised if name == kit}
+
+    def labels_awaited(self, group: Group) -> int:
+        """How many disagreements must be labelled before this chain answers anything."""
+        notices = fit.notices if isinstance(fit := self._fits.get(group), Fit) else ()
+        return sum(int(said.args["packs"]) for said in notices if said.code == AWAITS_LABELS)
 
     def shipped(self, kit: Kit, arm: Arm, model: Model | None = None) -> Arm:
         """The arm that answers new packs. With the kit's data gone, it is the one last fitted."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from harness.records.rows import Row
+from harness.words import plural
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Outcome:
 
 
 PASS = Outcome("pass")
+# The exit status of an accept that waits for labels. The lower ones are pytest's.
+LABEL_FIRST = 7
 # What is said of a stale row that no call can mend.
 GONE = "the arm no longer has an answer for this pack"
 
@@ -65,6 +68,11 @@ def accept_command(kit: str = "", model: str = "", *flags: str) -> str:
 
 def if_meant(kit: str, model: str = "") -> str:
     return f"If that is meant, accept it: {accept_command(kit, model)}"
+
+
+def label_first(rows: int) -> str:
+    said = f"{plural(rows, 'row')} on which the options disagree {'has' if rows == 1 else 'have'}"
+    return f"{said} no label yet: run `harness label .`, then `harness accept`."
 
 
 def _shown(value: Any) -> str:

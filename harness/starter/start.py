@@ -13,7 +13,7 @@ from harness.errors import InputError
 from harness.project import Project
 from harness.project.settings import FILE
 from harness.records import baseline
-from harness.run.outcomes import accept_command
+from harness.run.outcomes import LABEL_FIRST, accept_command
 from harness.run.pins import PROMPTS
 from harness.starter import host, kits, workflows
 from harness.starter.pytest_files import wire
@@ -91,7 +91,8 @@ def accept_first(root: Path, kit: str, eval_module: str, *, whole: bool) -> None
     run = subprocess.run(
         command, cwd=root, env=environment, capture_output=True, text=True, errors="replace"
     )
-    if run.returncode:
+    # New rows that wait for labels leave the accepted verdict as it is.
+    if run.returncode not in (0, LABEL_FIRST):
         print(run.stdout + run.stderr, file=sys.stderr)
         if whole:
             raise InputError("the project's first run failed, so it was not written")

@@ -50,6 +50,8 @@ class HeldOut:
     margin: float = 0.0
     # Packs that teach nothing, and so can be scored with the gates that ship.
     others: Sequence[str] = ()
+    # How many disagreements have no label. Until none is left, no pack teaches.
+    unlabelled: int = 0
 
 
 def fit(confidences: Sequence[float | None], values: Sequence[float]) -> float:

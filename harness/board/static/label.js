@@ -3,7 +3,9 @@
 // The same press again this soon after a new pack appears cannot be about that pack.
 const UNREAD_MS = 350;
 const RENEW_MS = 30_000;
+const SIGN_MS = 1500;
 let sending = false;
+let signTimer;
 let lastPress = "";
 let unreadUntil = 0;
 
@@ -13,6 +15,13 @@ function isEcho(press) {
   lastPress = press;
   if (echo) unreadUntil = performance.now() + UNREAD_MS;
   return echo;
+}
+
+// The sign outlives a change of pack, since that is when presses are ignored.
+function showIgnored() {
+  document.body.classList.add("ignored");
+  clearTimeout(signTimer);
+  signTimer = setTimeout(() => document.body.classList.remove("ignored"), SIGN_MS);
 }
 
 // Only the middle of the page is replaced, which is quicker than loading all of it.
@@ -36,7 +45,7 @@ function firstBox() {
 
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (sending) return;
+  if (sending) return showIgnored();
   sending = true;
   setBusy(true);
   try {
@@ -56,6 +65,7 @@ addEventListener("click", (event) => {
   if (byPointer && (isEcho("pointer") || event.detail > 1)) {
     event.preventDefault();
     event.stopPropagation();
+    showIgnored();
   }
 }, { capture: true });
 
@@ -65,6 +75,7 @@ addEventListener("keydown", (event) => {
   if (echo && event.key === "Enter") {
     event.preventDefault();
     event.stopPropagation();
+    showIgnored();
     return;
   }
   if (event.target.matches("input, textarea")) {
@@ -74,7 +85,7 @@ addEventListener("keydown", (event) => {
   const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!control) return;
   event.preventDefault();
-  if (echo) return;
+  if (echo) return showIgnored();
   if (control.tagName !== "SUMMARY") return control.click();
   control.parentElement.open = true;
   firstBox().focus();

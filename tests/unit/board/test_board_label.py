@@ -16,7 +16,8 @@ from harness.board.app import create_app, listen
 from harness.project import Project
 from harness.run import accepting
 from harness.run.evaluation import Evaluation
-from support.labelling import QUEUES, label, make, with_full_key, write_table
+from harness.stats.few_labels import to_label
+from support.labelling import QUEUES, label, label_few, make, with_full_key, write_table
 
 URL = "/kits/tickets/label"
 SCRIPT = " </pre><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
@@ -113,6 +114,22 @@ def test_the_queue_is_the_disagreements_and_a_sample_mixed_and_blind(root, accep
     assert tab.client.get(f"/kits/tickets/pack?id={labels[0].pack}").status_code == 200
     tab.send({"undo": ""})
     assert (tab.pack, tab.left) == (labels[-1].pack, 1)
+
+
+def test_the_others_widen_the_sample_until_the_key_is_full(root):
+    truth, floor, model = make(root, 70)
+    disputed, drawn = label_few(root, truth, floor, model)
+    record(root)
+    others = to_label(truth, [*disputed, *drawn])
+    tab = Tab(create_app(root))
+    tab.follow(f"Label the other {len(others)}<")
+    for id in others:
+        assert tab.pack == id
+        if id == others[2]:
+            assert Project(root).corpus("tickets").sampled == tuple(sorted(drawn + others[:2]))
+        tab.pick(truth[id])
+    assert tab.said("others") is None
+    assert {p.id: p.key["queue"] for p in Project(root).corpus("tickets").to_learn_from()} == truth
 
 
 def test_typing_skipping_and_undoing(root):
@@ -329,6 +346,7 @@ def test_one_press_gives_one_label_and_any_of_77_classes_is_a_few_keys_away(root
             page.wait_for_selector(f"#left:text-is('{6 - done}')")
             press()
             assert page.evaluate("sent") == done
+            assert page.is_visible("#ignored")
         for left, letters in ((3, "sto car"), (2, "class_6"), (1, "img")):
             page.keyboard.type(f"t{letters}\n")
             page.wait_for_selector(f"#left:text-is('{left}')")

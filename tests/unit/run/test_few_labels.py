@@ -11,12 +11,14 @@ from pydantic import BaseModel
 from harness import Cascade, Field, Floor, Kit, Recorded, evaluate
 from harness.analysis.diff import diff_runs
 from harness.analysis.overview import analyse
+from harness.arms.chain import AWAITS_LABELS
 from harness.data.labels import Label, spellings
 from harness.errors import InputError
 from harness.project import Project
 from harness.records.runs import KitRun
 from harness.report.pages import as_dict, render
-from harness.run.accepting import accept, accepted_runs
+from harness.report.words import monthly
+from harness.run.accepting import accept, accepted_runs, verdicts_at_risk
 from harness.run.evaluation import Evaluation
 from harness.run.refresh import refresh
 from harness.stats.few_labels import accuracy
@@ -237,3 +239,19 @@ def test_answers_agree_by_the_graders_comparison():
     assert spellings(kit, one) == spellings(kit, alike)
     # Each could be within the tolerance of a key that the other is not.
     assert spellings(kit, one) != spellings(kit, one | {"total": "12.51"})
+
+
+def test_new_rows_that_wait_for_labels_put_only_an_accepted_verdict_at_risk(root):
+    label_few(root, *make(root, 100, settings=STAKES))
+    accept(Evaluation(Project(root)), run().rows)
+    truth, floor, model = make(root, 130, settings=STAKES)
+    new = {id: truth[id] for id in list(truth)[100:] if floor[id] != model[id]}
+    waiting = run()
+    assert verdicts_at_risk(Evaluation(Project(root)), waiting.rows) == {"tickets": len(new)}
+    analysis = analyse(waiting._run)
+    assert monthly(analysis.figures, analysis.bar, "total") == "unknown"
+    chain = Cascade("both", *Project(root).kit("tickets").arms[1:])
+    notices = run(with_arm(root, chain))._run.info.notices
+    assert [n.args["packs"] for n in notices if n.code == AWAITS_LABELS] == [len(new)]
+    accept(Evaluation(Project(root)), waiting.rows)
+    assert verdicts_at_risk(Evaluation(Project(root)), waiting.rows) == {}
