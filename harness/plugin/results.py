@@ -101,7 +101,9 @@ class Results:
         to_accept = state.options.accepting and (self.rows or self.reports_checked)
         if to_accept and errors:
             state.notices.append("No grade was accepted. Mend the files above first.")
-        elif to_accept and (lost := accepting.verdicts_at_risk(state.evaluation, self.acceptable)):
+        elif to_accept and (
+            lost := accepting.verdicts_at_risk(state.evaluation, [*self.rows.values()])
+        ):
             for kit, count in lost.items():
                 said = f"No grade was accepted, since {kit} would lose its verdict."
                 state.complain(f"{said} {label_first(count)}", LABEL_FIRST)
