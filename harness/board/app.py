@@ -3,10 +3,11 @@
 import os
 import socket
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, g, request
+from flask import Flask, Response, g, request, send_file
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
@@ -21,6 +22,8 @@ from harness.board.state import State
 from harness.board.try_page import draft_at, submit, try_page
 from harness.board.watcher import Watcher
 from harness.errors import InputError
+from harness.report.words import file_stem
+from harness.run.mailed_report import mailed_page
 
 LARGEST_FORM = 5_000_000
 _SVG = "image/svg+xml"
@@ -102,6 +105,13 @@ def create_app(root: Path, budget: BoardBudget | None = None, *, prepared: bool 
         id, page = request.args.get("id", ""), request.args.get("page", "")
         data, mimetype = recent_view(kit).corpus.picture(id, page)
         return Response(data, mimetype=mimetype)
+
+    @app.get("/kits/<kit>/report.html")
+    def download(kit: str) -> Response:
+        view, _ = view_at(g.state, kit, _here().stakes)
+        page = mailed_page(g.state.project, view.shown.run, view.analysis)
+        data = BytesIO(encoded(_renderer(g.state).without_keys(page)))
+        return send_file(data, as_attachment=True, download_name=f"{file_stem(kit)}-report.html")
 
     @app.route("/kits/<kit>/try", methods=["GET", "POST"])
     def attempt(kit: str) -> Response:

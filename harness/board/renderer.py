@@ -27,6 +27,7 @@ from harness.report.plots.scores import plot
 from harness.report.renderers.terminal import bare
 from harness.report.sections import agreement
 from harness.report.sections.arms import ranked
+from harness.run.saving.choosing import best_to_save
 
 # An export runs no script at all. No page loads anything from another host.
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'"
@@ -61,7 +62,7 @@ def _templates() -> Environment:
     environment.filters.update(redacted=_redacted, as_text=as_text, bare=bare)
     environment.filters.update(kind=lambda block: type(block).__name__)
     environment.globals.update(words=words, cost_of=cost_of, POLICY=POLICY, KEY=KEY)
-    environment.globals.update(advice=advice)
+    environment.globals.update(advice=advice, best_to_save=best_to_save)
     environment.globals.update(caveats=caveats, verdict=verdict, ranked=ranked, locate=locate)
     environment.globals.update(TERMS=TERMS, agreement=agreement, can_label=can_label)
     return environment
@@ -89,7 +90,10 @@ class Renderer:
         shared = {"state": self.state, "link": link, "live": self.live, "view": None, "tab": name}
         stakes = {"typed": self.here.stakes, "mistake": "", "untyped": self.here.untyped.url}
         text = _templates().get_template(f"{name}.html").render(shared | stakes | context)
-        # A server can echo a key, in an error or in a reply.
+        return self.without_keys(text)
+
+    def without_keys(self, text: str) -> str:
+        """A server can echo a key, in an error or in a reply."""
         for secret in self.state.secrets if self.state else ():
             text = text.replace(str(escape(secret)), "[key hidden]")
         return text

@@ -194,39 +194,46 @@ def compare(
     evaluation = Evaluation(project, own=True)
     selection = Selection(kits=(name,), only_keyed=True, teach=asked.teach)
     result = run_whole(evaluation, job.dataset, selection, options, run_paid=run_paid)
-    click.echo(json.dumps(result.to_dict(), indent=1) if form == "json" else str(result))
-    if form == "json" and result.receipt:
-        say(result.receipt)
-    asks = [row for row in result.rows if row.model]
-    none_bought = any(r.status == "unmeasured" for r in asks) and not any(r.calls for r in asks)
-    only_floors = not (asked.models or job.blueprint.recorded)
-    if not run_paid and (only_floors or none_bought):
-        say(f"\n{job.estimate(project, options)}")
-    page = result.write_html(report or Path(f"{name}-report.html"), row_text=row_text)
-    say(f"\nReport: {page}")
-    if out:
-        started = keep(job, evaluation, result.rows, out)
-        say(f"Project: {out}. Run `pytest` there; each xfail is a known miss.")
-        for advice in started.advice:
-            say(advice)
-    sheet = page.with_name(f"{name}-disagreements.csv")
-    if job.corpus.agreement and (said := offer(job, evaluation, result.disagreements, sheet)):
-        say(said)
-    if result.stopped:
-        if save:
-            say(f"{save} was not saved, since the buying was cut short.")
-        sys.exit(STOPPED)
-    if save:
-        result.save(save, save_arm, with_encoder=with_encoder, with_examples=with_examples)
-        say(next_commands(read_manifest(save), save))
-    # A log cannot answer a new row.
-    elif (use := result.decision.use) and use not in job.blueprint.recorded:
+    # Every file is written before the result is printed, since a reader such as `head` may hang up.
+    said = [result.receipt] if form == "json" and result.receipt else []
+    try:
+        asks = [row for row in result.rows if row.model]
+        unbought = any(r.status == "unmeasured" for r in asks) and not any(r.calls for r in asks)
+        only_floors = not (asked.models or job.blueprint.recorded)
+        if not run_paid and (only_floors or unbought):
+            said.append(f"\n{job.estimate(project, options)}")
+        page = result.write_html(report or Path(f"{name}-report.html"), row_text=row_text)
+        said.append(f"\nReport: {page}")
         if out:
-            command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
-            say(f"To answer new rows: {command} --format csv")
-            say(f"To ship {use}: {shlex.join(['harness', 'save', str(out), 'DIR'])}")
-        else:
-            say(f"To ship {use}, run this again with --save DIR")
+            started = keep(job, evaluation, result.rows, out)
+            said.append(f"Project: {out}. Run `pytest` there; each xfail is a known miss.")
+            said += started.advice
+        if job.corpus.agreement:
+            sheet = page.with_name(f"{name}-disagreements.csv")
+            said.append(offer(job, evaluation, result.disagreements, sheet))
+        if result.stopped:
+            said.append(f"{save} was not saved, since the buying was cut short." if save else "")
+            sys.exit(STOPPED)
+        if save:
+            result.save(save, save_arm, with_encoder=with_encoder, with_examples=with_examples)
+            said.append(next_commands(read_manifest(save), save))
+        # A log cannot answer a new row.
+        elif (use := result.decision.use) and use not in job.blueprint.recorded:
+            said += _how_to_ship(use, out)
+    finally:
+        click.echo(json.dumps(result.to_dict(), indent=1) if form == "json" else str(result))
+        for line in filter(None, said):
+            say(line)
+
+
+def _how_to_ship(use: str, out: Path | None) -> list[str]:
+    if not out:
+        return [f"To ship {use}, run this again with --save DIR"]
+    command = shlex.join(["harness", "answer", str(out), "NEW.csv", "--recommended"])
+    return [
+        f"To answer new rows: {command} --format csv",
+        f"To ship {use}: {shlex.join(['harness', 'save', str(out), 'DIR'])}",
+    ]
 
 
 def _check_save(save: Path, out: Path | None, report: Path | None) -> None:

@@ -53,13 +53,13 @@ def label(*, out: Path | None, port: int, **given: Any) -> None:
 
     click.echo("Preparing the floors…", err=True)
     folder, inferred = project_to_label(CompareOptions(**given, to_label=True), out)
-    kits, named = Project(folder).kit_names, shlex.quote(str(folder))
+    kits = Project(folder).kit_names
     if not kits:
         raise InputError("this project has no kit to label", file=folder)
     for line in inferred:
         click.echo(line)
-    click.echo(f"Project: {folder}. Each label is saved there at once.")
-    ship = f"cd {named} && harness accept && harness save {shlex.quote(kits[0])} saved"
-    click.echo(f"When you have a decision, to keep it and ship it: {ship}")
+    click.echo(f"Each label is saved at once, in the project {folder.resolve()}")
+    move = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
+    click.echo(f"When you have a decision, to keep it and get its report: {move}harness accept")
     page = Address.of("label", kits[0]).url if len(kits) == 1 else "/"
     serve(folder.resolve(), BoardBudget(), port, page)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from harness.analysis.arms import awaiting_labels
 from harness.analysis.history import entries
@@ -12,6 +13,7 @@ from harness.records import baseline, history
 from harness.records.rows import CaseId, Row
 from harness.records.runs import RECORD, KitRun, dump_record
 from harness.report.pages import render
+from harness.report.words import file_stem
 from harness.run.context import with_context
 from harness.run.evaluation import Evaluation
 from harness.run.freshness import current_packs, is_current, recheck
@@ -40,6 +42,11 @@ def write_latest(evaluation: Evaluation, rows: Iterable[Row]) -> list[KitRun]:
         if path.suffix in (".md", ".svg", ".json") and path.name not in pages:
             path.unlink()
     return shown
+
+
+def html_path(project: Project, kit: str) -> Path:
+    """The accepted report as one file. It quotes rows, so it is kept where git does not look."""
+    return project.root / LATEST / f"{file_stem(kit)}.html"
 
 
 def _render(project: Project, runs: Sequence[KitRun], *, json: bool = False) -> dict[str, str]:
@@ -111,6 +118,7 @@ def accept(
     baseline.update(project.root, [*marked, *rows], drop)
     for info in headers:
         baseline.save_info(project.root, info)
+        html_path(project, info.name).unlink(missing_ok=True)
     evaluation.accepted_rows.clear()
     evaluation.refits.forget()
     runs = accepted_runs(project)

@@ -11,16 +11,13 @@ from typing import Any
 
 from harness.arms.learner import FittedArm
 from harness.core.arms import Arm
-from harness.core.pack import Answer
 from harness.data.columns import TEXT
 from harness.errors import InputError
 from harness.run.answerer import Answerer
 from harness.serving.log import Entry, append, is_log
 from harness.serving.predictor import Served, is_free
 from harness.serving.promise import promise_of
-from harness.serving.returns import typed
-from harness.values.annotations import record_of
-from harness.values.options import FROM_AN_ARM
+from harness.serving.returns import typed_answer
 from harness.values.plain import jsonable
 
 AUDIT = 0.05
@@ -98,21 +95,10 @@ class Logger:
         if (given := served.prediction.answer) is None:
             return {}
         try:
-            answer = self._typed(given)
+            answer = typed_answer(self._kit, given)
         except (InputError, ValueError) as error:
             return {"error": f"{served.prediction.answered_by} gave no answer to go by: {error}"}
         return {"label" if self._shipped.next_is_person else "answer": answer}
-
-    def _typed(self, given: Any) -> Answer:
-        """A user's `then` may give anything: a model, other spellings, or one bare value."""
-        record, plain = record_of(self._kit.answer), jsonable(given)
-        if not isinstance(plain, dict) and len(record.fields) == 1:
-            plain = dict.fromkeys(record.fields, plain)
-        named = plain if isinstance(plain, dict) else {}
-        cells = {field: cell for name, cell in named.items() if (field := record.field_for(name))}
-        if not cells:
-            raise InputError(f"it has none of the fields {', '.join(record.fields)}")
-        return typed(record.fields, cells, FROM_AN_ARM)
 
 
 def _encoder(stages: Sequence[Arm]) -> str:

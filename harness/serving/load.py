@@ -35,9 +35,9 @@ def load(
     `kit` is a saved folder, a kit of the project at or above the working folder, or the folder of
     a project that has one kit. A paid arm needs a cap, here or in `[limits]`, which holds for the
     predictor's whole life. `then` is your own function for what a chain passes on to a log or a
-    review. Where the choice is the logged system itself, `then` gets everything. With `log`, each
-    row is recorded in that file for `harness watch`, and the share `audit` of them is also sent to
-    the next stage.
+    review: it gets the row, and returns a dict, or a one-field answer's bare value. Where the
+    choice is the logged system itself, `then` gets everything. With `log`, each row is recorded in
+    that file for `harness watch`, and the share `audit` of them is also sent to the next stage.
 
     >>> answer = load("tickets")  # doctest: +SKIP
     >>> answer("You charged me twice")  # doctest: +SKIP

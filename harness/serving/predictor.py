@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from importlib import import_module
 from itertools import islice, zip_longest
 from os import PathLike
@@ -14,6 +15,7 @@ from harness.arms.chain import Elsewhere, Unsure
 from harness.calls.budget import CAP_REACHED, INTERRUPTED
 from harness.core.arms import Arm
 from harness.core.awaiting import await_if_needed
+from harness.core.kit import Kit
 from harness.core.pack import KeyedPack
 from harness.data.columns import TEXT
 from harness.data.new_packs import Given, pack_maker
@@ -25,6 +27,7 @@ from harness.run.options import BuyOptions
 from harness.run.saving.bundle import Bundle, bundle_of
 from harness.serving.folder import open_bundle
 from harness.serving.frames import frame_like, frame_rows
+from harness.serving.returns import typed_answer
 
 if TYPE_CHECKING:
     from harness.calls.purchase import Purchase
@@ -212,16 +215,14 @@ class Predictor:
         places = [n for n, one in enumerate(served) if isinstance(one.failure, Unsure)]
         if not (self._then and places):
             return served
+        ask = partial(_ask, self._then, self.answerer.kit)
         width = min(self._own_concurrency, len(places))
         if width == 1:
-            answered = [_ask(self._then, served[place]) for place in places]
+            answered = [ask(served[place]) for place in places]
         else:
             threads = ThreadPoolExecutor(width)
             try:
-                asking = [
-                    threads.submit(copy_context().run, _ask, self._then, served[place])
-                    for place in places
-                ]
+                asking = [threads.submit(copy_context().run, ask, served[n]) for n in places]
                 answered = [one.result() for one in asking]
             finally:
                 threads.shutdown(cancel_futures=True)
@@ -263,13 +264,19 @@ def _served(given: Any, pack: KeyedPack | None, traced: Traced) -> Served:
     return Served(given, pack, traced, prediction, result)
 
 
-def _ask(then: Then, served: Served) -> Served:
+def _ask(then: Then, kit: Kit, served: Served) -> Served:
     passed_on = served.prediction
     try:
         answer = await_if_needed(then(served.given))
     except Exception as error:
         why = f"then raised {type(error).__name__}: {error}"
         return replace(served, prediction=replace(passed_on, error=why), failure=error)
+    try:
+        # A dict is the caller's own, and may hold more than the answer.
+        answer = answer if isinstance(answer, dict) else typed_answer(kit, answer)
+    except (InputError, ValueError) as error:
+        why = f"then returned a {type(answer).__name__} that is no answer ({error}); return a dict"
+        return replace(served, prediction=replace(passed_on, error=why), failure=InputError(why))
     prediction = Prediction(answer, None, passed_on.send_to, passed_on.unfamiliar)
     return replace(served, prediction=prediction, failure=None)
 

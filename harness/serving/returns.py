@@ -17,7 +17,7 @@ from harness.serving.log import Against, Entry, Log, Returned, append, owner_onl
 from harness.values.annotations import record_of
 from harness.values.blanks import is_missing
 from harness.values.containers import ListOf
-from harness.values.options import ParseOptions
+from harness.values.options import FROM_AN_ARM, ParseOptions
 from harness.values.plain import jsonable
 from harness.values.scalars import Text
 from harness.values.table_locale import options_for_rows
@@ -93,6 +93,21 @@ def typed(
         except InputError as error:
             raise InputError(f"{name}: {error.cause}") from None
     return values
+
+
+def typed_answer(kit: Kit, given: Any) -> dict[str, Any]:
+    """A user's `then` may give anything: a model, other spellings, or one bare value."""
+    record, plain = record_of(kit.answer), jsonable(given)
+    if not isinstance(plain, dict) and len(record.fields) == 1:
+        [(name, kind)] = record.fields.items()
+        if is_missing(plain) and not kind.can_be_empty:
+            raise InputError(f"{name} cannot be empty")
+        plain = {name: plain}
+    named = plain if isinstance(plain, dict) else {}
+    cells = {field: cell for name, cell in named.items() if (field := record.field_for(name))}
+    if not cells:
+        raise InputError(f"it has none of the fields {', '.join(record.fields)}")
+    return typed(record.fields, cells, FROM_AN_ARM)
 
 
 def _opened(kind: ValueType) -> ValueType:

@@ -52,8 +52,7 @@ class Blueprint:
 
     @property
     def about(self) -> str:
-        noun = "column" if len(self.labels) == 1 else "columns"
-        return f"Fill in the {noun} {', '.join(label.column for label in self.labels)}"
+        return f"The job is to give each row its {', '.join(label.field for label in self.labels)}"
 
     @property
     def max_tokens(self) -> int:

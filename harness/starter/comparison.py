@@ -52,7 +52,7 @@ from harness.starter.prompt import (
     settle_examples,
     write_prompt,
 )
-from harness.starter.to_label import columns_to_fill, filled_cells, labels_to_fill
+from harness.starter.to_label import columns_to_fill, filled_cells, labels_to_fill, lone_log
 from harness.values.names import bare_name
 from harness.words import plural
 
@@ -97,7 +97,10 @@ class Comparison:
         return [
             f"Reads   {reads}",
             *([f"Ids     {self.dataset.id}"] if self.dataset.id else []),
-            *(f"Gives   {label.column}: {label.words}" for label in self.blueprint.labels),
+            *(
+                f"Gives   {label.field if self.options.to_label else label.column}: {label.words}"
+                for label in self.blueprint.labels
+            ),
             f"Rows    {rows}",
         ]
 
@@ -133,6 +136,7 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
         # An export gives only the columns that are asked for.
         asked, figures = with_export_defaults(asked), FIGURES
         table = _read(asked.file, asked, figures, asked.id)
+    name = lone_log(asked, table) if asked.to_label and not asked.labels else ""
     if asked.to_label:
         asked = replace(asked, labels=columns_to_fill(asked, table), examples=False)
     asked = settle_agreement(asked)
@@ -144,9 +148,10 @@ def prepare(project: Project, asked: CompareOptions) -> Comparison:
     asked = replace(asked, id=asked.id or _id_column(asked, columns, rows))
     failed = failed_rows(rows, columns) if asked.agreement else set()
     answered = [row for place, row in enumerate(rows) if place not in failed]
-    labels = (
-        labels_to_fill(asked, table) if asked.to_label else infer(columns, answered, asked.types)
-    )
+    if asked.to_label:
+        labels = labels_to_fill(asked, table, name)
+    else:
+        labels = infer(columns, answered, asked.types)
     keyed = [label for label in labels if not asked.to_label or filled_cells(rows, label.column)]
     recorded: dict[str, str | Mapping[str, str]] = dict(recorded_answers(asked))
     if asked.agreement and len(labels) > 1:

@@ -43,13 +43,18 @@ def filled_cells(rows: Sequence[TableRow], column: str | None) -> list[Any]:
     return [cell for cell in cells if not is_missing(cell)]
 
 
-def labels_to_fill(asked: CompareOptions, table: Table) -> list[LabelColumn]:
-    """With no choices and no answers to go by, a label is any text."""
+def lone_log(asked: CompareOptions, table: Table) -> str:
+    """The column that names the answer where no --label does, as it would in `harness compare`."""
+    return table.column(asked.predicted[0]) if len(asked.predicted) == 1 else ""
+
+
+def labels_to_fill(asked: CompareOptions, table: Table, name: str = "") -> list[LabelColumn]:
+    """With no choices and no answers to go by, a label is any text. `name` is a lone field's."""
     stated = dict(stated_kind(given, asked.labels) for given in asked.types)
     listed = dict(_choices(given, asked.labels) for given in asked.choices)
     labels: list[LabelColumn] = []
     for column in asked.labels:
-        field = field_name(column, [label.field for label in labels])
+        field = field_name(name or column, [label.field for label in labels])
         if column in listed:
             values, kind = listed[column], stated.get(column, "choice")
         else:

@@ -168,9 +168,9 @@ def _learned_from(name: str, labels: int, whole: AutoFitted, folds: list[AutoFit
     sources = [plural(labels, "label")] if labels else []
     for teacher, rows in whole.taught.items():
         sources.append(f"{plural(rows, 'answer')} of {teacher} to unlabelled rows")
-    text = f"{name} learned from {' and '.join(sources)}"
+    text = f"`{name}` was trained on {' and '.join(sources)}"
     if not whole.taught:
-        text += ", and not from logged answers, which did not help on them"
+        text += ", and not on logged answers, which did not help on them"
     with_log = sum(1 for fold in folds if fold.taught)
     if any(bool(fold.taught) != bool(whole.taught) for fold in folds):
         text += f". Of the {len(folds)} fits that were graded, {with_log} used logged answers"

@@ -100,7 +100,8 @@ def _money(found: Agreement, cut: Cut) -> Text:
 def first_screen(analysis: Analysis, found: Agreement, *, linked: bool) -> tuple[Block, ...]:
     info, terms, stem = analysis.info, found.terms, file_stem(analysis.info.name)
     job = say(
-        "{} learned from {} of {}. All figures are from {} others, which were set aside.",
+        "Free code ({}) was trained on {} of {}. "
+        "All figures are from {} others, which were set aside.",
         code(terms.floor),
         plural(terms.learned_from, "answer"),
         code(terms.log),

@@ -19,6 +19,8 @@ class Card:
     # The report's verdict, where this is the arm that it recommends.
     verdict: str = ""
     rows: int = 0
+    # Where the score is estimated from the labels of only some rows, how many have one.
+    labelled: int | None = None
     # With no labels, the measure is "agreement", and the score is agreement with the log.
     measure: str = ""
     score: float | None = None
@@ -60,8 +62,9 @@ def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
     marks = [row.unfamiliar for stage in free[:1] for row in stage.measured.values()]
     promised = analysis.agreement and analysis.agreement.cut and then
     target = analysis.info.handover.agreement if analysis.info.handover and promised else None
+    is_estimate = analysis.info.sampled is not None
     # A key that holds mostly disagreements, or a log, shows no rate of mistakes.
-    has_labels = analysis.info.sampled is None and not analysis.info.handover
+    has_labels = not (is_estimate or analysis.info.handover)
     wrong = [row for row in kept if not all(check.ok for check in row.checks)]
     differing = _ceiling(_differing(kept, then), rows) if free and then and has_labels else None
     terms, stakes = analysis.info.handover or analysis.info.stakes, analysis.info.stakes
@@ -71,7 +74,8 @@ def card_of(analysis: Analysis, name: str, model: str = "") -> Card:
         arm=name,
         model=model,
         verdict=verdict,
-        rows=len(rows),
+        rows=len(arm.measured if is_estimate else rows),
+        labelled=analysis.info.keyed if is_estimate else None,
         measure="agreement" if analysis.info.handover else analysis.headline.name,
         score=arm.score.rate if arm.score else None,
         interval=arm.score.interval if arm.score else None,

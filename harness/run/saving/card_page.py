@@ -59,6 +59,8 @@ def _measured(card: Card) -> Iterator[str]:
         return
     interval = " (95% interval {:.1%} to {:.1%})".format(*card.interval) if card.interval else ""
     yield f"{card.measure}: {card.score:.1%}{interval}, on {plural(card.rows, 'row')}"
+    if card.labelled:
+        yield f"that is an estimate, from {plural(card.labelled, 'label')}"
     yield f"verdict: {card.verdict}" if card.verdict else "it is not the recommended arm"
     if card.usd_per_row != 0:
         yield f"cost of 1,000 rows: {dollars(card.usd_per_row and 1000 * card.usd_per_row)}"

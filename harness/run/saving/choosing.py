@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from harness.analysis.arms import ArmResult
 from harness.analysis.overview import Analysis
 from harness.arms.chain import Chain, Elsewhere, Routed
 from harness.calls.settings import Models
@@ -51,7 +52,7 @@ class Graded:
         return cls(kit, reading, project.models, weights, _quoting(kit, corpus))
 
     def bundle(self, analysis: Analysis, name: str | None, *, with_examples: bool) -> Bundle:
-        name, model = _chosen(self.kit, analysis, name)
+        name, model = _chosen(self.kit, analysis, name, "--save-arm (in Python, arm=)")
         arm = self.kit.arm(name)
         if isinstance(arm, Chain):
             route = next(a.route for a in analysis.arms if (a.name, a.model) == (name, model))
@@ -92,7 +93,7 @@ def from_project(
             raise InputError(
                 f"{kit} has no accepted report; run `harness accept`, or name an --arm"
             )
-        arm, model = _chosen(job, accepted, None)
+        arm, model = _chosen(job, accepted, None, "--arm")
     check_arm(job.arm(arm))
     answerer = Answerer.named(project, kit, arm, model)
     model = answerer.model.name if answerer.model else ""
@@ -127,11 +128,21 @@ def check_arm(arm: Arm) -> None:
         raise InputError(f"there is only a log of {arm.name} here, and that cannot answer new rows")
 
 
-def _chosen(kit: Kit, analysis: Analysis, name: str | None) -> tuple[str, str]:
-    """The arm and its model. `name` is as the report spells it, and by default its choice."""
+def best_to_save(kit: Kit, analysis: Analysis) -> ArmResult | None:
+    """The best option that can answer a new row, and asks no model from here."""
+    options = (arm for arm in analysis.figures.options if not arm.model)
+    return next((arm for arm in options if kit.arm(arm.name).answers_new_packs), None)
+
+
+def _chosen(kit: Kit, analysis: Analysis, name: str | None, option: str) -> tuple[str, str]:
+    """The arm and its model. `name` is as the report spells it, and by default its choice.
+
+    `option` is how the caller's user names an arm.
+    """
     use, subject = analysis.decision.arm, analysis.decision.subject
     able = [arm for arm in analysis.scored if kit.arm(arm.name).answers_new_packs]
-    others = f"name the arm to save (in compare, --save-arm): {', '.join(a.label for a in able)}"
+    able.sort(key=analysis.figures.rank)
+    others = f"name an arm with {option}, the best first: {', '.join(a.label for a in able)}"
     if name:
         named = [arm for arm in analysis.scored if name in (arm.label, arm.name)]
         if len(named) != 1:
@@ -144,6 +155,8 @@ def _chosen(kit: Kit, analysis: Analysis, name: str | None) -> tuple[str, str]:
         raise InputError(f"{cause}, and a new row does not say if it belongs; {others}")
     if use not in able:
         cause = f"there is only a log of {use.name} here, so it cannot be saved"
+        if not name:
+            cause = f"{use.name} stays, and there is nothing to ship: this is only a log of it"
         raise InputError(f"{cause}. Go on asking that system itself, or {others}")
     return use.name, use.model
 

@@ -1,18 +1,23 @@
 """`harness label`: from a table with no key to a decision."""
 
+import re
 import sys
 from collections import Counter
 from importlib import import_module
 from pathlib import Path
+from subprocess import CompletedProcess
 
 import pytest
 from click.testing import CliRunner
 
 from harness import evaluate
+from harness.board.app import create_app
 from harness.cli import main
+from harness.data.labels import Label, seen
 from harness.project import Project
 from harness.run import accepting
 from harness.run.evaluation import Evaluation
+from harness.run.saving.manifest import read_manifest
 from support.labelling import write_table
 from support.logged_tickets import label_queue, queue_of, write_tickets
 
@@ -64,6 +69,52 @@ def test_floors_learn_from_the_logs_and_one_round_gives_a_verdict(truth):
     assert label_queue(root, truth) == 0
     assert after.decision.verdict != "no verdict"
     assert "floor-taught-by-logs" in {notice["code"] for notice in after.to_dict()["notices"]}
+
+
+def test_a_log_that_stays_has_a_report_and_a_way_to_save_the_next_best(truth, monkeypatch):
+    texts = [f"{queue} {n}" if n % 4 else f"help {n}" for n, queue in enumerate(truth.values())]
+    logged = zip(truth, texts, truth.values(), strict=True)
+    write_table(Path("tickets.csv"), [("id", "text", "GPT Said"), *logged])
+    harness("label tickets.csv --predicted gpt_said --usd-per-row 0.001 --error-cost 2")
+    run(root := PROJECT.resolve())
+    project = Project(root)
+    assert list(project.kit("tickets").answer.model_fields) == ["gpt_said"]
+    assert not any(pack.key for pack in project.corpus("tickets").packs)
+    packs = {pack.id: pack for pack in project.corpus("tickets").packs}
+    for id, why in queue_of(root).why.items():
+        label = Label(pack=id, seen=seen(packs[id]), why=why, answer={"gpt_said": truth[id]})
+        project.label_files("tickets").add(label)
+    rows = run(root).rows
+    accepting.accept(Evaluation(Project(root)), rows)
+
+    monkeypatch.chdir(root)
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: CompletedProcess([], 0))
+    assert "tickets.html" in harness("accept").stdout
+    assert "gpt_said" in (report := root / "reports/latest/tickets.html").read_text()
+    client = create_app(root).test_client()
+    assert "/kits/tickets/report.html" in client.get("/kits/tickets/").text
+    assert "attachment" in client.get("/kits/tickets/report.html").headers["Content-Disposition"]
+
+    refused = harness("save tickets saved").stderr
+    assert ("nothing to ship" in refused, "with --arm" in refused) == (True, True)
+    command = re.search(r"harness (save [^<]+)", client.get("/kits/tickets/label").text)[1]
+    assert harness(command).exit_code == 0
+    card = read_manifest(Path("DIR")).card
+    assert card.labelled < card.rows == len(truth)
+    accepting.accept(Evaluation(Project(root)), rows)
+    assert not report.exists()
+
+
+def test_compare_saves_before_a_reader_can_hang_up(truth, monkeypatch):
+    def echo(text, **_):
+        if "Verdict" in text:
+            raise BrokenPipeError
+
+    monkeypatch.setattr("click.echo", echo)
+    with pytest.raises(BrokenPipeError):
+        harness("compare tickets.csv --label gpt --input text --save saved")
+    assert read_manifest(Path("saved")).card.score
+    assert Path("tickets-report.html").exists()
 
 
 def test_with_no_log_a_random_set_is_typed_and_that_is_all(truth, monkeypatch):

@@ -112,9 +112,15 @@ def test_a_polars_frame_gives_one():
 def test_polars_changes_no_answer_to_make_a_column(server):
     polars = pytest.importorskip("polars")
     frame = polars.DataFrame({"text": ["a charge", "a refund"]})
-    for given in ("billing", {"queue": 7}):
-        predictor = chain(Elsewhere("log"), then=lambda row, given=given: given)
-        assert predictor.predict(frame)["answer"].to_list() == [BILLING, given]
+    predictor = chain(Elsewhere("log"), then=lambda row: {"queue": 7})
+    assert predictor.predict(frame)["answer"].to_list() == [BILLING, {"queue": 7}]
+
+
+def test_what_then_gives_has_the_shape_of_a_free_answer(server):
+    assert chain(Elsewhere("log"), then=lambda _: " Billing")("a refund") == BILLING
+    for given in (None, object(), ["billing", "technical"]):
+        [one] = chain(Elsewhere("log"), then=lambda _, given=given: given).predict(["a refund"])
+        assert (one.answer, one.send_to, "then returned" in one.error) == (None, "log", True)
 
 
 def test_arrow_columns_keep_their_types_when_they_are_empty():

@@ -79,7 +79,9 @@ def _here(tmp_path, monkeypatch):
 
 def test_nothing_is_logged_or_audited_unless_asked(router):
     asked = []
-    predictions = harness.load(router, then=asked.append).predict(texts(100))
+    predictions = harness.load(router, then=lambda text: asked.append(text) or gpt(text)).predict(
+        texts(100)
+    )
     assert len(asked) == sum(one.answered_by == "gpt" for one in predictions)
     assert not list(Path().iterdir())
 
