@@ -80,7 +80,7 @@ def test_the_probes_history_and_rulebook(board):
     assert "reader acme every field right 4/4 (100.0%)" in board.text("/kits/bills/history")
     rulebook = board.html("/kits/bills/rulebook")
     assert "<h2>Bills</h2>" in rulebook
-    assert "<script" not in rulebook
+    assert rulebook.count("<script") == rulebook.count('<script src="/board.js"') == 1
     assert "<img" not in rulebook
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -46,6 +47,8 @@ def project(tmp_path):
 
 def answer(project, jobs):
     done = subprocess.run([*COMMAND, "--jobs", jobs], cwd=project, capture_output=True, text=True)
+    # A slow run also says how far it is.
+    done.stderr = re.sub(r"(?m)^Answering: .*\n", "", done.stderr)
     rows = [json.loads(line) for line in done.stdout.splitlines() if line != "noise"]
     return done, [row["number"] for row in rows], {row["process"] for row in rows}
 

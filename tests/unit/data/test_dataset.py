@@ -351,7 +351,7 @@ def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):
         pandas.DataFrame(TICKETS[:3]).to_excel(book, sheet_name="Rows")
     corpus = loaded(tmp_path / "book.xlsx")
     assert corpus.packs[2].doc == {"text": "ticket 2", "firm": "0"}
-    assert noticed(corpus) == [("one-sheet-read", {"sheet": "Rows"})]
+    assert noticed(corpus) == [("one-sheet-read", {"file": "book.xlsx", "sheet": "Rows"})]
 
 
 def test_a_total_and_a_spreadsheets_error_are_named(saved, tmp_path):

@@ -125,7 +125,8 @@ def test_equal_arms_in_money():
 @pytest.mark.parametrize("stakes", [None, Stakes(wrong=5)])
 def test_equal_arms_with_chains_among_the_tries(stakes):
     draw = world(1, 2, 100, stakes=stakes)
-    assert false_wins(lambda rng: with_chains(draw(rng), rng), 30) <= 0.05
+    # At a true 2.5%, two of 30 or more come once in six, and more than two once in 26.
+    assert false_wins(lambda rng: with_chains(draw(rng), rng), 30) <= 2 / 30
 
 
 def test_chains_are_judged_too():

@@ -1,4 +1,5 @@
 import _thread
+import signal
 
 import pytest
 
@@ -25,6 +26,15 @@ def test_a_cap_is_named_as_it_was_given(server, cap, calls):
     assert len(server.requests) == calls
 
 
+@pytest.fixture
+def _interruptible():
+    """A shell's background job starts with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("_interruptible")
 def test_ctrl_c_reaches_the_program_and_the_reply_is_kept(server):
     answer = harness.load(tickets.kit(), "whole", max_usd=1)
 
