@@ -55,14 +55,14 @@ def answer(project, jobs):
 
 def test_workers_give_the_rows_faults_and_notices_of_one_process(project):
     (project / "packs/120.txt").write_text("twelve")
-    (project / "packs/130.txt").write_text("130", "utf-16")
+    (project / "packs/130.txt").write_text("130\u00a0", "cp1252")
     (one, alone, single), (two, shared, several) = (answer(project, jobs) for jobs in "12")
     assert shared == alone == [n for n in range(160) if n not in (120, 140)]
     assert len(single) == 1 < len(several)
     assert (one.returncode, two.returncode) == (2, 2)
     assert "noise" not in two.stdout
     assert two.stderr.replace("noise\n", "") == one.stderr
-    assert [name in two.stderr for name in ("120.txt:1", "130.txt", "140.txt")] == [True] * 3
+    assert [name in two.stderr for name in ("120.txt:1", "`encoding`", "140.txt")] == [True] * 3
 
 
 def test_a_worker_that_dies_ends_the_run_with_the_rows_so_far(project):

@@ -309,9 +309,10 @@ def test_from_a_log_to_a_project_that_ships_its_cascade_and_takes_new_rows():
 
     more = [{**rows[0], "Claim ID": f"EX-{n}", **ticket(n)} for n in range(200, 230)]
     write(rows + more, "kept/corpora/tickets/tickets.csv")
-    run = shell("pytest -q --tb=no -m 'floors or pins' --limit 5", Path("kept"))
+    run = shell("pytest -q -m 'floors or pins' --limit 5", Path("kept"))
     assert run.returncode == 1
-    assert "(230 labelled; 200 in the baseline)" in run.stdout
+    assert "arm commonest: its data has changed" in run.stdout
+    assert "of 200 packs" in run.stdout
 
 
 def test_the_table_is_read_once(monkeypatch):
