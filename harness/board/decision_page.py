@@ -78,7 +78,7 @@ def _arranged(analysis: Analysis) -> dict[str, list[Block]]:
             places["options"] += blocks([options(analysis, ranked(analysis))])
         else:
             places["options" if isinstance(block, Plot) else "top"].append(block)
-    # The first section, what to do next, belongs with the verdict.
+    # The first section has room beside the verdict.
     places["top"] += places["rest"][:2]
     del places["rest"][:2]
     return places
