@@ -29,7 +29,9 @@ PROJECT = Path("tickets-labels")
 def truth(tmp_path, monkeypatch):
     """A table, and a command that starts neither pytest nor a server."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", [*sys.path])
+    # Another test's project would take the kit's name, and each command here would pick a new one.
+    others = str(tmp_path.parent)
+    monkeypatch.setattr(sys, "path", [place for place in sys.path if not place.startswith(others)])
     monkeypatch.setattr(import_module("harness.cli.label"), "serve", lambda *_: None)
     for module in ("start", "label_project"):
         monkeypatch.setattr(f"harness.starter.{module}.accept_first", lambda *_, **__: None)
