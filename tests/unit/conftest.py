@@ -79,6 +79,8 @@ def pytest_runtest_protocol(item):
         return (yield)
     finally:
         measuring.start()
+        # Starting asks again for subprocesses to be measured.
+        os.environ.pop("COVERAGE_PROCESS_CONFIG", None)
 
 
 @pytest.hookimpl(tryfirst=True)
