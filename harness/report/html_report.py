@@ -52,6 +52,7 @@ def html_page(analysis: Analysis, user: UserRows = _NO_ROWS, *, row_text: bool =
         source=user.source,
         only_field=info.fields[0] if len(info.fields) == 1 else "",
         log=info.handover.log if info.handover else "",
+        partly_labelled=info.sampled is not None,
         options=options,
         rows=list(wrong_rows.listed_rows(info, options, user)),
         words=sorted(words.met.items()),

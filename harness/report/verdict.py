@@ -184,7 +184,12 @@ def _subject(analysis: Analysis, found: Contest, named: bool) -> Text:
 def _conclusion(analysis: Analysis) -> str:
     decision, info = analysis.decision, analysis.info
     if decision.replacement:
-        if decision.verdict != "too close to call" or not decision.replacement.better:
+        if not decision.replacement.better:
+            return ""
+        if decision.verdict != "too close to call":
+            unproven = decision.replacement.arm.paid and decision.subject
+            if unproven and not unproven.better:
+                return "Free code alone may do as well, but is not shown to be a safe switch."
             return ""
         if decision.replacement.arm.paid:
             return "The close call is whether free code alone would do as well."

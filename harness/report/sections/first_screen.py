@@ -118,6 +118,8 @@ def job(analysis: Analysis) -> Text:
     about = plain(info.about.rstrip(". "), 240)
     labelled = info.keyed if info.sampled is None else 0
     tested: Text = f"Tested on {documents(labelled or info.packs)}"
+    if info.keyed and info.sampled is not None:
+        tested = tested, f", {info.keyed:,} of them labelled"
     if info.keyed:
         tested = say("{}, and scored by {}", tested, code(measure.title))
         counted = max((len(arm.headline) for arm in analysis.arms), default=0)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from harness.analysis.arms import ArmResult
 from harness.analysis.example_mistakes import narrowed
 from harness.analysis.overview import Analysis
 from harness.analysis.wrong_rows import UserRows, sampled, wrong_checks, wrong_rows
@@ -59,11 +60,15 @@ def options(analysis: Analysis) -> list[Option]:
     else:
         arms = sorted(ranked(analysis), key=lambda arm: arm is not analysis.decision.arm)
         tested = [
-            (arm.label, wrong_rows(analysis.info, arm.measured.values()), len(arm.measured))
+            (arm.label, wrong_rows(analysis.info, arm.measured.values()), _labelled(arm))
             for arm in arms
             if arm.scored
         ]
     return [Option(name, wrong, size, frozenset(sampled(wrong))) for name, wrong, size in tested]
+
+
+def _labelled(arm: ArmResult) -> int:
+    return sum(bool(row.checks) for row in arm.measured.values())
 
 
 def listed_rows(info: KitInfo, among: list[Option], user: UserRows) -> Iterator[WrongRow]:

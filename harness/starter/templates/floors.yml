@@ -52,6 +52,6 @@ jobs:
           changed=$(git status --porcelain -- snapshots reports ':!reports/latest')
           if [ -n "$changed" ]; then
             echo "$changed"
-            echo "::error::Out of date. Run pytest --snapshot-update, and commit what it writes."
+            echo "::error::Out of date. Run harness accept, and commit what it writes."
             exit 1
           fi

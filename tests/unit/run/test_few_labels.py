@@ -1,5 +1,6 @@
 """A key of the disagreements and a sample: what is stored, and what a report makes of it."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -255,3 +256,10 @@ def test_new_rows_that_wait_for_labels_put_only_an_accepted_verdict_at_risk(root
     assert [n.args["packs"] for n in notices if n.code == AWAITS_LABELS] == [len(new)]
     accept(Evaluation(Project(root)), waiting.rows)
     assert verdicts_at_risk(Evaluation(Project(root)), waiting.rows) == {}
+
+
+def test_the_html_report_counts_wrong_rows_among_the_labelled_ones(root):
+    label_few(root, *make(root, 200))
+    page = run().write_html("report.html").read_text("utf-8")
+    assert set(re.findall(r"wrong of (\d+)<", page)) == {str(len(keys(root)))}
+    assert len(keys(root)) < 200
