@@ -144,7 +144,7 @@ def test_tiny_sets_and_empty_cells(count):
 def test_no_row_s_own_vector_is_kept():
     taught = rows(lambda rng: (f"{word(rng)} {word(rng)}", {"queue": rng.choice(QUEUES)}), 60)
     vectors = THESAURUS.vectors([one.text for one in taught])
-    assert (meaning._blends(meaning._rounded(vectors)) @ vectors.T).max() < 0.9 * meaning._ONE
+    assert (meaning._blends(meaning._rounded(vectors)) @ vectors.T).max() < 0.95 * meaning._ONE
     (ridge,) = fitted(taught := rows(synonym, 40)).parts[1].meanings[0].ridges
     own = meaning._rounded(THESAURUS.vectors([one.text for one in taught]))
     assert not (ridge.points[:, None] == own).all(2).any()

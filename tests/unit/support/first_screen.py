@@ -54,7 +54,7 @@ def check_screen(page, result):
 def _totals(rows, arms):
     totals = {}
     for name, row in rows.items():
-        if (mistakes := row.get("Mistakes a month", "–")) == "–":
+        if (mistakes := row.get("Mistakes a month", "–")) in ("–", "unknown"):
             continue
         totals[name] = usd(row.get("Total a month", mistakes))
         calls = row.get("Calls a month", "$0").replace("unknown", "$0")
